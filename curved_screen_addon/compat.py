@@ -1,0 +1,86 @@
+"""Every difference between the Blender versions that we support."""
+
+from typing import Any
+
+import bpy
+
+CAN_SET_NORMALS = bpy.app.version >= (4, 5)
+HAS_MANIFOLD_BOOLEAN = bpy.app.version >= (4, 5)
+EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
+_TYPED_MODIFIER_INPUTS = bpy.app.version >= (5, 2)
+
+
+def input_property(modifier: Any, identifier: str) -> tuple[Any, str]:
+    """The (owner, property) pair that draws, keys or drives a modifier input."""
+    if _TYPED_MODIFIER_INPUTS:
+        return getattr(modifier.properties.inputs, identifier), "value"
+    return modifier, f'["{identifier}"]'
+
+
+def input_path(modifier: Any, identifier: str) -> str:
+    """The data path of a modifier input, from its object."""
+    owner, name = input_property(modifier, identifier)
+    return str(owner.path_from_id(name) if _TYPED_MODIFIER_INPUTS else owner.path_from_id() + name)
+
+
+def get_input(modifier: Any, identifier: str) -> Any:
+    if _TYPED_MODIFIER_INPUTS:
+        return getattr(modifier.properties.inputs, identifier).value
+    return modifier[identifier]
+
+
+def set_input(modifier: Any, identifier: str, value: Any) -> None:
+    if _TYPED_MODIFIER_INPUTS:
+        getattr(modifier.properties.inputs, identifier).value = value
+    else:
+        modifier[identifier] = value
+        if value is None or isinstance(value, bpy.types.ID):
+            # An ID property doesn't tell the dependency graph of a new relation; this update does.
+            modifier.show_viewport = modifier.show_viewport
+    modifier.id_data.update_tag()
+
+
+def set_node_option(node: Any, name: str, value: Any) -> None:
+    """Set a node's property or, where Blender 5 made it a menu socket, that socket (VERTEX_X -> Vertex X)."""
+    if name in node.bl_rna.properties:
+        setattr(node, name, value)
+        return
+    [menu] = (
+        socket
+        for socket in node.inputs
+        if socket.type == "MENU" and socket.name.lower().replace("-", "").replace(" ", "_") == name
+    )
+    menu.default_value = value.replace("_", " ").title()
+
+
+def node_tree_of(owner: Any) -> Any:
+    """The node tree of a material or world."""
+    if bpy.app.version < (5, 0):
+        owner.use_nodes = True
+    return owner.node_tree
+
+
+def grease_pencils() -> Any:
+    data: Any = bpy.data
+    return data.grease_pencils if bpy.app.version >= (5, 0) else data.grease_pencils_v3
+
+
+def fcurves(owner: Any) -> Any:
+    """The keyframed curves of a data-block."""
+    animation = owner.animation_data
+    if not animation or not animation.action:
+        return ()
+    if bpy.app.version < (4, 4):
+        return animation.action.fcurves
+    for layer in animation.action.layers:
+        for strip in layer.strips:
+            if animation.action_slot and (channels := strip.channelbag(animation.action_slot)):
+                return channels.fcurves
+    return ()
+
+
+def set_output_format(image_settings: Any, file_format: str) -> None:
+    if bpy.app.version >= (5, 0):
+        media = {"FFMPEG": "VIDEO", "OPEN_EXR_MULTILAYER": "MULTI_LAYER_IMAGE"}
+        image_settings.media_type = media.get(file_format, "IMAGE")
+    image_settings.file_format = file_format

@@ -1,0 +1,1 @@
+"""Geometry Nodes trees, written in Python."""

@@ -1,0 +1,212 @@
+"""Sockets that behave like NumPy arrays, so that running a formula builds its nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from .. import compat
+from ..core.arrays import Value
+
+_MATH = {
+    "add": "ADD", "subtract": "SUBTRACT", "multiply": "MULTIPLY", "divide": "DIVIDE", "power": "POWER",
+    "absolute": "ABSOLUTE", "sign": "SIGN", "minimum": "MINIMUM", "maximum": "MAXIMUM", "sqrt": "SQRT",
+    "floor": "FLOOR", "ceil": "CEIL", "rint": "ROUND", "remainder": "FLOORED_MODULO",
+    "sin": "SINE", "cos": "COSINE", "arcsin": "ARCSINE", "arctan2": "ARCTAN2",
+}  # fmt: skip
+_COMPARE = {
+    "less": "LESS_THAN", "less_equal": "LESS_EQUAL",
+    "greater": "GREATER_THAN", "greater_equal": "GREATER_EQUAL",
+}  # fmt: skip
+_LOGIC = {"logical_and": "AND", "logical_or": "OR", "logical_not": "NOT"}
+
+
+def _operator(name: str, reflected: bool = False) -> Callable[..., Socket]:
+    def method(self: Socket, *others: Value) -> Any:
+        return self.graph.apply(name, *((*others, self) if reflected else (self, *others)))
+
+    return method
+
+
+class Socket:
+    """A node's output. Arithmetic, comparisons, ufuncs, `np.where` and `np.clip` on it add nodes."""
+
+    def __init__(self, graph: Graph, socket: Any) -> None:
+        self.graph = graph
+        self.socket = socket
+
+    __add__, __radd__ = _operator("add"), _operator("add", reflected=True)
+    __sub__, __rsub__ = _operator("subtract"), _operator("subtract", reflected=True)
+    __mul__, __rmul__ = _operator("multiply"), _operator("multiply", reflected=True)
+    __truediv__, __rtruediv__ = _operator("divide"), _operator("divide", reflected=True)
+    __pow__, __rpow__ = _operator("power"), _operator("power", reflected=True)
+    __mod__, __abs__ = _operator("remainder"), _operator("absolute")
+    __lt__, __le__ = _operator("less"), _operator("less_equal")
+    __gt__, __ge__ = _operator("greater"), _operator("greater_equal")
+    __and__, __or__, __invert__ = _operator("logical_and"), _operator("logical_or"), _operator("logical_not")
+
+    def __neg__(self) -> Socket:
+        return self * -1
+
+    def __bool__(self) -> bool:
+        raise TypeError("A socket has no value while the tree is built: use np.where")
+
+    def __iter__(self) -> Iterator[Socket]:
+        """A vector's x, y and z."""
+        parts = self.graph.node("ShaderNodeSeparateXYZ", {0: self})
+        return (parts[axis] for axis in "XYZ")
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *arguments: Value) -> Value:
+        return self.graph.apply(ufunc.__name__, *arguments)
+
+    def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Value:
+        if function.__name__ == "where":
+            return self.graph.switch(*arguments)
+        if function.__name__ == "clip":
+            value, low, high = arguments
+            return self.graph.add("ShaderNodeClamp", {"Value": value, "Min": low, "Max": high})
+        return NotImplemented
+
+
+class Outputs:
+    """A node's outputs, by name or position."""
+
+    def __init__(self, graph: Graph, node: Any) -> None:
+        self.graph = graph
+        self.node = node
+
+    def __getitem__(self, key: str | int) -> Socket:
+        return Socket(self.graph, _find_socket(self.node.outputs, key))
+
+
+class Graph:
+    """Adds nodes to a geometry or shader tree. A node asked for twice is made once."""
+
+    def __init__(self, tree: Any, identifiers: Mapping[str, str] | None = None) -> None:
+        self.tree = tree
+        self._identifiers = identifiers or {}
+        self._frame: Any = None
+        self._made: dict[object, Any] = {}
+
+    @contextmanager
+    def frame(self, label: str) -> Iterator[None]:
+        """Put the nodes made inside into a labelled frame."""
+        outer, self._frame = self._frame, self.tree.nodes.new("NodeFrame")
+        self._frame.label = label
+        yield
+        self._frame = outer
+
+    def input(self, name: str) -> Socket:
+        """A group input. Each frame gets its own Group Input node, which keeps links short."""
+        node = self.node("NodeGroupInput", label=self._frame.label if self._frame else "").node
+        node.label = ""
+        [socket] = (socket for socket in node.outputs if socket.identifier == self._identifiers[name])
+        return Socket(self, socket)
+
+    def node(self, kind: str, inputs: Mapping[Any, Value] | None = None, **options: Any) -> Outputs:
+        """Inputs go by name, or by position among the sockets in use. A list fills a multi-input."""
+        inputs = inputs or {}
+        key = (kind, _key(list(inputs.items())), _key(list(options.items())))
+        if key not in self._made:
+            self._made[key] = self.new_node(kind, **options)
+            self.connect(self._made[key], inputs)
+        return Outputs(self, self._made[key])
+
+    def add(self, kind: str, inputs: Mapping[Any, Value] | None = None, **options: Any) -> Socket:
+        """Like `node`, for its first output."""
+        return self.node(kind, inputs, **options)[0]
+
+    def new_node(self, kind: str, **options: Any) -> Any:
+        """An unshared, unconnected node, for those whose sockets are set up by hand."""
+        node = self.tree.nodes.new(kind)
+        node.parent = self._frame
+        for name, value in options.items():
+            compat.set_node_option(node, name, value)
+        return node
+
+    def connect(self, node: Any, inputs: Mapping[Any, Value]) -> None:
+        for key, value in inputs.items():
+            socket = _find_socket(node.inputs, key)
+            if isinstance(value, tuple) and any(isinstance(part, Socket) for part in value):
+                value = self.vector(value)
+            if isinstance(value, list):
+                # Blender puts each new link in front of the others.
+                for part in reversed(value):
+                    self.tree.links.new(part.socket, socket)
+            elif isinstance(value, Socket):
+                self.tree.links.new(value.socket, socket)
+            elif value is not None:
+                socket.default_value = _constant(socket, value)
+
+    def vector(self, parts: Sequence[Value]) -> Socket:
+        return self.add("ShaderNodeCombineXYZ", dict(enumerate(parts)))
+
+    def vector_math(self, operation: str, *operands: Value) -> Socket:
+        return self.add("ShaderNodeVectorMath", dict(enumerate(operands)), operation=operation)
+
+    def switch(self, condition: Value, true: Value, false: Value) -> Value:
+        """On a single condition, Blender evaluates only the chosen side."""
+        if not isinstance(condition, Socket):
+            return true if condition else false
+        kinds = {_kind(true), _kind(false)} - {"NONE"}
+        kind = kinds.pop() if len(kinds) == 1 else "VECTOR" if "VECTOR" in kinds else "FLOAT"
+        inputs = {"Switch": condition, "True": true, "False": false}
+        return self.add("GeometryNodeSwitch", inputs, input_type=kind)
+
+    def apply(self, ufunc: str, *operands: Value) -> Value:
+        inputs = dict(enumerate(operands))
+        if ufunc in _COMPARE:
+            return self.add("FunctionNodeCompare", inputs, operation=_COMPARE[ufunc])
+        if ufunc in _LOGIC:
+            return self.add("FunctionNodeBooleanMath", inputs, operation=_LOGIC[ufunc])
+        if ufunc == "log2":
+            return self.add("ShaderNodeMath", {0: operands[0], 1: 2}, operation="LOGARITHM")
+        if (shortcut := _without_node(ufunc, *operands)) is not None:
+            return shortcut
+        if any(_kind(operand) == "VECTOR" for operand in operands):
+            return self.vector_math(_MATH[ufunc], *operands)
+        return self.add("ShaderNodeMath", inputs, operation=_MATH[ufunc])
+
+
+def _without_node(ufunc: str, first: Value, second: Value = None) -> Value:
+    """The result of x + 0, x · 1, x · 0 and the like."""
+    if (ufunc in ("multiply", "divide") and first == 0) or (ufunc == "multiply" and second == 0):
+        return 0.0
+    if (ufunc, second) in (("add", 0), ("subtract", 0), ("multiply", 1), ("divide", 1)):
+        return first
+    if (ufunc, first) in (("add", 0), ("multiply", 1)):
+        return second
+    return None
+
+
+def _find_socket(sockets: Any, key: str | int) -> Any:
+    in_use = [socket for socket in sockets if socket.enabled]
+    if isinstance(key, int):
+        return in_use[key]
+    for socket in in_use:
+        if key in (socket.name, socket.identifier):
+            return socket
+    raise KeyError(f"No socket {key!r} among {[socket.name for socket in in_use]}")
+
+
+def _kind(value: Value) -> str:
+    if isinstance(value, Socket):
+        return "FLOAT" if value.socket.type == "VALUE" else str(value.socket.type)
+    return {tuple: "VECTOR", bool: "BOOLEAN", type(None): "NONE"}.get(type(value), "FLOAT")
+
+
+def _constant(socket: Any, value: Value) -> Any:
+    if socket.type == "VECTOR" and not isinstance(value, tuple):
+        return (float(value),) * 3
+    return {"VALUE": float, "INT": int, "BOOLEAN": bool}.get(socket.type, lambda same: same)(value)
+
+
+def _key(value: Value) -> object:
+    if isinstance(value, Socket):
+        # Group Input nodes are per frame, and an input is the same value in each.
+        node = value.socket.node
+        return "socket", node.name if node.type != "GROUP_INPUT" else "", value.socket.identifier
+    if isinstance(value, list | tuple):
+        return tuple(map(_key, value))
+    return value.item() if hasattr(value, "dtype") else value

@@ -1,0 +1,44 @@
+import sys
+from pathlib import Path
+
+import bpy
+import pytest
+from hypothesis import HealthCheck, settings
+
+import curved_screen_addon
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=25,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def addon():
+    curved_screen_addon.register()
+    yield
+    curved_screen_addon.unregister()
+
+
+@pytest.fixture(autouse=True)
+def empty_file(addon, monkeypatch):
+    """A fresh file for each test. Blender only prints what a handler raises, so that is caught here."""
+    raised = []
+    monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: raised.append(error))
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    yield
+    if raised:
+        raise raised[0]
+
+
+@pytest.fixture
+def samples():
+    folder = Path(__file__).parents[2] / "shared" / "samples"
+    if not folder.is_dir():
+        pytest.skip("The sample sketches are not in ../shared/samples")
+    return folder

@@ -1,0 +1,157 @@
+"""Works Blender's window. Each action is a generator: `yield from` it, and Blender runs in between."""
+
+import os
+import struct
+import sys
+import traceback
+from pathlib import Path
+
+import bpy
+import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Vector
+
+from curved_screen_addon import ui
+
+SCREENSHOTS = Path(__file__).parents[2] / "build" / "screenshots"
+_pointer = {"x": 0, "y": 0}
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def area():
+    return max((area for area in window().screen.areas), key=lambda area: area.width * area.height)
+
+
+def region(kind="WINDOW"):
+    return next(region for region in area().regions if region.type == kind)
+
+
+def in_view():
+    """The context for calling operators as if from the 3D view."""
+    return bpy.context.temp_override(window=window(), area=area(), region=region())
+
+
+def settle(steps=3):
+    for _ in range(steps):
+        area().tag_redraw()
+        yield
+
+
+def on_screen(point):
+    """The window position of a point of the scene."""
+    x, y = location_3d_to_region_2d(region(), area().spaces.active.region_3d, Vector(point))
+    return region().x + x, region().y + y
+
+
+def move(x, y):
+    _pointer.update(x=round(x), y=round(y))
+    window().event_simulate("MOUSEMOVE", "NOTHING", **_pointer)
+    yield
+    yield
+
+
+def press(key, **modifiers):
+    window().event_simulate(key, "PRESS", **_pointer, **modifiers)
+    yield
+    window().event_simulate(key, "RELEASE", **_pointer)
+    yield
+    yield
+
+
+def click(x, y):
+    yield from move(x, y)
+    yield from press("LEFTMOUSE")
+
+
+def drag(*points):
+    yield from move(*points[0])
+    window().event_simulate("LEFTMOUSE", "PRESS", **_pointer)
+    yield
+    for point in points[1:]:
+        yield from move(*point)
+    window().event_simulate("LEFTMOUSE", "RELEASE", **_pointer)
+    yield from settle()
+
+
+def type_text(text):
+    for letter in text:
+        window().event_simulate("A", "PRESS", unicode=letter, **_pointer)
+        window().event_simulate("A", "RELEASE", **_pointer)
+    yield from settle()
+
+
+def hover_view():
+    yield from move(region().x + region().width * 0.3, region().y + region().height * 0.7)
+
+
+def undo():
+    yield from hover_view()
+    yield from press("Z", ctrl=True)
+
+
+def redo():
+    yield from hover_view()
+    yield from press("Z", ctrl=True, shift=True)
+
+
+def open_sidebar():
+    area().spaces.active.show_region_ui = True
+    yield from settle()
+    region("UI").active_panel_category = ui.TAB
+    yield from settle()
+
+
+def pixels():
+    """The display as RGB bytes, bottom row first. Blender's own screenshot is black on a virtual display."""
+    dump = Path(os.environ["FRAMEBUFFER"]).read_bytes()
+    header = struct.unpack(">25I", dump[:100])
+    width, height, start = header[4], header[5], header[0] + 12 * header[19]
+    return np.frombuffer(dump, np.uint8, width * height * 4, start).reshape(height, width, 4)[::-1, :, 2::-1]
+
+
+def screenshot(name):
+    yield from settle()
+    shown = pixels()
+    image = bpy.data.images.new(name, shown.shape[1], shown.shape[0])
+    image.pixels.foreach_set(np.dstack([shown / 255, np.ones(shown.shape[:2])]).astype(np.float32).ravel())
+    SCREENSHOTS.mkdir(parents=True, exist_ok=True)
+    image.save(filepath=str(SCREENSHOTS / f"{name}.png"))
+    bpy.data.images.remove(image)
+
+
+def fresh_file():
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    yield from settle()
+    yield from hover_view()
+    yield from press("ESC")
+    with in_view():
+        bpy.ops.ed.undo_push(message="Start")
+
+
+def play(tests):
+    """Run each generator function in a fresh file, report, and quit. What a panel raises fails a test too."""
+    raised = []
+    sys.excepthook = lambda kind, error, trace: raised.append(error)
+
+    def steps():
+        failed = 0
+        bpy.context.preferences.view.show_splash = False
+        bpy.context.preferences.view.smooth_view = 0
+        for test in tests:
+            try:
+                yield from fresh_file()
+                yield from test()
+            except Exception as error:  # noqa: BLE001
+                raised.append(error)
+            print("FAILED" if raised else "ok", test.__name__, flush=True)
+            failed += bool(raised)
+            while raised:
+                traceback.print_exception(raised.pop())
+        print(f"{len(tests) - failed} passed, {failed} failed", flush=True)
+        os._exit(1 if failed or not tests else 0)
+
+    running = steps()
+    bpy.app.timers.register(lambda: next(running) or 0.02, first_interval=0.5, persistent=True)

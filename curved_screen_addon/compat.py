@@ -84,3 +84,8 @@ def set_output_format(image_settings: Any, file_format: str) -> None:
         media = {"FFMPEG": "VIDEO", "OPEN_EXR_MULTILAYER": "MULTI_LAYER_IMAGE"}
         image_settings.media_type = media.get(file_format, "IMAGE")
     image_settings.file_format = file_format
+
+
+def sweep_scale(radius: Any) -> dict[str, Any]:
+    """The inputs that make Curve to Mesh follow a curve's radius, which before 4.5 it does by itself."""
+    return {"Scale": radius} if bpy.app.version >= (4, 5) else {}

@@ -1,6 +1,11 @@
+"""The live mirror. `plan` says what should exist, `sync` makes it so, and `watch` decides when."""
+
+from . import watch
+
+
 def register() -> None:
-    pass
+    watch.start()
 
 
 def unregister() -> None:
-    pass
+    watch.stop()

@@ -1,1 +1,3 @@
-__all__: list[str] = []
+from .mirror import Mirror, is_mirrored, mirror_children
+
+__all__ = ["Mirror", "is_mirrored", "mirror_children"]

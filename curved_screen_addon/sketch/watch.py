@@ -1,0 +1,130 @@
+"""Decides when to sync. A file without a mirror costs almost nothing, and so does a transform or an edit."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from . import links
+from .settings import MIRROR
+from .sync import eyed, sync
+
+
+@dataclass
+class Known:
+    """What the last sync found, by session UID: an object itself is not safe to hold across an undo."""
+
+    has_mirrors: bool = True
+    is_stale: bool = True
+    just_imported: bool = False
+    is_paused: bool = False
+    hidden: set[int] = field(default_factory=set)
+    copies: dict[int, int] = field(default_factory=dict)
+    refusals: dict[int, str] = field(default_factory=dict)
+
+
+known = Known()
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    was_paused, known.is_paused = known.is_paused, True
+    try:
+        yield
+    finally:
+        known.is_paused = was_paused
+
+
+def sync_now() -> None:
+    just_imported = known.just_imported
+    known.is_stale = known.just_imported = False
+    with paused():
+        wanted, rigs = sync(just_imported)
+    known.has_mirrors = bool(rigs) or _has_mirrors()
+    known.hidden = _hidden() if rigs else set()
+    known.copies = {parent.session_uid: count for parent, count in wanted.copies.items()}
+    known.refusals = {parent.session_uid: text for parent, text in wanted.refusals.items()}
+
+
+def _has_mirrors() -> bool:
+    objects: Any = bpy.data.objects
+    return any(MIRROR in obj for obj in objects)
+
+
+def _hidden() -> set[int]:
+    layer: Any = bpy.context.view_layer
+    return {obj.session_uid for obj in eyed(layer.objects)}
+
+
+def _has_changed(scene: Any) -> bool:
+    context: Any = bpy.context
+    for layer in [context.view_layer] if scene == context.scene else scene.view_layers:
+        graph = layer.depsgraph
+        if graph and graph.id_type_updated("SCENE"):
+            if graph.id_type_updated("COLLECTION") or graph.id_type_updated("OBJECT"):
+                return True
+            # The scene alone: a selection, a new frame or the eye.
+            if not (context.screen and context.screen.is_animation_playing) and _hidden() != known.hidden:
+                return True
+    return False
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _before_update(scene: Any, *_: Any) -> None:
+    """Before, not after, so that Blender rebuilds its dependency graph once for the stroke and its copy."""
+    if not known.has_mirrors or known.is_paused:
+        return
+    # Renders and exports evaluate in threads of their own, where nothing may be changed.
+    if threading.current_thread() is threading.main_thread() and (known.is_stale or _has_changed(scene)):
+        sync_now()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _after_load(*_: Any) -> None:
+    links.forget()
+    sync_now()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _after_import(*_: Any) -> None:
+    known.has_mirrors = known.is_stale = known.just_imported = True
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _before_undo(*_: Any) -> None:
+    links.take_back()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _after_undo(*_: Any) -> None:
+    if known.has_mirrors or _has_mirrors():
+        sync_now()
+
+
+_HANDLERS = {
+    "depsgraph_update_pre": _before_update,
+    # A script's `frame_set` takes in pending changes without the handler above.
+    "frame_change_pre": _before_update,
+    "load_post": _after_load,
+    "blend_import_post": _after_import,
+    "undo_pre": _before_undo,
+    "redo_pre": _before_undo,
+    "undo_post": _after_undo,
+    "redo_post": _after_undo,
+}
+
+
+def start() -> None:
+    for event, handler in _HANDLERS.items():
+        if handler not in getattr(bpy.app.handlers, event):
+            getattr(bpy.app.handlers, event).append(handler)
+            known.has_mirrors = known.is_stale = True
+
+
+def stop() -> None:
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).remove(handler)

@@ -89,3 +89,18 @@ def set_output_format(image_settings: Any, file_format: str) -> None:
 def sweep_scale(radius: Any) -> dict[str, Any]:
     """The inputs that make Curve to Mesh follow a curve's radius, which before 4.5 it does by itself."""
     return {"Scale": radius} if bpy.app.version >= (4, 5) else {}
+
+
+def get_menu(modifier: Any, identifier: str) -> str:
+    """The name of a menu input's chosen item."""
+    value = get_input(modifier, identifier)
+    if _TYPED_MODIFIER_INPUTS:
+        return str(value)
+    return str({item[4]: item[1] for item in modifier.id_properties_ui(identifier).as_dict()["items"]}[value])
+
+
+def set_menu(modifier: Any, identifier: str, name: str) -> None:
+    value = name
+    if not _TYPED_MODIFIER_INPUTS:
+        value = {item[1]: item[4] for item in modifier.id_properties_ui(identifier).as_dict()["items"]}[name]
+    set_input(modifier, identifier, value)

@@ -99,7 +99,9 @@ def corners():
             mesh, matrix = instance.object.data, np.array(instance.matrix_world)
             points = values(mesh.vertices, "co", 3)[values(mesh.loops, "vertex_index", dtype=np.int32)]
             sizes = values(mesh.polygons, "loop_total", dtype=np.int32)
-            fronts = np.repeat(values(mesh.polygon_normals, "vector", 3), sizes, axis=0)
+            faces = np.split(points, np.cumsum(sizes)[:-1])
+            areas = [np.cross(face, np.roll(face, -1, axis=0)).sum(axis=0) for face in faces]
+            fronts = np.repeat(areas, sizes, axis=0)
             inverse = np.linalg.inv(matrix[:3, :3])
             normals = unit(values(mesh.corner_normals, "vector", 3) @ inverse)
             rows.append(

@@ -104,3 +104,16 @@ def set_menu(modifier: Any, identifier: str, name: str) -> None:
     if not _TYPED_MODIFIER_INPUTS:
         value = {item[1]: item[4] for item in modifier.id_properties_ui(identifier).as_dict()["items"]}[name]
     set_input(modifier, identifier, value)
+
+
+def add_poly_curves(curves: Any, sizes: list[int]) -> None:
+    """Fill an empty Curves data-block with polylines."""
+    if bpy.app.version >= (4, 5):
+        curves.add_curves(sizes)
+        curves.set_types(type="POLY")
+        return
+    # Blender caches how many curves have each type, and overruns its buffers if that is stale.
+    # Writing the attribute doesn't refresh the count; removing a curve does.
+    curves.add_curves([*sizes, 1])
+    curves.attributes.new("curve_type", "INT8", "CURVE").data.foreach_set("value", [1] * (len(sizes) + 1))
+    curves.remove_curves(indices=[len(sizes)])

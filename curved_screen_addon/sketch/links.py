@@ -4,27 +4,31 @@ The sync runs after an operator has stored its undo step. Undo keeps each data-b
 in both steps, so a link that no step knows of could outlive its target and crash Blender.
 """
 
+from array import array
 from collections.abc import Iterable
 from typing import Any
 
 import bpy
 
-# Session UIDs, which stay safe to hold when their data-blocks are gone.
-_recorded: set[tuple[int, int]] = set()
+from .settings import ROLE
+
+# From a collection to its members, by session UID: those stay safe to hold when a data-block is gone.
+_recorded: "dict[int, array[int]]" = {}
+_taken_back: list[tuple[int, int]] = []
 
 
 def link(collection: Any, member: Any) -> None:
     _members(collection, member).link(member)
-    _recorded.add((_uid(collection), member.session_uid))
+    _recorded.setdefault(_uid(collection), array("q")).append(member.session_uid)
 
 
 def unlink(collection: Any, member: Any) -> None:
     _members(collection, member).unlink(member)
 
 
-def set_members(collection: Any, present: Iterable[Any], wanted: Iterable[Any]) -> None:
-    present, wanted = dict.fromkeys(present), dict.fromkeys(wanted)
-    for member in present.keys() - wanted.keys():
+def set_members(collection: Any, present: Iterable[Any], wanted: list[Any]) -> None:
+    present = set(present)
+    for member in present.difference(wanted):
         unlink(collection, member)
     for member in wanted:
         if member not in present:
@@ -32,27 +36,53 @@ def set_members(collection: Any, present: Iterable[Any], wanted: Iterable[Any]) 
 
 
 def forget() -> None:
+    """For when an undo step is about to store the links."""
     _recorded.clear()
 
 
 def take_back() -> None:
-    """Undo the recorded links. The next sync makes those again that are still wanted."""
-    owners = {owner for owner, _ in _recorded}
-    scenes: Any = bpy.data.scenes
-    for collection in (*bpy.data.collections, *(scene.collection for scene in scenes)):
-        if (owner := _uid(collection)) in owners:
+    """Before an undo."""
+    if not _recorded:
+        return
+    for owner, collection in _collections().items():
+        if recorded := set(_recorded.get(owner, ())):
             for member in (*collection.objects, *collection.children):
-                if (owner, member.session_uid) in _recorded:
+                if member.session_uid in recorded:
                     unlink(collection, member)
-    for scene in scenes if owners else ():
+                    if ROLE in member or ROLE not in collection:
+                        _taken_back.append((owner, member.session_uid))
+    for scene in bpy.data.scenes:
         for layer in scene.view_layers:
             # Reading this makes the view layer drop its own pointers.
             len(layer.objects)
     forget()
 
 
+def put_back() -> None:
+    """After an undo, where both ends still exist. The sync sees to the strokes in our collections."""
+    if not _taken_back:
+        return
+    collections = _collections()
+    blocks = {block.session_uid: block for block in (*bpy.data.objects, *bpy.data.collections)}
+    homes = [collection for collection in collections.values() if ROLE not in collection]
+    housed = {member for home in homes for member in (*home.objects, *home.children)}
+    for owner, uid in _taken_back:
+        collection, member = collections.get(owner), blocks.get(uid)
+        is_loose = collection and member and member not in housed
+        if is_loose and member not in _members(collection, member).values():
+            link(collection, member)
+    _taken_back.clear()
+
+
 def _members(collection: Any, member: Any) -> Any:
     return collection.objects if isinstance(member, bpy.types.Object) else collection.children
+
+
+def _collections() -> dict[int, Any]:
+    return {
+        _uid(collection): collection
+        for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes))
+    }
 
 
 def _uid(collection: Any) -> int:

@@ -12,18 +12,21 @@ from .survey import NOWHERE, Homes, Survey, editable
 MAX_COPIES = 2_000_000
 # Blender draws instances eight levels deep. A mirror takes two, and a stroke's own geometry may take two.
 MAX_NESTING = 3
+# Blender lists the objects of an instanced collection in quadratic time.
+RIG_SIZE = 1024
 
 _GEOMETRY = {"MESH", "CURVE", "CURVES", "SURFACE", "FONT", "META", "GREASEPENCIL", "POINTCLOUD", "VOLUME"}
 
 
 class Place(NamedTuple):
-    """A mirror has one rig for each set of collections that holds strokes, and the rig stands in that set.
+    """A mirror has rigs for each set of collections that holds strokes, and they stand in that set.
 
     So whatever hides, excludes, links or appends a collection does the same to its strokes' copies.
     """
 
     parent: Any
     homes: Homes
+    number: int
 
 
 class RigPlan(NamedTuple):
@@ -67,14 +70,18 @@ def plan(survey: Survey, proposed: dict[Any, Symmetry] | None = None) -> Plan:
             result.refusals[parent] = str(error)
             continue
         levels[parent], result.copies[parent] = level, copies
-        places[parent] = [Place(parent, homes) for homes in strokes if copies]
-        for place in places[parent]:
-            result.rigs[place] = RigPlan(
-                symmetry,
-                strokes[place.homes],
-                [Place(obj, place.homes) for obj in inner if Place(obj, place.homes) in result.rigs],
-                list(strokes) == [survey.homes(parent)] and not parent.parent and not is_stroke(parent),
-            )
+        places[parent] = []
+        for homes, members in strokes.items() if copies else ():
+            inside = [place for obj in inner for place in places[obj] if place.homes == homes]
+            leads_export = not (parent.parent or is_stroke(parent)) and homes == survey.homes(parent)
+            for number, start in enumerate(range(0, len(members), RIG_SIZE)):
+                places[parent].append(Place(parent, homes, number))
+                result.rigs[places[parent][-1]] = RigPlan(
+                    symmetry,
+                    members[start : start + RIG_SIZE],
+                    inner=inside if number == 0 else [],
+                    holds_parent=leads_export and number == 0,
+                )
     return result
 
 

@@ -3,8 +3,8 @@
 In the strokes' collections:
     folder      an empty at the world's origin, which folds the copies into one row of the Outliner
         copy    an empty for each operation M, held at P·M·P⁻¹ by two constraints, that instances `top`
-    store       a hidden, excluded collection of all the strokes, so that deleting one reaches its chunk
-        chunk   a collection of some of them: one large instance is slow to add to
+    store       a hidden, excluded collection of the strokes; being in the scene, it loses deleted ones
+        chunk   the strokes that are in sight, or those that the eye hides
 Outside the scene:
     top         an empty that instances each chunk, and `store`, so that Blender itself refuses to put
                 a copy into a chunk: that cycle would crash it
@@ -12,7 +12,6 @@ Outside the scene:
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -24,7 +23,7 @@ from . import links
 from .settings import HELPER, ROLE, is_editable
 from .survey import Survey
 
-CHUNK_SIZE = 256
+NUMBER = "curved_screen_rig_number"
 _NAMED_AFTER = "curved_screen_named_after"
 _IDENTITY = Matrix.Identity(4)
 
@@ -37,12 +36,13 @@ class Rig(NamedTuple):
     store: Any
 
     @classmethod
-    def build(cls, parent: Any, symmetry: Symmetry) -> Rig:
+    def build(cls, parent: Any, number: int, symmetry: Symmetry) -> Rig:
         """With no strokes, and linked nowhere."""
         top, store = _new_collection("top", ".Mirror"), _new_collection("store", "Mirror Data")
         store.hide_viewport = store.hide_render = store.hide_select = True
         top.children.link(store)
         folder = _new_empty("folder", "Mirror")
+        folder[NUMBER] = number
         copies = [_new_copy(parent, folder, top, operation) for operation in operations(symmetry)]
         return cls(parent, folder, copies, top, store)
 
@@ -60,7 +60,8 @@ class Rig(NamedTuple):
         if not (stores and all(_is(each, "instancer") and _is_at_rest(each) for each in instancers)):
             return None
         chunks = [instancer.instance_collection for instancer in instancers]
-        if len(set(chunks)) < len(chunks) or not all(_is(chunk, "chunk") for chunk in chunks):
+        kinds = {instancer.hide_viewport for instancer in instancers}
+        if len(kinds) < len(chunks) or not all(_is(chunk, "chunk") for chunk in chunks):
             return None
         return cls(parent, folder, copies, top, stores[0]) if set(chunks) == set(stores[0].children) else None
 
@@ -71,29 +72,15 @@ class Rig(NamedTuple):
     def pieces(self) -> list[Any]:
         return [self.folder, *self.copies, self.top, self.store, *self.top.objects, *self.store.children]
 
-    def fill(self, members: Iterable[Any], hidden: set[Any]) -> None:
+    def fill(self, members: list[Any], hidden: set[Any]) -> None:
         """Show these objects and no others; the `hidden` ones, in renders alone."""
-        missing = dict.fromkeys(members)
-        room = {}
-        for instancer in list(self.top.objects):
-            chunk, is_hidden = instancer.instance_collection, instancer.hide_viewport
-            present = list(chunk.objects)
-            kept = [obj for obj in present if obj in missing and (obj in hidden) == is_hidden]
-            if len(kept) < len(present):
-                links.set_members(chunk, present, kept)
-            for obj in kept:
-                del missing[obj]
-            room[instancer] = CHUNK_SIZE - len(kept)
+        chunks = {instancer.hide_viewport: instancer.instance_collection for instancer in self.top.objects}
         for is_hidden in (False, True):
-            waiting = [obj for obj in missing if (obj in hidden) == is_hidden]
-            spare = [each for each, free in room.items() if free > 0 and each.hide_viewport == is_hidden]
-            while waiting:
-                instancer = spare.pop() if spare else self._add_chunk(is_hidden)
-                free = room.pop(instancer, CHUNK_SIZE)
-                for obj in waiting[:free]:
-                    links.link(instancer.instance_collection, obj)
-                del waiting[:free]
-        if unused := [instancer for instancer, free in room.items() if free == CHUNK_SIZE]:
+            wanted = [obj for obj in members if (obj in hidden) == is_hidden]
+            if wanted or is_hidden in chunks:
+                chunk = chunks.get(is_hidden) or self._add_chunk(is_hidden)
+                links.set_members(chunk, chunk.objects, wanted)
+        if unused := [each for each in self.top.objects if not each.instance_collection.objects]:
             bpy.data.batch_remove([*unused, *(instancer.instance_collection for instancer in unused)])
 
     def tidy(self) -> None:
@@ -110,12 +97,12 @@ class Rig(NamedTuple):
                 copy.name = f"{name} Copy"
 
     def _add_chunk(self, is_hidden: bool) -> Any:
-        chunk = _new_collection("chunk", "Mirrored Strokes")
+        chunk = _new_collection("chunk", "Hidden Strokes" if is_hidden else "Mirrored Strokes")
         instancer = _new_empty("instancer", ".Mirrored Strokes", chunk)
         instancer.hide_viewport = is_hidden
         links.link(self.store, chunk)
         links.link(self.top, instancer)
-        return instancer
+        return chunk
 
 
 @lru_cache(maxsize=64)

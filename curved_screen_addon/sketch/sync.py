@@ -7,7 +7,7 @@ import bpy
 
 from . import links
 from .plan import Place, Plan, plan
-from .rig import Rig
+from .rig import NUMBER, Rig
 from .settings import MIRROR, ROLE, is_editable
 from .survey import Survey, editable
 
@@ -19,9 +19,8 @@ def sync(just_imported: bool = False) -> tuple[Plan, list[Rig]]:
     wanted = plan(survey)
     rigs = _keep_sound_rigs(survey, wanted)
     for place, rig_plan in wanted.rigs.items():
-        is_new = place not in rigs
-        if is_new:
-            rigs[place] = Rig.build(place.parent, rig_plan.symmetry)
+        if place not in rigs:
+            rigs[place] = Rig.build(place.parent, place.number, rig_plan.symmetry)
         rig, inner = rigs[place], [rigs[each] for each in rig_plan.inner]
         rig.fill(
             [*rig_plan.strokes, *(copy for each in inner for copy in each.copies)], eyed(rig_plan.strokes)
@@ -52,7 +51,7 @@ def _keep_sound_rigs(survey: Survey, wanted: Plan) -> dict[Place, Rig]:
     kept: set[Any] = set()
     for folder in survey.helpers:
         if rig := Rig.read(folder, survey):
-            place = Place(rig.parent, survey.homes(folder))
+            place = Place(rig.parent, survey.homes(folder), folder.get(NUMBER))
             # A duplicated collection has copies of its own that still instance the original's strokes.
             is_own = place not in rigs and rig.top not in kept and survey.homes(rig.store) == place.homes
             if is_own and place in wanted.rigs and rig.shows(wanted.rigs[place].symmetry):

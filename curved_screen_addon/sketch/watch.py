@@ -101,6 +101,7 @@ def _before_undo(*_: Any) -> None:
 
 @persistent  # type: ignore[untyped-decorator]
 def _after_undo(*_: Any) -> None:
+    links.put_back()
     if known.has_mirrors or _has_mirrors():
         sync_now()
 

@@ -1,0 +1,132 @@
+"""The live mirror beside a Mirror modifier on each child, for strokes of 200 vertices."""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from curved_screen_addon import api
+from curved_screen_addon.sketch import watch
+
+from .measure import Row, empty_file
+
+PEER = "Mirror modifier on each child"
+TARGETS = {
+    "Move the parent": 0.2,
+    "Turn it on": 0.7,
+    "Move a stroke": 1.3,
+    "Edit a stroke": 1.3,
+    "Add a stroke": 1.5,
+    "Extra memory": 0.05,
+}
+
+
+def ribbon():
+    along = np.linspace(0, 1, 100)
+    points = [(1 + t, np.sin(6 * t), side) for t in along for side in (0, 0.02)]
+    mesh = bpy.data.meshes.new("Stroke")
+    mesh.from_pydata(points, [], [(i, i + 2, i + 3, i + 1) for i in range(0, 198, 2)])
+    return mesh
+
+
+def add_stroke(parent, mesh):
+    # Names in rising order: Blender takes quadratic time over others.
+    name = f"Stroke {mesh.session_uid:08}"
+    stroke = bpy.data.objects.new(name, mesh)
+    stroke.parent = parent
+    bpy.context.scene.collection.objects.link(stroke)
+    return stroke
+
+
+def add_sketch(count):
+    empty_file()
+    parent = bpy.data.objects.new("Sketch", None)
+    bpy.context.scene.collection.objects.link(parent)
+    mesh = ribbon()
+    strokes = [add_stroke(parent, mesh.copy()) for _ in range(count)]
+    bpy.context.view_layer.update()
+    return parent, strokes
+
+
+def cpu_ms(work, repeats):
+    """With the update that follows. CPU time, because Blender spreads modifiers over all cores."""
+    times = []
+    for step in range(repeats):
+        start = time.process_time()
+        work(step)
+        bpy.context.view_layer.update()
+        times.append((time.process_time() - start) * 1000)
+    return statistics.median(times)
+
+
+def resident_mb():
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return pages * 4096 / 2**20
+
+
+def measure(count, is_ours):
+    parent, strokes = add_sketch(count)
+    stroke = strokes[count // 2]
+
+    def add_modifier(obj):
+        if not is_ours:
+            obj.modifiers.new("Mirror", "MIRROR").mirror_object = parent
+
+    def turn_on(_):
+        if is_ours:
+            api.mirror_children(parent)
+        for obj in strokes:
+            add_modifier(obj)
+
+    def edit(step):
+        stroke.data.vertices[0].co.z = step + 1
+        stroke.data.update()
+
+    # A second build of the graph, so that the memory it takes anyway is not counted.
+    cpu_ms(lambda _: add_stroke(parent, stroke.data.copy()), 1)
+    before = resident_mb()
+    figures = {"Turn it on": cpu_ms(turn_on, 1)}
+    figures["Extra memory"] = resident_mb() - before
+    figures["Move the parent"] = cpu_ms(lambda step: setattr(parent, "location", (step + 1, 0, 0)), 5)
+    figures["Move a stroke"] = cpu_ms(lambda step: setattr(stroke, "location", (step + 1, 0, 0)), 21)
+    figures["Edit a stroke"] = cpu_ms(edit, 21)
+    figures["Add a stroke"] = cpu_ms(lambda _: add_modifier(add_stroke(parent, stroke.data.copy())), 3)
+    return figures
+
+
+def in_new_process(count, is_ours):
+    """Memory that one side has freed would hide what the other takes."""
+    command = [sys.executable, "-m", __name__, str(count), str(int(is_ours))]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return json.loads(next(line for line in output.splitlines() if line.startswith("{")))
+
+
+def idle_ms():
+    """What our handler takes in a file without a mirror, on the kind of update that costs it most."""
+    _, strokes = add_sketch(10_000)
+    strokes[0].parent = None
+    [handler] = (each for each in bpy.app.handlers.depsgraph_update_pre if each.__module__ == watch.__name__)
+    scene, start = bpy.context.scene, time.process_time()
+    for _ in range(1000):
+        handler(scene)
+    return time.process_time() - start
+
+
+def rows():
+    for count in (1000, 10_000):
+        ours, peer = in_new_process(count, True), in_new_process(count, False)
+        for work, target in TARGETS.items():
+            unit = "MB" if work == "Extra memory" else "CPU ms"
+            yield Row(
+                f"Mirror, {count:,} strokes: {work.lower()}", PEER, ours[work], peer[work], target, unit
+            )
+    yield Row("An update of 10,000 objects with no mirror", "the budget", idle_ms(), 0.1, 1, "CPU ms")
+
+
+if __name__ == "__main__":
+    print(json.dumps(measure(int(sys.argv[1]), sys.argv[2] == "1")))

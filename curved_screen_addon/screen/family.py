@@ -1,10 +1,12 @@
 """Which objects belong together, and which of them are our own scaffolding."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
+
+from ..nodes.tree import KIND
 
 # The start of the names of our ID properties and attributes.
 OURS = "curved_screen_"
@@ -13,23 +15,52 @@ ATTACHMENT = "curved_screen_attachment"
 
 MESH_LIKE = frozenset({"MESH", "FONT", "CURVE", "SURFACE"})
 
+Children = dict[Any, list[Any]]
+
 
 def ancestors(obj: Any) -> Iterator[Any]:
     while obj := obj.parent:
         yield obj
 
 
-def descendants(root: Any) -> list[Any]:
-    """Parents before their children, and without the deleted objects that something still points at."""
-    children = defaultdict(list)
+def children_by_parent() -> Children:
+    """Without the deleted objects that something still points at. `Object.children` scans the file each time."""
+    children: Children = defaultdict(list)
     in_use = {obj for scene in bpy.data.scenes for obj in scene.objects}
     for obj in bpy.data.objects:
-        if obj in in_use or obj.get(HELPER):
+        if obj in in_use or obj.users_collection or obj.get(HELPER):
             children[obj.parent].append(obj)
+    return children
+
+
+def descendants(root: Any, children: Children | None = None) -> list[Any]:
+    """Parents before their children."""
+    children = children_by_parent() if children is None else children
     family = list(children[root])
     for obj in family:
         family += children[obj]
     return family
+
+
+def topmost(objects: Iterable[Any]) -> list[Any]:
+    """Those that don't descend from another of them."""
+    chosen = dict.fromkeys(objects)
+    return [obj for obj in chosen if not any(parent in chosen for parent in ancestors(obj))]
+
+
+def our_modifiers(obj: Any) -> list[Any]:
+    return [
+        modifier
+        for modifier in obj.modifiers
+        if modifier.type == "NODES" and modifier.node_group and KIND in modifier.node_group
+    ]
+
+
+def remove_helper(helper: Any) -> None:
+    mesh = helper.data
+    bpy.data.objects.remove(helper)
+    if mesh and not mesh.users:
+        bpy.data.meshes.remove(mesh)
 
 
 def collections_of(obj: Any) -> list[Any]:

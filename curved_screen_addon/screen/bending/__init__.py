@@ -1,6 +1,21 @@
+"""Bend Object, and the registration of attachments."""
+
+import bpy
+
+from ...nodes import upgrade
+from ...nodes.bend import BEND, BEND_POINT
+from ...nodes.bend_geometry import DIVISION_GROUPS
+from . import operators, panels
+
+_CLASSES = (*operators.CLASSES, *panels.CLASSES)
+
+
 def register() -> None:
-    pass
+    upgrade.track(*DIVISION_GROUPS, BEND_POINT, BEND)
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
 
 
 def unregister() -> None:
-    pass
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)

@@ -1,1 +1,4 @@
-__all__: list[str] = []
+from .bend import bend
+from .facade import Bend
+
+__all__ = ["Bend", "bend"]

@@ -1,0 +1,76 @@
+"""The Bend panel."""
+
+from typing import Any
+
+from ... import ui
+from ...nodes.bend import BEND
+from ...nodes.modifier import Inputs, find_modifier
+from ..deformable import needs_subdividing
+from ..family import ATTACHMENT, our_modifiers
+from .facade import Bend, is_bent
+from .piece import leader_of, root_of
+
+
+class CURVED_SCREEN_PT_bend(ui.Panel):
+    bl_label = "Bend"
+    bl_order = 20
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        """Screens and their attachments have a panel of their own."""
+        obj = context.object
+        return not obj or is_bent(obj) or not (our_modifiers(obj) or ATTACHMENT in obj)
+
+    def fill(self, context: Any, layout: Any) -> None:
+        obj = context.object
+        if not obj or not leader_of(obj):
+            if is_bent(obj):
+                ui.paragraph(context, layout, "The bend that this object followed has been deleted.", "ERROR")
+                layout.operator("curved_screen.bend_remove", icon="X")
+            elif not context.selected_objects:
+                ui.paragraph(context, layout, "Select a mesh, text or curve, or a parent of some, to bend it.")
+            layout.operator("curved_screen.bend", icon="MOD_SIMPLEDEFORM")
+            return
+        bend = Bend(obj)
+        root = root_of(bend.settings_object)
+        if root != obj:
+            ui.paragraph(context, layout, f'Bent as part of "{root.name}"', "LINKED")
+        column = layout.column()
+        for name, text in (("Radius", None), ("Vertical Radius", "Vertical"), ("Amount", None), ("Facing", None), ("Keep Radius", None)):
+            bend.inputs.draw(column, name, text)
+        for message in (*bend.warnings, *_advice(obj)):
+            ui.paragraph(context, layout, message, "ERROR")
+        if root.children:
+            layout.operator("curved_screen.bend", text="Bend New Children", icon="FILE_REFRESH").children = True
+        row = layout.row(align=True)
+        row.operator("curved_screen.bake", text="Bake", icon="MESH_DATA")
+        row.operator("curved_screen.bend_remove", text="Remove", icon="X")
+
+
+def _advice(obj: Any) -> list[str]:
+    modifier, advice = find_modifier(obj, BEND), []
+    if modifier and obj.modifiers[-1] != modifier:
+        advice.append("Move the bend to the end of the modifiers, or they may be shaded wrongly")
+    if modifier and not Inputs(obj, BEND)["Subdivide"] and needs_subdividing(obj):
+        advice.append("Turn on Division > Subdivide to keep vertex data and repeated material slots")
+    return advice
+
+
+class CURVED_SCREEN_PT_bend_division(ui.Panel):
+    bl_label = "Division"
+    bl_parent_id = "CURVED_SCREEN_PT_bend"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.object and leader_of(context.object))
+
+    def fill(self, context: Any, layout: Any) -> None:
+        obj, column = context.object, layout.column()
+        for name in ("Tolerance", "Max Faces"):
+            Bend(obj).inputs.draw(column, name)
+        if find_modifier(obj, BEND):
+            Inputs(obj, BEND).draw(column, "Subdivide")
+
+
+CLASSES = (CURVED_SCREEN_PT_bend, CURVED_SCREEN_PT_bend_division)

@@ -4,7 +4,16 @@ import atexit
 from importlib import import_module
 
 # Imported on demand, so that `core` can be used without Blender.
-_FEATURES = ("nodes.upgrade", "screen", "screen.bending", "sketch", "sketch.tilt")
+_FEATURES = (
+    "nodes.upgrade",
+    "screen",
+    "screen.content",
+    "screen.export",
+    "screen.viewer",
+    "screen.bending",
+    "sketch",
+    "sketch.tilt",
+)
 
 
 def register() -> None:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import curved_screen_addon
+from curved_screen_addon.nodes import upgrade
 
 settings.register_profile(
     "seeded",
@@ -34,6 +35,20 @@ def empty_file(addon, monkeypatch):
     yield
     if raised:
         raise raised[0]
+
+
+@pytest.fixture(scope="session")
+def tree_library(addon, tmp_path_factory):
+    path = tmp_path_factory.mktemp("trees") / "trees.blend"
+    bpy.data.libraries.write(str(path), {spec.ensure() for spec in upgrade.KNOWN.values()})
+    return path
+
+
+@pytest.fixture
+def trees(tree_library, empty_file):
+    """Our node groups, appended: building them anew for each test would take most of the suite's time."""
+    with bpy.data.libraries.load(str(tree_library)) as (source, target):
+        target.node_groups = source.node_groups
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import math
 from numbers import Real
+from typing import Any
 
 
 class CurvedScreenError(Exception):
@@ -33,3 +34,10 @@ def checked_choice(name: str, value: object, choices: tuple[str, ...]) -> str:
         if isinstance(value, str) and value.strip().casefold() == choice.casefold():
             return choice
     raise CurvedScreenError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def checked_pair(name: str, value: Any) -> tuple[Any, Any]:
+    if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != 2:
+        raise CurvedScreenError(f"{name} must be a pair of numbers, not {value!r}")
+    first, second = value
+    return first, second

@@ -19,12 +19,14 @@ def tidy(tree: Any) -> None:
         if node.type != "FRAME":
             frames.setdefault(node.parent, []).append(node)
     linked = {link.from_socket for link in tree.links}
-    left = 0.0
+    left, locations = 0.0, dict.fromkeys(frames, (0.0, 0.0))
     for frame, nodes in frames.items():
         if nodes:
-            left = _place(_columns(nodes, sources), left, linked) + _FRAME_GAP
+            left = _place(_columns(nodes, sources), left, linked, locations) + _FRAME_GAP
         else:
             tree.nodes.remove(frame)
+    # Set one by one, each location would make Blender check the whole tree.
+    tree.nodes.foreach_set("location", [part for node in tree.nodes for part in locations[node]])
 
 
 def _remove_unused(tree: Any, sources: dict[Any, list[Any]]) -> None:
@@ -53,14 +55,15 @@ def _columns(nodes: list[Any], sources: dict[Any, list[Any]]) -> list[list[Any]]
     return [[node for node in nodes if from_right[node] == depth] for depth in depths]
 
 
-def _place(columns: list[list[Any]], left: float, linked: set[Any]) -> float:
+def _place(
+    columns: list[list[Any]], left: float, linked: set[Any], locations: dict[Any, tuple[float, float]]
+) -> float:
     for column in columns:
         top = 0.0
         for node in column:
             if node.type == "GROUP_INPUT":
-                for socket in node.outputs:
-                    socket.hide = socket not in linked
-            node.location = (left, top)
+                node.outputs.foreach_set("hide", [socket not in linked for socket in node.outputs])
+            locations[node] = (left, top)
             top -= _height(node)
         left += max(node.width for node in column) + _COLUMN - 140
     return left

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from types import GenericAlias
 from typing import Any, Generic, TypeVar
 
 import bpy
@@ -52,8 +53,7 @@ def checked(port: Port, value: Any) -> Any:
 
 
 def checked_values(spec: TreeSpec, values: Mapping[str, Any]) -> dict[str, Any]:
-    ports = {port.name: port for port in spec.inputs}
-    return {name: checked(ports[name], value) for name, value in values.items()}
+    return {name: checked(spec.port(name), value) for name, value in values.items()}
 
 
 class Inputs:
@@ -93,6 +93,8 @@ class Inputs:
         try:
             return [compat.get_input(modifier, identifier_of(modifier.node_group, name)) for name in names]
         except (KeyError, AttributeError) as error:
+            for name in names:
+                self.spec.port(name)
             lost = ", ".join(port.name for port in self.spec.missing_inputs(modifier.node_group))
             raise CurvedScreenError(
                 f'The node group "{modifier.node_group.name}" has lost its input {lost}: '
@@ -110,10 +112,12 @@ class Inputs:
 
     def path(self, name: str) -> str:
         """The data path from the object, for keyframes and drivers."""
+        self.read(name)
         modifier = self.modifier
         return compat.input_path(modifier, identifier_of(modifier.node_group, name))
 
     def draw(self, layout: Any, name: str, text: str | None = None) -> None:
+        self.read(name)
         modifier = self.modifier
         owner, property_name = compat.input_property(modifier, identifier_of(modifier.node_group, name))
         layout.prop(owner, property_name, text=name if text is None else text)
@@ -122,6 +126,8 @@ class Inputs:
 class ModifierView:
     """Base of the API classes whose attributes are `Setting`s."""
 
+    # With slots, a misspelt setting is an error and not a new attribute.
+    __slots__ = ()
     inputs: Inputs
 
     def data_path(self, setting: str) -> str:
@@ -140,6 +146,9 @@ class ModifierView:
 
 class Setting(Generic[T]):
     """An attribute that reads and writes a modifier input."""
+
+    # Generic's own caches the class, and with it `bpy`, past shutdown. The 4.5 wheel then never exits.
+    __class_getitem__: Any = classmethod(GenericAlias)
 
     def __init__(self, name: str) -> None:
         self.name = name

@@ -13,7 +13,7 @@ _MATH = {
     "add": "ADD", "subtract": "SUBTRACT", "multiply": "MULTIPLY", "divide": "DIVIDE", "power": "POWER",
     "absolute": "ABSOLUTE", "sign": "SIGN", "minimum": "MINIMUM", "maximum": "MAXIMUM", "sqrt": "SQRT",
     "floor": "FLOOR", "ceil": "CEIL", "rint": "ROUND", "remainder": "FLOORED_MODULO",
-    "sin": "SINE", "cos": "COSINE", "arcsin": "ARCSINE", "arctan2": "ARCTAN2",
+    "sin": "SINE", "cos": "COSINE", "tan": "TANGENT", "arcsin": "ARCSINE", "arctan2": "ARCTAN2",
 }  # fmt: skip
 _COMPARE = {
     "less": "LESS_THAN", "less_equal": "LESS_EQUAL",

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from .. import compat
+from ..core.errors import CurvedScreenError
 from .layout import tidy
 from .tracer import Graph, Outputs, Socket
 
@@ -48,6 +49,12 @@ class TreeSpec(NamedTuple):
 
     def describes(self, tree: Any) -> bool:
         return tree is not None and bool(tree.get(KIND) == self.name)
+
+    def port(self, name: str) -> Port:
+        for port in self.inputs:
+            if port.name == name:
+                return port
+        raise CurvedScreenError(f"{self.name} has no setting {name}")
 
     def ensure(self) -> Any:
         """This file's own copy of the group, up to date."""
@@ -149,3 +156,9 @@ def _add_socket(tree: Any, port: Port, direction: str, panel: Any) -> Any:
 def clamped_input(graph: Graph, port: Port) -> Socket:
     """An input within its port's limits, which Blender doesn't enforce on scripts."""
     return graph.add("ShaderNodeClamp", {"Value": graph.input(port.name), "Min": port.low, "Max": port.high})
+
+
+def reader(graph: Graph, ports: tuple[Port, ...]) -> Callable[[str], Socket]:
+    """Reads inputs by name, clamped. A range about zero (a radius, an angle) holds no harmful value."""
+    by_name = {port.name: port for port in ports}
+    return lambda name: clamped_input(graph, by_name[name]) if by_name[name].low >= 0 else graph.input(name)

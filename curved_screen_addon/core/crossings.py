@@ -1,0 +1,156 @@
+"""Where rays cross one section's surface, carried on past its edges. All is in the section's own frame."""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from .arrays import Array, np
+from .bend import FLAT, arc, turn
+from .shape import Section, Shape
+
+Vectors = tuple[Array, Array, Array]
+
+
+class Crossing(NamedTuple):
+    """For the rays numbered `rays`: the ray's parameter, the flat x and z, and the normal."""
+
+    rays: Array
+    t: Array
+    x: Array
+    z: Array
+    normal: Vectors
+
+
+def crossings(
+    shape: Shape, section: Section, origin: Vectors, direction: Vectors, margin: float
+) -> Iterator[Crossing]:
+    """Each yields a ray at most once. `margin` is how far past an edge still counts as on it."""
+    if shape.cabinet:
+        return _cabinets(shape.cabinet, section, origin, direction, margin)
+    if abs(shape.k_vertical) > FLAT:
+        return _torus(shape, section, origin, direction, margin)
+    return _cylinder(shape.height / 2 + margin, section, origin, direction, margin)
+
+
+def _cylinder(
+    top: float, section: Section, origin: Vectors, direction: Vectors, margin: float
+) -> Iterator[Crossing]:
+    (ox, oy, oz), (dx, dy, dz), k = origin, direction, section.rate or FLAT
+    for t in _circle(k, ox, oy, dx, dy):
+        z = oz + t * dz
+        rays = np.flatnonzero(abs(z) <= top)
+        sine, cosine = (k * (ox + t * dx))[rays], (1 + k * (oy + t * dy))[rays]
+        x = _flat_x(section, sine, cosine, margin)
+        yield Crossing(rays, t[rays], x, z[rays], (-sine, -cosine, np.zeros(len(rays))))
+
+
+def _cabinets(
+    width: float, section: Section, origin: Vectors, direction: Vectors, margin: float
+) -> Iterator[Crossing]:
+    """A cabinet is a chord of the circle through the joints: a ray that crosses it also crosses its arc."""
+    (ox, oy, oz), (dx, dy, dz) = origin, direction
+    half_joint = (section.rate or FLAT) * width / 2
+    k, outside = 2 * math.sin(half_joint) / width, width / 2 * math.tan(half_joint / 2)
+    columns = round((section.high - section.low) / width)
+    for t in _circle(k, ox, oy - outside, dx, dy):
+        x = _flat_x(section, k * (ox + t * dx), 1 + k * (oy - outside + t * dy), margin)
+        rays = np.flatnonzero(x <= section.high + margin)
+        column = np.clip((x[rays] - section.low) / width, 0, columns - 1).astype(int)
+        middles = section.low + (np.arange(columns) + 0.5) * width
+        headings = section.rate * (middles - section.start)
+        inscribed = half_joint / math.tan(half_joint)
+        cx, cy = (part[column] * inscribed for part in arc(middles - section.start, 0.0, section.rate))
+        nx, ny = (part[column] for part in turn(0.0, -1.0, headings))
+        px, py, ax, ay = ox[rays] - cx, oy[rays] - cy, dx[rays], dy[rays]
+        t = -(px * nx + py * ny) / (ax * nx + ay * ny)
+        along = (py + t * ay) * nx - (px + t * ax) * ny
+        x = np.where(abs(along) <= width / 2 + margin, middles[column] + along, np.nan)
+        yield Crossing(rays, t, x, oz[rays] + t * dz[rays], (nx, ny, np.zeros(len(rays))))
+
+
+def _torus(
+    shape: Shape, section: Section, origin: Vectors, direction: Vectors, margin: float
+) -> Iterator[Crossing]:
+    """The turning points of the torus's quartic separate its roots, which are then found by bisection."""
+    k, kv = section.rate or FLAT, shape.k_vertical
+    ends = _stretches(k, kv, section.high - section.low + shape.height, origin, direction)
+    # A deep vertical curve passes through the horizontal one's axis, and comes out on the other side.
+    deepest = arc(min(shape.height / 2, math.pi / abs(kv)), 0.0, kv)[1]
+    for side in (1, -1) if 1 + k * deepest < 0 else (1,):
+
+        def profile(t: Array, ray: Array, side: int = side) -> tuple[Array, ...]:
+            """Undo the horizontal bend: the sine and cosine of its angle, then y and z."""
+            x, y, z = ray[:3] + t * ray[3:]
+            reach = side * np.sqrt((k * x) ** 2 + (1 + k * y) ** 2)
+            depth = (k * (x * x + y * y) + 2 * y) / (1 + reach) if side > 0 else (reach - 1) / k
+            return k * x / reach, (1 + k * y) / reach, depth, z
+
+        def off_surface(t: Array, ray: Array) -> Array:
+            _, _, y, z = profile(t, ray)
+            return kv * (y * y + z * z) + 2 * y  # type: ignore[no-any-return]
+
+        every_ray = np.array([*origin, *direction])
+        for low, high in pairwise(ends):
+            rays, t = _bisect(off_surface, every_ray, low, high)
+            sine, cosine, y, z = profile(t, every_ray[:, rays])
+            x, upright = _flat_x(section, sine, cosine, margin), 1 + kv * y
+            normal = (-sine * upright, -cosine * upright, -kv * z)
+            yield Crossing(rays, t, x, np.arctan2(kv * z, upright) / kv, normal)
+
+
+def _stretches(k: float, kv: float, reach: float, origin: Vectors, direction: Vectors) -> list[Array]:
+    """Parameters between which 4(k − kv)²z² + kv²Q² − 4(k − kv)Q, with Q = k|p|² + 2y, only rises or falls."""
+    o, d, gap = np.array(origin), np.array(direction), k - kv
+    speed, toward = (d * d).sum(0), (o * d).sum(0)
+    a, b, c = k * speed, 2 * (k * toward + d[1]), k * (o * o).sum(0) + 2 * o[1]
+    slope = np.array(
+        [
+            4 * kv**2 * a * a,
+            6 * kv**2 * a * b,
+            2 * (kv**2 * (b * b + 2 * a * c) + 4 * gap**2 * d[2] ** 2 - 4 * gap * a),
+            2 * kv**2 * b * c + 8 * gap**2 * o[2] * d[2] - 4 * gap * b,
+        ]
+    )
+    first, last = (-toward / speed + way * reach / np.sqrt(speed) for way in (-1, 1))
+    bends = np.array(_quadratic(3 * slope[0], slope[1], slope[2]))
+    bends = np.sort(np.fmin(np.fmax(bends, first), last), axis=0)
+    ends = [first]
+    for low, high in pairwise([first, *bends, last]):
+        rays, t = _bisect(
+            lambda t, cubic: ((cubic[0] * t + cubic[1]) * t + cubic[2]) * t + cubic[3], slope, low, high
+        )
+        ends.append(ends[-1].copy())
+        ends[-1][rays] = t
+    return [*ends, last]
+
+
+def _bisect(
+    function: Callable[[Array, Array], Array], terms: Array, low: Array, high: Array
+) -> tuple[Array, Array]:
+    """The columns of `terms` for which `function` changes sign between `low` and `high`, and where it does."""
+    rises = function(low, terms) < 0
+    columns = np.flatnonzero(rises != (function(high, terms) < 0))
+    terms, rises, low, step = terms[:, columns], rises[columns], low[columns], (high - low)[columns]
+    for _ in range(20):
+        step = step / 2
+        low = low + step * ((function(low + step, terms) < 0) == rises)
+    before, after = function(low, terms), function(low + step, terms)
+    return columns, low + step * np.fmin(np.fmax(before / (before - after), 0), 1)
+
+
+def _circle(k: float, ox: Array, oy: Array, dx: Array, dy: Array) -> tuple[Array, Array]:
+    """The two parameters at which k(x² + y²) + 2y = 0. This form holds as the circle becomes a line."""
+    return _quadratic(k * (dx * dx + dy * dy), k * (ox * dx + oy * dy) + dy, k * (ox * ox + oy * oy) + 2 * oy)
+
+
+def _quadratic(a: Array, half_b: Array, c: Array) -> tuple[Array, Array]:
+    q = -(half_b + np.copysign(np.sqrt(half_b * half_b - a * c), half_b))
+    return c / q, q / a
+
+
+def _flat_x(section: Section, sine: Array, cosine: Array, margin: float) -> Array:
+    """The first flat x from the section's low edge on that has this angle."""
+    rate = section.rate or FLAT
+    x, lap = np.arctan2(sine, cosine) / rate + section.start, math.tau / abs(rate)
+    return x + lap * np.ceil((section.low - margin - x) / lap)  # type: ignore[no-any-return]

@@ -1,0 +1,103 @@
+"""The steps that screens and LED walls share, from flat boxes to the finished mesh."""
+
+from .. import compat
+from ..core.arrays import Value, np
+from ..core.bend import Triple
+from ..core.shape import Shape
+from .screen_frame import Framing
+from .screen_link import publish
+from .screen_sections import SHAPE, unpack
+from .tracer import Graph, Socket
+from .tree import GEOMETRY, TreeSpec
+
+UV_MAP = "UVMap"
+# For materials: the display's width over its height, then its pixels across and down.
+FORMAT = "screen_format"
+# The cage's faces whose materials the display and the body take.
+DISPLAY_FACE, BODY_FACE = 0, 1
+
+
+def position(graph: Graph) -> Triple:
+    x, y, z = graph.add("GeometryNodeInputPosition")
+    return x, y, z
+
+
+def face_normal(graph: Graph) -> Triple:
+    """Of a mesh that is still shaded flat."""
+    a, b, c = graph.add("GeometryNodeInputNormal")
+    return a, b, c
+
+
+def anchor(graph: Graph) -> Socket:
+    """A flat x inside each vertex's own box: the mean of its faces' centres."""
+    of_faces = graph.add("GeometryNodeFieldOnDomain", {0: position(graph)[0]}, domain="FACE")
+    return graph.add("GeometryNodeFieldOnDomain", {0: of_faces}, domain="POINT")
+
+
+def box(graph: Graph, size: Triple, centre: Value, columns: Value, rows: Value) -> Socket:
+    """Its front is the plane y = 0. Without thickness it is only that."""
+    thickness = size[1]
+    counts = {"Vertices X": columns + 1, "Vertices Y": np.sign(thickness) + 1, "Vertices Z": rows + 1}
+    mesh = graph.add("GeometryNodeMeshCube", {"Size": size, **counts})
+    return graph.add("GeometryNodeSetPosition", {"Geometry": mesh, "Offset": (centre, thickness * 0.5, 0.0)})
+
+
+def with_materials(graph: Graph, mesh: Socket, cage: Socket) -> Socket:
+    """Joining the cage, if only for a moment, is the one way to take over the object's material slots."""
+    joined = graph.add("GeometryNodeJoinGeometry", {0: [cage, mesh]})
+
+    def slot_of(face: int) -> Socket:
+        inputs = {"Value": graph.add("GeometryNodeInputMaterialIndex"), "Index": face}
+        return graph.add("GeometryNodeFieldAtIndex", inputs, data_type="INT", domain="FACE")
+
+    slot = graph.switch(face_normal(graph)[1] < -0.5, slot_of(DISPLAY_FACE), slot_of(BODY_FACE))
+    joined = graph.add("GeometryNodeSetMaterialIndex", {"Geometry": joined, "Material Index": slot})
+    is_cage = graph.add("GeometryNodeInputIndex") < graph.add("GeometryNodeAttributeDomainSize", {0: cage})
+    return graph.add("GeometryNodeDeleteGeometry", {"Geometry": joined, "Selection": is_cage})
+
+
+def with_uv(graph: Graph, mesh: Socket, shape: Shape, resolution: tuple[Value, Value]) -> Socket:
+    x, _, z = position(graph)
+    uv = ((x - shape.low) / shape.total_width, z / shape.height + 0.5, 0.0)
+    store = "GeometryNodeStoreNamedAttribute"
+    mesh = graph.add(
+        store, {"Geometry": mesh, "Name": UV_MAP, "Value": uv}, data_type="FLOAT2", domain="CORNER"
+    )
+    display = (shape.total_width / shape.height, *resolution)
+    return graph.add(store, {"Geometry": mesh, "Name": FORMAT, "Value": display}, data_type="FLOAT_VECTOR")
+
+
+def smoothly_bent(graph: Graph, mesh: Socket, point: Triple, normal: Triple) -> Socket:
+    """Move flat boxes to `point`, with sharp edges and, where Blender can set them, exact normals."""
+    if compat.CAN_SET_NORMALS:
+        inputs = {"Mesh": mesh, "Custom Normal": graph.vector_math("NORMALIZE", normal)}
+        mesh = graph.add("GeometryNodeSetMeshNormal", inputs, mode="FREE", domain="CORNER")
+    is_smooth = graph.add("GeometryNodeInputMeshEdgeAngle") < 0.1
+    mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh, "Shade Smooth": is_smooth}, domain="EDGE")
+    mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE")
+    return moved(graph, mesh, point)
+
+
+def moved(graph: Graph, mesh: Socket, point: Triple) -> Socket:
+    return graph.add("GeometryNodeSetPosition", {"Geometry": mesh, "Position": point})
+
+
+def _build_mitre(graph: Graph) -> dict[str, Socket]:
+    (x, y, z), shape = position(graph), unpack(graph, graph.input("Shape"))
+    return {"Geometry": moved(graph, graph.input("Geometry"), (shape.mitre(x, y, anchor(graph)), y, z))}
+
+
+MITRE = TreeSpec(
+    name=".Curved Screen Mitre",
+    version=1,
+    description="Narrows the flat bodies behind convex joints",
+    inputs=(GEOMETRY, SHAPE),
+    build=_build_mitre,
+    is_modifier=False,
+)
+
+
+def in_object_space(graph: Graph, mesh: Socket, packed: Socket, framing: Framing) -> Socket:
+    mesh = graph.add("GeometryNodeTransform", {"Geometry": mesh, "Transform": framing.frame}, mode="MATRIX")
+    mesh = graph.switch(framing.is_mirrored, graph.add("GeometryNodeFlipFaces", {0: mesh}), mesh)
+    return publish(graph, mesh, packed, framing.frame)

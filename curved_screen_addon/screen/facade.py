@@ -1,0 +1,34 @@
+"""`api.Screen`: one view of a screen, put together from the parts that each feature offers."""
+
+from typing import Any
+
+from ..core.arrays import Array
+from ..core.surface import Hits
+from . import presets
+from .content.view import ContentView
+from .export.view import ExportView
+from .viewer.view import ViewerView
+
+
+class Screen(ContentView, ExportView, ViewerView):
+    """A curved screen or an LED wall. `Screen(obj)` views an existing object, and `screen.object` goes back."""
+
+    __slots__ = ()
+
+    def apply_preset(self, name: str) -> None:
+        """Take a monitor's figures or, on a wall, a cabinet's."""
+        presets.apply_preset(self, name)
+
+    def point_at(self, uv: Any) -> Array:
+        """(N, 2) UVs to (N, 3) points of the display, in world space."""
+        return self.surface().point_at(uv)
+
+    def normal_at(self, uv: Any) -> Array:
+        """(N, 2) UVs to (N, 3) unit normals of the display, in world space."""
+        return self.surface().normal_at(uv)
+
+    def ray_cast(self, origins: Any, directions: Any) -> Hits:
+        """Where (N, 3) rays in world space first meet the display, from either side."""
+        hits = self.surface().ray_cast(origins, directions)
+        hits.picture_uv = self.picture_uv(hits.uv)
+        return hits

@@ -1,0 +1,78 @@
+"""Reads Blender's preset files for monitors and cabinets: ours, and those that the user has saved."""
+
+import ast
+import math
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..core.errors import CurvedScreenError, checked_number, checked_pair
+from .model import ScreenModel, metres_per_unit
+
+# Blender looks in "presets" under this folder.
+ROOT = Path(__file__).parents[1]
+MONITORS, CABINETS = "curved_screen/monitor", "curved_screen/cabinet"
+
+
+def preset_files(subdir: str) -> dict[str, Path]:
+    """By the names that Blender's menu shows."""
+    folders = [ROOT / "presets" / subdir, *map(Path, bpy.utils.preset_paths(subdir))]
+    paths = (path for folder in folders for path in sorted(folder.glob("*.py")))
+    return {bpy.path.display_name(path.name, title_case=False): path for path in paths}
+
+
+def read_preset(subdir: str, name: str) -> dict[str, Any]:
+    """A preset's data-sheet figures. Any part of its name that no other has will do, in any letter case."""
+    files = preset_files(subdir)
+    wanted = _plain(str(name))
+    matches = [known for known in files if _plain(known) == wanted]
+    matches = matches or [known for known in files if wanted in _plain(known)]
+    if len(matches) != 1:
+        problem = "fits several presets" if matches else "is not a preset. There are"
+        raise CurvedScreenError(f"{name!r} {problem}: {', '.join(matches or files)}")
+    try:
+        lines = ast.parse(files[matches[0]].read_bytes()).body
+        return {
+            target.attr: ast.literal_eval(line.value)
+            for line in lines
+            if isinstance(line, ast.Assign) and isinstance(target := line.targets[0], ast.Attribute)
+        }
+    except (OSError, SyntaxError, ValueError) as error:
+        raise CurvedScreenError(f'The preset "{matches[0]}" can\'t be read: {error}') from error
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def sheet_inputs(is_wall: bool) -> dict[str, tuple[tuple[str, ...], float]]:
+    """For each figure of a preset: the modifier inputs that it sets, and their units per one of its own."""
+    millimetre = 0.001 / metres_per_unit()
+    if is_wall:
+        return {
+            "size_mm": (("Cabinet Width", "Cabinet Height"), millimetre),
+            "thickness_mm": (("Thickness",), millimetre),
+            "pixels": (("Cabinet Pixels X", "Cabinet Pixels Y"), 1),
+            "joint_limits_degrees": (("Concave Limit", "Convex Limit"), math.radians(1)),
+        }
+    return {
+        "size_mm": (("Width", "Height"), millimetre),
+        "radius_mm": (("Radius",), millimetre),
+        "pixels": (("Resolution X", "Resolution Y"), 1),
+    }
+
+
+def as_inputs(is_wall: bool, figures: dict[str, Any]) -> dict[str, Any]:
+    values = {}
+    for figure, (names, unit) in sheet_inputs(is_wall).items():
+        if figure in figures:
+            numbers = checked_pair(figure, figures[figure]) if len(names) == 2 else [figures[figure]]
+            for name, number in zip(names, numbers, strict=True):
+                values[name] = checked_number(figure, number) * unit
+    return values
+
+
+def apply_preset(screen: ScreenModel, name: str) -> None:
+    figures = read_preset(CABINETS if screen.is_wall else MONITORS, name)
+    screen.inputs.update(as_inputs(screen.is_wall, figures))

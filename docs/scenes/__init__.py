@@ -1,0 +1,1 @@
+"""The scenes behind the demo and the pictures of the manual."""

@@ -1,0 +1,125 @@
+"""Opens a .tilt, zip or folder, and reads its metadata and strokes."""
+
+import json
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import CurvedScreenError, checked_number
+from .records import MAX_VALUE, Records, read_records
+
+MAX_STROKE_BYTES = 256 * 2**20
+MAX_METADATA_BYTES = 16 * 2**20
+MAX_LAYERS = 1000
+MAX_BRUSHES = 10_000
+
+_STROKES = ("data.sketch",)
+_METADATA = ("metadata.json", "main.json")
+# What zipfile raises on damaged archives. RuntimeError stands for encryption and unknown features.
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
+
+
+class Layer(NamedTuple):
+    name: str
+    visible: bool = True
+    translation: tuple[float, ...] = (0, 0, 0)
+    rotation: tuple[float, ...] = (0, 0, 0, 1)
+    scale: float = 1
+
+
+class TiltFile(NamedTuple):
+    name: str
+    brushes: list[str]
+    layers: list[Layer]
+    records: Records
+
+
+def read_tilt(path: Path) -> TiltFile:
+    # A file browser walks into the folder form, and can only pick one of its members.
+    if path.name in _STROKES + _METADATA:
+        path = path.absolute().parent
+    try:
+        strokes, metadata = _read_folder(path) if path.is_dir() else _read_zip(path)
+        records = read_records(strokes)
+        brushes, layers = _read_metadata(metadata, int(records.layers.max(initial=0)) + 1)
+    except OSError as error:
+        raise CurvedScreenError(f'Cannot import "{path}": {error.strerror or error}') from error
+    except CurvedScreenError as error:
+        raise CurvedScreenError(f'Cannot import "{path.name}": {error}') from error
+    return TiltFile(_printable(path.stem) or "Sketch", brushes, layers, records)
+
+
+def _read_folder(path: Path) -> tuple[bytes, bytes]:
+    sizes = {name: (path / name).stat().st_size for name in _STROKES + _METADATA if (path / name).is_file()}
+    strokes, metadata = _members(sizes)
+    return (path / strokes).read_bytes(), (path / metadata).read_bytes()
+
+
+def _read_zip(path: Path) -> tuple[bytes, bytes]:
+    with path.open("rb") as file:
+        header = file.read(8)
+        if not header.startswith(b"tilT"[: len(header)]):
+            raise CurvedScreenError("it is not a Tilt Brush or Open Brush sketch (wrong magic number)")
+        if len(header) == 8 and (version := int.from_bytes(header[6:], "little")) != 1:
+            raise CurvedScreenError(f"its header has the unknown version {version}")
+        try:
+            with zipfile.ZipFile(file) as archive:
+                strokes, metadata = _members({info.filename: info.file_size for info in archive.infolist()})
+                return _unpack(archive, strokes), _unpack(archive, metadata)
+        except (*_ZIP_ERRORS, OSError) as error:
+            raise CurvedScreenError(f"it is truncated or damaged ({error})") from error
+
+
+def _members(sizes: dict[str, int]) -> list[str]:
+    """The names of the stroke data and the metadata, once it is known that they are small enough."""
+    found = []
+    for names, limit in ((_STROKES, MAX_STROKE_BYTES), (_METADATA, MAX_METADATA_BYTES)):
+        name = next((name for name in names if name in sizes), None)
+        if not name:
+            raise CurvedScreenError(f"it holds no {names[0]}")
+        if sizes[name] > limit:
+            raise CurvedScreenError(f"its {name} unpacks past the limit of {limit // 2**20} MiB")
+        found.append(name)
+    return found
+
+
+def _unpack(archive: zipfile.ZipFile, name: str) -> bytes:
+    """No more than the member's stated size, a bound that zipfile keeps only for these two methods."""
+    info = archive.getinfo(name)
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise CurvedScreenError(f"its {name} is compressed by a method other than Deflate")
+    with archive.open(info) as member:
+        return member.read(info.file_size)
+
+
+def _read_metadata(text: bytes, layers_used: int) -> tuple[list[str], list[Layer]]:
+    try:
+        metadata = json.loads(text)
+        guids, entries = metadata.get("BrushIndex") or [], metadata.get("Layers") or []
+        if len(guids) > MAX_BRUSHES:
+            raise CurvedScreenError(f"it lists more than {MAX_BRUSHES:,} brushes")
+        if max(layers_used, len(entries)) > MAX_LAYERS:
+            raise CurvedScreenError(f"it has more than {MAX_LAYERS:,} layers")
+        entries += [{}] * (layers_used - len(entries))
+        return [_printable(guid.lower()) for guid in guids], [_layer(*entry) for entry in enumerate(entries)]
+    except (ValueError, TypeError, AttributeError, RecursionError, OverflowError) as error:
+        raise CurvedScreenError(f"its metadata is damaged ({error})") from error
+
+
+def _layer(index: int, entry: Any) -> Layer:
+    name = _printable(str(entry.get("Name") or "")) or f"Layer {index + 1}"
+    layer = Layer(name, entry.get("Visible") is not False)
+    if not entry.get("Transform"):
+        return layer
+    (x, y, z), (i, j, k, w), scale = entry["Transform"]
+    numbers = tuple(
+        checked_number("a layer's transform", value, -MAX_VALUE, MAX_VALUE)
+        for value in (x, y, z, i, j, k, w, scale)
+    )
+    return layer._replace(translation=numbers[:3], rotation=numbers[3:7], scale=numbers[7])
+
+
+def _printable(text: str) -> str:
+    """Blender refuses NUL and lone surrogates in a name."""
+    return "".join(filter(str.isprintable, text[:200])).strip()

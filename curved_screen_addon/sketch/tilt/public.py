@@ -1,1 +1,4 @@
-__all__: list[str] = []
+from .importing import import_tilt
+from .settings import Sketch
+
+__all__ = ["Sketch", "import_tilt"]

@@ -1,0 +1,95 @@
+"""Importing sketches: the time to display, the reader, and growth with size."""
+
+import gc
+import struct
+import tempfile
+import tracemalloc
+import zipfile
+from pathlib import Path
+
+import bpy
+
+from curved_screen_addon import api
+from curved_screen_addon.core.tilt.records import read_records
+
+from ..test_tilt_support import scribbles, stroke_data, tilt_bytes, with_copies
+from .measure import Row, empty_file, median_ms, milliseconds
+
+SAMPLE = Path(__file__).parents[3] / "shared" / "samples" / "Intro_Sketch_Simple.tilt"
+
+
+def rows():
+    with tempfile.TemporaryDirectory() as folder:
+        small, large = (_generated(Path(folder), repeats) for repeats in (1, 10))
+        path = SAMPLE if SAMPLE.exists() else small
+        yield Row(f"Import and evaluate {path.name}", "One second", _import_ms(path), 1000, 1)
+        with zipfile.ZipFile(path) as archive:
+            data = archive.read("data.sketch")
+        ours, peer = median_ms(lambda _: read_records(data)), median_ms(lambda _: _struct_loop(data))
+        yield Row(f"Read the strokes of {path.name}", "A struct loop over the points", ours, peer, 0.2)
+        work, peer_name = "Import 40,000 strokes", "4,000 strokes"
+        yield Row(work, peer_name, _import_ms(large), _import_ms(small), 12)
+        yield Row(f"{work}: peak of Python and NumPy", peer_name, _peak(large), _peak(small), 12, "MB")
+        yield Row(f"{work}: data held in Blender", peer_name, _held(large), _held(small), 12, "MB")
+
+
+def _generated(folder, repeats):
+    """4,000 strokes of 20 points for each repeat, half of them mirrored in one of five planes."""
+    strokes = scribbles(2000, points=20)
+    for plane in range(5):
+        strokes += with_copies(scribbles(200, seed=plane + 1, points=20), (1, plane, 0.5), plane)
+    data = stroke_data(strokes)
+    path = folder / f"Generated{repeats}.tilt"
+    path.write_bytes(tilt_bytes(data[:16] + struct.pack("<i", len(strokes) * repeats) + data[20:] * repeats))
+    return path
+
+
+def _display(path):
+    api.import_tilt(path)
+    bpy.context.view_layer.update()
+
+
+def _import_ms(path):
+    times = []
+    for _ in range(3):
+        empty_file()
+        times.append(milliseconds(lambda: _display(path)))
+    return sorted(times)[1]
+
+
+def _peak(path):
+    empty_file()
+    gc.collect()
+    tracemalloc.start()
+    _display(path)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def _held(path):
+    """The attributes of the strokes, and of the meshes that are drawn from them."""
+    empty_file()
+    _display(path)
+    sizes = {"FLOAT_VECTOR": 12, "FLOAT_COLOR": 16, "QUATERNION": 16, "INT32_2D": 8, "INT8": 1, "BOOLEAN": 1}
+    held = {}
+    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+        for data in filter(None, (instance.object.data, instance.object.original.data)):
+            held[data.as_pointer()] = sum(len(a.data) * sizes.get(a.data_type, 4) for a in data.attributes)
+    return sum(held.values()) / 1e6
+
+
+def _struct_loop(data):
+    """One unpack for each point, with no checks and no conversion to arrays."""
+    [total], offset, strokes = struct.unpack_from("<i", data, 16), 20, []
+    for _ in range(total):
+        *head, stroke_mask, point_mask = struct.unpack_from("<i5fII", data, offset)
+        offset += 32 + 4 * stroke_mask.bit_count()
+        [count], points = struct.unpack_from("<i", data, offset), []
+        offset += 4
+        stride = 28 + 4 * point_mask.bit_count()
+        for _ in range(count):
+            points.append(struct.unpack_from("<8fI", data, offset))
+            offset += stride
+        strokes.append((head, points))
+    return strokes

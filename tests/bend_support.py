@@ -38,7 +38,10 @@ def wrapped(points, radius, radius_vertical=0.0):
 def unwrapped(points, radius, radius_vertical=0.0):
     x, y, z = np.asarray(points, float).T
     if radius:
-        x, y = radius * np.arctan2(x / radius, 1 + y / radius), radius * (np.hypot(x / radius, 1 + y / radius) - 1)
+        x, y = (
+            radius * np.arctan2(x / radius, 1 + y / radius),
+            radius * (np.hypot(x / radius, 1 + y / radius) - 1),
+        )
     if r := radius_vertical:
         z, y = r * np.arctan2(z / r, 1 + y / r), r * (np.hypot(z / r, 1 + y / r) - 1)
     return np.stack([x, y, z], axis=-1)
@@ -46,7 +49,9 @@ def unwrapped(points, radius, radius_vertical=0.0):
 
 def carried_normals(mapping, points, normals):
     """Through the inverse transpose of the mapping's Jacobian, taken by finite differences."""
-    jacobian = np.stack([mapping(points + step) - mapping(points - step) for step in np.eye(3) * 1e-6], axis=-1)
+    jacobian = np.stack(
+        [mapping(points + step) - mapping(points - step) for step in np.eye(3) * 1e-6], axis=-1
+    )
     return unit(np.einsum("nji,nj->ni", np.linalg.inv(jacobian), normals))
 
 
@@ -94,4 +99,7 @@ def select(*objects):
 
 
 def census():
-    return {kind: sorted(getattr(bpy.data, kind).keys()) for kind in ("objects", "meshes", "node_groups", "actions")}
+    return {
+        kind: sorted(getattr(bpy.data, kind).keys())
+        for kind in ("objects", "meshes", "node_groups", "actions")
+    }

@@ -11,7 +11,16 @@ from curved_screen_addon import api, compat
 from curved_screen_addon.nodes.bend import BEND
 
 from .bend_support import (  # noqa: F401
-    carried_normals, census, groups, panel, prepared_file, primitive, select, text, unwrapped, wrapped,
+    carried_normals,
+    census,
+    groups,
+    panel,
+    prepared_file,
+    primitive,
+    select,
+    text,
+    unwrapped,
+    wrapped,
 )
 from .support import add_camera, add_object, degrees_between, evaluated, values
 
@@ -44,7 +53,9 @@ def test_positions_match_the_formula():
 
 @pytest.mark.skipif(not compat.CAN_SET_NORMALS, reason="Blender 4.3 can't set normals")
 @pytest.mark.parametrize("smooth", [True, False])
-@pytest.mark.parametrize(("radii", "scale"), [((2, 0), (1, 1, 1)), ((-3, 2.5), (2, 0.5, 1)), ((2, 0), (-1, 1, 3))])
+@pytest.mark.parametrize(
+    ("radii", "scale"), [((2, 0), (1, 1, 1)), ((-3, 2.5), (2, 0.5, 1)), ((2, 0), (-1, 1, 3))]
+)
 def test_normals_on_a_sphere_agree_with_the_jacobian(smooth, radii, scale):
     obj = primitive("uv_sphere", radius=0.5)
     obj.scale = scale

@@ -10,7 +10,16 @@ from mathutils.bvhtree import BVHTree
 from curved_screen_addon import api, compat
 
 from .bend_support import (  # noqa: F401
-    carried_normals, farthest, groups, panel, prepared_file, primitive, surface_samples, text, unwrapped, wrapped,
+    carried_normals,
+    farthest,
+    groups,
+    panel,
+    prepared_file,
+    primitive,
+    surface_samples,
+    text,
+    unwrapped,
+    wrapped,
 )
 from .support import add_object, degrees_between, evaluated, unit, values
 
@@ -96,7 +105,9 @@ def test_face_budget_holds_and_is_reported(subdivide):
     assert "Max Faces" in bend.warnings[0]
 
 
-@pytest.mark.parametrize("options", [{"max_faces": 50, "tolerance": 1e-5}, {"tolerance": 0.01}, {"radius": 0}])
+@pytest.mark.parametrize(
+    "options", [{"max_faces": 50, "tolerance": 1e-5}, {"tolerance": 0.01}, {"radius": 0}]
+)
 def test_dense_and_fine_meshes_are_not_divided(options):
     obj = primitive("grid")
     faces = evaluated(obj).faces
@@ -113,7 +124,9 @@ def test_uvs_materials_and_attributes_survive(width):
     for name in ("Front", "Back"):
         mesh.materials.append(bpy.data.materials.new(name))
     mesh.attributes.new("tag", "INT", "FACE").data[0].value = 7
-    mesh.attributes.new("x", "FLOAT", "CORNER").data.foreach_set("value", values(mesh.vertices, "co", 3)[:, 0])
+    mesh.attributes.new("x", "FLOAT", "CORNER").data.foreach_set(
+        "value", values(mesh.vertices, "co", 3)[:, 0]
+    )
     api.bend(obj, radius=3)
     shown = evaluated(obj)
     flat = unwrapped(shown.corners, 3)
@@ -121,7 +134,10 @@ def test_uvs_materials_and_attributes_survive(width):
     assert [material.name for material in shown.materials] == ["Front", "Back"]
     assert flat[shown.material_index == 1, 1] == pytest.approx(0.01, abs=1e-5)
     mesh = shown_mesh(obj)
-    assert [(layer.name, layer.active_render) for layer in mesh.uv_layers] == [("UVMap", False), ("Second", True)]
+    assert [(layer.name, layer.active_render) for layer in mesh.uv_layers] == [
+        ("UVMap", False),
+        ("Second", True),
+    ]
     assert set(values(mesh.attributes["tag"].data, "value", dtype=np.int32)) == {7}
     assert values(mesh.attributes["x"].data, "value") == pytest.approx(flat[:, 0], abs=1e-5)
 
@@ -168,7 +184,9 @@ def test_flat_faces_come_out_smooth_between_sharp_edges(shape):
     sizes = [len(face) for face in flat.faces]
     normals = np.repeat(values(shown_mesh(obj).polygons, "normal", 3), sizes, axis=0)
     bend.amount = 1
-    errors = degrees_between(evaluated(obj).normals, carried_normals(lambda p: wrapped(p, 3), flat.corners, normals))
+    errors = degrees_between(
+        evaluated(obj).normals, carried_normals(lambda p: wrapped(p, 3), flat.corners, normals)
+    )
     # Blender 4.3 can't set normals: half a segment at the rims.
     assert errors.max() < (0.05 if compat.CAN_SET_NORMALS else 1.6)
     if shape in ("plane", "strip"):
@@ -184,7 +202,9 @@ def test_custom_normals_turn_with_the_surface(width):
     obj.data.normals_split_custom_set([normal] * 4)
     api.bend(obj, radius=3)
     shown = evaluated(obj)
-    expected = carried_normals(lambda p: wrapped(p, 3), unwrapped(shown.corners, 3), shown.normals * 0 + normal)
+    expected = carried_normals(
+        lambda p: wrapped(p, 3), unwrapped(shown.corners, 3), shown.normals * 0 + normal
+    )
     assert degrees_between(shown.normals, expected).max() < 0.02
 
 

@@ -17,7 +17,9 @@ def layout(request):
     root = add_object("Root") if request.param == "empty" else panel("Root")
     group = add_object("Group", parent=root, location=(0.5, -0.05, 0), scale=(0.5, 0.5, 0.5))
     button = panel("Button", 0.6, 0.3, parent=group, location=(0.4, 0, 0.2), rotation_euler=(0, 0.4, 0))
-    label = text("Ok", 0.01, parent=root, location=(-0.7, -0.1, 0), rotation_euler=(np.pi / 2, 0, 0), scale=(0.3,) * 3)
+    label = text(
+        "Ok", 0.01, parent=root, location=(-0.7, -0.1, 0), rotation_euler=(np.pi / 2, 0, 0), scale=(0.3,) * 3
+    )
     return root, [button, label]
 
 
@@ -57,7 +59,7 @@ def test_animates_without_the_add_on(layout, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "piece.blend"))
     run_in_new_blender(
         "import numpy\n"
-        "bpy.ops.wm.open_mainfile(filepath='piece.blend', use_scripts=False)\n"
+        f"bpy.ops.wm.open_mainfile(filepath={str(tmp_path / 'piece.blend')!r}, use_scripts=False)\n"
         "bpy.context.scene.frame_set(6)\n"
         "obj = bpy.data.objects['Button'].evaluated_get(bpy.context.evaluated_depsgraph_get())\n"
         "numpy.save('points', [obj.matrix_world @ vertex.co for vertex in obj.data.vertices])",

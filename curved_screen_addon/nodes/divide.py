@@ -5,9 +5,18 @@ from collections.abc import Mapping
 
 from .. import compat
 from ..core.arrays import Value, np
-from .divide_measure import CURVE_PORTS, Curve, coarsest, coarsest_edge, face_extent, on_domain, side, statistic
+from .divide_measure import (
+    CURVE_PORTS,
+    Curve,
+    coarsest,
+    coarsest_edge,
+    face_extent,
+    on_domain,
+    side,
+    statistic,
+)
 from .divide_slice import SLICE, capture, join, product
-from .tracer import Graph, Outputs, Socket
+from .tracer import Graph, Socket
 from .tree import Port, TreeSpec
 
 MOST_CUTS = 2048
@@ -17,7 +26,7 @@ _FEW_FACES = 2048
 _SLACK = 1.02
 
 
-def _sizes(mesh: Socket) -> Outputs:
+def _sizes(mesh: Socket) -> Value:
     return mesh.graph.node("GeometryNodeAttributeDomainSize", {0: mesh})
 
 
@@ -34,8 +43,12 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
             source, kept_normal = graph.switch(has_room, mesh, source), normal
     with graph.frame("Is it too coarse?"):
         extent = face_extent(curve.flat())
-        creases = graph.add("GeometryNodeAttributeDomainSize", {0: graph.input("Creases")}, component="POINTCLOUD")
-        is_coarse = graph.switch(has_room, (creases > 0) | (coarsest(source, curve, extent, "Pieces") > _SLACK), False)
+        creases = graph.add(
+            "GeometryNodeAttributeDomainSize", {0: graph.input("Creases")}, component="POINTCLOUD"
+        )
+        is_coarse = graph.switch(
+            has_room, (creases > 0) | (coarsest(source, curve, extent, "Pieces") > _SLACK), False
+        )
     with graph.frame("Concave faces would fold over"):
         mesh = _triangulate_concave(mesh)
     with graph.frame("Levels of even subdivision"):
@@ -51,7 +64,10 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         affordable = np.maximum(np.floor(np.log2(budget / corners) / 2) + 1, 0)
         mesh = graph.add("GeometryNodeSubdivideMesh", {"Mesh": mesh, "Level": np.minimum(levels, affordable)})
         message = "Max Faces is too low for this Tolerance: the curve is coarser"
-        graph.add("GeometryNodeWarning", {"Show": graph.switch(is_coarse, levels > affordable, False), "Message": message})
+        graph.add(
+            "GeometryNodeWarning",
+            {"Show": graph.switch(is_coarse, levels > affordable, False), "Message": message},
+        )
         is_divided = graph.switch(is_coarse, _sizes(mesh)["Face Count"] <= budget, False)
         return {
             "Mesh": graph.switch(is_divided, mesh, source),
@@ -64,31 +80,35 @@ def _smooth_between_edges(mesh: Socket) -> Socket:
     graph = mesh.graph
     is_flat = ~graph.add("GeometryNodeInputShadeSmooth")
     is_corner = is_flat & (graph.add("GeometryNodeInputMeshEdgeAngle") > 0.01)
-    mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh, "Selection": is_corner, "Shade Smooth": False}, domain="EDGE")
+    mesh = graph.add(
+        "GeometryNodeSetShadeSmooth", {0: mesh, "Selection": is_corner, "Shade Smooth": False}, domain="EDGE"
+    )
     return graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE")
 
 
 def _triangulate_concave(mesh: Socket) -> Socket:
     graph = mesh.graph
     point = graph.add("GeometryNodeInputPosition")
-    turn = graph.vector_math("CROSS_PRODUCT", *(graph.vector_math("NORMALIZE", side(point, way)) for way in (1, -1)))
+    turn = graph.vector_math(
+        "CROSS_PRODUCT", *(graph.vector_math("NORMALIZE", side(point, way)) for way in (1, -1))
+    )
     normal = graph.node("GeometryNodeInputNormal")["True Normal" if compat.CAN_SET_NORMALS else "Normal"]
     is_dented = graph.vector_math("DOT_PRODUCT", turn, on_domain(normal, "FACE")) < -1e-4
     dents = graph.add("GeometryNodeFieldOnDomain", {0: is_dented}, data_type="FLOAT", domain="CORNER")
     return graph.add("GeometryNodeTriangulate", {"Mesh": mesh, "Selection": dents > 0}, quad_method="BEAUTY")
 
 
-def _reach_after_subdividing(point: Socket, extent: Socket) -> Value:
+def _reach_after_subdividing(point: Value, extent: Value) -> Value:
     """Subdividing halves a rectangle's extent, but less so at the tip of a triangle or across an n-gon."""
-    at_tip = abs(side(point, 1) + side(point, -1))
-    return np.maximum(extent, np.maximum(at_tip, abs(point - on_domain(point, "FACE")) * 2))  # type: ignore[call-overload]
+    at_tip: Value = abs(side(point, 1) + side(point, -1))
+    return np.maximum(np.maximum(at_tip, abs(point - on_domain(point, "FACE")) * 2), extent)
 
 
 def _levels(pieces: Value) -> Value:
     return np.ceil(np.log2(np.maximum(pieces, 1)))
 
 
-def _slice(graph: Graph, mesh: Socket, curve: Curve, extent: Socket, budget: Socket) -> Socket:
+def _slice(graph: Graph, mesh: Socket, curve: Curve, extent: Value, budget: Value) -> Socket:
     with graph.frame("As many slices as the tolerance needs and Max Faces allows"):
         density = coarsest(mesh, curve, extent, "Density")
         across, _, up = extent * density
@@ -102,7 +122,9 @@ def _slice(graph: Graph, mesh: Socket, curve: Curve, extent: Socket, budget: Soc
         for axis, turn in ((0, (0.0, -math.pi / 2, 0.0)), (2, (0.0, 0.0, 0.0))):
             start, length, count = (tuple(vector)[axis] for vector in (box["Min"], box["Range"], counts))
             place = start + (graph.add("GeometryNodeInputIndex") + 1) * (length / count)
-            cuts = graph.add("GeometryNodePoints", {"Count": np.maximum(count - 1, 0), "Position": (place, 0, 0)})
+            cuts = graph.add(
+                "GeometryNodePoints", {"Count": np.maximum(count - 1, 0), "Position": (place, 0, 0)}
+            )
             if axis == 0:
                 cuts = join(cuts, graph.input("Creases"))
             level = product(graph.add("FunctionNodeCombineTransform", {"Rotation": turn}), curve.to_flat)

@@ -18,8 +18,10 @@ CURVE_PORTS = (
 
 def _build_spacing(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Away from the surface, a curve is longer or shorter"):
-        k, k_vertical, tolerance = (graph.input(port.name) for port in CURVE_PORTS)
-        start, end = graph.input("Start"), graph.input("End")
+        settings: list[Value] = [graph.input(port.name) for port in CURVE_PORTS]
+        k, k_vertical, tolerance = settings
+        start: Value = graph.input("Start")
+        end: Value = graph.input("End")
         (_, y0, z0), (_, y1, z1) = start, end
         height = np.maximum(abs(z0), abs(z1))
         sag = np.minimum(abs(k_vertical) * height * height / 2, 2 / abs(nonzero(k_vertical)))
@@ -34,7 +36,7 @@ def _build_spacing(graph: Graph) -> Mapping[str, Socket]:
         pieces = span * graph.vector((across, 0, up))
         wide, _, high = pieces
         needed = graph.vector((across * (wide > 1), 0, up * (high > 1)))
-    return {"Pieces": np.maximum(wide, high), "Density": needed}
+        return {"Pieces": np.maximum(wide, high), "Density": needed}
 
 
 def _density(k: Value, stretch: Value, slope: Value, tolerance: Value) -> Value:
@@ -73,7 +75,7 @@ class Curve(NamedTuple):
         return SPACING.call(start.graph, {"Start": start, "End": end, **self.sockets()})
 
 
-def statistic(geometry: Socket, field: Socket, domain: str) -> Outputs:
+def statistic(geometry: Socket, field: Socket, domain: str) -> Value:
     kind = "FLOAT_VECTOR" if field.socket.type == "VECTOR" else "FLOAT"
     inputs = {"Geometry": geometry, "Attribute": field}
     return geometry.graph.node("GeometryNodeAttributeStatistic", inputs, data_type=kind, domain=domain)

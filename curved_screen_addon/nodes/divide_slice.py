@@ -46,7 +46,9 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         to_unit = product(shrink, matrix)
     with graph.frame("A blade at each cut"):
         # Off centre, so that its diagonal misses the mesh.
-        blade = graph.add("GeometryNodeMeshGrid", {"Size X": 6, "Size Y": 6, "Vertices X": 2, "Vertices Y": 2})
+        blade = graph.add(
+            "GeometryNodeMeshGrid", {"Size X": 6, "Size Y": 6, "Vertices X": 2, "Vertices Y": 2}
+        )
         height, _, _ = graph.add("GeometryNodeInputPosition")
         place = (2.0, 0.0, (height - tuple(centre)[2]) * scale)
         cuts = graph.add("GeometryNodeSetPosition", {"Geometry": graph.input("Cuts"), "Position": place})
@@ -55,7 +57,9 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         blades, is_blade = capture(
             graph.add("GeometryNodeRealizeInstances", {0: blades}), True, "BOOLEAN", "FACE"
         )
-    with graph.frame("The solver looks along X for what is inside the blades, so it cuts and removes nothing"):
+    with graph.frame(
+        "The solver looks along X for what is inside the blades, so it cuts and removes nothing"
+    ):
         # It interpolates the corners' attributes only if one of them is a UV map or a color.
         primer = {"Geometry": transformed(graph.input("Mesh"), to_unit), "Name": _PRIMER}
         primed = graph.add("GeometryNodeStoreNamedAttribute", primer, data_type="BYTE_COLOR", domain="CORNER")

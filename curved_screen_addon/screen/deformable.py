@@ -22,7 +22,7 @@ def require_deformable(obj: Any) -> None:
 
 
 def require_volume(shown: Any) -> None:
-    """A modifier works in the object's own space. With all three scales zero there is nothing to see anyway."""
+    """A modifier works in the object's own space. With all three scales zero there is nothing to see."""
     lengths = [axis.length for axis in shown.matrix_world.to_3x3().col]
     if min(lengths) == 0 < max(lengths):
         raise CurvedScreenError(f'"{shown.name}" has a scale of zero, so it can\'t curve: apply the scale')
@@ -58,7 +58,9 @@ def add_last(obj: Any, spec: TreeSpec, values: Mapping[str, Any]) -> Inputs:
 def require_removable(obj: Any, modifier: Any) -> None:
     require_editable(obj)
     if obj.override_library and modifier.is_override_data:
-        raise CurvedScreenError(f'"{obj.name}" has its {modifier.name} modifier from another file: remove it there')
+        raise CurvedScreenError(
+            f'"{obj.name}" has its {modifier.name} modifier from another file: remove it there'
+        )
 
 
 def remove_modifier(obj: Any, modifier: Any) -> None:

@@ -24,7 +24,7 @@ def ancestors(obj: Any) -> Iterator[Any]:
 
 
 def children_by_parent() -> Children:
-    """Without the deleted objects that something still points at. `Object.children` scans the file each time."""
+    """Without the deleted objects that something still points at."""
     children: Children = defaultdict(list)
     in_use = {obj for scene in bpy.data.scenes for obj in scene.objects}
     for obj in bpy.data.objects:

@@ -76,4 +76,6 @@ def rows():
     divided = ours(obj)
     subdivision = obj.modifiers.new("Divide", "SUBSURF")
     subdivision.subdivision_type, subdivision.levels = "SIMPLE", 2
-    yield Row("Change the radius of extruded text", "Subdivision + Simple Deform", divided, simple_deform(obj), None)
+    yield Row(
+        "Change the radius of extruded text", "Subdivision + Simple Deform", divided, simple_deform(obj), None
+    )

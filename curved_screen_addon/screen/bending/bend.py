@@ -47,7 +47,7 @@ def bend(
     max_faces: int | None = None,
     children: bool = True,
 ) -> Bend:
-    """Bend `obj`: by default to a radius of 2 m, within 1 mm. Again on one object: change the settings given."""
+    """By default to a radius of 2 m, within 1 mm. Again on one object: changes the settings given."""
     values = {
         "Radius": radius,
         "Tolerance": tolerance,
@@ -62,7 +62,10 @@ def bend(
 
 def default_lengths() -> dict[str, float]:
     scene: Any = bpy.context.scene
-    return {"Radius": 2 / scene.unit_settings.scale_length, "Tolerance": 0.001 / scene.unit_settings.scale_length}
+    return {
+        "Radius": 2 / scene.unit_settings.scale_length,
+        "Tolerance": 0.001 / scene.unit_settings.scale_length,
+    }
 
 
 def plan(obj: Any, values: dict[str, Any], facing: str, with_children: bool, children: Children) -> Plan:
@@ -85,7 +88,9 @@ def plan(obj: Any, values: dict[str, Any], facing: str, with_children: bool, chi
         for member in members:
             try:
                 require_volume(member.evaluated_get(depsgraph))
-                subdivides[member] = needs_subdividing(member) or needs_subdividing(member.evaluated_get(depsgraph))
+                subdivides[member] = needs_subdividing(member) or needs_subdividing(
+                    member.evaluated_get(depsgraph)
+                )
             except CurvedScreenError as error:
                 skipped.append(str(error))
         if not (subdivides or leader):

@@ -81,7 +81,9 @@ def remove_bend(obj: Any) -> None:
     """From a piece's parent, the whole piece's. From one of its children, only that child's."""
     require_object(obj)
     leader = None if is_follower(obj) else require_leader(obj)
-    modifiers = {part: find_modifier(part, BEND) for part in ([*followers_of(leader), leader] if leader else [obj])}
+    modifiers = {
+        part: find_modifier(part, BEND) for part in ([*followers_of(leader), leader] if leader else [obj])
+    }
     for part, modifier in modifiers.items():
         require_removable(part, modifier)
     for part, modifier in modifiers.items():

@@ -21,7 +21,9 @@ def natural_facing(root: Any, members: list[Any]) -> str:
     scale = np.diag([*np.abs(root.matrix_world.to_scale()), 1])
     to_root = scale @ np.array(root.matrix_world.inverted_safe())
     matrices = [np.eye(4) @ scale if obj == root else to_root @ np.array(obj.matrix_world) for obj in members]
-    corners = np.concatenate([np.c_[obj.bound_box, np.ones(8)] @ m.T for obj, m in zip(members, matrices, strict=True)])
+    corners = np.concatenate(
+        [np.c_[obj.bound_box, np.ones(8)] @ m.T for obj, m in zip(members, matrices, strict=True)]
+    )
     size = np.ptp(corners[:, :3], axis=0)
     front = np.mean([_turned(_front(obj), m) for obj, m in zip(members, matrices, strict=True)], axis=0)
     if all(map(_is_lettering, members)) and np.abs(front).max() > 0.9:

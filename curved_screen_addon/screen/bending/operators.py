@@ -14,7 +14,10 @@ from .piece import is_follower, is_holder
 
 _FACINGS = [
     ("AUTO", "Automatic", "Across the shape's thinnest side"),
-    *((axis, axis, f"The object's own {axis} axis points at the viewer") for axis in ("-Y", "Y", "-X", "X", "-Z", "Z")),
+    *(
+        (axis, axis, f"The object's own {axis} axis points at the viewer")
+        for axis in ("-Y", "Y", "-X", "X", "-Z", "Z")
+    ),
 ]
 _LENGTHS = {"radius": RADIUS, "radius_vertical": VERTICAL_RADIUS, "tolerance": TOLERANCE}
 
@@ -43,14 +46,20 @@ class CURVED_SCREEN_OT_bend(ui.Operator):
         name="Facing", description="Which way the object faces", items=_FACINGS, options={"SKIP_SAVE"}
     )
     tolerance: _length("tolerance", soft_min=1e-5, step=0.01, precision=4)
-    children: BoolProperty(name="Children", description="Bend children with their parent, as one piece", default=True)
+    children: BoolProperty(
+        name="Children", description="Bend children with their parent, as one piece", default=True
+    )
 
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
         return None if context.selected_objects else "Select a mesh, text or curve, or a parent of some"
 
     def run(self, context: Any) -> None:
-        given = {port.name: getattr(self, name) for name, port in _LENGTHS.items() if self.properties.is_property_set(name)}
+        given = {
+            port.name: getattr(self, name)
+            for name, port in _LENGTHS.items()
+            if self.properties.is_property_set(name)
+        }
         objects = topmost(context.selected_objects) if self.children else context.selected_objects
         family = children_by_parent()
         # Planning first spares Blender an update for each object.

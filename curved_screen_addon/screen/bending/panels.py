@@ -28,7 +28,9 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
                 ui.paragraph(context, layout, "The bend that this object followed has been deleted.", "ERROR")
                 layout.operator("curved_screen.bend_remove", icon="X")
             elif not context.selected_objects:
-                ui.paragraph(context, layout, "Select a mesh, text or curve, or a parent of some, to bend it.")
+                ui.paragraph(
+                    context, layout, "Select a mesh, text or curve, or a parent of some, to bend it."
+                )
             layout.operator("curved_screen.bend", icon="MOD_SIMPLEDEFORM")
             return
         bend = Bend(obj)
@@ -36,12 +38,20 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
         if root != obj:
             ui.paragraph(context, layout, f'Bent as part of "{root.name}"', "LINKED")
         column = layout.column()
-        for name, text in (("Radius", None), ("Vertical Radius", "Vertical"), ("Amount", None), ("Facing", None), ("Keep Radius", None)):
+        for name, text in (
+            ("Radius", None),
+            ("Vertical Radius", "Vertical"),
+            ("Amount", None),
+            ("Facing", None),
+            ("Keep Radius", None),
+        ):
             bend.inputs.draw(column, name, text)
         for message in (*bend.warnings, *_advice(obj)):
             ui.paragraph(context, layout, message, "ERROR")
         if root.children:
-            layout.operator("curved_screen.bend", text="Bend New Children", icon="FILE_REFRESH").children = True
+            layout.operator(
+                "curved_screen.bend", text="Bend New Children", icon="FILE_REFRESH"
+            ).children = True
         row = layout.row(align=True)
         row.operator("curved_screen.bake", text="Bake", icon="MESH_DATA")
         row.operator("curved_screen.bend_remove", text="Remove", icon="X")

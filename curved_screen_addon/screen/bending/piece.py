@@ -69,7 +69,9 @@ def followers_of(leader: Any) -> list[Any]:
 
 def follow(follower: Inputs, leader: Inputs) -> None:
     """Drivers that only copy a value run with auto-run scripts off."""
-    follower.update({"Origin": root_of(leader.object), **dict(zip(_SHARED, leader.read(*_SHARED), strict=True))})
+    follower.update(
+        {"Origin": root_of(leader.object), **dict(zip(_SHARED, leader.read(*_SHARED), strict=True))}
+    )
     for name in _SHARED:
         follower.object.driver_remove(follower.path(name))
         curve = follower.object.driver_add(follower.path(name))

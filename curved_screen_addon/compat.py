@@ -117,3 +117,11 @@ def add_poly_curves(curves: Any, sizes: list[int]) -> None:
     curves.add_curves([*sizes, 1])
     curves.attributes.new("curve_type", "INT8", "CURVE").data.foreach_set("value", [1] * (len(sizes) + 1))
     curves.remove_curves(indices=[len(sizes)])
+
+
+def gltf_needs_topmost_parent() -> bool:
+    """Whether the glTF exporter reaches an instanced child only through its topmost parent.
+
+    From 5.3 it takes each object whose first collection, by name, is not also its parent's first.
+    """
+    return bpy.app.version < (5, 3)

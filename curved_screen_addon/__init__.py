@@ -10,9 +10,11 @@ _FEATURES = (
     "screen.content",
     "screen.export",
     "screen.viewer",
+    "screen.tools",
     "screen.bending",
     "sketch",
     "sketch.tilt",
+    "baking.operators",
 )
 
 

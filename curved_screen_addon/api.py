@@ -1,5 +1,6 @@
 """The public names."""
 
+from .baking.bake import bake as bake
 from .core.errors import CurvedScreenError as CurvedScreenError
 from .screen.add import add_led_wall as add_led_wall
 from .screen.add import add_screen as add_screen

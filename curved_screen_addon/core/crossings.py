@@ -37,7 +37,7 @@ def _cylinder(
     top: float, section: Section, origin: Vectors, direction: Vectors, margin: float
 ) -> Iterator[Crossing]:
     (ox, oy, oz), (dx, dy, dz), k = origin, direction, section.rate or FLAT
-    for t in _circle(k, ox, oy, dx, dy):
+    for t in _circle(section.rate, ox, oy, dx, dy):
         z = oz + t * dz
         rays = np.flatnonzero(abs(z) <= top)
         sine, cosine = (k * (ox + t * dx))[rays], (1 + k * (oy + t * dy))[rays]

@@ -6,13 +6,18 @@ from ..nodes.screen_mesh import MITRE
 from ..nodes.screen_sections import LAYOUT, PIECE
 from ..nodes.screen_tree import SCREEN, SECTIONS
 from ..nodes.wall_tree import WALL
-from . import panels
+from . import operators, panels, properties
+from .data_sheets import operators as preset_operators
+
+_MODULES = (properties, operators, preset_operators, panels)
 
 
 def register() -> None:
     upgrade.track(CAGE, LAYOUT, PIECE, MITRE, SECTIONS, SCREEN, WALL)
-    panels.register()
+    for module in _MODULES:
+        module.register()
 
 
 def unregister() -> None:
-    panels.unregister()
+    for module in reversed(_MODULES):
+        module.unregister()

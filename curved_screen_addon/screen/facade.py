@@ -4,9 +4,10 @@ from typing import Any
 
 from ..core.arrays import Array
 from ..core.surface import Hits
-from . import presets
 from .content.view import ContentView
+from .data_sheets.files import apply_preset
 from .export.view import ExportView
+from .tools.collider import make_collider
 from .viewer.view import ViewerView
 
 
@@ -17,7 +18,7 @@ class Screen(ContentView, ExportView, ViewerView):
 
     def apply_preset(self, name: str) -> None:
         """Take a monitor's figures or, on a wall, a cabinet's."""
-        presets.apply_preset(self, name)
+        apply_preset(self, name)
 
     def point_at(self, uv: Any) -> Array:
         """(N, 2) UVs to (N, 3) points of the display, in world space."""
@@ -32,3 +33,7 @@ class Screen(ContentView, ExportView, ViewerView):
         hits = self.surface().ray_cast(origins, directions)
         hits.picture_uv = self.picture_uv(hits.uv)
         return hits
+
+    def make_collider(self) -> Any:
+        """Add or refresh the passive rigid body that has this screen's present shape. Returns its object."""
+        return make_collider(self.object)

@@ -1,13 +1,14 @@
 """A screen's size and curve in a data sheet's terms. All are after scale, at full Amount, and of the centre."""
 
 import math
+import re
 
 from ..core import curve_views
 from ..core.arrays import np
 from ..core.errors import CurvedScreenError, checked_number
 from ..core.shape import Shape, joint_angle
 from ..nodes.screen_inputs import LARGEST_RADIUS, SMALLEST
-from .model import ScreenModel
+from .model import ScreenModel, as_radius, metres_per_unit
 
 
 class Measures(ScreenModel):
@@ -23,6 +24,16 @@ class Measures(ScreenModel):
 
     def _set_curvature(self, k: float) -> None:
         self.radius = 1 / k if abs(k) * LARGEST_RADIUS > 1 else 0.0
+
+    @property
+    def rating(self) -> str:
+        """The radius as a data sheet gives it."""
+        return f"{self.radius * metres_per_unit() * 1000:.0f}R" if self.radius else "Flat"
+
+    @rating.setter
+    def rating(self, text: str) -> None:
+        # In this field a bare number can only be millimetres.
+        self.radius = as_radius(text if re.search("[a-z]", text, re.IGNORECASE) else f"{text}R")
 
     @property
     def arc_angle(self) -> float:

@@ -4,6 +4,8 @@ import os
 import struct
 import sys
 import traceback
+from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 
 import bpy
@@ -120,6 +122,40 @@ def screenshot(name):
     SCREENSHOTS.mkdir(parents=True, exist_ok=True)
     image.save(filepath=str(SCREENSHOTS / f"{name}.png"))
     bpy.data.images.remove(image)
+
+
+@contextmanager
+def panels_open():
+    """Python can't open a panel, but a new one starts open unless its class says otherwise."""
+    ours = [getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("CURVED_SCREEN_PT_")]
+    closed = [panel for panel in ours if "DEFAULT_CLOSED" in getattr(panel, "bl_options", ())]
+    twins = []
+    for panel in sorted(closed, key=lambda panel: panel.bl_parent_id in map(attrgetter("__name__"), closed)):
+        parent = panel.bl_parent_id + "_open" * (getattr(bpy.types, panel.bl_parent_id) in closed)
+        members = {"bl_options": set(), "bl_parent_id": parent, "bl_idname": f"{panel.__name__}_open"}
+        twins.append(type(members["bl_idname"], panel.__bases__, {**_own_members(panel), **members}))
+        bpy.utils.register_class(twins[-1])
+    try:
+        yield
+    finally:
+        for twin in reversed(twins):
+            bpy.utils.unregister_class(twin)
+
+
+def _own_members(panel):
+    return {
+        name: value for name, value in vars(panel).items() if not name.startswith("_") and name != "bl_rna"
+    }
+
+
+def screenshot_sidebar(name, pages=3):
+    sidebar = region("UI")
+    yield from move(sidebar.x + 4, sidebar.y + sidebar.height / 2)
+    for page in range(pages):
+        yield from screenshot(f"{name}_{page + 1}")
+        yield from press("PAGE_DOWN")
+    for _ in range(pages):
+        yield from press("PAGE_UP")
 
 
 def fresh_file():

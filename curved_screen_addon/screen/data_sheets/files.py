@@ -7,11 +7,11 @@ from typing import Any
 
 import bpy
 
-from ..core.errors import CurvedScreenError, checked_number, checked_pair
-from .model import ScreenModel, metres_per_unit
+from ...core.errors import CurvedScreenError, checked_number, checked_pair
+from ..model import ScreenModel, metres_per_unit
 
 # Blender looks in "presets" under this folder.
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 MONITORS, CABINETS = "curved_screen/monitor", "curved_screen/cabinet"
 
 
@@ -46,7 +46,7 @@ def _plain(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold()))
 
 
-def sheet_inputs(is_wall: bool) -> dict[str, tuple[tuple[str, ...], float]]:
+def _sheet_inputs(is_wall: bool) -> dict[str, tuple[tuple[str, ...], float]]:
     """For each figure of a preset: the modifier inputs that it sets, and their units per one of its own."""
     millimetre = 0.001 / metres_per_unit()
     if is_wall:
@@ -63,16 +63,27 @@ def sheet_inputs(is_wall: bool) -> dict[str, tuple[tuple[str, ...], float]]:
     }
 
 
-def as_inputs(is_wall: bool, figures: dict[str, Any]) -> dict[str, Any]:
-    values = {}
-    for figure, (names, unit) in sheet_inputs(is_wall).items():
-        if figure in figures:
-            numbers = checked_pair(figure, figures[figure]) if len(names) == 2 else [figures[figure]]
-            for name, number in zip(names, numbers, strict=True):
-                values[name] = checked_number(figure, number) * unit
-    return values
+def figure(screen: ScreenModel, name: str) -> Any:
+    if name not in (known := _sheet_inputs(screen.is_wall)):
+        raise CurvedScreenError(f'"{screen.object.name}" has no figure {name}')
+    names, unit = known[name]
+    numbers = [
+        value if unit == 1 and isinstance(value, int) else value / unit
+        for value in screen.inputs.read(*names)
+    ]
+    return numbers if len(numbers) == 2 else numbers[0]
+
+
+def apply_figures(screen: ScreenModel, figures: dict[str, Any]) -> None:
+    values: dict[str, float] = {}
+    for name, (inputs, unit) in _sheet_inputs(screen.is_wall).items():
+        if name in figures:
+            numbers = checked_pair(name, figures[name]) if len(inputs) == 2 else [figures[name]]
+            values.update(
+                zip(inputs, (checked_number(name, number) * unit for number in numbers), strict=True)
+            )
+    screen.inputs.update(values)
 
 
 def apply_preset(screen: ScreenModel, name: str) -> None:
-    figures = read_preset(CABINETS if screen.is_wall else MONITORS, name)
-    screen.inputs.update(as_inputs(screen.is_wall, figures))
+    apply_figures(screen, read_preset(CABINETS if screen.is_wall else MONITORS, name))

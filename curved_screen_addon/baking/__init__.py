@@ -1,0 +1,1 @@
+"""Bake, which is the one job that spans screens, bends and mirrors."""

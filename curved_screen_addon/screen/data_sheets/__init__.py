@@ -1,0 +1,1 @@
+"""Presets for monitors and LED cabinets."""

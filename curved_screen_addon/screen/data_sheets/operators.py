@@ -1,0 +1,87 @@
+"""Blender's preset menus, for monitors and for cabinets."""
+
+from typing import Any
+
+import bpy
+from bl_operators.presets import AddPresetBase
+from bl_ui.utils import PresetPanel
+from bpy.props import StringProperty
+
+from ..model import ScreenModel
+from ..ui import ScreenOperator
+from .files import CABINETS, MONITORS, ROOT, apply_preset
+
+
+class _AddPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
+    preset_defines = ["sheet = bpy.context.scene.curved_screen"]
+
+
+class CURVED_SCREEN_OT_apply_preset(ScreenOperator):
+    """Use this preset. Ours are the makers' figures at second hand: check them against your own data sheet"""
+
+    # Blender's own operator for presets is no undo step.
+    bl_idname = "curved_screen.apply_preset"
+    bl_label = "Apply Preset"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    filepath: StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"})
+
+    def run(self, context: Any) -> None:
+        apply_preset(ScreenModel(context.object), bpy.path.display_name(self.filepath, title_case=False))
+
+
+class CURVED_SCREEN_OT_monitor_preset_add(_AddPreset):
+    """Save this screen's size, radius and resolution as a preset, or remove one"""
+
+    bl_idname = "curved_screen.monitor_preset_add"
+    bl_label = "Add Monitor Preset"
+    preset_menu = "CURVED_SCREEN_PT_monitor_presets"
+    preset_subdir = MONITORS
+    preset_values = ["sheet.size_mm", "sheet.radius_mm", "sheet.pixels"]
+
+
+class CURVED_SCREEN_OT_cabinet_preset_add(_AddPreset):
+    """Save this wall's cabinet as a preset, or remove one"""
+
+    bl_idname = "curved_screen.cabinet_preset_add"
+    bl_label = "Add Cabinet Preset"
+    preset_menu = "CURVED_SCREEN_PT_cabinet_presets"
+    preset_subdir = CABINETS
+    preset_values = ["sheet.size_mm", "sheet.thickness_mm", "sheet.pixels", "sheet.joint_limits_degrees"]
+
+
+class CURVED_SCREEN_PT_monitor_presets(PresetPanel, bpy.types.Panel):
+    bl_label = "Monitor Presets"
+    bl_ui_units_x = 13
+    preset_subdir = MONITORS
+    preset_operator = CURVED_SCREEN_OT_apply_preset.bl_idname
+    preset_add_operator = CURVED_SCREEN_OT_monitor_preset_add.bl_idname
+
+
+class CURVED_SCREEN_PT_cabinet_presets(PresetPanel, bpy.types.Panel):
+    bl_label = "Cabinet Presets"
+    bl_ui_units_x = 13
+    preset_subdir = CABINETS
+    preset_operator = CURVED_SCREEN_OT_apply_preset.bl_idname
+    preset_add_operator = CURVED_SCREEN_OT_cabinet_preset_add.bl_idname
+
+
+_register, _unregister = bpy.utils.register_classes_factory(
+    (
+        CURVED_SCREEN_OT_apply_preset,
+        CURVED_SCREEN_OT_monitor_preset_add,
+        CURVED_SCREEN_OT_cabinet_preset_add,
+        CURVED_SCREEN_PT_monitor_presets,
+        CURVED_SCREEN_PT_cabinet_presets,
+    )
+)
+
+
+def register() -> None:
+    _register()
+    bpy.utils.register_preset_path(str(ROOT))
+
+
+def unregister() -> None:
+    bpy.utils.unregister_preset_path(str(ROOT))
+    _unregister()

@@ -1,0 +1,71 @@
+"""A rigid body for a screen. Blender's own, on the screen itself, fails under negative scale or keyframes."""
+
+from typing import Any
+
+import bpy
+from mathutils import Matrix
+
+from ...core.errors import CurvedScreenError
+from ...nodes.modifier import require_editable
+from ..bake import plain_mesh
+from ..family import HELPER, collections_of
+from ..model import metres_per_unit
+
+_COLLIDER = "curved_screen_collider"
+
+
+def collider_of(screen: Any) -> Any:
+    scene: Any = bpy.context.scene
+    return next(
+        (child for child in screen.children if _COLLIDER in child and child.name in scene.objects), None
+    )
+
+
+def make_collider(screen: Any) -> Any:
+    require_editable(screen)
+    context: Any = bpy.context
+    context.view_layer.update()
+    world = screen.matrix_world.copy()
+    if min(map(abs, world.to_scale())) < 1e-6:
+        raise CurvedScreenError(f'"{screen.name}" is scaled to nothing')
+    rigid = Matrix.LocRotScale(world.translation, world.to_quaternion(), None)
+    mesh = plain_mesh(screen)
+    mesh.transform(rigid.inverted() @ world)
+    if world.is_negative:
+        mesh.flip_normals()
+    mesh.materials.clear()
+    collider = collider_of(screen)
+    if collider:
+        old, collider.data = collider.data, mesh
+        if not old.users:
+            bpy.data.meshes.remove(old)
+    else:
+        collider = _new_collider(screen, mesh)
+    mesh.name = collider.name
+    # The parent inverse takes out the screen's scale.
+    collider.matrix_parent_inverse, collider.matrix_basis = world.inverted() @ rigid, Matrix()
+    if not collider.rigid_body:
+        _make_passive(collider)
+    # Setting the shape makes Blender rebuild it, and drops the simulation's cache.
+    collider.rigid_body.collision_shape = "MESH"
+    return collider
+
+
+def _new_collider(screen: Any, mesh: Any) -> Any:
+    collider: Any = bpy.data.objects.new(f"{screen.name} Collider", mesh)
+    collider[_COLLIDER] = collider[HELPER] = True
+    collider.parent, collider.display_type, collider.hide_render = screen, "WIRE", True
+    collections_of(screen)[0].objects.link(collider)
+    return collider
+
+
+def _make_passive(collider: Any) -> None:
+    context: Any = bpy.context
+    with context.temp_override(object=collider, active_object=collider):
+        bpy.ops.rigidbody.object_add(type="PASSIVE")
+    body = collider.rigid_body
+    body.kinematic, body.mesh_source = True, "BASE"
+    # Blender's default would keep everything 4 cm away.
+    body.use_margin, body.collision_margin = True, 0.001 / metres_per_unit()
+    if collider.visible_get():
+        collider.hide_set(True)

@@ -1,0 +1,76 @@
+"""Where a screen's three handles stand, and what dragging each one does."""
+
+import math
+from typing import NamedTuple
+
+from mathutils import Matrix, Vector
+
+from ...core.bend import turn
+from ...core.shape import LARGEST_JOINT
+from ...nodes.screen_inputs import SMALLEST
+from ..measures import Measures
+
+# What Ctrl rounds the arc angle to. On a wall it is each joint that is rounded.
+_ARC_STEP, _JOINT_STEP = math.radians(5), math.radians(0.5)
+
+
+class Handle(NamedTuple):
+    """In world space. `axis` is where one unit of the placed shape takes the handle."""
+
+    point: Vector
+    axis: Vector
+
+
+def handles(screen: Measures) -> dict[str, Handle]:
+    """By the setting that each one changes."""
+    shape, matrix, _ = screen.surface(update=False)
+    world, edge = Matrix(matrix.tolist()), shape.width / 2
+    heading = shape.sections()[1].heading_at(edge - shape.cabinet / 2)
+    rise, lean = turn(1.0, 0.0, shape.k_vertical * shape.height / 2)
+    flat = {
+        "width": ((edge, 0.0, 0.0), (*turn(1.0, 0.0, heading), 0.0)),
+        "height": ((0.0, 0.0, shape.height / 2), (0.0, lean, rise)),
+        "arc_angle": ((-edge, 0.0, 0.0), (0.0, -1.0, 0.0)),
+    }
+    return {
+        name: Handle(
+            world @ Vector(shape.place(point, anchor=point[0] * 0.999999)), world.to_3x3() @ Vector(axis)
+        )
+        for name, (point, axis) in flat.items()
+    }
+
+
+class Drag:
+    """Turns the distance that a handle has moved into its setting."""
+
+    def __init__(self, screen: Measures, setting: str) -> None:
+        self.screen, self.setting = screen, setting
+        self.start, self.shape = getattr(screen, setting), screen.full_shape()[0]
+        names = {
+            "width": ("Width", "Columns"),
+            "height": ("Height", "Rows"),
+            "arc_angle": ("Radius", "Joint Angle"),
+        }
+        self.input = names[setting][screen.is_wall]
+        self.original = screen.inputs[self.input]
+
+    def move(self, distance: float, snap: bool = False) -> None:
+        if self.setting == "arc_angle":
+            self.screen.arc_angle = self._arc_angle(distance, snap)
+        else:
+            # The screen grows at both edges.
+            length = self.start * (1 + 2 * distance / getattr(self.shape, self.setting))
+            step = 10 ** math.floor(math.log10(self.start) - 1)
+            setattr(self.screen, self.setting, max(round(length / step) * step if snap else length, SMALLEST))
+
+    def cancel(self) -> None:
+        self.screen.inputs[self.input] = self.original
+
+    def _arc_angle(self, distance: float, snap: bool) -> float:
+        """A shallow arc's depth is an eighth of its length times its angle, which is smooth through flat."""
+        angle = self.start + 8 * distance / self.shape.width
+        step, widest = _ARC_STEP, math.tau
+        if self.screen.is_wall:
+            step, widest = _JOINT_STEP * self.screen.columns, min(widest, LARGEST_JOINT * self.screen.columns)
+        angle = round(angle / step) * step if snap else angle
+        return float(min(max(angle, -widest), widest))

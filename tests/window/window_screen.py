@@ -1,0 +1,129 @@
+import bpy
+import pytest
+
+from curved_screen_addon import api
+from curved_screen_addon.screen.tools.handles import handles
+
+from . import driver
+from .driver import (
+    area,
+    click,
+    drag,
+    hover_view,
+    move,
+    on_screen,
+    press,
+    redo,
+    screenshot,
+    settle,
+    undo,
+)
+
+
+def look(distance=4.0, front=False):
+    with driver.in_view():
+        bpy.ops.view3d.view_axis(type="FRONT")
+        if not front:
+            bpy.ops.view3d.view_orbit(type="ORBITUP", angle=0.45)
+            bpy.ops.view3d.view_orbit(type="ORBITRIGHT", angle=0.5)
+    area().spaces.active.region_3d.view_distance = distance
+    yield from settle()
+
+
+def add(operator, **arguments):
+    with driver.in_view():
+        operator("INVOKE_DEFAULT", True, **arguments)
+    yield from settle()
+
+
+def active():
+    return api.Screen(bpy.context.view_layer.objects.active)
+
+
+def test_add_menu_undo_and_redo():
+    yield from driver.open_sidebar()
+    yield from look()
+    yield from hover_view()
+    yield from press("A", shift=True)
+    yield from screenshot("add_menu")
+    # The menu's last two entries are ours.
+    for key in ("UP_ARROW", "UP_ARROW", "RET"):
+        yield from press(key)
+    assert [obj.name for obj in bpy.data.objects] == ["CurvedScreen"]
+    yield from click(driver.region("HUD").x + 60, driver.region("HUD").y + 12)
+    yield from screenshot("added")
+    yield from undo()
+    assert not bpy.data.objects
+    yield from redo()
+    assert active().radius == 2
+
+
+def test_defaults_are_metres_at_any_unit_scale():
+    units = bpy.context.scene.unit_settings
+    units.scale_length, units.length_unit = 0.01, "MILLIMETERS"
+    yield from add(bpy.ops.curved_screen.add_led_wall)
+    assert active().width == pytest.approx(1000)
+    bpy.context.window_manager.operator_properties_last("curved_screen.add_led_wall").property_unset(
+        "cabinet_size"
+    )
+    bpy.context.window_manager.operator_properties_last("curved_screen.add_led_wall").property_unset(
+        "thickness"
+    )
+
+
+def grab(setting, distance):
+    """Drag a handle along its axis."""
+    point, axis = handles(active())[setting]
+    start = point + axis.normalized() * area().spaces.active.region_3d.view_distance * 0.03
+    yield from move(*on_screen(start))
+    yield from drag(*(on_screen(start + axis * distance * share) for share in (0, 0.1, 0.5, 1)))
+
+
+def test_each_gizmo_drag_is_one_undo_step():
+    yield from add(bpy.ops.curved_screen.add)
+    yield from look()
+    yield from grab("width", 0.3)
+    assert active().width == pytest.approx(2.5, abs=0.15)
+    yield from grab("height", -0.2)
+    assert active().height == pytest.approx(0.7, abs=0.1)
+    yield from grab("arc_angle", -0.9)
+    assert active().radius < 0
+    yield from screenshot("gizmos")
+    for setting, before in (("radius", 2), ("height", 1.08), ("width", 1.92)):
+        assert getattr(active(), setting) != pytest.approx(before)
+        yield from undo()
+        assert getattr(active(), setting) == pytest.approx(before)
+
+
+def test_the_overlay_marks_the_centre_until_it_is_turned_off():
+    yield from add(bpy.ops.curved_screen.add)
+    yield from look(6)
+    x, y = map(round, on_screen((0, -2, 0.3)))
+    for is_shown in (True, False):
+        bpy.context.scene.curved_screen.show_centre = is_shown
+        yield from settle()
+        patch = driver.pixels()[y - 2 : y + 3, x - 2 : x + 3].astype(int)
+        assert ((patch[..., 0] - patch[..., 2]).max() > 60) == is_shown
+
+
+def test_pick_pixel():
+    yield from add(bpy.ops.curved_screen.add, resolution=(16, 9))
+    yield from look()
+    with driver.in_view():
+        bpy.ops.curved_screen.pick_pixel("INVOKE_DEFAULT")
+    yield from move(*on_screen(active().point_at((3.5 / 16, 1 - 2.5 / 9))[0]))
+    yield from screenshot("pick_pixel")
+    yield from press("LEFTMOUSE")
+    assert bpy.context.window_manager.clipboard == "3, 2"
+
+
+def test_every_panel_draws():
+    yield from driver.open_sidebar()
+    with driver.panels_open():
+        yield from add(bpy.ops.curved_screen.add, radius=0.25)
+        active().left_wing.width = 0.5
+        bpy.context.scene.curved_screen.chord = 9
+        yield from driver.screenshot_sidebar("screen_panels")
+        yield from add(bpy.ops.curved_screen.add_led_wall, preset="ROE Ruby RB2.6", joint_angle=0.1)
+        yield from look(14)
+        yield from driver.screenshot_sidebar("wall_panels")

@@ -1,13 +1,20 @@
 """Sketches for the mirror's tests, and an answer to what they should show that shares no code with it."""
 
 from collections import defaultdict
+from contextlib import contextmanager
 
 import bpy
 import numpy as np
 
+import curved_screen_addon
+from curved_screen_addon import api
 from tests.support import add_object, unit, values
 
 FLIP_X = np.diag([-1.0, 1, 1, 1])
+
+
+def operations_of(parent):
+    return api.Mirror(parent).operations
 
 
 def triangle(name="Stroke"):
@@ -35,9 +42,19 @@ def add_collection(name, *objects, inside=None):
 
 
 def select(*objects):
+    bpy.context.view_layer.update()
     for obj in bpy.context.view_layer.objects:
         obj.select_set(obj in objects)
     bpy.context.view_layer.objects.active = objects[0]
+
+
+@contextmanager
+def without_the_add_on():
+    curved_screen_addon.unregister()
+    try:
+        yield
+    finally:
+        curved_screen_addon.register()
 
 
 def is_helper(block):
@@ -48,22 +65,24 @@ def shown(depsgraph=None):
     """The world matrices at which Blender shows each mesh object."""
     found = defaultdict(list)
     for instance in (depsgraph or bpy.context.evaluated_depsgraph_get()).object_instances:
-        if instance.object.type == "MESH" and instance.show_self:
+        # The graph lists what a collection's eye hides, and the viewport goes by the outermost instancer.
+        owner = (instance.parent or instance.object).original
+        if instance.object.type == "MESH" and instance.show_self and (depsgraph or owner.visible_get()):
             found[instance.object.original.name_full].append(np.array(instance.matrix_world))
     return found
 
 
 def expected(operations_of):
     """P·M·P⁻¹·W for each visible mesh object, through each mirror above it from the inside out."""
-    found = {}
+    found, depsgraph = {}, bpy.context.evaluated_depsgraph_get()
     in_scene = set(bpy.context.scene.objects)
     for obj in bpy.context.view_layer.objects:
         if obj.type == "MESH" and obj.visible_get() and not is_helper(obj):
-            matrices, member = [np.array(obj.matrix_world)], obj
+            matrices, member = [np.array(obj.evaluated_get(depsgraph).matrix_world)], obj
             while member.parent and not member.get("curved_screen_left_out"):
                 member = member.parent
                 if "curved_screen_mirror" in member and member in in_scene:
-                    frame = np.array(member.matrix_world)
+                    frame = np.array(member.evaluated_get(depsgraph).matrix_world)
                     moves = [frame @ each @ np.linalg.inv(frame) for each in operations_of(member)]
                     matrices = [move @ matrix for move in moves for matrix in matrices]
             found[obj.name_full] = matrices
@@ -108,6 +127,29 @@ def corners():
                 np.hstack([points @ matrix[:3, :3].T + matrix[:3, 3], normals, unit(fronts @ inverse)])
             )
     return np.vstack(rows)
+
+
+def add_strokes_of_every_kind(parent):
+    """Each lies at positive X."""
+    line = [(1, 0, 0), (1.5, 0, 0.5), (2, 0, 0)]
+    tube = api.add_stroke(parent)
+    spline = tube.data.splines.new("POLY")
+    spline.points.add(2)
+    spline.points.foreach_set("co", [value for point in line for value in (*point, 1)])
+    hair = add_object("Hair", bpy.data.hair_curves.new("Hair"), parent=parent)
+    hair.data.add_curves([3])
+    hair.data.attributes["position"].data.foreach_set("vector", np.ravel(line))
+    pencil = api.add_stroke(parent, "GREASE_PENCIL")
+    drawing = pencil.data.layers[0].frames[0].drawing
+    drawing.add_strokes([3])
+    drawing.attributes["position"].data.foreach_set("vector", np.ravel(line))
+    text = add_object("Text", bpy.data.curves.new("Text", "FONT"), parent=parent, location=(1, 0, 1))
+    text.data.body, text.data.resolution_u = "F", 1
+    prop = bpy.data.collections.new("Prop")
+    prop.objects.link(bpy.data.objects.new("Prop", triangle()))
+    instance = add_object("Instance", parent=parent, instance_type="COLLECTION", instance_collection=prop)
+    instance.location = (1, 1, 0)
+    return [tube, hair, pencil, text, instance]
 
 
 def data_blocks():

@@ -8,7 +8,7 @@ from mathutils import Matrix
 from ..core.errors import CurvedScreenError
 from . import watch
 from .mirror import Mirror, is_mirrored, mirror_parent_of, require_local
-from .pieces import Piece, pieces_of, transformed
+from .pieces import Piece, pieces_of, showing, transformed
 from .plan import ancestors, plan, strokes_by_homes
 from .rig import operations
 from .settings import HELPER, MIRROR, symmetry_of
@@ -29,8 +29,10 @@ def bake_mirror(parent: Any, replace: bool = False) -> list[Any]:
     survey = Survey()
     homes = _checked_strokes(parent, survey, replace)
     with watch.paused():
-        pieces = pieces_of(list(homes))
-        moves = {owner: _moves(owner, parent) for owner in {mirror_parent_of(obj.parent) for obj in homes}}
+        with showing(list(homes)) as depsgraph:
+            pieces = pieces_of(list(homes), depsgraph)
+            owners = {mirror_parent_of(stroke.parent) for stroke in homes}
+            moves = {owner: _moves(owner, parent, depsgraph) for owner in owners}
         jobs = [(stroke, moves[mirror_parent_of(stroke.parent)]) for stroke in homes]
         made = {piece.data for each in pieces.values() for piece in each if not piece.data.users}
         try:
@@ -81,12 +83,12 @@ def _require_few(parent: Any, count: int) -> None:
         )
 
 
-def _moves(innermost: Any, parent: Any) -> list[Any]:
+def _moves(innermost: Any, parent: Any, depsgraph: Any) -> list[Any]:
     """Every P·M·P⁻¹, the identity first, through each mirror from `innermost` out to `parent`."""
     chain = [innermost, *ancestors(innermost)]
     moves = [Matrix()]
     for owner in filter(is_mirrored, chain[: chain.index(parent) + 1]):
-        frame = owner.matrix_world
+        frame = owner.evaluated_get(depsgraph).matrix_world
         own = [frame @ operation @ frame.inverted_safe() for operation in operations(symmetry_of(owner))]
         moves += [outer @ inner for outer in own for inner in moves]
     return moves
@@ -154,6 +156,7 @@ def _has_shear(matrix: Any) -> bool:
 def _carry_hiding(baked: dict[Any, list[Any]]) -> None:
     """Unless every stroke is hidden, as they are after an earlier bake."""
     layer: Any = bpy.context.view_layer
+    layer.update()
     in_layer = set(layer.objects)
     unrendered = [stroke for stroke in baked if stroke.hide_render]
     unseen = [stroke for stroke in baked if stroke.hide_viewport or stroke.hide_get()]

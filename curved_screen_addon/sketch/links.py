@@ -11,6 +11,7 @@ from typing import Any
 import bpy
 
 from .settings import ROLE
+from .survey import view_layers
 
 # From a collection to its members, by session UID: those stay safe to hold when a data-block is gone.
 _recorded: "dict[int, array[int]]" = {}
@@ -51,10 +52,8 @@ def take_back() -> None:
                     unlink(collection, member)
                     if ROLE in member or ROLE not in collection:
                         _taken_back.append((owner, member.session_uid))
-    for scene in bpy.data.scenes:
-        for layer in scene.view_layers:
-            # Reading this makes the view layer drop its own pointers.
-            len(layer.objects)
+    # This makes the view layers drop their own pointers.
+    view_layers()
     forget()
 
 

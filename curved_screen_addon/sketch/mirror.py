@@ -40,9 +40,21 @@ def mirror_children(
             f'"{parent.name}" has no children to mirror: parent the strokes to it first, with Ctrl P'
         )
     _require_within_limits(survey, parent, symmetry)
-    store(parent, symmetry)
+    return start_mirror(parent, symmetry)
+
+
+def start_mirror(parent: Any, symmetry: Symmetry | None = None) -> "Mirror":
+    store(parent, symmetry or Symmetry())
     _update(parent)
     return Mirror(parent)
+
+
+def set_left_out(child: Any, left_out: bool) -> None:
+    if left_out:
+        child[LEFT_OUT] = True
+    else:
+        child.pop(LEFT_OUT, None)
+    _update(child)
 
 
 class Mirror:
@@ -93,11 +105,7 @@ class Mirror:
         require_editable(child)
         if self.parent not in ancestors(child):
             raise CurvedScreenError(f'"{child.name}" is not a child of "{self.parent.name}"')
-        if left_out:
-            child[LEFT_OUT] = True
-        else:
-            child.pop(LEFT_OUT, None)
-        _update(child)
+        set_left_out(child, left_out)
 
     def move_plane(self, matrix: Any) -> None:
         """Give the parent this world matrix, and leave its children, animated or not, where they are."""

@@ -9,7 +9,7 @@ import bpy
 from .. import compat
 from ..core.arrays import Array, np
 
-# Text, metaballs and curves with a surface are missing: Blender reports those as instances of a mesh.
+# Text and curves with a surface are missing: Blender reports those as instances of a mesh.
 _CONTENT = {"MESH": "vertices", "CURVES": "points", "POINTCLOUD": "points", "GREASEPENCIL": "layers"}
 
 
@@ -19,24 +19,23 @@ class Piece(NamedTuple):
     materials: list[Any]
 
 
-def pieces_of(strokes: list[Any]) -> dict[Any, list[Piece]]:
+def pieces_of(strokes: list[Any], depsgraph: Any) -> dict[Any, list[Piece]]:
     """A stroke's own geometry and its instances. Data that no modifier changes is shared, not copied."""
     pieces: dict[Any, list[Piece]] = {stroke: [] for stroke in strokes}
     plain: dict[int, Any] = {}
-    with _showing(strokes) as depsgraph:
-        for instance in depsgraph.object_instances:
-            shown = instance.object
-            stroke = (instance.parent if instance.is_instance else shown).original
-            if stroke in pieces and _has_content(shown):
-                key = shown.data.as_pointer()
-                if key not in plain:
-                    plain[key] = _plain_data(shown)
-                pieces[stroke].append(Piece(plain[key], instance.matrix_world.copy(), _materials(shown)))
-        for stroke in strokes:
-            if stroke.type == "CURVE" and stroke.data.splines and not pieces[stroke]:
-                wire = stroke.evaluated_get(depsgraph)
-                mesh = bpy.data.meshes.new_from_object(wire)
-                pieces[stroke].append(Piece(mesh, wire.matrix_world.copy(), _materials(wire)))
+    for instance in depsgraph.object_instances:
+        shown = instance.object
+        stroke = (instance.parent if instance.is_instance else shown).original
+        if stroke in pieces and _has_content(shown):
+            key = shown.data.as_pointer()
+            if key not in plain:
+                plain[key] = _plain_data(shown)
+            pieces[stroke].append(Piece(plain[key], instance.matrix_world.copy(), _materials(shown)))
+    for stroke in strokes:
+        if stroke.type == "CURVE" and stroke.data.splines and not pieces[stroke]:
+            wire = stroke.evaluated_get(depsgraph)
+            mesh = bpy.data.meshes.new_from_object(wire)
+            pieces[stroke].append(Piece(mesh, wire.matrix_world.copy(), _materials(wire)))
     return pieces
 
 
@@ -57,7 +56,7 @@ def transformed(source: Any, matrix: Any) -> Any:
 
 
 @contextmanager
-def _showing(objects: list[Any]) -> Iterator[Any]:
+def showing(objects: list[Any]) -> Iterator[Any]:
     """Blender evaluates and lists only what is visible."""
     context: Any = bpy.context
     context.view_layer.update()

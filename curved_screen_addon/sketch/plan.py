@@ -1,21 +1,23 @@
 """What should exist."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
+from .. import compat
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import Symmetry
 from .settings import MIRROR, is_editable, symmetry_of
 from .survey import NOWHERE, Homes, Survey, editable
 
 MAX_COPIES = 2_000_000
-# Blender draws instances eight levels deep. A mirror takes two, and a stroke's own geometry may take two.
-MAX_NESTING = 3
+# Blender draws instances eight levels deep. A mirror takes one, and a stroke's own geometry may take some.
+MAX_NESTING = 4
 # Blender lists the objects of an instanced collection in quadratic time.
 RIG_SIZE = 1024
 
-_GEOMETRY = {"MESH", "CURVE", "CURVES", "SURFACE", "FONT", "META", "GREASEPENCIL", "POINTCLOUD", "VOLUME"}
+_GEOMETRY = {"MESH", "CURVE", "CURVES", "SURFACE", "FONT", "GREASEPENCIL", "POINTCLOUD", "VOLUME"}
 
 
 class Place(NamedTuple):
@@ -32,9 +34,10 @@ class Place(NamedTuple):
 class RigPlan(NamedTuple):
     symmetry: Symmetry
     strokes: list[Any]
+    # The view layers in which the eye hides these strokes.
+    hidden_in: frozenset[Any]
     # The rigs of the mirrors inside this one, whose copies are mirrored again.
     inner: list[Place]
-    # The glTF exporter finds the strokes of an instance only by way of their topmost parent.
     holds_parent: bool
 
 
@@ -71,17 +74,16 @@ def plan(survey: Survey, proposed: dict[Any, Symmetry] | None = None) -> Plan:
             continue
         levels[parent], result.copies[parent] = level, copies
         places[parent] = []
+        inside = {place: result.rigs[place] for obj in inner for place in places[obj]}
         for homes, members in strokes.items() if copies else ():
-            inside = [place for obj in inner for place in places[obj] if place.homes == homes]
-            leads_export = not (parent.parent or is_stroke(parent)) and homes == survey.homes(parent)
-            for number, start in enumerate(range(0, len(members), RIG_SIZE)):
+            for number, (hidden_in, batch) in enumerate(_batches(survey, members)):
+                alike = [
+                    each for each, rig in inside.items() if (each.homes, rig.hidden_in) == (homes, hidden_in)
+                ]
+                inside = {place: rig for place, rig in inside.items() if place not in alike}
+                holds_parent = number == 0 and homes == survey.homes(parent) and _can_lead_export(parent)
                 places[parent].append(Place(parent, homes, number))
-                result.rigs[places[parent][-1]] = RigPlan(
-                    symmetry,
-                    members[start : start + RIG_SIZE],
-                    inner=inside if number == 0 else [],
-                    holds_parent=leads_export and number == 0,
-                )
+                result.rigs[places[parent][-1]] = RigPlan(symmetry, batch, hidden_in, alike, holds_parent)
     return result
 
 
@@ -104,6 +106,26 @@ def strokes_by_homes(survey: Survey, parent: Any, family: list[Any]) -> dict[Hom
             strokes[editable_part(homes) or (NOWHERE if obj.type == "EMPTY" else beside_parent)].append(obj)
     strokes.pop(NOWHERE, None)
     return strokes
+
+
+def _batches(survey: Survey, strokes: list[Any]) -> Iterator[tuple[frozenset[Any], list[Any]]]:
+    """Strokes that can share a rig, those in plain sight first."""
+    alike: dict[frozenset[Any], list[Any]] = {frozenset(): []}
+    for stroke in strokes:
+        alike.setdefault(survey.hidden_in.get(stroke, NOWHERE), []).append(stroke)
+    for hidden_in, members in alike.items():
+        for start in range(0, len(members), RIG_SIZE):
+            yield hidden_in, members[start : start + RIG_SIZE]
+
+
+def _can_lead_export(obj: Any) -> bool:
+    """Whether glTF needs the parent in the instance, and a copy of it would show nothing and do nothing."""
+    has_effect = (
+        obj.instance_collection
+        or obj.empty_display_type == "IMAGE"
+        or (obj.field and obj.field.type != "NONE")
+    )
+    return compat.gltf_needs_topmost_parent() and obj.type == "EMPTY" and not (obj.parent or has_effect)
 
 
 def _checked_copies(parent: Any, strokes: int, symmetry: Symmetry, level: int) -> int:

@@ -1,13 +1,11 @@
 """The objects and collections that show copies. Blender evaluates them without the add-on.
 
-In the strokes' collections:
-    folder      an empty at the world's origin, which folds the copies into one row of the Outliner
-        copy    an empty for each operation M, held at P·M·P⁻¹ by two constraints, that instances `top`
-    store       a hidden, excluded collection of the strokes; being in the scene, it loses deleted ones
-        chunk   the strokes that are in sight, or those that the eye hides
-Outside the scene:
-    top         an empty that instances each chunk, and `store`, so that Blender itself refuses to put
-                a copy into a chunk: that cycle would crash it
+folder      an empty at the world's origin, which folds the copies into one row of the Outliner
+    copy    an empty for each operation M, held at P·M·P⁻¹ by two constraints, that instances `strokes`
+store       a hidden, excluded collection: being in the scene, it loses an object that is deleted
+    strokes the collection of what is mirrored
+
+Copies instance `strokes` directly, so Blender itself refuses to move one into it: that cycle would crash it.
 """
 
 from __future__ import annotations
@@ -18,8 +16,8 @@ from typing import Any, NamedTuple
 import bpy
 from mathutils import Matrix
 
+from .. import compat
 from ..core.symmetry import Symmetry
-from . import links
 from .settings import HELPER, ROLE, is_editable
 from .survey import Survey
 
@@ -32,19 +30,19 @@ class Rig(NamedTuple):
     parent: Any
     folder: Any
     copies: list[Any]
-    top: Any
     store: Any
+    strokes: Any
 
     @classmethod
     def build(cls, parent: Any, number: int, symmetry: Symmetry) -> Rig:
         """With no strokes, and linked nowhere."""
-        top, store = _new_collection("top", ".Mirror"), _new_collection("store", "Mirror Data")
+        store, strokes = _new_collection("store"), _new_collection("strokes")
         store.hide_viewport = store.hide_render = store.hide_select = True
-        top.children.link(store)
-        folder = _new_empty("folder", "Mirror")
+        store.children.link(strokes)
+        folder = _new_empty("folder")
         folder[NUMBER] = number
-        copies = [_new_copy(parent, folder, top, operation) for operation in operations(symmetry)]
-        return cls(parent, folder, copies, top, store)
+        copies = [_new_copy(parent, folder, strokes, operation) for operation in operations(symmetry)]
+        return cls(parent, folder, copies, store, strokes)
 
     @classmethod
     def read(cls, folder: Any, survey: Survey) -> Rig | None:
@@ -52,57 +50,33 @@ class Rig(NamedTuple):
         copies = [child for child in survey.children.get(folder, ()) if _is(child, "copy")]
         if not (_is(folder, "folder") and copies and copies[0].constraints and _is_at_rest(folder)):
             return None
-        parent, top = getattr(copies[0].constraints[0], "target", None), copies[0].instance_collection
-        if not (parent and _is(top, "top") and all(_follows(copy, parent, top) for copy in copies)):
+        parent, strokes = getattr(copies[0].constraints[0], "target", None), copies[0].instance_collection
+        if not (
+            parent and _is(strokes, "strokes") and all(_follows(each, parent, strokes) for each in copies)
+        ):
             return None
-        stores = [store for store in top.children if _is(store, "store")]
-        instancers = list(top.objects)
-        if not (stores and all(_is(each, "instancer") and _is_at_rest(each) for each in instancers)):
-            return None
-        chunks = [instancer.instance_collection for instancer in instancers]
-        kinds = {instancer.hide_viewport for instancer in instancers}
-        if len(kinds) < len(chunks) or not all(_is(chunk, "chunk") for chunk in chunks):
-            return None
-        return cls(parent, folder, copies, top, stores[0]) if set(chunks) == set(stores[0].children) else None
+        store = survey.store_of.get(strokes)
+        return cls(parent, folder, copies, store, strokes) if _is(store, "store") else None
 
     def shows(self, symmetry: Symmetry) -> bool:
-        stored = sorted(_rounded(copy.matrix_basis) for copy in self.copies)
-        return stored == _signature(symmetry)
-
-    def pieces(self) -> list[Any]:
-        return [self.folder, *self.copies, self.top, self.store, *self.top.objects, *self.store.children]
-
-    def fill(self, members: list[Any], hidden: set[Any]) -> None:
-        """Show these objects and no others; the `hidden` ones, in renders alone."""
-        chunks = {instancer.hide_viewport: instancer.instance_collection for instancer in self.top.objects}
-        for is_hidden in (False, True):
-            wanted = [obj for obj in members if (obj in hidden) == is_hidden]
-            if wanted or is_hidden in chunks:
-                chunk = chunks.get(is_hidden) or self._add_chunk(is_hidden)
-                links.set_members(chunk, chunk.objects, wanted)
-        if unused := [each for each in self.top.objects if not each.instance_collection.objects]:
-            bpy.data.batch_remove([*unused, *(instancer.instance_collection for instancer in unused)])
+        return sorted(_rounded(copy.matrix_basis) for copy in self.copies) == _signature(symmetry)
 
     def tidy(self) -> None:
         """Take back the switches that were flipped by accident, and follow the parent's name."""
         _assign(self.store, hide_viewport=True, hide_render=True)
-        for block in (self.top, *self.store.children):
-            _assign(block, hide_viewport=False, hide_render=False)
+        _assign(self.strokes, hide_viewport=False, hide_render=False)
+        if self.strokes.instance_offset.length:
+            self.strokes.instance_offset = (0, 0, 0)
         for obj in (self.folder, *self.copies):
             _assign(obj, hide_viewport=False, hide_render=False, hide_select=True)
-        if self.folder.get(_NAMED_AFTER) != self.parent.name:
-            self.folder[_NAMED_AFTER] = name = self.parent.name
-            self.folder.name, self.store.name = f"{name} Mirror", f"{name} Mirror Data"
+        name = self.parent.name
+        # The dot makes this each stroke's first collection.
+        stamp = name if compat.gltf_needs_topmost_parent() else f".{name}"
+        if self.folder.get(_NAMED_AFTER) != stamp:
+            self.folder[_NAMED_AFTER], self.folder.name = stamp, f"{name} Mirror"
+            self.store.name, self.strokes.name = f"{name} Mirror Data", f"{stamp} Mirrored Strokes"
             for copy in self.copies:
                 copy.name = f"{name} Copy"
-
-    def _add_chunk(self, is_hidden: bool) -> Any:
-        chunk = _new_collection("chunk", "Hidden Strokes" if is_hidden else "Mirrored Strokes")
-        instancer = _new_empty("instancer", ".Mirrored Strokes", chunk)
-        instancer.hide_viewport = is_hidden
-        links.link(self.store, chunk)
-        links.link(self.top, instancer)
-        return chunk
 
 
 @lru_cache(maxsize=64)
@@ -130,8 +104,10 @@ def _pose(operation: Any) -> tuple[Any, tuple[float, ...]]:
     return (operation.to_3x3() * sign).to_quaternion(), (sign,) * 3
 
 
-def _new_copy(parent: Any, folder: Any, top: Any, operation: Any) -> Any:
-    copy = _new_empty("copy", "Copy", top)
+def _new_copy(parent: Any, folder: Any, strokes: Any, operation: Any) -> Any:
+    copy = _new_empty("copy")
+    copy.instance_type, copy.instance_collection = "COLLECTION", strokes
+    copy.show_instancer_for_viewport = False
     copy.parent, copy.rotation_mode = folder, "QUATERNION"
     copy.rotation_quaternion, copy.scale = _pose(operation)
     before, after = copy.constraints.new("COPY_TRANSFORMS"), copy.constraints.new("COPY_TRANSFORMS")
@@ -144,7 +120,7 @@ def _new_copy(parent: Any, folder: Any, top: Any, operation: Any) -> Any:
     return copy
 
 
-def _follows(copy: Any, parent: Any, top: Any) -> bool:
+def _follows(copy: Any, parent: Any, strokes: Any) -> bool:
     held = [
         (each.target, each.space_object, each.mix_mode, each.enabled, each.influence)
         for each in copy.constraints
@@ -153,7 +129,7 @@ def _follows(copy: Any, parent: Any, top: Any) -> bool:
     return bool(
         held == [(parent, None, "BEFORE_FULL", True, 1), (copy.parent, parent, "AFTER_FULL", True, 1)]
         and len(copy.constraints) == len(held)
-        and (copy.instance_type, copy.instance_collection) == ("COLLECTION", top)
+        and (copy.instance_type, copy.instance_collection) == ("COLLECTION", strokes)
         and copy.matrix_parent_inverse == _IDENTITY
     )
 
@@ -173,18 +149,15 @@ def _assign(block: Any, **values: bool) -> None:
             setattr(block, name, value)
 
 
-def _new_collection(role: str, name: str) -> Any:
-    collection = bpy.data.collections.new(name)
+def _new_collection(role: str) -> Any:
+    collection = bpy.data.collections.new("Mirror")
     collection[ROLE], collection[HELPER] = role, True
     return collection
 
 
-def _new_empty(role: str, name: str, instanced: Any = None) -> Any:
-    empty: Any = bpy.data.objects.new(name, None)
+def _new_empty(role: str) -> Any:
+    empty: Any = bpy.data.objects.new("Mirror", None)
     empty[ROLE], empty[HELPER] = role, True
     empty.hide_select, empty.empty_display_size = True, 0
     empty.lock_location = empty.lock_rotation = empty.lock_scale = (True, True, True)
-    if instanced:
-        empty.instance_type, empty.instance_collection = "COLLECTION", instanced
-        empty.show_instancer_for_viewport = False
     return empty

@@ -25,9 +25,11 @@ class Survey:
             if ROLE in obj:
                 self.helpers.append(obj)
         self.our_collections = [collection for collection in data.collections if ROLE in collection]
-        self.in_scenes = _collections_in_scenes()
-        outside = [each for each in data.collections if each not in self.in_scenes and ROLE not in each]
-        self._scene_homes = _homes(self.in_scenes)
+        self.store_of = {child: store for store in self.our_collections for child in store.children}
+        self.hidden_in = hidden_by_the_eye()
+        in_scenes = _collections_in_scenes()
+        outside = [each for each in data.collections if each not in in_scenes and ROLE not in each]
+        self._scene_homes = _homes(in_scenes)
         self._other_homes = _homes(outside)
 
     def is_in_scene(self, block: Any) -> bool:
@@ -50,6 +52,24 @@ class Survey:
 
 def editable(homes: Homes) -> Homes:
     return frozenset(filter(is_editable, homes))
+
+
+def view_layers() -> list[Any]:
+    layers: list[Any] = [layer for scene in bpy.data.scenes for layer in scene.view_layers]
+    for layer in layers:
+        # Until this is read, `layer.objects` may list what has been deleted.
+        _ = layer.objects.active
+    return layers
+
+
+def hidden_by_the_eye() -> dict[Any, frozenset[Any]]:
+    """The view layers in which each object is hidden. Instances take no notice of that."""
+    hidden_in: dict[Any, frozenset[Any]] = {}
+    for layer in view_layers():
+        for obj in layer.objects:
+            if obj.hide_get(view_layer=layer):
+                hidden_in[obj] = hidden_in.get(obj, frozenset()) | {layer}
+    return hidden_in
 
 
 def _collections_in_scenes() -> set[Any]:

@@ -8,8 +8,8 @@ import bpy
 from . import links
 from .plan import Place, Plan, plan
 from .rig import NUMBER, Rig
-from .settings import MIRROR, ROLE, is_editable
-from .survey import Survey, editable
+from .settings import ROLE, is_editable
+from .survey import Survey, editable, view_layers
 
 
 def sync(just_imported: bool = False) -> tuple[Plan, list[Rig]]:
@@ -22,12 +22,14 @@ def sync(just_imported: bool = False) -> tuple[Plan, list[Rig]]:
         if place not in rigs:
             rigs[place] = Rig.build(place.parent, place.number, rig_plan.symmetry)
         rig, inner = rigs[place], [rigs[each] for each in rig_plan.inner]
-        rig.fill(
-            [*rig_plan.strokes, *(copy for each in inner for copy in each.copies)], eyed(rig_plan.strokes)
+        members = [*rig_plan.strokes, *[place.parent] * rig_plan.holds_parent]
+        links.set_members(rig.store, rig.store.objects, members)
+        links.set_members(
+            rig.strokes, rig.strokes.objects, members + [c for each in inner for c in each.copies]
         )
-        stored = [*rig_plan.strokes, place.parent] if rig_plan.holds_parent else rig_plan.strokes
-        links.set_members(rig.store, rig.store.objects, stored)
-        links.set_members(rig.top, rig.top.children, [rig.store, *(each.store for each in inner)])
+        # Hidden there, an inner store adds nothing to the picture, and Blender refuses our copies in it too.
+        links.set_members(rig.strokes, rig.strokes.children, [each.store for each in inner])
+        links.set_members(rig.store, rig.store.children, [rig.strokes])
         for block in (rig.folder, *rig.copies, rig.store):
             homes = survey.homes(block)
             for collection in editable(homes) - place.homes:
@@ -35,14 +37,8 @@ def sync(just_imported: bool = False) -> tuple[Plan, list[Rig]]:
             for collection in place.homes - homes:
                 links.link(collection, block)
         rig.tidy()
-    _set_view_layers(list(rigs.values()))
+    _set_view_layers(rigs, wanted)
     return wanted, list(rigs.values())
-
-
-def eyed(objects: Any) -> set[Any]:
-    """The objects that the eye hides in the present view layer, which instances take no notice of."""
-    layer = bpy.context.view_layer
-    return {obj for obj in objects if obj.hide_get(view_layer=layer)}
 
 
 def _keep_sound_rigs(survey: Survey, wanted: Plan) -> dict[Place, Rig]:
@@ -53,15 +49,15 @@ def _keep_sound_rigs(survey: Survey, wanted: Plan) -> dict[Place, Rig]:
         if rig := Rig.read(folder, survey):
             place = Place(rig.parent, survey.homes(folder), folder.get(NUMBER))
             # A duplicated collection has copies of its own that still instance the original's strokes.
-            is_own = place not in rigs and rig.top not in kept and survey.homes(rig.store) == place.homes
+            is_own = place not in rigs and rig.strokes not in kept and survey.homes(rig.store) == place.homes
             if is_own and place in wanted.rigs and rig.shows(wanted.rigs[place].symmetry):
                 rigs[place] = rig
-                kept.update(rig.pieces())
+                kept.update((rig.folder, *rig.copies, rig.store, rig.strokes))
     unwanted = []
     for block in (*survey.helpers, *survey.our_collections):
         if block not in kept and is_editable(block):
             unwanted.append(block)
-        elif block not in kept or block[ROLE] in ("top", "chunk", "instancer"):
+        elif block not in kept or block[ROLE] == "strokes":
             # Linking and appending drop these into the scene.
             for collection in editable(survey.homes(block)):
                 links.unlink(collection, block)
@@ -73,7 +69,7 @@ def _keep_sound_rigs(survey: Survey, wanted: Plan) -> dict[Place, Rig]:
 def _rescue(survey: Survey, just_imported: bool) -> bool:
     """Give a home to what the user has moved into our collections and now has nowhere else.
 
-    Moving leaves an object in one collection. A stroke that is still in both its chunk and the store was
+    Moving leaves an object in one collection. A stroke that is still in both collections of its rig was
     unlinked on purpose, unless it has just been appended: Blender then takes those for its homes.
     """
     holders = [collection for collection in survey.our_collections if is_editable(collection)]
@@ -83,12 +79,14 @@ def _rescue(survey: Survey, just_imported: bool) -> bool:
         for member in (*collection.objects, *collection.children)
         if not survey.homes(member) and ROLE not in member
     )
-    rescued = [
-        member
-        for member, count in strays.items()
-        if just_imported or (count == 1 and not _is_deserted_parent(member, survey, strays))
-    ]
-    for member in rescued:
+    rescued = [member for member, count in strays.items() if just_imported or count == 1]
+    for copy in survey.helpers:
+        # The same happens to the strokes of a copy that was linked into the scene as an object.
+        if copy.library and copy.instance_collection and editable(survey.homes(copy)):
+            rescued += [
+                obj for obj in copy.instance_collection.objects if not survey.homes(obj) and ROLE not in obj
+            ]
+    for member in dict.fromkeys(rescued):
         parent = getattr(member, "parent", None)
         for collection in editable(survey.homes(parent)) or [_active_collection()]:
             links.link(collection, member)
@@ -98,30 +96,26 @@ def _rescue(survey: Survey, just_imported: bool) -> bool:
     return bool(rescued)
 
 
-def _is_deserted_parent(obj: Any, survey: Survey, strays: Counter[Any]) -> bool:
-    """The parent is in the store alone, so it goes by its children."""
-    family = survey.descendants(obj)
-    return MIRROR in obj and not any(survey.homes(child) or strays[child] == 1 for child in family)
-
-
 def _active_collection() -> Any:
     context: Any = bpy.context
     collection = context.view_layer.active_layer_collection.collection
     return collection if is_editable(collection) and ROLE not in collection else context.scene.collection
 
 
-def _set_view_layers(rigs: list[Rig]) -> None:
-    """Keep the stores out of every view layer, and the copies in sight: Hide Unselected catches them."""
-    stores = {rig.store for rig in rigs}
-    shown = [obj for rig in rigs for obj in (rig.folder, *rig.copies)]
-    for scene in bpy.data.scenes if rigs else ():
-        for layer in scene.view_layers:
-            waiting: list[Any] = [layer.layer_collection]
-            for each in waiting:
-                if each.collection not in stores:
-                    waiting += each.children
-                elif not each.exclude:
+def _set_view_layers(rigs: dict[Place, Rig], wanted: Plan) -> None:
+    """Keep the stores out of every view layer, and give the copies their strokes' eye."""
+    stores = {rig.store for rig in rigs.values()}
+    for layer in view_layers() if rigs else ():
+        waiting = [layer.layer_collection]
+        for each in waiting:
+            if each.collection in stores:
+                if not each.exclude:
                     each.exclude = True
-            for obj in shown:
-                if obj.hide_get(view_layer=layer):
-                    obj.hide_set(False, view_layer=layer)
+            else:
+                waiting += each.children
+        in_layer = {each.collection for each in waiting if not each.exclude}
+        for place, rig in rigs.items():
+            is_hidden = layer in wanted.rigs[place].hidden_in
+            for obj in (rig.folder, *rig.copies) if place.homes & in_layer else ():
+                if obj.hide_get(view_layer=layer) != is_hidden:
+                    obj.hide_set(is_hidden, view_layer=layer)

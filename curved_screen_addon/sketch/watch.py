@@ -11,7 +11,8 @@ from bpy.app.handlers import persistent
 
 from . import links
 from .settings import MIRROR
-from .sync import eyed, sync
+from .survey import hidden_by_the_eye
+from .sync import sync
 
 
 @dataclass
@@ -22,7 +23,7 @@ class Known:
     is_stale: bool = True
     just_imported: bool = False
     is_paused: bool = False
-    hidden: set[int] = field(default_factory=set)
+    hidden: dict[int, set[str]] = field(default_factory=dict)
     copies: dict[int, int] = field(default_factory=dict)
     refusals: dict[int, str] = field(default_factory=dict)
 
@@ -45,7 +46,7 @@ def sync_now() -> None:
     with paused():
         wanted, rigs = sync(just_imported)
     known.has_mirrors = bool(rigs) or _has_mirrors()
-    known.hidden = _hidden() if rigs else set()
+    known.hidden = _hidden() if known.has_mirrors else {}
     known.copies = {parent.session_uid: count for parent, count in wanted.copies.items()}
     known.refusals = {parent.session_uid: text for parent, text in wanted.refusals.items()}
 
@@ -55,9 +56,8 @@ def _has_mirrors() -> bool:
     return any(MIRROR in obj for obj in objects)
 
 
-def _hidden() -> set[int]:
-    layer: Any = bpy.context.view_layer
-    return {obj.session_uid for obj in eyed(layer.objects)}
+def _hidden() -> dict[int, set[str]]:
+    return {obj.session_uid: {layer.name for layer in layers} for obj, layers in hidden_by_the_eye().items()}
 
 
 def _has_changed(scene: Any) -> bool:

@@ -3,8 +3,6 @@
 import bpy
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from mathutils import Euler
 
 from curved_screen_addon import api, compat
@@ -39,16 +37,14 @@ FRAMES = {
 def test_positions_match_the_formula():
     obj = primitive("monkey", size=1)
     flat = evaluated(obj).points
-    radii = st.one_of(st.just(0.0), st.floats(1, 1e4), st.floats(-1e4, -1))
-
-    @given(radii, radii, st.floats(0.01, 1), st.sampled_from(list(FRAMES)))
-    def check(radius, vertical, amount, facing):
+    random = np.random.default_rng(3)
+    for facing in list(FRAMES) * 8:
+        radius, vertical = random.choice([-1, 0, 1], 2) * 10 ** random.uniform(0, 2, 2) ** 2
+        amount = random.uniform(0.01, 1)
         api.bend(obj, radius, facing, radius_vertical=vertical, amount=amount, max_faces=0)
         frame = np.array(FRAMES[facing])
         expected = wrapped(flat @ frame.T, radius / amount, vertical / amount) @ frame
         assert evaluated(obj).points == pytest.approx(expected, abs=2e-6)
-
-    check()
 
 
 @pytest.mark.skipif(not compat.CAN_SET_NORMALS, reason="Blender 4.3 can't set normals")

@@ -28,7 +28,14 @@ def in_own_space(to_flat: Socket, mapping: Mapping) -> Mapping:
     return there_and_back
 
 
-def deform(graph: Graph, geometry: Socket, curve: Curve, mapping: Mapping, creases: Value = None) -> Socket:
+def deform(
+    graph: Graph,
+    geometry: Socket,
+    curve: Curve,
+    mapping: Mapping,
+    creases: Value = None,
+    is_creased: Value = False,
+) -> Socket:
     """The group needs `DIVISION_PORTS`. `creases` are points at whose flat X the mapping has a corner."""
     with graph.frame("Divide what is too coarse"):
         parts = graph.node("GeometryNodeSeparateComponents", {0: geometry})
@@ -59,7 +66,9 @@ def deform(graph: Graph, geometry: Socket, curve: Curve, mapping: Mapping, creas
             # On so dense a mesh, Blender's own normals are as good.
             is_dense = graph.add("GeometryNodeAttributeDomainSize", {0: parts["Mesh"]}) > MAX_FACES.default
             split = graph.switch(is_dense & ~is_custom, mesh, per_corner)
-            mesh = graph.switch(is_custom | has_edges, split, per_vertex)
+            mesh = graph.switch(
+                is_creased, per_corner, graph.switch(is_custom | has_edges, split, per_vertex)
+            )
     with graph.frame("Curves, and Grease Pencil, whose layers have spaces of their own"):
         curves = _divide_lines(parts["Curve"], curve, graph.add("GeometryNodeInputPosition"))
         layer = _layer_matrix(parts["Grease Pencil"])

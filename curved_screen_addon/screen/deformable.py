@@ -45,6 +45,16 @@ def needs_subdividing(obj: Any) -> bool:
     )
 
 
+def advice(obj: Any, spec: TreeSpec) -> list[str]:
+    """What has changed since the modifier was added, that it can't see for itself."""
+    modifier, messages = find_modifier(obj, spec), []
+    if modifier and obj.modifiers[-1] != modifier:
+        messages.append(f'Move "{modifier.name}" below the other modifiers, or the shading may be wrong')
+    if modifier and not Inputs(obj, spec)["Subdivide"] and needs_subdividing(obj):
+        messages.append("Turn on Subdivide to keep vertex data and repeated material slots")
+    return messages
+
+
 def add_last(obj: Any, spec: TreeSpec, values: Mapping[str, Any]) -> Inputs:
     """Last even after Smooth by Angle, which pins itself there: it must see the flat shape."""
     is_new = not find_modifier(obj, spec)

@@ -5,6 +5,7 @@ import bpy
 from ...nodes import upgrade
 from ...nodes.bend import BEND, BEND_POINT
 from ...nodes.bend_geometry import DIVISION_GROUPS
+from .. import attachment
 from . import operators, panels
 
 _CLASSES = (*operators.CLASSES, *panels.CLASSES)
@@ -14,8 +15,10 @@ def register() -> None:
     upgrade.track(*DIVISION_GROUPS, BEND_POINT, BEND)
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
+    attachment.register()
 
 
 def unregister() -> None:
+    attachment.unregister()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

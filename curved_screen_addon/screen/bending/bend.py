@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...core.errors import CurvedScreenError
+from ...nodes.attach import BENT
 from ...nodes.bend import BEND
 from ...nodes.modifier import Inputs, checked_values, find_modifier, require_editable, require_object
 from ..deformable import (
@@ -17,7 +18,8 @@ from ..deformable import (
     require_volume,
 )
 from ..evaluation import showing
-from ..family import ATTACHMENT, HELPER, Children, children_by_parent, our_modifiers
+from ..family import HELPER, Children, children_by_parent
+from ..model import is_screen
 from .facade import Bend
 from .facing import checked_facing, natural_facing
 from .piece import add_holder, follow, is_follower, leader_of, root_of
@@ -106,9 +108,9 @@ def plan(obj: Any, values: dict[str, Any], facing: str, with_children: bool, chi
 
 def _require_free(obj: Any, leader: Any, children: Children) -> None:
     """Refuses what already takes its shape from something other than `leader`."""
-    if ATTACHMENT in obj:
+    if find_modifier(obj, BENT):
         raise CurvedScreenError(f'"{obj.name}" is attached to a screen: detach it first')
-    if any(not BEND.describes(modifier.node_group) for modifier in our_modifiers(obj)):
+    if is_screen(obj):
         raise CurvedScreenError(f'"{obj.name}" is a screen, and has a radius of its own')
     own = leader_of(obj, children)
     if own and own != leader and not is_follower(obj):

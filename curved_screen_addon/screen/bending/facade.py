@@ -15,6 +15,8 @@ from .piece import followers_of, is_follower, is_holder, leader_of, require_lead
 class Bend(ModifierView):
     """A view of the bend of an object, or of the piece that it is the parent or a part of."""
 
+    __slots__ = ("inputs", "object", "skipped")
+
     radius = Setting[float]("Radius")
     amount = Setting[float]("Amount")
     radius_vertical = Setting[float]("Vertical Radius")

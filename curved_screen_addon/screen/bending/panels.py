@@ -5,7 +5,7 @@ from typing import Any
 from ... import ui
 from ...nodes.bend import BEND
 from ...nodes.modifier import Inputs, find_modifier
-from ..deformable import needs_subdividing
+from ..deformable import advice
 from ..family import ATTACHMENT, our_modifiers
 from .facade import Bend, is_bent
 from .piece import leader_of, root_of
@@ -46,7 +46,7 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
             ("Keep Radius", None),
         ):
             bend.inputs.draw(column, name, text)
-        for message in (*bend.warnings, *_advice(obj)):
+        for message in (*bend.warnings, *advice(obj, BEND)):
             ui.paragraph(context, layout, message, "ERROR")
         if root.children:
             layout.operator(
@@ -55,15 +55,6 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
         row = layout.row(align=True)
         row.operator("curved_screen.bake", text="Bake", icon="MESH_DATA")
         row.operator("curved_screen.bend_remove", text="Remove", icon="X")
-
-
-def _advice(obj: Any) -> list[str]:
-    modifier, advice = find_modifier(obj, BEND), []
-    if modifier and obj.modifiers[-1] != modifier:
-        advice.append("Move the bend to the end of the modifiers, or they may be shaded wrongly")
-    if modifier and not Inputs(obj, BEND)["Subdivide"] and needs_subdividing(obj):
-        advice.append("Turn on Division > Subdivide to keep vertex data and repeated material slots")
-    return advice
 
 
 class CURVED_SCREEN_PT_bend_division(ui.Panel):

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..core.arrays import Array
 from ..core.surface import Hits
+from .attachment.attach import attach, detach
 from .content.view import ContentView
 from .data_sheets.files import apply_preset
 from .export.view import ExportView
@@ -19,6 +20,13 @@ class Screen(ContentView, ExportView, ViewerView):
     def apply_preset(self, name: str) -> None:
         """Take a monitor's figures or, on a wall, a cabinet's."""
         apply_preset(self, name)
+
+    def attach(self, obj: Any, mode: str = "BEND") -> list[str]:
+        """Make an object on the flat screen follow the curve. Returns why any of its children can't."""
+        return attach(self.object, obj, mode)
+
+    def detach(self, obj: Any) -> None:
+        detach(self.object, obj)
 
     def point_at(self, uv: Any) -> Array:
         """(N, 2) UVs to (N, 3) points of the display, in world space."""

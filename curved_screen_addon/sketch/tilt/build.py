@@ -52,7 +52,7 @@ class Builder:
         parents = []
         for number, plane in enumerate(planes, 1):
             progress(number / (len(planes) + 1))
-            parent, pose = self._empty(f"Mirror {number}", self.root, "ARROWS"), _pose(plane)
+            parent, pose = self._empty(f"{self.root.name} Plane {number}", self.root, "ARROWS"), _pose(plane)
             parent.location = pose.translation * self.units_per_metre
             parent.rotation_euler = pose.to_euler()
             # The pose as Blender has rounded it.

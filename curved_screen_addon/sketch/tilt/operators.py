@@ -8,7 +8,6 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProp
 
 from ... import ui
 from ...core.errors import CurvedScreenError
-from .importing import import_tilt, summary
 from .settings import SHADINGS, SHAPES, Sketch, root_of
 
 _UNSAVED: set[Any] = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
@@ -52,6 +51,9 @@ class CURVED_SCREEN_OT_import_tilt(ui.Operator):
         layout.prop(self, "shading")
 
     def run(self, context: Any) -> None:
+        # Not at the top: with `zipfile` and `json`, the reader would slow the enabling of the add-on.
+        from .importing import import_tilt, summary
+
         picked = [Path(self.directory, file.name) for file in self.files if file.name]
         options = (self.recover_mirrors, self.shape, self.shading, self.grease_pencil)
         roots: list[Any] = []

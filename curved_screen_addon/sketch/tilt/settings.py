@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ...core.errors import CurvedScreenError, checked_choice, checked_number
 from ...nodes.modifier import Inputs, find_modifier, require_editable, require_object
 from ...nodes.strokes import REPLAY, REVEAL, STROKES, WIDTH
-
-T = TypeVar("T")
 
 # On a root: what the import found.
 FOUND = "curved_screen_sketch"
@@ -32,7 +30,7 @@ class Found(NamedTuple):
     hidden_layers: int
 
 
-class _Setting(Generic[T]):
+class _Setting:
     """An ID property of the root, named after the modifier input that it drives."""
 
     def __init__(self, name: str, choices: tuple[tuple[str, str, str], ...] = (), **interface: Any) -> None:
@@ -51,15 +49,12 @@ class _Setting(Generic[T]):
         root.id_properties_ui(self.key).update(**self.interface)
         root.property_overridable_library_set(self.path, True)
 
-    def __get__(self, sketch: Sketch, owner: type | None = None) -> T:
-        if sketch is None:
-            return self
+    def __get__(self, sketch: Sketch, owner: type | None = None) -> Any:
         require_object(sketch.object)
         stored = sketch.object.get(self.key, self.interface["default"])
-        value: T = self.choices[stored] if self.choices else stored
-        return value
+        return self.choices[stored] if self.choices else stored
 
-    def __set__(self, sketch: Sketch, value: T) -> None:
+    def __set__(self, sketch: Sketch, value: object) -> None:
         require_editable(sketch.object)
         if self.key in sketch.object:
             sketch.object[self.key] = self.stored(value)
@@ -71,14 +66,14 @@ class _Setting(Generic[T]):
 class Sketch:
     """The settings of the imported sketch that an object is part of."""
 
-    reveal = _Setting[float](
+    reveal = _Setting(
         "Reveal", default=1.0, min=0.0, max=1.0, subtype="FACTOR", description=REVEAL.description
     )
-    width = _Setting[float](
+    width = _Setting(
         "Width", default=1.0, min=0.0, max=WIDTH.high, soft_max=4.0, step=1, description=WIDTH.description
     )
-    shape = _Setting[str]("Shape", SHAPES, default=0, description="What the strokes are drawn as")
-    shading = _Setting[str]("Shading", SHADINGS, default=0, description="How the strokes take light")
+    shape = _Setting("Shape", SHAPES, default=0, description="What the strokes are drawn as")
+    shading = _Setting("Shading", SHADINGS, default=0, description="How the strokes take light")
 
     def __init__(self, obj: Any) -> None:
         require_object(obj)
@@ -122,7 +117,7 @@ def follow_root(inputs: Inputs, root: Any) -> None:
             drive(inputs.object, inputs.path(setting.name), root, setting)
 
 
-def drive(owner: Any, path: str, root: Any, setting: _Setting[Any], expression: str = "value") -> None:
+def drive(owner: Any, path: str, root: Any, setting: _Setting, expression: str = "value") -> None:
     """Blender evaluates so simple an expression itself, also with scripts off."""
     curve = owner.driver_add(path)
     # Blender's default curve would snap values that are near 0 and 1.

@@ -128,7 +128,7 @@ class CURVED_SCREEN_OT_add(_Add):
         """The view chosen in the dialog or, from a script, the one that was given."""
         if not self.properties.is_property_set(choice, ghost=False):
             given = [view for view in views if self.properties.is_property_set(view, ghost=False)]
-            if given and not self.options.is_invoke:
+            if given:
                 setattr(self, choice, given[-1].upper())
         return str(getattr(self, choice).lower())
 

@@ -27,7 +27,7 @@ def _view(name: str, description: str, subtype: str = "DISTANCE") -> dict[str, A
         "name": name,
         "description": description,
         "subtype": subtype,
-        "precision": 4 if subtype == "DISTANCE" else 2,
+        "precision": 4,
     }
 
 

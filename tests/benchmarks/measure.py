@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -27,6 +28,12 @@ def milliseconds(work):
     start = time.perf_counter()
     work()
     return (time.perf_counter() - start) * 1000
+
+
+def alternating_ms(*works, repeats=9):
+    """The median time of each `work(step)`. They take turns, so a busy moment weighs on all alike."""
+    rounds = [[milliseconds(partial(work, step)) for work in works] for step in range(repeats + 1)]
+    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
 
 
 def median_ms(work, repeats=9):

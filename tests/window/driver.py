@@ -11,7 +11,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
-from mathutils import Vector
+from mathutils import Euler, Vector
 
 from curved_screen_addon import ui
 
@@ -40,6 +40,13 @@ def settle(steps=3):
     for _ in range(steps):
         area().tag_redraw()
         yield
+
+
+def look(distance=4.0, at=(0, 0, 0), pitch=1.2, turn=0.45):
+    view = area().spaces.active.region_3d
+    view.view_location, view.view_distance = at, distance
+    view.view_rotation = Euler((pitch, 0, turn)).to_quaternion()
+    yield from settle()
 
 
 def on_screen(point):

@@ -10,6 +10,7 @@ from .driver import (
     click,
     drag,
     hover_view,
+    look,
     move,
     on_screen,
     press,
@@ -18,16 +19,6 @@ from .driver import (
     settle,
     undo,
 )
-
-
-def look(distance=4.0, front=False):
-    with driver.in_view():
-        bpy.ops.view3d.view_axis(type="FRONT")
-        if not front:
-            bpy.ops.view3d.view_orbit(type="ORBITUP", angle=0.45)
-            bpy.ops.view3d.view_orbit(type="ORBITRIGHT", angle=0.5)
-    area().spaces.active.region_3d.view_distance = distance
-    yield from settle()
 
 
 def add(operator, **arguments):

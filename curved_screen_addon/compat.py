@@ -125,3 +125,19 @@ def gltf_needs_topmost_parent() -> bool:
     From 5.3 it takes each object whose first collection, by name, is not also its parent's first.
     """
     return bpy.app.version < (5, 3)
+
+
+def key_as_one_clip(name: str, writers: dict[Any, Any]) -> None:
+    """Call each data-block's writer of keyframes, so that glTF exports all of them as one animation."""
+    action: Any = bpy.data.actions.new(name) if bpy.app.version >= (4, 4) else None
+    for block, write in writers.items():
+        animation = block.animation_data_create()
+        if action:
+            animation.action = action
+            animation.action_slot = action.slots.new(block.id_type, block.name)
+        write()
+        if not action:
+            track = animation.nla_tracks.new()
+            track.name = name
+            track.strips.new(name, int(animation.action.frame_range[0]), animation.action)
+            animation.action = None

@@ -129,7 +129,7 @@ def test_curves_bend_between_their_points(bevel):
     line.points.foreach_set("co", (-2, 0, 0, 1, 2, 0, 0, 1))
     obj = add_object("Line", data)
     api.bend(obj)
-    flat = unwrapped(evaluated(api.bake(obj)[0] if hasattr(api, "bake") else obj).points, 2)
+    flat = unwrapped(evaluated(obj).points, 2)
     assert np.abs(flat[:, 1]).max() == pytest.approx(bevel, abs=1e-4)
     assert np.diff(np.sort(flat[:, 0])).max() < 0.127
     assert np.ptp(flat[:, 0]) == pytest.approx(4, abs=1e-4)

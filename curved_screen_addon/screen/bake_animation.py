@@ -1,5 +1,6 @@
 """Records the scene's frames, and plays them back with shape keys and keyframes."""
 
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -91,9 +92,22 @@ def _tolerance(obj: Any, points: Array) -> float:
     return float(min(TOLERANCE / max(stretch, 1e-12), RELATIVE_TOLERANCE * size))
 
 
-def key_shapes(obj: Any, shapes: Shapes) -> None:
-    _make_normals_follow(obj.data)
-    obj.shape_key_add(name="Basis", from_mix=False)
+def play_back(
+    name: str, baked: dict[Any, Any], shapes: dict[Any, Shapes], motions: dict[Any, Motion]
+) -> None:
+    """Give each source's baked object what was recorded of the source."""
+    writers = {
+        baked[source]: partial(_key_motion, baked[source], motion) for source, motion in motions.items()
+    }
+    for source, shape in shapes.items():
+        obj = baked[source]
+        _make_normals_follow(obj.data)
+        obj.shape_key_add(name="Basis", from_mix=False)
+        writers[obj.data.shape_keys] = partial(_key_shapes, obj, shape)
+    compat.key_as_one_clip(f"{name} Curve", writers)
+
+
+def _key_shapes(obj: Any, shapes: Shapes) -> None:
     for index, points in enumerate(shapes.keys):
         key = obj.shape_key_add(name=f"Curve {index + 1}", from_mix=False)
         key.data.foreach_set("co", points.ravel())
@@ -108,7 +122,7 @@ def _make_normals_follow(mesh: Any) -> None:
         mesh.normals_split_custom_set(normals)
 
 
-def key_motion(obj: Any, motion: Motion) -> None:
+def _key_motion(obj: Any, motion: Motion) -> None:
     obj.rotation_mode = "QUATERNION"
     obj.delta_rotation_quaternion = (1, 0, 0, 0)
     parts = [

@@ -5,6 +5,8 @@ from typing import Any
 
 from .. import compat
 from ..core.errors import CurvedScreenError
+from ..nodes.attach import BENT
+from ..nodes.bend import BEND
 from ..nodes.modifier import Inputs, find_modifier, require_editable
 from ..nodes.tree import TreeSpec
 from .family import MESH_LIKE
@@ -28,8 +30,20 @@ def require_volume(shown: Any) -> None:
         raise CurvedScreenError(f'"{shown.name}" has a scale of zero, so it can\'t curve: apply the scale')
 
 
+def is_deformed(obj: Any) -> bool:
+    return bool(find_modifier(obj, BEND) or find_modifier(obj, BENT))
+
+
+def is_generated(obj: Any) -> bool:
+    """Whether other nodes than ours may have given it any geometry and attributes at all."""
+    groups = (modifier.node_group for modifier in obj.modifiers if modifier.type == "NODES")
+    return any(not (BEND.describes(group) or BENT.describes(group)) for group in groups)
+
+
 def needs_subdividing(obj: Any) -> bool:
     """Whether it has something that Blender's Boolean, and so slicing, would lose."""
+    if obj.type != "MESH" and is_generated(obj):
+        return True
     if obj.type not in MESH_LIKE:
         return False
     # The Boolean merges slots that hold the same material, or none.

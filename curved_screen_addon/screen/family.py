@@ -6,8 +6,6 @@ from typing import Any
 
 import bpy
 
-from ..nodes.tree import KIND
-
 # The start of the names of our ID properties and attributes.
 OURS = "curved_screen_"
 HELPER = "curved_screen_helper"
@@ -46,14 +44,6 @@ def topmost(objects: Iterable[Any]) -> list[Any]:
     """Those that don't descend from another of them."""
     chosen = dict.fromkeys(objects)
     return [obj for obj in chosen if not any(parent in chosen for parent in ancestors(obj))]
-
-
-def our_modifiers(obj: Any) -> list[Any]:
-    return [
-        modifier
-        for modifier in obj.modifiers
-        if modifier.type == "NODES" and modifier.node_group and KIND in modifier.node_group
-    ]
 
 
 def remove_helper(helper: Any) -> None:

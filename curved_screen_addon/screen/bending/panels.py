@@ -3,10 +3,11 @@
 from typing import Any
 
 from ... import ui
+from ...nodes.attach import BENT
 from ...nodes.bend import BEND
 from ...nodes.modifier import Inputs, find_modifier
 from ..deformable import advice
-from ..family import ATTACHMENT, our_modifiers
+from ..model import is_screen
 from .facade import Bend, is_bent
 from .piece import leader_of, root_of
 
@@ -19,7 +20,7 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
     def poll(cls, context: Any) -> bool:
         """Screens and their attachments have a panel of their own."""
         obj = context.object
-        return not obj or is_bent(obj) or not (our_modifiers(obj) or ATTACHMENT in obj)
+        return not obj or is_bent(obj) or not (is_screen(obj) or find_modifier(obj, BENT))
 
     def fill(self, context: Any, layout: Any) -> None:
         obj = context.object

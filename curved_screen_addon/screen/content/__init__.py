@@ -1,6 +1,18 @@
+"""What a screen shows: its material, and the picture or video in it."""
+
+from ...nodes import upgrade
+from ...nodes.display import FIT, SHADING
+from . import watch
+
+_MODULES = (watch,)
+
+
 def register() -> None:
-    pass
+    upgrade.track(FIT, SHADING)
+    for module in _MODULES:
+        module.register()
 
 
 def unregister() -> None:
-    pass
+    for module in reversed(_MODULES):
+        module.unregister()

@@ -1,0 +1,108 @@
+"""Separates duplicated screens, and keeps test pictures and picture sizes up to date."""
+
+import threading
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ...nodes.display import FIT
+from ...nodes.modifier import find_modifier
+from ...nodes.screen_tree import SCREEN
+from ...nodes.wall_tree import WALL
+from ..measures import DrawnMeasures
+from ..model import is_screen
+from .display import display_in, find_display
+from .material import separate_duplicates
+from .picture import follow_image, redraw_if_stale
+
+# Seconds. A test picture is drawn when a drag has come to rest, and not at each step of it.
+_REST = 0.3
+
+
+def redraw_test_pictures() -> None:
+    """Of screens that share a material on purpose, the first decides."""
+    seen = set()
+    obj: Any
+    for obj in bpy.data.objects if _has_displays() else ():
+        if is_screen(obj) and _is_whole(obj) and (display := find_display(obj)):
+            if display.material not in seen:
+                redraw_if_stale(DrawnMeasures(obj))
+            seen.add(display.material)
+
+
+def _is_whole(obj: Any) -> bool:
+    """A node group that has lost an input is for the panel to report."""
+    modifiers = ((spec, find_modifier(obj, spec)) for spec in (SCREEN, WALL))
+    return not any(modifier and spec.missing_inputs(modifier.node_group) for spec, modifier in modifiers)
+
+
+def _has_displays() -> bool:
+    # Renders evaluate in threads of their own, where nothing may be changed.
+    return threading.current_thread() is threading.main_thread() and any(
+        map(FIT.describes, bpy.data.node_groups)
+    )
+
+
+def _when_at_rest() -> float | None:
+    if bpy.app.is_job_running("RENDER"):
+        return _REST
+    redraw_test_pictures()
+    return None
+
+
+def _cancel_redraw() -> None:
+    if bpy.app.timers.is_registered(_when_at_rest):
+        bpy.app.timers.unregister(_when_at_rest)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _redraw_soon(*_: Any) -> None:
+    if not bpy.app.background:
+        _cancel_redraw()
+        bpy.app.timers.register(_when_at_rest, first_interval=_REST)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _redraw_now(*_: Any) -> None:
+    redraw_test_pictures()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _after_update(scene: Any, depsgraph: Any) -> None:
+    if not _has_displays():
+        return
+    if depsgraph.id_type_updated("COLLECTION"):
+        separate_duplicates()
+    if depsgraph.id_type_updated("MATERIAL"):
+        for block in [update.id.original for update in depsgraph.updates]:
+            if isinstance(block, bpy.types.Material) and not block.library and (display := display_in(block)):
+                follow_image(display)
+    if not bpy.app.background and any(
+        update.is_updated_geometry
+        and isinstance(update.id, bpy.types.Object)
+        and is_screen(update.id.original)
+        for update in depsgraph.updates
+    ):
+        _redraw_soon()
+
+
+_HANDLERS = {
+    "depsgraph_update_post": _after_update,
+    "load_post": _redraw_soon,
+    "undo_post": _redraw_soon,
+    "redo_post": _redraw_soon,
+    "render_init": _redraw_now,
+    "save_pre": _redraw_now,
+}
+
+
+def register() -> None:
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).append(handler)
+
+
+def unregister() -> None:
+    _cancel_redraw()
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).remove(handler)

@@ -127,7 +127,7 @@ def test_one_ray_and_none():
         ([(0, 0)], [(0, 1, 0)], "shape"),
         ([(0, 0, 0)] * 2, [(0, 1, 0)] * 3, "2 origins for 3"),
         ([(0, math.nan, 0)], [(0, 1, 0)], "finite"),
-        ([(0, 0, 0)], [(0, 1, 0), (0, 0, 0)], "Direction 1 has no length"),
+        ([(0, 0, 0)], [(0, 1, 0), (0, 0, 0)], "Ray 1 .* some length"),
         ("here", [(0, 1, 0)], "numbers"),
     ],
 )

@@ -69,8 +69,10 @@ def test_equal_radii_make_a_sphere():
     assert np.abs(np.linalg.norm(corners - [0, -1.5, 0], axis=1) - 1.5).max() < 1e-5
 
 
-def test_body_is_a_closed_concentric_slab_with_sharp_exact_rims():
-    screen = api.add_screen(thickness=0.2)
+@pytest.mark.parametrize("first_segments", [128, 3])
+def test_body_is_a_closed_concentric_slab_with_sharp_exact_rims(first_segments):
+    screen = api.add_screen(thickness=0.2, segments=first_segments)
+    screen.segments = 128
     shown = evaluated(screen.object)
     radial = (shown.corners - [0, -2, 0]) * [1, 1, 0]
     assert set(np.round(np.linalg.norm(radial, axis=1), 5)) == {2, 2.2}
@@ -152,9 +154,11 @@ def test_apply_scale_keeps_size_and_shape(scale, everything):
     bpy.ops.object.transform_apply(location=everything, rotation=everything, scale=True)
     assert tuple(obj.scale) == (1, 1, 1)
     after = evaluated(obj)
-    assert np.abs(after.points - before.points).max() < 1e-5
+    assert np.linalg.norm(after.points - before.points[:, None], axis=2).min(0).max() < 1e-5
     assert volume(after) > 0
-    assert_follows_formula(screen, 1.92 * abs(scale[0]), 1.08 * abs(scale[2]), 2, rigid=rigid)
+    for mode in ("OBJECT", "EDIT"):
+        bpy.ops.object.mode_set(mode=mode)
+        assert_follows_formula(screen, 1.92 * abs(scale[0]), 1.08 * abs(scale[2]), 2, rigid=rigid)
 
 
 def test_edit_mode_shows_the_screen_and_a_box_of_its_size():
@@ -180,8 +184,11 @@ def test_keyframes_and_drivers():
 
 
 @pytest.mark.parametrize("how", ["slot", "data", "object", "same"])
-def test_any_material_of_the_users_own(how):
-    obj, mine = api.add_screen().object, bpy.data.materials.new("Mine")
+@pytest.mark.parametrize("segments", [128, 5])
+def test_any_material_of_the_users_own(how, segments):
+    screen = api.add_screen()
+    screen.segments = segments
+    obj, mine = screen.object, bpy.data.materials.new("Mine")
     body = obj.data.materials[1]
     if how == "object":
         obj.material_slots[0].link = "OBJECT"

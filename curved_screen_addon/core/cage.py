@@ -5,7 +5,13 @@ from collections.abc import Callable
 from .arrays import Value
 from .bend import Triple, nonzero
 
-REST = ".curved_screen_rest"
+# Attributes of the cage: where each vertex began, and its place in a slab of size 1.
+REST, UNIT = ".curved_screen_rest", ".curved_screen_unit"
+
+
+def is_end(unit_x: Value) -> Value:
+    """Only the two ends are fitted: 32-bit sums over every vertex would drift."""
+    return abs(unit_x) > 0.49999
 
 
 def cage_transform(position: Triple, rest: Triple, mean: Callable[[Value], Value]) -> list[list[Value]]:
@@ -19,7 +25,7 @@ def cage_transform(position: Triple, rest: Triple, mean: Callable[[Value], Value
     rows = []
     for axis in range(3):
         shift = position[axis] - rest[axis]
-        slopes = [mean(shift * offset) / nonzero(mean(offset * offset)) for offset in offsets]
+        slopes = [mean((shift - mean(shift)) * offset) / nonzero(mean(offset * offset)) for offset in offsets]
         origin = mean(shift) - sum(slope * middle for slope, middle in zip(slopes, centre, strict=True))
         rows.append([*(slope + float(column == axis) for column, slope in enumerate(slopes)), origin])
     return rows

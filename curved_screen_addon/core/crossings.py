@@ -13,64 +13,71 @@ Vectors = tuple[Array, Array, Array]
 
 
 class Crossing(NamedTuple):
-    """For the rays numbered `rays`: the ray's parameter, the flat x and z, and the normal."""
+    """For the rays that `rays` picks: the ray's parameter, the flat x and z, and the normal."""
 
-    rays: Array
+    rays: Array | slice
     t: Array
     x: Array
     z: Array
     normal: Vectors
 
 
-def crossings(
-    shape: Shape, section: Section, origin: Vectors, direction: Vectors, margin: float
-) -> Iterator[Crossing]:
-    """Each yields a ray at most once. `margin` is how far past an edge still counts as on it."""
+class Rays(NamedTuple):
+    """Each starts at the parameter `earliest`."""
+
+    origin: Array
+    direction: Array
+    earliest: Array
+
+
+def crossings(shape: Shape, section: Section, rays: Rays, margin: float) -> Iterator[Crossing]:
+    """Each holds a ray at most once. `margin` is how far past an edge still counts as on it."""
     if shape.cabinet:
-        return _cabinets(shape.cabinet, section, origin, direction, margin)
+        return _cabinets(shape.cabinet, section, rays, margin)
     if abs(shape.k_vertical) > FLAT:
-        return _torus(shape, section, origin, direction, margin)
-    return _cylinder(shape.height / 2 + margin, section, origin, direction, margin)
+        return _torus(shape, section, rays.origin, rays.direction, margin)
+    return _cylinder(section, rays, margin)
 
 
-def _cylinder(
-    top: float, section: Section, origin: Vectors, direction: Vectors, margin: float
-) -> Iterator[Crossing]:
-    (ox, oy, oz), (dx, dy, dz), k = origin, direction, section.rate or FLAT
-    for t in _circle(section.rate, ox, oy, dx, dy):
-        z = oz + t * dz
-        rays = np.flatnonzero(abs(z) <= top)
-        sine, cosine = (k * (ox + t * dx))[rays], (1 + k * (oy + t * dy))[rays]
-        x = _flat_x(section, sine, cosine, margin)
-        yield Crossing(rays, t[rays], x, z[rays], (-sine, -cosine, np.zeros(len(rays))))
+def _cylinder(section: Section, rays: Rays, margin: float) -> Iterator[Crossing]:
+    k = section.rate or FLAT
+    for t in _circle(section.rate, *rays.origin[:2], *rays.direction[:2]):
+        if (chosen := _worth_working(t >= rays.earliest)) is not None:
+            x, y, z = rays.origin[:, chosen] + t[chosen] * rays.direction[:, chosen]
+            nx, ny = -k * x, -1 - k * y
+            yield Crossing(
+                chosen, t[chosen], _flat_x(section, -nx, -ny, margin), z, (nx, ny, np.zeros(len(z)))
+            )
 
 
-def _cabinets(
-    width: float, section: Section, origin: Vectors, direction: Vectors, margin: float
-) -> Iterator[Crossing]:
+def _worth_working(is_wanted: Array) -> Array | slice | None:
+    """Picking rays out costs more than working on a few too many."""
+    count = np.count_nonzero(is_wanted)
+    return slice(None) if count > len(is_wanted) / 2 else np.flatnonzero(is_wanted) if count else None
+
+
+def _cabinets(width: float, section: Section, rays: Rays, margin: float) -> Iterator[Crossing]:
     """A cabinet is a chord of the circle through the joints: a ray that crosses it also crosses its arc."""
-    (ox, oy, oz), (dx, dy, dz) = origin, direction
+    (ox, oy, oz), (dx, dy, dz) = rays.origin, rays.direction
     half_joint = (section.rate or FLAT) * width / 2
     k, outside = 2 * math.sin(half_joint) / width, width / 2 * math.tan(half_joint / 2)
-    columns = round((section.high - section.low) / width)
+    middles = section.low + (np.arange(round((section.high - section.low) / width)) + 0.5) * width
+    centres = np.array(arc(middles - section.start, 0.0, section.rate)) * half_joint / math.tan(half_joint)
+    normals = np.array(turn(0.0, -1.0, section.rate * (middles - section.start)))
     for t in _circle(k, ox, oy - outside, dx, dy):
         x = _flat_x(section, k * (ox + t * dx), 1 + k * (oy - outside + t * dy), margin)
-        rays = np.flatnonzero(x <= section.high + margin)
-        column = np.clip((x[rays] - section.low) / width, 0, columns - 1).astype(int)
-        middles = section.low + (np.arange(columns) + 0.5) * width
-        headings = section.rate * (middles - section.start)
-        inscribed = half_joint / math.tan(half_joint)
-        cx, cy = (part[column] * inscribed for part in arc(middles - section.start, 0.0, section.rate))
-        nx, ny = (part[column] for part in turn(0.0, -1.0, headings))
-        px, py, ax, ay = ox[rays] - cx, oy[rays] - cy, dx[rays], dy[rays]
-        t = -(px * nx + py * ny) / (ax * nx + ay * ny)
-        along = (py + t * ay) * nx - (px + t * ax) * ny
-        x = np.where(abs(along) <= width / 2 + margin, middles[column] + along, np.nan)
-        yield Crossing(rays, t, x, oz[rays] + t * dz[rays], (nx, ny, np.zeros(len(rays))))
+        if (chosen := _worth_working(x <= section.high + margin)) is not None:
+            column = np.fmax(np.fmin((x[chosen] - section.low) / width, len(middles) - 1), 0).astype(int)
+            (cx, cy), (nx, ny) = centres.take(column, axis=1), normals.take(column, axis=1)
+            px, py, ax, ay = ox[chosen] - cx, oy[chosen] - cy, dx[chosen], dy[chosen]
+            t = -(px * nx + py * ny) / (ax * nx + ay * ny)
+            along = (py + t * ay) * nx - (px + t * ax) * ny
+            x = np.where(abs(along) <= width / 2 + margin, middles[column] + along, np.nan)
+            yield Crossing(chosen, t, x, oz[chosen] + t * dz[chosen], (nx, ny, np.zeros(len(t))))
 
 
 def _torus(
-    shape: Shape, section: Section, origin: Vectors, direction: Vectors, margin: float
+    shape: Shape, section: Section, origin: Array, direction: Array, margin: float
 ) -> Iterator[Crossing]:
     """The turning points of the torus's quartic separate its roots, which are then found by bisection."""
     k, kv = section.rate or FLAT, shape.k_vertical
@@ -99,9 +106,9 @@ def _torus(
             yield Crossing(rays, t, x, np.arctan2(kv * z, upright) / kv, normal)
 
 
-def _stretches(k: float, kv: float, reach: float, origin: Vectors, direction: Vectors) -> list[Array]:
+def _stretches(k: float, kv: float, reach: float, o: Array, d: Array) -> list[Array]:
     """Parameters between which 4(k − kv)²z² + kv²Q² − 4(k − kv)Q, with Q = k|p|² + 2y, only rises or falls."""
-    o, d, gap = np.array(origin), np.array(direction), k - kv
+    gap = k - kv
     speed, toward = (d * d).sum(0), (o * d).sum(0)
     a, b, c = k * speed, 2 * (k * toward + d[1]), k * (o * o).sum(0) + 2 * o[1]
     slope = np.array(

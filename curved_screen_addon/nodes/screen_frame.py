@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ..core.arrays import Value
-from ..core.cage import REST, cage_transform
-from .tracer import Graph, Socket
+from ..core.cage import REST, UNIT, cage_transform, is_end
+from .tracer import Graph, Outputs, Socket
 from .tree import GEOMETRY, Port, TreeSpec
 
 # Stands in for a scale of zero, which can't be divided out again.
@@ -17,18 +17,29 @@ class Framing(NamedTuple):
     is_mirrored: Socket
 
 
-def framing(graph: Graph, cage: Socket) -> Framing:
-    """Both count what Apply Scale and its like have moved from the object into its cage."""
-    own = graph.node("GeometryNodeObjectInfo", {"Object": graph.add("GeometryNodeSelfObject")})
+def own_transform(graph: Graph) -> Outputs:
+    return graph.node("GeometryNodeObjectInfo", {"Object": graph.add("GeometryNodeSelfObject")})
+
+
+def kept_scale(graph: Graph, world_scale: Socket) -> Socket:
+    scale = graph.vector_math("MAXIMUM", abs(world_scale), LEAST_SCALE)
+    kept: Socket = graph.switch(graph.input("Keep Radius"), scale, (1.0, 1.0, 1.0))
+    return kept
+
+
+def cage_shift(graph: Graph, cage: Socket, missing: float) -> Socket:
+    """Above 0 if a vertex has left its place. One that never had a place counts as `missing`."""
     rest = graph.node("GeometryNodeInputNamedAttribute", {"Name": REST}, data_type="FLOAT_VECTOR")
     shift = graph.vector_math("DISTANCE", graph.add("GeometryNodeInputPosition"), rest[0])
-    shifts = {"Geometry": cage, "Selection": rest["Exists"], "Attribute": shift}
-    is_moved = graph.node("GeometryNodeAttributeStatistic", shifts)["Sum"]
+    inputs = {"Geometry": cage, "Attribute": graph.switch(rest["Exists"], shift, missing)}
+    return graph.node("GeometryNodeAttributeStatistic", inputs)["Sum"]
+
+
+def framing(graph: Graph, cage: Socket) -> Framing:
+    """Both count what Apply Scale and its like have moved from the object into its cage."""
+    own, is_moved = own_transform(graph), cage_shift(graph, cage, missing=0.0)
     moved = CAGE.call(graph, {"Geometry": cage, "World": own["Transform"]})
-    scale = graph.vector_math(
-        "MAXIMUM", abs(graph.switch(is_moved, moved["Scale"], own["Scale"])), LEAST_SCALE
-    )
-    scale = graph.switch(graph.input("Keep Radius"), scale, (1.0, 1.0, 1.0))
+    scale = kept_scale(graph, graph.switch(is_moved, moved["Scale"], own["Scale"]))
     unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
     frame = graph.switch(is_moved, _product(graph, moved["Transform"], unscale), unscale)
     return Framing(scale, frame, graph.switch(is_moved, moved["Mirrored"], False))
@@ -40,7 +51,8 @@ def _product(graph: Graph, first: Socket, second: Socket) -> Socket:
 
 def _build_cage(graph: Graph) -> dict[str, Socket]:
     def mean(field: Value) -> Socket:
-        inputs = {"Geometry": graph.input("Geometry"), "Attribute": field}
+        unit_x, _, _ = graph.add("GeometryNodeInputNamedAttribute", {"Name": UNIT}, data_type="FLOAT_VECTOR")
+        inputs = {"Geometry": graph.input("Geometry"), "Selection": is_end(unit_x), "Attribute": field}
         return graph.node("GeometryNodeAttributeStatistic", inputs)["Mean"]
 
     with graph.frame("Fit a transform to the cage"):

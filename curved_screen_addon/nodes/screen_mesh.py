@@ -10,6 +10,8 @@ from .screen_sections import SHAPE, unpack
 from .tracer import Graph, Socket
 from .tree import GEOMETRY, TreeSpec
 
+Pair = tuple[Value, Value]
+
 UV_MAP = "UVMap"
 # For materials: the display's width over its height, then its pixels across and down.
 FORMAT = "screen_format"
@@ -56,29 +58,28 @@ def with_materials(graph: Graph, mesh: Socket, cage: Socket) -> Socket:
     return graph.add("GeometryNodeDeleteGeometry", {"Geometry": joined, "Selection": is_cage})
 
 
-def with_uv(graph: Graph, mesh: Socket, shape: Shape, resolution: tuple[Value, Value]) -> Socket:
+def flat_uv(graph: Graph, shape: Shape) -> Pair:
     x, _, z = position(graph)
-    uv = ((x - shape.low) / shape.total_width, z / shape.height + 0.5, 0.0)
+    return (x - shape.low) / shape.total_width, z / shape.height + 0.5
+
+
+def with_uv(graph: Graph, mesh: Socket, uv: Pair, shape: Shape, resolution: Pair) -> Socket:
     store = "GeometryNodeStoreNamedAttribute"
     mesh = graph.add(
-        store, {"Geometry": mesh, "Name": UV_MAP, "Value": uv}, data_type="FLOAT2", domain="CORNER"
+        store, {"Geometry": mesh, "Name": UV_MAP, "Value": (*uv, 0.0)}, data_type="FLOAT2", domain="CORNER"
     )
     display = (shape.total_width / shape.height, *resolution)
     return graph.add(store, {"Geometry": mesh, "Name": FORMAT, "Value": display}, data_type="FLOAT_VECTOR")
 
 
-def smoothly_bent(graph: Graph, mesh: Socket, point: Triple, normal: Triple) -> Socket:
-    """Move flat boxes to `point`, with sharp edges and, where Blender can set them, exact normals."""
-    if compat.CAN_SET_NORMALS:
-        inputs = {"Mesh": mesh, "Custom Normal": graph.vector_math("NORMALIZE", normal)}
-        mesh = graph.add("GeometryNodeSetMeshNormal", inputs, mode="FREE", domain="CORNER")
-    is_smooth = graph.add("GeometryNodeInputMeshEdgeAngle") < 0.1
-    mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh, "Shade Smooth": is_smooth}, domain="EDGE")
-    mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE")
-    return moved(graph, mesh, point)
+def with_normals(graph: Graph, mesh: Socket, normal: Value) -> Socket:
+    if not compat.CAN_SET_NORMALS:
+        return mesh
+    inputs = {"Mesh": mesh, "Custom Normal": graph.vector_math("NORMALIZE", normal)}
+    return graph.add("GeometryNodeSetMeshNormal", inputs, mode="FREE", domain="CORNER")
 
 
-def moved(graph: Graph, mesh: Socket, point: Triple) -> Socket:
+def moved(graph: Graph, mesh: Socket, point: Value) -> Socket:
     return graph.add("GeometryNodeSetPosition", {"Geometry": mesh, "Position": point})
 
 

@@ -27,7 +27,7 @@ def _build_wall(graph: Graph) -> dict[str, Socket]:
         mesh = _repeated(graph, mesh, rows, (0.0, 0.0, (height - shape.height) * 0.5), (0.0, 0.0, height))
         mesh = _repeated(graph, mesh, columns, (shape.low + width * 0.5, 0.0, 0.0), (width, 0.0, 0.0))
         mesh = steps.with_materials(graph, mesh, graph.input("Geometry"))
-        mesh = steps.with_uv(graph, mesh, shape, wall_resolution(read))
+        mesh = steps.with_uv(graph, mesh, steps.flat_uv(graph, shape), shape, wall_resolution(read))
     with graph.frame("Turn the cabinets"):
         packed = pack(graph, shape)
         mesh = steps.MITRE.call(graph, {"Geometry": mesh, "Shape": packed})[0]

@@ -98,7 +98,7 @@ def _add(
     except CurvedScreenError:
         bpy.data.batch_remove([obj, draft, *set(bpy.data.node_groups) - trees])
         raise
-    obj.data = new_cage(name, screen.width, screen.height)
+    obj.data = new_cage(name, screen.width, screen.height, 1 if screen.is_wall else screen.segments)
     bpy.data.meshes.remove(draft)
     context: Any = bpy.context
     obj.location = context.scene.cursor.location

@@ -1,40 +1,59 @@
-"""A screen's own mesh: a box that holds its materials and remembers the transforms applied to it."""
+"""A screen's own mesh: a flat slab that holds its materials and remembers the transforms applied to it."""
 
 from itertools import product
 from typing import Any
 
 import bpy
 
+import bmesh  # isort: skip  # The wheel has it only once bpy is imported.
+
 from ..core.arrays import Array, np
-from ..core.cage import REST, cage_transform
-from ..nodes.screen_mesh import BODY_FACE, DISPLAY_FACE, UV_MAP
+from ..core.cage import REST, UNIT, cage_transform, is_end
+from ..nodes.screen_mesh import UV_MAP
+from .evaluation import vectors
 
-# Of the corners numbered by their x, y and z, in the order that `DISPLAY_FACE` and `BODY_FACE` count on.
-_FACES = ((0, 4, 5, 1), (2, 3, 7, 6), (0, 1, 3, 2), (4, 6, 7, 5), (0, 2, 6, 4), (1, 5, 7, 3))
-_CORNER_UVS = ((0, 0), (1, 0), (1, 1), (0, 1))
+# Of corners numbered by their x, y and z: one segment's display, back, bottom and top, then the two ends.
+_SEGMENT = ((0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
+_LEFT_END, _RIGHT_END = (0, 1, 3, 2), (0, 2, 3, 1)
 
 
-def new_cage(name: str, width: float, height: float) -> Any:
-    """Slot 0 is the display's and slot 1 the body's. Any thinner, and rounding would tilt the box's Y axis."""
-    depth = max(width, height) / 20
-    corners = list(product((-width / 2, width / 2), (0, depth), (-height / 2, height / 2)))
+def new_cage(name: str, width: float, height: float, segments: int) -> Any:
+    """Slot 0 is the display's and slot 1 the body's. Any thinner, and rounding would tilt the slab's Y axis."""
+    unit = np.array(list(product(np.linspace(-0.5, 0.5, segments + 1), (0, 1), (-0.5, 0.5))))
+    points = unit * (width, max(width, height) / 20, height)
+    around = (np.arange(segments)[:, None, None] * 4 + _SEGMENT).reshape(-1, 4)
+    faces = np.r_[around, [_LEFT_END, np.add(_RIGHT_END, 4 * segments)]]
     mesh: Any = bpy.data.meshes.new(name)
-    mesh.from_pydata(corners, [], _FACES)
-    mesh.uv_layers.new(name=UV_MAP).uv.foreach_set("vector", np.ravel(_CORNER_UVS * len(_FACES)))
-    mesh.attributes.new(REST, "FLOAT_VECTOR", "POINT").data.foreach_set("vector", np.ravel(corners))
-    for _ in (DISPLAY_FACE, BODY_FACE):
-        mesh.materials.append(None)
-    for face in mesh.polygons:
-        face.material_index = int(face.index != DISPLAY_FACE)
+    mesh.from_pydata(points.tolist(), [], faces.tolist(), shade_flat=False)
+    mesh.set_sharp_from_angle(angle=1)
+    mesh.uv_layers.new(name=UV_MAP).uv.foreach_set("vector", (unit[faces.ravel()][:, ::2] + 0.5).ravel())
+    for attribute, values in ((REST, points), (UNIT, unit)):
+        mesh.attributes.new(attribute, "FLOAT_VECTOR", "POINT").data.foreach_set("vector", values.ravel())
+    mesh.materials.append(None)
+    mesh.materials.append(None)
+    mesh.polygons.foreach_set("material_index", unit[faces, 1].max(axis=1).astype(int).tolist())
     return mesh
 
 
 def applied_transform(mesh: Any) -> Array:
     """What has been applied to the cage since it was made."""
     transform = np.identity(4)
-    rest = mesh.attributes.get(REST)
-    if rest and len(rest.data):
-        x, y, z = np.array([vertex.co for vertex in mesh.vertices]).T
-        a, b, c = np.array([item.vector for item in rest.data]).T
-        transform[:3] = cage_transform((x, y, z), (a, b, c), np.mean)
+    if REST in mesh.attributes and UNIT in mesh.attributes:
+        now, then, unit = _vertices(mesh)
+        now, then = now[is_end(unit[:, 0])], then[is_end(unit[:, 0])]
+        if not np.array_equal(now, then):
+            (x, y, z), (a, b, c) = now.T.astype(float), then.T.astype(float)
+            transform[:3] = cage_transform((x, y, z), (a, b, c), np.mean)
     return transform
+
+
+def _vertices(mesh: Any) -> list[Array]:
+    """Positions, then the two attributes. In Edit Mode, only the edit mesh has those."""
+    if not mesh.is_editmode:
+        return [
+            vectors(mesh.vertices, "co"),
+            *(vectors(mesh.attributes[name].data, "vector") for name in (REST, UNIT)),
+        ]
+    edited: Any = bmesh.from_edit_mesh(mesh)
+    rest, unit = (edited.verts.layers.float_vector[name] for name in (REST, UNIT))
+    return list(np.reshape([(v.co, v[rest], v[unit]) for v in edited.verts], (-1, 3, 3)).swapaxes(0, 1))

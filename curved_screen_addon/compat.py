@@ -127,7 +127,6 @@ def gltf_needs_topmost_parent() -> bool:
     return bpy.app.version < (5, 3)
 
 
-<<<<<<< Updated upstream
 def key_as_one_clip(name: str, writers: dict[Any, Any]) -> None:
     """Call each data-block's writer of keyframes, so that glTF exports all of them as one animation."""
     action: Any = bpy.data.actions.new(name) if bpy.app.version >= (4, 4) else None
@@ -142,7 +141,8 @@ def key_as_one_clip(name: str, writers: dict[Any, Any]) -> None:
             track.name = name
             track.strips.new(name, int(animation.action.frame_range[0]), animation.action)
             animation.action = None
-=======
+
+
 def compositor_slots(scene: Any) -> list[tuple[Any, str]]:
     """The (owner, property) pairs that hold a scene's compositor groups. Before 5.0 a scene owns its tree."""
     if bpy.app.version >= (5, 3):
@@ -154,4 +154,3 @@ def strips(scene: Any) -> Any:
     """The top-level strips of a scene's sequencer, which is made if there is none."""
     editor = scene.sequence_editor or scene.sequence_editor_create()
     return editor.strips if bpy.app.version >= (4, 4) else editor.sequences
->>>>>>> Stashed changes

@@ -287,13 +287,27 @@ def test_imports_share_their_materials_and_leave_nothing_after_a_purge(tmp_path)
     assert census() == before
 
 
-def test_converted_strokes_export_with_their_colour(tmp_path):
-    [obj] = api.import_tilt(write(tmp_path, [Stroke()])).children
-    obj.select_set(True)
-    bpy.context.view_layer.objects.active = obj
-    bpy.ops.object.convert(target="MESH")
+@pytest.mark.parametrize("replace", [False, True])
+def test_a_baked_sketch_exports_whole_and_in_colour(tmp_path, replace):
+    root = api.import_tilt(three_in_time(tmp_path))
+    before = np.unique(shown().points.round(4), axis=0)
+    assert [obj.type for obj in api.bake_sketch(root, replace)] == ["MESH"] * 3
+    assert ("Test" in bpy.data.objects) != replace
+    assert replace or not api.is_mirrored(root)
     bpy.ops.export_scene.gltf(filepath=str(tmp_path / "out.glb"))
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "out.glb"))
-    [mesh] = bpy.data.meshes
-    assert np.allclose(values(mesh.color_attributes[0].data, "color", 4), LINEAR, atol=0.01)
+    after = shown()
+    assert np.allclose(np.unique(after.points.round(4), axis=0), before)
+    assert np.allclose(after.colors, LINEAR, atol=0.01)
+
+
+def test_a_refused_bake_leaves_the_sketch_as_it_was(tmp_path):
+    root = api.import_tilt(write(tmp_path, [Stroke()]))
+    bpy.context.view_layer.objects.active = root.children[0]
+    bpy.ops.curved_screen.edit_strokes()
+    before = census()
+    with pytest.raises(api.CurvedScreenError, match="Object Mode"):
+        api.bake_sketch(root)
+    assert census() == before
+    assert not api.is_mirrored(root)

@@ -111,15 +111,13 @@ def in_blender(points):
 
 def shown():
     """Every vertex on display, copies included, in world space, with its colour."""
-    points, colors, materials = [np.empty((0, 3))], [np.empty((0, 4))], set()
+    points, colors = [np.empty((0, 3))], [np.empty((0, 4))]
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         mesh, matrix = instance.object.data, np.array(instance.matrix_world)
         if instance.object.type == "MESH" and "Color" in mesh.attributes:
             points.append(values(mesh.vertices, "co", 3) @ matrix[:3, :3].T + matrix[:3, 3])
             colors.append(values(mesh.attributes["Color"].data, "color", 4))
-            used = np.unique(values(mesh.polygons, "material_index", dtype=np.int32))
-            materials |= {mesh.materials[index].name for index in used if mesh.materials[index]}
-    return SimpleNamespace(points=np.vstack(points), colors=np.vstack(colors), materials=materials)
+    return SimpleNamespace(points=np.vstack(points), colors=np.vstack(colors))
 
 
 def census():

@@ -37,6 +37,8 @@ def pencil_material() -> Any:
         return material
     material = _new(_PENCIL)
     bpy.data.materials.create_gpencil_data(material)
+    # For Solid shading, where the default is black. Elsewhere the vertex colors replace it.
+    material.grease_pencil.color = (0.6, 0.6, 0.6, 1)
     return material
 
 

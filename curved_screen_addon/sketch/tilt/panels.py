@@ -23,7 +23,9 @@ class CURVED_SCREEN_PT_sketch(ui.Panel):
         for setting in SETTINGS.values():
             if setting.key in root:
                 layout.prop(root, setting.path, text=setting.name)
-        layout.operator("curved_screen.edit_strokes", icon="EDITMODE_HLT")
+        buttons = layout.column(align=True)
+        buttons.operator("curved_screen.edit_strokes", icon="EDITMODE_HLT")
+        buttons.operator("curved_screen.bake_sketch", icon="MESH_DATA")
         column = layout.column(align=True)
         column.label(text="Found in the file:")
         ui.read_out(column, "Strokes", f"{found.strokes:,}")

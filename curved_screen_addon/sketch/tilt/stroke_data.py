@@ -14,6 +14,7 @@ from ...nodes.strokes import BRUSH, COLOR, ORDER, ORIENTATION, SHADING, SHAPE, T
 BRUSH_GUIDS = "curved_screen_brushes"
 
 _FREE_NORMALS = 2
+_NUMBERS = {"INT": "int32", "INT8": "int32", "BOOLEAN": "bool"}
 _FIELDS = {"FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}
 
 
@@ -61,6 +62,8 @@ def _write_shared(owner: Any, part: Part, points: Array) -> None:
     _write(owner, TIME, "FLOAT", "POINT", strokes.seconds[points])
     _write(owner, ORDER, "FLOAT", "POINT", strokes.order[points])
     _write(owner, BRUSH, "INT", "CURVE", strokes.brushes[part.chosen])
+    # Without this attribute, Edit Mode opens with every point selected.
+    _write(owner, ".selection", "BOOLEAN", "POINT", np.zeros(len(points)))
 
 
 def _turn(part: Part) -> Array:
@@ -69,5 +72,5 @@ def _turn(part: Part) -> Array:
 
 def _write(owner: Any, name: str, kind: str, domain: str, values: Array) -> None:
     attribute = owner.attributes.get(name) or owner.attributes.new(name, kind, domain)
-    flat = values.astype(np.int32 if kind.startswith("INT") else np.float32, order="C").ravel()
+    flat = values.astype(_NUMBERS.get(kind, "float32"), order="C").ravel()
     attribute.data.foreach_set(_FIELDS.get(kind, "value"), flat)

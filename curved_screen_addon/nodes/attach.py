@@ -12,6 +12,8 @@ from .screen_link import linked_shape
 from .tracer import Graph, Socket
 from .tree import GEOMETRY, Port, TreeSpec, clamped_input
 
+# How near a joint counts as on it, as a share of the width.
+_ON_JOINT = 2e-5
 _SCREEN = Port("Screen", "Object", description="The curved screen or LED wall to follow")
 
 
@@ -45,15 +47,45 @@ def _build_bent(graph: Graph) -> Mapping[str, Socket]:
         curve = Curve(to_flat, k, graph.input("Vertical Curvature"), tolerance)
 
     def mapping(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
-        (x, y, z), (a, b, c) = position, normal
-        # A vertex on a joint belongs to the pieces on both sides, and a face to only one.
-        nudge = shape.total_width * 2e-5
-        left, right = (graph.vector(shape.place((x, y, z), x + way * nudge)) for way in (-1, 1))
-        middle, _, _ = on_domain(position, "FACE")
-        anchor = graph.switch(is_creased, middle, x)
-        return (left + right) * 0.5, graph.vector(shape.place_normal((a, b, c), (x, y, z), anchor))
+        inputs = {
+            "Screen": graph.input("Screen"),
+            "Position": position,
+            "Normal": normal,
+            "Creased": is_creased,
+        }
+        placed = PLACE.call(graph, inputs)
+        return placed["Position"], placed["Normal"]
 
     return {"Geometry": deform(graph, geometry, curve, in_own_space(to_flat, mapping), creases, is_creased)}
+
+
+def _build_place(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("A vertex on a joint belongs to the pieces on both sides"):
+        shape = linked_shape(graph, graph.input("Screen")).shape
+        x, y, z = graph.input("Position")
+        nudge = shape.total_width * _ON_JOINT
+        left, right = (graph.vector(shape.place((x, y, z), x + way * nudge)) for way in (-1, 1))
+        position = (left + right) * 0.5
+    with graph.frame("A face belongs to only one"):
+        a, b, c = graph.input("Normal")
+        middle, _, _ = on_domain(graph.input("Position"), "FACE")
+        anchor = graph.switch(graph.input("Creased"), middle, x)
+        return {
+            "Position": position,
+            "Normal": graph.vector(shape.place_normal((a, b, c), (x, y, z), anchor)),
+        }
+
+
+_VECTORS = (Port("Position", "Vector"), Port("Normal", "Vector"))
+PLACE = TreeSpec(
+    ".Curved Screen Place",
+    1,
+    "Where a point of the flat screen, and its normal, end up",
+    (_SCREEN, *_VECTORS, Port("Creased", "Bool")),
+    _build_place,
+    outputs=_VECTORS,
+    is_modifier=False,
+)
 
 
 def _creases(graph: Graph, shape: Shape, flat_box: Socket) -> Socket:
@@ -63,7 +95,7 @@ def _creases(graph: Graph, shape: Shape, flat_box: Socket) -> Socket:
     x = graph.switch(is_wall, shape.low + index * shape.cabinet, (index - 0.5) * shape.width)
     points = graph.add("GeometryNodePoints", {"Count": count, "Position": (x, 0, 0)})
     box = graph.node("GeometryNodeBoundBox", {0: flat_box})
-    (low, _, _), (high, _, _), nudge = box["Min"], box["Max"], shape.total_width * 2e-5
+    (low, _, _), (high, _, _), nudge = box["Min"], box["Max"], shape.total_width * _ON_JOINT
     is_inside = (x > np.maximum(shape.low + nudge, low - nudge)) & (
         x < np.minimum(shape.high - nudge, high + nudge)
     )

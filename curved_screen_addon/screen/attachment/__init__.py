@@ -3,14 +3,14 @@
 import bpy
 
 from ...nodes import upgrade
-from ...nodes.attach import ANCHOR, BENT
+from ...nodes.attach import ANCHOR, BENT, PLACE
 from . import operators, panels
 
 _CLASSES = (*operators.CLASSES, *panels.CLASSES)
 
 
 def register() -> None:
-    upgrade.track(BENT, ANCHOR)
+    upgrade.track(PLACE, BENT, ANCHOR)
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
 

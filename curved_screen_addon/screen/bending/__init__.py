@@ -3,8 +3,9 @@
 import bpy
 
 from ...nodes import upgrade
-from ...nodes.bend import BEND, BEND_POINT
-from ...nodes.bend_geometry import DIVISION_GROUPS
+from ...nodes.bend import BEND
+from ...nodes.bend_geometry import DEFORM_GROUPS
+from ...nodes.bend_parts import PARTS
 from .. import attachment
 from . import operators, panels
 
@@ -12,7 +13,7 @@ _CLASSES = (*operators.CLASSES, *panels.CLASSES)
 
 
 def register() -> None:
-    upgrade.track(*DIVISION_GROUPS, BEND_POINT, BEND)
+    upgrade.track(*DEFORM_GROUPS, *PARTS, BEND)
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     attachment.register()

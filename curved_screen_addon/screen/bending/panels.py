@@ -6,7 +6,8 @@ from ... import ui
 from ...nodes.attach import BENT
 from ...nodes.bend import BEND
 from ...nodes.modifier import Inputs, find_modifier
-from ..deformable import advice
+from ..deformable import DEFORMABLE, advice, is_deformed
+from ..family import HELPER, descendants
 from ..model import is_screen
 from .facade import Bend, is_bent
 from .piece import leader_of, root_of
@@ -49,13 +50,16 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
             bend.inputs.draw(column, name, text)
         for message in (*bend.warnings, *advice(obj, BEND)):
             ui.paragraph(context, layout, message, "ERROR")
-        if root.children:
-            layout.operator(
-                "curved_screen.bend", text="Bend New Children", icon="FILE_REFRESH"
-            ).children = True
-        row = layout.row(align=True)
-        row.operator("curved_screen.bake", text="Bake", icon="MESH_DATA")
-        row.operator("curved_screen.bend_remove", text="Remove", icon="X")
+        if any(map(_is_waiting, descendants(root))):
+            button = layout.operator("curved_screen.bend", text="Bend New Children", icon="FILE_REFRESH")
+            button.children = True
+        column = layout.column(align=True)
+        column.operator("curved_screen.bake", icon="MESH_DATA")
+        column.operator("curved_screen.bend_remove", icon="X")
+
+
+def _is_waiting(child: Any) -> bool:
+    return child.type in DEFORMABLE and not (is_deformed(child) or is_screen(child) or child.get(HELPER))
 
 
 class CURVED_SCREEN_PT_bend_division(ui.Panel):

@@ -3,12 +3,19 @@
 from operator import attrgetter
 
 import bpy
+import numpy as np
 import pytest
 
 from curved_screen_addon import api, compat
-from curved_screen_addon.sketch.bake import bake_mirror
 from tests.support import add_object
-from tests.test_mirror_support import add_collection, add_sketch, add_stroke, assert_same_rows, corners
+from tests.test_mirror_support import (
+    add_collection,
+    add_sketch,
+    add_stroke,
+    add_strokes_of_every_kind,
+    assert_same_rows,
+    corners,
+)
 
 FORMATS = {
     "glb": ("export_scene.gltf", "import_scene.gltf"),
@@ -49,15 +56,26 @@ def left_out(parent):
     api.mirror_children(parent).leave_out(parent.children[0])
 
 
+def with_geometry(parent):
+    body = add_stroke(None, name="Body")
+    for child in parent.children:
+        child.parent = body
+    api.mirror_children(body)
+
+
 def two_collections(parent):
     add_collection("Extra", add_stroke(parent))
     api.mirror_children(parent)
 
 
-SKETCHES = [plain, kaleidoscope, stretched, under_a_parent, nested, left_out, two_collections]
+SKETCHES = [plain, kaleidoscope, stretched, under_a_parent, nested, left_out, with_geometry, two_collections]
 # The table in docs/mirror.md.
 NEEDS_A_BAKE = {
-    "glb": [stretched, nested, *[under_a_parent, left_out] * compat.gltf_needs_topmost_parent()],
+    "glb": [
+        stretched,
+        nested,
+        *[under_a_parent, left_out, with_geometry] * compat.gltf_needs_topmost_parent(),
+    ],
     "fbx": [stretched],
     "usdc": [stretched],
 }
@@ -71,7 +89,6 @@ def round_trip(suffix, folder):
     write(filepath=path)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     read(filepath=path)
-    return corners()
 
 
 @pytest.mark.parametrize("suffix", FORMATS)
@@ -80,8 +97,9 @@ def test_baked(sketch, suffix, tmp_path):
     parent, _ = add_sketch()
     sketch(parent)
     live = corners()
-    bake_mirror(parent, replace=True)
-    assert_same_rows(round_trip(suffix, tmp_path), live, 1e-3)
+    api.bake(bpy.data.objects.get("Body", parent), replace=True)
+    round_trip(suffix, tmp_path)
+    assert_same_rows(corners(), live, 1e-3)
 
 
 @pytest.mark.parametrize(
@@ -96,4 +114,19 @@ def test_baked(sketch, suffix, tmp_path):
 def test_live(sketch, suffix, tmp_path):
     sketch(add_sketch()[0])
     live = corners()
-    assert_same_rows(round_trip(suffix, tmp_path), live, 1e-3)
+    round_trip(suffix, tmp_path)
+    assert_same_rows(corners(), live, 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "is_baked"),
+    [(suffix, True) for suffix in FORMATS] + [(suffix, False) for suffix in ("glb", "fbx", "obj")],
+)
+def test_drawn_tube(suffix, is_baked, tmp_path):
+    parent = api.add_sketch().parent
+    bpy.data.batch_remove(add_strokes_of_every_kind(parent)[1:])
+    live = corners()[:, :3]
+    if is_baked:
+        api.bake(parent, replace=True)
+    round_trip(suffix, tmp_path)
+    assert_same_rows(*(np.unique(points.round(3), axis=0) for points in (corners()[:, :3], live)), 1e-2)

@@ -6,19 +6,20 @@ import bpy
 from mathutils import Matrix
 
 from ..core.errors import CurvedScreenError
-from . import watch
+from ..nodes.modifier import require_editable
+from . import hiding, watch
 from .mirror import Mirror, is_mirrored, mirror_parent_of, require_local
 from .pieces import Piece, pieces_of, showing, transformed
 from .plan import ancestors, plan, strokes_by_homes
 from .rig import operations
-from .settings import HELPER, MIRROR, symmetry_of
+from .settings import BAKED_AWAY, HELPER, LEFT_OUT, MIRROR, is_editable, symmetry_of
 from .survey import Homes, Survey
 
 MAX_OBJECTS = 100_000
 
 _FLIP = Matrix.Diagonal((-1, 1, 1, 1))
 _CARRIED = (
-    "color", "pass_index", "is_holdout", "is_shadow_catcher", "visible_camera", "visible_diffuse",
+    "pass_index", "is_holdout", "is_shadow_catcher", "visible_camera", "visible_diffuse",
     "visible_glossy", "visible_transmission", "visible_volume_scatter", "visible_shadow",
 )  # fmt: skip
 
@@ -46,11 +47,16 @@ def bake_mirror(parent: Any, replace: bool = False) -> list[Any]:
             }
         finally:
             bpy.data.batch_remove([data for data in made if not data.users])
-        _carry_hiding(baked)
+        hiding.set_switches({obj: hiding.own_switches(each) for each in baked for obj in baked[each]})
+        eyed = [(layer, baked[each]) for each in baked for layer in survey.hidden_in.get(each, ())]
         if replace:
             _remove_sources(parent, survey, set(homes))
         else:
-            _hide(list(homes))
+            hiding.hide(parent, list(homes))
+        baker.link()
+        for layer, objects in eyed:
+            for obj in objects:
+                obj.hide_set(True, view_layer=layer)
     watch.sync_now()
     return [*(obj for objects in baked.values() for obj in objects), *baker.anchors]
 
@@ -67,8 +73,7 @@ def _checked_strokes(parent: Any, survey: Survey, replace: bool) -> dict[Any, Ho
     if not strokes:
         raise CurvedScreenError(f'"{parent.name}" has no strokes to bake')
     for stroke in strokes:
-        if replace or stroke.library:
-            require_local(stroke)
+        (require_local if replace else require_editable)(stroke)
         if stroke.mode != "OBJECT":
             raise CurvedScreenError(f'"{stroke.name}" can only be baked in Object Mode')
     _require_few(parent, len(strokes) + wanted.copies[parent])
@@ -100,20 +105,22 @@ class _Baker:
     def __init__(self, parent: Any) -> None:
         self.name = f"{parent.name} Baked"
         # Under an outer mirror, the result must stay in it.
-        self.holder = parent.parent if mirror_parent_of(parent.parent) else None
+        self.holder = parent.parent if mirror_parent_of(parent.parent) and not parent.get(LEFT_OUT) else None
         self.anchors: list[Any] = []
-        self.collections: dict[Homes, Any] = {}
+        self.by_homes: dict[Homes, list[Any]] = {}
         self.reflected: dict[Any, Any] = {}
 
     def add(self, stroke: Any, piece: Piece, move: Any, homes: Homes) -> Any:
         data, matrix = self._placed(piece.data, move @ piece.matrix)
         obj: Any = bpy.data.objects.new(f"{stroke.name} Baked", data)
+        obj.color = stroke.color
         for name in _CARRIED:
-            setattr(obj, name, getattr(stroke, name))
+            if getattr(obj, name) != getattr(stroke, name):
+                setattr(obj, name, getattr(stroke, name))
         for slot, material in zip(obj.material_slots, piece.materials, strict=False):
             if slot.material != material:
                 slot.link, slot.material = "OBJECT", material
-        self._collection(homes).objects.link(obj)
+        self.by_homes.setdefault(homes, []).append(obj)
         if self.holder or _has_shear(matrix):
             # Only a parent inverse can hold a shear.
             obj.parent = self.holder or self._anchor(homes)
@@ -121,6 +128,14 @@ class _Baker:
         else:
             obj.matrix_basis = matrix
         return obj
+
+    def link(self) -> None:
+        for homes, objects in self.by_homes.items():
+            collection = bpy.data.collections.new(self.name)
+            for obj in objects:
+                collection.objects.link(obj)
+            for home in homes:
+                home.children.link(collection)
 
     def _placed(self, data: Any, matrix: Any) -> tuple[Any, Any]:
         """Reflection and shear go into a mesh: other programs turn it inside out or drop them."""
@@ -134,17 +149,10 @@ class _Baker:
             self.reflected[data] = transformed(data, _FLIP)
         return self.reflected[data], matrix @ _FLIP
 
-    def _collection(self, homes: Homes) -> Any:
-        if homes not in self.collections:
-            self.collections[homes] = bpy.data.collections.new(self.name)
-            for home in homes:
-                home.children.link(self.collections[homes])
-        return self.collections[homes]
-
     def _anchor(self, homes: Homes) -> Any:
         if not self.anchors:
             self.anchors.append(bpy.data.objects.new(self.name, None))
-            self._collection(homes).objects.link(self.anchors[0])
+            self.by_homes[homes].append(self.anchors[0])
         return self.anchors[0]
 
 
@@ -153,45 +161,28 @@ def _has_shear(matrix: Any) -> bool:
     return bool(max(abs(x @ y), abs(y @ z), abs(z @ x)) > 2e-6 or matrix.determinant() == 0)
 
 
-def _carry_hiding(baked: dict[Any, list[Any]]) -> None:
-    """Unless every stroke is hidden, as they are after an earlier bake."""
-    layer: Any = bpy.context.view_layer
-    layer.update()
-    in_layer = set(layer.objects)
-    unrendered = [stroke for stroke in baked if stroke.hide_render]
-    unseen = [stroke for stroke in baked if stroke.hide_viewport or stroke.hide_get()]
-    for stroke in unseen if len(unseen) < len(baked) else ():
-        for obj in in_layer.intersection(baked[stroke]):
-            obj.hide_set(True)
-    for stroke in unrendered if len(unrendered) < len(baked) else ():
-        for obj in baked[stroke]:
-            obj.hide_render = True
-
-
-def _hide(strokes: list[Any]) -> None:
-    layer: Any = bpy.context.view_layer
-    for stroke in set(layer.objects).intersection(strokes):
-        stroke.hide_set(True)
-    for stroke in strokes:
-        stroke.hide_render = True
-
-
 def _remove_sources(parent: Any, survey: Survey, strokes: set[Any]) -> None:
     """The strokes go, with the empties that held nothing else. What else hung on them stays where it is."""
-    family = [parent, *survey.descendants(parent)]
     gone = set(strokes)
-    for obj in reversed(family):
+
+    def is_spent(obj: Any) -> bool:
+        return obj in gone or (HELPER in obj and all(map(is_spent, survey.children.get(obj, ()))))
+
+    for obj in reversed([parent, *survey.descendants(parent)]):
         obj.pop(MIRROR, None)
+        obj.pop(BAKED_AWAY, None)
         children = survey.children.get(obj, [])
-        if obj in gone:
-            gone.update(child for child in children if HELPER in child and child not in survey.children)
-        elif obj.type == "EMPTY" and not obj.instance_collection and children and gone.issuperset(children):
-            gone.add(obj)
+        if obj in gone or (obj.type == "EMPTY" and children and all(map(is_spent, children))):
+            gone.update([obj, *filter(is_spent, children)])
     for obj in gone:
         for child in survey.children.get(obj, ()):
             if child not in gone:
                 _adopt(child, next((each for each in ancestors(child) if each not in gone), None))
     data = {obj.data for obj in gone if obj.data}
+    # For each object that it removes, Blender reads through every collection.
+    for collection in {*survey.our_collections, *(home for obj in gone for home in survey.homes(obj))}:
+        for obj in gone.intersection(collection.objects) if is_editable(collection) else ():
+            collection.objects.unlink(obj)
     bpy.data.batch_remove(list(gone))
     bpy.data.batch_remove([block for block in data if not block.users])
 

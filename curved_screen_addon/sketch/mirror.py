@@ -9,7 +9,7 @@ from ..core.arrays import Array, np
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import Symmetry
 from ..nodes.modifier import require_editable, require_object
-from . import watch
+from . import hiding, watch
 from .plan import ancestors, plan
 from .settings import HELPER, LEFT_OUT, MIRROR, store, symmetry_of
 from .survey import Survey
@@ -128,9 +128,15 @@ class Mirror:
         for child in children:
             child.matrix_parent_inverse = correction @ child.matrix_parent_inverse
 
+    def show_strokes(self) -> None:
+        """Undo the hiding that a bake did. The baked objects stay."""
+        self._require_mirror()
+        hiding.show([self.parent, *Survey().descendants(self.parent, with_left_out=True)])
+
     def remove(self) -> None:
         self._require_mirror()
         require_local(self.parent)
+        self.show_strokes()
         del self.parent[MIRROR]
         for child in Survey().descendants(self.parent, with_left_out=True):
             if LEFT_OUT in child and not child.library and not mirror_parent_of(child.parent):

@@ -60,6 +60,16 @@ class RemoveMirror(_OnMirror):
         refused.clear()
 
 
+class ShowStrokes(_OnMirror):
+    """Show the strokes that Bake has hidden, to go on drawing. The baked objects stay"""
+
+    bl_idname = "curved_screen.mirror_show_strokes"
+    bl_label = "Show Strokes"
+
+    def run(self, context: Any) -> None:
+        Mirror(mirror_parent_of(context.object)).show_strokes()
+
+
 class NewStroke(ui.Operator):
     """Add a stroke to the sketch and start drawing. Without a sketch, start one at the 3D cursor"""
 
@@ -116,4 +126,21 @@ class PlaneToCursor(_OnMirror):
         Mirror(parent).move_plane(Matrix.Translation(shift) @ parent.matrix_world)
 
 
-CLASSES = (MirrorChildren, RemoveMirror, NewStroke, PlaneToCursor)
+class SelectParent(_OnMirror):
+    """Select the parent, which carries the mirror's plane and axis"""
+
+    bl_idname = "curved_screen.mirror_select"
+    bl_label = "Select Sketch"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        parent = mirror_parent_of(context.object)
+        return "The parent is hidden" if parent and not parent.visible_get() else super().obstacle(context)
+
+    def run(self, context: Any) -> None:
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        ui.select_only(context, [mirror_parent_of(context.object)])
+
+
+CLASSES = (MirrorChildren, RemoveMirror, ShowStrokes, NewStroke, PlaneToCursor, SelectParent)

@@ -9,8 +9,8 @@ import gpu
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
+from ..core.errors import CurvedScreenError
 from ..core.symmetry import Symmetry
-from . import watch
 from .mirror import mirror_parent_of
 from .settings import symmetry_of
 
@@ -40,13 +40,13 @@ def _shapes(symmetry: Symmetry) -> tuple[list[Any], list[Any]]:
 def _draw() -> None:
     context: Any = bpy.context
     parent = mirror_parent_of(context.object)
-    if (
-        not parent
-        or not context.space_data.overlay.show_overlays
-        or parent.session_uid in watch.known.refusals
-    ):
+    if not parent or not context.space_data.overlay.show_overlays:
         return
-    lines, triangles = _shapes(symmetry_of(parent))
+    try:
+        lines, triangles = _shapes(symmetry_of(parent))
+    except CurvedScreenError:
+        # Damaged settings have no planes. The panel names the damage.
+        return
     size = context.region_data.view_distance * _SIZE / (parent.matrix_world.median_scale or 1)
     faintness = math.sqrt(max(1, len(triangles) / 3 / _RIM_SEGMENTS))
     gpu.state.blend_set("ALPHA")

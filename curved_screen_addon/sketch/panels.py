@@ -6,7 +6,7 @@ from ..core.symmetry import AXES, AXIAL_GROUPS
 from . import watch
 from .mirror import mirror_parent_of
 from .properties import refused
-from .settings import is_editable, symmetry_of
+from .settings import BAKED_AWAY, is_editable, symmetry_of
 
 
 class MirrorPanel(ui.Panel):
@@ -49,20 +49,26 @@ class PlanePanel(ui.Panel):
 def _draw_mirror(context: Any, layout: Any, parent: Any) -> None:
     obj = context.object
     if obj != parent:
-        ui.read_out(layout, "Parent", parent.name)
+        layout.operator(
+            "curved_screen.mirror_select", text=parent.name, icon="RESTRICT_SELECT_OFF", translate=False
+        )
     try:
         _draw_settings(context, layout, parent)
     except CurvedScreenError as error:
         ui.paragraph(context, layout, str(error), icon="ERROR")
     if obj != parent:
         layout.prop(obj, "curved_screen_leave_out")
+    if BAKED_AWAY in parent:
+        ui.paragraph(context, layout, "Bake has hidden the strokes.", icon="INFO")
+        layout.operator("curved_screen.mirror_show_strokes", icon="RESTRICT_VIEW_OFF")
     _draw_new_stroke(layout, "New Stroke")
     if obj != parent and obj.type == "EMPTY":
         layout.operator("curved_screen.mirror_children", icon="MOD_MIRROR")
     row = layout.row()
-    row.context_pointer_set("object", parent)
-    row.operator("curved_screen.bake", text="Bake")
-    row.operator("curved_screen.mirror_remove", text="Remove")
+    # On a screen or a bent stroke, the operator would bake that instead of the mirror.
+    if obj == parent or not any(modifier.type == "NODES" for modifier in obj.modifiers):
+        row.operator("curved_screen.bake", text="Bake", icon="MESH_DATA")
+    row.operator("curved_screen.mirror_remove", text="Remove", icon="X")
 
 
 def _draw_settings(context: Any, layout: Any, parent: Any) -> None:

@@ -8,6 +8,7 @@ import bpy
 
 from .. import compat
 from ..core.arrays import Array, np
+from .hiding import set_switch
 
 # Text and curves with a surface are missing: Blender reports those as instances of a mesh.
 _CONTENT = {"MESH": "vertices", "CURVES": "points", "POINTCLOUD": "points", "GREASEPENCIL": "layers"}
@@ -67,13 +68,12 @@ def showing(objects: list[Any]) -> Iterator[Any]:
         for obj in [obj for obj in hidden if obj.hide_get()]:
             obj.hide_set(False)
             restore.callback(obj.hide_set, True)
-        for obj in hidden:
-            if obj.hide_viewport:
-                obj.hide_viewport = False
-                restore.callback(setattr, obj, "hide_viewport", True)
-            if obj not in at_root:
-                root.link(obj)
-                restore.callback(root.unlink, obj)
+        disabled = [obj for obj in hidden if obj.hide_viewport]
+        set_switch("hide_viewport", dict.fromkeys(disabled, False))
+        restore.callback(set_switch, "hide_viewport", dict.fromkeys(disabled, True))
+        for obj in [obj for obj in hidden if obj not in at_root and not obj.visible_get()]:
+            root.link(obj)
+            restore.callback(root.unlink, obj)
         yield context.evaluated_depsgraph_get()
 
 

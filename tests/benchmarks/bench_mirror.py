@@ -1,6 +1,7 @@
 """The live mirror beside a Mirror modifier on each child, for strokes of 200 vertices."""
 
 import json
+import mmap
 import statistics
 import subprocess
 import sys
@@ -65,8 +66,9 @@ def cpu_ms(work, repeats):
 
 
 def resident_mb():
-    pages = int(Path("/proc/self/statm").read_text().split()[1])
-    return pages * 4096 / 2**20
+    """Without the pages of Blender's own program, which come in as its code first runs."""
+    resident, shared = map(int, Path("/proc/self/statm").read_text().split()[1:3])
+    return (resident - shared) * mmap.PAGESIZE / 2**20
 
 
 def measure(count, is_ours):

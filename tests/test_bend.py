@@ -221,6 +221,7 @@ def test_bad_objects_are_named(tmp_path):
     bpy.data.objects.remove(gone)
     for obj, message in (
         (add_camera((0, 0, 0)), '"Camera"'),
+        (add_object("Nurbs", bpy.data.curves.new("Nurbs", "SURFACE")), '"Nurbs".*convert it'),
         (add_object("Childless"), '"Childless"'),
         (panel("Squashed", scale=(1, 0, 1)), '"Squashed" has a scale of zero'),
         (wanted.objects[0], '"Far" is linked'),

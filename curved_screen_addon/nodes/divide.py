@@ -11,6 +11,7 @@ from .divide_measure import (
     coarsest,
     coarsest_edge,
     face_extent,
+    most_pieces,
     on_domain,
     side,
     statistic,
@@ -41,22 +42,26 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         else:
             mesh = _smooth_between_edges(source)
             source, kept_normal = graph.switch(has_room, mesh, source), normal
+    with graph.frame("A quick look clears most fine meshes"):
+        may_be_coarse = graph.switch(has_room, most_pieces(source, curve) > 1, False)
     with graph.frame("Is it too coarse?"):
         extent = face_extent(curve.flat())
         creases = graph.add(
             "GeometryNodeAttributeDomainSize", {0: graph.input("Creases")}, component="POINTCLOUD"
         )
-        is_coarse = graph.switch(
-            has_room, (creases > 0) | (coarsest(source, curve, extent, "Pieces") > _SLACK), False
-        )
+        is_coarse = graph.switch(may_be_coarse, coarsest(source, curve, extent, "Pieces") > _SLACK, False)
+        is_coarse = graph.switch(creases > 0, has_room, is_coarse)
     with graph.frame("Concave faces would fold over"):
         mesh = _triangulate_concave(mesh)
     with graph.frame("Levels of even subdivision"):
         levels = _levels(coarsest(mesh, curve, _reach_after_subdividing(curve.flat(), extent), "Pieces"))
-        is_cheap = _sizes(mesh)["Face Corner Count"] * 4 ** (levels - 1) <= _FEW_FACES
-        is_wire = _sizes(mesh)["Face Count"] < 1
-        is_even = graph.input("Subdivide") | is_wire | (is_cheap & (creases < 1))
-    sliced = _slice(graph, mesh, curve, extent, budget)
+        even_faces = _sizes(mesh)["Face Corner Count"] * 4 ** (levels - 1)
+    sliced, crossings = _slice(graph, mesh, curve, extent, budget)
+    with graph.frame("Slices that cross are slow to make, and save few faces"):
+        is_grid = (even_faces <= crossings * 8) & ((even_faces <= budget) | (crossings > budget))
+        is_cheap = graph.switch(even_faces <= _FEW_FACES, True, is_grid)
+        is_forced = graph.input("Subdivide") | (_sizes(mesh)["Face Count"] < 1)
+        is_even = graph.switch(is_forced, True, is_cheap & (creases < 1))
     with graph.frame("Subdivide instead, or what slicing leaves too long"):
         levels = graph.switch(is_even, levels, _levels(coarsest_edge(sliced, curve, "Pieces") / _SLACK))
         mesh = graph.switch(is_even, mesh, sliced)
@@ -108,7 +113,8 @@ def _levels(pieces: Value) -> Value:
     return np.ceil(np.log2(np.maximum(pieces, 1)))
 
 
-def _slice(graph: Graph, mesh: Socket, curve: Curve, extent: Value, budget: Value) -> Socket:
+def _slice(graph: Graph, mesh: Socket, curve: Curve, extent: Value, budget: Value) -> tuple[Socket, Value]:
+    """The sliced mesh, and about how often the slices would cross without a budget."""
     with graph.frame("As many slices as the tolerance needs and Max Faces allows"):
         density = coarsest(mesh, curve, extent, "Density")
         across, _, up = extent * density
@@ -129,7 +135,7 @@ def _slice(graph: Graph, mesh: Socket, curve: Curve, extent: Value, budget: Valu
                 cuts = join(cuts, graph.input("Creases"))
             level = product(graph.add("FunctionNodeCombineTransform", {"Rotation": turn}), curve.to_flat)
             mesh = SLICE.call(graph, {"Mesh": mesh, "Transform": level, "Cuts": cuts})["Mesh"]
-    return mesh
+    return mesh, square
 
 
 TOLERANCE = Port(

@@ -113,3 +113,18 @@ def coarsest(mesh: Socket, curve: Curve, extent: Socket, figure: str) -> Value:
     """The same of any edge or face: a face can be `extent` across though its edges are short."""
     spacing = curve.spacing(curve.flat(), curve.flat() + extent * (1.0, 0.0, 1.0))
     return np.maximum(coarsest_edge(mesh, curve, figure), statistic(mesh, spacing[figure], "CORNER")["Max"])
+
+
+def most_pieces(mesh: Socket, curve: Curve) -> Value:
+    """An upper bound on `coarsest`, at a fraction of its cost: the longest reach, in the worst place."""
+    graph = mesh.graph
+    ends = graph.node("GeometryNodeInputMeshEdgeVertices")
+    edge = graph.add(
+        "FunctionNodeTransformDirection", {0: ends["Position 1"] - ends["Position 2"], 1: curve.to_flat}
+    )
+    corners = statistic(mesh, graph.add("GeometryNodeInputMeshFaceNeighbors"), "FACE")["Max"]
+    reach = statistic(mesh, abs(edge), "EDGE")["Max"] * np.maximum(corners / 2, 1)
+    far = statistic(graph.add("GeometryNodeBoundBox", {0: mesh}), abs(curve.flat()), "POINT")["Max"]
+    behind: Value = curve.spacing(far, far + reach)["Pieces"]
+    in_front: Value = curve.spacing(-far, -far - reach)["Pieces"]
+    return np.maximum(behind, in_front)

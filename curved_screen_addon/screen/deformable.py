@@ -11,13 +11,15 @@ from ..nodes.modifier import Inputs, find_modifier, require_editable
 from ..nodes.tree import TreeSpec
 from .family import MESH_LIKE
 
-DEFORMABLE = MESH_LIKE | {"GREASEPENCIL", "CURVES", "POINTCLOUD"}
+DEFORMABLE = frozenset({"MESH", "FONT", "CURVE", "GREASEPENCIL", "CURVES", "POINTCLOUD"})
 
 
 def require_deformable(obj: Any) -> None:
     require_editable(obj)
     if obj.type not in DEFORMABLE:
         kind = obj.bl_rna.properties["type"].enum_items[obj.type].name.lower()
+        if obj.type in ("SURFACE", "META"):
+            raise CurvedScreenError(f'"{obj.name}" ({kind}) takes no Geometry Nodes: convert it to a mesh')
         if obj.type == "EMPTY" and obj.instance_collection:
             raise CurvedScreenError(f'"{obj.name}" is a collection instance: use Make Instances Real first')
         raise CurvedScreenError(f'"{obj.name}" ({kind}) has no geometry that can be bent')

@@ -1,6 +1,6 @@
 """Attaches objects that are laid out on the flat screen, and detaches them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from mathutils import Matrix
 
@@ -20,8 +20,6 @@ from ..family import ATTACHMENT, HELPER, Children, ancestors, children_by_parent
 from ..model import ScreenModel, is_screen
 from .bent import wrap
 from .record import (
-    attachment_of,
-    is_anchor,
     layout_of,
     remember_layout,
     remember_parent,
@@ -29,40 +27,61 @@ from .record import (
     screen_of,
     set_parent,
 )
-from .rigid import pin, remove_idle_anchors
+from .rigid import orientation_on, pin, remove_idle_anchors
 
 MODES = ("BEND", "RIGID")
 
 
+class Plan(NamedTuple):
+    """What attaching will do. Making one changes nothing, and carrying it out refuses nothing."""
+
+    screen: Any
+    object: Any
+    layout: Any
+    # Only a rigid attachment has one.
+    orientation: Any
+    to_unwrap: list[Any]
+    # The objects to bend, and whether each has to be subdivided.
+    to_wrap: dict[Any, bool]
+    skipped: list[str]
+
+
 def attach(screen_object: Any, obj: Any, mode: str = "BEND") -> list[str]:
     """With its children. Returns why any of those stays flat. Again: changes the mode, or seats it anew."""
+    return carry_out([plan(screen_object, obj, mode, children_by_parent())])
+
+
+def plan(screen_object: Any, obj: Any, mode: str, children: Children) -> Plan:
     screen, mode = ScreenModel(screen_object).object, checked_choice("Mode", mode, MODES)
     _require_movable(obj)
     if obj == screen or obj in ancestors(screen):
         raise CurvedScreenError(f'"{obj.name}" can\'t be attached to itself or to its own child')
-    parts = _parts(obj, children_by_parent())
+    parts = _parts(obj, children)
     bendable, skipped = _bendable(parts) if mode == "BEND" else ([], [])
+    to_unwrap = _wrapped([part for part in parts if mode == "RIGID" or _wrapped_on(part) != screen])
     with showing([screen, obj, *bendable]) as depsgraph:
         layout = _layout(screen, obj, depsgraph)
+        orientation = orientation_on(screen, obj, layout) if mode == "RIGID" else None
+        to_wrap = {}
         for part in bendable:
-            require_volume(part.evaluated_get(depsgraph))
-        subdivides = {
-            part: needs_subdividing(part) or needs_subdividing(part.evaluated_get(depsgraph))
-            for part in bendable
-        }
-    is_again = screen_of(obj) == screen
-    orientation = obj.matrix_parent_inverse.to_3x3() if is_again and is_anchor(obj.parent) else None
-    _unwrap([part for part in parts if mode == "RIGID" or _wrapped_on(part) != screen])
-    remember_parent(obj)
-    remember_layout(obj, layout)
-    if mode == "RIGID":
-        pin(screen, obj, layout, orientation)
-    else:
-        set_parent(obj, screen, layout)
-        for part, subdivide in subdivides.items():
+            require_volume(shown := part.evaluated_get(depsgraph))
+            to_wrap[part] = needs_subdividing(part) or needs_subdividing(shown)
+    return Plan(screen, obj, layout, orientation, to_unwrap, to_wrap, skipped)
+
+
+def carry_out(plans: list[Plan]) -> list[str]:
+    for screen, obj, layout, orientation, to_unwrap, to_wrap, _ in plans:
+        _unwrap(to_unwrap)
+        remember_parent(obj)
+        remember_layout(obj, layout)
+        if orientation is None:
+            set_parent(obj, screen, layout)
+        else:
+            pin(screen, obj, layout, orientation)
+        for part, subdivide in to_wrap.items():
             wrap(screen, part, subdivide)
-    remove_idle_anchors(children_by_parent())
-    return skipped
+    remove_idle_anchors()
+    return [message for planned in plans for message in planned.skipped]
 
 
 def detach(screen_object: Any, obj: Any) -> None:
@@ -71,20 +90,16 @@ def detach(screen_object: Any, obj: Any) -> None:
     require_object(obj)
     if screen_of(obj) != screen and _wrapped_on(obj) != screen:
         raise CurvedScreenError(f'"{obj.name}" is not attached to "{screen.name}"')
-    release(obj)
+    release(obj, children_by_parent())
+    remove_idle_anchors()
 
 
-def release(obj: Any) -> None:
-    """Detach from whichever screen, even one that has been deleted."""
+def release(obj: Any, children: Children) -> None:
+    """Detach from whichever screen, even one that has been deleted. Leaves an idle anchor behind."""
     _require_movable(obj)
-    if not is_attached(obj):
-        owner = attachment_of(obj)
-        hint = f': it follows "{owner.name}"' if owner else ""
-        raise CurvedScreenError(f'"{obj.name}" is not attached{hint}')
-    _unwrap(_parts(obj, children_by_parent()))
+    _unwrap(_wrapped(_parts(obj, children)))
     if ATTACHMENT in obj:
         restore_parent(obj)
-    remove_idle_anchors(children_by_parent())
 
 
 def is_attached(obj: Any) -> bool:
@@ -143,9 +158,14 @@ def _layout(screen: Any, obj: Any, depsgraph: Any) -> Any:
     return world.inverted_safe() @ above
 
 
+def _wrapped(parts: list[Any]) -> list[Any]:
+    """Those that have our modifier. Refuses if one can't lose it."""
+    wrapped = [part for part in parts if find_modifier(part, BENT)]
+    for part in wrapped:
+        require_removable(part, find_modifier(part, BENT))
+    return wrapped
+
+
 def _unwrap(parts: list[Any]) -> None:
-    modifiers = {part: modifier for part in parts if (modifier := find_modifier(part, BENT))}
-    for part, modifier in modifiers.items():
-        require_removable(part, modifier)
-    for part, modifier in modifiers.items():
-        remove_modifier(part, modifier)
+    for part in parts:
+        remove_modifier(part, find_modifier(part, BENT))

@@ -6,10 +6,11 @@ from bpy.props import EnumProperty, StringProperty
 
 from ... import ui
 from ...core.errors import CurvedScreenError
-from ..family import HELPER, topmost
+from ..family import HELPER, children_by_parent, topmost
 from ..model import is_screen
-from .attach import attach, is_attached, release
+from .attach import Plan, carry_out, is_attached, plan, release
 from .record import screen_of
+from .rigid import remove_idle_anchors
 
 _MODES = [
     ("BEND", "Bend", "Curve the objects with the screen"),
@@ -51,9 +52,10 @@ class CURVED_SCREEN_OT_attach(ui.Operator):
         return None if is_ready else "Select the objects, then Shift-click the screen"
 
     def run(self, context: Any) -> None:
-        screen, skipped = _chosen_screen(context), list[str]()
-        self.run_on_each(_others(context), lambda obj: skipped.extend(attach(screen, obj, self.mode)))
-        if skipped:
+        screen, family, plans = _chosen_screen(context), children_by_parent(), list[Plan]()
+        # Planning first spares Blender an update for each object.
+        self.run_on_each(_others(context), lambda obj: plans.append(plan(screen, obj, self.mode, family)))
+        if skipped := carry_out(plans):
             self.report({"WARNING"}, "; ".join(skipped))
 
 
@@ -71,12 +73,14 @@ class CURVED_SCREEN_OT_detach(ui.Operator):
 
     def run(self, context: Any) -> None:
         if self.name:
-            chosen = [obj for obj in context.scene.objects if obj.name == self.name and not obj.library]
+            chosen = [obj for obj in context.scene.objects if obj.name == self.name and is_attached(obj)]
         else:
-            chosen = topmost(obj for obj in context.selected_objects if is_attached(obj))
+            chosen = [obj for obj in context.selected_objects if is_attached(obj)]
         if not chosen:
             raise CurvedScreenError("Select an object that is attached to a screen")
-        self.run_on_each(chosen, release)
+        family = children_by_parent()
+        self.run_on_each(chosen, lambda obj: release(obj, family))
+        remove_idle_anchors()
 
 
 CLASSES = (CURVED_SCREEN_OT_attach, CURVED_SCREEN_OT_detach)

@@ -7,20 +7,21 @@ from mathutils import Matrix, Vector
 
 from ...nodes.attach import ANCHOR
 from ...nodes.modifier import Inputs
-from ..evaluation import showing
-from ..family import HELPER, Children, collections_of, remove_helper
+from ..family import HELPER, children_by_parent, collections_of, remove_helper
 from ..model import ScreenModel
 from .record import ANCHOR_HELPER, is_anchor, set_parent
 
 
-def pin(screen: Any, obj: Any, layout: Any, orientation: Any = None) -> None:
-    """`orientation`, the 3 × 3 part of an earlier parent inverse, keeps a size from before a screen's scaling."""
+def orientation_on(screen: Any, obj: Any, layout: Any) -> Any:
+    """The parent space in the anchor's axes. Seated again, it keeps its size on a rescaled screen."""
+    if is_anchor(obj.parent) and obj.parent.parent == screen:
+        return obj.matrix_parent_inverse.to_3x3()
+    return _flat_axes(screen).transposed() @ (screen.matrix_world @ layout).to_3x3()
+
+
+def pin(screen: Any, obj: Any, layout: Any, orientation: Any) -> None:
     place = obj.matrix_basis.translation
     anchor = _add_anchor(screen, obj, layout @ place)
-    if orientation is None:
-        with showing([screen]) as depsgraph:
-            world = screen.evaluated_get(depsgraph).matrix_world @ layout
-            orientation = _flat_axes(screen).transposed() @ world.to_3x3()
     inverse = orientation.to_4x4()
     inverse.translation = -(orientation @ place)
     obj.parent_vertices = (0, 1, 2)
@@ -56,8 +57,9 @@ def _add_anchor(screen: Any, obj: Any, place: Any) -> Any:
     return anchor
 
 
-def remove_idle_anchors(children: Children) -> None:
+def remove_idle_anchors() -> None:
     """Also those of attachments that have been deleted."""
+    children = children_by_parent()
     for anchor in [obj for obj in bpy.data.objects if is_anchor(obj) and not children[obj]]:
         if not (anchor.library or anchor.override_library):
             remove_helper(anchor)

@@ -138,3 +138,23 @@ def test_children_can_be_left_out():
     api.bend(root, children=False)
     assert not child.modifiers
     assert unwrapped(evaluated(root).points, 2)[:, 1] == pytest.approx(0, abs=1e-6)
+
+
+def test_an_override_takes_new_settings_and_keeps_its_modifiers(layout, tmp_path):
+    root, (button, _) = layout
+    flat = evaluated(button).points
+    api.bend(root)
+    collection = bpy.data.collections.new("Piece")
+    for obj in bpy.data.objects:
+        collection.objects.link(obj)
+    bpy.data.libraries.write(str(tmp_path / "library.blend"), {collection})
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
+        wanted.collections = ["Piece"]
+    scene = bpy.context.scene
+    objects = wanted.collections[0].override_hierarchy_create(scene, scene.view_layers[0]).objects
+    bend = api.bend(objects["Root"], radius=5)
+    assert_bent(objects["Button"], flat, 5)
+    with pytest.raises(api.CurvedScreenError, match="another file"):
+        bend.remove()
+    assert_bent(objects["Button"], flat, 5)

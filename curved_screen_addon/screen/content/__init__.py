@@ -2,9 +2,9 @@
 
 from ...nodes import upgrade
 from ...nodes.display import FIT, SHADING
-from . import watch
+from . import operators, panels, properties, watch
 
-_MODULES = (watch,)
+_MODULES = (properties, operators, panels, watch)
 
 
 def register() -> None:

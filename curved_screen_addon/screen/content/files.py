@@ -13,6 +13,8 @@ VIDEO_SUFFIXES: frozenset[str] = vars(bpy.path)["extensions_movie"]
 IMAGE_SUFFIXES: frozenset[str] = vars(bpy.path)["extensions_image"]
 # On the images that we opened, which go again when no screen shows them.
 OPENED = "curved_screen_opened"
+# On the videos that we opened, for the panel, which can't open a file to ask.
+FRAME_RATE = "curved_screen_frame_rate"
 # The last run of digits in a name is the frame's number, as in Blender. "####" stands for it.
 _NUMBERED = re.compile(r"(.*?)([0-9]+|#+)([^0-9#]*)")
 
@@ -50,6 +52,8 @@ def open_picture(filepath: Any, sequence: bool = False) -> Any:
     if sequence and image.source == "FILE":
         image.source = "SEQUENCE"
     image[OPENED] = True
+    if rate := frame_rate(image):
+        image[FRAME_RATE] = rate
     if bpy.data.filepath and str(filepath).startswith("//"):
         image.filepath_raw = bpy.path.relpath(str(path))
     return _only_copy(image)

@@ -44,10 +44,14 @@ def packed_image(name: str, png: bytes) -> Any:
     return image
 
 
+def pixel_map(wall: Measures) -> PixelMap:
+    (columns, rows), (width, height) = wall.grid, wall.resolution
+    return PixelMap(columns, rows, width // columns, height // rows)
+
+
 def _drawing(screen: Measures) -> Card | PixelMap:
     if screen.is_wall:
-        (columns, rows), (width, height) = screen.grid, screen.resolution
-        return PixelMap(columns, rows, width // columns, height // rows).as_texture()
+        return pixel_map(screen).as_texture()
     width, height = screen.size
     return Card.for_display(width / height, screen.resolution)
 

@@ -10,7 +10,7 @@ from ...core.fit import FITS, LEAST_CROP
 from ...nodes.display import CROP, OFFSET, TILING
 from ...nodes.modifier import require_editable
 from ..measures import Measures
-from . import picture
+from . import picture, scene
 from .display import Display, find_display, require_display, require_editable_display
 from .files import open_picture
 from .generated import picture_for
@@ -178,6 +178,10 @@ class ContentView(Measures):
         display = own_display(self.object)
         setattr(display.texture.image_user, name, value)
         picture.hold_first_frame(display)
+
+    def match_scene(self) -> None:
+        """Give the scene the video's frame rate, and end it with the video."""
+        scene.match_scene(bpy.context.scene, require_display(self.object))
 
     def match_aspect(self) -> None:
         """Change the height so that the picture, as cropped and tiled, just fills the display."""

@@ -1,6 +1,13 @@
+"""Hands a screen to other tools: as a mesh, a pixel map, a list of cabinets or an OpenXR layer."""
+
+from . import operators, panels
+
+
 def register() -> None:
-    pass
+    operators.register()
+    panels.register()
 
 
 def unregister() -> None:
-    pass
+    panels.unregister()
+    operators.unregister()

@@ -1,0 +1,112 @@
+"""Each way of installing works outside the checkout, and enabling and disabling leave nothing behind."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import bpy
+import pytest
+
+import curved_screen_addon
+
+from . import extension
+from .support import ROOT, run_in_new_blender
+
+USE = """
+screen = api.add_screen(preset="G91F")
+parent = bpy.data.objects.new("Sketch", None)
+bpy.context.scene.collection.objects.link(parent)
+screen.object.parent, screen.object.location.x = parent, 2
+api.mirror_children(parent)
+shown = bpy.context.evaluated_depsgraph_get().object_instances
+print("SHOWN", sorted(round(each.matrix_world[0][3]) for each in shown if each.object.name == "CurvedScreen"))
+print("FROM", api.__file__)
+"""
+
+
+def test_the_zip(tmp_path):
+    archive = extension.build(tmp_path)
+    code = (
+        f"bpy.ops.extensions.package_install_files(filepath={str(archive)!r}, repo='user_default', enable_on_install=True)\n"
+        f"from bl_ext.user_default.curved_screen import api\n{USE}"
+        "assert bpy.ops.curved_screen.add_led_wall() == {'FINISHED'}\n"
+        "bpy.ops.preferences.addon_disable(module='bl_ext.user_default.curved_screen')\n"
+    )
+    output = run_in_new_blender(
+        code, tmp_path, {**os.environ, "BLENDER_USER_RESOURCES": str(tmp_path / "user")}
+    )
+    assert "SHOWN [-2, 2]" in output
+    assert f"FROM {tmp_path}" in output
+
+
+@pytest.mark.skipif(bool(bpy.app.binary_path), reason="pip installs are for the bpy wheel")
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_pip(source, tmp_path):
+    def run(*command):
+        subprocess.run(command, cwd=clone, check=True, capture_output=True)
+
+    clone, pip = tmp_path / "clone", [sys.executable, "-m", "pip"]
+    shutil.copytree(
+        ROOT / "curved_screen_addon", clone / "curved_screen_addon", ignore=shutil.ignore_patterns("*.pyc")
+    )
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, clone)
+    if source == "wheel":
+        run(*pip, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", tmp_path, ".")
+        [package] = tmp_path.glob("*.whl")
+    else:
+        run("git", "init")
+        run("git", "add", ".")
+        run("git", "-c", "user.name=Test", "-c", "user.email=test@example.org", "commit", "-m", "Test")
+        package = f"git+{clone.as_uri()}"
+    run(*pip, "install", "--no-deps", "--no-build-isolation", "--target", tmp_path / "site", package)
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
+    output = run_in_new_blender(f"from curved_screen_addon import api\n{USE}", tmp_path, environment)
+    assert "SHOWN [-2, 2]" in output
+    assert f"FROM {tmp_path / 'site'}" in output
+
+
+def traces():
+    """Whatever of ours Blender holds."""
+
+    def is_ours(thing):
+        return getattr(thing, "__module__", "").startswith("curved_screen_addon")
+
+    handlers = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]
+    types = [getattr(bpy.types, name) for name in dir(bpy.types)]
+    functions = [function for group in handlers if isinstance(group, list) for function in group]
+    functions += [
+        function for kind in types for function in getattr(getattr(kind, "draw", None), "_draw_funcs", ())
+    ]
+    owners = (bpy.types.Object, bpy.types.Scene, bpy.types.Material, bpy.types.WindowManager)
+    properties = [
+        name for owner in owners for name in owner.bl_rna.properties.keys() if "curved_screen" in name
+    ]
+    presets = bpy.utils.preset_paths("curved_screen")
+    return sorted([*(thing.__name__ for thing in types + functions if is_ours(thing)), *properties, *presets])
+
+
+def test_enabling_again_leaves_no_trace():
+    enabled = traces()
+    assert "CURVED_SCREEN_PT_screen" in enabled
+    for _ in range(2):
+        curved_screen_addon.unregister()
+        left = traces()
+        curved_screen_addon.register()
+        assert left == []
+        assert traces() == enabled
+
+
+def test_enabling_imports_no_numpy_and_the_process_exits(tmp_path):
+    """NumPy's import alone takes longer than enabling may. The 4.5 wheel hangs if anything outlives it."""
+    code = (
+        f"import sys\nsys.path.insert(0, {str(ROOT)!r})\nbefore = set(sys.modules)\n"
+        "import curved_screen_addon\ncurved_screen_addon.register()\n"
+        "assert 'numpy' not in set(sys.modules) - before\n"
+        "import importlib, pkgutil\n"
+        "for module in pkgutil.walk_packages(curved_screen_addon.__path__, 'curved_screen_addon.'):\n"
+        "    importlib.import_module(module.name)\n"
+        f"from curved_screen_addon import api\n{USE}"
+    )
+    assert "SHOWN [-2, 2]" in run_in_new_blender(code, tmp_path)

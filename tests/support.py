@@ -100,6 +100,6 @@ def run_in_new_blender(code, cwd, env=None):
         command = [bpy.app.binary_path, *options, script]
     else:
         command = [sys.executable, script]
-    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=300, check=False)
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=90, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

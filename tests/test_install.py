@@ -28,7 +28,7 @@ print("FROM", api.__file__)
 def test_the_zip(tmp_path):
     archive = extension.build(tmp_path)
     code = (
-        f"bpy.ops.extensions.package_install_files(filepath={str(archive)!r}, repo='user_default', enable_on_install=True)\n"
+        f"bpy.ops.extensions.package_install_files(filepath={str(archive)!r}, repo='user_default')\n"
         f"from bl_ext.user_default.curved_screen import api\n{USE}"
         "assert bpy.ops.curved_screen.add_led_wall() == {'FINISHED'}\n"
         "bpy.ops.preferences.addon_disable(module='bl_ext.user_default.curved_screen')\n"
@@ -81,7 +81,10 @@ def traces():
     ]
     owners = (bpy.types.Object, bpy.types.Scene, bpy.types.Material, bpy.types.WindowManager)
     properties = [
-        name for owner in owners for name in owner.bl_rna.properties.keys() if "curved_screen" in name
+        each.identifier
+        for owner in owners
+        for each in owner.bl_rna.properties
+        if "curved_screen" in each.identifier
     ]
     presets = bpy.utils.preset_paths("curved_screen")
     return sorted([*(thing.__name__ for thing in types + functions if is_ours(thing)), *properties, *presets])

@@ -291,7 +291,7 @@ def test_imports_share_their_materials_and_leave_nothing_after_a_purge(tmp_path)
 def test_a_baked_sketch_exports_whole_and_in_colour(tmp_path, replace):
     root = api.import_tilt(three_in_time(tmp_path))
     before = np.unique(shown().points.round(4), axis=0)
-    assert [obj.type for obj in api.bake_sketch(root, replace)] == ["MESH"] * 3
+    assert [obj.type for obj in api.bake(root, replace)] == ["MESH"] * 3
     assert ("Test" in bpy.data.objects) != replace
     assert replace or not api.is_mirrored(root)
     bpy.ops.export_scene.gltf(filepath=str(tmp_path / "out.glb"))
@@ -308,6 +308,6 @@ def test_a_refused_bake_leaves_the_sketch_as_it_was(tmp_path):
     bpy.ops.curved_screen.edit_strokes()
     before = census()
     with pytest.raises(api.CurvedScreenError, match="Object Mode"):
-        api.bake_sketch(root)
+        api.bake(root)
     assert census() == before
     assert not api.is_mirrored(root)

@@ -37,7 +37,9 @@ class CURVED_SCREEN_OT_bake(ui.Operator):
 
     def run(self, context: Any) -> None:
         baked: list[Any] = []
-        wholes = topmost(map(whole_of, context.selected_objects or [context.object]))
+        # A panel may point at an object that isn't selected, such as the parent of the selected stroke.
+        is_selection = not context.object or context.object in context.selected_objects
+        wholes = topmost(map(whole_of, context.selected_objects if is_selection else [context.object]))
         self.run_on_each(wholes, lambda obj: baked.extend(bake(obj, self.replace, self.shape_keys)))
         ui.select_only(context, [obj for obj in reversed(baked) if obj.visible_get()])
 

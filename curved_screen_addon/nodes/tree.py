@@ -69,10 +69,11 @@ class TreeSpec(NamedTuple):
         return tree
 
     def upgrade(self, tree: Any) -> None:
-        """Rebuild the nodes if they are older than ours or for another Blender, or an input was deleted."""
+        """Rebuild the nodes if they are older than ours or for another Blender, or a part was deleted."""
         stamp = (tree.get(_VERSION, 0), bool(tree.get(_SETS_NORMALS)))
-        is_current = stamp == (self.version, compat.CAN_SET_NORMALS) and not self.missing_inputs(tree)
-        if is_current or stamp[0] > self.version:
+        has_lost_group = any(node.type == "GROUP" and not node.node_tree for node in tree.nodes)
+        is_whole = not has_lost_group and not self.missing_inputs(tree)
+        if (is_whole and stamp == (self.version, compat.CAN_SET_NORMALS)) or stamp[0] > self.version:
             return
         tree.nodes.clear()
         tree.description = self.description

@@ -1,4 +1,4 @@
-"""Brings the node groups of an opened file up to date."""
+"""Brings the node groups of an opened or appended file up to date."""
 
 from typing import Any
 
@@ -24,7 +24,9 @@ def upgrade_all(*_: Any) -> None:
 
 def register() -> None:
     bpy.app.handlers.load_post.append(upgrade_all)
+    bpy.app.handlers.blend_import_post.append(upgrade_all)
 
 
 def unregister() -> None:
+    bpy.app.handlers.blend_import_post.remove(upgrade_all)
     bpy.app.handlers.load_post.remove(upgrade_all)

@@ -1,6 +1,7 @@
 import bpy
 import pytest
 
+import curved_screen_addon
 from curved_screen_addon import api
 from curved_screen_addon.screen.tools.handles import handles
 
@@ -118,3 +119,18 @@ def test_every_panel_draws():
         yield from add(bpy.ops.curved_screen.add_led_wall, preset="ROE Ruby RB2.6", joint_angle=0.1)
         yield from look(14)
         yield from driver.screenshot_sidebar("wall_panels")
+
+
+def test_disabling_in_the_middle_of_pick_pixel():
+    yield from driver.open_sidebar()
+    yield from add(bpy.ops.curved_screen.add)
+    with driver.in_view():
+        bpy.ops.curved_screen.pick_pixel("INVOKE_DEFAULT")
+    yield from move(*on_screen((0, 0, 0)))
+    curved_screen_addon.unregister()
+    yield from hover_view()
+    yield from settle()
+    curved_screen_addon.register()
+    yield from look()
+    yield from grab("width", 0.3)
+    assert active().width > 2.2

@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-import blf
 import bpy
 from bpy.props import EnumProperty
 from bpy_extras import view3d_utils
@@ -16,6 +15,7 @@ from ..model import ScreenModel, is_screen
 from ..ui import ScreenOperator
 from .collider import make_collider
 from .handles import Drag, Handle, handles
+from .overlay import pointer
 
 _ENDS = {"ESC", "RIGHTMOUSE"}
 
@@ -104,10 +104,8 @@ class CURVED_SCREEN_OT_pick_pixel(ScreenOperator):
     def invoke(self, context: Any, event: Any) -> set[Any]:
         if not context.area or context.area.type != "VIEW_3D":
             return self.execute(context)
-        self._area, self._region, self._mouse, self._pixel, self._text = context.area, None, (0, 0), "", ""
-        self._handler = bpy.types.SpaceView3D.draw_handler_add(self._draw, (), "WINDOW", "POST_PIXEL")
-        context.window.cursor_modal_set("CROSSHAIR")
-        context.workspace.status_text_set("Pick Pixel: click to copy the pixel, Esc to stop")
+        self._area, self._pixel = context.area, ""
+        pointer.begin(context, "Pick Pixel: click to copy the pixel, Esc to stop")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -118,7 +116,7 @@ class CURVED_SCREEN_OT_pick_pixel(ScreenOperator):
         if event.type == "LEFTMOUSE" and event.value == "PRESS" and not event.alt:
             if self._pixel:
                 context.window_manager.clipboard = self._pixel
-                self.report({"INFO"}, self._text)
+                self.report({"INFO"}, pointer.text)
             self.cancel(context)
             return {"FINISHED"}
         if event.type == "MOUSEMOVE":
@@ -127,38 +125,21 @@ class CURVED_SCREEN_OT_pick_pixel(ScreenOperator):
         return {"PASS_THROUGH"}
 
     def cancel(self, context: Any) -> None:
-        bpy.types.SpaceView3D.draw_handler_remove(self._handler, "WINDOW")
-        context.window.cursor_modal_restore()
-        context.workspace.status_text_set(None)
-        if context.area:
-            context.area.tag_redraw()
+        pointer.end()
 
     def _hover(self, context: Any, event: Any) -> None:
-        self._pixel = self._text = ""
+        self._pixel = pointer.text = ""
         for region in context.area.regions:
             mouse = (event.mouse_x - region.x, event.mouse_y - region.y)
             if region.type == "WINDOW" and 0 <= mouse[0] < region.width and 0 <= mouse[1] < region.height:
                 origin = view3d_utils.region_2d_to_origin_3d(region, region.data, mouse)
                 direction = view3d_utils.region_2d_to_vector_3d(region, region.data, mouse)
                 hits = ScreenModel(context.object).surface(update=False).ray_cast(origin, direction)
-                self._region, self._mouse, self._text = region, mouse, "Hover over the screen"
+                pointer.region, pointer.mouse, pointer.text = region, mouse, "Hover over the screen"
                 if hits.hit[0]:
                     self._pixel = "{}, {}".format(*hits.pixel[0])
-                    self._text = "Pixel {}    UV {:.4f}, {:.4f}".format(self._pixel, *hits.uv[0])
+                    pointer.text = "Pixel {}    UV {:.4f}, {:.4f}".format(self._pixel, *hits.uv[0])
         context.area.tag_redraw()
-
-    def _draw(self) -> None:
-        context: Any = bpy.context
-        if context.region == self._region:
-            scale = context.preferences.system.ui_scale
-            blf.size(0, 13 * scale)
-            blf.color(0, 1, 1, 1, 1)
-            blf.enable(0, blf.SHADOW)
-            blf.shadow(0, 6, 0, 0, 0, 1)
-            blf.shadow_offset(0, 0, 0)
-            blf.position(0, self._mouse[0] + 16 * scale, self._mouse[1] + 16 * scale, 0)
-            blf.draw(0, self._text)
-            blf.disable(0, blf.SHADOW)
 
 
 class CURVED_SCREEN_OT_make_collider(ScreenOperator):

@@ -1,7 +1,8 @@
-"""Draws the centre of curvature of the selected screens."""
+"""Draws the centre of curvature of the selected screens, and Pick Pixel's label."""
 
 from typing import Any
 
+import blf
 import bpy
 import gpu
 from gpu_extras.batch import batch_for_shader
@@ -70,9 +71,51 @@ def _draw_lines(points: Array, width: float, alpha: float) -> None:
         gpu.state.blend_set("NONE")
 
 
+class Pointer:
+    """A crosshair with a label. It is not the operator's own, which may be unregistered while it runs."""
+
+    region: Any = None
+    mouse, text, is_on = (0, 0), "", False
+
+    def begin(self, context: Any, status: str) -> None:
+        self.is_on = True
+        context.window.cursor_modal_set("CROSSHAIR")
+        context.workspace.status_text_set(status)
+
+    def end(self) -> None:
+        self.is_on, self.region = False, None
+        context: Any = bpy.context
+        for window in context.window_manager.windows:
+            window.cursor_modal_restore()
+            with context.temp_override(window=window):
+                window.workspace.status_text_set(None)
+            for area in window.screen.areas:
+                area.tag_redraw()
+
+    def draw(self) -> None:
+        context: Any = bpy.context
+        if self.is_on and context.region == self.region:
+            scale = context.preferences.system.ui_scale
+            blf.size(0, 13 * scale)
+            blf.color(0, 1, 1, 1, 1)
+            blf.enable(0, blf.SHADOW)
+            blf.shadow(0, 6, 0, 0, 0, 1)
+            blf.shadow_offset(0, 0, 0)
+            blf.position(0, self.mouse[0] + 16 * scale, self.mouse[1] + 16 * scale, 0)
+            blf.draw(0, self.text)
+            blf.disable(0, blf.SHADOW)
+
+
+pointer = Pointer()
+
+
 def register() -> None:
+    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(pointer.draw, (), "WINDOW", "POST_PIXEL"))
     _handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
 
 
 def unregister() -> None:
-    bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")
+    if pointer.is_on:
+        pointer.end()
+    while _handlers:
+        bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")

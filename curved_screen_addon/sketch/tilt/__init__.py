@@ -13,7 +13,6 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (
         operators.CURVED_SCREEN_OT_import_tilt,
         operators.CURVED_SCREEN_OT_edit_strokes,
-        operators.CURVED_SCREEN_OT_bake_sketch,
         operators.CURVED_SCREEN_FH_tilt,
         panels.CURVED_SCREEN_PT_sketch,
     )

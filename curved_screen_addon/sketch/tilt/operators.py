@@ -8,7 +8,6 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProp
 
 from ... import ui
 from ...core.errors import CurvedScreenError
-from .bake import bake_sketch
 from .settings import SHADINGS, SHAPES, Sketch, root_of
 
 _UNSAVED: set[Any] = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
@@ -79,7 +78,12 @@ def _show_colors(screen: Any) -> None:
             area.spaces.active.shading.type = "MATERIAL"
 
 
-class _OnSketch(ui.Operator):
+class CURVED_SCREEN_OT_edit_strokes(ui.Operator):
+    """Edit all strokes of the sketch at once. Their mirrored copies follow"""
+
+    bl_idname = "curved_screen.edit_strokes"
+    bl_label = "Edit Strokes"
+
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
         if not root_of(context.object):
@@ -88,13 +92,6 @@ class _OnSketch(ui.Operator):
             return "Go back to Object Mode first"
         return None
 
-
-class CURVED_SCREEN_OT_edit_strokes(_OnSketch):
-    """Edit all strokes of the sketch at once. Their mirrored copies follow"""
-
-    bl_idname = "curved_screen.edit_strokes"
-    bl_label = "Edit Strokes"
-
     def run(self, context: Any) -> None:
         sketch = Sketch(context.object)
         editable = [obj for obj in sketch.stroke_objects if obj.visible_get() and obj.data.is_editable]
@@ -102,21 +99,6 @@ class CURVED_SCREEN_OT_edit_strokes(_OnSketch):
             raise CurvedScreenError(f'"{sketch.object.name}" shows no strokes that can be edited')
         ui.select_only(context, editable)
         bpy.ops.object.mode_set(mode="EDIT")
-
-
-class CURVED_SCREEN_OT_bake_sketch(_OnSketch):
-    """Turn the whole sketch and its mirrored copies into plain objects, ready for any exporter"""
-
-    bl_idname = "curved_screen.bake_sketch"
-    bl_label = "Bake Sketch"
-
-    replace: BoolProperty(
-        name="Replace", description="Remove the sketch instead of hiding it", options={"SKIP_SAVE"}
-    )
-
-    def run(self, context: Any) -> None:
-        baked = bake_sketch(context.object, self.replace)
-        ui.select_only(context, [obj for obj in baked if obj.visible_get()])
 
 
 class CURVED_SCREEN_FH_tilt(bpy.types.FileHandler):

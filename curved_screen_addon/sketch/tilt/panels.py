@@ -25,7 +25,7 @@ class CURVED_SCREEN_PT_sketch(ui.Panel):
                 layout.prop(root, setting.path, text=setting.name)
         buttons = layout.column(align=True)
         buttons.operator("curved_screen.edit_strokes", icon="EDITMODE_HLT")
-        buttons.operator("curved_screen.bake_sketch", icon="MESH_DATA")
+        buttons.operator("curved_screen.bake", icon="MESH_DATA")
         column = layout.column(align=True)
         column.label(text="Found in the file:")
         ui.read_out(column, "Strokes", f"{found.strokes:,}")

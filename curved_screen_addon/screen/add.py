@@ -11,7 +11,7 @@ from ..nodes.modifier import Inputs
 from ..nodes.screen_tree import SCREEN
 from ..nodes.tree import TreeSpec
 from ..nodes.wall_tree import WALL
-from .cage import new_cage
+from .cage import fill_cage
 from .content.material import SHADINGS, dress
 from .facade import Screen
 
@@ -85,8 +85,8 @@ def _add(
 ) -> Screen:
     """A refused value leaves nothing behind."""
     shading = checked_choice("Shading", shading, SHADINGS)
-    trees, draft = set(bpy.data.node_groups), bpy.data.meshes.new("Draft")
-    obj: Any = bpy.data.objects.new(name, draft)
+    trees, cage = set(bpy.data.node_groups), bpy.data.meshes.new(name)
+    obj: Any = bpy.data.objects.new(name, cage)
     try:
         screen = Screen(Inputs.add(obj, spec, {}).object)
         for setting, value in settings.items():
@@ -96,10 +96,9 @@ def _add(
         for setting, value in views.items():
             setattr(screen, setting, value)
     except CurvedScreenError:
-        bpy.data.batch_remove([obj, draft, *set(bpy.data.node_groups) - trees])
+        bpy.data.batch_remove([obj, cage, *set(bpy.data.node_groups) - trees])
         raise
-    obj.data = new_cage(name, screen.width, screen.height, 1 if screen.is_wall else screen.segments)
-    bpy.data.meshes.remove(draft)
+    fill_cage(cage, screen.width, screen.height, 1 if screen.is_wall else screen.segments)
     context: Any = bpy.context
     obj.location = context.scene.cursor.location
     is_ours = not (context.collection.library or context.collection.override_library)

@@ -3,10 +3,6 @@
 from itertools import product
 from typing import Any
 
-import bpy
-
-import bmesh  # isort: skip  # The wheel has it only once bpy is imported.
-
 from ..core.arrays import Array, np
 from ..core.cage import REST, UNIT, cage_transform, is_end
 from ..nodes.screen_mesh import UV_MAP
@@ -17,13 +13,12 @@ _SEGMENT = ((0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
 _LEFT_END, _RIGHT_END = (0, 1, 3, 2), (0, 2, 3, 1)
 
 
-def new_cage(name: str, width: float, height: float, segments: int) -> Any:
+def fill_cage(mesh: Any, width: float, height: float, segments: int) -> None:
     """Slot 0 is the display's and slot 1 the body's. Any thinner, and rounding would tilt the slab's Y axis."""
     unit = np.array(list(product(np.linspace(-0.5, 0.5, segments + 1), (0, 1), (-0.5, 0.5))))
     points = unit * (width, max(width, height) / 20, height)
     around = (np.arange(segments)[:, None, None] * 4 + _SEGMENT).reshape(-1, 4)
     faces = np.r_[around, [_LEFT_END, np.add(_RIGHT_END, 4 * segments)]]
-    mesh: Any = bpy.data.meshes.new(name)
     mesh.from_pydata(points.tolist(), [], faces.tolist(), shade_flat=False)
     mesh.set_sharp_from_angle(angle=1)
     mesh.uv_layers.new(name=UV_MAP).uv.foreach_set("vector", (unit[faces.ravel()][:, ::2] + 0.5).ravel())
@@ -32,7 +27,6 @@ def new_cage(name: str, width: float, height: float, segments: int) -> Any:
     mesh.materials.append(None)
     mesh.materials.append(None)
     mesh.polygons.foreach_set("material_index", unit[faces, 1].max(axis=1).astype(int).tolist())
-    return mesh
 
 
 def applied_transform(mesh: Any) -> Array:
@@ -54,6 +48,9 @@ def _vertices(mesh: Any) -> list[Array]:
             vectors(mesh.vertices, "co"),
             *(vectors(mesh.attributes[name].data, "vector") for name in (REST, UNIT)),
         ]
+    # Not at the top: the wheel has this module only once bpy is imported.
+    import bmesh
+
     edited: Any = bmesh.from_edit_mesh(mesh)
     rest, unit = (edited.verts.layers.float_vector[name] for name in (REST, UNIT))
     return list(np.reshape([(v.co, v[rest], v[unit]) for v in edited.verts], (-1, 3, 3)).swapaxes(0, 1))

@@ -152,6 +152,7 @@ def test_an_override_takes_new_settings_and_keeps_its_modifiers(layout, tmp_path
     with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
         wanted.collections = ["Piece"]
     scene = bpy.context.scene
+    scene.collection.children.link(wanted.collections[0])
     objects = wanted.collections[0].override_hierarchy_create(scene, scene.view_layers[0]).objects
     bend = api.bend(objects["Root"], radius=5)
     assert_bent(objects["Button"], flat, 5)

@@ -240,8 +240,15 @@ def test_operators():
     assert tuple(parent.location) == pytest.approx((1, 2, 3))
     bpy.ops.curved_screen.add_stroke()
     assert (bpy.context.mode, bpy.context.object.parent) == ("EDIT_CURVE", parent)
+    bpy.ops.curved_screen.add_stroke(kind="GREASE_PENCIL")
+    assert (bpy.context.mode, bpy.context.object.parent) == ("PAINT_GREASE_PENCIL", parent)
+    bpy.ops.curved_screen.mirror_select()
+    bpy.ops.curved_screen.bake()
+    select(parent)
+    bpy.ops.curved_screen.mirror_show_strokes()
+    assert all(stroke.visible_get() for stroke in strokes)
     bpy.ops.curved_screen.mirror_remove()
-    assert not api.is_mirrored(parent) and len(bpy.data.objects) == 4
+    assert not api.is_mirrored(parent) and not any(map(is_helper, bpy.data.objects))
 
 
 @pytest.mark.parametrize(

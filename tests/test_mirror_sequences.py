@@ -90,6 +90,14 @@ class Artist:
         select(*[obj for obj in family(self.sketch()) if obj.visible_get()])
         bpy.ops.object.duplicate()
 
+    def make_single_user(self):
+        select(self.stroke())
+        bpy.ops.object.make_single_user(object=True, obdata=True)
+
+    def convert(self):
+        select(self.stroke())
+        bpy.ops.object.convert(target="MESH", keep_original=True)
+
     def rename(self):
         self.random.choice([*bpy.data.objects, *bpy.data.collections]).name = f"N{self.random.random():.6f}"
 
@@ -264,6 +272,17 @@ def test_random_sequence(seed, tmp_path, as_one_step):
         assert_right(operations_of)
         assert must_remain <= {obj.session_uid for obj in bpy.context.scene.objects}
         assert_settled()
+
+
+def test_undo_past_a_link_that_no_step_has_stored(as_one_step):
+    """The stroke is freed while the collection that the mirror put it in is kept."""
+    api.mirror_children(add_sketch()[0])
+    for _ in range(3):
+        bpy.ops.ed.undo_push()
+    as_one_step(lambda: add_stroke(bpy.data.objects["Sketch"]))
+    for step, total in ((bpy.ops.ed.undo, 4), (bpy.ops.ed.redo, 6), (bpy.ops.ed.undo, 4)):
+        step()
+        assert_right(total=total)
 
 
 BY_HAND = sorted(

@@ -37,8 +37,15 @@ def set_members(collection: Any, present: Iterable[Any], wanted: list[Any]) -> N
 
 
 def forget() -> None:
-    """For when an undo step is about to store the links."""
     _recorded.clear()
+
+
+def store_in_undo_step() -> None:
+    """For when nobody will be there to take the links back."""
+    push: Any = bpy.ops.ed.undo_push
+    if _recorded and not bpy.app.background and push.poll():
+        push(message="Update Mirrors")
+    forget()
 
 
 def take_back() -> None:

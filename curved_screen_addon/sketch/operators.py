@@ -6,7 +6,6 @@ from mathutils import Matrix
 
 from .. import ui
 from ..core.symmetry import Symmetry
-from . import links
 from .drawing import add_sketch, add_stroke
 from .mirror import Mirror, mirror_children, mirror_parent_of
 from .properties import GROUP_ITEMS, ORDER_TIP, refused
@@ -20,7 +19,7 @@ class _OnMirror(ui.Operator):
         return None if mirror_parent_of(context.object) else "Select a mirrored sketch or one of its strokes"
 
 
-class MirrorChildren(ui.Operator):
+class CURVED_SCREEN_OT_mirror_children(ui.Operator):
     """Show every descendant of the active object again, reflected in that object's X"""
 
     bl_idname = "curved_screen.mirror_children"
@@ -46,10 +45,9 @@ class MirrorChildren(ui.Operator):
     def run(self, context: Any) -> None:
         given = filter(self.properties.is_property_set, ("axes", "group", "order"))
         mirror_children(context.object, **{name: getattr(self, name) for name in given})
-        links.forget()
 
 
-class RemoveMirror(_OnMirror):
+class CURVED_SCREEN_OT_mirror_remove(_OnMirror):
     """Remove the copies, and leave the strokes as they are"""
 
     bl_idname = "curved_screen.mirror_remove"
@@ -60,7 +58,7 @@ class RemoveMirror(_OnMirror):
         refused.clear()
 
 
-class ShowStrokes(_OnMirror):
+class CURVED_SCREEN_OT_mirror_show_strokes(_OnMirror):
     """Show the strokes that Bake has hidden, to go on drawing. The baked objects stay"""
 
     bl_idname = "curved_screen.mirror_show_strokes"
@@ -70,7 +68,7 @@ class ShowStrokes(_OnMirror):
         Mirror(mirror_parent_of(context.object)).show_strokes()
 
 
-class NewStroke(ui.Operator):
+class CURVED_SCREEN_OT_add_stroke(ui.Operator):
     """Add a stroke to the sketch and start drawing. Without a sketch, start one at the 3D cursor"""
 
     bl_idname = "curved_screen.add_stroke"
@@ -114,7 +112,7 @@ def _can_draw_in(parent: Any) -> bool:
     return bool(parent.visible_get() or parent.hide_get() or parent.hide_viewport)
 
 
-class PlaneToCursor(_OnMirror):
+class CURVED_SCREEN_OT_mirror_move_plane(_OnMirror):
     """Move the mirror's plane and axis to the 3D cursor, and leave the strokes where they are"""
 
     bl_idname = "curved_screen.mirror_move_plane"
@@ -126,7 +124,7 @@ class PlaneToCursor(_OnMirror):
         Mirror(parent).move_plane(Matrix.Translation(shift) @ parent.matrix_world)
 
 
-class SelectParent(_OnMirror):
+class CURVED_SCREEN_OT_mirror_select(_OnMirror):
     """Select the parent, which carries the mirror's plane and axis"""
 
     bl_idname = "curved_screen.mirror_select"
@@ -143,4 +141,11 @@ class SelectParent(_OnMirror):
         ui.select_only(context, [mirror_parent_of(context.object)])
 
 
-CLASSES = (MirrorChildren, RemoveMirror, ShowStrokes, NewStroke, PlaneToCursor, SelectParent)
+CLASSES = (
+    CURVED_SCREEN_OT_mirror_children,
+    CURVED_SCREEN_OT_mirror_remove,
+    CURVED_SCREEN_OT_mirror_show_strokes,
+    CURVED_SCREEN_OT_add_stroke,
+    CURVED_SCREEN_OT_mirror_move_plane,
+    CURVED_SCREEN_OT_mirror_select,
+)

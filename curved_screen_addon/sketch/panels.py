@@ -9,8 +9,7 @@ from .properties import refused
 from .settings import BAKED_AWAY, is_editable, symmetry_of
 
 
-class MirrorPanel(ui.Panel):
-    bl_idname = "CURVED_SCREEN_PT_mirror"
+class CURVED_SCREEN_PT_mirror(ui.Panel):
     bl_label = "Mirror"
     bl_order = 30
 
@@ -29,9 +28,8 @@ class MirrorPanel(ui.Panel):
             _draw_new_stroke(layout, "New Sketch")
 
 
-class PlanePanel(ui.Panel):
-    bl_idname = "CURVED_SCREEN_PT_mirror_plane"
-    bl_parent_id = MirrorPanel.bl_idname
+class CURVED_SCREEN_PT_mirror_plane(ui.Panel):
+    bl_parent_id = "CURVED_SCREEN_PT_mirror"
     bl_label = "Plane and Axis"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -97,4 +95,4 @@ def _draw_new_stroke(layout: Any, text: str) -> None:
     row.operator("curved_screen.add_stroke", text="", icon="GREASEPENCIL").kind = "GREASE_PENCIL"
 
 
-CLASSES = (MirrorPanel, PlanePanel)
+CLASSES = (CURVED_SCREEN_PT_mirror, CURVED_SCREEN_PT_mirror_plane)

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -15,17 +14,15 @@ from .survey import hidden_by_the_eye
 from .sync import sync
 
 
-@dataclass
 class Known:
     """What the last sync found, by session UID: an object itself is not safe to hold across an undo."""
 
-    has_mirrors: bool = True
-    is_stale: bool = True
-    just_imported: bool = False
-    is_paused: bool = False
-    hidden: dict[int, set[str]] = field(default_factory=dict)
-    copies: dict[int, int] = field(default_factory=dict)
-    refusals: dict[int, str] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self.has_mirrors = self.is_stale = True
+        self.just_imported = self.is_paused = False
+        self.hidden: dict[int, set[str]] = {}
+        self.copies: dict[int, int] = {}
+        self.refusals: dict[int, str] = {}
 
 
 known = Known()
@@ -129,3 +126,4 @@ def start() -> None:
 def stop() -> None:
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).remove(handler)
+    links.store_in_undo_step()

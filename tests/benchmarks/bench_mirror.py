@@ -1,5 +1,6 @@
 """The live mirror beside a Mirror modifier on each child, for strokes of 200 vertices."""
 
+import ctypes
 import json
 import mmap
 import statistics
@@ -66,7 +67,8 @@ def cpu_ms(work, repeats):
 
 
 def resident_mb():
-    """Without the pages of Blender's own program, which come in as its code first runs."""
+    """What is held: without freed pages, and without Blender's own code, which comes in as it first runs."""
+    ctypes.CDLL(None).malloc_trim(0)
     resident, shared = map(int, Path("/proc/self/statm").read_text().split()[1:3])
     return (resident - shared) * mmap.PAGESIZE / 2**20
 
@@ -85,16 +87,20 @@ def measure(count, is_ours):
         for obj in strokes:
             add_modifier(obj)
 
+    def move_parent(_):
+        parent.location.x += 1
+
     def edit(step):
         stroke.data.vertices[0].co.z = step + 1
         stroke.data.update()
 
     # A second build of the graph, so that the memory it takes anyway is not counted.
     cpu_ms(lambda _: add_stroke(parent, stroke.data.copy()), 1)
+    figures = {"Unmirrored": cpu_ms(move_parent, 9)}
     before = resident_mb()
-    figures = {"Turn it on": cpu_ms(turn_on, 1)}
+    figures["Turn it on"] = cpu_ms(turn_on, 1)
     figures["Extra memory"] = resident_mb() - before
-    figures["Move the parent"] = cpu_ms(lambda step: setattr(parent, "location", (step + 1, 0, 0)), 5)
+    figures["Move the parent"] = cpu_ms(move_parent, 9)
     figures["Move a stroke"] = cpu_ms(lambda step: setattr(stroke, "location", (step + 1, 0, 0)), 21)
     figures["Edit a stroke"] = cpu_ms(edit, 21)
     figures["Add a stroke"] = cpu_ms(lambda _: add_modifier(add_stroke(parent, stroke.data.copy())), 3)
@@ -127,6 +133,8 @@ def rows():
             yield Row(
                 f"Mirror, {count:,} strokes: {work.lower()}", PEER, ours[work], peer[work], target, unit
             )
+        work = f"Mirror, {count:,} strokes: move the parent"
+        yield Row(work, "no mirror at all", ours["Move the parent"], ours["Unmirrored"], None, "CPU ms")
     yield Row("An update of 10,000 objects with no mirror", "the budget", idle_ms(), 0.1, 1, "CPU ms")
 
 

@@ -3,6 +3,7 @@ import numpy as np
 from mathutils import Euler
 
 from curved_screen_addon import api
+from curved_screen_addon.sketch import watch
 from tests.support import add_object
 from tests.test_mirror_support import (
     add_collection,
@@ -44,7 +45,7 @@ def drawn(*points):
 def run(operator, **properties):
     with driver.in_view():
         operator("INVOKE_DEFAULT", True, **properties)
-    yield from driver.settle()
+    yield
 
 
 def push():
@@ -182,6 +183,22 @@ def test_deleting_our_collections_without_the_add_on_loses_no_stroke():
         assert {parent, *strokes} <= set(bpy.context.scene.objects)
     add_stroke(parent)
     assert_right(total=6)
+
+
+def test_undo_after_disabling_the_add_on():
+    yield from look_from_the_front()
+    api.mirror_children(add_sketch()[0])
+    for _ in range(2):
+        yield from push()
+    add_stroke(bpy.data.objects["Sketch"])
+    # As after an operator: the step is stored before the mirror has seen the stroke.
+    with watch.paused():
+        yield from push()
+    watch.sync_now()
+    with without_the_add_on():
+        for _ in range(2):
+            yield from run(bpy.ops.ed.undo)
+        assert_right(total=4)
 
 
 def test_panel_states_and_the_plane():

@@ -301,6 +301,15 @@ def test_too_many_copies_are_refused_or_suspended():
     assert watch.known.copies[outer.session_uid] == 301 * 119
 
 
+def test_too_many_collections_are_refused():
+    parent, strokes = add_sketch(85)
+    for stroke in strokes:
+        add_collection(stroke.name, stroke)
+    with pytest.raises(api.CurvedScreenError, match="85 collections × 119 copies"):
+        api.mirror_children(parent, group="Ih")
+    assert not api.is_mirrored(parent)
+
+
 def test_damaged_settings_are_named_and_can_be_removed():
     parent, _ = add_sketch()
     mirror = api.mirror_children(parent)

@@ -12,6 +12,8 @@ from .settings import MIRROR, is_editable, symmetry_of
 from .survey import NOWHERE, Homes, Survey, editable
 
 MAX_COPIES = 2_000_000
+# Each collection of strokes takes an empty for each copy.
+MAX_EMPTIES = 10_000
 # Blender draws instances eight levels deep. A mirror takes one, and a stroke's own geometry may take some.
 MAX_NESTING = 4
 # Blender lists the objects of an instanced collection in quadratic time.
@@ -68,7 +70,7 @@ def plan(survey: Survey, proposed: dict[Any, Symmetry] | None = None) -> Plan:
         count = sum(map(len, strokes.values())) + sum(result.copies[obj] for obj in inner)
         try:
             symmetry = proposed.get(parent) or symmetry_of(parent)
-            copies = _checked_copies(parent, count, symmetry, level)
+            copies = _checked_copies(parent, count, len(strokes), symmetry, level)
         except CurvedScreenError as error:
             result.refusals[parent] = str(error)
             continue
@@ -128,7 +130,7 @@ def _can_lead_export(obj: Any) -> bool:
     return compat.gltf_needs_topmost_parent() and obj.type == "EMPTY" and not (obj.parent or has_effect)
 
 
-def _checked_copies(parent: Any, strokes: int, symmetry: Symmetry, level: int) -> int:
+def _checked_copies(parent: Any, strokes: int, collections: int, symmetry: Symmetry, level: int) -> int:
     each = len(symmetry.operations()) - 1
     if level > MAX_NESTING:
         raise CurvedScreenError(
@@ -139,5 +141,10 @@ def _checked_copies(parent: Any, strokes: int, symmetry: Symmetry, level: int) -
         raise CurvedScreenError(
             f'"{parent.name}" would show {strokes:,} strokes × {each:,} copies, and the limit is '
             f"{MAX_COPIES:,}: choose a smaller symmetry or leave strokes out"
+        )
+    if collections * each > MAX_EMPTIES:
+        raise CurvedScreenError(
+            f'"{parent.name}" would show {collections:,} collections × {each:,} copies, and the limit is '
+            f"{MAX_EMPTIES:,}: gather the strokes in fewer collections"
         )
     return strokes * each

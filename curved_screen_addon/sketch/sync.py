@@ -24,9 +24,8 @@ def sync(just_imported: bool = False) -> tuple[Plan, list[Rig]]:
         rig, inner = rigs[place], [rigs[each] for each in rig_plan.inner]
         members = [*rig_plan.strokes, *[place.parent] * rig_plan.holds_parent]
         links.set_members(rig.store, rig.store.objects, members)
-        links.set_members(
-            rig.strokes, rig.strokes.objects, members + [c for each in inner for c in each.copies]
-        )
+        inner_copies = [copy for each in inner for copy in each.copies]
+        links.set_members(rig.strokes, rig.strokes.objects, members + inner_copies)
         # Hidden there, an inner store adds nothing to the picture, and Blender refuses our copies in it too.
         links.set_members(rig.strokes, rig.strokes.children, [each.store for each in inner])
         links.set_members(rig.store, rig.store.children, [rig.strokes])

@@ -7,7 +7,7 @@ import pytest
 from curved_screen_addon import api, compat
 from curved_screen_addon.core.morph import fit_keys
 
-from .bend_support import census, farthest, groups, panel, prepared_file, primitive, select, text, unwrapped  # noqa: F401
+from .bend_support import census, farthest, groups, panel, primitive, select, text, unwrapped  # noqa: F401
 from .support import add_camera, add_object, degrees_between, evaluated, render, values
 
 pytestmark = pytest.mark.usefixtures("groups")

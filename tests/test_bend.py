@@ -13,7 +13,6 @@ from .bend_support import (  # noqa: F401
     census,
     groups,
     panel,
-    prepared_file,
     primitive,
     select,
     text,

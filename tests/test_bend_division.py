@@ -14,7 +14,6 @@ from .bend_support import (  # noqa: F401
     farthest,
     groups,
     panel,
-    prepared_file,
     primitive,
     surface_samples,
     text,

@@ -6,7 +6,7 @@ import pytest
 
 from curved_screen_addon import api
 
-from .bend_support import census, farthest, groups, panel, prepared_file, select, text, unwrapped, wrapped  # noqa: F401
+from .bend_support import census, farthest, groups, panel, select, text, unwrapped, wrapped  # noqa: F401
 from .support import add_camera, add_object, evaluated, run_in_new_blender
 
 pytestmark = pytest.mark.usefixtures("groups")

@@ -1,0 +1,45 @@
+"""Content in Cycles against a plain render of the same things, pixels and samples."""
+
+import statistics
+import tempfile
+from pathlib import Path
+
+import bpy
+
+from curved_screen_addon import api
+
+from ..support import add_camera, add_object
+from ..test_viewer_support import set_sky, use_cycles
+from .measure import Row, milliseconds
+
+SIZE, SAMPLES, PAIRS = (960, 320), 16, 3
+
+
+def rows():
+    scene = use_cycles(SAMPLES)
+    set_sky((0.4, 0.5, 0.7))
+    add_object("Sun", bpy.data.lights.new("Sun", "SUN"), rotation_euler=(0.7, 0.3, 0))
+    bpy.ops.mesh.primitive_plane_add(size=200, location=(0, 0, -1))
+    for index in range(21):
+        bpy.ops.mesh.primitive_monkey_add(
+            location=(index % 7 * 2.2 - 6.6, 2 + index // 7 * 3, index // 7 * 1.4)
+        )
+    # The camera's frame has the same width and height as the screen, so that both show the same things.
+    screen = api.add_screen(6, 2, 8, resolution=SIZE)
+    screen.viewer = camera = add_camera((0, -5, 0))
+    right, ahead, _ = screen.point_at((1, 0.5))[0] - camera.location
+    camera.data.lens = 18 * ahead / right
+    screen.object.hide_render = True
+    scene.render.resolution_x, scene.render.resolution_y = SIZE
+    with tempfile.TemporaryDirectory() as folder:
+        scene.render.filepath = f"{folder}/plain.png"
+        pairs = [
+            (
+                milliseconds(lambda: screen.render_content(Path(folder, "content.png"))),
+                milliseconds(lambda: bpy.ops.render.render(write_still=True)),
+            )
+            for _ in range(PAIRS + 1)
+        ]
+    ours, plain = map(statistics.median, zip(*pairs[1:], strict=True))
+    work = f"Render Content in Cycles, {SIZE[0]} × {SIZE[1]}, {SAMPLES} samples"
+    yield Row(work, "A plain render", ours, plain, 1.25)

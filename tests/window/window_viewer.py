@@ -1,0 +1,109 @@
+import tempfile
+import time
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from curved_screen_addon import ui
+
+from ..support import add_camera, add_object
+from ..test_viewer_support import SEATS, add_markers, seated, snapshot, use_cycles
+from . import driver
+
+
+def press(operator, **properties):
+    with driver.in_view():
+        return getattr(bpy.ops.curved_screen, operator)("INVOKE_DEFAULT", True, **properties)
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        yield
+
+
+def is_done():
+    return len(bpy.data.scenes) == 1
+
+
+def fills_the_view(screen):
+    region = driver.region()
+    rim = screen.point_at([(u, v) for u in np.linspace(0, 1, 9) for v in (0, 1)])
+    left, right = driver.region("TOOLS").width, driver.region("UI").width
+    places = np.array([driver.on_screen(point) for point in rim]) - (region.x + left, region.y)
+    places /= (region.width - left - right, region.height)
+    return 0.35 < abs(places - 0.5).max() < 0.5
+
+
+def test_add_a_viewer_and_look_through_it():
+    screen, own = SEATS["corner"][0](), add_camera((0, -9, 0))
+    ui.select_only(bpy.context, [screen.object])
+    with driver.in_view():
+        bpy.ops.ed.undo_push(message="Screen")
+    with driver.panels_open():
+        yield from driver.open_sidebar()
+        press("add_viewer")
+        press("look_through_viewer")
+        yield from driver.screenshot_sidebar("viewer", 3)
+    assert driver.area().spaces.active.camera == screen.viewer
+    assert bpy.context.scene.camera == own
+    assert fills_the_view(screen)
+    screen.viewer = eye = add_object("Head", location=(5, -5, -2))
+    press("look_through_viewer")
+    yield from driver.settle()
+    view = driver.area().spaces.active.region_3d
+    assert (view.view_matrix.inverted().translation - eye.location).length < 1e-3
+    assert fills_the_view(screen)
+    for _ in range(3):
+        yield from driver.undo()
+    assert sorted(bpy.data.objects.keys()) == ["Camera", "CurvedScreen"]
+
+
+def test_esc_stops_an_animation_and_it_resumes():
+    """Of views: a simulated Esc reaches operators, but not a render that is under way."""
+    screen, scene = seated("convex"), use_cycles(1)
+    ui.select_only(bpy.context, [screen.object])
+    bpy.context.preferences.view.render_display_type = "NONE"
+    screen.resolution, scene.render.use_overwrite = (32, 16), False
+    with tempfile.TemporaryDirectory() as name:
+        folder, scene.render.filepath, scene.frame_end = Path(name), f"{name}/", 250
+        assert screen.picture
+        before = snapshot()
+        assert press("render_content", animation=True, method="VIEWS") == {"RUNNING_MODAL"}
+        yield from until(lambda: any(folder.iterdir()))
+        yield from driver.press("ESC")
+        yield from until(is_done)
+        assert snapshot() == before
+        stamps = {path: path.stat().st_mtime_ns for path in folder.iterdir()}
+        assert len(stamps) < 250
+        scene.frame_end = len(stamps) + 1
+        press("render_content", animation=True, method="VIEWS")
+        yield from until(is_done)
+        assert len(list(folder.iterdir())) == len(stamps) + 1
+        assert all(path.stat().st_mtime_ns == stamp for path, stamp in stamps.items())
+
+
+def test_render_content_shows_the_picture_and_preview_puts_it_on_the_screen():
+    screen, scene = seated("corner"), use_cycles(4)
+    add_markers(screen)
+    ui.select_only(bpy.context, [screen.object])
+    bpy.context.preferences.view.render_display_type = "WINDOW"
+    with tempfile.TemporaryDirectory() as name:
+        scene.render.filepath = f"{name}/"
+        press("render_content")
+        yield from until(is_done)
+        yield from driver.screenshot("viewer_rendered")
+        window = bpy.context.window_manager.windows[-1]
+        assert window.screen.areas[0].spaces.active.image.filepath == f"{name}/CurvedScreen_0001.png"
+        with bpy.context.temp_override(window=window):
+            bpy.ops.wm.window_close()
+        yield from driver.settle()
+        press("preview_content")
+        assert screen.picture.filepath == f"{name}/CurvedScreen_0001.png"
+        press("look_through_viewer")
+        yield from driver.screenshot("viewer_preview")
+        press("set_up_content_scene")
+        yield from driver.settle()
+        assert driver.window().scene.name == "CurvedScreen Content"

@@ -209,6 +209,20 @@ def test_match_aspect(screen):
     assert wall.rows == 8
 
 
+def test_settings_take_keyframes_that_a_duplicate_does_not_share(screen):
+    def key(view, frame, offset):
+        view.offset = offset
+        view.keyframe("offset", frame)
+
+    key(screen, 1, (0, 0))
+    key(screen, 3, (1, 0.5))
+    other = api.Screen(screen.object.copy())
+    bpy.context.scene.collection.objects.link(other.object)
+    key(other, 2, (7, 7))
+    bpy.context.scene.frame_set(2)
+    assert (*screen.offset, *other.offset) == pytest.approx((0.5, 0.25, 7, 7))
+
+
 def test_bad_values_change_nothing(screen):
     bad = {
         "shading": "Glossy", "fit": 3, "color": (1, 0), "metallic": 2, "roughness": np.nan, "tiling": (2, np.inf),

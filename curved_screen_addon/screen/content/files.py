@@ -52,11 +52,12 @@ def open_picture(filepath: Any, sequence: bool = False) -> Any:
     if sequence and image.source == "FILE":
         image.source = "SEQUENCE"
     image[OPENED] = True
-    if rate := frame_rate(image):
-        image[FRAME_RATE] = rate
     if bpy.data.filepath and str(filepath).startswith("//"):
         image.filepath_raw = bpy.path.relpath(str(path))
-    return _only_copy(image)
+    image = _only_copy(image)
+    if rate := frame_rate(image):
+        image[FRAME_RATE] = rate
+    return image
 
 
 def picture_size(image: Any) -> tuple[int, int]:

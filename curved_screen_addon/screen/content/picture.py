@@ -31,13 +31,15 @@ def follow_image(display: Display) -> None:
     image, texture = display.image, display.texture
     display.write({"Use Picture": float(bool(image))})
     is_generated = not image or generated.is_test_picture(image)
-    source = "none" if is_generated else f"{image.source} {bpy.path.basename(image.filepath)}"
+    source = "none" if is_generated else f"{image.source} {image.name} {bpy.path.basename(image.filepath)}"
     is_new = texture[PICTURE] != source
-    if is_generated or is_new or image.source != "SEQUENCE":
-        size = (0, 0) if is_generated else picture_size(image)
-        # A file that has gone missing keeps the size that it had.
-        if is_new or all(size):
-            display.write(dict(zip(SIZE, size, strict=True)))
+    if not (is_new or is_generated) and image.source == "SEQUENCE":
+        return
+    size = (0, 0) if is_generated else picture_size(image)
+    # While a file is missing, what was known of it is kept.
+    if not (is_generated or all(size)):
+        return
+    display.write(dict(zip(SIZE, size, strict=True)))
     if is_new:
         texture[PICTURE] = source
         if frames := image and frame_numbers(image):
@@ -71,3 +73,7 @@ def redraw_if_stale(screen: Measures) -> None:
     display = find_display(screen.object)
     if display and not display.material.library and generated.is_stale(display.image, screen):
         show(display, generated.picture_for(screen))
+        # The old one had the name, and the new one got a ".001".
+        title = display.image.name.rpartition(".")[0]
+        if title and title not in bpy.data.images:
+            display.image.name = title

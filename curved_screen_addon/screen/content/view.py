@@ -121,6 +121,17 @@ class ContentView(Measures):
     show_pixels = _Flag("Show Pixels")
     pixel_gap = _Sockets("Pixel Gap")
 
+    def keyframe(self, setting: str, frame: float | None = None) -> None:
+        """Key a setting's present value, on the current frame unless one is given."""
+        sockets = getattr(type(self), setting, None)
+        if not isinstance(sockets, _Sockets):
+            super().keyframe(setting, frame)
+            return
+        when = {} if frame is None else {"frame": checked_number("Frame", frame)}
+        display = own_display(self.object)
+        for name in sockets.names:
+            display.socket(name).keyframe_insert("default_value", **when)
+
     @property
     def picture(self) -> Any:
         """The image on the display. Takes an image, the path of an image or a video, or None."""

@@ -98,8 +98,9 @@ def _stand_in(
         collection = bpy.data.collections.new(path.stem)
         cleanup.callback(bpy.data.collections.remove, collection)
         context.scene.collection.children.link(collection)
-        geometry.new_object(path.stem, mesh, collection)
-        mesh.name = path.stem
+        # The file's name alone is usually the screen's, and would get a ".001".
+        mesh.name = f"{path.stem}_mesh"
+        geometry.new_object(mesh.name, mesh, collection)
         yield mesh, collection, cleanup
 
 

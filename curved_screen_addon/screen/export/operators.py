@@ -1,6 +1,5 @@
 """File > Export > Curved Screen, and Copy OpenXR Layer."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -89,6 +88,9 @@ class CURVED_SCREEN_OT_copy_cylinder_layer(ScreenOperator):
             return str(error)
 
     def run(self, context: Any) -> None:
+        # Not at the top, where it would slow the enabling of the add-on.
+        import json
+
         context.window_manager.clipboard = json.dumps(ExportView(context.object).cylinder_layer(), indent=2)
         self.report({"INFO"}, "Copied the cylinder layer")
 

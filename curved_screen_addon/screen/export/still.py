@@ -63,7 +63,9 @@ def _fitted_image(display: Display, aspect: float, collection: Any, cleanup: Exi
     linear = (_sampled(display, u, v, collection) * np.array(tint, np.float32)).clip(0, 1)
     linear[above > 0] = linear[:, beside > 0] = 0
     srgb = np.where(linear > 0.0031308, 1.055 * linear ** (1 / 2.4) - 0.055, 12.92 * linear)
-    fitted = packed_image("Picture", Canvas((srgb[::-1] * 255 + 0.5).astype(np.uint8)).png())
+    fitted = packed_image(
+        f"{collection.name} Picture", Canvas((srgb[::-1] * 255 + 0.5).astype(np.uint8)).png()
+    )
     cleanup.callback(bpy.data.images.remove, fitted)
     return fitted
 

@@ -6,8 +6,7 @@ from typing import Any
 from ...core.errors import CurvedScreenError, checked_choice
 from ..content.files import absolute_path
 from ..measures import Measures
-from . import meshes, openxr, tables
-from .destination import writing
+from . import openxr
 
 # The first suffix is the one that is added to a bare name.
 SUFFIXES = {
@@ -17,8 +16,6 @@ SUFFIXES = {
     "PIXEL_MAP": (".png",),
     "CABINETS": (".csv",),
 }
-_MESHES = {"GLTF": meshes.write_gltf, "NDISPLAY": meshes.write_ndisplay, "DISGUISE": meshes.write_disguise}
-_TABLES = {"PIXEL_MAP": tables.write_pixel_map, "CABINETS": tables.write_cabinets}
 
 
 def target_of(path: Path) -> str | None:
@@ -47,11 +44,10 @@ class ExportView(Measures):
         if not path.name or str(filepath).endswith(("/", "\\")):
             raise CurvedScreenError(f'"{path}" is a folder: give the file a name')
         path = with_suffix(path, target)
-        with writing(path) as draft:
-            if target in _MESHES:
-                _MESHES[target](self, draft, in_place)
-            else:
-                _TABLES[target](self, draft)
+        # Not at the top: with `tempfile` and `csv`, the writers would slow the enabling of the add-on.
+        from .writers import write
+
+        write(self, path, target, in_place)
         return path
 
     def cylinder_layer(self) -> dict[str, Any]:

@@ -1,23 +1,28 @@
-"""Writes a file whole or not at all."""
+"""Writes a target's file whole, or not at all."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...core.errors import CurvedScreenError
+from ..measures import Measures
+from . import meshes, tables
+
+_MESHES = {"GLTF": meshes.write_gltf, "NDISPLAY": meshes.write_ndisplay, "DISGUISE": meshes.write_disguise}
+_TABLES = {"PIXEL_MAP": tables.write_pixel_map, "CABINETS": tables.write_cabinets}
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[Path]:
-    """A path to write to instead. What is written there, and beside it, is moved into place at the end."""
+def write(screen: Measures, path: Path, target: str, in_place: bool) -> None:
     try:
         if not path.parent.is_dir():
             raise CurvedScreenError(f'There is no folder "{path.parent}"')
         with TemporaryDirectory(dir=path.parent) as folder:
             draft = Path(folder, path.name)
-            yield draft
+            if target in _MESHES:
+                _MESHES[target](screen, draft, in_place)
+            else:
+                _TABLES[target](screen, draft)
             draft.replace(path)
+            # A .gltf has its mesh and its pictures beside it.
             for companion in list(Path(folder).iterdir()):
                 companion.replace(path.parent / companion.name)
     except OSError as error:

@@ -18,4 +18,4 @@ def build() -> None:
         bpy.ops.mesh.primitive_uv_sphere_add(segments=64, ring_count=32, radius=0.7, location=(x, -0.5, 0.7))
         bpy.ops.object.shade_smooth()
         bpy.context.object.data.materials.append(studio.material("Ball", (colour,) * 3, roughness, metallic))
-    studio.camera((1.2, -16.5, 6.6), (0, 0, 1.1), lens=33)
+    studio.camera((1.2, -16.5, 6.6), (0, 0, 0.7), lens=36)

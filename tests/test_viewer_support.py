@@ -47,6 +47,7 @@ SEATS = {
     "volume": (lambda: api.add_led_wall(24, 6, (1, 1), (8, 10), math.radians(11.25)), (0.8, -5, -1)),
     "corner": (corner, (7, -5, -2)),
     "triple": (triple, (-0.3, -2.5, 0.2)),
+    "millimetres": (lambda: smooth(30_000, 10_000, 20_000), (3000, -15_000, -2000)),
     "placed": (placed, (0.4, -3, 0.3)),
 }
 

@@ -4,11 +4,11 @@ from typing import Any
 
 from .. import compat
 from ..core.arrays import Value, np
-from ..core.bend import longest_step, nonzero
-from ..core.shape import Shape
+from ..core.bend import longest_step
 from .layout import tidy
 from .screen_link import linked_shape
 from .screen_mesh import moved, position
+from .screen_sections import SHAPE, pack, unpack
 from .tracer import Graph, Socket
 from .tree import GEOMETRY, Port, TreeSpec
 
@@ -16,6 +16,7 @@ _EYE, _RAY = "curved_screen_eye", "curved_screen_ray"
 # In pixels: how far a face may lie from the true curve, and the rim that the pixel filter reaches into.
 _TOLERANCE, _RIM = 0.01, 12
 _MOST_STEPS = 2048
+_SHEET_INPUTS = ("Low", "High", "Curvature", "Left Rim", "Right Rim", "Columns", "Rows")
 
 
 def _steps(length: Value, k: Value, pitch: Value) -> Value:
@@ -29,25 +30,34 @@ def _divided(index: Value, steps: Value, low: Value, high: Value, before: Value,
     return low + (high - low) * inner / steps + beyond * np.where(beyond < 0, before, after)
 
 
-def _sheet(
-    graph: Graph, shape: Shape, ends: tuple[Value, Value], k: Value, is_outer: tuple[Value, Value]
-) -> Socket:
-    """One section in flat coordinates. Its y holds the anchor."""
-    low, high = ends
-    across, down = shape.total_width / graph.input("Columns"), shape.height / graph.input("Rows")
+def _build_sheet(graph: Graph) -> dict[str, Socket]:
+    shape = unpack(graph, graph.input("Shape"))
+    low, high, k, left_rim, right_rim, pixels_across, pixels_down = map(graph.input, _SHEET_INPUTS)
+    across, down = shape.total_width / pixels_across, shape.height / pixels_down
     pitch, width = np.minimum(across, down), high - low
-    columns = np.where(shape.cabinet > 0, np.rint(width / nonzero(shape.cabinet)), _steps(width, k, pitch))
+    columns = np.where(shape.cabinet > 0, np.rint(width / shape.cabinet), _steps(width, k, pitch))
     rows = _steps(shape.height, shape.k_vertical, pitch)
     counts = {"Size X": columns + 2, "Size Y": rows + 2, "Vertices X": columns + 3, "Vertices Y": rows + 3}
     column, row, _ = position(graph)
-    x = _divided(column, columns, low, high, *(across * _RIM * side for side in is_outer))
+    x = _divided(column, columns, low, high, across * _RIM * left_rim, across * _RIM * right_rim)
     z = _divided(row, rows, shape.height * -0.5, shape.height * 0.5, down * _RIM, down * _RIM)
     inset = width / columns * 0.25
-    sheet = moved(
-        graph, graph.add("GeometryNodeMeshGrid", counts), (x, np.clip(x, low + inset, high - inset), z)
-    )
-    result: Socket = graph.switch(width > 0, sheet, None)
-    return result
+    flat = x, np.clip(x, low + inset, high - inset), z
+    return {
+        "Geometry": graph.switch(
+            width > 0, moved(graph, graph.add("GeometryNodeMeshGrid", counts), flat), None
+        )
+    }
+
+
+SHEET = TreeSpec(
+    name=".Curved Screen Sheet",
+    version=1,
+    description="One section of a screen in flat coordinates. Its Y holds the anchor",
+    inputs=(SHAPE, *map(Port, _SHEET_INPUTS)),
+    build=_build_sheet,
+    is_modifier=False,
+)
 
 
 def _build_portal(graph: Graph) -> dict[str, Socket]:
@@ -55,10 +65,17 @@ def _build_portal(graph: Graph) -> dict[str, Socket]:
         shape, frame = linked_shape(graph, graph.input("Screen"))
     with graph.frame("Flat sheets"):
         edge = shape.width * 0.5
+        sections = (
+            (shape.low, -edge, shape.left.k, 1.0, 0.0),
+            (-edge, edge, shape.k, shape.left.width <= 0, shape.right.width <= 0),
+            (edge, shape.high, shape.right.k, 0.0, 1.0),
+        )
+        packed, pixels = pack(graph, shape), (graph.input("Columns"), graph.input("Rows"))
         sheets = [
-            _sheet(graph, shape, (shape.low, -edge), shape.left.k, (1.0, 0.0)),
-            _sheet(graph, shape, (-edge, edge), shape.k, (shape.left.width <= 0, shape.right.width <= 0)),
-            _sheet(graph, shape, (edge, shape.high), shape.right.k, (0.0, 1.0)),
+            SHEET.call(
+                graph, {"Shape": packed, **dict(zip(_SHEET_INPUTS, (*section, *pixels), strict=True))}
+            )[0]
+            for section in sections
         ]
         mesh = graph.add("GeometryNodeJoinGeometry", {0: sheets})
     with graph.frame("Rays from the eye"):
@@ -98,7 +115,6 @@ PORTAL = TreeSpec(
 
 
 def fill_portal_material(material: Any) -> None:
-    """A ray that comes from the scene meets the portal's back, and passes through."""
     tree = compat.node_tree_of(material)
     tree.nodes.clear()
     graph = Graph(tree)
@@ -106,9 +122,5 @@ def fill_portal_material(material: Any) -> None:
     # Before Blender 5, the portal hands on its direction at any length.
     direction = graph.vector_math("NORMALIZE", ray)
     portal = graph.add("ShaderNodeBsdfRayPortal", {"Position": eye, "Direction": direction})
-    is_back = graph.node("ShaderNodeNewGeometry")["Backfacing"]
-    shader = graph.add(
-        "ShaderNodeMixShader", {0: is_back, 1: portal, 2: graph.add("ShaderNodeBsdfTransparent")}
-    )
-    graph.node("ShaderNodeOutputMaterial", {"Surface": shader})
+    graph.node("ShaderNodeOutputMaterial", {"Surface": portal})
     tidy(tree)

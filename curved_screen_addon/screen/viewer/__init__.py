@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ...nodes import upgrade
-from ...nodes.portal import PORTAL
+from ...nodes.portal import PORTAL, SHEET
 from . import properties
 from .scratch import remove_scratch
 
@@ -17,7 +17,7 @@ def _classes() -> list[Any]:
 
 
 def register() -> None:
-    upgrade.track(PORTAL)
+    upgrade.track(SHEET, PORTAL)
     properties.register()
     for cls in _classes():
         bpy.utils.register_class(cls)

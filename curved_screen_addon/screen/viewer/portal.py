@@ -12,7 +12,8 @@ from ..model import ScreenModel
 from .links import require_viewer
 from .stage import Mark, add_helper
 
-# In the screen's sizes. Far below the scene, nothing comes between the camera and the portal.
+# In the screen's sizes. So far below the scene, nothing comes between the camera and the portal,
+# and from the eye the portal is much smaller than a pixel.
 _DEPTH, _GAP = 10_000, 0.02
 
 

@@ -288,3 +288,13 @@ def test_the_content_scene_renders_without_the_add_on(tmp_path):
     code = f"bpy.ops.wm.open_mainfile(filepath={bpy.data.filepath!r})\n"
     run_in_new_blender(f"{code}bpy.ops.render.render(animation=True, scene={scene.name!r})", tmp_path)
     assert marker_error(read_image(tmp_path / "frames" / "CurvedScreen_0002.exr")) < 0.25
+
+
+def test_a_script_can_render_the_content_scene_at_once(tmp_path):
+    screen = seated("corner")
+    add_markers(screen)
+    compat.set_output_format(use_cycles(8).render.image_settings, "OPEN_EXR")
+    scene = screen.set_up_content_scene()
+    scene.render.filepath = str(tmp_path / "a.exr")
+    bpy.ops.render.render(write_still=True, scene=scene.name)
+    assert marker_error(read_image(tmp_path / "a.exr")) < 0.25

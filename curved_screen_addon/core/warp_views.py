@@ -17,7 +17,7 @@ _OVERSAMPLING = 1.4
 _MOST_SIDE, _MOST_AREA, _MOST_FAN = 16_384, 48_000_000, 12
 # A display that is seen edge-on would ask for any number of pixels.
 _MOST_GROWTH = 24
-_MARGIN, _BATCH = 4, 65_536
+_MARGIN, _BATCH = 4, 16_384
 
 
 class View(NamedTuple):

@@ -17,7 +17,7 @@ from .output import default_output, direct_output, frame_file, make_folder
 from .portal import film_portal, portal_obstacle, suit_portal
 from .poses import checked_poses
 from .scratch import scratch, scratch_space
-from .shots import Shot, deliver, require_written, still
+from .shots import Shot, deliver, make_ready, require_written, still
 from .stage import copy_scene, share_objects, stand_ins_of
 from .views import Views
 
@@ -94,6 +94,7 @@ def set_up_content_scene(screen: ScreenModel) -> Any:
         scene.render.filepath = default_output(source, screen.object)
         suit_portal(scene, screen)
     film_portal(scene, share_objects(scene, source, screen.object, _keep), screen, _keep)
+    make_ready(scene)
     return scene
 
 

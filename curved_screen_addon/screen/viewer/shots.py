@@ -16,11 +16,7 @@ class Shot(NamedTuple):
     progress: str = ""
 
     def render(self, how: Any = "EXEC_DEFAULT") -> set[Any]:
-        # Removing any data-block leaves view layers out of date until they are read, and rendering one
-        # that is crashes Blender. So the redraw, which removes an image, can't wait for the render to begin.
-        redraw_test_pictures()
-        for layer in self.scene.view_layers:
-            _ = layer.active_layer_collection
+        make_ready(self.scene)
         try:
             return bpy.ops.render.render(
                 how, scene=self.scene.name, animation=self.animation, write_still=not self.animation
@@ -29,6 +25,15 @@ class Shot(NamedTuple):
             raise CurvedScreenError(
                 f"The render failed: {str(error).removeprefix('Error: ').strip()}"
             ) from error
+
+
+def make_ready(scene: Any) -> None:
+    """Blender crashes rendering a view layer that is out of date, as any is after a data-block has been removed."""
+    # This removes an image, so it can't wait for the render to begin.
+    redraw_test_pictures()
+    for layer in scene.view_layers:
+        # Reading it brings the layer up to date.
+        _ = layer.active_layer_collection
 
 
 def still(scene: Any, stem: Path, frame: int, progress: str = "") -> tuple[Shot, Path]:

@@ -19,6 +19,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--record-public-names", action="store_true", help="add new names to public_names.txt")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def addon():
     curved_screen_addon.register()

@@ -1,3 +1,5 @@
+import atexit
+import gc
 import sys
 from pathlib import Path
 
@@ -17,6 +19,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Hypothesis's callback keeps `typing` alive past shutdown, with the bpy classes that the glTF exporter has
+# put in its caches. The 4.5 wheel then never exits.
+atexit.register(gc.callbacks.clear)
 
 
 def pytest_addoption(parser):

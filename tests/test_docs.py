@@ -8,6 +8,7 @@ import pytest
 from docs.scenes.sketch_file import write_sketch
 
 from .support import ROOT
+from .test_content_support import noise, save_picture, save_video
 
 PAGES = {
     str(path.relative_to(ROOT)): path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))
@@ -29,6 +30,10 @@ def test_examples_run(page, tmp_path, monkeypatch, trees):
     code = "\n".join(EXAMPLES[page])
     if "butterfly.tilt" in code:
         write_sketch("butterfly.tilt")
+    if "clip.mp4" in code:
+        save_video(tmp_path / "clip.mp4", 3)
+    if "picture.png" in code:
+        save_picture(tmp_path / "picture.png", noise(16, 9))
     exec(compile(code, page, "exec"), {})
     assert bpy.data.objects
 

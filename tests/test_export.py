@@ -1,5 +1,3 @@
-import atexit
-import gc
 import json
 import math
 import os
@@ -16,10 +14,6 @@ from .support import add_object, degrees_between, evaluated, read_image, values
 from .test_content_support import grey_of, noise, save_picture, save_sequence, save_video
 
 pytestmark = pytest.mark.usefixtures("trees")
-
-# Hypothesis's callback keeps `typing` alive past shutdown, with the bpy classes that the glTF exporter has
-# put in its caches. The 4.5 wheel then never exits.
-atexit.register(gc.callbacks.clear)
 
 
 def imported(path):

@@ -4,9 +4,9 @@ from typing import Any
 
 from ..core.errors import CurvedScreenError
 from ..nodes.modifier import require_object
+from ..scene import ancestors
 from ..screen.bake import bake_shape
 from ..screen.bending.piece import leader_of, root_of
-from ..screen.family import ancestors
 from ..screen.model import is_screen
 from ..sketch.bake import bake_mirror
 from ..sketch.mirror import is_mirrored

@@ -2,44 +2,17 @@
 
 from typing import Any
 
-import bpy
-
 from ..core.arrays import np
 from ..core.fit import FITS, Mapping, real_pixel
-from .layout import tidy
 from .screen_mesh import FORMAT, UV_MAP
 from .tracer import Graph, Socket
-from .tree import _INPUTS, _VERSION, KIND, Port, TreeSpec, _add_ports, clamped_input
+from .tree import Port, TreeSpec, clamped_input
 
 MOST_TILES, LARGEST_GAP = 10_000, 0.9
 CROP = ("Crop Left", "Crop Bottom", "Crop Right", "Crop Top")
 TILING, OFFSET = ("Tiling X", "Tiling Y"), ("Offset X", "Offset Y")
 SIZE = ("Picture Width", "Picture Height")
 _WHITE = (1.0, 1.0, 1.0, 1.0)
-
-
-class ShaderSpec(TreeSpec):
-    __slots__ = ()
-
-    def ensure(self) -> Any:
-        if not any(self.describes(tree) and not tree.library for tree in bpy.data.node_groups):
-            empty: Any = bpy.data.node_groups.new(self.name, "ShaderNodeTree")
-            empty[KIND] = self.name
-        return super().ensure()
-
-    def upgrade(self, tree: Any) -> None:
-        version = tree.get(_VERSION, 0)
-        if version > self.version or (version == self.version and not self.missing_inputs(tree)):
-            return
-        tree.nodes.clear()
-        tree.description = self.description
-        _add_ports(tree, self)
-        graph = Graph(tree, tree[_INPUTS].to_dict())
-        results = self.build(graph)
-        by_position = {index: results[port.name] for index, port in enumerate(self.outputs)}
-        graph.connect(graph.new_node("NodeGroupOutput"), by_position)
-        tidy(tree)
-        tree[_VERSION] = self.version
 
 
 def mapping(read: Any) -> Mapping:
@@ -90,7 +63,7 @@ def _share(name: str, default: float, description: str, high: float = 1) -> Port
     return Port(name, "Float", default, description, 0, high, "FACTOR")
 
 
-FIT = ShaderSpec(
+FIT = TreeSpec(
     name="Curved Screen Fit",
     version=1,
     description="Fits, crops and tiles a picture on a screen",
@@ -114,9 +87,10 @@ FIT = ShaderSpec(
     build=_build_fit,
     outputs=(Port("Vector", "Vector"), Port("Mask")),
     is_modifier=False,
+    kind="ShaderNodeTree",
 )
 
-SHADING = ShaderSpec(
+SHADING = TreeSpec(
     name="Curved Screen Shading",
     version=1,
     description="Shows a picture on the front of a screen, glowing or lit",
@@ -136,4 +110,5 @@ SHADING = ShaderSpec(
     build=_build_shading,
     outputs=(Port("Shader", "Shader"),),
     is_modifier=False,
+    kind="ShaderNodeTree",
 )

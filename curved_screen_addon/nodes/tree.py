@@ -46,6 +46,7 @@ class TreeSpec(NamedTuple):
     build: Callable[[Graph], Mapping[str, Socket]]
     outputs: tuple[Port, ...] = (GEOMETRY,)
     is_modifier: bool = True
+    kind: str = "GeometryNodeTree"
 
     def describes(self, tree: Any) -> bool:
         return tree is not None and bool(tree.get(KIND) == self.name)
@@ -63,7 +64,7 @@ class TreeSpec(NamedTuple):
             if self.describes(tree) and not tree.library:
                 break
         else:
-            tree = bpy.data.node_groups.new(self.name, "GeometryNodeTree")
+            tree = bpy.data.node_groups.new(self.name, self.kind)
             tree[KIND] = self.name
         self.upgrade(tree)
         return tree
@@ -77,7 +78,8 @@ class TreeSpec(NamedTuple):
             return
         tree.nodes.clear()
         tree.description = self.description
-        tree.is_modifier = self.is_modifier
+        if self.is_modifier:
+            tree.is_modifier = True
         added = self.missing_inputs(tree)
         _add_ports(tree, self)
         graph = Graph(tree, tree[_INPUTS].to_dict())

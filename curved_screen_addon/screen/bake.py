@@ -6,13 +6,14 @@ import bpy
 
 from ..core.errors import CurvedScreenError
 from ..nodes.modifier import require_editable, require_object
+from ..scene import HELPER
 from .attachment.record import is_anchor
 from .bake_animation import play_back, record
 from .bake_objects import HIDDEN, forget_us, pin, remove_shear, reparent, stand_in
 from .bending.piece import is_holder
 from .deformable import is_deformed, is_generated
 from .evaluation import showing
-from .family import ATTACHMENT, HELPER, MESH_LIKE, OURS, descendants
+from .family import ATTACHMENT, MESH_LIKE, OURS, descendants
 from .model import is_screen
 
 

@@ -11,6 +11,7 @@ from .. import compat
 from ..core.arrays import Array, np
 from ..core.errors import CurvedScreenError
 from ..core.morph import fit_keys
+from ..scene import metres_per_unit
 from .evaluation import shown_points, vectors
 from .family import MESH_LIKE
 
@@ -86,8 +87,7 @@ def _extend(track: list[Array], obj: Any, depsgraph: Any) -> int:
 
 def _tolerance(obj: Any, points: Array) -> float:
     """In the object's own space."""
-    scene: Any = bpy.context.scene
-    stretch = np.linalg.norm(np.array(obj.matrix_world)[:3, :3], 2) * scene.unit_settings.scale_length
+    stretch = np.linalg.norm(np.array(obj.matrix_world)[:3, :3], 2) * metres_per_unit()
     size = np.linalg.norm(np.ptp(points, axis=0))
     return float(min(TOLERANCE / max(stretch, 1e-12), RELATIVE_TOLERANCE * size))
 

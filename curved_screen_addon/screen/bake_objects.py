@@ -7,6 +7,7 @@ from mathutils import Matrix
 
 from .. import compat
 from ..core.arrays import np
+from ..scene import RENDER_SETTINGS
 from .evaluation import vectors
 from .family import OURS, collections_of
 
@@ -58,8 +59,7 @@ _CARRIED = (
     "parent", "parent_type", "parent_bone", "parent_vertices", "matrix_parent_inverse", "rotation_mode",
     "location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale",
     "delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale",
-    "color", "pass_index", "hide_viewport", "is_holdout", "is_shadow_catcher", "visible_camera",
-    "visible_diffuse", "visible_glossy", "visible_transmission", "visible_volume_scatter", "visible_shadow",
+    "color", "hide_viewport", *RENDER_SETTINGS,
 )  # fmt: skip
 
 

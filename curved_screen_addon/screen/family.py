@@ -1,24 +1,20 @@
 """Which objects belong together, and which of them are our own scaffolding."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
 
 # The start of the names of our ID properties and attributes.
+from ..scene import HELPER, ancestors
+
 OURS = "curved_screen_"
-HELPER = "curved_screen_helper"
 ATTACHMENT = "curved_screen_attachment"
 
 MESH_LIKE = frozenset({"MESH", "FONT", "CURVE", "SURFACE"})
 
 Children = dict[Any, list[Any]]
-
-
-def ancestors(obj: Any) -> Iterator[Any]:
-    while obj := obj.parent:
-        yield obj
 
 
 def children_by_parent() -> Children:

@@ -8,7 +8,9 @@ from ..core.arrays import np
 from ..core.errors import CurvedScreenError, checked_number
 from ..core.shape import Shape, joint_angle
 from ..nodes.screen_inputs import LARGEST_RADIUS, SMALLEST
-from .model import ScreenModel, as_radius, metres_per_unit
+from ..scene import metres_per_unit
+from .inputs import as_radius
+from .model import ScreenModel
 
 
 class Measures(ScreenModel):

@@ -7,61 +7,22 @@ import bpy
 
 from ..core.arrays import Array, np
 from ..core.bend import curvature
-from ..core.curve_views import parse_rating
-from ..core.errors import CurvedScreenError, checked_count, checked_number, checked_pair
+from ..core.errors import CurvedScreenError, checked_number, checked_pair
 from ..core.shape import LARGEST_JOINT, Shape, Wing, joint_angle, joint_curvature
 from ..core.surface import Surface
 from ..nodes import screen_inputs
-from ..nodes.modifier import Inputs, ModifierView, Setting, checked_values, find_modifier, require_object
+from ..nodes.modifier import ModifierView, Setting, find_modifier, require_object
 from ..nodes.screen_frame import LEAST_SCALE
-from ..nodes.screen_inputs import MOST_CABINETS, Read
 from ..nodes.screen_tree import SCREEN
 from ..nodes.wall_tree import WALL
+from . import wing
 from .cage import applied_transform
+from .inputs import ScreenInputs, as_radius
 
 
 def is_screen(obj: Any) -> bool:
     """LED walls are screens too."""
     return bool(obj and obj.type == "MESH" and (find_modifier(obj, SCREEN) or find_modifier(obj, WALL)))
-
-
-def as_radius(value: Any, name: str = "Radius") -> float:
-    """A length, or a data sheet's rating such as "1000R"."""
-    if isinstance(value, str):
-        return parse_rating(value) / metres_per_unit()
-    return checked_number(name, value)
-
-
-def metres_per_unit() -> float:
-    scene: Any = bpy.context.scene
-    return float(scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0)
-
-
-def check_cabinets(read: Read) -> None:
-    columns = read("Columns") + sum(
-        math.floor(read(f"{side} Width") / read("Cabinet Width") + 0.5) for side in screen_inputs.SIDES
-    )
-    if columns * read("Rows") > MOST_CABINETS:
-        raise CurvedScreenError(
-            f"A wall has at most {MOST_CABINETS:,} cabinets, not {columns * read('Rows'):,}"
-        )
-
-
-class ScreenInputs(Inputs):
-    def update(self, values: Any) -> None:
-        values = checked_values(self.spec, values)
-        if self.spec is WALL and any(name in ("Columns", "Rows") or "Width" in name for name in values):
-            check_cabinets({**self.clamped(), **values}.__getitem__)
-        super().update(values)
-
-    def clamped(self) -> dict[str, Any]:
-        """Every value as the nodes take it."""
-        ports = self.spec.inputs[1:]
-        values = self.read(*(port.name for port in ports))
-        return {
-            port.name: min(max(value, port.low), port.high) if port.low >= 0 else value
-            for port, value in zip(ports, values, strict=True)
-        }
 
 
 class _Radius(Setting[float]):
@@ -133,52 +94,6 @@ class _Resolution(_Pair):
         super().__set__(view, value)
 
 
-class _WingSetting(Setting[float]):
-    def input_name(self, view: Any) -> str:
-        return f"{view.side} {self.name}"
-
-    def __set__(self, view: Any, value: Any) -> None:
-        super().__set__(view, as_radius(value) if self.name == "Radius" else value)
-
-
-class WingView(ModifierView):
-    """One wing of a screen. It is there while its width is above 0."""
-
-    __slots__ = ("inputs", "side")
-
-    width = _WingSetting("Width")
-    radius = _WingSetting("Radius")
-    hinge = _WingSetting("Hinge")
-    gap = _WingSetting("Gap")
-
-    def __init__(self, inputs: ScreenInputs, side: str) -> None:
-        self.inputs: ScreenInputs = inputs
-        self.side = side
-
-    @property
-    def columns(self) -> int:
-        """On a wall: the width, in whole cabinets."""
-        self.inputs.read("Columns")
-        return int(screen_inputs.wing_columns(self.inputs.clamped().__getitem__, self.side))
-
-    @columns.setter
-    def columns(self, count: int) -> None:
-        self.width = (
-            checked_count("Columns", count, 0, screen_inputs.MOST_COLUMNS) * self.inputs["Cabinet Width"]
-        )
-
-    @property
-    def joint_angle(self) -> float:
-        """On a wall: the radius, as an angle per joint."""
-        return float(joint_angle(curvature(self.radius), self.inputs["Cabinet Width"]))
-
-    @joint_angle.setter
-    def joint_angle(self, angle: float) -> None:
-        angle = checked_number("Joint Angle", angle, -LARGEST_JOINT, LARGEST_JOINT)
-        k = float(joint_curvature(angle, self.inputs["Cabinet Width"]))
-        self.radius = 1 / k if abs(k) * screen_inputs.LARGEST_RADIUS > 1 else 0.0
-
-
 class ScreenModel(ModifierView):
     """Holds nothing but the object: every value is read from its modifier when it is asked for."""
 
@@ -222,12 +137,12 @@ class ScreenModel(ModifierView):
         return self.inputs.spec is WALL
 
     @property
-    def left_wing(self) -> WingView:
-        return WingView(self.inputs, "Left")
+    def left_wing(self) -> wing.Wing:
+        return wing.Wing(self.inputs, "Left")
 
     @property
-    def right_wing(self) -> WingView:
-        return WingView(self.inputs, "Right")
+    def right_wing(self) -> wing.Wing:
+        return wing.Wing(self.inputs, "Right")
 
     @property
     def grid(self) -> tuple[int, int]:
@@ -250,5 +165,5 @@ class ScreenModel(ModifierView):
         shape = (screen_inputs.wall_shape if self.is_wall else screen_inputs.screen_shape)(
             read, (scale[0], scale[1], scale[2])
         )
-        wings = (Wing._make(map(float, wing)) for wing in (shape.left, shape.right))
+        wings = (Wing._make(map(float, side)) for side in (shape.left, shape.right))
         return Surface(Shape._make([*map(float, shape[:5]), *wings]), matrix / [*scale, 1], self.resolution)

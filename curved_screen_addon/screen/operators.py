@@ -17,10 +17,10 @@ from .. import ui
 from ..nodes.screen_tree import SCREEN
 from ..nodes.tree import Port
 from ..nodes.wall_tree import WALL
+from ..scene import metres_per_unit
 from .add import add_led_wall, add_screen
 from .data_sheets.files import CABINETS, MONITORS, preset_files
 from .facade import Screen
-from .model import metres_per_unit
 from .properties import VIEWS
 
 _ADD_MENU: Any = bpy.types.VIEW3D_MT_add

@@ -7,9 +7,10 @@ import bpy
 
 from .. import ui
 from ..nodes.screen_inputs import SIDES
+from ..scene import metres_per_unit
 from .data_sheets.operators import CURVED_SCREEN_PT_cabinet_presets, CURVED_SCREEN_PT_monitor_presets
 from .measures import DrawnMeasures
-from .model import is_screen, metres_per_unit
+from .model import is_screen
 from .operators import draw_add_buttons
 from .properties import refusal
 from .ui import ScreenPanel

@@ -35,7 +35,7 @@ VIEWS: dict[str, dict[str, Any]] = {
     "radius": _view("Radius", "Radius of the curve. Positive is concave, negative is convex, 0 is flat"),
     "rating": {"name": "Rating", "description": 'The radius in millimetres, as on a data sheet: "1000R"'},
     "arc_angle": _view(
-        "Arc Angle", "The angle that the screen spans, seen from its centre of curvature", "ANGLE"
+        "Arc Angle", "The angle that the screen spans, seen from its center of curvature", "ANGLE"
     ),
     "chord": _view("Chord", "The straight distance from edge to edge"),
     "depth": _view("Depth", "How far the edges stand in front of the middle. Negative is convex"),
@@ -127,7 +127,7 @@ class CURVED_SCREEN_PG_active_screen(bpy.types.PropertyGroup):
         options=set(),
     )
     show_centre: BoolProperty(
-        name="Centre of Curvature",
+        name="Center of Curvature",
         description="Show where the selected screens curve around",
         default=True,
         options=set(),

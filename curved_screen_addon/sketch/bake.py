@@ -7,21 +7,18 @@ from mathutils import Matrix
 
 from ..core.errors import CurvedScreenError
 from ..nodes.modifier import require_editable
+from ..scene import HELPER, RENDER_SETTINGS, ancestors
 from . import hiding, watch
 from .mirror import Mirror, is_mirrored, mirror_parent_of, require_local
 from .pieces import Piece, pieces_of, showing, transformed
-from .plan import ancestors, plan, strokes_by_homes
+from .plan import plan, strokes_by_homes
 from .rig import operations
-from .settings import BAKED_AWAY, HELPER, LEFT_OUT, MIRROR, is_editable, symmetry_of
+from .settings import BAKED_AWAY, LEFT_OUT, MIRROR, is_editable, symmetry_of
 from .survey import Homes, Survey
 
 MAX_OBJECTS = 100_000
 
 _FLIP = Matrix.Diagonal((-1, 1, 1, 1))
-_CARRIED = (
-    "pass_index", "is_holdout", "is_shadow_catcher", "visible_camera", "visible_diffuse",
-    "visible_glossy", "visible_transmission", "visible_volume_scatter", "visible_shadow",
-)  # fmt: skip
 
 
 def bake_mirror(parent: Any, replace: bool = False) -> list[Any]:
@@ -114,7 +111,7 @@ class _Baker:
         data, matrix = self._placed(piece.data, move @ piece.matrix)
         obj: Any = bpy.data.objects.new(f"{stroke.name} Baked", data)
         obj.color = stroke.color
-        for name in _CARRIED:
+        for name in RENDER_SETTINGS:
             if getattr(obj, name) != getattr(stroke, name):
                 setattr(obj, name, getattr(stroke, name))
         for slot, material in zip(obj.material_slots, piece.materials, strict=False):

@@ -6,6 +6,7 @@ import bpy
 
 from .. import compat
 from ..core.errors import CurvedScreenError, checked_choice, checked_number
+from ..scene import metres_per_unit
 from .mirror import Mirror, start_mirror
 from .survey import Survey, editable
 
@@ -19,7 +20,7 @@ def add_sketch() -> Mirror:
     homes = _active_homes()
     parent = bpy.data.objects.new("Sketch", None)
     parent.matrix_world = context.scene.cursor.matrix
-    parent.empty_display_size = 0.2 / context.scene.unit_settings.scale_length
+    parent.empty_display_size = 0.2 / metres_per_unit()
     for home in homes:
         home.objects.link(parent)
     return start_mirror(parent)
@@ -49,10 +50,9 @@ def _active_homes() -> list[Any]:
 
 
 def _new_curve(last: Any, radius: float | None) -> Any:
-    scene: Any = bpy.context.scene
     curve: Any = bpy.data.curves.new("Stroke", "CURVE")
     curve.dimensions, curve.use_fill_caps = "3D", True
-    usual = (last and last.bevel_depth) or DEFAULT_RADIUS / scene.unit_settings.scale_length
+    usual = (last and last.bevel_depth) or DEFAULT_RADIUS / metres_per_unit()
     curve.bevel_depth = usual if radius is None else radius
     for material in last.materials if last else ():
         curve.materials.append(material)

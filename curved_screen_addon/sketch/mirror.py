@@ -9,9 +9,10 @@ from ..core.arrays import Array, np
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import Symmetry
 from ..nodes.modifier import require_editable, require_object
+from ..scene import HELPER, ancestors
 from . import hiding, watch
-from .plan import ancestors, plan
-from .settings import HELPER, LEFT_OUT, MIRROR, store, symmetry_of
+from .plan import plan
+from .settings import LEFT_OUT, MIRROR, store, symmetry_of
 from .survey import Survey
 
 
@@ -175,8 +176,7 @@ def _require_within_limits(survey: Survey, parent: Any, symmetry: Symmetry) -> N
 
 
 def _update(changed: Any) -> None:
-    # A script that has not registered the add-on expects a live mirror all the same.
-    watch.start()
+    watch.start_for_script()
     changed.update_tag(refresh={"OBJECT"})
     watch.sync_now()
 

@@ -3,6 +3,7 @@ from typing import Any
 from .. import ui
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import AXES, AXIAL_GROUPS
+from ..scene import HELPER, ancestors
 from . import watch
 from .mirror import mirror_parent_of
 from .properties import refused
@@ -22,7 +23,8 @@ class CURVED_SCREEN_PT_mirror(ui.Panel):
         elif obj and obj.children:
             layout.operator("curved_screen.mirror_children", icon="MOD_MIRROR")
         else:
-            advice = f'Select the parent, "{obj.parent.name}",' if obj and obj.parent else "Select a parent"
+            above = [each.name for each in ancestors(obj) if HELPER not in each] if obj else []
+            advice = f'Select the parent, "{above[0]}",' if above else "Select a parent"
             ui.paragraph(context, layout, f"{advice} to mirror its children, or draw a new sketch.")
             layout.operator("curved_screen.mirror_children", icon="MOD_MIRROR")
             _draw_new_stroke(layout, "New Sketch")

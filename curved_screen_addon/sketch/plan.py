@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from .. import compat
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import Symmetry
+from ..scene import ancestors
 from .settings import MIRROR, is_editable, symmetry_of
 from .survey import NOWHERE, Homes, Survey, editable
 
@@ -87,13 +88,6 @@ def plan(survey: Survey, proposed: dict[Any, Symmetry] | None = None) -> Plan:
                 places[parent].append(Place(parent, homes, number))
                 result.rigs[places[parent][-1]] = RigPlan(symmetry, batch, hidden_in, alike, holds_parent)
     return result
-
-
-def ancestors(obj: Any) -> list[Any]:
-    found = []
-    while obj := obj.parent:
-        found.append(obj)
-    return found
 
 
 def strokes_by_homes(survey: Survey, parent: Any, family: list[Any]) -> dict[Homes, list[Any]]:

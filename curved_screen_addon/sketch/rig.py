@@ -18,7 +18,8 @@ from mathutils import Matrix
 
 from .. import compat
 from ..core.symmetry import Symmetry
-from .settings import HELPER, ROLE, is_editable
+from ..scene import HELPER
+from .settings import ROLE, is_editable
 from .survey import Survey
 
 NUMBER = "curved_screen_rig_number"

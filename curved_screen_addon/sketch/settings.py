@@ -9,8 +9,6 @@ MIRROR = "curved_screen_mirror"
 LEFT_OUT = "curved_screen_left_out"
 # On a baked sketch: each object's `hide_viewport` and `hide_render` from before the bake.
 BAKED_AWAY = "curved_screen_baked_away"
-# On the scaffolding of every feature, which is never mirrored.
-HELPER = "curved_screen_helper"
 # On the mirror's own objects and collections.
 ROLE = "curved_screen_mirror_role"
 

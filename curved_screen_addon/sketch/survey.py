@@ -6,7 +6,8 @@ from typing import Any
 
 import bpy
 
-from .settings import HELPER, LEFT_OUT, ROLE, is_editable
+from ..scene import HELPER
+from .settings import LEFT_OUT, ROLE, is_editable
 
 Homes = frozenset[Any]
 NOWHERE: Homes = frozenset()

@@ -1,5 +1,6 @@
 """Decides when to sync. A file without a mirror costs almost nothing, and so does a transform or an edit."""
 
+import atexit
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -123,7 +124,17 @@ def start() -> None:
             known.has_mirrors = known.is_stale = True
 
 
+def start_for_script() -> None:
+    """A script that has not registered the add-on expects a live mirror all the same."""
+    if _before_update not in bpy.app.handlers.depsgraph_update_pre:
+        start()
+        if not bpy.app.binary_path:
+            # The bpy wheel hangs at exit while it holds a handler.
+            atexit.register(stop)
+
+
 def stop() -> None:
+    atexit.unregister(stop)
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).remove(handler)
     links.store_in_undo_step()

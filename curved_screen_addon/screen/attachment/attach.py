@@ -8,6 +8,7 @@ from ...core.errors import CurvedScreenError, checked_choice
 from ...nodes.attach import BENT
 from ...nodes.bend import BEND
 from ...nodes.modifier import Inputs, find_modifier, require_editable, require_object
+from ...scene import HELPER, ancestors
 from ..deformable import (
     needs_subdividing,
     remove_modifier,
@@ -16,7 +17,7 @@ from ..deformable import (
     require_volume,
 )
 from ..evaluation import showing
-from ..family import ATTACHMENT, HELPER, Children, ancestors, children_by_parent
+from ..family import ATTACHMENT, Children, children_by_parent
 from ..model import ScreenModel, is_screen
 from .bent import wrap
 from .record import (

@@ -4,8 +4,9 @@ from typing import Any
 
 from ...nodes.attach import BENT
 from ...nodes.modifier import Inputs, find_modifier
+from ...scene import metres_per_unit
 from ..deformable import add_last
-from ..model import ScreenModel, metres_per_unit
+from ..model import ScreenModel
 
 _INVERSE = "(abs(1 / {0}) if {0} else 0)"
 _WINGS = f"max({_INVERSE.format('b')}, {_INVERSE.format('c')})"

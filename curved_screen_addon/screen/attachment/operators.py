@@ -6,7 +6,8 @@ from bpy.props import EnumProperty, StringProperty
 
 from ... import ui
 from ...core.errors import CurvedScreenError
-from ..family import HELPER, children_by_parent, topmost
+from ...scene import HELPER
+from ..family import children_by_parent, topmost
 from ..model import is_screen
 from .attach import Plan, carry_out, is_attached, plan, release
 from .record import screen_of

@@ -4,7 +4,8 @@ from typing import Any
 
 from mathutils import Matrix
 
-from ..family import ATTACHMENT, HELPER, ancestors
+from ...scene import HELPER, ancestors
+from ..family import ATTACHMENT
 from ..model import is_screen
 
 ANCHOR_HELPER = "anchor"

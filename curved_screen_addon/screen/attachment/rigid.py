@@ -7,7 +7,8 @@ from mathutils import Matrix, Vector
 
 from ...nodes.attach import ANCHOR
 from ...nodes.modifier import Inputs
-from ..family import HELPER, children_by_parent, collections_of, remove_helper
+from ...scene import HELPER
+from ..family import children_by_parent, collections_of, remove_helper
 from ..model import ScreenModel
 from .record import ANCHOR_HELPER, is_anchor, set_parent
 

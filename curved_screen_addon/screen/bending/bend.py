@@ -2,12 +2,11 @@
 
 from typing import Any, NamedTuple
 
-import bpy
-
 from ...core.errors import CurvedScreenError
 from ...nodes.attach import BENT
 from ...nodes.bend import BEND
 from ...nodes.modifier import Inputs, checked_values, find_modifier, require_editable, require_object
+from ...scene import HELPER, metres_per_unit
 from ..deformable import (
     DEFORMABLE,
     add_last,
@@ -18,7 +17,7 @@ from ..deformable import (
     require_volume,
 )
 from ..evaluation import showing
-from ..family import HELPER, Children, children_by_parent
+from ..family import Children, children_by_parent
 from ..model import is_screen
 from .facade import Bend
 from .facing import checked_facing, natural_facing
@@ -63,11 +62,7 @@ def bend(
 
 
 def default_lengths() -> dict[str, float]:
-    scene: Any = bpy.context.scene
-    return {
-        "Radius": 2 / scene.unit_settings.scale_length,
-        "Tolerance": 0.001 / scene.unit_settings.scale_length,
-    }
+    return {"Radius": 2 / metres_per_unit(), "Tolerance": 0.001 / metres_per_unit()}
 
 
 def plan(obj: Any, values: dict[str, Any], facing: str, with_children: bool, children: Children) -> Plan:

@@ -6,8 +6,9 @@ from ... import ui
 from ...nodes.attach import BENT
 from ...nodes.bend import BEND
 from ...nodes.modifier import Inputs, find_modifier
+from ...scene import HELPER
 from ..deformable import DEFORMABLE, advice, is_deformed
-from ..family import HELPER, descendants
+from ..family import descendants
 from ..model import is_screen
 from .facade import Bend, is_bent
 from .piece import leader_of, root_of

@@ -7,7 +7,8 @@ import bpy
 from ...core.errors import CurvedScreenError
 from ...nodes.bend import BEND
 from ...nodes.modifier import Inputs, find_modifier
-from ..family import HELPER, Children, collections_of
+from ...scene import HELPER
+from ..family import Children, collections_of
 
 _SHARED = ("Radius", "Amount", "Vertical Radius", "Facing", "Keep Radius", "Tolerance", "Max Faces")
 _HOLDER = "bend settings"

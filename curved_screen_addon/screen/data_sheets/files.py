@@ -8,7 +8,8 @@ from typing import Any
 import bpy
 
 from ...core.errors import CurvedScreenError, checked_number, checked_pair
-from ..model import ScreenModel, metres_per_unit
+from ...scene import metres_per_unit
+from ..model import ScreenModel
 
 # Blender looks in "presets" under this folder.
 ROOT = Path(__file__).parents[2]

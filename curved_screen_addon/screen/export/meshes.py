@@ -9,12 +9,12 @@ import bpy
 
 from ...core.arrays import np
 from ...core.errors import CurvedScreenError
+from ...scene import metres_per_unit
 from ..bake import plain_mesh
 from ..content.display import display_in
 from ..content.picture import redraw_if_stale
 from ..evaluation import showing
 from ..measures import Measures
-from ..model import metres_per_unit
 from . import geometry
 from .still import plain_material
 

@@ -7,8 +7,8 @@ from mathutils import Matrix
 
 from ...core.arrays import np
 from ...core.errors import CurvedScreenError
+from ...scene import metres_per_unit
 from ..measures import Measures
-from ..model import metres_per_unit
 
 # OpenXR has Y up and looks along −Z, which is Blender's +Y.
 _AXES = ((1, 0, 0), (0, 0, 1), (0, -1, 0))

@@ -6,9 +6,9 @@ from pathlib import Path
 from ...core.arrays import np
 from ...core.errors import CurvedScreenError
 from ...core.pixel_map import Card, cabinet_name
+from ...scene import metres_per_unit
 from ..content.generated import pixel_map
 from ..measures import Measures
-from ..model import metres_per_unit
 
 _HEADER = (
     "number", "name", "column", "row", "pixel_x", "pixel_y", "pixel_width", "pixel_height",

@@ -7,9 +7,9 @@ from mathutils import Matrix
 
 from ...core.errors import CurvedScreenError
 from ...nodes.modifier import require_editable
+from ...scene import HELPER, metres_per_unit
 from ..bake import plain_mesh
-from ..family import HELPER, collections_of
-from ..model import metres_per_unit
+from ..family import collections_of
 
 _COLLIDER = "curved_screen_collider"
 

@@ -11,7 +11,7 @@ import bpy
 from ...core.errors import CurvedScreenError, checked_choice
 from ...nodes.modifier import Inputs, find_modifier
 from ...nodes.portal import PORTAL
-from ..family import HELPER
+from ...scene import HELPER
 from ..model import ScreenModel
 from .output import default_output, direct_output, frame_file, make_folder
 from .portal import film_portal, portal_obstacle, suit_portal

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ... import compat
-from ..family import HELPER
+from ...scene import HELPER
 from .links import left_out
 
 # Is given each data-block as it is made.

@@ -14,6 +14,7 @@ from ...core.tilt.reader import Layer, TiltFile
 from ...core.tilt.strokes import Strokes
 from ...nodes.modifier import Inputs
 from ...nodes.strokes import MATERIALS, REPLAY, STROKES
+from ...scene import metres_per_unit
 from ..mirror import mirror_children
 from .materials import pencil_material, stroke_material
 from .settings import FOUND, SETTINGS, Found, drive, follow_root
@@ -27,7 +28,7 @@ class Builder:
         self.file, self.strokes, self.grease_pencil, self.undo = file, strokes, grease_pencil, undo
         context: Any = bpy.context
         self.scene = context.scene
-        self.units_per_metre = 1 / self.scene.unit_settings.scale_length
+        self.units_per_metre = 1 / metres_per_unit()
         self.home = _home_collection()
         self.layers = {index: file.layers[index] for index in np.unique(strokes.layers).tolist()}
         has_layers = len(self.layers) > 1 or not all(layer.visible for layer in self.layers.values())

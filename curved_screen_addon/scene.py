@@ -1,0 +1,27 @@
+"""What screens and sketches both need to know of Blender's scene."""
+
+from typing import Any
+
+import bpy
+
+# The ID property on the scaffolding of every feature, which is never bent, mirrored or baked.
+HELPER = "curved_screen_helper"
+
+# How an object takes part in a render. A baked object gets these from its source.
+RENDER_SETTINGS = (
+    "pass_index", "is_holdout", "is_shadow_catcher", "visible_camera", "visible_diffuse",
+    "visible_glossy", "visible_transmission", "visible_volume_scatter", "visible_shadow",
+)  # fmt: skip
+
+
+def ancestors(obj: Any) -> list[Any]:
+    """The nearest first."""
+    found = []
+    while obj := obj.parent:
+        found.append(obj)
+    return found
+
+
+def metres_per_unit() -> float:
+    scene: Any = bpy.context.scene
+    return float(scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0)

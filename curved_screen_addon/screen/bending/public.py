@@ -1,4 +1,0 @@
-from .bend import bend
-from .facade import Bend
-
-__all__ = ["Bend", "bend"]

@@ -1,0 +1,46 @@
+"""Reads and writes the modifier of a screen or a wall, with the checks that span several inputs."""
+
+import math
+from typing import Any
+
+from ..core.curve_views import parse_rating
+from ..core.errors import CurvedScreenError, checked_number
+from ..nodes import screen_inputs
+from ..nodes.modifier import Inputs, checked_values
+from ..nodes.screen_inputs import MOST_CABINETS, Read
+from ..nodes.wall_tree import WALL
+from ..scene import metres_per_unit
+
+
+def as_radius(value: Any) -> float:
+    """A length, or a data sheet's rating such as "1000R"."""
+    if isinstance(value, str):
+        return parse_rating(value) / metres_per_unit()
+    return checked_number("Radius", value)
+
+
+def _check_cabinets(read: Read) -> None:
+    columns = read("Columns") + sum(
+        math.floor(read(f"{side} Width") / read("Cabinet Width") + 0.5) for side in screen_inputs.SIDES
+    )
+    if columns * read("Rows") > MOST_CABINETS:
+        raise CurvedScreenError(
+            f"A wall has at most {MOST_CABINETS:,} cabinets, not {columns * read('Rows'):,}"
+        )
+
+
+class ScreenInputs(Inputs):
+    def update(self, values: Any) -> None:
+        values = checked_values(self.spec, values)
+        if self.spec is WALL and any(name in ("Columns", "Rows") or "Width" in name for name in values):
+            _check_cabinets({**self.clamped(), **values}.__getitem__)
+        super().update(values)
+
+    def clamped(self) -> dict[str, Any]:
+        """Every value as the nodes take it."""
+        ports = self.spec.inputs[1:]
+        values = self.read(*(port.name for port in ports))
+        return {
+            port.name: min(max(value, port.low), port.high) if port.low >= 0 else value
+            for port, value in zip(ports, values, strict=True)
+        }

@@ -22,6 +22,13 @@ def ancestors(obj: Any) -> list[Any]:
     return found
 
 
+def refresh_view_layers(scene: Any) -> None:
+    """Blender crashes rendering a view layer that is out of date, as any is after a data-block has been removed."""
+    for layer in scene.view_layers:
+        # Reading it brings the layer up to date.
+        _ = layer.active_layer_collection
+
+
 def metres_per_unit() -> float:
     scene: Any = bpy.context.scene
     return float(scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0)

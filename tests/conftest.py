@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 import curved_screen_addon
 from curved_screen_addon.nodes import upgrade
 
+pytest.register_assert_rewrite("tests.mirror_support", "tests.viewer_support")
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -7,8 +7,8 @@ from curved_screen_addon import api
 from curved_screen_addon.screen.content.display import find_display
 from curved_screen_addon.screen.content.scene import color_changer
 
+from .content_support import facing_camera, noise, save_picture, seen
 from .support import add_object, read_image, render, run_in_new_blender
-from .test_content_support import facing_camera, noise, save_picture, seen
 
 pytestmark = pytest.mark.usefixtures("trees")
 

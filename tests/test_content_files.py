@@ -7,7 +7,7 @@ import pytest
 
 from curved_screen_addon import api
 
-from .test_content_support import facing_camera, grey_of, noise, save_picture, save_sequence, save_video, seen
+from .content_support import facing_camera, grey_of, noise, save_picture, save_sequence, save_video, seen
 
 pytestmark = pytest.mark.usefixtures("trees")
 

@@ -10,8 +10,8 @@ from mathutils import Quaternion, Vector
 
 from curved_screen_addon import api
 
+from .content_support import grey_of, noise, save_picture, save_sequence, save_video
 from .support import add_object, degrees_between, evaluated, read_image, values
-from .test_content_support import grey_of, noise, save_picture, save_sequence, save_video
 
 pytestmark = pytest.mark.usefixtures("trees")
 

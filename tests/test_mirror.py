@@ -9,8 +9,7 @@ from mathutils import Matrix, Vector
 from curved_screen_addon import api, compat
 from curved_screen_addon.core.symmetry import GROUPS
 from curved_screen_addon.sketch import plan, watch
-from tests.support import add_camera, add_object, render
-from tests.test_mirror_support import (
+from tests.mirror_support import (
     add_collection,
     add_sketch,
     add_stroke,
@@ -24,6 +23,7 @@ from tests.test_mirror_support import (
     triangle,
     without_the_add_on,
 )
+from tests.support import add_camera, add_object, render
 
 
 def test_exact_under_a_sheared_negative_animated_parent():

@@ -6,8 +6,7 @@ import pytest
 
 from curved_screen_addon import api
 from curved_screen_addon.sketch.bake import bake_mirror
-from tests.support import add_object, evaluated
-from tests.test_mirror_support import (
+from tests.mirror_support import (
     add_sketch,
     add_stroke,
     add_strokes_of_every_kind,
@@ -18,6 +17,7 @@ from tests.test_mirror_support import (
     is_helper,
     shown,
 )
+from tests.support import add_object, evaluated
 
 
 @pytest.mark.parametrize("replace", [False, True])

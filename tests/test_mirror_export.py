@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api, compat
-from tests.support import add_object
-from tests.test_mirror_support import (
+from tests.mirror_support import (
     add_collection,
     add_sketch,
     add_stroke,
@@ -16,6 +15,7 @@ from tests.test_mirror_support import (
     assert_same_rows,
     corners,
 )
+from tests.support import add_object
 
 FORMATS = {
     "glb": ("export_scene.gltf", "import_scene.gltf"),

@@ -4,8 +4,7 @@ import bpy
 import pytest
 
 from curved_screen_addon import api
-from tests.support import ROOT, add_object, run_in_new_blender
-from tests.test_mirror_support import (
+from tests.mirror_support import (
     add_collection,
     add_sketch,
     add_stroke,
@@ -14,6 +13,7 @@ from tests.test_mirror_support import (
     shown,
     without_the_add_on,
 )
+from tests.support import ROOT, add_object, run_in_new_blender
 
 
 def mirrored_collection():

@@ -8,7 +8,7 @@ import pytest
 
 from curved_screen_addon import api
 from curved_screen_addon.sketch import watch
-from tests.test_mirror_support import (
+from tests.mirror_support import (
     add_collection,
     add_sketch,
     add_stroke,

@@ -11,8 +11,8 @@ from curved_screen_addon import api
 from curved_screen_addon.core.picture import Canvas
 from curved_screen_addon.core.pixel_map import Card, PixelMap
 
+from .content_support import noise, seen
 from .support import add_camera, evaluated, read_image
-from .test_content_support import noise, seen
 
 
 def test_blender_reads_our_png_exactly(tmp_path):

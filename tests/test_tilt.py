@@ -14,7 +14,7 @@ from curved_screen_addon import api
 from curved_screen_addon.sketch.tilt import build
 
 from .support import add_camera, add_object, render, run_in_new_blender, values
-from .test_tilt_support import (
+from .tilt_support import (
     BRUSHES,
     LIGHT,
     LIGHT_WIRE,

@@ -13,7 +13,7 @@ from curved_screen_addon.core.tilt import planes
 from curved_screen_addon.core.tilt.reader import read_tilt
 
 from .support import unit, values
-from .test_tilt_support import Stroke, in_blender, scribbles, shown, with_copies, word, write
+from .tilt_support import Stroke, in_blender, scribbles, shown, with_copies, word, write
 
 
 def shown_strokes():

@@ -15,7 +15,7 @@ from curved_screen_addon.core.tilt.planes import find_planes
 from curved_screen_addon.core.tilt.reader import read_tilt
 from curved_screen_addon.core.tilt.strokes import strokes_of
 
-from .test_tilt_support import (
+from .tilt_support import (
     BRUSHES,
     Stroke,
     census,

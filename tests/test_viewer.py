@@ -12,7 +12,7 @@ from curved_screen_addon import api, compat
 from curved_screen_addon.screen.viewer.render import content_shots
 
 from .support import add_camera, add_object, degrees_between, read_image
-from .test_viewer_support import SEATS, seated, smooth, snapshot, use_cycles
+from .viewer_support import SEATS, seated, smooth, snapshot, use_cycles
 
 pytestmark = pytest.mark.usefixtures("trees")
 

@@ -10,7 +10,7 @@ from curved_screen_addon import api, compat
 from curved_screen_addon.core.warp_views import plan_views
 
 from .support import add_camera, add_object, read_image, render, run_in_new_blender
-from .test_viewer_support import (
+from .viewer_support import (
     SEATS,
     add_markers,
     glowing,
@@ -298,3 +298,15 @@ def test_a_script_can_render_the_content_scene_at_once(tmp_path):
     scene.render.filepath = str(tmp_path / "a.exr")
     bpy.ops.render.render(write_still=True, scene=scene.name)
     assert marker_error(read_image(tmp_path / "a.exr")) < 0.25
+
+
+def test_a_script_can_render_the_content_scene_after_the_test_picture_is_outdated(tmp_path):
+    wall = api.add_led_wall(columns=2, rows=2, cabinet_pixels=(8, 8))
+    wall.add_viewer()
+    use_cycles(samples=1)
+    set_sky((0, 1, 0))
+    content = wall.set_up_content_scene()
+    content.view_settings.view_transform, content.render.filepath = "Standard", str(tmp_path / "still.png")
+    wall.columns = 3
+    bpy.ops.render.render(scene=content.name, write_still=True)
+    assert np.allclose(read_image(tmp_path / "still.png")[..., :3], (0, 1, 0), atol=0.01)

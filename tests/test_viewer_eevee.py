@@ -10,7 +10,7 @@ import pytest
 from curved_screen_addon import compat
 
 from .support import add_object, read_image
-from .test_viewer_support import add_markers, marker_error, seated, use_eevee
+from .viewer_support import add_markers, marker_error, seated, use_eevee
 
 pytestmark = [
     pytest.mark.usefixtures("trees"),

@@ -6,7 +6,7 @@ from ..core.shape import Shape
 from .screen_sections import unpack
 from .tracer import Graph, Socket
 
-_SHAPE, _FRAME = ".curved_screen_shape", ".curved_screen_frame"
+SHAPE_ATTRIBUTE, FRAME_ATTRIBUTE = ".curved_screen_shape", ".curved_screen_frame"
 
 
 class Link(NamedTuple):
@@ -17,7 +17,7 @@ class Link(NamedTuple):
 
 
 def publish(graph: Graph, mesh: Socket, packed: Socket, frame: Socket) -> Socket:
-    for name, matrix in ((_SHAPE, packed), (_FRAME, frame)):
+    for name, matrix in ((SHAPE_ATTRIBUTE, packed), (FRAME_ATTRIBUTE, frame)):
         inputs = {"Geometry": mesh, "Name": name, "Value": matrix}
         mesh = graph.add("GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT4X4", domain="POINT")
     return mesh
@@ -33,4 +33,4 @@ def linked_shape(graph: Graph, screen: Socket) -> Link:
             "GeometryNodeSampleIndex", {"Geometry": mesh, "Value": attribute}, data_type="FLOAT4X4"
         )
 
-    return Link(unpack(graph, stored(_SHAPE)), stored(_FRAME))
+    return Link(unpack(graph, stored(SHAPE_ATTRIBUTE)), stored(FRAME_ATTRIBUTE))

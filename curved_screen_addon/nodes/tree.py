@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import bpy
 
@@ -46,7 +46,7 @@ class TreeSpec(NamedTuple):
     build: Callable[[Graph], Mapping[str, Socket]]
     outputs: tuple[Port, ...] = (GEOMETRY,)
     is_modifier: bool = True
-    kind: str = "GeometryNodeTree"
+    kind: Literal["GeometryNodeTree", "ShaderNodeTree"] = "GeometryNodeTree"
 
     def describes(self, tree: Any) -> bool:
         return tree is not None and bool(tree.get(KIND) == self.name)

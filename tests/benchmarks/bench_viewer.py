@@ -9,7 +9,7 @@ import bpy
 from curved_screen_addon import api
 
 from ..support import add_camera, add_object
-from ..test_viewer_support import set_sky, use_cycles
+from ..viewer_support import set_sky, use_cycles
 from .measure import Row, milliseconds
 
 SIZE, SAMPLES, PAIRS = (720, 240), 16, 5

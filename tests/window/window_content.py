@@ -9,7 +9,7 @@ import numpy as np
 from curved_screen_addon import api, ui
 from curved_screen_addon.screen.content.operators import CURVED_SCREEN_FH_picture
 
-from ..test_content_support import grey_of, save_picture, save_video
+from ..content_support import grey_of, save_picture, save_video
 from . import driver
 
 

@@ -4,8 +4,7 @@ from mathutils import Euler
 
 from curved_screen_addon import api
 from curved_screen_addon.sketch import watch
-from tests.support import add_object
-from tests.test_mirror_support import (
+from tests.mirror_support import (
     add_collection,
     add_sketch,
     add_stroke,
@@ -15,6 +14,7 @@ from tests.test_mirror_support import (
     select,
     without_the_add_on,
 )
+from tests.support import add_object
 from tests.window import driver
 
 

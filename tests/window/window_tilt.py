@@ -10,7 +10,7 @@ import numpy as np
 from curved_screen_addon import api
 from docs.scenes.sketch_file import write_sketch
 
-from ..test_tilt_support import shown
+from ..tilt_support import shown
 from . import driver
 
 

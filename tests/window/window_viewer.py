@@ -8,7 +8,7 @@ import numpy as np
 from curved_screen_addon import ui
 
 from ..support import add_camera, add_object
-from ..test_viewer_support import SEATS, add_markers, seated, snapshot, use_cycles
+from ..viewer_support import SEATS, add_markers, seated, snapshot, use_cycles
 from . import driver
 
 

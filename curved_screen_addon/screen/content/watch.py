@@ -10,6 +10,7 @@ from ...nodes.display import FIT
 from ...nodes.modifier import find_modifier
 from ...nodes.screen_tree import SCREEN
 from ...nodes.wall_tree import WALL
+from ...scene import refresh_view_layers
 from ..measures import DrawnMeasures
 from ..model import is_screen
 from .display import display_in, find_display
@@ -29,6 +30,12 @@ def redraw_test_pictures() -> None:
             if display.material not in seen:
                 redraw_if_stale(DrawnMeasures(obj))
             seen.add(display.material)
+
+
+def make_ready(scene: Any) -> None:
+    """For a render. Redrawing removes an image, which leaves the view layers out of date."""
+    redraw_test_pictures()
+    refresh_view_layers(scene)
 
 
 def _is_whole(obj: Any) -> bool:
@@ -64,8 +71,14 @@ def _redraw_soon(*_: Any) -> None:
 
 
 @persistent  # type: ignore[untyped-decorator]
-def _redraw_now(*_: Any) -> None:
+def _before_save(*_: Any) -> None:
     redraw_test_pictures()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _before_render(scene: Any, *_: Any) -> None:
+    if _has_displays():
+        make_ready(scene)
 
 
 @persistent  # type: ignore[untyped-decorator]
@@ -92,8 +105,8 @@ _HANDLERS = {
     "load_post": _redraw_soon,
     "undo_post": _redraw_soon,
     "redo_post": _redraw_soon,
-    "render_init": _redraw_now,
-    "save_pre": _redraw_now,
+    "render_init": _before_render,
+    "save_pre": _before_save,
 }
 
 

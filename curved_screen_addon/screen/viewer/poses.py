@@ -10,7 +10,7 @@ from ...core.errors import CurvedScreenError
 from ...core.shape import Shape, Wing
 from ...core.sight import require_in_front
 from ...core.surface import Surface
-from ...nodes.screen_link import _FRAME, _SHAPE
+from ...nodes.screen_link import FRAME_ATTRIBUTE, SHAPE_ATTRIBUTE
 from ..model import ScreenModel
 from .links import eye_of, require_viewer
 from .scratch import scratch
@@ -79,7 +79,7 @@ def _probe(source: Any, screen: Any, viewer: Any) -> Any:
 
 
 def _surface(shown: Any, resolution: tuple[int, int]) -> Surface:
-    stored = [shown.data.attributes.get(name) for name in (_SHAPE, _FRAME)]
+    stored = [shown.data.attributes.get(name) for name in (SHAPE_ATTRIBUTE, FRAME_ATTRIBUTE)]
     if not all(attribute and len(attribute.data) for attribute in stored):
         raise CurvedScreenError(f'A later modifier of "{shown.name}" discards its display: turn that one off')
     packed, frame = (np.array(attribute.data[0].value, dtype=float) for attribute in stored)

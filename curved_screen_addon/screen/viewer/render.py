@@ -12,12 +12,13 @@ from ...core.errors import CurvedScreenError, checked_choice
 from ...nodes.modifier import Inputs, find_modifier
 from ...nodes.portal import PORTAL
 from ...scene import HELPER
+from ..content.watch import make_ready
 from ..model import ScreenModel
 from .output import default_output, direct_output, frame_file, make_folder
 from .portal import film_portal, portal_obstacle, suit_portal
 from .poses import checked_poses
 from .scratch import scratch, scratch_space
-from .shots import Shot, deliver, make_ready, require_written, still
+from .shots import Shot, deliver, require_written, still
 from .stage import copy_scene, share_objects, stand_ins_of
 from .views import Views
 

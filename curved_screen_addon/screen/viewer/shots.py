@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...core.errors import CurvedScreenError
-from ..content.watch import redraw_test_pictures
+from ..content.watch import make_ready
 
 
 class Shot(NamedTuple):
@@ -25,15 +25,6 @@ class Shot(NamedTuple):
             raise CurvedScreenError(
                 f"The render failed: {str(error).removeprefix('Error: ').strip()}"
             ) from error
-
-
-def make_ready(scene: Any) -> None:
-    """Blender crashes rendering a view layer that is out of date, as any is after a data-block has been removed."""
-    # This removes an image, so it can't wait for the render to begin.
-    redraw_test_pictures()
-    for layer in scene.view_layers:
-        # Reading it brings the layer up to date.
-        _ = layer.active_layer_collection
 
 
 def still(scene: Any, stem: Path, frame: int, progress: str = "") -> tuple[Shot, Path]:

@@ -2,25 +2,8 @@
 
 import bpy
 import numpy as np
-import pytest
-
-from curved_screen_addon.nodes.attach import ANCHOR, BENT
-from curved_screen_addon.nodes.bend import BEND
-from curved_screen_addon.nodes.screen_tree import SCREEN
-from curved_screen_addon.nodes.wall_tree import WALL
 
 from .support import add_object, evaluated, unit, values
-
-
-@pytest.fixture
-def groups(empty_file, tmp_path_factory):
-    """An empty scene that has our node groups, which are built once: that takes longer than most tests."""
-    path = tmp_path_factory.getbasetemp() / "groups.blend"
-    if not path.exists():
-        for spec in (BEND, BENT, ANCHOR, SCREEN, WALL):
-            spec.ensure().use_fake_user = True
-        bpy.ops.wm.save_as_mainfile(filepath=str(path))
-    bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False)
 
 
 def wrapped(points, radius, radius_vertical=0.0):

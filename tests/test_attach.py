@@ -8,11 +8,10 @@ from mathutils.bvhtree import BVHTree
 from curved_screen_addon import api, compat
 from curved_screen_addon.screen.attachment.attach import attach, detach
 
-from .bend_support import (  # noqa: F401
+from .bend_support import (
     carried_normals,
     census,
     farthest,
-    groups,
     panel,
     select,
     surface_samples,
@@ -22,7 +21,7 @@ from .bend_support import (  # noqa: F401
 )
 from .support import add_camera, add_object, degrees_between, evaluated, run_in_new_blender
 
-pytestmark = pytest.mark.usefixtures("groups")
+pytestmark = pytest.mark.usefixtures("trees")
 PLACE = np.array([0.6, -0.02, 0.3])
 
 

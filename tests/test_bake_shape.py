@@ -7,10 +7,10 @@ import pytest
 from curved_screen_addon import api, compat
 from curved_screen_addon.core.morph import fit_keys
 
-from .bend_support import census, farthest, groups, panel, primitive, select, text, unwrapped  # noqa: F401
+from .bend_support import census, farthest, panel, primitive, text, unwrapped
 from .support import add_camera, add_object, degrees_between, evaluated, render, values
 
-pytestmark = pytest.mark.usefixtures("groups")
+pytestmark = pytest.mark.usefixtures("trees")
 
 
 def screen():

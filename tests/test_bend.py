@@ -8,10 +8,9 @@ from mathutils import Euler
 from curved_screen_addon import api, compat
 from curved_screen_addon.nodes.bend import BEND
 
-from .bend_support import (  # noqa: F401
+from .bend_support import (
     carried_normals,
     census,
-    groups,
     panel,
     primitive,
     select,
@@ -21,7 +20,7 @@ from .bend_support import (  # noqa: F401
 )
 from .support import add_camera, add_object, degrees_between, evaluated, values
 
-pytestmark = pytest.mark.usefixtures("groups")
+pytestmark = pytest.mark.usefixtures("trees")
 # For each facing, the viewer's right, the direction away from the viewer, and up.
 FRAMES = {
     "-Y": [(1, 0, 0), (0, 1, 0), (0, 0, 1)],

@@ -9,10 +9,9 @@ from mathutils.bvhtree import BVHTree
 
 from curved_screen_addon import api, compat
 
-from .bend_support import (  # noqa: F401
+from .bend_support import (
     carried_normals,
     farthest,
-    groups,
     panel,
     primitive,
     surface_samples,
@@ -22,7 +21,7 @@ from .bend_support import (  # noqa: F401
 )
 from .support import add_object, degrees_between, evaluated, unit, values
 
-pytestmark = pytest.mark.usefixtures("groups")
+pytestmark = pytest.mark.usefixtures("trees")
 UPRIGHT = (np.pi / 2, 0, 0)
 
 
@@ -190,6 +189,20 @@ def test_flat_faces_come_out_smooth_between_sharp_edges(shape):
     assert errors.max() < (0.05 if compat.CAN_SET_NORMALS else 1.6)
     if shape in ("plane", "strip"):
         assert np.median(errors) < 0.01
+
+
+@pytest.mark.parametrize("body", ["LT", "Settings"])
+def test_the_front_of_a_text_is_evenly_shaded(body):
+    obj = text(body)
+    api.bend(obj, radius=1.5, amount=0)
+    mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh()
+    sizes = values(mesh.polygons, "loop_total", dtype=np.int32)
+    of_face = np.repeat(values(mesh.polygons, "normal", 3), sizes, axis=0)
+    is_large = np.repeat(values(mesh.polygons, "area") > 1e-6, sizes)
+    is_front = is_large & (of_face[:, 2] > 0.99)
+    assert (
+        degrees_between(values(mesh.corner_normals, "vector", 3)[is_front], np.array([0, 0, 1])).max() < 0.1
+    )
 
 
 @pytest.mark.skipif(not compat.CAN_SET_NORMALS, reason="Blender 4.3 can't set normals")

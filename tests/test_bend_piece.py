@@ -6,10 +6,10 @@ import pytest
 
 from curved_screen_addon import api
 
-from .bend_support import census, farthest, groups, panel, select, text, unwrapped, wrapped  # noqa: F401
+from .bend_support import census, farthest, panel, select, text, unwrapped, wrapped
 from .support import add_camera, add_object, evaluated, run_in_new_blender
 
-pytestmark = pytest.mark.usefixtures("groups")
+pytestmark = pytest.mark.usefixtures("trees")
 
 
 @pytest.fixture(params=["empty", "mesh"])

@@ -85,8 +85,15 @@ def _smooth_between_edges(mesh: Socket) -> Socket:
     graph = mesh.graph
     is_flat = ~graph.add("GeometryNodeInputShadeSmooth")
     is_corner = is_flat & (graph.add("GeometryNodeInputMeshEdgeAngle") > 0.01)
+    # A face without area, as in the letter T, has any normal once it is cut, and would pass that on.
+    ends = graph.node("GeometryNodeInputMeshEdgeVertices")
+    length = graph.vector_math("DISTANCE", ends["Position 1"], ends["Position 2"])
+    is_sliver = graph.add("GeometryNodeInputMeshFaceArea") < 1e-5 * length * length
+    is_sharp = is_corner | graph.add(
+        "GeometryNodeFieldOnDomain", {0: is_sliver}, data_type="BOOLEAN", domain="FACE"
+    )
     mesh = graph.add(
-        "GeometryNodeSetShadeSmooth", {0: mesh, "Selection": is_corner, "Shade Smooth": False}, domain="EDGE"
+        "GeometryNodeSetShadeSmooth", {0: mesh, "Selection": is_sharp, "Shade Smooth": False}, domain="EDGE"
     )
     return graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE")
 

@@ -21,8 +21,8 @@ _FEATURES = (
 def register() -> None:
     for name in _FEATURES:
         import_module(f".{name}", __package__).register()
-    if not import_module("bpy").app.binary_path:
-        # The bpy wheel hangs at exit while a class is registered.
+    if not import_module("bpy").app.binary_path and not __name__.startswith("bl_ext."):
+        # The bpy wheel hangs at exit while a class is registered, and disables only extensions by itself.
         atexit.register(unregister)
 
 

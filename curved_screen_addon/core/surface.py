@@ -11,7 +11,7 @@ from .errors import CurvedScreenError
 from .shape import Section, Shape
 
 # Rays are cast this many at a time, which keeps the working arrays in the processor's cache.
-_BATCH = 8192
+_BATCH = 16_384
 # A ray aimed at an edge of the 32-bit mesh still hits. A share of the screen's size.
 _MARGIN = 2e-7
 
@@ -92,13 +92,14 @@ class Surface(NamedTuple):
             raise CurvedScreenError(
                 f"Ray {number} needs a finite origin, and a finite direction of some length"
             )
-        offset -= earliest * direction
+        step = earliest * direction
+        offset -= step
         found = self._nearest(Rays(inverse @ offset, inverse @ direction, earliest), sections)
         (t, x, z), normal = found[:3], inverse.T @ found[3:]
         distance = np.subtract(t, earliest, out=hits.distance[batch])
         np.greater_equal(distance, 0, out=hits.hit[batch])
         np.less(_dot(normal, direction), 0, out=hits.front[batch])
-        np.add(origin, distance * direction, out=hits.position.T[:, batch])
+        np.add(origin, np.multiply(distance, direction, out=step), out=hits.position.T[:, batch])
         np.multiply(normal, 1 / np.sqrt(_dot(normal, normal)), out=hits.normal.T[:, batch])
         u = np.clip((x - self.shape.low) * (1 / self.shape.total_width), 0, 1, out=hits.uv[batch, 0])
         v = np.clip(z * (1 / self.shape.height) + 0.5, 0, 1, out=hits.uv[batch, 1])

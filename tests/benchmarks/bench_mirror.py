@@ -114,6 +114,13 @@ def in_new_process(count, is_ours):
     return json.loads(next(line for line in output.splitlines() if line.startswith("{")))
 
 
+def medians(count, rounds):
+    """Ours and the peer's. They take turns, so a busy moment weighs on both alike."""
+    pairs = [(in_new_process(count, True), in_new_process(count, False)) for _ in range(rounds)]
+    sides = zip(*pairs, strict=True)
+    return [{work: statistics.median(run[work] for run in runs) for work in runs[0]} for runs in sides]
+
+
 def idle_ms():
     """What our handler takes in a file without a mirror, on the kind of update that costs it most."""
     _, strokes = add_sketch(10_000)
@@ -126,8 +133,8 @@ def idle_ms():
 
 
 def rows():
-    for count in (1000, 10_000):
-        ours, peer = in_new_process(count, True), in_new_process(count, False)
+    for count, rounds in ((1000, 9), (10_000, 3)):
+        ours, peer = medians(count, rounds)
         for work, target in TARGETS.items():
             unit = "MB" if work == "Extra memory" else "CPU ms"
             yield Row(

@@ -55,7 +55,7 @@ def ray_rows():
         times = alternating_ms(
             lambda _: screen.ray_cast(origins, directions),  # noqa: B023
             lambda _: [tree.ray_cast(origin, direction) for origin, direction in rays],  # noqa: B023
-            repeats=3,
+            repeats=7 if target else 3,
         )
         yield Row(f"Cast 500,000 rays at {name}", "A `BVHTree.ray_cast` loop", *times, target)
     peaks = []

@@ -10,27 +10,34 @@ from .. import extension
 from ..support import run_in_new_blender
 from .measure import Row
 
-INSTALL = "bpy.ops.extensions.package_install_files(filepath={!r}, repo='user_default')"
+INSTALL = (
+    "bpy.ops.extensions.package_install_files(filepath={!r}, repo='user_default', enable_on_install=False)"
+)
 TIME = """
-import addon_utils, json, time
+import gc, importlib, json, time
 
 def milliseconds(work):
+    # Blender's own start leaves a full collection due, which would fall to whatever runs next.
+    gc.collect()
     start = time.perf_counter()
     work()
     return (time.perf_counter() - start) * 1000
 
-enable = lambda: addon_utils.enable("bl_ext.user_default.curved_screen")
+enable = lambda: importlib.import_module("bl_ext.user_default.curved_screen").register()
 add = lambda: (bpy.ops.curved_screen.add(), bpy.context.view_layer.update())
 print("TIMES", json.dumps([milliseconds(work) for work in (enable, add, add)]))
+importlib.import_module("bl_ext.user_default.curved_screen").unregister()
 """
 
 
 def rows():
     with tempfile.TemporaryDirectory() as folder:
         environment = {**os.environ, "BLENDER_USER_RESOURCES": f"{folder}/user"}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)
         run_in_new_blender(INSTALL.format(str(extension.build(Path(folder)))), folder, environment)
-        outputs = [run_in_new_blender(TIME, folder, environment) for _ in range(7)]
+        outputs = [run_in_new_blender(TIME, folder, environment) for _ in range(10)]
     runs = [json.loads(output.split("TIMES")[1].splitlines()[0]) for output in outputs]
-    enable, first, second = map(statistics.median, zip(*runs, strict=True))
+    enable, first, second = map(statistics.median, zip(*runs[1:], strict=True))
     yield Row("Enable the add-on", "The budget", enable, 50, 1)
+    yield Row("Enable it for the first time, when Python compiles it", "Later", runs[0][0], enable, None)
     yield Row("Add a file's first screen, which builds the node groups", "The second", first, second, None)

@@ -12,7 +12,7 @@ from ..support import add_camera, add_object
 from ..viewer_support import set_sky, use_cycles
 from .measure import Row, milliseconds
 
-SIZE, SAMPLES, PAIRS = (720, 240), 16, 5
+SIZE, SAMPLES, PAIRS = (720, 240), 16, 7
 
 
 def rows():

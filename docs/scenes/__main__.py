@@ -20,7 +20,7 @@ def demo() -> None:
     folder = FOLDER.parents[1] / "build"
     folder.mkdir(exist_ok=True)
     build("demo")
-    studio.render(folder / "demo.png")
+    import_module(".demo", __package__).render(folder / "demo.png")
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "demo.blend"))
     print(f"Saved {folder / 'demo.blend'} and {folder / 'demo.png'}")
 

@@ -11,11 +11,22 @@ from curved_screen_addon import api
 from . import studio
 from .billboard import add_billboard
 from .sketch_file import write_sketch
+from .studio import Point
+
+# The camera looks at the billboard's corner, which stands at the origin.
+BEARING, DISTANCE, FLOOR = math.radians(40), 23, 2.5
+
+
+def _in_view(left: float, distance: float, height: float) -> Point:
+    """From the camera: degrees to the left of the corner, how far, and how high above the floor."""
+    heading = BEARING + math.radians(left)
+    x = DISTANCE * math.sin(BEARING) - distance * math.sin(heading)
+    return x, distance * math.cos(heading) - DISTANCE * math.cos(BEARING), FLOOR + height
 
 
 def _add_screen() -> None:
-    screen = api.add_screen(width=11.2, height=6.3, radius=6.5, thickness=0.15)
-    screen.object.location, screen.object.rotation_euler.z = (-17.6, 0.5, 3.6), math.radians(32)
+    screen = api.add_screen(width=7.68, height=4.32, radius=4, thickness=0.12)
+    screen.object.location, screen.object.rotation_euler.z = _in_view(27.4, 27, 2.35), math.radians(82)
     for frame, amount in ((1, 1), (48, 0), (96, 1)):
         screen.amount = amount
         screen.keyframe("amount", frame)
@@ -25,16 +36,20 @@ def _add_sketch(folder: str) -> None:
     path = Path(folder, "Butterfly.tilt")
     write_sketch(path)
     root = api.import_tilt(path)
-    root.location, root.scale, root.rotation_euler.z = (-8.1, -2.5, -1.2), (4.2,) * 3, math.radians(10)
+    root.location, root.scale = _in_view(12.9, 23, -1.05), (2.9,) * 3
+    root.rotation_euler.z = math.radians(48)
 
 
 def build() -> None:
     scene, billboard = bpy.context.scene, add_billboard()
-    studio.stage(size=24)
-    studio.light((2, -14, 9), (-4, 0, 4), 0.5)
+    studio.stage(size=24, floor=FLOOR)
+    studio.light(_in_view(0, 10, 7), _in_view(8, 23, 2), 0.5)
     viewer = scene.camera = billboard.viewer
-    viewer.location, viewer.data.lens = (3.5, -30, 4.6), 42
-    studio.aim(viewer, (-9.3, 0, 3.7))
+    viewer.location, viewer.data.lens = _in_view(0, 0, 1.7), 45
+    studio.aim(viewer, _in_view(14.4, 23, 1.7))
+    # From this high a viewer, the ring would pass the display's lower edge.
+    for name in ("Planet", "Ring"):
+        bpy.data.objects[name].location.z += 0.35
     scene.render.engine, scene.cycles.samples, scene.cycles.max_bounces = "CYCLES", 8, 4
     scene.frame_end = 96
     with tempfile.TemporaryDirectory() as folder:
@@ -43,6 +58,10 @@ def build() -> None:
         content.hide_render = content.hide_viewport = True
         _add_sketch(folder)
     _add_screen()
-    bpy.ops.mesh.primitive_cube_add(size=1, location=(-2.05, 2.05, 1.6), scale=(3.7, 3.7, 3.2))
+    bpy.ops.mesh.primitive_cube_add(size=1, location=(-2.1, 2.1, FLOOR + 0.35), scale=(3.5, 3.5, 0.7))
     bpy.context.object.name = "Plinth"
-    bpy.context.object.data.materials.append(studio.material("Plinth", (0.04, 0.045, 0.055)))
+    bpy.context.object.data.materials.append(studio.material("Plinth", (0.02, 0.023, 0.032)))
+
+
+def render(path: Path) -> None:
+    studio.render(path, (1400, 520))

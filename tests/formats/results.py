@@ -1,0 +1,74 @@
+"""What an open file shows, and what its settings read, on each of the recorded frames."""
+
+from collections import defaultdict
+
+import bpy
+import numpy as np
+
+from curved_screen_addon import api
+
+from ..support import render, unit, values
+from .scenes import FRAMES
+
+SCREEN = "width height radius amount thickness keep_radius resolution viewer leave_out"
+PICTURE = "fit crop tiling offset shading color brightness metallic roughness show_pixels pixel_gap"
+VIDEO = "video_start video_loop video_length"
+SMOOTH, WALL = "radius_vertical segments", "columns rows joint_angle cabinet_size cabinet_pixels joint_limits"
+BEND = "radius facing tolerance radius_vertical amount keep_radius max_faces subdivide"
+
+
+def corners():
+    """For each object and its copies: each face corner's place, UV and normal, or each pencil point's radius."""
+    found = defaultdict(list)
+    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+        mesh, matrix = instance.object.data, np.array(instance.matrix_world)
+        if isinstance(mesh, bpy.types.Mesh) and mesh.loops:
+            points = values(mesh.vertices, "co", 3)[values(mesh.loops, "vertex_index", dtype=np.int32)]
+            normals = unit(values(mesh.corner_normals, "vector", 3) @ np.linalg.inv(matrix[:3, :3]))
+            uv = values(mesh.uv_layers[0].uv, "vector", 2) if mesh.uv_layers else np.zeros((len(points), 2))
+            rows = np.hstack([points @ matrix[:3, :3].T + matrix[:3, 3], uv, normals])
+            found[instance.object.original.name].append(rows)
+        elif instance.object.type == "GREASEPENCIL":
+            for stroke in mesh.layers[0].current_frame().drawing.strokes:
+                rows = [
+                    [*(instance.matrix_world @ at.position), at.radius, 0, 0, 0, 0] for at in stroke.points
+                ]
+                found[instance.object.original.name].append(rows)
+    return {name: np.vstack(rows).astype(np.float32) for name, rows in found.items()}
+
+
+def settings():
+    """By object, as the API reads them."""
+    found = {}
+
+    def read(label, view, names):
+        for name in names.split():
+            value = getattr(view, name)
+            found[f"{label}.{name}"] = np.array(getattr(value, "name", "None" if value is None else value))
+
+    for obj in bpy.data.objects:
+        if api.is_screen(obj):
+            screen = api.Screen(obj)
+            read(obj.name, screen, f"{SCREEN} {PICTURE} {VIDEO} {WALL if screen.is_wall else SMOOTH}")
+            for side in ("left_wing", "right_wing"):
+                read(f"{obj.name}.{side}", getattr(screen, side), "width radius hinge gap")
+        elif obj.name in ("Plane", "Sphere", "Logo", "Plate"):
+            read(obj.name, api.Bend(obj), BEND)
+        elif api.is_mirrored(obj):
+            read(obj.name, api.Mirror(obj), "axes group order")
+        elif obj.name == "Imported":
+            read(obj.name, api.Sketch(obj), "reveal width shape shading found")
+        if obj.rigid_body:
+            read(obj.name, obj.rigid_body, "type kinematic collision_shape")
+    return found
+
+
+def results(folder, with_settings=True):
+    found, scene = {}, bpy.context.scene
+    for frame in FRAMES:
+        scene.frame_set(frame)
+        kinds = {"corners": corners(), "setting": settings() if with_settings else {}}
+        if scene.camera:
+            kinds["render"] = {"pixels": render(folder / "shown.png", (32, 32), samples=64)[..., :3]}
+        found |= {f"{kind} {frame} {name}": value for kind in kinds for name, value in kinds[kind].items()}
+    return found

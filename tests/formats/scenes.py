@@ -1,0 +1,139 @@
+"""Small scenes that use everything the add-on stores in a file, each setting away from its default."""
+
+import math
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from curved_screen_addon import api
+
+from .. import tilt_support
+from ..bend_support import panel, primitive, text
+from ..content_support import save_picture, save_sequence, save_video
+from ..mirror_support import add_collection, add_stroke
+from ..support import add_camera, add_object
+from ..viewer_support import glowing, set_sky
+
+FRAMES = (1, 3, 6)
+
+
+def key(view, **ranges):
+    for setting, (first, last) in ranges.items():
+        for frame, value in ((FRAMES[0], first), (FRAMES[-1], last)):
+            setattr(view, setting, value)
+            view.keyframe(setting, frame)
+
+
+def key_object(obj, setting, first, last):
+    for frame, value in ((FRAMES[0], first), (FRAMES[-1], last)):
+        setattr(obj, setting, value)
+        obj.keyframe_insert(setting, frame=frame)
+
+
+def named(view, name, location):
+    view.object.name, view.object.location = name, location
+    return view
+
+
+def screens(_):
+    winged = named(api.add_screen(segments=6, resolution=(48, 16)), "Winged", (0, 0, 0))
+    key(winged, width=(2, 2.5), height=(1, 0.8), radius=(2, 3), amount=(0.2, 1), thickness=(0.02, 0.1))
+    key(winged.left_wing, width=(0.5, 1), radius=(1, 2), hinge=(0.2, 0.6), gap=(0.01, 0.1))
+    key(winged.right_wing, width=(1, 0.4), radius=(-1, -3), hinge=(-0.3, 0.3), gap=(0.2, 0.05))
+    key_object(winged.object, "scale", (1, 1, 1), (-1.5, 1, 2))
+    winged.attach(panel("Label", 0.8, 0.2, location=(0.3, -0.02, 0.2)))
+    winged.attach(panel("Knob", 0.1, 0.1, location=(-0.7, -0.05, -0.2)), mode="RIGID")
+
+    dome = named(api.add_screen(height=0.3, radius=-2, thickness=0, resolution=(32, 8)), "Dome", (0, 0, 3))
+    dome.object.scale.x, dome.keep_radius, dome.picture = 2, False, None
+    key(dome, radius_vertical=(4, 6), segments=(3, 5))
+    driver = dome.object.driver_add(dome.data_path("radius")).driver
+    driver.expression = "-2 - frame"
+
+    wall = api.add_led_wall(3, 2, cabinet_size=(0.6, 0.4), cabinet_pixels=(12, 8), thickness=0.05)
+    named(wall, "Wall", (0, 0, -3)).joint_limits = (0.4, 0.1)
+    key(wall, joint_angle=(0.1, 0.3), amount=(0.5, 1), columns=(3, 4), rows=(2, 3))
+    key(wall.left_wing, width=(0.6, 1.2), radius=(-9, -3), hinge=(0.5, 0.1), gap=(0, 0.1))
+    wall.right_wing.columns = 2
+    wall.attach(panel("Sign", 1, 0.2, location=(0, -0.05, -3)))
+    wall.make_collider()
+
+
+def bends(_):
+    sheet = primitive("plane")
+    sheet.scale.x = 1.5
+    bend = api.bend(sheet, tolerance=0.02)
+    key(bend, radius=(2, -3), amount=(0.3, 1), radius_vertical=(5, 4))
+
+    ball = primitive("uv_sphere", segments=8, ring_count=4, location=(4, 0, 0), scale=(2, 1, 1))
+    ball.data.shade_smooth()
+    bend = api.bend(ball, radius=4, facing="X", keep_radius=False, max_faces=300, tolerance=0.01)
+    bend.subdivide = True
+    key(bend, amount=(1, 0.5))
+
+    logo = add_object("Logo", location=(0, 0, 3), rotation_euler=(0, 0, 0.4))
+    key_object(panel("Plate", parent=logo), "location", (0, 0.1, 0), (0.5, 0.1, 0))
+    text("LT", parent=logo, rotation_euler=(math.pi / 2, 0, 0))
+    key(api.bend(logo, radius=1.5, tolerance=0.01), amount=(0.1, 1))
+
+
+def sketches(folder):
+    outer = add_object("Outer", scale=(1, -2, 1))
+    key_object(outer, "rotation_euler", (0.1, 0.2, 0.3), (0.5, 0, 1))
+    key_object(add_stroke(outer, name="Moving"), "location", (1, 0, 0), (2, 1, 1))
+    add_collection("Elsewhere", add_stroke(outer, name="Filed"))
+    add_stroke(outer, (2, 2, 2), name="Hidden").hide_set(True)
+    inner = add_object("Inner", parent=outer, location=(3, 0, 1))
+    add_stroke(inner, (0.5, 0.1, 0), name="Petal")
+    api.mirror_children(inner, group="Cnv", order=3)
+    api.mirror_children(outer, axes="XZ").leave_out(add_stroke(outer, (1, 1, -1), name="Single"))
+
+    strokes = tilt_support.scribbles(2) + tilt_support.with_copies(
+        tilt_support.scribbles(6, 1), (1, 0.5, 0), 1
+    )
+    sketch = api.Sketch(api.import_tilt(tilt_support.write(folder, strokes, "Imported.tilt")))
+    assert sketch.found.planes == 1
+    sketch.shape, sketch.shading = "TUBE", "UNLIT"
+    key(sketch, reveal=(0.3, 1), width=(2, 3))
+    pencil = api.import_tilt(tilt_support.write(folder, strokes, "Pencil.tilt"), grease_pencil=True)
+    key(api.Sketch(pencil), reveal=(0.4, 1), width=(1, 2))
+
+
+def pictures(folder):
+    """The picture files lie beside the .blend."""
+    bpy.context.scene.view_settings.view_transform = "Standard"
+    add_camera((0, -6, 0), ortho_scale=4)
+    set_sky((0.8, 0.8, 0.8))
+    still, lit, video, sequence = (
+        named(api.add_screen(2, 2, 0, segments=1, resolution=(4, 4)), name, (x, 0, z))
+        for name, x, z in (("Still", -1, 1), ("Lit", 1, 1), ("Video", -1, -1), ("Sequence", 1, -1))
+    )
+    y, x = np.indices((16, 32))
+    still.picture = save_picture(folder / "still.png", np.dstack([x * 8, y * 16, 200 - x * 4]))
+    still.fit, still.show_pixels, still.pixel_gap = "FILL", True, 0
+    key(still, crop=((0, 0, 1, 1), (0.25, 0.1, 0.9, 0.8)), offset=((0, 0), (0.1, 0.2)), brightness=(1, 0.5))
+    lit.picture, lit.shading, lit.fit, lit.tiling = None, "STANDARD", "STRETCH", (2, 3)
+    key(lit, color=((1, 0.2, 0.1), (0.1, 0.3, 1)), metallic=(0.9, 1), roughness=(0.1, 0.2))
+    video.picture = save_video(folder / "video.mp4", 3)
+    video.video_start = 2
+    sequence.open_picture(save_sequence(folder, (1, 2, 3))[0], sequence=True)
+    sequence.video_start, sequence.video_loop = 3, False
+    for image in bpy.data.images:
+        image.filepath = f"//{Path(image.filepath).name}"
+
+
+def viewer(_):
+    """Opens on the content scene."""
+    bpy.context.scene.render.engine = "CYCLES"
+    bpy.context.scene.view_settings.view_transform = "Standard"
+    set_sky((0.1, 0.2, 0.4))
+    screen = named(api.add_screen(3, 3, 4, segments=4, resolution=(32, 32)), "Stage", (0, 0, 0))
+    key(screen, amount=(0, 1))
+    key_object(screen.add_viewer(), "location", (-1, -4, 0), (1, -3, 0.5))
+    panel("Backdrop", location=(0, 2, 0.5)).data.materials.append(glowing((1, 0.5, 0.1)))
+    screen.leave_out = add_collection("Building", panel("Facade", location=(0, -1, 0)))
+    bpy.context.window.scene = screen.set_up_content_scene()
+
+
+SCENES = {build.__name__: build for build in (screens, bends, sketches, pictures, viewer)}

@@ -1,0 +1,87 @@
+"""Files saved by every released format open as they were: with the add-on, without it, and upgraded."""
+
+import shutil
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+
+from curved_screen_addon import compat
+from curved_screen_addon.nodes import upgrade
+
+from .formats.results import results
+from .mirror_support import without_the_add_on
+
+FIXTURES = sorted(Path(__file__).parent.glob("formats/*/*.blend"))
+each_fixture = pytest.mark.parametrize("path", FIXTURES, ids=lambda path: f"{path.parent.name}-{path.stem}")
+
+
+def worst_normal(rows, others):
+    """In degrees, between corners with the same place and UV. Infinite if one has no such partner."""
+    worst = 0
+    for part in np.array_split(rows, len(rows) // 256 + 1):
+        is_match = np.abs(part[:, None, :5] - others[None, :, :5]).max(axis=2) < 2e-5
+        gaps = np.linalg.norm(part[:, None, 5:] - others[None, :, 5:], axis=2)
+        worst = max(worst, np.where(is_match, gaps, np.inf).min(axis=1).max())
+    return np.degrees(worst)
+
+
+def assert_as_saved(path, folder, with_add_on=True):
+    with np.load(path.with_suffix(".npz")) as file, np.load(path.with_suffix(".exact.npz")) as with_normals:
+        saved = {key: file[key] for key in file if with_add_on or not key.startswith("setting")}
+        # Blender 4.3 saved the files and can't set normals. In later ones the add-on makes them exact.
+        exact = dict(with_normals) if with_add_on and compat.CAN_SET_NORMALS else {}
+    found = results(folder, with_settings=with_add_on)
+    assert sorted(found) == sorted(saved)
+    for key, value in saved.items():
+        assert found[key].shape == value.shape, key
+        if key.startswith("corners"):
+            assert np.isfinite(worst_normal(value, found[key])), key
+            expected = exact.get(key, value)
+            assert max(worst_normal(found[key], expected), worst_normal(expected, found[key])) < 0.1, key
+        elif value.dtype.kind == "U":
+            assert found[key] == value, key
+        else:
+            tolerance = 0.03 if key.startswith("render") else 1e-6
+            np.testing.assert_allclose(found[key], value, rtol=1e-6, atol=tolerance, err_msg=key)
+
+
+def open_file(path):
+    bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False)
+
+
+def test_the_fixtures_hold_every_node_group():
+    found = set()
+    for path in FIXTURES:
+        open_file(path)
+        found |= {tree.get("curved_screen_kind") for tree in bpy.data.node_groups}
+    assert set(upgrade.KNOWN) <= found
+
+
+@each_fixture
+def test_opens_as_saved(path, tmp_path):
+    open_file(path)
+    assert_as_saved(path, tmp_path)
+
+
+@each_fixture
+def test_opens_without_the_add_on(path, tmp_path):
+    with without_the_add_on():
+        open_file(path)
+        assert_as_saved(path, tmp_path, with_add_on=False)
+
+
+@each_fixture
+def test_opens_as_saved_after_its_node_groups_are_rebuilt(path, tmp_path):
+    outdated = shutil.copytree(path.parent, tmp_path / "outdated") / path.name
+    with without_the_add_on():
+        open_file(outdated)
+        ours = [tree for tree in bpy.data.node_groups if "curved_screen_version" in tree]
+        assert ours
+        for tree in ours:
+            tree["curved_screen_version"] = 0
+            tree.nodes.clear()
+        bpy.ops.wm.save_mainfile()
+    open_file(outdated)
+    assert_as_saved(path, tmp_path)

@@ -1,5 +1,6 @@
 """Reads back what Blender evaluates and renders."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -100,6 +101,8 @@ def run_in_new_blender(code, cwd, env=None):
         command = [bpy.app.binary_path, *options, script]
     else:
         command = [sys.executable, script]
+    # Blender 4 takes relative paths from PWD, not from the working directory.
+    env = {**(env or os.environ), "PWD": str(cwd)}
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=90, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

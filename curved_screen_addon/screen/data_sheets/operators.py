@@ -12,8 +12,9 @@ from ..ui import ScreenOperator
 from .files import CABINETS, MONITORS, ROOT, apply_preset
 
 
-class _AddPreset(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
-    preset_defines = ["sheet = bpy.context.scene.curved_screen"]
+def _paths(*figures: str) -> list[str]:
+    """In full: on Python 3.13, Blender 4.3 forgets what `preset_defines` defines."""
+    return [f"bpy.context.scene.curved_screen.{figure}" for figure in figures]
 
 
 class CURVED_SCREEN_OT_apply_preset(ScreenOperator):
@@ -30,24 +31,24 @@ class CURVED_SCREEN_OT_apply_preset(ScreenOperator):
         apply_preset(ScreenModel(context.object), bpy.path.display_name(self.filepath, title_case=False))
 
 
-class CURVED_SCREEN_OT_monitor_preset_add(_AddPreset):
+class CURVED_SCREEN_OT_monitor_preset_add(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
     """Save this screen's size, radius and resolution as a preset, or remove one"""
 
     bl_idname = "curved_screen.monitor_preset_add"
     bl_label = "Add Monitor Preset"
     preset_menu = "CURVED_SCREEN_PT_monitor_presets"
     preset_subdir = MONITORS
-    preset_values = ["sheet.size_mm", "sheet.radius_mm", "sheet.pixels"]
+    preset_values = _paths("size_mm", "radius_mm", "pixels")
 
 
-class CURVED_SCREEN_OT_cabinet_preset_add(_AddPreset):
+class CURVED_SCREEN_OT_cabinet_preset_add(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
     """Save this wall's cabinet as a preset, or remove one"""
 
     bl_idname = "curved_screen.cabinet_preset_add"
     bl_label = "Add Cabinet Preset"
     preset_menu = "CURVED_SCREEN_PT_cabinet_presets"
     preset_subdir = CABINETS
-    preset_values = ["sheet.size_mm", "sheet.thickness_mm", "sheet.pixels", "sheet.joint_limits_degrees"]
+    preset_values = _paths("size_mm", "thickness_mm", "pixels", "joint_limits_degrees")
 
 
 class CURVED_SCREEN_PT_monitor_presets(PresetPanel, bpy.types.Panel):

@@ -5,8 +5,9 @@ import re
 
 import bpy
 
-from curved_screen_addon import api
+from curved_screen_addon import api, compat
 from curved_screen_addon.nodes import upgrade
+from curved_screen_addon.nodes.bend_normals import NORMALS
 
 from .support import ROOT
 
@@ -64,6 +65,8 @@ def make_targets():
 def test_no_public_name_has_gone(request, trees):
     present = {*python_names(), *operator_names(), *input_names(), *make_targets()}
     recorded = set(RECORD.read_text().splitlines())
+    if not compat.CAN_SET_NORMALS:
+        present |= {name for name in recorded if name.startswith(f"nodes.{NORMALS.name}[")}
     assert sorted(recorded - present) == []
     if request.config.getoption("--record-public-names"):
         RECORD.write_text("".join(f"{name}\n" for name in sorted(present)))

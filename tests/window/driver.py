@@ -3,6 +3,7 @@
 import os
 import struct
 import sys
+import time
 import traceback
 from contextlib import contextmanager
 from operator import attrgetter
@@ -40,6 +41,14 @@ def settle(steps=3):
     for _ in range(steps):
         area().tag_redraw()
         yield
+
+
+def wait_for(condition):
+    """Patiently: without a GPU, the first Material Preview compiles shaders for a minute."""
+    deadline = time.monotonic() + 240
+    while not condition():
+        assert time.monotonic() < deadline
+        yield from settle(1)
 
 
 def look(distance=4.0, at=(0, 0, 0), pitch=1.2, turn=0.45):

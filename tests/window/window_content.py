@@ -1,6 +1,5 @@
 import json
 import tempfile
-import time
 from pathlib import Path
 
 import bpy
@@ -11,6 +10,7 @@ from curved_screen_addon.screen.content.operators import CURVED_SCREEN_FH_pictur
 
 from ..content_support import grey_of, save_picture, save_video
 from . import driver
+from .driver import wait_for
 
 
 def add(make=api.add_screen, distance=3.2, **settings):
@@ -28,13 +28,6 @@ def add(make=api.add_screen, distance=3.2, **settings):
 def color_at(point):
     x, y = driver.on_screen(point)
     return driver.pixels()[round(y), round(x)].astype(int)
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        yield from driver.settle(1)
 
 
 def test_solid_view_shows_the_test_picture():

@@ -1,4 +1,5 @@
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -17,11 +18,48 @@ def press(operator, **properties):
         return getattr(bpy.ops.curved_screen, operator)("INVOKE_DEFAULT", True, **properties)
 
 
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        yield
+class TakingTurns:
+    """Lets either the window draw or a render run.
+
+    On a virtual display, Blender dies of GLXBadContext when both happen at once, also without the add-on.
+    """
+
+    def __init__(self):
+        self.is_waiting, self.may_run, self.has_ended = (threading.Event() for _ in range(3))
+        self.handlers = {"render_init": self._hold, "render_complete": self._end, "render_cancel": self._end}
+
+    def __enter__(self):
+        for event, handler in self.handlers.items():
+            getattr(bpy.app.handlers, event).append(handler)
+        return self
+
+    def __exit__(self, *_):
+        self.may_run.set()
+        for event, handler in self.handlers.items():
+            getattr(bpy.app.handlers, event).remove(handler)
+
+    def _hold(self, *_):
+        self.is_waiting.set()
+        self.may_run.wait()
+        self.may_run.clear()
+
+    def _end(self, *_):
+        self.has_ended.set()
+
+    def finish_render(self):
+        assert self.is_waiting.wait(120)
+        self.is_waiting.clear()
+        self.may_run.set()
+        assert self.has_ended.wait(120)
+        self.has_ended.clear()
+        # The render's thread lets go of its context last.
+        time.sleep(0.5)
+
+    def until(self, condition):
+        for _ in driver.wait_for(condition):
+            if self.is_waiting.is_set():
+                self.finish_render()
+            yield
 
 
 def is_done():
@@ -67,20 +105,21 @@ def test_esc_stops_an_animation_and_it_resumes():
     ui.select_only(bpy.context, [screen.object])
     bpy.context.preferences.view.render_display_type = "NONE"
     screen.resolution, scene.render.use_overwrite = (32, 16), False
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, TakingTurns() as turns:
         folder, scene.render.filepath, scene.frame_end = Path(name), f"{name}/", 250
         assert screen.picture
         before = snapshot()
         assert press("render_content", animation=True, method="VIEWS") == {"RUNNING_MODAL"}
-        yield from until(lambda: any(folder.iterdir()))
+        yield from turns.until(lambda: any(folder.iterdir()))
+        turns.finish_render()
         yield from driver.press("ESC")
-        yield from until(is_done)
+        yield from turns.until(is_done)
         assert snapshot() == before
         stamps = {path: path.stat().st_mtime_ns for path in folder.iterdir()}
         assert len(stamps) < 250
         scene.frame_end = len(stamps) + 1
         press("render_content", animation=True, method="VIEWS")
-        yield from until(is_done)
+        yield from turns.until(is_done)
         assert len(list(folder.iterdir())) == len(stamps) + 1
         assert all(path.stat().st_mtime_ns == stamp for path, stamp in stamps.items())
 
@@ -90,10 +129,10 @@ def test_render_content_shows_the_picture_and_preview_puts_it_on_the_screen():
     add_markers(screen)
     ui.select_only(bpy.context, [screen.object])
     bpy.context.preferences.view.render_display_type = "WINDOW"
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, TakingTurns() as turns:
         scene.render.filepath = f"{name}/"
         press("render_content")
-        yield from until(is_done)
+        yield from turns.until(is_done)
         yield from driver.screenshot("viewer_rendered")
         window = bpy.context.window_manager.windows[-1]
         assert window.screen.areas[0].spaces.active.image.filepath == f"{name}/CurvedScreen_0001.png"

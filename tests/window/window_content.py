@@ -86,8 +86,13 @@ def test_a_dropped_video_plays_on_the_screen_under_the_pointer():
         # A drop can't be simulated. It asks the file handler, then invokes its operator with the path.
         with driver.in_view():
             assert CURVED_SCREEN_FH_picture.poll_drop(bpy.context)
-            bpy.ops.curved_screen.open_picture("INVOKE_DEFAULT", filepath=str(clip))
+            bpy.ops.ed.undo_push(message="Move")
+            bpy.ops.curved_screen.open_picture("INVOKE_DEFAULT", True, filepath=str(clip))
         assert (target.video_length, active.video_length) == (6, 0)
+        with driver.in_view():
+            assert bpy.context.active_operator.name == "Open Picture"
+            assert bpy.ops.ed.undo_redo() == {"FINISHED"}
+        assert [api.Screen(obj).video_length for obj in bpy.data.objects] == [6, 0]
         for frame in (2, 5):
             bpy.context.scene.frame_set(frame)
             yield from wait_for(lambda frame=frame: abs(color_at((-0.3, 0, 0.2)) - grey_of(frame)).max() < 8)

@@ -24,7 +24,6 @@ class CURVED_SCREEN_OT_open_picture(ui.Operator):
 
     bl_idname = "curved_screen.open_picture"
     bl_label = "Open Picture"
-    bl_options = {"UNDO"}
 
     filepath: StringProperty(
         name="File", description="An image or a video", subtype="FILE_PATH", options=_HIDDEN
@@ -36,6 +35,8 @@ class CURVED_SCREEN_OT_open_picture(ui.Operator):
         description="Play all the files that are numbered like this one. Choosing several files does the same",
         options={"SKIP_SAVE"},
     )
+    # Adjust Last Operation starts again from the selection before the drop.
+    dropped_on: StringProperty(options=_HIDDEN)
     filter_image: BoolProperty(default=True, options=_HIDDEN)
     filter_movie: BoolProperty(default=True, options=_HIDDEN)
     filter_folder: BoolProperty(default=True, options=_HIDDEN)
@@ -45,14 +46,17 @@ class CURVED_SCREEN_OT_open_picture(ui.Operator):
             context.window_manager.fileselect_add(self)
             return {"RUNNING_MODAL"}
         if context.region_data and (obj := screen_at(context, (event.mouse_region_x, event.mouse_region_y))):
-            ui.select_only(context, [obj])
+            self.dropped_on = obj.name
         return self.execute(context)
 
     def run(self, context: Any) -> None:
+        if obj := context.view_layer.objects.get(self.dropped_on):
+            ui.select_only(context, [obj])
         if not is_screen(context.object):
             raise CurvedScreenError("Select a screen, or drop the file on one")
         path = self.filepath or self.directory + "".join(file.name for file in self.files[:1])
-        if self.options.is_invoke and bpy.data.filepath and context.preferences.filepaths.use_relative_paths:
+        is_by_hand = self.options.is_invoke or self.options.is_repeat
+        if is_by_hand and bpy.data.filepath and context.preferences.filepaths.use_relative_paths:
             file = absolute_path(path)
             # No relative path leads to another drive.
             if file.anchor == absolute_path(bpy.data.filepath).anchor:

@@ -59,15 +59,19 @@ def _shading_property() -> Any:
 class _Add(ui.Operator):
     lengths: tuple[str, ...]
 
+    # Blender remembers it along with the lengths, also into a file of another unit scale.
+    unit_metres: FloatProperty(default=1, options={"HIDDEN"})
+
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
         return None if context.mode == "OBJECT" else "Screens are added in Object Mode"
 
     def invoke(self: Any, context: Any, event: Any) -> Any:
-        """The defaults are real metres, whatever the scene's unit scale."""
-        for name in self.lengths:
+        """Default and remembered lengths keep their real size, whatever the scene's unit scale."""
+        units, self.unit_metres = self.unit_metres / metres_per_unit(), metres_per_unit()
+        for name in self.lengths if units != 1 else ():
             if not self.properties.is_property_set(name):
-                value, units = getattr(self, name), 1 / metres_per_unit()
+                value = getattr(self, name)
                 setattr(self, name, value * units if isinstance(value, float) else value.copy() * units)
         shading = getattr(context.space_data, "shading", None)
         if shading and shading.type == "SOLID" and shading.color_type == "MATERIAL":
@@ -92,7 +96,7 @@ class CURVED_SCREEN_OT_add(_Add):
 
     bl_idname = "curved_screen.add"
     bl_label = "Add Curved Screen"
-    lengths = ("width", "height", "radius", "thickness")
+    lengths = ("width", "height", "radius", "radius_vertical", "thickness")
 
     preset: _preset_property(MONITORS, "A monitor's size, curve and resolution")
     size_by: EnumProperty(

@@ -28,6 +28,15 @@ def add(operator, **arguments):
     yield from settle()
 
 
+def add_from_the_menu(name):
+    """Only what is started from the interface remembers its values."""
+    yield from hover_view()
+    yield from press("A", shift=True)
+    yield from driver.type_text(name)
+    yield from press("RET")
+    yield from settle()
+
+
 def active():
     return api.Screen(bpy.context.view_layer.objects.active)
 
@@ -50,17 +59,13 @@ def test_add_menu_undo_and_redo():
     assert active().radius == 2
 
 
-def test_defaults_are_metres_at_any_unit_scale():
-    units = bpy.context.scene.unit_settings
-    units.scale_length, units.length_unit = 0.01, "MILLIMETERS"
-    yield from add(bpy.ops.curved_screen.add_led_wall)
-    assert active().width == pytest.approx(1000)
-    bpy.context.window_manager.operator_properties_last("curved_screen.add_led_wall").property_unset(
-        "cabinet_size"
-    )
-    bpy.context.window_manager.operator_properties_last("curved_screen.add_led_wall").property_unset(
-        "thickness"
-    )
+def test_default_and_remembered_lengths_keep_their_size_at_any_unit_scale():
+    for scale in (0.01, 0.01, 0.001, 1):
+        bpy.context.scene.unit_settings.scale_length = scale
+        yield from add_from_the_menu("LED Wall")
+        assert (active().width * scale, active().thickness * scale) == pytest.approx((10, 0.09))
+        yield from add_from_the_menu("Curved Screen")
+        assert (active().radius * scale, active().thickness * scale) == pytest.approx((2, 0.01))
 
 
 def grab(setting, distance):

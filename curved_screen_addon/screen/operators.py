@@ -58,6 +58,7 @@ def _shading_property() -> Any:
 
 class _Add(ui.Operator):
     lengths: tuple[str, ...]
+    length_views: tuple[str, ...] = ()
 
     # Blender remembers it along with the lengths, also into a file of another unit scale.
     unit_metres: FloatProperty(default=1, options={"HIDDEN"})
@@ -69,7 +70,9 @@ class _Add(ui.Operator):
     def invoke(self: Any, context: Any, event: Any) -> Any:
         """Default and remembered lengths keep their real size, whatever the scene's unit scale."""
         units, self.unit_metres = self.unit_metres / metres_per_unit(), metres_per_unit()
-        for name in self.lengths if units != 1 else ():
+        # A view that has no value yet stays unset, or it would count as the one that was given.
+        views = [name for name in self.length_views if self.properties.is_property_set(name, ghost=False)]
+        for name in (*self.lengths, *views):
             if not self.properties.is_property_set(name):
                 value = getattr(self, name)
                 setattr(self, name, value * units if isinstance(value, float) else value.copy() * units)
@@ -97,6 +100,7 @@ class CURVED_SCREEN_OT_add(_Add):
     bl_idname = "curved_screen.add"
     bl_label = "Add Curved Screen"
     lengths = ("width", "height", "radius", "radius_vertical", "thickness")
+    length_views = ("diagonal", "chord", "depth")
 
     preset: _preset_property(MONITORS, "A monitor's size, curve and resolution")
     size_by: EnumProperty(

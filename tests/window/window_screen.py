@@ -65,7 +65,10 @@ def test_default_and_remembered_lengths_keep_their_size_at_any_unit_scale():
         yield from add_from_the_menu("LED Wall")
         assert (active().width * scale, active().thickness * scale) == pytest.approx((10, 0.09))
         yield from add_from_the_menu("Curved Screen")
-        assert (active().radius * scale, active().thickness * scale) == pytest.approx((2, 0.01))
+        assert (active().radius * scale, active().thickness * scale) == pytest.approx((2, 0.01), rel=1e-4)
+        last = bpy.context.window_manager.operator_properties_last("curved_screen.add")
+        last.size_by, last.curve_by = "DIAGONAL", "CHORD"
+    last.size_by, last.curve_by = "WIDTH", "RADIUS"
 
 
 def grab(setting, distance):

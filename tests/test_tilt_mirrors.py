@@ -121,3 +121,11 @@ def test_editing_one_side_edits_both(tmp_path):
     obj.data.points[1].position.x = 3
     obj.data.update_tag()
     assert sorted(set(shown().points[:, 0].round(4))) == [-3, -0.2, 0.2, 3]
+
+
+def test_a_sketch_with_several_planes_gets_a_collection(tmp_path):
+    strokes = with_copies(scribbles(6, 1), (1, 0, 0), 1) + with_copies(scribbles(6, 2), (1, 2, 0), -1)
+    root = api.import_tilt(write(tmp_path, strokes, "Moth.tilt"))
+    assert api.Sketch(root).found.planes == 2
+    scene = bpy.context.scene
+    assert (scene.collection.children.keys(), scene.collection.objects.keys()) == (["Moth"], [])

@@ -10,7 +10,7 @@ from mathutils import Matrix, Vector
 from ... import compat
 from ...core.arrays import Array, np
 from ...core.tilt.planes import Plane
-from ...core.tilt.reader import Layer, TiltFile
+from ...core.tilt.reader import TiltFile
 from ...core.tilt.strokes import Strokes
 from ...nodes.modifier import Inputs
 from ...nodes.strokes import MATERIALS, REPLAY, STROKES
@@ -24,21 +24,27 @@ from .stroke_data import BRUSH_GUIDS, Part, fill_curves, fill_grease_pencil
 class Builder:
     """Whatever it makes, it also tells `undo` how to remove."""
 
-    def __init__(self, file: TiltFile, strokes: Strokes, grease_pencil: bool, undo: ExitStack) -> None:
+    def __init__(
+        self, file: TiltFile, strokes: Strokes, planes: list[Plane], grease_pencil: bool, undo: ExitStack
+    ) -> None:
         self.file, self.strokes, self.grease_pencil, self.undo = file, strokes, grease_pencil, undo
+        self.planes = planes
         context: Any = bpy.context
         self.scene = context.scene
         self.units_per_metre = 1 / metres_per_unit()
-        self.home = _home_collection()
+        self.home = _active_collection()
+        if len(planes) > 1:
+            # One click then folds away the helpers of all its mirrors.
+            self.home = self._collection(file.name)
         self.layers = {index: file.layers[index] for index in np.unique(strokes.layers).tolist()}
         has_layers = len(self.layers) > 1 or not all(layer.visible for layer in self.layers.values())
-        self.collections = {i: self._collection(layer) for i, layer in self.layers.items() if has_layers}
+        self.collections = {
+            i: self._collection(layer.name, layer.visible) for i, layer in self.layers.items() if has_layers
+        }
         self.root = self._empty(file.name, None, "PLAIN_AXES")
 
-    def build(
-        self, planes: list[Plane], settings: dict[str, float], progress: Callable[[float], None]
-    ) -> Any:
-        is_single = np.ones(len(self.strokes.counts), bool)
+    def build(self, settings: dict[str, float], progress: Callable[[float], None]) -> Any:
+        planes, is_single = self.planes, np.ones(len(self.strokes.counts), bool)
         for plane in planes:
             is_single[plane.kept] = is_single[plane.dropped] = False
         pairs, hidden = (
@@ -88,9 +94,9 @@ class Builder:
                 inputs = Inputs.add(obj, STROKES, materials)
             follow_root(inputs, self.root)
 
-    def _collection(self, layer: Layer) -> Any:
-        collection = self._made(bpy.data.collections, layer.name)
-        collection.hide_viewport = collection.hide_render = not layer.visible
+    def _collection(self, name: str, is_visible: bool = True) -> Any:
+        collection = self._made(bpy.data.collections, name)
+        collection.hide_viewport = collection.hide_render = not is_visible
         self.home.children.link(collection)
         return collection
 
@@ -111,7 +117,7 @@ class Builder:
         return block
 
 
-def _home_collection() -> Any:
+def _active_collection() -> Any:
     """The active collection, unless it can't take objects or wouldn't show them."""
     context: Any = bpy.context
     active = context.view_layer.active_layer_collection

@@ -51,8 +51,8 @@ def import_tilt(
             progress(0.4)
             planes = find_planes(strokes) if recover_mirrors else []
             progress(0.7)
-            builder = Builder(file, strokes, grease_pencil, undo)
-            roots.append(builder.build(planes, settings, lambda share: progress(0.7 + 0.3 * share)))
+            builder = Builder(file, strokes, planes, grease_pencil, undo)
+            roots.append(builder.build(settings, lambda share: progress(0.7 + 0.3 * share)))
         undo.pop_all()
     return roots if is_many else roots[0]
 

@@ -33,12 +33,12 @@ def _angle(name: str, default: float, description: str, low: float, high: float,
 
 def _wing_ports(side: str) -> tuple[Port, ...]:
     panel = f"{side} Wing"
-    hinge = "Angle between the wing and the centre. Positive folds it toward the viewer"
+    hinge = "Angle between the wing and the center. Positive folds it toward the viewer"
     return (
         _length(f"{side} Width", 0.0, "Width of the wing along its arc. 0 is no wing", 0.0, panel),
         _radius(f"{side} Radius", 0.0, "Radius of the wing's curve", panel),
         _angle(f"{side} Hinge", 0.0, hinge, -LARGEST_HINGE, LARGEST_HINGE, panel),
-        _length(f"{side} Gap", 0.0, "Space between the wing and the centre, such as two bezels", 0.0, panel),
+        _length(f"{side} Gap", 0.0, "Space between the wing and the center, such as two bezels", 0.0, panel),
     )
 
 
@@ -56,7 +56,7 @@ SCREEN_PORTS = (
     _AMOUNT,
     _radius("Vertical Radius", 0.0, "Radius of the curve from bottom to top"),
     _length("Thickness", 0.01, "Depth of the body behind the display. 0 is a single sheet", 0.0),
-    Port("Segments", "Int", 128, "Faces across the centre, and across each wing", 1, MOST_SEGMENTS),
+    Port("Segments", "Int", 128, "Faces across the center, and across each wing", 1, MOST_SEGMENTS),
     _KEEP_RADIUS,
     Port("Resolution X", "Int", 1920, "Pixels across the whole picture, wings included", 1, MOST_PIXELS),
     Port("Resolution Y", "Int", 1080, "Pixels from top to bottom", 1, MOST_PIXELS),

@@ -32,7 +32,7 @@ def use_true_colors(scene: Any) -> None:
         for name, neutral in _NEUTRAL.items():
             setattr(scene.view_settings, name, neutral)
     except TypeError as error:
-        raise CurvedScreenError("This colour configuration has no Standard view transform") from error
+        raise CurvedScreenError("This color configuration has no Standard view transform") from error
 
 
 def last_frame(display: Display) -> int:

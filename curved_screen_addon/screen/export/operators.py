@@ -13,8 +13,8 @@ from .view import SUFFIXES, ExportView, with_suffix
 
 TARGETS = [
     ("GLTF", "glTF", "The curved screen with its picture, for the web and game engines (.glb)"),
-    ("NDISPLAY", "Unreal nDisplay", "The display in centimetres, Z up, with both UV maps (.fbx)"),
-    ("DISGUISE", "disguise", "The display in metres, Y up and centred (.obj)"),
+    ("NDISPLAY", "Unreal nDisplay", "The display in centimeters, Z up, with both UV maps (.fbx)"),
+    ("DISGUISE", "disguise", "The display in meters, Y up and centered (.obj)"),
     ("PIXEL_MAP", "Pixel Map", "The test picture at the screen's own resolution (.png)"),
     ("CABINETS", "Cabinet List", "Each cabinet's pixels, position and heading, for a spreadsheet (.csv)"),
 ]

@@ -53,7 +53,7 @@ def _read_outs(context: Any, layout: Any, seen: Sight) -> None:
     ui.read_out(column, "Field of View", f"{across} × {down}")
     ui.read_out(column, "Nearest", ui.format_length(context, seen.nearest))
     ui.read_out(column, "Farthest", ui.format_length(context, seen.farthest))
-    ui.read_out(column, "At Centre", f"{seen.pixels_per_degree:.1f} px/°")
+    ui.read_out(column, "At Center", f"{seen.pixels_per_degree:.1f} px/°")
     ui.read_out(column, "At Worst", f"{seen.worst_pixels_per_degree:.1f} px/°")
     ui.read_out(column, "Steepest", f"{steepest} off axis")
     if seen.steepest_angle > math.pi / 2:

@@ -11,27 +11,27 @@ from . import studio
 FOLDER = Path(__file__).parent
 
 
-def build(name: str) -> None:
+def draw(name: str, path: Path) -> None:
+    """A scene is a module with a `build`. One that also has a `render` makes its picture itself."""
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    import_module(f".{name.replace('-', '_')}", __package__).build()
+    scene = import_module(f".{name.replace('-', '_')}", __package__)
+    scene.build()
+    getattr(scene, "render", studio.render)(path)
 
 
 def demo() -> None:
     folder = FOLDER.parents[1] / "build"
     folder.mkdir(exist_ok=True)
-    build("demo")
-    import_module(".demo", __package__).render(folder / "demo.png")
+    draw("demo", folder / "demo.png")
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "demo.blend"))
     print(f"Saved {folder / 'demo.blend'} and {folder / 'demo.png'}")
 
 
 def pictures(names: list[str]) -> None:
-    """A scene is a module with a `build`. One that also has a `render` makes its picture itself."""
     modules = (import_module(f".{path.stem}", __package__) for path in sorted(FOLDER.glob("[a-z]*.py")))
     scenes = {module.__name__.split(".")[-1].replace("_", "-"): module for module in modules}
     for name in names or [name for name, module in scenes.items() if hasattr(module, "build")]:
-        build(name)
-        getattr(scenes[name], "render", studio.render)(FOLDER.parent / "pictures" / f"{name}.jpg")
+        draw(name, FOLDER.parent / "pictures" / f"{name}.jpg")
 
 
 import_module("curved_screen_addon").register()

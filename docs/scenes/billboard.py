@@ -20,8 +20,7 @@ LEVEL = 4.9
 
 
 def _box(name: str, low: Point, high: Point, material: Any) -> Any:
-    bpy.ops.mesh.primitive_cube_add(size=1, location=np.add(low, high) / 2, scale=np.subtract(high, low))
-    return _dressed(name, material)
+    return studio.box(name, np.add(low, high) / 2, np.subtract(high, low), material)
 
 
 def _dressed(name: str, material: Any) -> Any:

@@ -58,9 +58,8 @@ def build() -> None:
         content.hide_render = content.hide_viewport = True
         _add_sketch(folder)
     _add_screen()
-    bpy.ops.mesh.primitive_cube_add(size=1, location=(-2.1, 2.1, FLOOR + 0.35), scale=(3.5, 3.5, 0.7))
-    bpy.context.object.name = "Plinth"
-    bpy.context.object.data.materials.append(studio.material("Plinth", (0.02, 0.023, 0.032)))
+    paint = studio.material("Plinth", (0.02, 0.023, 0.032))
+    studio.box("Plinth", (-2.1, 2.1, FLOOR + 0.35), (3.5, 3.5, 0.7), paint)
 
 
 def render(path: Path) -> None:

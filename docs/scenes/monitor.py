@@ -29,9 +29,7 @@ def build() -> None:
 
 
 def _block(location: studio.Point, size: studio.Point, material: Any) -> Any:
-    bpy.ops.mesh.primitive_cube_add(size=1, location=location, scale=size)
-    block = bpy.context.object
-    block.data.materials.append(material)
+    block = studio.box("Block", location, size, material)
     bevel = block.modifiers.new("Bevel", "BEVEL")
     bevel.width, bevel.segments = min(size) / 3, 3
     return block

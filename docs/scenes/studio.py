@@ -33,6 +33,14 @@ def material(name: str, colour: Point, roughness: float = 0.5, metallic: float =
     return result
 
 
+def box(name: str, centre: Any, size: Any, paint: Any) -> Any:
+    bpy.ops.mesh.primitive_cube_add(size=1, location=centre, scale=size)
+    obj = bpy.context.object
+    obj.name = name
+    obj.data.materials.append(paint)
+    return obj
+
+
 def camera(location: Point, target: Point, lens: float = 50) -> Any:
     obj = add("Camera", bpy.data.cameras.new("Camera"), location=location)
     obj.data.lens = lens

@@ -21,11 +21,9 @@ def _label(body: str, size: float, x: float, z: float, ink: Any) -> Any:
 
 
 def _button(x: float, z: float, size: tuple[float, float], paint: Any) -> Any:
-    bpy.ops.mesh.primitive_cube_add(size=1, location=(x, -0.015, _HEIGHT + z), scale=(size[0], 0.03, size[1]))
-    obj: Any = bpy.context.object
+    obj = studio.box("Button", (x, -0.015, _HEIGHT + z), (size[0], 0.03, size[1]), paint)
     bevel = obj.modifiers.new("Bevel", "BEVEL")
     bevel.width, bevel.segments = 0.012, 4
-    obj.data.materials.append(paint)
     return obj
 
 

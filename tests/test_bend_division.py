@@ -195,7 +195,7 @@ def test_flat_faces_come_out_smooth_between_sharp_edges(shape):
 def test_the_front_of_a_text_is_evenly_shaded(body):
     obj = text(body)
     api.bend(obj, radius=1.5, amount=0)
-    mesh = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh()
+    mesh = shown_mesh(obj)
     sizes = values(mesh.polygons, "loop_total", dtype=np.int32)
     of_face = np.repeat(values(mesh.polygons, "normal", 3), sizes, axis=0)
     is_large = np.repeat(values(mesh.polygons, "area") > 1e-6, sizes)

@@ -6,9 +6,9 @@ from typing import Any
 
 import bpy
 
-# The start of the names of our ID properties and attributes.
 from ..scene import HELPER, ancestors
 
+# The start of the names of our ID properties and attributes.
 OURS = "curved_screen_"
 ATTACHMENT = "curved_screen_attachment"
 

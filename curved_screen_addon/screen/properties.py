@@ -33,7 +33,7 @@ def _view(name: str, description: str, subtype: str = "DISTANCE") -> dict[str, A
 
 VIEWS: dict[str, dict[str, Any]] = {
     "radius": _view("Radius", "Radius of the curve. Positive is concave, negative is convex, 0 is flat"),
-    "rating": {"name": "Rating", "description": 'The radius in millimetres, as on a data sheet: "1000R"'},
+    "rating": {"name": "Rating", "description": 'The radius in millimeters, as on a data sheet: "1000R"'},
     "arc_angle": _view(
         "Arc Angle", "The angle that the screen spans, seen from its center of curvature", "ANGLE"
     ),

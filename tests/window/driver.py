@@ -44,7 +44,7 @@ def settle(steps=3):
 
 
 def wait_for(condition):
-    """Patiently: without a GPU, the first Material Preview compiles shaders for a minute."""
+    """Patiently: without a GPU, the first Material Preview can take over 30 s on a busy machine."""
     deadline = time.monotonic() + 240
     while not condition():
         assert time.monotonic() < deadline

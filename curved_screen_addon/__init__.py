@@ -1,32 +1,28 @@
 """Curved screens, LED walls and a live mirror. Scripts use `api`."""
 
-import atexit
+import pkgutil
 from importlib import import_module
+from types import ModuleType
 
-# Imported on demand, so that `core` can be used without Blender.
-_FEATURES = (
-    "nodes.upgrade",
-    "screen",
-    "screen.content",
-    "screen.export",
-    "screen.viewer",
-    "screen.tools",
-    "screen.bending",
-    "sketch",
-    "sketch.tilt",
-    "baking.operators",
-)
+
+def _load() -> ModuleType:
+    """Importing a module declares its classes, handlers and node groups. Late, so that `core` needs no Blender."""
+    # The wheel has Blender's other modules only once bpy is imported.
+    import_module("bpy")
+    for module in pkgutil.walk_packages(__path__, f"{__name__}."):
+        if module.name != f"{__name__}.api":
+            import_module(module.name)
+    return import_module(".host.registry", __name__)
+
+
+def listen() -> None:
+    """Keep files up to date, without the buttons. A script gets this by importing `api`."""
+    _load().listen()
 
 
 def register() -> None:
-    for name in _FEATURES:
-        import_module(f".{name}", __package__).register()
-    if not import_module("bpy").app.binary_path and not __name__.startswith("bl_ext."):
-        # The bpy wheel hangs at exit while a class is registered, and disables only extensions by itself.
-        atexit.register(unregister)
+    _load().enable(__name__)
 
 
 def unregister() -> None:
-    atexit.unregister(unregister)
-    for name in reversed(_FEATURES):
-        import_module(f".{name}", __package__).unregister()
+    _load().disable()

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import curved_screen_addon
-from curved_screen_addon.nodes import upgrade
+from curved_screen_addon.nodes.tree import KNOWN
 
-pytest.register_assert_rewrite("tests.mirror_support", "tests.viewer_support")
+pytest.register_assert_rewrite("tests.support")
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -50,7 +50,7 @@ def empty_file(addon, monkeypatch):
 @pytest.fixture(scope="session")
 def tree_library(addon, tmp_path_factory):
     path = tmp_path_factory.mktemp("trees") / "trees.blend"
-    bpy.data.libraries.write(str(path), {spec.ensure() for spec in upgrade.KNOWN.values()})
+    bpy.data.libraries.write(str(path), {spec.ensure() for spec in KNOWN.values()})
     return path
 
 

@@ -1,12 +1,13 @@
-"""Imports run one way: panels and operators, then scene logic, then nodes, then core."""
+"""Imports run one way, down the layout of docs/architecture.md."""
 
 import ast
+import re
 import subprocess
 import sys
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
-from .support import ROOT
+from tests.support.blender import ROOT
 
 PACKAGE = ROOT / "curved_screen_addon"
 SOURCES = {
@@ -14,14 +15,18 @@ SOURCES = {
     for path in PACKAGE.rglob("*.py")
     if "presets" not in path.relative_to(PACKAGE).parts
 }
-INTERFACE = {"__init__", "ui", "operators", "panels", "properties", "gizmos", "overlay"}
-BLENDER = {"bpy", "bmesh", "mathutils", "gpu", "gpu_extras", "blf", "bpy_extras", "bl_operators", "bl_ui"}
+TREES = {module: ast.parse(path.read_bytes()) for module, path in SOURCES.items()}
+LINES = ("__init__", "core", "host", "nodes", "screen mirror", "picture deform tilt", "viewer bake", "export",
+         "facade", "stage", "api")  # fmt: skip
+DEPTH = {folder: depth for depth, line in enumerate(LINES) for folder in line.split()}
+BLENDER = {"bpy", "bmesh", "mathutils", "gpu", "gpu_extras", "blf", "imbuf", "idprop", "bpy_extras",
+           "bl_operators", "bl_ui"}  # fmt: skip
 
 
 def imports(module):
     """Our own modules by their full names, and the top-level names of others."""
     found = set()
-    for node in ast.walk(ast.parse(SOURCES[module].read_bytes())):
+    for node in ast.walk(TREES[module]):
         if isinstance(node, ast.Import):
             found |= {alias.name.split(".")[0] for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and not node.level:
@@ -34,11 +39,8 @@ def imports(module):
     return found
 
 
-def layer(module):
-    _, first, *rest = module.split(".")
-    if first in ("core", "compat", "nodes"):
-        return ("core", "compat", "nodes").index(first)
-    return 4 if [first, *rest][-1].split("_")[-1] in INTERFACE or module.endswith("__init__") else 3
+def folder(module):
+    return module.split(".")[1]
 
 
 IMPORTS = {module: imports(module) for module in SOURCES}
@@ -47,13 +49,26 @@ EDGES = [(module, other) for module, others in IMPORTS.items() for other in othe
 
 def test_imports_run_one_way():
     assert len(EDGES) > 100
-    assert [(module, other) for module, other in EDGES if layer(other) > layer(module)] == []
+    upward = [
+        f"{module} imports {other}"
+        for module, other in EDGES
+        if folder(module) != folder(other) and DEPTH[folder(other)] >= DEPTH[folder(module)]
+    ]
+    assert upward == [], "\n".join(upward)
     assert set(TopologicalSorter(IMPORTS).static_order()) >= set(SOURCES)
 
 
-def test_screen_and_sketch_keep_apart():
-    crossing = [edge for edge in EDGES if {name.split(".")[1] for name in edge} == {"screen", "sketch"}]
-    assert crossing == []
+def test_only_the_root_imports_by_string_and_nothing_imports_late():
+    by_string = [module for module in SOURCES if IMPORTS[module] & {"importlib", "pkgutil"}]
+    assert by_string == ["curved_screen_addon.__init__"]
+    late = [
+        f"{module}:{node.lineno}"
+        for module, tree in TREES.items()
+        for node in ast.walk(tree)
+        if (isinstance(node, ast.Import | ast.ImportFrom) and node.col_offset)
+        or (isinstance(node, ast.Name) and node.id == "__import__")
+    ]
+    assert late == []
 
 
 def test_only_blender_and_numpy_at_run_time():
@@ -62,7 +77,17 @@ def test_only_blender_and_numpy_at_run_time():
 
 
 def test_core_needs_no_blender():
-    core = [module.removesuffix(".__init__") for module in SOURCES if layer(module) == 0]
-    code = f"import sys; sys.modules.update(dict.fromkeys({BLENDER!r})); import {', '.join(core)}"
+    core = [module for module in SOURCES if folder(module) == "core"]
+    names = ", ".join(module.removesuffix(".__init__") for module in core)
+    code = f"import sys; sys.modules.update(dict.fromkeys({BLENDER!r})); import {names}"
     subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
-    assert not BLENDER & set().union(*(IMPORTS[module] for module in SOURCES if layer(module) == 0))
+    assert not BLENDER & set().union(*(IMPORTS[module] for module in core))
+
+
+def test_few_lines_are_untyped():
+    """Lines with `Any`, or with a name that stands for it."""
+    texts = [path.read_text(encoding="utf-8") for path in SOURCES.values()]
+    aliases = {name for text in texts for name in re.findall(r"^(\w+)(?:: TypeAlias)? = Any$", text, re.M)}
+    untyped = re.compile(rf"\b({'|'.join(['Any', *aliases])})\b(?!\")")
+    lines = [line for text in texts for line in text.splitlines()]
+    assert sum(bool(untyped.search(line)) for line in lines) < 0.02 * len(lines)

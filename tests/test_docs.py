@@ -6,9 +6,8 @@ import bpy
 import pytest
 
 from docs.scenes.sketch_file import write_sketch
-
-from .content_support import noise, save_picture, save_video
-from .support import ROOT
+from tests.support.blender import ROOT
+from tests.support.content import noise, save_picture, save_video
 
 PAGES = {
     str(path.relative_to(ROOT)): path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))

@@ -7,11 +7,10 @@ import bpy
 import numpy as np
 import pytest
 
-from curved_screen_addon import compat
-from curved_screen_addon.nodes import upgrade
-
-from .formats.results import results
-from .mirror_support import without_the_add_on
+from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
+from curved_screen_addon.nodes.tree import KNOWN
+from tests.formats.results import results
+from tests.support.mirror import without_the_add_on
 
 FIXTURES = sorted(Path(__file__).parent.glob("formats/*/*.blend"))
 each_fixture = pytest.mark.parametrize("path", FIXTURES, ids=lambda path: f"{path.parent.name}-{path.stem}")
@@ -31,7 +30,7 @@ def assert_as_saved(path, folder, with_add_on=True):
     with np.load(path.with_suffix(".npz")) as file, np.load(path.with_suffix(".exact.npz")) as with_normals:
         saved = {key: file[key] for key in file if with_add_on or not key.startswith("setting")}
         # Blender 4.3 saved the files and can't set normals. In later ones the add-on makes them exact.
-        exact = dict(with_normals) if with_add_on and compat.CAN_SET_NORMALS else {}
+        exact = dict(with_normals) if with_add_on and CAN_SET_NORMALS else {}
     found = results(folder, with_settings=with_add_on)
     assert sorted(found) == sorted(saved)
     for key, value in saved.items():
@@ -56,7 +55,7 @@ def test_the_fixtures_hold_every_node_group():
     for path in FIXTURES:
         open_file(path)
         found |= {tree.get("curved_screen_kind") for tree in bpy.data.node_groups}
-    assert set(upgrade.KNOWN) <= found
+    assert set(KNOWN) <= found
 
 
 @each_fixture

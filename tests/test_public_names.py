@@ -5,11 +5,11 @@ import re
 
 import bpy
 
-from curved_screen_addon import api, compat
-from curved_screen_addon.nodes import upgrade
-from curved_screen_addon.nodes.bend_normals import NORMALS
-
-from .support import ROOT
+from curved_screen_addon import api
+from curved_screen_addon.deform.groups.bend_normals import NORMALS
+from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
+from curved_screen_addon.nodes.tree import KNOWN
+from tests.support.blender import ROOT
 
 RECORD = ROOT / "tests" / "public_names.txt"
 
@@ -51,7 +51,7 @@ def operator_names():
 
 def input_names():
     """With their identifiers, which drivers and keyframes in scripts spell out."""
-    for spec in upgrade.KNOWN.values():
+    for spec in KNOWN.values():
         for item in () if spec.name.startswith(".") else spec.ensure().interface.items_tree:
             if item.item_type == "SOCKET" and item.in_out == "INPUT":
                 yield f"nodes.{spec.name}[{item.name}: {item.socket_type} {item.identifier}]"
@@ -65,7 +65,7 @@ def make_targets():
 def test_no_public_name_has_gone(request, trees):
     present = {*python_names(), *operator_names(), *input_names(), *make_targets()}
     recorded = set(RECORD.read_text().splitlines())
-    if not compat.CAN_SET_NORMALS:
+    if not CAN_SET_NORMALS:
         present |= {name for name in recorded if name.startswith(f"nodes.{NORMALS.name}[")}
     assert sorted(recorded - present) == []
     if request.config.getoption("--record-public-names"):

@@ -8,9 +8,8 @@ import pytest
 
 import curved_screen_addon
 from curved_screen_addon import api
-
-from .support import add_camera, add_object, evaluated, read_image, render, run_in_new_blender
-from .test_screen import assert_follows_formula
+from tests.screen.test_screen import assert_follows_formula
+from tests.support.blender import add_camera, add_object, evaluated, read_image, render, run_in_new_blender
 
 pytestmark = pytest.mark.usefixtures("trees")
 

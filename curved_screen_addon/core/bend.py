@@ -1,6 +1,8 @@
 """The bend. Called with arrays these functions compute; called with traced sockets they emit nodes."""
 
-from .arrays import Value, np
+import numpy as np
+
+from .arrays import Value
 
 Triple = tuple[Value, Value, Value]
 

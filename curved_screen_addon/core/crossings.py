@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from .arrays import Array, np
+import numpy as np
+
+from .arrays import Array
 from .bend import FLAT, arc, turn
 from .shape import Section, Shape
 

@@ -4,7 +4,9 @@ import math
 import re
 from collections.abc import Callable
 
-from .arrays import Value, np
+import numpy as np
+
+from .arrays import Value
 from .errors import CurvedScreenError
 from .shape import LARGEST_JOINT, Shape, joint_curvature
 

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from .arrays import Value, np
+import numpy as np
+
+from .arrays import Value
 
 # Powers, so that one formula serves all three: 1 shrinks the picture until it fits, −1 grows it until it fills.
 FITS = {"FIT": 1, "FILL": -1, "STRETCH": 0}

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from .arrays import Array, np
+import numpy as np
+
+from .arrays import Array
 
 
 def fit_keys(shapes: Sequence[Array], tolerance: float) -> tuple[list[Array], Array]:

@@ -4,10 +4,11 @@ import math
 from itertools import product
 from typing import NamedTuple
 
-from .arrays import np
+import numpy as np
+
+from .card import card, spectrum
 from .errors import CurvedScreenError
-from .picture import Canvas, text_height
-from .picture_card import card, spectrum
+from .raster import Canvas, text_height
 
 LONGEST_SIDE, MOST_PIXELS = 131_072, 400_000_000
 # A test picture has to fit a graphics card, and to be drawn again whenever the screen changes.

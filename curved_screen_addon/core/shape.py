@@ -8,7 +8,9 @@ Like the bend, all of this computes on arrays and emits nodes on traced sockets.
 import math
 from typing import NamedTuple
 
-from .arrays import Value, np
+import numpy as np
+
+from .arrays import Value
 from .bend import Triple, arc, arc_normal, nonzero, turn
 
 LARGEST_JOINT = math.pi / 2

@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .arrays import Array, np
+import numpy as np
+
+from .arrays import Array
 from .bend import Triple
 from .crossings import Rays, crossings
 from .errors import CurvedScreenError

@@ -4,7 +4,9 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
-from .arrays import Array, np
+import numpy as np
+
+from .arrays import Array
 from .errors import CurvedScreenError, checked_choice, checked_count
 
 AXES = "AXES"

@@ -1,6 +1,8 @@
 """From perspective pictures to a display's own. Pictures are (rows, columns, RGBA), bottom row first."""
 
-from .arrays import Array, np
+import numpy as np
+
+from .arrays import Array
 from .surface import Surface
 from .warp_views import View, bands, film_steps, footprints, on_film, pixel_rays, shares
 

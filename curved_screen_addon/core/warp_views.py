@@ -4,7 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .arrays import Array, np
+import numpy as np
+
+from .arrays import Array
 from .sight import spread, unit, world_points
 from .surface import Surface
 

@@ -1,1 +1,1 @@
-"""Geometry Nodes trees, written in Python."""
+"""The toolkit for node groups and their settings."""

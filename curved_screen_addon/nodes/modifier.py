@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 
 import bpy
 
-from .. import compat
 from ..core.errors import CurvedScreenError, checked_count, checked_number
+from ..host.versions.modifiers import get_input, input_path, input_property, set_input
 from .tree import Port, TreeSpec, identifier_of
 
 T = TypeVar("T")
@@ -91,7 +91,7 @@ class Inputs:
     def read(self, *names: str) -> list[Any]:
         modifier = self.modifier
         try:
-            return [compat.get_input(modifier, identifier_of(modifier.node_group, name)) for name in names]
+            return [get_input(modifier, identifier_of(modifier.node_group, name)) for name in names]
         except (KeyError, AttributeError) as error:
             for name in names:
                 self.spec.port(name)
@@ -108,18 +108,18 @@ class Inputs:
         self.read(*values)
         modifier = self.modifier
         for name, value in values.items():
-            compat.set_input(modifier, identifier_of(modifier.node_group, name), value)
+            set_input(modifier, identifier_of(modifier.node_group, name), value)
 
     def path(self, name: str) -> str:
         """The data path from the object, for keyframes and drivers."""
         self.read(name)
         modifier = self.modifier
-        return compat.input_path(modifier, identifier_of(modifier.node_group, name))
+        return input_path(modifier, identifier_of(modifier.node_group, name))
 
     def draw(self, layout: Any, name: str, text: str | None = None) -> None:
         self.read(name)
         modifier = self.modifier
-        owner, property_name = compat.input_property(modifier, identifier_of(modifier.node_group, name))
+        owner, property_name = input_property(modifier, identifier_of(modifier.node_group, name))
         layout.prop(owner, property_name, text=name if text is None else text)
 
 

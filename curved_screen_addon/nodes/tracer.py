@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from .. import compat
 from ..core.arrays import Value
+from ..host.versions.nodes import set_node_option
 
 _MATH = {
     "add": "ADD", "subtract": "SUBTRACT", "multiply": "MULTIPLY", "divide": "DIVIDE", "power": "POWER",
@@ -122,7 +122,7 @@ class Graph:
         node = self.tree.nodes.new(kind)
         node.parent = self._frame
         for name, value in options.items():
-            compat.set_node_option(node, name, value)
+            set_node_option(node, name, value)
         return node
 
     def connect(self, node: Any, inputs: Mapping[Any, Value]) -> None:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import bpy
 
-from .. import compat
 from ..core.errors import CurvedScreenError
+from ..host.versions.mesh import CAN_SET_NORMALS
+from ..host.versions.modifiers import set_input
 from .layout import tidy
 from .tracer import Graph, Outputs, Socket
 
@@ -36,7 +38,12 @@ class Port(NamedTuple):
 GEOMETRY = Port("Geometry", "Geometry")
 
 
-class TreeSpec(NamedTuple):
+# Every group that has been declared, by name.
+KNOWN: dict[str, TreeSpec] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class TreeSpec:
     """Raise `version` whenever `build` or a port changes. Ports may be added, never renamed or removed."""
 
     name: str
@@ -47,6 +54,9 @@ class TreeSpec(NamedTuple):
     outputs: tuple[Port, ...] = (GEOMETRY,)
     is_modifier: bool = True
     kind: Literal["GeometryNodeTree", "ShaderNodeTree"] = "GeometryNodeTree"
+
+    def __post_init__(self) -> None:
+        KNOWN.setdefault(self.name, self)
 
     def describes(self, tree: Any) -> bool:
         return tree is not None and bool(tree.get(KIND) == self.name)
@@ -74,7 +84,7 @@ class TreeSpec(NamedTuple):
         stamp = (tree.get(_VERSION, 0), bool(tree.get(_SETS_NORMALS)))
         has_lost_group = any(node.type == "GROUP" and not node.node_tree for node in tree.nodes)
         is_whole = not has_lost_group and not self.missing_inputs(tree)
-        if (is_whole and stamp == (self.version, compat.CAN_SET_NORMALS)) or stamp[0] > self.version:
+        if (is_whole and stamp == (self.version, CAN_SET_NORMALS)) or stamp[0] > self.version:
             return
         tree.nodes.clear()
         tree.description = self.description
@@ -88,7 +98,7 @@ class TreeSpec(NamedTuple):
         graph.connect(graph.new_node("NodeGroupOutput"), by_position)
         tidy(tree)
         _give_defaults(tree, added)
-        tree[_VERSION], tree[_SETS_NORMALS] = self.version, compat.CAN_SET_NORMALS
+        tree[_VERSION], tree[_SETS_NORMALS] = self.version, CAN_SET_NORMALS
 
     def missing_inputs(self, tree: Any) -> list[Port]:
         present = {item.identifier for item in tree.interface.items_tree if item.item_type == "SOCKET"}
@@ -132,7 +142,7 @@ def _give_defaults(tree: Any, ports: list[Port]) -> None:
             if modifier.type == "NODES" and modifier.node_group == tree:
                 for port in ports:
                     if port.default is not None:
-                        compat.set_input(modifier, identifier_of(tree, port.name), port.default)
+                        set_input(modifier, identifier_of(tree, port.name), port.default)
 
 
 def _add_socket(tree: Any, port: Port, direction: str, panel: Any) -> Any:

@@ -3,10 +3,13 @@
 from itertools import product
 from typing import Any
 
-from ..core.arrays import Array, np
+import bmesh
+import numpy as np
+
+from ..core.arrays import Array
 from ..core.cage import REST, UNIT, cage_transform, is_end
-from ..nodes.screen_mesh import UV_MAP
-from .evaluation import vectors
+from ..host.evaluation import vectors
+from .groups.screen_mesh import UV_MAP
 
 # Of corners numbered by their x, y and z: one segment's display, back, bottom and top, then the two ends.
 _SEGMENT = ((0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
@@ -48,9 +51,6 @@ def _vertices(mesh: Any) -> list[Array]:
             vectors(mesh.vertices, "co"),
             *(vectors(mesh.attributes[name].data, "vector") for name in (REST, UNIT)),
         ]
-    # Not at the top: the wheel has this module only once bpy is imported.
-    import bmesh
-
     edited: Any = bmesh.from_edit_mesh(mesh)
     rest, unit = (edited.verts.layers.float_vector[name] for name in (REST, UNIT))
     return list(np.reshape([(v.co, v[rest], v[unit]) for v in edited.verts], (-1, 3, 3)).swapaxes(0, 1))

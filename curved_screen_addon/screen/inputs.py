@@ -5,11 +5,11 @@ from typing import Any
 
 from ..core.curve_views import parse_rating
 from ..core.errors import CurvedScreenError, checked_number
-from ..nodes import screen_inputs
+from ..host.scene import metres_per_unit
 from ..nodes.modifier import Inputs, checked_values
-from ..nodes.screen_inputs import MOST_CABINETS, Read
-from ..nodes.wall_tree import WALL
-from ..scene import metres_per_unit
+from .groups import screen_inputs
+from .groups.screen_inputs import MOST_CABINETS, Read
+from .groups.wall import WALL
 
 
 def as_radius(value: Any) -> float:

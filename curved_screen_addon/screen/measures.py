@@ -3,12 +3,13 @@
 import math
 import re
 
+import numpy as np
+
 from ..core import curve_views
-from ..core.arrays import np
 from ..core.errors import CurvedScreenError, checked_number
 from ..core.shape import Shape, joint_angle
-from ..nodes.screen_inputs import LARGEST_RADIUS, SMALLEST
-from ..scene import metres_per_unit
+from ..host.scene import metres_per_unit
+from .groups.screen_inputs import LARGEST_RADIUS, SMALLEST
 from .inputs import as_radius
 from .model import ScreenModel
 

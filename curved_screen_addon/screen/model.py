@@ -4,19 +4,20 @@ import math
 from typing import Any
 
 import bpy
+import numpy as np
 
-from ..core.arrays import Array, np
+from ..core.arrays import Array
 from ..core.bend import curvature
 from ..core.errors import CurvedScreenError, checked_number, checked_pair
 from ..core.shape import LARGEST_JOINT, Shape, Wing, joint_angle, joint_curvature
 from ..core.surface import Surface
-from ..nodes import screen_inputs
 from ..nodes.modifier import ModifierView, Setting, find_modifier, require_object
-from ..nodes.screen_frame import LEAST_SCALE
-from ..nodes.screen_tree import SCREEN
-from ..nodes.wall_tree import WALL
 from . import wing
 from .cage import applied_transform
+from .groups import screen_inputs
+from .groups.frame import LEAST_SCALE
+from .groups.smooth import SCREEN
+from .groups.wall import WALL
 from .inputs import ScreenInputs, as_radius
 
 

@@ -3,15 +3,13 @@
 import math
 from typing import Any
 
-import bpy
-
-from .. import ui
-from ..nodes.screen_inputs import SIDES
-from ..scene import metres_per_unit
+from ..facade.operators import draw_add_buttons
+from ..host import ui
+from ..host.scene import metres_per_unit
 from .data_sheets.operators import CURVED_SCREEN_PT_cabinet_presets, CURVED_SCREEN_PT_monitor_presets
+from .groups.screen_inputs import SIDES
 from .measures import DrawnMeasures
 from .model import is_screen
-from .operators import draw_add_buttons
 from .properties import refusal
 from .ui import ScreenPanel
 
@@ -130,14 +128,3 @@ class CURVED_SCREEN_PT_details(ScreenPanel):
         if not screen.is_wall:
             _inputs(layout, screen, {"Vertical Radius": "Vertical R", "Thickness": None, "Segments": None})
         screen.inputs.draw(layout, "Keep Radius")
-
-
-register, unregister = bpy.utils.register_classes_factory(
-    (
-        CURVED_SCREEN_PT_screen,
-        CURVED_SCREEN_PT_measures,
-        CURVED_SCREEN_PT_cabinet,
-        CURVED_SCREEN_PT_wings,
-        CURVED_SCREEN_PT_details,
-    )
-)

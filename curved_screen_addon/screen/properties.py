@@ -17,6 +17,7 @@ from bpy.props import (
 
 from ..core.errors import CurvedScreenError
 from ..core.shape import LARGEST_JOINT
+from ..host.registry import add_properties
 from .data_sheets import files
 from .measures import DrawnMeasures
 from .model import is_screen
@@ -134,12 +135,5 @@ class CURVED_SCREEN_PG_active_screen(bpy.types.PropertyGroup):
     )
 
 
-def register() -> None:
-    bpy.utils.register_class(CURVED_SCREEN_PG_active_screen)
-    # On the scene, a change is an undo step, and also works on a library override.
-    setattr(bpy.types.Scene, "curved_screen", PointerProperty(type=CURVED_SCREEN_PG_active_screen))  # noqa: B010
-
-
-def unregister() -> None:
-    delattr(bpy.types.Scene, "curved_screen")
-    bpy.utils.unregister_class(CURVED_SCREEN_PG_active_screen)
+# On the scene, a change is an undo step, and also works on a library override.
+add_properties(bpy.types.Scene, curved_screen=PointerProperty(type=CURVED_SCREEN_PG_active_screen))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .. import ui
+from ..host import ui
 from .model import is_screen
 
 

@@ -5,8 +5,8 @@ from typing import Any
 from ..core.bend import curvature
 from ..core.errors import checked_count, checked_number
 from ..core.shape import LARGEST_JOINT, joint_angle, joint_curvature
-from ..nodes import screen_inputs
 from ..nodes.modifier import ModifierView, Setting
+from .groups import screen_inputs
 from .inputs import ScreenInputs, as_radius
 
 

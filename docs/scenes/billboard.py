@@ -8,7 +8,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from curved_screen_addon import api, compat
+from curved_screen_addon import api
+from curved_screen_addon.host.versions.shading import node_tree_of
 
 from . import studio
 from .studio import Point
@@ -100,7 +101,7 @@ def add_billboard() -> api.Screen:
 def build() -> None:
     screen, scene = add_billboard(), bpy.context.scene
     studio.stage(size=12)
-    compat.node_tree_of(scene.world).nodes["Background"].inputs[0].default_value = (0.03, 0.045, 0.1, 1)
+    node_tree_of(scene.world).nodes["Background"].inputs[0].default_value = (0.03, 0.045, 0.1, 1)
     studio.light((9, -6, 7), (0, 0, LEVEL), 0.5)
     stone, bottom, top = studio.material("Stone", (0.06, 0.065, 0.08)), LEVEL - HEIGHT / 2, LEVEL + HEIGHT / 2
     windows = studio.material("Windows", (1, 0.62, 0.3), glow=0.35)

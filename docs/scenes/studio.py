@@ -7,7 +7,8 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from curved_screen_addon import compat
+from curved_screen_addon.host.versions.render import set_output_format
+from curved_screen_addon.host.versions.shading import node_tree_of
 
 Point = tuple[float, float, float]
 
@@ -26,7 +27,7 @@ def aim(obj: Any, target: Point) -> None:
 
 def material(name: str, colour: Point, roughness: float = 0.5, metallic: float = 0, glow: float = 0) -> Any:
     result = bpy.data.materials.new(name)
-    inputs = compat.node_tree_of(result).nodes["Principled BSDF"].inputs
+    inputs = node_tree_of(result).nodes["Principled BSDF"].inputs
     result.diffuse_color = inputs["Base Color"].default_value = (*colour, 1)
     inputs["Roughness"].default_value, inputs["Metallic"].default_value = roughness, metallic
     inputs["Emission Color"].default_value, inputs["Emission Strength"].default_value = (*colour, 1), glow
@@ -63,7 +64,7 @@ def stage(size: float = 2, floor: float | None = 0) -> None:
     scene = bpy.context.scene
     scene.view_settings.view_transform = "Standard"
     scene.world = bpy.data.worlds.new("Studio")
-    compat.node_tree_of(scene.world).nodes["Background"].inputs[0].default_value = (0.012, 0.015, 0.026, 1)
+    node_tree_of(scene.world).nodes["Background"].inputs[0].default_value = (0.012, 0.015, 0.026, 1)
     centre = (0, 0, (floor or 0) + size / 4)
     light((-size, -size, centre[2] + 1.5 * size), centre, 1.0, (1, 0.95, 0.88))
     light((1.2 * size, 0.6 * size, centre[2] + 1.6 * size), centre, 0.5, (0.6, 0.75, 1))
@@ -78,7 +79,7 @@ def render(path: Path, size: tuple[int, int] = (1200, 600), samples: int = 24) -
     scene.render.engine = "CYCLES"
     scene.cycles.samples, scene.cycles.max_bounces = samples, 4
     scene.render.resolution_x, scene.render.resolution_y = size
-    compat.set_output_format(scene.render.image_settings, "JPEG" if path.suffix == ".jpg" else "PNG")
+    set_output_format(scene.render.image_settings, "JPEG" if path.suffix == ".jpg" else "PNG")
     scene.render.image_settings.quality = 88
     scene.render.filepath = str(path)
     bpy.ops.render.render(write_still=True)

@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
-from curved_screen_addon.sketch import watch
+from curved_screen_addon.mirror import watch
 
 from .measure import Row, empty_file
 

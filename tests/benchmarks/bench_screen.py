@@ -6,8 +6,8 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from curved_screen_addon import api
+from tests.support.blender import evaluated
 
-from ..support import evaluated
 from .measure import Row, alternating_ms, empty_file, median_ms
 
 

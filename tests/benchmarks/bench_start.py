@@ -6,8 +6,9 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from .. import extension
-from ..support import run_in_new_blender
+from tests import extension
+from tests.support.blender import run_in_new_blender
+
 from .measure import Row
 
 INSTALL = (

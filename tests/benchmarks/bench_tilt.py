@@ -11,8 +11,8 @@ import bpy
 
 from curved_screen_addon import api
 from curved_screen_addon.core.tilt.records import read_records
+from tests.support.tilt import scribbles, stroke_data, tilt_bytes, with_copies
 
-from ..tilt_support import scribbles, stroke_data, tilt_bytes, with_copies
 from .measure import Row, empty_file, median_ms, milliseconds
 
 SAMPLE = Path(__file__).parents[3] / "shared" / "samples" / "Intro_Sketch_Simple.tilt"

@@ -7,9 +7,9 @@ from pathlib import Path
 import bpy
 
 from curved_screen_addon import api
+from tests.support.blender import add_camera, add_object
+from tests.support.viewer import set_sky, use_cycles
 
-from ..support import add_camera, add_object
-from ..viewer_support import set_sky, use_cycles
 from .measure import Row, milliseconds
 
 SIZE, SAMPLES, PAIRS = (720, 240), 16, 7

@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
+from tests.support.blender import render, unit, values
 
-from ..support import render, unit, values
 from .scenes import FRAMES
 
 SCREEN = "width height radius amount thickness keep_radius resolution viewer leave_out"

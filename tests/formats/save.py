@@ -36,7 +36,7 @@ def save(target):
 
 
 def record_exact_normals(target):
-    assert import_module("curved_screen_addon.compat").CAN_SET_NORMALS
+    assert import_module("curved_screen_addon.host.versions.mesh").CAN_SET_NORMALS
     for path in target.glob("*.blend"):
         bpy.ops.wm.open_mainfile(filepath=str(path))
         with tempfile.TemporaryDirectory() as scratch:

@@ -7,13 +7,12 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
-
-from .. import tilt_support
-from ..bend_support import panel, primitive, text
-from ..content_support import save_picture, save_sequence, save_video
-from ..mirror_support import add_collection, add_stroke
-from ..support import add_camera, add_object
-from ..viewer_support import glowing, set_sky
+from tests.support import tilt as tilt_support
+from tests.support.bend import panel, primitive, text
+from tests.support.blender import add_camera, add_object
+from tests.support.content import save_picture, save_sequence, save_video
+from tests.support.mirror import add_collection, add_stroke
+from tests.support.viewer import glowing, set_sky
 
 FRAMES = (1, 3, 6)
 

@@ -14,7 +14,7 @@ import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Vector
 
-from curved_screen_addon import ui
+from curved_screen_addon.host import ui
 
 SCREENSHOTS = Path(__file__).parents[2] / "build" / "screenshots"
 _pointer = {"x": 0, "y": 0}

@@ -4,11 +4,11 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
-from curved_screen_addon.screen.attachment.panels import CURVED_SCREEN_PT_attachments
-from curved_screen_addon.screen.bending.panels import CURVED_SCREEN_PT_bend_division
+from curved_screen_addon.deform.attachment.panels import CURVED_SCREEN_PT_attachments
+from curved_screen_addon.deform.bending.panels import CURVED_SCREEN_PT_bend_division
+from tests.support.bend import panel, select, text
+from tests.support.blender import evaluated
 
-from ..bend_support import panel, select, text
-from ..support import evaluated
 from . import driver
 
 

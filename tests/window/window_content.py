@@ -5,10 +5,11 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from curved_screen_addon import api, ui
-from curved_screen_addon.screen.content.operators import CURVED_SCREEN_FH_picture
+from curved_screen_addon import api
+from curved_screen_addon.host import ui
+from curved_screen_addon.picture.operators import CURVED_SCREEN_FH_picture
+from tests.support.content import grey_of, save_picture, save_video
 
-from ..content_support import grey_of, save_picture, save_video
 from . import driver
 from .driver import wait_for
 

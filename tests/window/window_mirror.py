@@ -3,8 +3,9 @@ import numpy as np
 from mathutils import Euler
 
 from curved_screen_addon import api
-from curved_screen_addon.sketch import watch
-from tests.mirror_support import (
+from curved_screen_addon.mirror import watch
+from tests.support.blender import add_object
+from tests.support.mirror import (
     add_collection,
     add_sketch,
     add_stroke,
@@ -14,7 +15,6 @@ from tests.mirror_support import (
     select,
     without_the_add_on,
 )
-from tests.support import add_object
 from tests.window import driver
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from curved_screen_addon import api
 from docs.scenes.sketch_file import write_sketch
+from tests.support.tilt import shown
 
-from ..tilt_support import shown
 from . import driver
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from curved_screen_addon import ui
+from curved_screen_addon.host import ui
+from tests.support.blender import add_camera, add_object
+from tests.support.viewer import SEATS, add_markers, seated, snapshot, use_cycles
 
-from ..support import add_camera, add_object
-from ..viewer_support import SEATS, add_markers, seated, snapshot, use_cycles
 from . import driver
 
 

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from ..arrays import Array, np
+import numpy as np
+
+from ..arrays import Array
 from .brushes import RIBBON
 from .rotations import rotated
 from .runs import dot, length, starts_of

@@ -3,7 +3,9 @@
 import struct
 from typing import NamedTuple
 
-from ..arrays import Array, np
+import numpy as np
+
+from ..arrays import Array
 from ..errors import CurvedScreenError
 from .runs import starts_of
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ..arrays import Array, np
+import numpy as np
+
+from ..arrays import Array
 
 
 def rotated(rotations: Array, vectors: Array | tuple[int, ...]) -> Array:

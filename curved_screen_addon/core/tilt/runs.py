@@ -1,6 +1,8 @@
 """Array operations on strokes whose points lie end to end in one array, `counts` points each."""
 
-from ..arrays import Array, np
+import numpy as np
+
+from ..arrays import Array
 
 
 def starts_of(counts: Array) -> Array:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..arrays import Array, np
+import numpy as np
+
+from ..arrays import Array
 from .brushes import BRUSHES, Brush
 from .reader import TiltFile
 from .records import Records

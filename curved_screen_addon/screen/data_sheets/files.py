@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 
 from ...core.errors import CurvedScreenError, checked_number, checked_pair
-from ...scene import metres_per_unit
+from ...host.scene import metres_per_unit
 from ..model import ScreenModel
 
 # Blender looks in "presets" under this folder.

@@ -1,5 +1,6 @@
 """Blender's preset menus, for monitors and for cabinets."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -7,6 +8,7 @@ from bl_operators.presets import AddPresetBase
 from bl_ui.utils import PresetPanel
 from bpy.props import StringProperty
 
+from ...host.registry import while_enabled
 from ..model import ScreenModel
 from ..ui import ScreenOperator
 from .files import CABINETS, MONITORS, ROOT, apply_preset
@@ -67,22 +69,8 @@ class CURVED_SCREEN_PT_cabinet_presets(PresetPanel, bpy.types.Panel):
     preset_add_operator = CURVED_SCREEN_OT_cabinet_preset_add.bl_idname
 
 
-_register, _unregister = bpy.utils.register_classes_factory(
-    (
-        CURVED_SCREEN_OT_apply_preset,
-        CURVED_SCREEN_OT_monitor_preset_add,
-        CURVED_SCREEN_OT_cabinet_preset_add,
-        CURVED_SCREEN_PT_monitor_presets,
-        CURVED_SCREEN_PT_cabinet_presets,
-    )
-)
-
-
-def register() -> None:
-    _register()
+@while_enabled
+def _() -> Iterator[None]:
     bpy.utils.register_preset_path(str(ROOT))
-
-
-def unregister() -> None:
+    yield
     bpy.utils.unregister_preset_path(str(ROOT))
-    _unregister()

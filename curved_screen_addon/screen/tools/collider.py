@@ -5,11 +5,11 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
+from ...bake.shape import plain_mesh
 from ...core.errors import CurvedScreenError
+from ...host.family import collections_of
+from ...host.scene import HELPER, metres_per_unit
 from ...nodes.modifier import require_editable
-from ...scene import HELPER, metres_per_unit
-from ..bake import plain_mesh
-from ..family import collections_of
 
 _COLLIDER = "curved_screen_collider"
 

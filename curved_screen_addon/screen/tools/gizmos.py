@@ -51,6 +51,3 @@ class CURVED_SCREEN_GGT_screen(bpy.types.GizmoGroup):
             if not arrow.hide:
                 point, axis = placed[setting]
                 arrow.matrix_basis = Matrix.LocRotScale(point[:], axis.to_track_quat("Z", "Y"), None)
-
-
-register, unregister = bpy.utils.register_classes_factory((CURVED_SCREEN_GGT_screen,))

@@ -7,7 +7,7 @@ from mathutils import Matrix, Vector
 
 from ...core.bend import turn
 from ...core.shape import LARGEST_JOINT
-from ...nodes.screen_inputs import SMALLEST
+from ..groups.screen_inputs import SMALLEST
 from ..measures import Measures
 
 # What Ctrl rounds the arc angle to. On a wall it is each joint that is rounded.

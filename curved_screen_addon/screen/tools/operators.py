@@ -3,13 +3,12 @@
 import math
 from typing import Any
 
-import bpy
 from bpy.props import EnumProperty
 from bpy_extras import view3d_utils
 from mathutils import Vector
 
-from ... import ui
 from ...core.errors import CurvedScreenError
+from ...host import ui
 from ..measures import DrawnMeasures
 from ..model import ScreenModel, is_screen
 from ..ui import ScreenOperator
@@ -154,8 +153,3 @@ class CURVED_SCREEN_OT_make_collider(ScreenOperator):
         self.report(
             {"INFO"}, "The collider is a hidden child of the screen. Run this again after changing the shape"
         )
-
-
-register, unregister = bpy.utils.register_classes_factory(
-    (CURVED_SCREEN_OT_drag, CURVED_SCREEN_OT_pick_pixel, CURVED_SCREEN_OT_make_collider)
-)

@@ -1,22 +1,24 @@
 """Draws the centre of curvature of the selected screens, and Pick Pixel's label."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import blf
 import bpy
 import gpu
+import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ...core.arrays import Array, np
+from ...core.arrays import Array
 from ...core.bend import FLAT, turn
 from ...core.errors import CurvedScreenError
 from ...core.surface import Surface
+from ...host.registry import in_viewport, while_enabled
 from ..model import ScreenModel, is_screen
 
 _COLOUR = (1.0, 0.75, 0.25)
 # Past this many selected screens the lines say nothing, and would slow the viewport.
 _MOST_SCREENS = 16
-_handlers: list[Any] = []
 
 
 def centre_lines(surface: Surface) -> tuple[Array, Array]:
@@ -46,6 +48,7 @@ def centre_lines(surface: Surface) -> tuple[Array, Array]:
     return np.reshape(marks, (-1, 3)) @ rotation + origin, np.reshape(spokes, (-1, 3)) @ rotation + origin
 
 
+@in_viewport()
 def _draw() -> None:
     context: Any = bpy.context
     if not (context.scene.curved_screen.show_centre and context.space_data.overlay.show_overlays):
@@ -109,13 +112,11 @@ class Pointer:
 pointer = Pointer()
 
 
-def register() -> None:
-    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(pointer.draw, (), "WINDOW", "POST_PIXEL"))
-    _handlers.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_VIEW"))
+in_viewport("POST_PIXEL")(pointer.draw)
 
 
-def unregister() -> None:
+@while_enabled
+def _() -> Iterator[None]:
+    yield
     if pointer.is_on:
         pointer.end()
-    while _handlers:
-        bpy.types.SpaceView3D.draw_handler_remove(_handlers.pop(), "WINDOW")

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import bpy
-
 from ..ui import ScreenPanel
 
 
@@ -20,6 +18,3 @@ class CURVED_SCREEN_PT_tools(ScreenPanel):
         column.use_property_split = False
         column.prop(context.scene.curved_screen, "show_gizmos")
         column.prop(context.scene.curved_screen, "show_centre")
-
-
-register, unregister = bpy.utils.register_classes_factory((CURVED_SCREEN_PT_tools,))

@@ -1,0 +1,1 @@
+"""The bend of any object, and what is attached to a screen."""

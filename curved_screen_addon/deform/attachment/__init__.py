@@ -1,0 +1,1 @@
+"""Objects that follow a screen's curve."""

@@ -1,0 +1,84 @@
+"""Attach and Detach."""
+
+from typing import Any
+
+from bpy.props import EnumProperty, StringProperty
+
+from ...core.errors import CurvedScreenError
+from ...host import ui
+from ...host.family import children_by_parent, topmost
+from ...host.scene import HELPER
+from ...screen.model import is_screen
+from .attach import Plan, carry_out, is_attached, plan, release
+from .record import screen_of
+from .rigid import remove_idle_anchors
+
+_MODES = [
+    ("BEND", "Bend", "Curve the objects with the screen"),
+    ("RIGID", "Rigid", "Keep the objects' shape and size, and turn them to face along the screen's normal"),
+]
+
+
+def _chosen_screen(context: Any) -> Any:
+    """The active screen, or else the only selected one, or else the one that the active object is on."""
+    if is_screen(context.object) and len(context.selected_objects) > 1:
+        return context.object
+    screens = [obj for obj in context.selected_objects if is_screen(obj)]
+    if len(screens) == 1 and len(context.selected_objects) > 1:
+        return screens[0]
+    return screen_of(context.object) or (context.object if is_screen(context.object) else None)
+
+
+def _others(context: Any) -> list[Any]:
+    screen = _chosen_screen(context)
+    return topmost(obj for obj in context.selected_objects if obj != screen and not obj.get(HELPER))
+
+
+class CURVED_SCREEN_OT_attach(ui.Operator):
+    """Make the selected objects, laid out on the flat screen, follow its curve"""
+
+    bl_idname = "curved_screen.attach"
+    bl_label = "Attach"
+
+    mode: EnumProperty(name="Mode", description="How the objects follow the curve", items=_MODES)
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        [text] = (text for mode, _, text in _MODES if mode == properties.mode)
+        return f"Attach the selected objects, laid out on the flat screen. {text}"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        is_ready = _chosen_screen(context) and _others(context)
+        return None if is_ready else "Select the objects, then Shift-click the screen"
+
+    def run(self, context: Any) -> None:
+        screen, family, plans = _chosen_screen(context), children_by_parent(), list[Plan]()
+        # Planning first spares Blender an update for each object.
+        self.run_on_each(_others(context), lambda obj: plans.append(plan(screen, obj, self.mode, family)))
+        if skipped := carry_out(plans):
+            self.report({"WARNING"}, "; ".join(skipped))
+
+
+class CURVED_SCREEN_OT_detach(ui.Operator):
+    """Give attached objects back the shape, parent and place that they had before"""
+
+    bl_idname = "curved_screen.detach"
+    bl_label = "Detach"
+
+    name: StringProperty(
+        name="Object",
+        description="The object to detach, instead of the selection",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
+
+    def run(self, context: Any) -> None:
+        if self.name:
+            chosen = [obj for obj in context.scene.objects if obj.name == self.name and is_attached(obj)]
+        else:
+            chosen = [obj for obj in context.selected_objects if is_attached(obj)]
+        if not chosen:
+            raise CurvedScreenError("Select an object that is attached to a screen")
+        family = children_by_parent()
+        self.run_on_each(chosen, lambda obj: release(obj, family))
+        remove_idle_anchors()

@@ -1,0 +1,60 @@
+"""Which way a shape faces."""
+
+from typing import Any
+
+import numpy as np
+
+from ...core.arrays import Array
+from ...core.errors import checked_choice
+from ...host.evaluation import vectors
+from ..groups.bend import FACINGS
+
+# Sizes this close count as equal.
+_ALIKE = 1.1
+
+
+def checked_facing(facing: object, *others: str) -> str:
+    spelled = facing.strip().removeprefix("+").replace("−", "-") if isinstance(facing, str) else facing
+    return checked_choice("Facing", spelled, (*others, *FACINGS))
+
+
+def natural_facing(root: Any, members: list[Any]) -> str:
+    """Across the thinnest side, and toward the front if there is one. The objects are evaluated ones."""
+    scale = np.diag([*np.abs(root.matrix_world.to_scale()), 1])
+    to_root = scale @ np.array(root.matrix_world.inverted_safe())
+    matrices = [np.eye(4) @ scale if obj == root else to_root @ np.array(obj.matrix_world) for obj in members]
+    corners = np.concatenate(
+        [np.c_[obj.bound_box, np.ones(8)] @ m.T for obj, m in zip(members, matrices, strict=True)]
+    )
+    size = np.ptp(corners[:, :3], axis=0)
+    front = np.mean([_turned(_front(obj), m) for obj, m in zip(members, matrices, strict=True)], axis=0)
+    if all(map(_is_lettering, members)) and np.abs(front).max() > 0.9:
+        # However deep it is extruded.
+        axis = int(np.abs(front).argmax())
+    else:
+        is_thin = size <= size.min() * _ALIKE + size.max() * 1e-5
+        # Facing Y or Z, the arc runs along X; facing X, along Y. A bar should bend along its length.
+        is_along_y = is_thin[0] and (size[1] > size[0] * _ALIKE) and (not is_thin[1])
+        axis = 0 if is_along_y else next(axis for axis in (1, 2, 0) if is_thin[axis])
+    is_positive = front[axis] > 0 if abs(front[axis]) > 0.1 else axis != 1
+    return ("" if is_positive else "-") + "XYZ"[axis]
+
+
+def _is_lettering(obj: Any) -> bool:
+    return bool(obj.type == "FONT" or (obj.type == "CURVE" and obj.original.data.dimensions == "2D"))
+
+
+def _front(obj: Any) -> Array:
+    """The mean normal: of length 1 for a sheet, and 0 for a closed shape."""
+    if _is_lettering(obj):
+        return np.array([0.0, 0.0, 1.0])
+    if obj.type != "MESH":
+        return np.zeros(3)
+    areas = np.empty(len(obj.data.polygons), np.float32)
+    obj.data.polygons.foreach_get("area", areas)
+    return np.asarray(areas @ vectors(obj.data.polygon_normals, "vector") / (areas.sum() or 1))
+
+
+def _turned(normal: Array, matrix: Array) -> Array:
+    turned = normal @ np.linalg.pinv(matrix[:3, :3])
+    return np.asarray(turned * np.linalg.norm(normal) / (np.linalg.norm(turned) or 1))

@@ -1,0 +1,1 @@
+"""The node groups of the bend and of attachments."""

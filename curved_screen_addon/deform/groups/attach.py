@@ -1,0 +1,159 @@
+"""The node groups that make objects follow a screen's live shape."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...core.arrays import Value
+from ...core.shape import Shape
+from ...nodes.tracer import Graph, Socket
+from ...nodes.tree import GEOMETRY, Port, TreeSpec, clamped_input
+from ...screen.groups.link import linked_shape
+from .bend_geometry import DIVISION_PORTS, deform, in_own_space
+from .divide import TOLERANCE
+from .divide_measure import Curve, on_domain
+from .divide_slice import inverse, product, transformed
+
+# How near a joint counts as on it, as a share of the width.
+_ON_JOINT = 2e-5
+_SCREEN = Port("Screen", "Object", description="The curved screen or LED wall to follow")
+
+
+def _shape_in_own_space(graph: Graph) -> tuple[Shape, Socket]:
+    """The screen's shape, and the matrix from its space to this object's."""
+    link = linked_shape(graph, graph.input("Screen"))
+    screen = graph.node(
+        "GeometryNodeObjectInfo", {"Object": graph.input("Screen")}, transform_space="RELATIVE"
+    )
+    return link.shape, product(screen["Transform"], link.frame)
+
+
+def _build_bent(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("The screen's shape"):
+        shape, from_flat = _shape_in_own_space(graph)
+        to_flat, tolerance = inverse(from_flat), clamped_input(graph, TOLERANCE)
+        geometry = graph.add("GeometryNodeRealizeInstances", {0: graph.input("Geometry")})
+    with graph.frame("Joints and hinges that this object crosses"):
+        creases = _creases(
+            graph, shape, transformed(graph.add("GeometryNodeBoundBox", {0: geometry}), to_flat)
+        )
+        is_creased = graph.add("GeometryNodeAttributeDomainSize", {0: creases}, component="POINTCLOUD") > 0
+    with graph.frame("What can't be cut at a corner has to be fine enough to go round it"):
+        faces = graph.node("GeometryNodeAttributeDomainSize", {0: geometry})["Face Count"]
+        smooth: Value = graph.input("Curvature")
+        angle: Value = graph.input("Corner Angle")
+        rounding: Value = graph.switch(
+            graph.input("Subdivide") | (faces < 1), angle * angle / (2 * tolerance), 0.0
+        )
+        k = np.maximum(rounding, smooth)
+        curve = Curve(to_flat, k, graph.input("Vertical Curvature"), tolerance)
+
+    def mapping(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
+        inputs = {
+            "Screen": graph.input("Screen"),
+            "Position": position,
+            "Normal": normal,
+            "Creased": is_creased,
+        }
+        placed = PLACE.call(graph, inputs)
+        return placed["Position"], placed["Normal"]
+
+    return {"Geometry": deform(graph, geometry, curve, in_own_space(to_flat, mapping), creases, is_creased)}
+
+
+def _build_place(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("A vertex on a joint belongs to the pieces on both sides"):
+        shape = linked_shape(graph, graph.input("Screen")).shape
+        x, y, z = graph.input("Position")
+        nudge = shape.total_width * _ON_JOINT
+        left, right = (graph.vector(shape.place((x, y, z), x + way * nudge)) for way in (-1, 1))
+        position = (left + right) * 0.5
+    with graph.frame("A face belongs to only one"):
+        a, b, c = graph.input("Normal")
+        middle, _, _ = on_domain(graph.input("Position"), "FACE")
+        anchor = graph.switch(graph.input("Creased"), middle, x)
+        return {
+            "Position": position,
+            "Normal": graph.vector(shape.place_normal((a, b, c), (x, y, z), anchor)),
+        }
+
+
+_VECTORS = (Port("Position", "Vector"), Port("Normal", "Vector"))
+PLACE = TreeSpec(
+    ".Curved Screen Place",
+    1,
+    "Where a point of the flat screen, and its normal, end up",
+    (_SCREEN, *_VECTORS, Port("Creased", "Bool")),
+    _build_place,
+    outputs=_VECTORS,
+    is_modifier=False,
+)
+
+
+def _creases(graph: Graph, shape: Shape, flat_box: Socket) -> Socket:
+    index = graph.add("GeometryNodeInputIndex")
+    is_wall = shape.cabinet > 0
+    count = graph.switch(is_wall, np.rint(shape.total_width / shape.cabinet), 2)
+    x = graph.switch(is_wall, shape.low + index * shape.cabinet, (index - 0.5) * shape.width)
+    points = graph.add("GeometryNodePoints", {"Count": count, "Position": (x, 0, 0)})
+    box = graph.node("GeometryNodeBoundBox", {0: flat_box})
+    (low, _, _), (high, _, _), nudge = box["Min"], box["Max"], shape.total_width * _ON_JOINT
+    is_inside = (x > np.maximum(shape.low + nudge, low - nudge)) & (
+        x < np.minimum(shape.high - nudge, high + nudge)
+    )
+    return graph.add("GeometryNodeDeleteGeometry", {"Geometry": points, "Selection": ~is_inside})
+
+
+# The screen's figures at an Amount of 1, so that the division stays while that is animated.
+FULL_CURVE = tuple(
+    Port(name, "Float", 0.0, f"{description}. Follows the screen", panel="From the Screen")
+    for name, description in (
+        ("Curvature", "The tightest curve from side to side"),
+        ("Vertical Curvature", "The curve from bottom to top"),
+        ("Corner Angle", "The largest joint or hinge"),
+    )
+)
+
+BENT = TreeSpec(
+    "Curved Screen Attachment",
+    1,
+    "Bend geometry that is laid out on a flat screen with that screen",
+    (GEOMETRY, _SCREEN, *DIVISION_PORTS, *FULL_CURVE),
+    _build_bent,
+)
+
+
+def _build_anchor(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("The screen's shape"):
+        shape, from_flat = _shape_in_own_space(graph)
+        x, y, z = graph.add("FunctionNodeSeparateTransform", {0: inverse(from_flat)})
+    with graph.frame("Place and axes on the curve"):
+        origin = graph.add("FunctionNodeTransformPoint", {0: shape.place((x, y, z)), 1: from_flat})
+        for_normals = graph.add("FunctionNodeTransposeMatrix", {0: inverse(from_flat)})
+        across, normal = (
+            _unit_direction(shape.place_normal(axis, (x, 0.0, z)), matrix)
+            for axis, matrix in (((1.0, 0.0, 0.0), from_flat), ((0.0, -1.0, 0.0), for_normals))
+        )
+        up = graph.vector_math("CROSS_PRODUCT", normal, across)
+    with graph.frame("A triangle about that place. A large one gives its child a precise direction"):
+        size = graph.vector_math("LENGTH", origin) + 1
+        # A vertex parent finds only the object's own vertices.
+        corners = graph.input("Geometry")
+        index = graph.add("GeometryNodeInputIndex")
+        u, v = (graph.switch(abs(index - corner) < 0.5, 2.0, -1.0) * size for corner in (1, 2))
+        position = origin + across * u + up * v
+        return {"Geometry": graph.add("GeometryNodeSetPosition", {"Geometry": corners, "Position": position})}
+
+
+def _unit_direction(direction: Value, matrix: Socket) -> Socket:
+    turned = matrix.graph.add("FunctionNodeTransformDirection", {0: direction, 1: matrix})
+    return matrix.graph.vector_math("NORMALIZE", turned)
+
+
+ANCHOR = TreeSpec(
+    "Curved Screen Anchor",
+    1,
+    "Three vertices that ride on a screen, where their object stands on the flat one",
+    (GEOMETRY, _SCREEN),
+    _build_anchor,
+)

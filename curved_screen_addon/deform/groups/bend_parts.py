@@ -1,0 +1,189 @@
+"""The small groups that the bend is made of."""
+
+import math
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+
+from ...core import bend
+from ...core.arrays import Value
+from ...nodes.tracer import Graph, Socket
+from ...nodes.tree import GEOMETRY, Port, TreeSpec
+from .bend_geometry import in_own_space
+from .divide_slice import inverse, product, transformed
+
+_TO_FLAT = Port("To Flat", "Matrix", description="From the object's space into the one that is bent")
+_CURVATURES = (Port("Curvature", "Float", 0.5, "One over the radius"), Port("Vertical Curvature"))
+
+
+def _build_point(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("One curve"):
+        point, normal = graph.input("Position"), graph.input("Normal")
+        k, k_vertical = graph.input("Curvature"), graph.input("Vertical Curvature")
+        (x, y, z), (a, b, c) = _swapped(graph, point), _swapped(graph, normal)
+        single = (*bend.arc(x, y, k), z)
+    with graph.frame("Its normal"):
+        single_normal = (*bend.arc_normal(a, b, x, y, k), c)
+    with graph.frame("Two curves"):
+        double = bend.bend((x, y, z), k, k_vertical)
+    with graph.frame("Their normal"):
+        double_normal = bend.bend_normal((a, b, c), (x, y, z), k, k_vertical)
+    with graph.frame("Only the chosen side is computed"):
+        is_double = abs(k_vertical) > bend.FLAT
+        return {
+            name: graph.vector(
+                _swapped(graph, [graph.switch(is_double, *pair) for pair in zip(*ways, strict=True)])
+            )
+            for name, ways in (("Position", (double, single)), ("Normal", (double_normal, single_normal)))
+        }
+
+
+def _swapped(graph: Graph, vector: Value) -> bend.Triple:
+    """With the depth axis and Y exchanged. A switch on a single value takes no time."""
+    (x, y, z), along_x, along_z = vector, graph.input("Depth Is X"), graph.input("Depth Is Z")
+    return (
+        graph.switch(along_x, y, x),
+        graph.switch(along_x, x, graph.switch(along_z, z, y)),
+        graph.switch(along_z, y, z),
+    )
+
+
+_VECTORS = (Port("Position", "Vector"), Port("Normal", "Vector", description="Of any length"))
+BEND_POINT = TreeSpec(
+    "Bend Point",
+    1,
+    "Wrap a point and its normal round a circle that touches the XZ plane at the origin",
+    (
+        *_VECTORS,
+        *_CURVATURES,
+        Port("Depth Is X", "Bool"),
+        Port("Depth Is Z", "Bool"),
+    ),
+    _build_point,
+    outputs=_VECTORS,
+    is_modifier=False,
+)
+
+
+def _build_mapping(graph: Graph) -> Mapping[str, Socket]:
+    def bend_point(settings: Mapping[str, Value], position: Socket, normal: Socket) -> tuple[Socket, Socket]:
+        bent = BEND_POINT.call(graph, {"Position": position, "Normal": normal, **settings})
+        return bent["Position"], bent["Normal"]
+
+    with graph.frame("Into flat space, round the circle, and back"):
+        to_flat, vectors = graph.input("To Flat"), (graph.input("Position"), graph.input("Normal"))
+        curvatures = {port.name: graph.input(port.name) for port in _CURVATURES}
+        general = in_own_space(to_flat, partial(bend_point, curvatures))(*vectors)
+    with graph.frame("Twice as fast, where the axes only change places"):
+        is_plain, settings = _without_matrices(graph, to_flat, curvatures)
+        fast = bend_point(settings, *vectors)
+        return {
+            port.name: graph.switch(is_plain, fast[index], general[index])
+            for index, port in enumerate(_VECTORS)
+        }
+
+
+def _without_matrices(
+    graph: Graph, to_flat: Socket, curvatures: Mapping[str, Value]
+) -> tuple[Value, dict[str, Value]]:
+    """Whether `to_flat` only swaps, flips and evenly scales axes, and Bend Point's settings if so."""
+    cells = graph.node("FunctionNodeSeparateMatrix", {0: to_flat})
+    across, depth, up, shift = (
+        *(tuple(cells[f"Column {column} Row {row}"] for column in (1, 2, 3)) for row in (1, 2, 3)),
+        tuple(cells[f"Column 4 Row {row}"] for row in (1, 2, 3)),
+    )
+    # Flipping the depth is the same as flipping the curvature, and the arc is symmetric otherwise.
+    scale = depth[0] + depth[1] + depth[2]
+    size = abs(scale)
+    along_x, along_z = abs(depth[0]) > size / 2, abs(depth[2]) > size / 2
+    stray = graph.vector_math("LENGTH", shift)
+    for row, expected in ((across, (~along_x, along_x, 0)), (up, (0, along_z, ~along_z))):
+        stray += graph.vector_math("DISTANCE", abs(graph.vector(row)), graph.vector(expected) * size)
+    settings = {name: k * scale for name, k in curvatures.items()}
+    return stray < size * 1e-6, {**settings, "Depth Is X": along_x, "Depth Is Z": along_z}
+
+
+MAPPING = TreeSpec(
+    "Bend Mapping",
+    1,
+    "Bend a point and its normal that are given in the object's space",
+    (*_VECTORS, _TO_FLAT, *_CURVATURES),
+    _build_mapping,
+    outputs=_VECTORS,
+    is_modifier=False,
+)
+
+
+def _build_space(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("The origin in this object's space. Without one, the identity"):
+        origin = graph.node(
+            "GeometryNodeObjectInfo", {"Object": graph.input("Origin")}, transform_space="RELATIVE"
+        )["Transform"]
+    with graph.frame("Its scale in the world. A negative one must not turn concave into convex"):
+        own = graph.node("GeometryNodeObjectInfo", {"Object": graph.add("GeometryNodeSelfObject")})[
+            "Transform"
+        ]
+        scale = graph.node("FunctionNodeSeparateTransform", {0: product(own, origin)})["Scale"]
+        scale = graph.switch(graph.input("Keep Radius"), abs(scale), (1.0, 1.0, 1.0))
+    with graph.frame("Scale, then turn"):
+        placed = graph.add("FunctionNodeCombineTransform", {"Rotation": graph.input("Turn"), "Scale": scale})
+        return {"To Flat": product(placed, inverse(origin))}
+
+
+SPACE = TreeSpec(
+    "Bend Space",
+    1,
+    "The matrix into the space that is bent",
+    (Port("Turn", "Rotation"), Port("Keep Radius", "Bool"), Port("Origin", "Object")),
+    _build_space,
+    outputs=(_TO_FLAT,),
+    is_modifier=False,
+)
+
+
+def _build_curvature(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("A radius of zero means flat"):
+        return {"Curvature": bend.curvature(graph.input("Radius"))}
+
+
+CURVATURE = TreeSpec(
+    "Bend Curvature",
+    1,
+    "One over the radius",
+    (Port("Radius", subtype="DISTANCE"),),
+    _build_curvature,
+    outputs=(Port("Curvature"),),
+    is_modifier=False,
+)
+
+
+def _build_warnings(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("Judged by the bounding box"):
+        geometry, to_flat = graph.input("Geometry"), graph.input("To Flat")
+        curvatures: list[Value] = [graph.input(port.name) for port in _CURVATURES]
+        k, k_vertical = curvatures
+        corners = graph.add("GeometryNodeBoundBox", {0: geometry})
+        box = graph.node("GeometryNodeBoundBox", {0: transformed(corners, to_flat)})
+        (width, _, height), (_, front, _), (_, back, _) = box["Max"] - box["Min"], box["Min"], box["Max"]
+        angle = np.maximum(abs(k * width), abs(k_vertical * height))
+        depth = np.minimum(np.minimum(k * front, k * back), np.minimum(k_vertical * front, k_vertical * back))
+        for is_suspect, message in (
+            (angle > math.tau * 1.0001, "It wraps more than 360° and overlaps itself: raise the radius"),
+            (
+                depth < -1.0001,
+                "It reaches past the center of the curve and turns inside out: raise the radius",
+            ),
+        ):
+            graph.add("GeometryNodeWarning", {"Show": is_suspect, "Message": message})
+    return {"Geometry": geometry}
+
+
+WARNINGS = TreeSpec(
+    "Bend Warnings",
+    1,
+    "Warn of a shape that is possible but suspect",
+    (GEOMETRY, _TO_FLAT, *_CURVATURES),
+    _build_warnings,
+    is_modifier=False,
+)

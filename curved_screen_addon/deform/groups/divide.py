@@ -1,0 +1,182 @@
+"""Divides a coarse mesh until, once bent, it lies within a tolerance of the curve."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...core.arrays import Value
+from ...host.versions.mesh import CAN_SET_NORMALS
+from ...nodes.tracer import Graph, Socket
+from ...nodes.tree import Port, TreeSpec
+from .divide_measure import (
+    CURVE_PORTS,
+    Curve,
+    coarsest,
+    coarsest_edge,
+    face_extent,
+    most_pieces,
+    on_domain,
+    side,
+    statistic,
+)
+from .divide_slice import SLICE, capture, join, product
+
+MOST_CUTS = 2048
+# Up to this many faces, an even grid costs no more than slices do.
+_FEW_FACES = 2048
+# Rounding must not make a piece of just the right length count as too long.
+_SLACK = 1.02
+
+
+def _sizes(mesh: Socket) -> Value:
+    return mesh.graph.node("GeometryNodeAttributeDomainSize", {0: mesh})
+
+
+def _build(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("Keep the shading"):
+        source, budget = graph.input("Mesh"), graph.input("Max Faces")
+        curve = Curve(graph.input("To Flat"), *(graph.input(port.name) for port in CURVE_PORTS))
+        has_room = _sizes(source)["Face Count"] < budget
+        normal = graph.add("GeometryNodeInputNormal")
+        if CAN_SET_NORMALS:
+            mesh, kept_normal = capture(source, normal, "VECTOR", "CORNER")
+        else:
+            mesh = _smooth_between_edges(source)
+            source, kept_normal = graph.switch(has_room, mesh, source), normal
+    with graph.frame("A quick look clears most fine meshes"):
+        may_be_coarse = graph.switch(has_room, most_pieces(source, curve) > 1, False)
+    with graph.frame("Is it too coarse?"):
+        extent = face_extent(curve.flat())
+        creases = graph.add(
+            "GeometryNodeAttributeDomainSize", {0: graph.input("Creases")}, component="POINTCLOUD"
+        )
+        is_coarse = graph.switch(may_be_coarse, coarsest(source, curve, extent, "Pieces") > _SLACK, False)
+        is_coarse = graph.switch(creases > 0, has_room, is_coarse)
+    with graph.frame("Concave faces would fold over"):
+        mesh = _triangulate_concave(mesh)
+    with graph.frame("Levels of even subdivision"):
+        levels = _levels(coarsest(mesh, curve, _reach_after_subdividing(curve.flat(), extent), "Pieces"))
+        even_faces = _sizes(mesh)["Face Corner Count"] * 4 ** (levels - 1)
+    sliced, crossings = _slice(graph, mesh, curve, extent, budget)
+    with graph.frame("Slices that cross are slow to make, and save few faces"):
+        is_grid = (even_faces <= crossings * 8) & ((even_faces <= budget) | (crossings > budget))
+        is_cheap = graph.switch(even_faces <= _FEW_FACES, True, is_grid)
+        is_forced = graph.input("Subdivide") | (_sizes(mesh)["Face Count"] < 1)
+        is_even = graph.switch(is_forced, True, is_cheap & (creases < 1))
+    with graph.frame("Subdivide instead, or what slicing leaves too long"):
+        levels = graph.switch(is_even, levels, _levels(coarsest_edge(sliced, curve, "Pieces") / _SLACK))
+        mesh = graph.switch(is_even, mesh, sliced)
+        corners = np.maximum(_sizes(mesh)["Face Corner Count"], _sizes(mesh)["Edge Count"])
+        affordable = np.maximum(np.floor(np.log2(budget / corners) / 2) + 1, 0)
+        mesh = graph.add("GeometryNodeSubdivideMesh", {"Mesh": mesh, "Level": np.minimum(levels, affordable)})
+        message = "Max Faces is too low for this Tolerance: the curve is coarser"
+        graph.add(
+            "GeometryNodeWarning",
+            {"Show": graph.switch(is_coarse, levels > affordable, False), "Message": message},
+        )
+        is_divided = graph.switch(is_coarse, _sizes(mesh)["Face Count"] <= budget, False)
+        return {
+            "Mesh": graph.switch(is_divided, mesh, source),
+            "Normal": graph.switch(is_divided, kept_normal, normal),
+        }
+
+
+def _smooth_between_edges(mesh: Socket) -> Socket:
+    """The same look from smooth faces and sharp edges, so that cuts through a flat face don't show."""
+    graph = mesh.graph
+    is_flat = ~graph.add("GeometryNodeInputShadeSmooth")
+    is_corner = is_flat & (graph.add("GeometryNodeInputMeshEdgeAngle") > 0.01)
+    # A face without area, as in the letter T, has any normal once it is cut, and would pass that on.
+    ends = graph.node("GeometryNodeInputMeshEdgeVertices")
+    length = graph.vector_math("DISTANCE", ends["Position 1"], ends["Position 2"])
+    is_sliver = graph.add("GeometryNodeInputMeshFaceArea") < 1e-5 * length * length
+    is_sharp = is_corner | graph.add(
+        "GeometryNodeFieldOnDomain", {0: is_sliver}, data_type="BOOLEAN", domain="FACE"
+    )
+    mesh = graph.add(
+        "GeometryNodeSetShadeSmooth", {0: mesh, "Selection": is_sharp, "Shade Smooth": False}, domain="EDGE"
+    )
+    return graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE")
+
+
+def _triangulate_concave(mesh: Socket) -> Socket:
+    graph = mesh.graph
+    point = graph.add("GeometryNodeInputPosition")
+    turn = graph.vector_math(
+        "CROSS_PRODUCT", *(graph.vector_math("NORMALIZE", side(point, way)) for way in (1, -1))
+    )
+    normal = graph.node("GeometryNodeInputNormal")["True Normal" if CAN_SET_NORMALS else "Normal"]
+    is_dented = graph.vector_math("DOT_PRODUCT", turn, on_domain(normal, "FACE")) < -1e-4
+    dents = graph.add("GeometryNodeFieldOnDomain", {0: is_dented}, data_type="FLOAT", domain="CORNER")
+    return graph.add("GeometryNodeTriangulate", {"Mesh": mesh, "Selection": dents > 0}, quad_method="BEAUTY")
+
+
+def _reach_after_subdividing(point: Value, extent: Value) -> Value:
+    """Subdividing halves a rectangle's extent, but less so at the tip of a triangle or across an n-gon."""
+    at_tip: Value = abs(side(point, 1) + side(point, -1))
+    return np.maximum(np.maximum(at_tip, abs(point - on_domain(point, "FACE")) * 2), extent)
+
+
+def _levels(pieces: Value) -> Value:
+    return np.ceil(np.log2(np.maximum(pieces, 1)))
+
+
+def _slice(graph: Graph, mesh: Socket, curve: Curve, extent: Value, budget: Value) -> tuple[Socket, Value]:
+    """The sliced mesh, and about how often the slices would cross without a budget."""
+    with graph.frame("As many slices as the tolerance needs and Max Faces allows"):
+        density = coarsest(mesh, curve, extent, "Density")
+        across, _, up = extent * density
+        # With a share s of the cuts, a face becomes about (1 + s·across)·(1 + s·up) faces.
+        linear, square, _ = statistic(mesh, graph.vector((across + up, across * up, 0)), "FACE")["Sum"]
+        room = np.maximum(budget - _sizes(mesh)["Face Count"], 0) * 0.8
+        share = np.minimum(2 * room / (linear + np.sqrt(linear * linear + 4 * square * room)), 1)
+        box = statistic(mesh, curve.flat(), "POINT")
+        counts = np.minimum(np.ceil(box["Range"] * density * share), MOST_CUTS)
+    with graph.frame("Slice across, then up"):
+        for axis, turn in ((0, (0.0, -math.pi / 2, 0.0)), (2, (0.0, 0.0, 0.0))):
+            start, length, count = (tuple(vector)[axis] for vector in (box["Min"], box["Range"], counts))
+            place = start + (graph.add("GeometryNodeInputIndex") + 1) * (length / count)
+            cuts = graph.add(
+                "GeometryNodePoints", {"Count": np.maximum(count - 1, 0), "Position": (place, 0, 0)}
+            )
+            if axis == 0:
+                cuts = join(cuts, graph.input("Creases"))
+            level = product(graph.add("FunctionNodeCombineTransform", {"Rotation": turn}), curve.to_flat)
+            mesh = SLICE.call(graph, {"Mesh": mesh, "Transform": level, "Cuts": cuts})["Mesh"]
+    return mesh, square
+
+
+TOLERANCE = Port(
+    "Tolerance", "Float", 0.001,
+    "Coarse geometry is divided until it is this close to the curve",
+    low=1e-7, high=1e6, subtype="DISTANCE", panel="Division",
+)  # fmt: skip
+MAX_FACES = Port(
+    "Max Faces", "Int", 250_000,
+    "Division stops at this many faces. A mesh that has more already is bent as it is",
+    low=0, high=10_000_000, panel="Division",
+)  # fmt: skip
+SUBDIVIDE = Port(
+    "Subdivide", "Bool", False,
+    "Always divide evenly, never into slices. Makes more faces, but carries vertex colors, "
+    "vertex groups and other vertex attributes over to the new vertices",
+    panel="Division",
+)  # fmt: skip
+
+DIVIDE = TreeSpec(
+    "Bend Divide",
+    1,
+    "Divide a coarse mesh, so that it can follow a curve",
+    (
+        Port("Mesh", "Geometry"),
+        Port("To Flat", "Matrix", description="Into the space where the mesh faces -Y"),
+        *CURVE_PORTS,
+        MAX_FACES._replace(panel=""),
+        SUBDIVIDE._replace(panel=""),
+        Port("Creases", "Geometry", description="A point cloud. The mesh is also cut at each point's X"),
+    ),
+    _build,
+    outputs=(Port("Mesh", "Geometry"), Port("Normal", "Vector", description="As it was before dividing")),
+    is_modifier=False,
+)

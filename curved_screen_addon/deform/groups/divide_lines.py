@@ -1,0 +1,57 @@
+"""Divides curves and Grease Pencil strokes."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...core.arrays import Value
+from ...nodes.tracer import Graph, Socket
+from ...nodes.tree import Port, TreeSpec
+from .divide import MOST_CUTS
+from .divide_measure import CURVE_PORTS, Curve, at_index
+
+
+def _build_lines(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("Into straight segments, and those into short ones"):
+        curve = Curve(graph.input("To Flat"), *(graph.input(port.name) for port in CURVE_PORTS))
+        lines = graph.add("GeometryNodeResampleCurve", {"Curve": graph.input("Lines")}, mode="EVALUATED")
+        point = curve.flat(graph.input("Position"))
+        following = graph.node("GeometryNodeOffsetPointInCurve", {"Offset": 1})["Point Index"]
+        pieces: Value = curve.spacing(point, at_index(point, following, "POINT"))["Pieces"]
+        cuts = np.minimum(np.floor(pieces), MOST_CUTS)
+        return {"Lines": graph.add("GeometryNodeSubdivideCurve", {"Curve": lines, "Cuts": cuts})}
+
+
+LINES = TreeSpec(
+    "Bend Divide Lines",
+    1,
+    "Divide curves or strokes, so that they can follow a curve",
+    (Port("Lines", "Geometry"), Port("Position", "Vector"), Port("To Flat", "Matrix"), *CURVE_PORTS),
+    _build_lines,
+    outputs=(Port("Lines", "Geometry"),),
+    is_modifier=False,
+)
+
+
+def _build_layer_space(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("Nodes see a layer's transform only as an instance's"):
+        index = graph.add("GeometryNodeInputIndex")
+        inputs = {
+            "Geometry": graph.add("GeometryNodeGreasePencilToCurves", {0: graph.input("Grease Pencil")}),
+            "Value": graph.add("GeometryNodeInstanceTransform"),
+            "Index": graph.add("GeometryNodeFieldOnDomain", {0: index}, data_type="INT", domain="LAYER"),
+        }
+        return {
+            "Transform": graph.add("GeometryNodeSampleIndex", inputs, data_type="FLOAT4X4", domain="INSTANCE")
+        }
+
+
+LAYER_SPACE = TreeSpec(
+    "Bend Layer Space",
+    1,
+    "The transform of each point's Grease Pencil layer",
+    (Port("Grease Pencil", "Geometry"),),
+    _build_layer_space,
+    outputs=(Port("Transform", "Matrix"),),
+    is_modifier=False,
+)

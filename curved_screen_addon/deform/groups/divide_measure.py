@@ -1,0 +1,132 @@
+"""How finely geometry has to be divided to stay within a tolerance of its bent shape."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Value
+from ...core.bend import FLAT, longest_step, nonzero
+from ...nodes.tracer import Graph, Outputs, Socket
+from ...nodes.tree import Port, TreeSpec
+
+# What a division has to know of the curve.
+CURVE_PORTS = (
+    Port("Curvature", "Float", 0.0, "One over the radius"),
+    Port("Vertical Curvature", "Float", 0.0, "One over the vertical radius"),
+    Port("Tolerance", "Float", 0.001, subtype="DISTANCE"),
+)
+
+
+def _build_spacing(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("Away from the surface, a curve is longer or shorter"):
+        settings: list[Value] = [graph.input(port.name) for port in CURVE_PORTS]
+        k, k_vertical, tolerance = settings
+        start: Value = graph.input("Start")
+        end: Value = graph.input("End")
+        (_, y0, z0), (_, y1, z1) = start, end
+        height = np.maximum(abs(z0), abs(z1))
+        sag = np.minimum(abs(k_vertical) * height * height / 2, 2 / abs(nonzero(k_vertical)))
+        stretch = 1 + np.maximum(np.maximum(k * y0, k * y1), 0) + abs(k) * sag
+        stretch_vertical = 1 + np.maximum(np.maximum(k_vertical * y0, k_vertical * y1), 0)
+    with graph.frame("Cuts per length. Two curves share the tolerance"):
+        tolerance = np.where(abs(k * k_vertical) > FLAT, tolerance / 2, tolerance)
+        span = abs(end - start)
+        width, depth, height = span
+        across = _density(k, stretch, depth / width, tolerance)
+        up = _density(k_vertical, stretch_vertical, depth / height, tolerance)
+        pieces = span * graph.vector((across, 0, up))
+        wide, _, high = pieces
+        needed = graph.vector((across * (wide > 1), 0, up * (high > 1)))
+        return {"Pieces": np.maximum(wide, high), "Density": needed}
+
+
+def _density(k: Value, stretch: Value, slope: Value, tolerance: Value) -> Value:
+    """A line that runs into the depth becomes a spiral, which strays further from its chord than an arc."""
+    return 1 / longest_step(k * np.sqrt(stretch * stretch + 4 * slope * slope), tolerance)
+
+
+SPACING = TreeSpec(
+    "Bend Spacing",
+    1,
+    "Into how many pieces a straight line must be cut before it is bent",
+    (Port("Start", "Vector"), Port("End", "Vector"), *CURVE_PORTS),
+    _build_spacing,
+    outputs=(Port("Pieces"), Port("Density", "Vector", description="Cuts per length, where any are needed")),
+    is_modifier=False,
+)
+
+
+class Curve(NamedTuple):
+    """The full curve, whatever the Amount, and the matrix into the flat space that it bends."""
+
+    to_flat: Socket
+    k: Value
+    k_vertical: Value
+    tolerance: Value
+
+    def sockets(self) -> dict[str, Value]:
+        return {port.name: value for port, value in zip(CURVE_PORTS, self[1:], strict=True)}
+
+    def flat(self, position: Socket | None = None) -> Socket:
+        graph = self.to_flat.graph
+        position = graph.add("GeometryNodeInputPosition") if position is None else position
+        return graph.add("FunctionNodeTransformPoint", {"Vector": position, "Transform": self.to_flat})
+
+    def spacing(self, start: Socket, end: Socket) -> Outputs:
+        return SPACING.call(start.graph, {"Start": start, "End": end, **self.sockets()})
+
+
+def statistic(geometry: Socket, field: Socket, domain: str) -> Value:
+    kind = "FLOAT_VECTOR" if field.socket.type == "VECTOR" else "FLOAT"
+    inputs = {"Geometry": geometry, "Attribute": field}
+    return geometry.graph.node("GeometryNodeAttributeStatistic", inputs, data_type=kind, domain=domain)
+
+
+def on_domain(vector: Socket, domain: str) -> Socket:
+    return vector.graph.add("GeometryNodeFieldOnDomain", {0: vector}, data_type="FLOAT_VECTOR", domain=domain)
+
+
+def at_index(vector: Socket, index: Socket, domain: str) -> Socket:
+    inputs = {"Value": vector, "Index": index}
+    return vector.graph.add("GeometryNodeFieldAtIndex", inputs, data_type="FLOAT_VECTOR", domain=domain)
+
+
+def side(point: Socket, offset: int) -> Socket:
+    """From a face's corner to the next (1) or the previous (-1)."""
+    neighbour = point.graph.add("GeometryNodeOffsetCornerInFace", {"Offset": offset})
+    return at_index(point, neighbour, "CORNER") - point
+
+
+def face_extent(point: Socket) -> Socket:
+    """The size of a convex face's bounding box: its outline crosses it twice."""
+    corners = point.graph.add("GeometryNodeInputMeshFaceNeighbors")
+    return on_domain(on_domain(abs(side(point, 1)), "CORNER"), "FACE") * (corners / 2)
+
+
+def coarsest_edge(mesh: Socket, curve: Curve, figure: str) -> Value:
+    """The largest "Pieces" or "Density" of any edge."""
+    ends = mesh.graph.node("GeometryNodeInputMeshEdgeVertices")
+    spacing = curve.spacing(curve.flat(ends["Position 1"]), curve.flat(ends["Position 2"]))
+    return statistic(mesh, spacing[figure], "EDGE")["Max"]
+
+
+def coarsest(mesh: Socket, curve: Curve, extent: Socket, figure: str) -> Value:
+    """The same of any edge or face: a face can be `extent` across though its edges are short."""
+    spacing = curve.spacing(curve.flat(), curve.flat() + extent * (1.0, 0.0, 1.0))
+    return np.maximum(coarsest_edge(mesh, curve, figure), statistic(mesh, spacing[figure], "CORNER")["Max"])
+
+
+def most_pieces(mesh: Socket, curve: Curve) -> Value:
+    """An upper bound on `coarsest`, at a fraction of its cost: the longest reach, in the worst place."""
+    graph = mesh.graph
+    ends = graph.node("GeometryNodeInputMeshEdgeVertices")
+    edge = graph.add(
+        "FunctionNodeTransformDirection", {0: ends["Position 1"] - ends["Position 2"], 1: curve.to_flat}
+    )
+    corners = statistic(mesh, graph.add("GeometryNodeInputMeshFaceNeighbors"), "FACE")["Max"]
+    reach = statistic(mesh, abs(edge), "EDGE")["Max"] * np.maximum(corners / 2, 1)
+    far = statistic(graph.add("GeometryNodeBoundBox", {0: mesh}), abs(curve.flat()), "POINT")["Max"]
+    behind: Value = curve.spacing(far, far + reach)["Pieces"]
+    in_front: Value = curve.spacing(-far, -far - reach)["Pieces"]
+    return np.maximum(behind, in_front)

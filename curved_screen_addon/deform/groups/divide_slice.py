@@ -1,0 +1,98 @@
+"""Cuts a mesh along parallel planes, which adds far fewer faces than subdividing it."""
+
+from collections.abc import Mapping
+
+from ...core.arrays import Value
+from ...nodes.tracer import Graph, Socket
+from ...nodes.tree import Port, TreeSpec
+
+_PRIMER = "curved_screen_primer"
+
+
+def transformed(geometry: Socket, matrix: Socket) -> Socket:
+    inputs = {"Geometry": geometry, "Transform": matrix}
+    return geometry.graph.add("GeometryNodeTransform", inputs, mode="MATRIX")
+
+
+def join(*parts: Socket) -> Socket:
+    return parts[0].graph.add("GeometryNodeJoinGeometry", {0: list(parts)})
+
+
+def product(first: Socket, *others: Socket) -> Socket:
+    for other in others:
+        first = first.graph.add("FunctionNodeMatrixMultiply", {0: first, 1: other})
+    return first
+
+
+def inverse(matrix: Socket) -> Socket:
+    return matrix.graph.add("FunctionNodeInvertMatrix", {0: matrix})
+
+
+def capture(geometry: Socket, field: Value, kind: str, domain: str) -> tuple[Socket, Socket]:
+    graph = geometry.graph
+    node = graph.new_node("GeometryNodeCaptureAttribute", domain=domain)
+    node.capture_items.new(kind, "Captured")
+    graph.connect(node, {"Geometry": geometry, "Captured": field})
+    return Socket(graph, node.outputs["Geometry"]), Socket(graph, node.outputs["Captured"])
+
+
+def _build(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("Unit size, which the solver's precision is made for"):
+        mesh, matrix = graph.input("Mesh"), graph.input("Transform")
+        box = graph.node("GeometryNodeBoundBox", {0: transformed(mesh, matrix)})
+        scale = 1 / graph.vector_math("DISTANCE", box["Min"], box["Max"])
+        centre = (box["Min"] + box["Max"]) * 0.5
+        shrink = graph.add("FunctionNodeCombineTransform", {"Translation": centre * -scale, "Scale": scale})
+        to_unit = product(shrink, matrix)
+    with graph.frame("A blade at each cut"):
+        # Off centre, so that its diagonal misses the mesh.
+        blade = graph.add(
+            "GeometryNodeMeshGrid", {"Size X": 6, "Size Y": 6, "Vertices X": 2, "Vertices Y": 2}
+        )
+        height, _, _ = graph.add("GeometryNodeInputPosition")
+        place = (2.0, 0.0, (height - tuple(centre)[2]) * scale)
+        cuts = graph.add("GeometryNodeSetPosition", {"Geometry": graph.input("Cuts"), "Position": place})
+        cuts = graph.add("GeometryNodeMergeByDistance", {"Geometry": cuts, "Distance": 1e-5})
+        blades = graph.add("GeometryNodeInstanceOnPoints", {"Points": cuts, "Instance": blade})
+        blades, is_blade = capture(
+            graph.add("GeometryNodeRealizeInstances", {0: blades}), True, "BOOLEAN", "FACE"
+        )
+    with graph.frame(
+        "The solver looks along X for what is inside the blades, so it cuts and removes nothing"
+    ):
+        # It interpolates the corners' attributes only if one of them is a UV map or a color.
+        primer = {"Geometry": transformed(graph.input("Mesh"), to_unit), "Name": _PRIMER}
+        primed = graph.add("GeometryNodeStoreNamedAttribute", primer, data_type="BYTE_COLOR", domain="CORNER")
+        operands = {0: primed, 1: blades}
+        cut = graph.add("GeometryNodeMeshBoolean", operands, operation="DIFFERENCE", solver="FLOAT")
+        cut = graph.add("GeometryNodeDeleteGeometry", {"Geometry": cut, "Selection": is_blade}, domain="FACE")
+        cut = graph.add("GeometryNodeRemoveAttribute", {"Geometry": cut, "Name": _PRIMER})
+    with graph.frame("Loose parts: the mesh's own, and none of the blades'"):
+        cut = join(transformed(_split_loose(cut)[0], inverse(to_unit)), _split_loose(graph.input("Mesh"))[1])
+        has_cuts = graph.add("GeometryNodeAttributeDomainSize", {0: cuts}, component="POINTCLOUD") > 0
+        return {"Mesh": graph.switch(has_cuts, cut, graph.input("Mesh"))}
+
+
+def _split_loose(mesh: Socket) -> tuple[Socket, Socket]:
+    """The faces, and the edges and vertices that belong to none."""
+    graph = mesh.graph
+    is_alone = graph.node("GeometryNodeInputMeshVertexNeighbors")["Vertex Count"] < 1
+    points = graph.node("GeometryNodeSeparateGeometry", {0: mesh, "Selection": is_alone}, domain="POINT")
+    is_wire = graph.add("GeometryNodeInputMeshEdgeNeighbors") < 1
+    edges = graph.node("GeometryNodeSeparateGeometry", {0: points[1], "Selection": is_wire}, domain="EDGE")
+    return edges[1], join(points[0], edges[0])
+
+
+SLICE = TreeSpec(
+    "Bend Slice",
+    1,
+    "Cut a mesh along parallel planes",
+    (
+        Port("Mesh", "Geometry"),
+        Port("Transform", "Matrix", description="Into a space where the cuts are level"),
+        Port("Cuts", "Geometry", description="A point cloud. Each point's X is the height of a cut"),
+    ),
+    _build,
+    outputs=(Port("Mesh", "Geometry"),),
+    is_modifier=False,
+)

@@ -1,0 +1,1 @@
+"""`Screen`, which joins the features, and the ways to add one."""

@@ -1,0 +1,120 @@
+"""What the operators and panels of every feature share."""
+
+import textwrap
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import bpy
+
+from ..core.errors import CurvedScreenError
+
+TAB = "Curved Screen"
+
+
+class Operator(bpy.types.Operator):
+    """One undo step. Subclasses write `run`; a refusal is reported and cancels."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    def run(self, context: Any) -> None:
+        raise NotImplementedError
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        """Why the button is greyed out, or None."""
+        return None
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        obstacle = cls.obstacle(context)
+        if obstacle:
+            cls.poll_message_set(obstacle)
+        return not obstacle
+
+    def execute(self, context: Any) -> set[Any]:
+        try:
+            self.run(context)
+        except CurvedScreenError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+    def run_on_each(self, objects: Iterable[Any], action: Callable[[Any], object]) -> None:
+        """Do what can be done, and name the rest. Cancels only if every object was refused."""
+        objects = list(objects)
+        refusals = []
+        for obj in objects:
+            try:
+                action(obj)
+            except CurvedScreenError as error:
+                refusals.append(str(error))
+        if refusals and len(refusals) == len(objects):
+            raise CurvedScreenError("; ".join(refusals))
+        if refusals:
+            self.report({"WARNING"}, "; ".join(refusals))
+
+
+class Panel(bpy.types.Panel):
+    """A panel in our sidebar tab. Subclasses write `fill`."""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = TAB
+
+    def fill(self, context: Any, layout: Any) -> None:
+        raise NotImplementedError
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        try:
+            self.fill(context, layout)
+        except CurvedScreenError as error:
+            paragraph(context, layout, str(error), icon="ERROR")
+
+
+def paragraph(context: Any, layout: Any, text: str, icon: str = "NONE") -> None:
+    """Text wrapped to the sidebar: Blender's labels clip instead."""
+    margin = 60 if icon == "NONE" else 85
+    characters = (context.region.width / context.preferences.system.ui_scale - margin) / 6
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for index, line in enumerate(textwrap.wrap(text, max(12, int(characters)))):
+        column.label(text=line, icon=icon if index == 0 or icon == "NONE" else "BLANK1")
+
+
+def read_out(layout: Any, label: str, value: str) -> None:
+    """A figure that lines up with the properties around it."""
+    row = layout.split(factor=0.4)
+    name = row.row()
+    name.alignment = "RIGHT"
+    name.label(text=label)
+    row.label(text=value)
+
+
+def format_length(context: Any, length: float) -> str:
+    """In the scene's own unit and scale."""
+    units = context.scene.unit_settings
+    if units.system == "NONE":
+        return f"{length:.5g}"
+    metres = length * units.scale_length
+    if units.length_unit not in _UNITS:
+        return str(bpy.utils.units.to_string(units.system, "LENGTH", metres, precision=5))
+    # Blender's formatter picks its own unit, whatever the scene's.
+    symbol, size = _UNITS[units.length_unit]
+    return f"{float(f'{metres / size:.5g}'):.10g}{symbol}" if abs(metres) > 1e-9 else f"0{symbol}"
+
+
+_UNITS = {
+    "KILOMETERS": (" km", 1e3), "METERS": (" m", 1.0), "CENTIMETERS": (" cm", 1e-2),
+    "MILLIMETERS": (" mm", 1e-3), "MICROMETERS": (" µm", 1e-6),
+    "MILES": (" mi", 1609.344), "FEET": ("'", 0.3048), "INCHES": ('"', 0.0254), "THOU": (" thou", 2.54e-5),
+}  # fmt: skip
+
+
+def select_only(context: Any, objects: Iterable[Any]) -> None:
+    for obj in context.selected_objects:
+        obj.select_set(False)
+    for obj in objects:
+        obj.select_set(True)
+        context.view_layer.objects.active = obj

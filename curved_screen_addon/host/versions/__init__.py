@@ -1,0 +1,1 @@
+"""Every difference between the Blender versions that we support."""

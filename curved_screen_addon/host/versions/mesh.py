@@ -1,0 +1,5 @@
+"""What meshes can do in each Blender."""
+
+import bpy
+
+CAN_SET_NORMALS = bpy.app.version >= (4, 5)

@@ -1,0 +1,16 @@
+"""Nodes' options, some of which Blender 5 made sockets."""
+
+from typing import Any
+
+
+def set_node_option(node: Any, name: str, value: Any) -> None:
+    """Set a node's property or, where Blender 5 made it a menu socket, that socket (VERTEX_X -> Vertex X)."""
+    if name in node.bl_rna.properties:
+        setattr(node, name, value)
+        return
+    [menu] = (
+        socket
+        for socket in node.inputs
+        if socket.type == "MENU" and socket.name.lower().replace("-", "").replace(" ", "_") == name
+    )
+    menu.default_value = value.replace("_", " ").title()

@@ -1,0 +1,132 @@
+"""Opens images, image sequences and videos."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..core.errors import CurvedScreenError
+
+VIDEO_SUFFIXES: frozenset[str] = vars(bpy.path)["extensions_movie"]
+IMAGE_SUFFIXES: frozenset[str] = vars(bpy.path)["extensions_image"]
+# On the images that we opened, which go again when no screen shows them.
+OPENED = "curved_screen_opened"
+# On the videos that we opened, for the panel, which can't open a file to ask.
+FRAME_RATE = "curved_screen_frame_rate"
+# The last run of digits in a name is the frame's number, as in Blender. "####" stands for it.
+_NUMBERED = re.compile(r"(.*?)([0-9]+|#+)([^0-9#]*)")
+
+
+def absolute_path(filepath: Any) -> Path:
+    """`//` is the folder of the .blend file, and `~` the home folder."""
+    text = os.fspath(filepath) if isinstance(filepath, os.PathLike) else filepath
+    if not isinstance(text, str) or not text.strip() or "\0" in text:
+        raise CurvedScreenError(f"Expected the path of a file, not {filepath!r}")
+    return Path(os.path.abspath(os.path.expanduser(bpy.path.abspath(text))))  # noqa: PTH100, PTH111
+
+
+def source_path(image: Any) -> Path:
+    return Path(os.path.normpath(bpy.path.abspath(image.filepath, library=image.library)))
+
+
+def open_picture(filepath: Any, sequence: bool = False) -> Any:
+    """An image that Blender has been able to decode."""
+    path = absolute_path(filepath)
+    try:
+        sequence = sequence or ("#" in path.stem and not path.exists())
+        if sequence:
+            path = _whole_sequence(path)
+        if not path.is_file():
+            raise CurvedScreenError(
+                f'"{path}" is a folder' if path.is_dir() else f'There is no file "{path}"'
+            )
+        path.open("rb").close()
+        image: Any = bpy.data.images.load(str(path))
+    except (OSError, RuntimeError) as error:
+        raise CurvedScreenError(f'"{path}" can\'t be read: {getattr(error, "strerror", error)}') from error
+    if not all(image.size):
+        bpy.data.images.remove(image)
+        raise CurvedScreenError(f'"{path}" is damaged, or not an image or video that Blender can read')
+    if sequence and image.source == "FILE":
+        image.source = "SEQUENCE"
+    image[OPENED] = True
+    if bpy.data.filepath and str(filepath).startswith("//"):
+        image.filepath_raw = bpy.path.relpath(str(path))
+    image = _only_copy(image)
+    if rate := frame_rate(image):
+        image[FRAME_RATE] = rate
+    return image
+
+
+def picture_size(image: Any) -> tuple[int, int]:
+    """(0, 0) if the file is missing."""
+    if image.source != "SEQUENCE":
+        return image.size[0], image.size[1]
+    # A sequence has a size only while its current frame is loaded.
+    try:
+        still: Any = bpy.data.images.load(str(source_path(image)))
+    except RuntimeError:
+        return image.size[0], image.size[1]
+    size = picture_size(still)
+    bpy.data.images.remove(still)
+    return size
+
+
+def frame_numbers(image: Any) -> range:
+    """Of a video or a sequence. Empty for a still."""
+    if image.source == "MOVIE":
+        return range(1, image.frame_duration + 1)
+    frames = _frames(source_path(image)) if image.source == "SEQUENCE" else None
+    return range(min(frames), max(frames) + 1) if frames else range(0)
+
+
+def frame_rate(image: Any) -> float | None:
+    """Of a video. Only a movie clip tells it."""
+    if image.source != "MOVIE" or not source_path(image).is_file():
+        return None
+    clip = bpy.data.movieclips.load(str(source_path(image)))
+    rate = clip.fps
+    bpy.data.movieclips.remove(clip)
+    return rate
+
+
+def _frames(path: Path) -> dict[int, Path]:
+    """The files that are numbered like `path`."""
+    parts = _NUMBERED.fullmatch(path.stem)
+    if not parts or not path.parent.is_dir():
+        return {}
+    pattern = re.compile(f"{re.escape(parts[1])}([0-9]+){re.escape(parts[3] + path.suffix)}")
+    matches = ((pattern.fullmatch(file.name), file) for file in path.parent.iterdir())
+    return {int(match[1]): file for match, file in matches if match}
+
+
+def _whole_sequence(path: Path) -> Path:
+    """Its first file."""
+    if path.suffix.lower() in VIDEO_SUFFIXES:
+        return path
+    frames = _frames(path)
+    if not frames:
+        raise CurvedScreenError(f'There are no numbered files like "{path}"')
+    first = min(frames)
+    for number in range(first, first + len(frames)):
+        if number not in frames:
+            raise CurvedScreenError(f'Frame {number} of the sequence "{path}" is missing')
+    return frames[first]
+
+
+def _only_copy(image: Any) -> Any:
+    """Screens that show one file share its memory."""
+    other: Any
+    for other in bpy.data.images:
+        is_untouched = OPENED in other and not (other.library or other.is_dirty or other.packed_file)
+        if (
+            other != image
+            and is_untouched
+            and (other.filepath, other.source) == (image.filepath, image.source)
+        ):
+            bpy.data.images.remove(image)
+            other.reload()
+            return other
+    return image

@@ -1,0 +1,148 @@
+"""Open Picture, by the file browser or by a drop, and the Picture panel's other buttons."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, StringProperty
+
+from ..core.errors import CurvedScreenError
+from ..host import ui
+from ..screen.model import is_screen
+from ..screen.ui import ScreenOperator
+from .display import find_display
+from .drop import screen_at
+from .files import IMAGE_SUFFIXES, VIDEO_SUFFIXES, absolute_path
+from .picture import MOVING
+from .scene import use_true_colors
+from .view import ContentView
+
+_HIDDEN: Any = {"HIDDEN", "SKIP_SAVE"}
+
+
+class CURVED_SCREEN_OT_open_picture(ui.Operator):
+    """Show an image, an image sequence or a video on the screen. You can also drop a file on it"""
+
+    bl_idname = "curved_screen.open_picture"
+    bl_label = "Open Picture"
+
+    filepath: StringProperty(
+        name="File", description="An image or a video", subtype="FILE_PATH", options=_HIDDEN
+    )
+    directory: StringProperty(subtype="DIR_PATH", options=_HIDDEN)
+    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_HIDDEN)
+    sequence: BoolProperty(
+        name="Image Sequence",
+        description="Play all the files that are numbered like this one. Choosing several files does the same",
+        options={"SKIP_SAVE"},
+    )
+    # Adjust Last Operation starts again from the selection before the drop.
+    dropped_on: StringProperty(options=_HIDDEN)
+    filter_image: BoolProperty(default=True, options=_HIDDEN)
+    filter_movie: BoolProperty(default=True, options=_HIDDEN)
+    filter_folder: BoolProperty(default=True, options=_HIDDEN)
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        if not self.filepath and not self.files:
+            context.window_manager.fileselect_add(self)
+            return {"RUNNING_MODAL"}
+        if context.region_data and (obj := screen_at(context, (event.mouse_region_x, event.mouse_region_y))):
+            self.dropped_on = obj.name
+        return self.execute(context)
+
+    def run(self, context: Any) -> None:
+        if obj := context.view_layer.objects.get(self.dropped_on):
+            ui.select_only(context, [obj])
+        if not is_screen(context.object):
+            raise CurvedScreenError("Select a screen, or drop the file on one")
+        path = self.filepath or self.directory + "".join(file.name for file in self.files[:1])
+        is_by_hand = self.options.is_invoke or self.options.is_repeat
+        if is_by_hand and bpy.data.filepath and context.preferences.filepaths.use_relative_paths:
+            file = absolute_path(path)
+            # No relative path leads to another drive.
+            if file.anchor == absolute_path(bpy.data.filepath).anchor:
+                path = bpy.path.relpath(str(file))
+        ContentView(context.object).open_picture(path, self.sequence or len(self.files) > 1)
+
+
+class CURVED_SCREEN_FH_picture(bpy.types.FileHandler):
+    bl_label = "Show on Screen"
+    bl_import_operator = CURVED_SCREEN_OT_open_picture.bl_idname
+    bl_file_extensions = ";".join(sorted(IMAGE_SUFFIXES | VIDEO_SUFFIXES))
+
+    @classmethod
+    def poll_drop(cls, context: Any) -> bool:
+        return bool(context.area and context.area.type == "VIEW_3D") and any(
+            map(is_screen, context.visible_objects)
+        )
+
+
+class _DisplayOperator(ScreenOperator):
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        return super().obstacle(context) or (
+            None if find_display(context.object) else "The display has a material of your own"
+        )
+
+
+class CURVED_SCREEN_OT_show_test_picture(_DisplayOperator):
+    """Show the test picture. On an LED wall, that is its pixel map"""
+
+    bl_idname = "curved_screen.show_test_picture"
+    bl_label = "Show Test Picture"
+
+    def run(self, context: Any) -> None:
+        ContentView(context.object).show_test_picture()
+
+
+class CURVED_SCREEN_OT_match_aspect(_DisplayOperator):
+    """Change the screen's height so that the picture fills it. A wall gets the nearest number of rows"""
+
+    bl_idname = "curved_screen.match_aspect"
+    bl_label = "Match Aspect to Picture"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        display = find_display(context.object) if is_screen(context.object) else None
+        return (
+            "Open a picture first" if display and not all(display.mapping.size) else super().obstacle(context)
+        )
+
+    def run(self, context: Any) -> None:
+        ContentView(context.object).match_aspect()
+
+
+class CURVED_SCREEN_OT_match_scene(_DisplayOperator):
+    """Give the scene the video's frame rate, and end it on the video's last frame"""
+
+    bl_idname = "curved_screen.match_scene"
+    bl_label = "Match Scene to Video"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        display = find_display(context.object) if is_screen(context.object) else None
+        if display and not (display.image and display.image.source in MOVING):
+            return "Open a video or an image sequence first"
+        return super().obstacle(context)
+
+    def run(self, context: Any) -> None:
+        ContentView(context.object).match_scene()
+
+
+class CURVED_SCREEN_OT_use_screen_material(ScreenOperator):
+    """Give the display the add-on's material again. Your own stays in the file"""
+
+    bl_idname = "curved_screen.use_screen_material"
+    bl_label = "Use Screen Material"
+
+    def run(self, context: Any) -> None:
+        ContentView(context.object).use_screen_material()
+
+
+class CURVED_SCREEN_OT_use_true_colors(ui.Operator):
+    """Set the scene's view transform to Standard, with no look, exposure or gamma. The whole scene changes"""
+
+    bl_idname = "curved_screen.use_true_colors"
+    bl_label = "Use True Colors"
+
+    def run(self, context: Any) -> None:
+        use_true_colors(context.scene)

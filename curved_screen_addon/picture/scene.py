@@ -1,0 +1,52 @@
+"""The settings of a scene that decide whether a picture looks and plays as its file does."""
+
+from typing import Any
+
+from ..core.errors import CurvedScreenError
+from .display import Display
+from .files import frame_rate
+from .picture import MOVING
+
+_NEUTRAL = {
+    "view_transform": "Standard",
+    "look": "None",
+    "exposure": 0.0,
+    "gamma": 1.0,
+    "use_curve_mapping": False,
+    "use_white_balance": False,
+}
+_LABELS = {"use_curve_mapping": "Curves", "use_white_balance": "White balance"}
+
+
+def color_changer(scene: Any) -> str | None:
+    """What in the scene's colour management changes an Unlit picture's values."""
+    view = scene.view_settings
+    for name, neutral in _NEUTRAL.items():
+        if getattr(view, name) != neutral:
+            return str(view.view_transform if name == "view_transform" else _LABELS.get(name, name.title()))
+    return None
+
+
+def use_true_colors(scene: Any) -> None:
+    try:
+        for name, neutral in _NEUTRAL.items():
+            setattr(scene.view_settings, name, neutral)
+    except TypeError as error:
+        raise CurvedScreenError("This color configuration has no Standard view transform") from error
+
+
+def last_frame(display: Display) -> int:
+    user = display.texture.image_user
+    return int(user.frame_start + user.frame_duration - 1)
+
+
+def match_scene(scene: Any, display: Display) -> None:
+    """Blender shows one picture per frame, whatever the video's own rate."""
+    if not display.image or display.image.source not in MOVING:
+        raise CurvedScreenError("The picture is not a video or an image sequence")
+    if last_frame(display) < 0:
+        raise CurvedScreenError("The video ends before frame 0: give it a later start")
+    if rate := frame_rate(display.image):
+        scene.render.fps = max(round(rate), 1)
+        scene.render.fps_base = scene.render.fps / rate
+    scene.frame_end = last_frame(display)

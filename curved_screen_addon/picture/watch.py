@@ -1,0 +1,94 @@
+"""Separates duplicated screens, and keeps test pictures and picture sizes up to date."""
+
+import threading
+from typing import Any
+
+import bpy
+
+from ..host.registry import after, on
+from ..host.scene import refresh_view_layers
+from ..nodes.modifier import find_modifier
+from ..screen.groups.smooth import SCREEN
+from ..screen.groups.wall import WALL
+from ..screen.measures import DrawnMeasures
+from ..screen.model import is_screen
+from .display import display_in, find_display
+from .groups import FIT
+from .material import separate_duplicates
+from .picture import follow_image, redraw_if_stale
+
+# Seconds. A test picture is drawn when a drag has come to rest, and not at each step of it.
+_REST = 0.3
+
+
+def redraw_test_pictures() -> None:
+    """Of screens that share a material on purpose, the first decides."""
+    seen = set()
+    obj: Any
+    for obj in bpy.data.objects if _has_displays() else ():
+        if is_screen(obj) and _is_whole(obj) and (display := find_display(obj)):
+            if display.material not in seen:
+                redraw_if_stale(DrawnMeasures(obj))
+            seen.add(display.material)
+
+
+def make_ready(scene: Any) -> None:
+    """For a render. Redrawing removes an image, which leaves the view layers out of date."""
+    redraw_test_pictures()
+    refresh_view_layers(scene)
+
+
+def _is_whole(obj: Any) -> bool:
+    """A node group that has lost an input is for the panel to report."""
+    modifiers = ((spec, find_modifier(obj, spec)) for spec in (SCREEN, WALL))
+    return not any(modifier and spec.missing_inputs(modifier.node_group) for spec, modifier in modifiers)
+
+
+def _has_displays() -> bool:
+    # Renders evaluate in threads of their own, where nothing may be changed.
+    return threading.current_thread() is threading.main_thread() and any(
+        map(FIT.describes, bpy.data.node_groups)
+    )
+
+
+def _when_at_rest() -> float | None:
+    if bpy.app.is_job_running("RENDER"):
+        return _REST
+    redraw_test_pictures()
+    return None
+
+
+@on("load_post", "undo_post", "redo_post")
+def _redraw_soon(*_: Any) -> None:
+    if not bpy.app.background:
+        after(_REST, _when_at_rest)
+
+
+@on("save_pre")
+def _before_save(*_: Any) -> None:
+    redraw_test_pictures()
+
+
+@on("render_init")
+def _before_render(scene: Any, *_: Any) -> None:
+    if _has_displays():
+        make_ready(scene)
+
+
+@on("depsgraph_update_post")
+def _after_update(scene: Any, depsgraph: Any) -> None:
+    if not _has_displays():
+        return
+    if depsgraph.id_type_updated("COLLECTION"):
+        separate_duplicates()
+    if depsgraph.id_type_updated("MATERIAL"):
+        for block in [update.id.original for update in depsgraph.updates]:
+            if isinstance(block, bpy.types.Material) and not block.library and (display := display_in(block)):
+                follow_image(display)
+    if not bpy.app.background and any(
+        update.is_updated_geometry
+        and isinstance(update.id, bpy.types.Object)
+        and is_screen(update.id.original)
+        for update in depsgraph.updates
+    ):
+        _redraw_soon()

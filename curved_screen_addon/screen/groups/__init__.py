@@ -1,0 +1,1 @@
+"""The node groups of screens and walls."""

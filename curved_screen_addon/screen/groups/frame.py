@@ -1,0 +1,81 @@
+"""The scale that comes before a screen's bend, and the frame that takes the bent shape back to object space."""
+
+from typing import NamedTuple
+
+from ...core.arrays import Value
+from ...core.cage import REST, UNIT, cage_transform, is_end
+from ...nodes.tracer import Graph, Outputs, Socket
+from ...nodes.tree import GEOMETRY, Port, TreeSpec
+
+# Stands in for a scale of zero, which can't be divided out again.
+LEAST_SCALE = 1e-6
+
+
+class Framing(NamedTuple):
+    scale: Socket
+    frame: Socket
+    is_mirrored: Socket
+
+
+def own_transform(graph: Graph) -> Outputs:
+    return graph.node("GeometryNodeObjectInfo", {"Object": graph.add("GeometryNodeSelfObject")})
+
+
+def kept_scale(graph: Graph, world_scale: Socket) -> Socket:
+    scale = graph.vector_math("MAXIMUM", abs(world_scale), LEAST_SCALE)
+    kept: Socket = graph.switch(graph.input("Keep Radius"), scale, (1.0, 1.0, 1.0))
+    return kept
+
+
+def cage_shift(graph: Graph, cage: Socket, missing: float) -> Socket:
+    """Above 0 if a vertex has left its place. One that never had a place counts as `missing`."""
+    rest = graph.node("GeometryNodeInputNamedAttribute", {"Name": REST}, data_type="FLOAT_VECTOR")
+    shift = graph.vector_math("DISTANCE", graph.add("GeometryNodeInputPosition"), rest[0])
+    inputs = {"Geometry": cage, "Attribute": graph.switch(rest["Exists"], shift, missing)}
+    return graph.node("GeometryNodeAttributeStatistic", inputs)["Sum"]
+
+
+def framing(graph: Graph, cage: Socket) -> Framing:
+    """Both count what Apply Scale and its like have moved from the object into its cage."""
+    own, is_moved = own_transform(graph), cage_shift(graph, cage, missing=0.0)
+    moved = CAGE.call(graph, {"Geometry": cage, "World": own["Transform"]})
+    scale = kept_scale(graph, graph.switch(is_moved, moved["Scale"], own["Scale"]))
+    unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
+    frame = graph.switch(is_moved, _product(graph, moved["Transform"], unscale), unscale)
+    return Framing(scale, frame, graph.switch(is_moved, moved["Mirrored"], False))
+
+
+def _product(graph: Graph, first: Socket, second: Socket) -> Socket:
+    return graph.add("FunctionNodeMatrixMultiply", {0: first, 1: second})
+
+
+def _build_cage(graph: Graph) -> dict[str, Socket]:
+    def mean(field: Value) -> Socket:
+        unit_x, _, _ = graph.add("GeometryNodeInputNamedAttribute", {"Name": UNIT}, data_type="FLOAT_VECTOR")
+        inputs = {"Geometry": graph.input("Geometry"), "Selection": is_end(unit_x), "Attribute": field}
+        return graph.node("GeometryNodeAttributeStatistic", inputs)["Mean"]
+
+    with graph.frame("Fit a transform to the cage"):
+        x, y, z = graph.add("GeometryNodeInputPosition")
+        a, b, c = graph.add("GeometryNodeInputNamedAttribute", {"Name": REST}, data_type="FLOAT_VECTOR")
+        rows = cage_transform((x, y, z), (a, b, c), mean)
+    with graph.frame("Its scale in the world"):
+        cells = {4 * column + row: rows[row][column] for row in range(3) for column in range(4)}
+        transform = graph.add("FunctionNodeCombineMatrix", cells)
+        world = _product(graph, graph.input("World"), transform)
+        return {
+            "Transform": transform,
+            "Scale": graph.node("FunctionNodeSeparateTransform", {0: world})["Scale"],
+            "Mirrored": graph.add("FunctionNodeMatrixDeterminant", {0: transform}) < 0,
+        }
+
+
+CAGE = TreeSpec(
+    name=".Curved Screen Cage",
+    version=1,
+    description="The transform that has been applied to a screen's own mesh",
+    inputs=(GEOMETRY, Port("World", "Matrix")),
+    build=_build_cage,
+    outputs=(Port("Transform", "Matrix"), Port("Scale", "Vector"), Port("Mirrored", "Bool")),
+    is_modifier=False,
+)

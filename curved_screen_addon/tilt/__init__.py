@@ -1,0 +1,1 @@
+"""Tilt Brush and Open Brush sketches in the scene."""

@@ -1,0 +1,147 @@
+"""The modifiers that draw a sketch's strokes, and replay them."""
+
+from ..core.arrays import Value
+from ..core.tilt.brushes import GLOW, HULL, LIT, RIBBON, TUBE, UNLIT
+from ..host.versions.curves import sweep_scale
+from ..nodes.tracer import Graph, Socket
+from ..nodes.tree import GEOMETRY, Port, TreeSpec, clamped_input
+
+# Attributes of the strokes.
+COLOR = "curved_screen_color"
+SHAPE = "curved_screen_shape"
+SHADING = "curved_screen_shading"
+ORDER = "curved_screen_order"
+BRUSH = "curved_screen_brush"
+TIME = "curved_screen_time"
+ORIENTATION = "curved_screen_orientation"
+# Attributes of the mesh, for materials. They aren't marked as ours, so that a bake keeps them.
+MESH_COLOR = "Color"
+MESH_ACROSS = "Across"
+
+REVEAL = Port("Reveal", "Float", 1.0, "How much of the drawing is done, in its own order", 0, 1, "FACTOR")
+WIDTH = Port("Width", "Float", 1.0, "Multiplies the width of every stroke", 0, 100)
+_SHAPE = Port("Shape", "Int", 0, "0 follows the brush, 1 draws ribbons, 2 draws tubes", 0, 2)
+_SHADING = Port("Shading", "Int", 0, "0 follows the brush, 1 is lit, 2 is unlit", 0, 2)
+_SIDES = Port("Tube Sides", "Int", 8, "The number of faces round a tube", 3, 64)
+MATERIALS = {
+    LIT: Port("Lit", "Material", None, "For strokes that take the scene's light", panel="Materials"),
+    UNLIT: Port("Unlit", "Material", None, "For strokes that show their own color", panel="Materials"),
+    GLOW: Port("Glow", "Material", None, "For strokes that add light to what is behind", panel="Materials"),
+}
+
+
+def _named(graph: Graph, name: str, kind: str) -> Socket:
+    return graph.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)
+
+
+def _store(graph: Graph, geometry: Socket, name: str, value: Value, kind: str, domain: str) -> Socket:
+    inputs = {"Geometry": geometry, "Name": name, "Value": value}
+    return graph.add("GeometryNodeStoreNamedAttribute", inputs, data_type=kind, domain=domain)
+
+
+def _is(value: Socket, number: int) -> Socket:
+    return abs(value - number) < 0.5
+
+
+def _chosen(graph: Graph, port: Port, attribute: str) -> Socket:
+    """The brush's own value, unless the input overrules it."""
+    choice = graph.input(port.name)
+    chosen: Socket = graph.switch(choice > 0, choice - 1, _named(graph, attribute, "INT"))
+    return chosen
+
+
+def _replayed(graph: Graph) -> Socket:
+    with graph.frame("Reveal and width"):
+        reveal = graph.input(REVEAL.name)
+        # Strokes that were added in Blender have the order 0.
+        is_ahead = (_named(graph, ORDER, "FLOAT") > reveal) | (reveal <= 0)
+        strokes = graph.input(GEOMETRY.name)
+        begun = graph.add("GeometryNodeDeleteGeometry", {"Geometry": strokes, "Selection": is_ahead})
+        radius = graph.add("GeometryNodeInputRadius") * clamped_input(graph, WIDTH)
+        inputs = {"Curve": graph.switch(reveal < 1, begun, strokes), "Radius": radius}
+        return graph.add("GeometryNodeSetCurveRadius", inputs)
+
+
+def _of_shape(graph: Graph, strokes: Socket, shape: int) -> Socket:
+    inputs = {"Geometry": strokes, "Selection": _is(_chosen(graph, _SHAPE, SHAPE), shape)}
+    return graph.add("GeometryNodeSeparateGeometry", inputs, domain="CURVE")
+
+
+def _swept(graph: Graph, strokes: Socket, profile: Socket, capped: bool = False) -> Socket:
+    scale = sweep_scale(graph.add("GeometryNodeInputRadius"))
+    inputs = {"Curve": strokes, "Profile Curve": profile, "Fill Caps": capped, **scale}
+    return graph.add("GeometryNodeCurveToMesh", inputs)
+
+
+def _without(graph: Graph, geometry: Socket, pattern: str) -> Socket:
+    inputs = {"Geometry": geometry, "Name": pattern}
+    # An exact name that is missing would put a warning on the modifier.
+    return graph.add("GeometryNodeRemoveAttribute", inputs, pattern_mode="WILDCARD")
+
+
+def _ribbons(graph: Graph, strokes: Socket) -> Socket:
+    """A ribbon's width lies along its curve's normal, so Blender's Tilt tool twists it."""
+    line = graph.add("GeometryNodeCurvePrimitiveLine", {"Start": (-1, 0, 0), "End": (1, 0, 0)})
+    across, _, _ = graph.add("GeometryNodeInputPosition")
+    return _swept(graph, strokes, _store(graph, line, MESH_ACROSS, across, "FLOAT", "POINT"))
+
+
+def _tubes(graph: Graph, strokes: Socket) -> Socket:
+    sides = clamped_input(graph, _SIDES)
+    circle = graph.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": sides, "Radius": 1})
+    # The default, Minimum Twist: a ribbon's sudden turns would pinch a tube.
+    return _swept(graph, graph.add("GeometryNodeSetCurveNormal", {"Curve": strokes}), circle, capped=True)
+
+
+def _hulls(graph: Graph, strokes: Socket) -> Socket:
+    index = graph.add("GeometryNodeInputIndex")
+    apart = graph.node(
+        "GeometryNodeSplitToInstances", {"Geometry": strokes, "Group ID": index}, domain="CURVE"
+    )
+    hulls = graph.add("GeometryNodeConvexHull", {"Geometry": _tubes(graph, apart["Instances"])})
+    # Convex Hull keeps the attributes but not their values.
+    hulls = _without(graph, hulls, "curved_screen_*")
+    for name, kind in ((COLOR, "FLOAT_COLOR"), (SHADING, "INT")):
+        inputs = {"Geometry": strokes, "Value": _named(graph, name, kind), "Index": apart["Group ID"]}
+        value = graph.add("GeometryNodeSampleIndex", inputs, data_type=kind, domain="CURVE")
+        hulls = _store(graph, hulls, name, value, kind, "INSTANCE")
+    return graph.add("GeometryNodeRealizeInstances", {"Geometry": hulls})
+
+
+def _draw(graph: Graph) -> dict[str, Socket]:
+    strokes = _replayed(graph)
+    with graph.frame("Spare the sweep from copying these"):
+        for name in (ORDER, BRUSH, TIME, ORIENTATION):
+            strokes = _without(graph, strokes, f"{name}*")
+    parts = []
+    for label, shape, build in (
+        ("Ribbons", RIBBON, _ribbons),
+        ("Tubes", TUBE, _tubes),
+        ("Hulls", HULL, _hulls),
+    ):
+        with graph.frame(label):
+            parts.append(build(graph, _of_shape(graph, strokes, shape)))
+    with graph.frame("Color and materials"):
+        mesh = graph.add("GeometryNodeJoinGeometry", {"Geometry": parts})
+        mesh = _store(graph, mesh, MESH_COLOR, _named(graph, COLOR, "FLOAT_COLOR"), "FLOAT_COLOR", "POINT")
+        for shading, port in MATERIALS.items():
+            selection = _is(_chosen(graph, _SHADING, SHADING), shading)
+            inputs = {"Geometry": mesh, "Selection": selection, "Material": graph.input(port.name)}
+            mesh = graph.add("GeometryNodeSetMaterial", inputs)
+        return {GEOMETRY.name: _without(graph, _without(graph, mesh, "curved_screen_*"), "custom_normal*")}
+
+
+STROKES = TreeSpec(
+    "Sketch Strokes",
+    1,
+    "Draws the strokes of a sketch as ribbons and tubes",
+    (GEOMETRY, REVEAL, WIDTH, _SHAPE, _SHADING, _SIDES, *MATERIALS.values()),
+    _draw,
+)
+REPLAY = TreeSpec(
+    "Sketch Replay",
+    1,
+    "Replays the Grease Pencil strokes of a sketch",
+    (GEOMETRY, REVEAL, WIDTH),
+    lambda graph: {GEOMETRY.name: _replayed(graph)},
+)

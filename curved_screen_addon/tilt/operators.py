@@ -1,0 +1,116 @@
+"""File > Import, drag and drop, and the buttons of the Sketch panel."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProperty
+
+from ..core.errors import CurvedScreenError
+from ..host import ui
+from ..host.registry import in_menu
+from .importing import import_tilt, summary
+from .settings import SHADINGS, SHAPES, Sketch, root_of
+
+_UNSAVED: set[Any] = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
+
+
+class CURVED_SCREEN_OT_import_tilt(ui.Operator):
+    """Import Tilt Brush or Open Brush sketches as editable strokes, with their mirrors live again"""
+
+    bl_idname = "curved_screen.import_tilt"
+    bl_label = "Import Sketch"
+
+    filepath: StringProperty(name="File Path", subtype="FILE_PATH", options=_UNSAVED)
+    directory: StringProperty(name="Folder", subtype="DIR_PATH", options=_UNSAVED)
+    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_UNSAVED)
+    filter_glob: StringProperty(default="*.tilt;data.sketch", options={"HIDDEN"})
+    recover_mirrors: BoolProperty(
+        name="Recover Mirrors",
+        description="Keep one stroke of each mirrored pair and mirror it live, so that an edit changes both",
+        default=True,
+    )
+    grease_pencil: BoolProperty(
+        name="Grease Pencil", description="Make Grease Pencil objects instead of Curves"
+    )
+    shape: EnumProperty(name="Shape", description="What the strokes are drawn as", items=SHAPES)
+    shading: EnumProperty(name="Shading", description="How the strokes take light", items=SHADINGS)
+
+    def invoke(self, context: Any, event: Any) -> set[Any]:
+        if self.filepath or self.directory:
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(self, "recover_mirrors")
+        layout.prop(self, "grease_pencil")
+        row = layout.row()
+        row.active = not self.grease_pencil
+        row.prop(self, "shape")
+        layout.prop(self, "shading")
+
+    def run(self, context: Any) -> None:
+        picked = [Path(self.directory, file.name) for file in self.files if file.name]
+        options = (self.recover_mirrors, self.shape, self.shading, self.grease_pencil)
+        roots: list[Any] = []
+        self.run_on_each(
+            picked or [self.filepath or self.directory],
+            lambda path: roots.append(import_tilt(path, *options)),
+        )
+        # An edit mode's undo step wouldn't hold the new objects.
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        ui.select_only(context, roots)
+        if self.options.is_invoke and not self.options.is_repeat:
+            _show_colors(context.screen)
+        self.report({"INFO"}, f"Imported {'; '.join(map(summary, roots))}")
+
+
+def _show_colors(screen: Any) -> None:
+    """Solid shading doesn't show the strokes' colors."""
+    views = [area for area in screen.areas if area.type == "VIEW_3D"] if screen else []
+    for area in sorted(views, key=lambda area: area.width * area.height)[-1:]:
+        if area.spaces.active.shading.type == "SOLID":
+            area.spaces.active.shading.type = "MATERIAL"
+
+
+class CURVED_SCREEN_OT_edit_strokes(ui.Operator):
+    """Edit all strokes of the sketch at once. Their mirrored copies follow"""
+
+    bl_idname = "curved_screen.edit_strokes"
+    bl_label = "Edit Strokes"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        if not root_of(context.object):
+            return "Select a part of an imported sketch"
+        if context.mode != "OBJECT":
+            return "Go back to Object Mode first"
+        return None
+
+    def run(self, context: Any) -> None:
+        sketch = Sketch(context.object)
+        editable = [obj for obj in sketch.stroke_objects if obj.visible_get() and obj.data.is_editable]
+        if not editable:
+            raise CurvedScreenError(f'"{sketch.object.name}" shows no strokes that can be edited')
+        ui.select_only(context, editable)
+        bpy.ops.object.mode_set(mode="EDIT")
+
+
+class CURVED_SCREEN_FH_tilt(bpy.types.FileHandler):
+    bl_idname = "CURVED_SCREEN_FH_tilt"
+    bl_label = "Tilt Brush Sketch"
+    bl_import_operator = CURVED_SCREEN_OT_import_tilt.bl_idname
+    bl_file_extensions = ".tilt"
+
+    @classmethod
+    def poll_drop(cls, context: Any) -> bool:
+        return bool(context.area and context.area.type in ("VIEW_3D", "OUTLINER"))
+
+
+@in_menu("TOPBAR_MT_file_import")
+def import_menu(menu: Any, context: Any) -> None:
+    menu.layout.operator(CURVED_SCREEN_OT_import_tilt.bl_idname, text="Tilt Brush / Open Brush (.tilt)")

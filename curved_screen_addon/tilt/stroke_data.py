@@ -1,0 +1,77 @@
+"""Writes strokes into Curves and Grease Pencil data-blocks."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from mathutils import Matrix
+
+from ..core.arrays import Array
+from ..core.tilt.rotations import composed
+from ..core.tilt.strokes import Strokes
+from ..host.versions.curves import add_poly_curves
+from .groups import BRUSH, COLOR, ORDER, ORIENTATION, SHADING, SHAPE, TIME
+
+# On the data-block: the GUIDs that the brush attribute counts in.
+BRUSH_GUIDS = "curved_screen_brushes"
+
+_FREE_NORMALS = 2
+_NUMBERS = {"INT": "int32", "INT8": "int32", "BOOLEAN": "bool"}
+_FIELDS = {"FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}
+
+
+class Part(NamedTuple):
+    """The strokes of one object, which stands at `pose`."""
+
+    strokes: Strokes
+    chosen: Array
+    pose: Matrix  # A turn and a shift, in metres.
+    units_per_metre: float
+
+
+def fill_curves(curves: Any, part: Part) -> None:
+    strokes, chosen = part.strokes, part.chosen
+    points = strokes.points(chosen)
+    add_poly_curves(curves, strokes.counts[chosen].tolist())
+    _write_shared(curves, part, points)
+    _write(curves, COLOR, "FLOAT_COLOR", "CURVE", strokes.colors[chosen])
+    _write(curves, SHAPE, "INT", "CURVE", strokes.shapes[chosen])
+    _write(curves, SHADING, "INT", "CURVE", strokes.shadings[chosen])
+    _write(curves, "normal_mode", "INT8", "CURVE", np.full(len(chosen), _FREE_NORMALS))
+    _write(curves, "custom_normal", "FLOAT_VECTOR", "POINT", strokes.across[points] @ _turn(part))
+
+
+def fill_grease_pencil(pencil: Any, part: Part, layer_name: str, frame: int) -> None:
+    strokes, counts = part.strokes, part.strokes.counts[part.chosen]
+    pencil.stroke_depth_order = "3D"
+    drawing = pencil.layers.new(layer_name, set_active=True).frames.new(frame).drawing
+    drawing.add_strokes(counts.tolist())
+    _write_shared(drawing, part, strokes.points(part.chosen))
+    # In a vertex color, alpha is how far it replaces the material's.
+    colors = np.column_stack([strokes.colors[part.chosen, :3], np.ones(len(counts))])
+    _write(drawing, "vertex_color", "FLOAT_COLOR", "POINT", np.repeat(colors, counts, axis=0))
+    _write(drawing, "opacity", "FLOAT", "POINT", np.repeat(strokes.colors[part.chosen, 3], counts))
+    drawing.tag_positions_changed()
+
+
+def _write_shared(owner: Any, part: Part, points: Array) -> None:
+    strokes = part.strokes
+    positions = (strokes.positions[points] - np.array(part.pose.translation)) @ _turn(part)
+    unturn = np.array([part.pose.to_quaternion().inverted()])
+    _write(owner, "position", "FLOAT_VECTOR", "POINT", positions * part.units_per_metre)
+    _write(owner, "radius", "FLOAT", "POINT", strokes.radii[points] * part.units_per_metre)
+    _write(owner, ORIENTATION, "QUATERNION", "POINT", composed(unturn, strokes.orientations[points]))
+    _write(owner, TIME, "FLOAT", "POINT", strokes.seconds[points])
+    _write(owner, ORDER, "FLOAT", "POINT", strokes.order[points])
+    _write(owner, BRUSH, "INT", "CURVE", strokes.brushes[part.chosen])
+    # Without this attribute, Edit Mode opens with every point selected.
+    _write(owner, ".selection", "BOOLEAN", "POINT", np.zeros(len(points)))
+
+
+def _turn(part: Part) -> Array:
+    return np.array(part.pose.to_3x3(), float)
+
+
+def _write(owner: Any, name: str, kind: str, domain: str, values: Array) -> None:
+    attribute = owner.attributes.get(name) or owner.attributes.new(name, kind, domain)
+    flat = values.astype(_NUMBERS.get(kind, "float32"), order="C").ravel()
+    attribute.data.foreach_set(_FIELDS.get(kind, "value"), flat)

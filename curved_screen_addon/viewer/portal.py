@@ -1,0 +1,66 @@
+"""Cycles' way to the content: an orthographic camera that looks at a ray portal."""
+
+import math
+from typing import Any
+
+import bpy
+
+from ..core.sight import display_size
+from ..nodes.modifier import Inputs
+from ..screen.model import ScreenModel
+from .groups import PORTAL, fill_portal_material
+from .links import require_viewer
+from .scene_copy import Mark, add_helper
+
+# In the screen's sizes. So far below the scene, nothing comes between the camera and the portal,
+# and from the eye the portal is much smaller than a pixel.
+_DEPTH, _GAP = 10_000, 0.02
+
+
+def add_portal(collection: Any, screen: ScreenModel, mark: Mark) -> Any:
+    """It follows the screen's shape and the viewer by itself, in every frame."""
+    name, (columns, rows) = f"{screen.object.name} Portal", screen.resolution
+    portal = add_helper(collection, name, bpy.data.meshes.new(name), mark)
+    material = mark(bpy.data.materials.new(name))
+    fill_portal_material(material)
+    trees = set(bpy.data.node_groups)
+    inputs = {"Screen": screen.object, "Viewer": require_viewer(screen.object), "Material": material}
+    Inputs.add(portal, PORTAL, {**inputs, "Columns": columns, "Rows": rows})
+    for tree in set(bpy.data.node_groups) - trees:
+        mark(tree)
+    # At the screen's own size, bump maps and textures are filtered as for a pixel of the screen.
+    size = display_size(screen.surface())
+    portal.location.z, portal.scale = -_DEPTH * size, (size,) * 3
+    # Face down, toward its camera.
+    portal.rotation_euler.x = math.pi
+    portal.visible_diffuse = portal.visible_glossy = portal.visible_transmission = False
+    portal.visible_volume_scatter = portal.visible_shadow = portal.cycles.use_motion_blur = False
+    return portal
+
+
+def film_portal(scene: Any, collection: Any, screen: ScreenModel, mark: Mark) -> None:
+    portal = add_portal(collection, screen, mark)
+    name, size = f"{screen.object.name} Content Camera", portal.scale.x
+    camera = scene.camera = add_helper(collection, name, bpy.data.cameras.new(name), mark)
+    camera.location.z, camera.rotation_euler = portal.location.z - _GAP * size, portal.rotation_euler
+    lens = camera.data
+    lens.type, lens.sensor_fit, lens.ortho_scale = "ORTHO", "HORIZONTAL", size
+    lens.clip_start, lens.clip_end = size * _GAP / 4, size
+    scene.render.resolution_x, scene.render.resolution_y = screen.resolution
+
+
+def suit_portal(scene: Any, screen: ScreenModel) -> None:
+    """The portal takes one transparent bounce, and its camera says nothing about what is near or in sight."""
+    cycles, viewer = scene.cycles, require_viewer(screen.object)
+    scene.render.engine = "CYCLES"
+    cycles.transparent_max_bounces += 1
+    cycles.use_camera_cull = cycles.use_distance_cull = False
+    if not cycles.dicing_camera and viewer.type == "CAMERA":
+        cycles.dicing_camera = viewer
+
+
+def portal_obstacle(scene: Any) -> str | None:
+    for layer in scene.view_layers:
+        if layer.use and layer.material_override:
+            return f'The material override of "{layer.name}" would replace the ray portal'
+    return None

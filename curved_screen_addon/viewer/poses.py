@@ -1,0 +1,89 @@
+"""Where the screen and the eye are in each frame, found without moving the user's scene from its frame."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.errors import CurvedScreenError
+from ..core.shape import Shape, Wing
+from ..core.sight import require_in_front
+from ..core.surface import Surface
+from ..screen.groups.link import FRAME_ATTRIBUTE, SHAPE_ATTRIBUTE
+from ..screen.model import ScreenModel
+from .links import eye_of, require_viewer
+from .scratch import scratch
+
+LEAST_SIDE, MOST_SIDE, MOST_PIXELS = 4, 32_768, 16_384**2
+
+
+class Pose(NamedTuple):
+    surface: Surface
+    eye: Array
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        """Equal for equal poses."""
+        shape, matrix, resolution = self.surface
+        return shape, matrix.tobytes(), resolution, self.eye.tobytes()
+
+
+def require_resolution(screen: ScreenModel) -> None:
+    width, height = screen.resolution
+    if (
+        not LEAST_SIDE <= min(width, height) <= max(width, height) <= MOST_SIDE
+        or width * height > MOST_PIXELS
+    ):
+        raise CurvedScreenError(
+            f"Content has {LEAST_SIDE} to {MOST_SIDE:,} pixels a side and at most {MOST_PIXELS:,} in all, "
+            f'but "{screen.object.name}" has {width:,} × {height:,}'
+        )
+
+
+def checked_poses(screen: ScreenModel, source: Any, frames: Iterable[int]) -> dict[int, Pose]:
+    """Refuses what can't be rendered. Needs a `scratch_space`."""
+    obj, viewer, modifier = screen.object, require_viewer(screen.object), screen.inputs.modifier
+    require_resolution(screen)
+    if obj not in source.objects.values():
+        raise CurvedScreenError(f'"{obj.name}" is not in the scene "{source.name}": switch to its own scene')
+    if not (modifier.show_viewport and modifier.show_render):
+        raise CurvedScreenError(
+            f'Turn the modifier "{modifier.name}" of "{obj.name}" on, for viewport and render'
+        )
+    probe = _probe(source, obj, viewer)
+    poses: dict[int, Pose] = {}
+    for frame in frames:
+        probe.frame_set(frame)
+        depsgraph = probe.view_layers[0].depsgraph
+        surface = _surface(obj.evaluated_get(depsgraph), screen.resolution)
+        pose = Pose(surface, eye_of(viewer.evaluated_get(depsgraph)))
+        previous = next(reversed(poses.values()), None)
+        if not previous or previous.key != pose.key:
+            require_in_front(*pose, f" on frame {frame}" * (frame != source.frame_current))
+        poses[frame] = pose
+    bpy.data.scenes.remove(probe)
+    return poses
+
+
+def _probe(source: Any, screen: Any, viewer: Any) -> Any:
+    """A scene of one object that depends on both, so that Blender evaluates them even when they are hidden."""
+    probe = scratch(bpy.data.scenes.new("Probe"))
+    for name in ("fps", "fps_base", "frame_map_old", "frame_map_new"):
+        setattr(probe.render, name, getattr(source.render, name))
+    holder = scratch(bpy.data.objects.new("Probe", None))
+    holder.constraints.new("SHRINKWRAP").target = screen
+    holder.constraints.new("COPY_LOCATION").target = viewer
+    probe.collection.objects.link(holder)
+    return probe
+
+
+def _surface(shown: Any, resolution: tuple[int, int]) -> Surface:
+    stored = [shown.data.attributes.get(name) for name in (SHAPE_ATTRIBUTE, FRAME_ATTRIBUTE)]
+    if not all(attribute and len(attribute.data) for attribute in stored):
+        raise CurvedScreenError(f'A later modifier of "{shown.name}" discards its display: turn that one off')
+    packed, frame = (np.array(attribute.data[0].value, dtype=float) for attribute in stored)
+    numbers = packed.T.ravel().tolist()
+    shape = Shape._make([*numbers[:5], Wing(*numbers[5:9]), Wing(*numbers[9:13])])
+    return Surface(shape, np.array(shown.matrix_world) @ frame, resolution)

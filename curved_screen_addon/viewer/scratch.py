@@ -1,0 +1,47 @@
+"""The data-blocks that exist only during a render. They are found by their mark, so an undo can't strand them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from ..core.errors import CurvedScreenError
+from ..host.registry import on
+
+_SCRATCH = "curved_screen_scratch"
+_KINDS = ("scenes", "collections", "objects", "meshes", "cameras", "materials", "node_groups", "images")
+_running: list[bool] = []
+
+
+def scratch(block: Any) -> Any:
+    block[_SCRATCH] = True
+    return block
+
+
+def is_rendering() -> bool:
+    return bool(_running) or bpy.app.is_job_running("RENDER")
+
+
+@on("load_post")
+def remove_scratch(*_: Any) -> None:
+    """Also runs on a file that is opened: it may have been saved in the middle of a render."""
+    marked = [block for kind in _KINDS for block in getattr(bpy.data, kind) if _SCRATCH in block]
+    if marked and not _running:
+        # Only this call moves a window off a scene that goes.
+        for scene in [block for block in marked if isinstance(block, bpy.types.Scene)]:
+            marked.remove(scene)
+            bpy.data.scenes.remove(scene)
+        bpy.data.batch_remove(marked)
+
+
+@contextmanager
+def scratch_space() -> Iterator[None]:
+    if is_rendering():
+        raise CurvedScreenError("A render is running: wait for it, or stop it with Esc")
+    _running.append(True)
+    try:
+        yield
+    finally:
+        _running.clear()
+        remove_scratch()

@@ -1,0 +1,103 @@
+"""Places a camera in front of a screen, and frames the screen from where the viewer is."""
+
+import math
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..core.arrays import Array
+from ..core.sight import best_seat, display_size, require_in_front, spread
+from ..core.surface import Surface
+from ..core.warp_views import facing, on_film
+from ..host.family import collections_of
+from ..nodes.modifier import require_editable
+from ..screen.model import ScreenModel
+from .links import eye_of, require_viewer, set_viewer
+
+# Marks the cameras that Add Viewer made. No other camera is ever aimed.
+_OURS = "curved_screen_seat"
+_ROOM = 1.12
+# The tangent of about 80°. No lens frames a screen that reaches round the viewer.
+_WIDEST = 6.0
+
+
+class Framing(NamedTuple):
+    """`reach` is the tangent of half the view's width."""
+
+    rotation: Any
+    reach: float
+
+
+def framing(surface: Surface, eye: Array, aspect: float) -> Framing:
+    right, up, ahead = axes = facing(surface, eye)
+    across, down = abs(on_film(axes, surface.point_at(spread(65, 33)) - eye)).max(axis=0)
+    rotation = Matrix(np.array([right, up, -ahead]).T.tolist())
+    return Framing(rotation, float(min(max(across, down * aspect) * _ROOM, _WIDEST)))
+
+
+def add_viewer(screen: ScreenModel) -> Any:
+    require_editable(screen.object)
+    surface = screen.surface()
+    eye, size = best_seat(surface), display_size(surface)
+    require_in_front(surface, eye)
+    name = f"{screen.object.name} Viewer"
+    camera: Any = bpy.data.objects.new(name, bpy.data.cameras.new(name))
+    camera[_OURS], camera.location = True, eye.tolist()
+    camera.data.display_size = size / 10
+    camera.data.clip_start, camera.data.clip_end = size / 200, size * 500
+    _aim(camera, surface, eye)
+    collections_of(screen.object)[0].objects.link(camera)
+    set_viewer(screen.object, camera)
+    scene: Any = bpy.context.scene
+    scene.camera = scene.camera or camera
+    return camera
+
+
+def _aim(camera: Any, surface: Surface, eye: Array) -> None:
+    render: Any = bpy.context.scene.render  # type: ignore[union-attr]
+    aspect = render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y)
+    rotation, reach = framing(surface, eye, aspect)
+    camera.matrix_world = Matrix.LocRotScale(eye.tolist(), rotation, None)
+    lens = camera.data
+    lens.sensor_fit, lens.shift_x, lens.shift_y = "HORIZONTAL", 0, 0
+    lens.lens = lens.sensor_width / 2 / reach
+
+
+def _may_aim(viewer: Any) -> bool:
+    if _OURS not in viewer or viewer.type != "CAMERA" or viewer.data.type != "PERSP":
+        return False
+    return not (
+        viewer.constraints or any(each.library or each.animation_data for each in (viewer, viewer.data))
+    )
+
+
+def look_through(screen: ScreenModel, area: Any) -> None:
+    """The scene's own camera stays what it is."""
+    viewer, surface, space = require_viewer(screen.object), screen.surface(), area.spaces.active
+    eye, view, regions = eye_of(viewer), space.region_3d, {region.type: region for region in area.regions}
+    require_in_front(surface, eye)
+    # The toolbar and the sidebar lie over the view. These are shares of its width.
+    region, is_covered = regions["WINDOW"], bpy.context.preferences.system.use_region_overlap  # type: ignore[union-attr]
+    left, right = (regions[side].width / region.width * is_covered for side in ("TOOLS", "UI"))
+    free, shift = max(1 - left - right, 0.2), (right - left) / 2
+    if _may_aim(viewer):
+        _aim(viewer, surface, eye)
+        space.use_local_camera = viewer != bpy.context.scene.camera  # type: ignore[union-attr]
+        space.camera, view.view_perspective = viewer, "CAMERA"
+        with bpy.context.temp_override(region=region):
+            bpy.ops.view3d.view_center_camera()
+        # Blender magnifies the camera's frame by (√2 + zoom / 50)² / 4.
+        root = (math.sqrt(2) + view.view_camera_zoom / 50) * math.sqrt(free)
+        view.view_camera_zoom, view.view_camera_offset = (root - math.sqrt(2)) * 50, (2 * shift / root**2, 0)
+        return
+    aspect = region.width / region.height
+    rotation, reach = framing(surface, eye, aspect * free)
+    reach /= free
+    rotation @= Matrix.Rotation(-math.atan(2 * shift * reach), 3, "Y")
+    # A 3D view has a sensor of 72 mm along its longer side.
+    space.lens = 36 / (reach * max(1, 1 / aspect))
+    view.view_perspective, view.view_rotation = "PERSP", rotation.to_quaternion()
+    view.view_distance = float(np.linalg.norm(surface.point_at((0.5, 0.5)) - eye))
+    view.view_location = (eye - np.array(rotation.col[2]) * view.view_distance).tolist()

@@ -1,0 +1,63 @@
+"""The part of `api.Screen` that is about its viewer."""
+
+from pathlib import Path
+from typing import Any
+
+from ..core.sight import Sight, sight
+from ..host.evaluation import showing
+from ..screen.measures import Measures
+from . import links, preview, render, seat, st_map
+
+
+class ViewerView(Measures):
+    __slots__ = ()
+
+    @property
+    def viewer(self) -> Any:
+        """The object whose origin is the eye, or None."""
+        return links.viewer_of(self.object)
+
+    @viewer.setter
+    def viewer(self, obj: Any) -> None:
+        links.set_viewer(self.object, obj)
+
+    @property
+    def leave_out(self) -> Any:
+        """A collection of real surroundings, which the content doesn't show. Or None."""
+        return links.leave_out_of(self.object)
+
+    @leave_out.setter
+    def leave_out(self, collection: Any) -> None:
+        links.set_leave_out(self.object, collection)
+
+    def add_viewer(self) -> Any:
+        """Add a camera that frames the screen from a good seat, and make it the viewer."""
+        return seat.add_viewer(self)
+
+    @property
+    def sight(self) -> Sight:
+        """All that the viewer's seat gives: field of view, distances, sharpness and the steepest angle."""
+        viewer = links.require_viewer(self.object)
+        with showing([self.object, viewer]):
+            return sight(self.surface(), links.eye_of(viewer))
+
+    @property
+    def field_of_view(self) -> tuple[float, float]:
+        """Horizontal and vertical, from the viewer."""
+        return self.sight.field_of_view
+
+    def render_content(self, filepath: Any = None, *, animation: bool = False, method: str = "AUTO") -> Path:
+        """Render the picture that makes the scene look right from the viewer. Returns its file, or the first."""
+        return render.render_content(self, filepath, animation, method)
+
+    def set_up_content_scene(self) -> Any:
+        """A Cycles scene whose ordinary render is the content, with or without the add-on."""
+        return render.set_up_content_scene(self)
+
+    def export_st_map(self, filepath: Any) -> Path:
+        """Write the 32-bit EXR that warps this frame's footage from the viewer's camera into the content."""
+        return st_map.export_st_map(self, filepath)
+
+    def preview_content(self, filepath: Any = None) -> Any:
+        """Show content on the screen: a file, or what `render_content()` wrote. Returns the image."""
+        return preview.preview_content(self, filepath)

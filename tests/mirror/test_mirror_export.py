@@ -1,0 +1,133 @@
+"""Exports a sketch, imports it into an empty file, and compares the corners."""
+
+from operator import attrgetter
+
+import bpy
+import numpy as np
+import pytest
+
+from curved_screen_addon import api
+from curved_screen_addon.host.versions.gltf import gltf_needs_topmost_parent
+from tests.support.blender import add_object
+from tests.support.mirror import (
+    add_collection,
+    add_sketch,
+    add_stroke,
+    add_strokes_of_every_kind,
+    assert_same_rows,
+    corners,
+)
+
+FORMATS = {
+    "glb": ("export_scene.gltf", "import_scene.gltf"),
+    "fbx": ("export_scene.fbx", "import_scene.fbx"),
+    "obj": ("wm.obj_export", "wm.obj_import"),
+    "usdc": ("wm.usd_export", "wm.usd_import"),
+}
+
+
+def plain(parent):
+    add_collection("Collection", parent, *parent.children)
+    api.mirror_children(parent)
+
+
+def kaleidoscope(parent):
+    api.mirror_children(parent, group="Cnv", order=3)
+
+
+def stretched(parent):
+    parent.scale = (-2, 1, 0.5)
+    add_stroke(parent).rotation_euler = (0.4, 0.5, 0.6)
+    api.mirror_children(parent, group="Cnv", order=3)
+
+
+def under_a_parent(parent):
+    parent.parent = add_object("Root", location=(0, 1, 0))
+    api.mirror_children(parent)
+
+
+def nested(parent):
+    inner, _ = add_sketch(1, "Inner")
+    inner.parent = parent
+    api.mirror_children(inner, axes="Y")
+    api.mirror_children(parent)
+
+
+def left_out(parent):
+    api.mirror_children(parent).leave_out(parent.children[0])
+
+
+def with_geometry(parent):
+    body = add_stroke(None, name="Body")
+    for child in parent.children:
+        child.parent = body
+    api.mirror_children(body)
+
+
+def two_collections(parent):
+    add_collection("Extra", add_stroke(parent))
+    api.mirror_children(parent)
+
+
+SKETCHES = [plain, kaleidoscope, stretched, under_a_parent, nested, left_out, with_geometry, two_collections]
+# The table in docs/mirror.md.
+NEEDS_A_BAKE = {
+    "glb": [
+        stretched,
+        nested,
+        *[under_a_parent, left_out, with_geometry] * gltf_needs_topmost_parent(),
+    ],
+    "fbx": [stretched],
+    "usdc": [stretched],
+}
+
+
+def round_trip(suffix, folder):
+    if suffix == "usdc" and not bpy.app.build_options.usd:
+        pytest.skip("This Blender was built without USD")
+    path = str(folder / f"sketch.{suffix}")
+    write, read = (attrgetter(name)(bpy.ops) for name in FORMATS[suffix])
+    write(filepath=path)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    read(filepath=path)
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize("sketch", SKETCHES)
+def test_baked(sketch, suffix, tmp_path):
+    parent, _ = add_sketch()
+    sketch(parent)
+    live = corners()
+    api.bake(bpy.data.objects.get("Body", parent), replace=True)
+    round_trip(suffix, tmp_path)
+    assert_same_rows(corners(), live, 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("sketch", "suffix"),
+    [
+        (sketch, suffix)
+        for sketch in SKETCHES
+        for suffix in FORMATS
+        if sketch not in NEEDS_A_BAKE.get(suffix, ())
+    ],
+)
+def test_live(sketch, suffix, tmp_path):
+    sketch(add_sketch()[0])
+    live = corners()
+    round_trip(suffix, tmp_path)
+    assert_same_rows(corners(), live, 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "is_baked"),
+    [(suffix, True) for suffix in FORMATS] + [(suffix, False) for suffix in ("glb", "fbx", "obj")],
+)
+def test_drawn_tube(suffix, is_baked, tmp_path):
+    parent = api.add_sketch().parent
+    bpy.data.batch_remove(add_strokes_of_every_kind(parent)[1:])
+    live = corners()[:, :3]
+    if is_baked:
+        api.bake(parent, replace=True)
+    round_trip(suffix, tmp_path)
+    assert_same_rows(*(np.unique(points.round(3), axis=0) for points in (corners()[:, :3], live)), 1e-2)

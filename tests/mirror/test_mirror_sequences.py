@@ -1,0 +1,290 @@
+"""Plays random sequences of everyday edits, and compares what is shown with P·M·P⁻¹ after each."""
+
+import os
+import random
+
+import bpy
+import pytest
+
+from curved_screen_addon import api
+from curved_screen_addon.mirror import watch
+from tests.support.mirror import (
+    add_collection,
+    add_sketch,
+    add_stroke,
+    assert_right,
+    is_helper,
+    operations_of,
+    select,
+    without_the_add_on,
+)
+
+SEEDS = range(int(os.environ.get("MIRROR_SEQUENCES", "12")))
+STEPS = 40
+
+
+def own(blocks):
+    return sorted((block for block in blocks if not is_helper(block)), key=lambda block: block.name)
+
+
+def family(obj):
+    return [obj, *obj.children_recursive]
+
+
+class Artist:
+    """Each method is one edit. It picks what it works on, and raises IndexError if there is nothing."""
+
+    def __init__(self, seed, folder):
+        self.random, self.path = random.Random(seed), str(folder / "sketch.blend")
+
+    def pick(self, wanted=lambda obj: True):
+        return self.random.choice([obj for obj in own(bpy.context.scene.objects) if wanted(obj)])
+
+    def stroke(self):
+        return self.pick(lambda obj: obj.type == "MESH" and obj.visible_get())
+
+    def sketch(self):
+        return self.pick(lambda obj: api.is_mirrored(obj) and obj.visible_get())
+
+    def collection(self):
+        return self.random.choice(own(bpy.context.scene.collection.children_recursive))
+
+    def layer_collection(self):
+        return bpy.context.view_layer.layer_collection.children[self.collection().name]
+
+    def vector(self, low=-2, high=2):
+        return [self.random.uniform(low, high) for _ in range(3)]
+
+    def add(self):
+        add_stroke(self.pick(), self.vector())
+
+    def add_another_sketch(self):
+        api.mirror_children(add_sketch()[0])
+
+    def move(self):
+        obj = self.pick()
+        obj.location, obj.rotation_euler = self.vector(), self.vector()
+        obj.scale = [size * self.random.choice((1, -1)) for size in self.vector(0.7, 1.4)]
+
+    def delete(self):
+        select(self.stroke())
+        bpy.ops.object.delete()
+
+    def delete_from_python(self):
+        bpy.data.objects.remove(self.stroke())
+
+    def delete_only_the_parent(self):
+        select(self.sketch())
+        bpy.ops.object.delete()
+
+    def unlink(self):
+        stroke = self.pick(lambda obj: not obj.children and obj.type == "MESH")
+        for collection in own(stroke.users_collection):
+            collection.objects.unlink(stroke)
+
+    def duplicate(self):
+        select(self.stroke())
+        bpy.ops.object.duplicate(linked=self.random.random() < 0.5)
+
+    def duplicate_the_sketch(self):
+        select(*[obj for obj in family(self.sketch()) if obj.visible_get()])
+        bpy.ops.object.duplicate()
+
+    def make_single_user(self):
+        select(self.stroke())
+        bpy.ops.object.make_single_user(object=True, obdata=True)
+
+    def convert(self):
+        select(self.stroke())
+        bpy.ops.object.convert(target="MESH", keep_original=True)
+
+    def rename(self):
+        self.random.choice([*bpy.data.objects, *bpy.data.collections]).name = f"N{self.random.random():.6f}"
+
+    def join(self):
+        select(self.stroke(), self.stroke())
+        bpy.ops.object.join()
+
+    def separate(self):
+        select(self.stroke())
+        bpy.ops.object.mode_set(mode="EDIT")
+        bpy.ops.mesh.separate(type="LOOSE")
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+    def parent(self):
+        child = self.pick(lambda obj: obj.type == "MESH")
+        child.parent = self.pick(lambda obj: obj not in family(child))
+
+    def nest(self):
+        inner = self.pick(lambda obj: api.is_mirrored(obj) and not any(map(api.is_mirrored, family(obj)[1:])))
+        inner.parent = self.pick(lambda obj: api.is_mirrored(obj) and obj != inner and not obj.parent)
+
+    def unparent(self):
+        select(self.pick(lambda obj: obj.parent and obj.visible_get()))
+        bpy.ops.object.parent_clear(type="CLEAR_KEEP_TRANSFORM")
+
+    def move_to_collection(self):
+        """As the operator does it: out of every collection of the scene, ours included."""
+        obj = self.pick()
+        target = self.random.choice(
+            [bpy.context.scene.collection, *bpy.context.scene.collection.children_recursive]
+        )
+        in_scene = {bpy.context.scene.collection, *bpy.context.scene.collection.children_recursive}
+        for collection in in_scene.intersection(obj.users_collection):
+            collection.objects.unlink(obj)
+        target.objects.link(obj)
+
+    def link_to_collection(self):
+        obj, collection = self.pick(), self.collection()
+        if obj.name not in collection.objects:
+            collection.objects.link(obj)
+
+    def toggle_eye(self):
+        obj = self.random.choice(own(bpy.context.view_layer.objects))
+        obj.hide_set(not obj.hide_get())
+
+    def hide_unselected(self):
+        for obj in list(bpy.context.view_layer.objects):
+            if is_helper(obj):
+                obj.hide_set(True)
+
+    def toggle_disabled(self):
+        block = self.random.choice([self.pick(), self.collection()])
+        block.hide_viewport = not block.hide_viewport
+
+    def toggle_collection_eye(self):
+        collection = self.layer_collection()
+        collection.hide_viewport = not collection.hide_viewport
+
+    def toggle_excluded(self):
+        collection = self.layer_collection()
+        collection.exclude = not collection.exclude
+
+    def change_symmetry(self):
+        api.mirror_children(self.sketch(), group=self.random.choice(["AXES", "Cn", "Sn"]), order=2)
+
+    def leave_out(self):
+        sketch = self.sketch()
+        api.Mirror(sketch).leave_out(self.random.choice(family(sketch)[1:]), self.random.random() < 0.7)
+
+    def remove_the_mirror(self):
+        api.Mirror(self.sketch()).remove()
+
+    def delete_a_helper(self):
+        helpers = [block for block in (*bpy.data.objects, *bpy.data.collections) if is_helper(block)]
+        bpy.data.batch_remove([self.random.choice(helpers)])
+
+    def purge(self):
+        bpy.data.orphans_purge(do_recursive=True)
+
+    def change_frame(self):
+        self.add()
+        bpy.context.scene.frame_set(self.random.randint(1, 9))
+
+    EDITS = [name for name in dir() if not name.startswith("_")]
+    for tool in ("pick", "stroke", "sketch", "collection", "layer_collection", "vector"):
+        EDITS.remove(tool)
+    KEEPS_EVERY_OBJECT = set(EDITS) - {
+        "delete",
+        "delete_from_python",
+        "delete_only_the_parent",
+        "join",
+        "unlink",
+    }
+
+    def edit(self, name):
+        bpy.context.view_layer.update()
+        before = {obj.session_uid for obj in own(bpy.context.scene.objects)}
+        try:
+            getattr(self, name)()
+        except IndexError:
+            return set()
+        return before if name in self.KEEPS_EVERY_OBJECT else set()
+
+
+class Edit(bpy.types.Operator):
+    """As in the window, the undo step is stored before the mirror has seen the edit."""
+
+    bl_idname, bl_label, bl_options = "test.edit", "Edit", {"UNDO"}
+    work = None
+
+    def execute(self, context):
+        Edit.result = Edit.work()
+        return {"FINISHED"}
+
+
+@pytest.fixture
+def as_one_step():
+    def run(work):
+        Edit.work = work
+        bpy.ops.test.edit("EXEC_DEFAULT", True)
+        return Edit.result
+
+    bpy.utils.register_class(Edit)
+    yield run
+    bpy.utils.unregister_class(Edit)
+
+
+def assert_settled():
+    """A further sync changes nothing, and nothing of ours outlives its mirror."""
+
+    def state():
+        return {each.session_uid: {obj.session_uid for obj in each.objects} for each in bpy.data.collections}
+
+    before = state()
+    watch.sync_now()
+    assert state() == before
+    if not any(map(api.is_mirrored, bpy.context.scene.objects)):
+        assert not any(map(is_helper, (*bpy.data.objects, *bpy.data.collections)))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_sequence(seed, tmp_path, as_one_step):
+    artist = Artist(seed, tmp_path)
+    for name in ("Left", "Right"):
+        parent, strokes = add_sketch(3, name)
+        add_collection(name, parent, *strokes)
+        api.mirror_children(parent)
+    bpy.ops.ed.undo_push()
+    can_undo = can_redo = 0
+    for _ in range(STEPS):
+        step = artist.random.choice([*Artist.EDITS, *["undo", "redo"] * 4, "reopen", "edit_elsewhere"])
+        print(step)
+        must_remain = set()
+        if step == "undo" and can_undo:
+            bpy.ops.ed.undo()
+            can_undo, can_redo = can_undo - 1, can_redo + 1
+        elif step == "redo" and can_redo:
+            bpy.ops.ed.redo()
+            can_undo, can_redo = can_undo + 1, can_redo - 1
+        elif step in ("reopen", "edit_elsewhere"):
+            with without_the_add_on():
+                for name in artist.random.sample(BY_HAND, 3 * (step == "edit_elsewhere")):
+                    print(" ", name)
+                    artist.edit(name)
+                bpy.ops.wm.save_as_mainfile(filepath=artist.path)
+            bpy.ops.wm.open_mainfile(filepath=artist.path)
+            bpy.ops.ed.undo_push()
+            can_undo = can_redo = 0
+        elif step in Artist.EDITS:
+            must_remain = as_one_step(lambda step=step: artist.edit(step))
+            can_undo, can_redo = min(can_undo + 1, 20), 0
+        assert_right(operations_of)
+        assert must_remain <= {obj.session_uid for obj in bpy.context.scene.objects}
+        assert_settled()
+
+
+def test_undo_past_a_link_that_no_step_has_stored(as_one_step):
+    """The stroke is freed while the collection that the mirror put it in is kept."""
+    api.mirror_children(add_sketch()[0])
+    for _ in range(3):
+        bpy.ops.ed.undo_push()
+    as_one_step(lambda: add_stroke(bpy.data.objects["Sketch"]))
+    for step, total in ((bpy.ops.ed.undo, 4), (bpy.ops.ed.redo, 6), (bpy.ops.ed.undo, 4)):
+        step()
+        assert_right(total=total)
+
+
+BY_HAND = sorted(
+    set(Artist.EDITS) - {"add_another_sketch", "change_symmetry", "leave_out", "remove_the_mirror"}
+)

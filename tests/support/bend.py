@@ -1,0 +1,86 @@
+"""What the tests of bending, attaching and baking share: an answer that owes nothing to the add-on."""
+
+import bpy
+import numpy as np
+
+from .blender import add_object, evaluated, unit, values
+
+
+def wrapped(points, radius, radius_vertical=0.0):
+    x, y, z = np.asarray(points, float).T
+    if radius_vertical:
+        r = radius_vertical
+        z, y = (r + y) * np.sin(z / r), (r + y) * np.cos(z / r) - r
+    if radius:
+        x, y = (radius + y) * np.sin(x / radius), (radius + y) * np.cos(x / radius) - radius
+    return np.stack([x, y, z], axis=-1)
+
+
+def unwrapped(points, radius, radius_vertical=0.0):
+    x, y, z = np.asarray(points, float).T
+    if radius:
+        x, y = (
+            radius * np.arctan2(x / radius, 1 + y / radius),
+            radius * (np.hypot(x / radius, 1 + y / radius) - 1),
+        )
+    if r := radius_vertical:
+        z, y = r * np.arctan2(z / r, 1 + y / r), r * (np.hypot(z / r, 1 + y / r) - 1)
+    return np.stack([x, y, z], axis=-1)
+
+
+def carried_normals(mapping, points, normals):
+    """Through the inverse transpose of the mapping's Jacobian, taken by finite differences."""
+    jacobian = np.stack(
+        [mapping(points + step) - mapping(points - step) for step in np.eye(3) * 1e-6], axis=-1
+    )
+    return unit(np.einsum("nji,nj->ni", np.linalg.inv(jacobian), normals))
+
+
+def primitive(kind, **options):
+    getattr(bpy.ops.mesh, f"primitive_{kind}_add")(**options)
+    return bpy.context.object
+
+
+def panel(name="Panel", width=2.0, height=1.0, **properties):
+    """Four vertices, upright and facing -Y."""
+    mesh = bpy.data.meshes.new(name)
+    corners = [(0, 0), (1, 0), (1, 1), (0, 1)]
+    mesh.from_pydata([((u - 0.5) * width, 0, (v - 0.5) * height) for u, v in corners], [], [range(4)])
+    mesh.uv_layers.new().uv.foreach_set("vector", np.ravel(corners))
+    return add_object(name, mesh, **properties)
+
+
+def text(body="Menu 8", extrude=0.05, **properties):
+    data = bpy.data.curves.new("Text", "FONT")
+    data.body, data.extrude, data.align_x, data.resolution_u = body, extrude, "CENTER", 4
+    return add_object("Text", data, **properties)
+
+
+def surface_samples(obj):
+    """World points on the evaluated triangles: their centres and the middles of their sides."""
+    points = evaluated(obj).points
+    shown = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    triangles = points[values(shown.to_mesh().loop_triangles, "vertices", 3, np.int32)]
+    shown.to_mesh_clear()
+    a, b, c = triangles.transpose(1, 0, 2)
+    triangles = triangles[np.linalg.norm(np.cross(b - a, c - a), axis=1) > 1e-7]
+    return np.concatenate([triangles.mean(axis=1), *((triangles + np.roll(triangles, 1, axis=1)) / 2)])
+
+
+def farthest(points, others):
+    """How far the worst of `points` is from the nearest of `others`."""
+    return max(np.linalg.norm(others - point, axis=1).min() for point in points)
+
+
+def select(*objects):
+    bpy.context.view_layer.update()
+    for obj in bpy.context.view_layer.objects:
+        obj.select_set(obj in objects)
+    bpy.context.view_layer.objects.active = objects[-1]
+
+
+def census():
+    return {
+        kind: sorted(getattr(bpy.data, kind).keys())
+        for kind in ("objects", "meshes", "node_groups", "actions")
+    }

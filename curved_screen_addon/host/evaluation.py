@@ -1,40 +1,54 @@
-"""Reads what Blender shows, also of objects that are disabled or excluded."""
+"""Reads what Blender shows, also of objects that are hidden, disabled or excluded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Depsgraph, Object
 
 from ..core.arrays import Array
+from .context import current
+from .meshes import vectors as vectors
 
 
 @contextmanager
-def showing(objects: list[Any]) -> Iterator[Any]:
-    """A dependency graph that has evaluated all of `objects`. Of any other, Blender hands back the source."""
-    context: Any = bpy.context
-    depsgraph = context.evaluated_depsgraph_get()
+def showing(objects: Iterable[Object]) -> Iterator[Depsgraph]:
+    """A dependency graph that has evaluated and lists all of `objects`. Of any other, Blender hands back the source."""
+    context = current()
+    context.view_layer.update()
+    root = context.scene.collection.objects
+    hidden = [obj for obj in dict.fromkeys(objects) if not obj.visible_get()]
     with ExitStack() as restore:
-        shown = {obj for obj in objects if obj.visible_get()}
-        for obj in set(objects) - shown:
-            if obj.hide_viewport:
-                obj.hide_viewport = False
-                restore.callback(setattr, obj, "hide_viewport", True)
-            if obj not in context.scene.collection.objects.values():
-                context.scene.collection.objects.link(obj)
-                restore.callback(context.scene.collection.objects.unlink, obj)
-        depsgraph.update()
-        yield depsgraph
+        at_root = set(root) if hidden else set()
+        for obj in [obj for obj in hidden if obj.hide_get()]:
+            obj.hide_set(False)
+            restore.callback(obj.hide_set, True)
+        disabled = [obj for obj in hidden if obj.hide_viewport]
+        set_switch("hide_viewport", dict.fromkeys(disabled, False))
+        restore.callback(set_switch, "hide_viewport", dict.fromkeys(disabled, True))
+        for obj in [obj for obj in hidden if obj not in at_root and not obj.visible_get()]:
+            root.link(obj)
+            restore.callback(root.unlink, obj)
+        yield context.evaluated_depsgraph_get()
 
 
-def vectors(items: Any, name: str) -> Array:
-    flat = np.empty(len(items) * 3, np.float32)
-    items.foreach_get(name, flat)
-    return flat.reshape(-1, 3)
+def set_switch(name: str, values: Mapping[Object, bool]) -> None:
+    """Set `hide_viewport` or `hide_render` on many objects: one by one, each costs a pass over the file."""
+    changed = {obj: value for obj, value in values.items() if getattr(obj, name) != value}
+    if not changed:
+        return
+    batch = bpy.data.collections.new("Batch")
+    for obj in changed:
+        batch.objects.link(obj)
+        obj.update_tag(refresh={"OBJECT"})
+    batch.objects.foreach_set(name, list(changed.values()))
+    bpy.data.collections.remove(batch)
+    # One ordinary assignment tells Blender about all of them.
+    setattr(obj, name, changed[obj])
 
 
-def shown_points(obj: Any, depsgraph: Any) -> Array:
+def shown_points(obj: Object, depsgraph: Depsgraph) -> Array:
     """The vertices of the evaluated object, in its own space."""
     shown = obj.evaluated_get(depsgraph)
     mesh = shown.to_mesh()

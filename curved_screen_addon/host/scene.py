@@ -1,8 +1,8 @@
-"""What screens and sketches both need to know of Blender's scene."""
+"""What every feature needs to know of Blender's scene."""
 
-from typing import Any
+from bpy.types import Object, Scene
 
-import bpy
+from .context import current
 
 # The ID property on the scaffolding of every feature, which is never bent, mirrored or baked.
 HELPER = "curved_screen_helper"
@@ -14,15 +14,16 @@ RENDER_SETTINGS = (
 )  # fmt: skip
 
 
-def ancestors(obj: Any) -> list[Any]:
+def ancestors(obj: Object) -> list[Object]:
     """The nearest first."""
-    found = []
-    while obj := obj.parent:
-        found.append(obj)
+    found, parent = [], obj.parent
+    while parent:
+        found.append(parent)
+        parent = parent.parent
     return found
 
 
-def refresh_view_layers(scene: Any) -> None:
+def refresh_view_layers(scene: Scene) -> None:
     """Blender crashes rendering a view layer that is out of date, as any is after a data-block has been removed."""
     for layer in scene.view_layers:
         # Reading it brings the layer up to date.
@@ -30,5 +31,5 @@ def refresh_view_layers(scene: Any) -> None:
 
 
 def metres_per_unit() -> float:
-    scene: Any = bpy.context.scene
-    return float(scene.unit_settings.scale_length if scene.unit_settings.system != "NONE" else 1.0)
+    units = current().scene.unit_settings
+    return units.scale_length if units.system != "NONE" else 1.0

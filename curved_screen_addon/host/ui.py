@@ -2,12 +2,17 @@
 
 import textwrap
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 import bpy
+from bpy.types import Object, UILayout
 
 from ..core.errors import CurvedScreenError
+from .context import Context
 
+T = TypeVar("T")
+# What an operator returns. The stubs spell it as a set of literals that they don't export.
+Result = set[Any]
 TAB = "Curved Screen"
 
 
@@ -16,11 +21,11 @@ class Operator(bpy.types.Operator):
 
     bl_options = {"REGISTER", "UNDO"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         raise NotImplementedError
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def obstacle(cls, context: Context) -> str | None:
         """Why the button is greyed out, or None."""
         return None
 
@@ -31,7 +36,7 @@ class Operator(bpy.types.Operator):
             cls.poll_message_set(obstacle)
         return not obstacle
 
-    def execute(self, context: Any) -> set[Any]:
+    def execute(self, context: Any) -> Result:
         try:
             self.run(context)
         except CurvedScreenError as error:
@@ -39,7 +44,14 @@ class Operator(bpy.types.Operator):
             return {"CANCELLED"}
         return {"FINISHED"}
 
-    def run_on_each(self, objects: Iterable[Any], action: Callable[[Any], object]) -> None:
+    def say(self, message: str) -> None:
+        self.report({"INFO"}, message)
+
+    def warn(self, messages: Iterable[str]) -> None:
+        if text := "; ".join(messages):
+            self.report({"WARNING"}, text)
+
+    def run_on_each(self, objects: Iterable[T], action: Callable[[T], object]) -> None:
         """Do what can be done, and name the rest. Cancels only if every object was refused."""
         objects = list(objects)
         refusals = []
@@ -50,8 +62,7 @@ class Operator(bpy.types.Operator):
                 refusals.append(str(error))
         if refusals and len(refusals) == len(objects):
             raise CurvedScreenError("; ".join(refusals))
-        if refusals:
-            self.report({"WARNING"}, "; ".join(refusals))
+        self.warn(refusals)
 
 
 class Panel(bpy.types.Panel):
@@ -61,8 +72,16 @@ class Panel(bpy.types.Panel):
     bl_region_type = "UI"
     bl_category = TAB
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         raise NotImplementedError
+
+    @classmethod
+    def applies(cls, context: Context) -> bool:
+        return True
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return cls.applies(context)
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
@@ -73,7 +92,7 @@ class Panel(bpy.types.Panel):
             paragraph(context, layout, str(error), icon="ERROR")
 
 
-def paragraph(context: Any, layout: Any, text: str, icon: str = "NONE") -> None:
+def paragraph(context: Context, layout: UILayout, text: str, icon: Any = "NONE") -> None:
     """Text wrapped to the sidebar: Blender's labels clip instead."""
     margin = 60 if icon == "NONE" else 85
     characters = (context.region.width / context.preferences.system.ui_scale - margin) / 6
@@ -83,7 +102,7 @@ def paragraph(context: Any, layout: Any, text: str, icon: str = "NONE") -> None:
         column.label(text=line, icon=icon if index == 0 or icon == "NONE" else "BLANK1")
 
 
-def read_out(layout: Any, label: str, value: str) -> None:
+def read_out(layout: UILayout, label: str, value: str) -> None:
     """A figure that lines up with the properties around it."""
     row = layout.split(factor=0.4)
     name = row.row()
@@ -92,7 +111,7 @@ def read_out(layout: Any, label: str, value: str) -> None:
     row.label(text=value)
 
 
-def format_length(context: Any, length: float) -> str:
+def format_length(context: Context, length: float) -> str:
     """In the scene's own unit and scale."""
     units = context.scene.unit_settings
     if units.system == "NONE":
@@ -112,9 +131,18 @@ _UNITS = {
 }  # fmt: skip
 
 
-def select_only(context: Any, objects: Iterable[Any]) -> None:
+def select_only(context: Context, objects: Iterable[Object]) -> None:
     for obj in context.selected_objects:
         obj.select_set(False)
     for obj in objects:
         obj.select_set(True)
         context.view_layer.objects.active = obj
+
+
+def leave_mode(context: Context) -> None:
+    if context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

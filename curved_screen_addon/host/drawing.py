@@ -1,0 +1,47 @@
+"""Lines and faces in the viewport, and the ray under the pointer."""
+
+from typing import Literal
+
+import gpu
+import numpy as np
+from bpy.types import Region, RegionView3D
+from bpy_extras import view3d_utils
+from gpu_extras.batch import batch_for_shader
+from mathutils import Vector
+from numpy.typing import ArrayLike
+
+from .context import current
+
+Color = tuple[float, float, float, float]
+
+
+def draw_lines(points: ArrayLike, color: Color, width: float = 1) -> None:
+    """Each pair of points is a line."""
+    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+    shader.uniform_float("lineWidth", width * current().preferences.system.ui_scale)
+    _draw(shader, "LINES", points, color)
+
+
+def draw_triangles(points: ArrayLike, color: Color) -> None:
+    _draw(gpu.shader.from_builtin("UNIFORM_COLOR"), "TRIS", points, color)
+
+
+def _draw(
+    shader: gpu.types.GPUShader, kind: Literal["LINES", "TRIS"], points: ArrayLike, color: Color
+) -> None:
+    if corners := np.reshape(points, (-1, 3)).tolist():
+        shader.uniform_float("color", color)
+        gpu.state.blend_set("ALPHA")
+        batch_for_shader(shader, kind, {"pos": corners}).draw(shader)
+        gpu.state.blend_set("NONE")
+
+
+def pointer_ray(region: Region, pointer: tuple[int, int]) -> tuple[Vector, Vector]:
+    """The origin and direction under a position in a 3D view's main region."""
+    view = region.data
+    assert isinstance(view, RegionView3D)
+    return (
+        view3d_utils.region_2d_to_origin_3d(region, view, pointer),
+        view3d_utils.region_2d_to_vector_3d(region, view, pointer),
+    )

@@ -97,8 +97,7 @@ def test_a_deleted_part_comes_back_or_is_not_missed(part, tmp_path):
         bpy.data.node_groups.remove(bpy.data.node_groups[".Curved Screen Piece"])
     elif part == "input":
         tree.interface.remove(tree.interface.items_tree["Amount"])
-        with pytest.raises(api.CurvedScreenError, match="lost its input Amount"):
-            screen.point_at([(0, 0)])
+        assert screen.amount == 1
     elif part == "material":
         bpy.data.materials.remove(mesh.materials[0])
         screen.use_screen_material()

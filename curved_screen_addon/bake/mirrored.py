@@ -6,6 +6,7 @@ import bpy
 from mathutils import Matrix
 
 from ..core.errors import CurvedScreenError
+from ..host.checks import require_editable
 from ..host.scene import HELPER, RENDER_SETTINGS, ancestors
 from ..mirror import hiding, watch
 from ..mirror.mirror import Mirror, is_mirrored, mirror_parent_of, require_local
@@ -13,7 +14,6 @@ from ..mirror.plan import plan, strokes_by_homes
 from ..mirror.rig import operations
 from ..mirror.settings import BAKED_AWAY, LEFT_OUT, MIRROR, is_editable, symmetry_of
 from ..mirror.survey import Homes, Survey
-from ..nodes.modifier import require_editable
 from .pieces import Piece, pieces_of, showing, transformed
 
 MAX_OBJECTS = 100_000

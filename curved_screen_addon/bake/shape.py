@@ -8,10 +8,10 @@ from ..core.errors import CurvedScreenError
 from ..deform.attachment.record import is_anchor
 from ..deform.bending.piece import is_holder
 from ..deform.deformable import is_deformed, is_generated
+from ..host.checks import require_editable, require_object
 from ..host.evaluation import showing
 from ..host.family import ATTACHMENT, MESH_LIKE, OURS, descendants
 from ..host.scene import HELPER
-from ..nodes.modifier import require_editable, require_object
 from ..screen.model import is_screen
 from .animation import play_back, record
 from .objects import HIDDEN, forget_us, pin, remove_shear, reparent, stand_in

@@ -5,5 +5,5 @@ from typing import Any
 import numpy as np
 
 Array = np.ndarray[Any, Any]
-# A number, an array or a traced socket: whatever a formula is called with.
-Value = Any
+# Whatever a formula is called with. To a type checker, a traced value is an array.
+Value = float | Array

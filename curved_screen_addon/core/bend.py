@@ -11,12 +11,12 @@ FLAT = 1e-12
 
 
 def nonzero(value: Value) -> Value:
-    return np.where(abs(value) < FLAT, FLAT, value)
+    return np.where(np.abs(value) < FLAT, FLAT, value)
 
 
 def curvature(radius: Value, amount: Value = 1.0) -> Value:
     """Positive is concave. A radius of zero means flat."""
-    return np.where(abs(radius) < FLAT, 0.0, amount / nonzero(radius))
+    return np.where(np.abs(radius) < FLAT, 0.0, amount / nonzero(radius))
 
 
 def arc(x: Value, y: Value, k: Value) -> tuple[Value, Value]:
@@ -56,4 +56,4 @@ def bend_normal(normal: Triple, point: Triple, k: Value, k_vertical: Value) -> T
 
 def longest_step(k: Value, tolerance: Value) -> Value:
     """The longest piece of arc whose chord stays within `tolerance` of it."""
-    return np.sqrt(8 * tolerance / abs(nonzero(k)))
+    return np.sqrt(8 * tolerance / np.abs(nonzero(k)))

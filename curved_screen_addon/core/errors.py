@@ -1,8 +1,11 @@
 """The one error that every refusal raises, and the checks of typed values."""
 
 import math
+from collections.abc import Mapping, Sized
 from numbers import Real
 from typing import Any
+
+import numpy as np
 
 
 class CurvedScreenError(Exception):
@@ -36,8 +39,16 @@ def checked_choice(name: str, value: object, choices: tuple[str, ...]) -> str:
     raise CurvedScreenError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
 
 
-def checked_pair(name: str, value: Any) -> tuple[Any, Any]:
-    if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != 2:
-        raise CurvedScreenError(f"{name} must be a pair of numbers, not {value!r}")
-    first, second = value
-    return first, second
+def checked_flag(name: str, value: object) -> bool:
+    if not isinstance(value, Real | np.bool_) or value not in (True, False):
+        raise CurvedScreenError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def checked_numbers(name: str, value: Any, *counts: int) -> tuple[Any, ...]:
+    """The parts of a sequence that has one of these lengths. The caller checks each part."""
+    is_sequence = isinstance(value, Sized) and not isinstance(value, str | set | Mapping)
+    if not is_sequence or getattr(value, "ndim", 1) != 1 or len(value) not in counts:
+        wanted = "a pair of" if counts[0] == 2 else counts[0]
+        raise CurvedScreenError(f"{name} must be {wanted} numbers, not {value!r}")
+    return tuple(value)

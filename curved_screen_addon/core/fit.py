@@ -26,11 +26,13 @@ class Axis(NamedTuple):
         """The coordinate in the picture, and how far that is beyond the crop: above 0 on a black bar."""
         tile = np.floor(np.clip(along, _EDGE, 1 - _EDGE) * self.tiling + self.offset)
         centred = (along * self.tiling + (self.offset - 0.5) - tile) * self.zoom
-        return (self.low + self.high) * 0.5 + centred * (self.high - self.low), abs(centred) - (0.5 + _EDGE)
+        return (self.low + self.high) * 0.5 + centred * (self.high - self.low), np.abs(centred) - (
+            0.5 + _EDGE
+        )
 
     @property
     def is_identity(self) -> bool:
-        return all(abs(own - plain) < _EDGE for own, plain in zip(self, (1, 0, 1, 0, 1), strict=True))
+        return all(np.abs(own - plain) < _EDGE for own, plain in zip(self, (1, 0, 1, 0, 1), strict=True))
 
 
 class Mapping(NamedTuple):
@@ -50,7 +52,7 @@ class Mapping(NamedTuple):
         """Width over height of the display that the cropped and tiled picture would just fill."""
         (width, height), (across, up) = self.size, self.spans()
         whole = width / np.maximum(height, 1) + (1 - np.sign(width)) * display_aspect
-        columns, rows = (np.maximum(abs(count), _EDGE) for count in self.tiling)
+        columns, rows = (np.maximum(np.abs(count), _EDGE) for count in self.tiling)
         return whole * across * columns / (up * rows)
 
     def axes(self, display_aspect: Value) -> tuple[Axis, Axis]:
@@ -69,5 +71,5 @@ class Mapping(NamedTuple):
 def real_pixel(along: Value, pixels: Value, gap: Value) -> tuple[Value, Value]:
     """The centre of the pixel at a coordinate, and the light there: none in a gap, and 1 on average."""
     centre = (np.minimum(np.floor(along * pixels), pixels - 1) + 0.5) / pixels
-    is_lit = np.maximum(np.sign((1 - gap) * 0.5 + _EDGE - abs(along - centre) * pixels), 0)
+    is_lit = np.maximum(np.sign((1 - gap) * 0.5 + _EDGE - np.abs(along - centre) * pixels), 0)
     return centre, is_lit / (1 - gap)

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..core.errors import CurvedScreenError
+from ..host.checks import require_editable
 from ..host.family import MESH_LIKE
 from ..host.versions.animation import fcurves
-from ..nodes.modifier import Inputs, find_modifier, require_editable
+from ..nodes.modifier import Inputs, find_modifier
 from ..nodes.tree import TreeSpec
 from .groups.attach import BENT
 from .groups.bend import BEND

@@ -31,8 +31,6 @@ def with_suffix(path: Path, target: str) -> Path:
 
 
 class ExportView(Measures):
-    __slots__ = ()
-
     def export(self, filepath: Any, target: str | None = None, *, in_place: bool = False) -> Path:
         """Write the screen as it is on this frame, and return the file's path.
 

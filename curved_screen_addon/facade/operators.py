@@ -15,7 +15,7 @@ from bpy.props import (
 from ..host import ui
 from ..host.registry import in_menu
 from ..host.scene import metres_per_unit
-from ..nodes.tree import Port
+from ..nodes.port import Port
 from ..screen.data_sheets.files import CABINETS, MONITORS, preset_files
 from ..screen.groups.smooth import SCREEN
 from ..screen.groups.wall import WALL

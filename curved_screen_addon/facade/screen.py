@@ -15,8 +15,6 @@ from ..viewer.view import ViewerView
 class Screen(ContentView, ExportView, ViewerView):
     """A curved screen or an LED wall. `Screen(obj)` views an existing object, and `screen.object` goes back."""
 
-    __slots__ = ()
-
     def apply_preset(self, name: str) -> None:
         """Take a monitor's figures or, on a wall, a cabinet's."""
         apply_preset(self, name)

@@ -4,14 +4,16 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object
 from mathutils import Matrix
 
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import Symmetry
+from ..host.checks import require_editable, require_object
 from ..host.registry import is_listening, listen
 from ..host.scene import HELPER, ancestors
-from ..nodes.modifier import require_editable, require_object
+from ..nodes.setting import View
 from . import hiding, watch
 from .plan import plan
 from .settings import LEFT_OUT, MIRROR, store, symmetry_of
@@ -60,8 +62,10 @@ def set_left_out(child: Any, left_out: bool) -> None:
     _update(child)
 
 
-class Mirror:
+class Mirror(View):
     """A view of the mirror on a parent."""
+
+    parent: Object
 
     def __init__(self, parent: Any) -> None:
         self.parent = parent

@@ -1,164 +1,110 @@
-"""Checked access to the inputs of our modifiers, which are the one home of every setting."""
+"""The inputs of our node groups as settings: on a modifier, or on a group node in a material."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Mapping
+from typing import Self
 
-from collections.abc import Mapping
-from types import GenericAlias
-from typing import Any, Generic, TypeVar
+from bpy.types import Node, NodesModifier, NodeTree, Object, ShaderNodeGroup
 
-import bpy
-
-from ..core.errors import CurvedScreenError, checked_count, checked_number
-from ..host.versions.modifiers import get_input, input_path, input_property, set_input
-from .tree import Port, TreeSpec, identifier_of
-
-T = TypeVar("T")
+from ..core.errors import CurvedScreenError
+from ..host.checks import require_editable, require_object
+from ..host.versions.modifiers import get_input, get_menu, input_property, set_input, set_menu
+from .port import Port, Stored
+from .store import Slot, Store
+from .tree import KIND, KNOWN, TreeSpec, identifier_of, identifiers
 
 
-def require_object(obj: Any) -> None:
-    if not isinstance(obj, bpy.types.Object):
-        raise CurvedScreenError(f"Expected an object, not {obj!r}")
-    try:
-        _ = obj.name
-    except ReferenceError as error:
-        raise CurvedScreenError("The object has been deleted") from error
+def find_modifiers(obj: Object | None, spec: TreeSpec) -> list[NodesModifier]:
+    """The object's modifiers that run `spec`, whatever they are called and wherever they stand."""
+    modifiers = obj.modifiers if obj else ()
+    return [each for each in modifiers if isinstance(each, NodesModifier) and spec.describes(each.node_group)]
 
 
-def require_editable(obj: Any) -> None:
-    require_object(obj)
-    if obj.library:
-        raise CurvedScreenError(
-            f'"{obj.name}" is linked from another file: make it local or give it a library override'
-        )
+def find_modifier(obj: Object | None, spec: TreeSpec) -> NodesModifier | None:
+    return next(iter(find_modifiers(obj, spec)), None)
 
 
-def find_modifier(obj: Any, spec: TreeSpec) -> Any:
-    """The object's modifier that runs `spec`, whatever it is called and wherever it stands, or None."""
-    for modifier in obj.modifiers if obj else ():
-        if modifier.type == "NODES" and spec.describes(modifier.node_group):
-            return modifier
-    return None
+class Inputs(Store):
+    """The inputs of one of our modifiers. `place` counts among the object's modifiers of this kind."""
 
-
-def checked(port: Port, value: Any) -> Any:
-    if port.kind == "Float":
-        return checked_number(port.name, value, port.low, port.high)
-    if port.kind == "Int":
-        return checked_count(port.name, value, port.low, port.high)
-    if port.kind == "Bool":
-        if value not in (True, False):
-            raise CurvedScreenError(f"{port.name} must be True or False, not {value!r}")
-        return bool(value)
-    return value
-
-
-def checked_values(spec: TreeSpec, values: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: checked(spec.port(name), value) for name, value in values.items()}
-
-
-class Inputs:
-    """The inputs of one of our modifiers on an object, by name."""
-
-    def __init__(self, obj: Any, spec: TreeSpec) -> None:
-        self.object = obj
-        self.spec = spec
+    def __init__(self, obj: Object, spec: TreeSpec, place: int = 0) -> None:
+        super().__init__(obj, spec.name, spec.inputs)
+        self.spec, self.place = spec, place
 
     @classmethod
-    def add(cls, obj: Any, spec: TreeSpec, values: Mapping[str, Any]) -> Inputs:
+    def add(cls, obj: Object, spec: TreeSpec, values: Mapping[str, object]) -> Self:
         """Add the modifier, or change the one that is there. Bad values are refused first."""
-        require_editable(obj)
-        values = checked_values(spec, values)
+        inputs = cls(require_editable(obj), spec)
+        values = inputs.checked(values)
         if not find_modifier(obj, spec):
-            obj.modifiers.new(spec.name, "NODES").node_group = spec.ensure()
-        inputs = cls(obj, spec)
+            modifier = obj.modifiers.new(spec.name, "NODES")
+            assert isinstance(modifier, NodesModifier)
+            modifier.node_group = spec.ensure()
         inputs.update(values)
         return inputs
 
     @property
-    def modifier(self) -> Any:
-        require_object(self.object)
-        modifier = find_modifier(self.object, self.spec)
-        if not modifier:
+    def modifier(self) -> NodesModifier:
+        modifiers = find_modifiers(require_object(self.object), self.spec)
+        if self.place >= len(modifiers):
             raise CurvedScreenError(f'"{self.object.name}" has no {self.spec.name} modifier')
-        return modifier
+        return modifiers[self.place]
 
-    def __getitem__(self, name: str) -> Any:
-        return self.read(name)[0]
-
-    def __setitem__(self, name: str, value: Any) -> None:
-        self.update({name: value})
-
-    def read(self, *names: str) -> list[Any]:
+    def slots(self, names: Iterable[str]) -> list[Slot | None]:
         modifier = self.modifier
-        try:
-            return [get_input(modifier, identifier_of(modifier.node_group, name)) for name in names]
-        except (KeyError, AttributeError) as error:
-            for name in names:
-                self.spec.port(name)
-            lost = ", ".join(port.name for port in self.spec.missing_inputs(modifier.node_group))
-            raise CurvedScreenError(
-                f'The node group "{modifier.node_group.name}" has lost its input {lost}: '
-                "save and reopen the file to restore it"
-            ) from error
+        known = identifiers(modifier.node_group)
+        return [input_property(modifier, known[name]) if name in known else None for name in names]
 
-    def update(self, values: Mapping[str, Any]) -> None:
-        """Set all of the values or, if one is bad, none."""
-        require_editable(self.object)
-        values = checked_values(self.spec, values)
-        self.read(*values)
+    def make_slots(self, names: Iterable[str]) -> None:
+        if None in self.slots(names):
+            _restore_inputs(self.modifier.node_group)
+
+    def get(self, port: Port, slot: Slot) -> Stored:
+        return get_menu(*slot) if port.kind == "Menu" else port.decode(get_input(*slot))
+
+    def put(self, port: Port, slot: Slot, value: Stored) -> None:
         modifier = self.modifier
-        for name, value in values.items():
-            set_input(modifier, identifier_of(modifier.node_group, name), value)
+        write = set_menu if port.kind == "Menu" else set_input
+        write(modifier, identifier_of(modifier.node_group, port.name), port.encode(value))
 
-    def path(self, name: str) -> str:
-        """The data path from the object, for keyframes and drivers."""
-        self.read(name)
-        modifier = self.modifier
-        return input_path(modifier, identifier_of(modifier.node_group, name))
-
-    def draw(self, layout: Any, name: str, text: str | None = None) -> None:
-        self.read(name)
-        modifier = self.modifier
-        owner, property_name = input_property(modifier, identifier_of(modifier.node_group, name))
-        layout.prop(owner, property_name, text=name if text is None else text)
+    def clamped(self) -> dict[str, Stored]:
+        """Every value as the nodes take it."""
+        ports = [port for port in self.spec.inputs if port.kind != "Geometry"]
+        values = self.read(*(port.name for port in ports))
+        return {port.name: port.clamped(value) for port, value in zip(ports, values, strict=True)}
 
 
-class ModifierView:
-    """Base of the API classes whose attributes are `Setting`s."""
+class NodeInputs(Store):
+    """The inputs of our group nodes in one of an object's materials."""
 
-    # With slots, a misspelt setting is an error and not a new attribute.
-    __slots__ = ()
-    inputs: Inputs
+    def __init__(self, obj: Object, title: str, nodes: Iterable[Node]) -> None:
+        groups = [node for node in nodes if isinstance(node, ShaderNodeGroup) and node.node_tree]
+        pairs = [(port, node) for node in groups for port in _spec_of(node.node_tree).inputs]
+        super().__init__(obj, title, (port for port, _ in pairs))
+        self._nodes = {port.name: node for port, node in pairs}
 
-    def data_path(self, setting: str) -> str:
-        """The path to give `object.keyframe_insert` or `object.driver_add`; it differs between Blenders."""
-        descriptor = getattr(type(self), setting, None)
-        if not isinstance(descriptor, Setting):
-            raise CurvedScreenError(f"{setting!r} is not a setting that takes keyframes")
-        return self.inputs.path(descriptor.input_name(self))
+    def slots(self, names: Iterable[str]) -> list[Slot | None]:
+        return list(map(self._socket, names))
 
-    def keyframe(self, setting: str, frame: float | None = None) -> None:
-        """Key a setting's present value, on the current frame unless one is given."""
-        require_editable(self.inputs.object)
-        when = {} if frame is None else {"frame": checked_number("Frame", frame)}
-        self.inputs.object.keyframe_insert(self.data_path(setting), **when)
+    def make_slots(self, names: Iterable[str]) -> None:
+        for name in names:
+            if not self._socket(name):
+                _restore_inputs(self._nodes[name].node_tree)
+
+    def _socket(self, name: str) -> Slot | None:
+        node = self._nodes[self.port(name).name]
+        identifier = identifiers(node.node_tree).get(name)
+        return next(((each, "default_value") for each in node.inputs if each.identifier == identifier), None)
 
 
-class Setting(Generic[T]):
-    """An attribute that reads and writes a modifier input."""
+def _spec_of(tree: NodeTree | None) -> TreeSpec:
+    assert tree
+    return KNOWN[tree[KIND]]
 
-    # Generic's own caches the class, and with it `bpy`, past shutdown. The 4.5 wheel then never exits.
-    __class_getitem__: Any = classmethod(GenericAlias)
 
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def input_name(self, view: ModifierView) -> str:
-        return self.name
-
-    def __get__(self, view: ModifierView | None, owner: type | None = None) -> T:
-        value: Any = self if view is None else view.inputs[self.input_name(view)]
-        return value  # type: ignore[no-any-return]
-
-    def __set__(self, view: ModifierView, value: T) -> None:
-        view.inputs[self.input_name(view)] = value
+def _restore_inputs(tree: NodeTree | None) -> None:
+    assert tree
+    if tree.library:
+        raise CurvedScreenError(
+            f'"{tree.library.filepath}" is from an older version, which lacks this setting: open and save it'
+        )
+    _spec_of(tree).upgrade(tree)

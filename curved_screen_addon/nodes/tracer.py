@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from ..core.arrays import Value
+import numpy as np
+
+from ..core.arrays import Array
 from ..host.versions.nodes import set_node_option
 
 _MATH = {
@@ -21,20 +23,21 @@ _COMPARE = {
 }  # fmt: skip
 _LOGIC = {"logical_and": "AND", "logical_or": "OR", "logical_not": "NOT"}
 
-
-def _operator(name: str, reflected: bool = False) -> Callable[..., Socket]:
-    def method(self: Socket, *others: Value) -> Any:
-        return self.graph.apply(name, *((*others, self) if reflected else (self, *others)))
-
-    return method
+# A node's inputs, by name or by position: sockets, constants, or a list for a multi-input.
+Wiring = Mapping[Any, object]
 
 
-class Socket:
-    """A node's output. Arithmetic, comparisons, ufuncs, `np.where` and `np.clip` on it add nodes."""
+class _Traced:
+    """What makes a socket act as an array."""
 
-    def __init__(self, graph: Graph, socket: Any) -> None:
-        self.graph = graph
-        self.socket = socket
+    graph: Graph
+
+    @staticmethod
+    def _operator(name: str, reflected: bool = False) -> Callable[..., Socket]:
+        def method(self: _Traced, *others: object) -> Socket:
+            return self.graph.apply(name, *((*others, self) if reflected else (self, *others)))
+
+        return method
 
     __add__, __radd__ = _operator("add"), _operator("add", reflected=True)
     __sub__, __rsub__ = _operator("subtract"), _operator("subtract", reflected=True)
@@ -47,7 +50,7 @@ class Socket:
     __and__, __or__, __invert__ = _operator("logical_and"), _operator("logical_or"), _operator("logical_not")
 
     def __neg__(self) -> Socket:
-        return self * -1
+        return self.graph.apply("multiply", self, -1)
 
     def __bool__(self) -> bool:
         raise TypeError("A socket has no value while the tree is built: use np.where")
@@ -57,16 +60,33 @@ class Socket:
         parts = self.graph.node("ShaderNodeSeparateXYZ", {0: self})
         return (parts[axis] for axis in "XYZ")
 
-    def __array_ufunc__(self, ufunc: Any, method: str, *arguments: Value) -> Value:
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *arguments: object) -> Socket:
         return self.graph.apply(ufunc.__name__, *arguments)
 
-    def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Value:
+    def __array_function__(
+        self, function: Callable[..., object], types: object, arguments: Sequence[object], keywords: object
+    ) -> object:
         if function.__name__ == "where":
             return self.graph.switch(*arguments)
         if function.__name__ == "clip":
             value, low, high = arguments
             return self.graph.add("ShaderNodeClamp", {"Value": value, "Min": low, "Max": high})
         return NotImplemented
+
+
+# So that NumPy's functions take sockets, for the type checker.
+if TYPE_CHECKING:
+    _Array = Array
+else:
+    _Array = object
+
+
+class Socket(_Traced, _Array):  # type: ignore[misc]
+    """A node's output. Arithmetic, comparisons, ufuncs, `np.where` and `np.clip` on it add nodes."""
+
+    def __init__(self, graph: Graph, socket: Any) -> None:
+        self.graph = graph
+        self.socket = socket
 
 
 class Outputs:
@@ -104,7 +124,7 @@ class Graph:
         [socket] = (socket for socket in node.outputs if socket.identifier == self._identifiers[name])
         return Socket(self, socket)
 
-    def node(self, kind: str, inputs: Mapping[Any, Value] | None = None, **options: Any) -> Outputs:
+    def node(self, kind: str, inputs: Wiring | None = None, **options: object) -> Outputs:
         """Inputs go by name, or by position among the sockets in use. A list fills a multi-input."""
         inputs = inputs or {}
         key = (kind, _key(list(inputs.items())), _key(list(options.items())))
@@ -113,11 +133,11 @@ class Graph:
             self.connect(self._made[key], inputs)
         return Outputs(self, self._made[key])
 
-    def add(self, kind: str, inputs: Mapping[Any, Value] | None = None, **options: Any) -> Socket:
+    def add(self, kind: str, inputs: Wiring | None = None, **options: object) -> Socket:
         """Like `node`, for its first output."""
         return self.node(kind, inputs, **options)[0]
 
-    def new_node(self, kind: str, **options: Any) -> Any:
+    def new_node(self, kind: str, **options: object) -> Any:
         """An unshared, unconnected node, for those whose sockets are set up by hand."""
         node = self.tree.nodes.new(kind)
         node.parent = self._frame
@@ -125,7 +145,7 @@ class Graph:
             set_node_option(node, name, value)
         return node
 
-    def connect(self, node: Any, inputs: Mapping[Any, Value]) -> None:
+    def connect(self, node: Any, inputs: Wiring) -> None:
         for key, value in inputs.items():
             socket = _find_socket(node.inputs, key)
             if isinstance(value, tuple) and any(isinstance(part, Socket) for part in value):
@@ -139,22 +159,22 @@ class Graph:
             elif value is not None:
                 socket.default_value = _constant(socket, value)
 
-    def vector(self, parts: Sequence[Value]) -> Socket:
+    def vector(self, parts: Sequence[object]) -> Socket:
         return self.add("ShaderNodeCombineXYZ", dict(enumerate(parts)))
 
-    def vector_math(self, operation: str, *operands: Value) -> Socket:
+    def vector_math(self, operation: str, *operands: object) -> Socket:
         return self.add("ShaderNodeVectorMath", dict(enumerate(operands)), operation=operation)
 
-    def switch(self, condition: Value, true: Value, false: Value) -> Value:
+    def switch(self, condition: object, true: object, false: object) -> Socket:
         """On a single condition, Blender evaluates only the chosen side."""
         if not isinstance(condition, Socket):
-            return true if condition else false
+            return cast(Socket, true if condition else false)
         kinds = {_kind(true), _kind(false)} - {"NONE"}
         kind = kinds.pop() if len(kinds) == 1 else "VECTOR" if "VECTOR" in kinds else "FLOAT"
         inputs = {"Switch": condition, "True": true, "False": false}
         return self.add("GeometryNodeSwitch", inputs, input_type=kind)
 
-    def apply(self, ufunc: str, *operands: Value) -> Value:
+    def apply(self, ufunc: str, *operands: object) -> Socket:
         inputs = dict(enumerate(operands))
         if ufunc in _COMPARE:
             return self.add("FunctionNodeCompare", inputs, operation=_COMPARE[ufunc])
@@ -163,13 +183,13 @@ class Graph:
         if ufunc == "log2":
             return self.add("ShaderNodeMath", {0: operands[0], 1: 2}, operation="LOGARITHM")
         if (shortcut := _without_node(ufunc, *operands)) is not None:
-            return shortcut
+            return cast(Socket, shortcut)
         if any(_kind(operand) == "VECTOR" for operand in operands):
             return self.vector_math(_MATH[ufunc], *operands)
         return self.add("ShaderNodeMath", inputs, operation=_MATH[ufunc])
 
 
-def _without_node(ufunc: str, first: Value, second: Value = None) -> Value:
+def _without_node(ufunc: str, first: object, second: object = None) -> object:
     """The result of x + 0, x · 1, x · 0 and the like."""
     if (ufunc in ("multiply", "divide") and first == 0) or (ufunc == "multiply" and second == 0):
         return 0.0
@@ -190,23 +210,23 @@ def _find_socket(sockets: Any, key: str | int) -> Any:
     raise KeyError(f"No socket {key!r} among {[socket.name for socket in in_use]}")
 
 
-def _kind(value: Value) -> str:
+def _kind(value: object) -> str:
     if isinstance(value, Socket):
         return "FLOAT" if value.socket.type == "VALUE" else str(value.socket.type)
     return {tuple: "VECTOR", bool: "BOOLEAN", type(None): "NONE"}.get(type(value), "FLOAT")
 
 
-def _constant(socket: Any, value: Value) -> Any:
+def _constant(socket: Any, value: Any) -> object:
     if socket.type == "VECTOR" and not isinstance(value, tuple):
         return (float(value),) * 3
     return {"VALUE": float, "INT": int, "BOOLEAN": bool}.get(socket.type, lambda same: same)(value)
 
 
-def _key(value: Value) -> object:
+def _key(value: object) -> object:
     if isinstance(value, Socket):
         # Group Input nodes are per frame, and an input is the same value in each.
         node = value.socket.node
         return "socket", node.name if node.type != "GROUP_INPUT" else "", value.socket.identifier
     if isinstance(value, list | tuple):
         return tuple(map(_key, value))
-    return value.item() if hasattr(value, "dtype") else value
+    return value.item() if isinstance(value, np.generic | np.ndarray) else value

@@ -5,37 +5,23 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import bpy
+from bpy.types import NodesModifier, NodeTree
 
 from ..core.errors import CurvedScreenError
 from ..host.versions.mesh import CAN_SET_NORMALS
-from ..host.versions.modifiers import set_input
+from ..host.versions.modifiers import set_input, set_menu
 from .layout import tidy
+from .port import GEOMETRY, Port
 from .tracer import Graph, Outputs, Socket
 
 # ID properties on our trees. They identify a tree and its sockets after a user has renamed them.
 KIND = "curved_screen_kind"
-_VERSION = "curved_screen_version"
+VERSION = "curved_screen_version"
 _SETS_NORMALS = "curved_screen_sets_normals"
 _INPUTS = "curved_screen_inputs"
-
-
-class Port(NamedTuple):
-    """An input or output of a node group. `kind` is what follows "NodeSocket" in its type's name."""
-
-    name: str
-    kind: str = "Float"
-    default: Any = None
-    description: str = ""
-    low: float = -math.inf
-    high: float = math.inf
-    subtype: str = ""
-    panel: str = ""
-
-
-GEOMETRY = Port("Geometry", "Geometry")
 
 
 # Every group that has been declared, by name.
@@ -50,7 +36,7 @@ class TreeSpec:
     version: int
     description: str
     inputs: tuple[Port, ...]
-    build: Callable[[Graph], Mapping[str, Socket]]
+    build: Callable[[Graph], Mapping[str, object]]
     outputs: tuple[Port, ...] = (GEOMETRY,)
     is_modifier: bool = True
     kind: Literal["GeometryNodeTree", "ShaderNodeTree"] = "GeometryNodeTree"
@@ -58,7 +44,7 @@ class TreeSpec:
     def __post_init__(self) -> None:
         KNOWN.setdefault(self.name, self)
 
-    def describes(self, tree: Any) -> bool:
+    def describes(self, tree: NodeTree | None) -> bool:
         return tree is not None and bool(tree.get(KIND) == self.name)
 
     def port(self, name: str) -> Port:
@@ -79,17 +65,17 @@ class TreeSpec:
         self.upgrade(tree)
         return tree
 
-    def upgrade(self, tree: Any) -> None:
+    def upgrade(self, tree: NodeTree) -> None:
         """Rebuild the nodes if they are older than ours or for another Blender, or a part was deleted."""
-        stamp = (tree.get(_VERSION, 0), bool(tree.get(_SETS_NORMALS)))
-        has_lost_group = any(node.type == "GROUP" and not node.node_tree for node in tree.nodes)
+        stamp = (tree.get(VERSION, 0), bool(tree.get(_SETS_NORMALS)))
+        has_lost_group = any(getattr(node, "node_tree", True) is None for node in tree.nodes)
         is_whole = not has_lost_group and not self.missing_inputs(tree)
         if (is_whole and stamp == (self.version, CAN_SET_NORMALS)) or stamp[0] > self.version:
             return
         tree.nodes.clear()
         tree.description = self.description
         if self.is_modifier:
-            tree.is_modifier = True
+            tree.is_modifier = True  # type: ignore[attr-defined]
         added = self.missing_inputs(tree)
         _add_ports(tree, self)
         graph = Graph(tree, tree[_INPUTS].to_dict())
@@ -98,22 +84,28 @@ class TreeSpec:
         graph.connect(graph.new_node("NodeGroupOutput"), by_position)
         tidy(tree)
         _give_defaults(tree, added)
-        tree[_VERSION], tree[_SETS_NORMALS] = self.version, CAN_SET_NORMALS
+        tree[VERSION], tree[_SETS_NORMALS] = self.version, CAN_SET_NORMALS
 
     def missing_inputs(self, tree: Any) -> list[Port]:
         present = {item.identifier for item in tree.interface.items_tree if item.item_type == "SOCKET"}
         known = tree.get(_INPUTS, {})
         return [port for port in self.inputs if known.get(port.name) not in present]
 
-    def call(self, graph: Graph, inputs: Mapping[str, Any]) -> Outputs:
+    def call(self, graph: Graph, inputs: Mapping[str, object]) -> Outputs:
         """Use this group inside another."""
         tree = self.ensure()
         by_identifier = {identifier_of(tree, name): value for name, value in inputs.items()}
         return graph.node("GeometryNodeGroup", by_identifier, node_tree=tree)
 
 
-def identifier_of(tree: Any, name: str) -> str:
-    return str(tree[_INPUTS][name])
+def identifiers(tree: NodeTree | None) -> Mapping[str, str]:
+    """Of the inputs that this copy of a group has, by their ports' names."""
+    known: Mapping[str, str] = tree[_INPUTS] if tree else {}
+    return known
+
+
+def identifier_of(tree: NodeTree | None, name: str) -> str:
+    return identifiers(tree)[name]
 
 
 def _add_ports(tree: Any, spec: TreeSpec) -> None:
@@ -123,26 +115,36 @@ def _add_ports(tree: Any, spec: TreeSpec) -> None:
     output_count = sum(item.item_type == "SOCKET" and item.in_out == "OUTPUT" for item in items)
     for port in spec.outputs[output_count:]:
         _add_socket(tree, port, "OUTPUT", None)
-    identifiers = dict(tree.get(_INPUTS, {}))
+    known = dict(tree.get(_INPUTS, {}))
     for port in spec.missing_inputs(tree):
         if port.panel and port.panel not in panels:
             panels[port.panel] = tree.interface.new_panel(port.panel, default_closed=True)
         socket = _add_socket(tree, port, "INPUT", panels.get(port.panel))
         if spec.is_modifier:
             socket.force_non_field = True
-        identifiers[port.name] = socket.identifier
-    tree[_INPUTS] = identifiers
+        known[port.name] = socket.identifier
+    tree[_INPUTS] = known
 
 
 def _give_defaults(tree: Any, ports: list[Port]) -> None:
-    """A modifier takes a new input's value when the socket is made, which is before it has its default."""
-    modifier: Any
-    for obj in bpy.data.objects if tree.users else ():
-        for modifier in obj.modifiers:
-            if modifier.type == "NODES" and modifier.node_group == tree:
-                for port in ports:
-                    if port.default is not None:
-                        set_input(modifier, identifier_of(tree, port.name), port.default)
+    """A modifier or a node takes a new input's value when the socket is made, before it has its default."""
+    defaults = {identifier_of(tree, port.name): port for port in ports if port.default is not None}
+    for item in tree.interface.items_tree:
+        # A menu input has items, and so can have a default, only once it is linked.
+        if (port := defaults.get(getattr(item, "identifier", ""))) and port.kind == "Menu":
+            item.default_value = port.default
+    if not tree.users or not defaults:
+        return
+    for modifier in (each for obj in bpy.data.objects for each in obj.modifiers):
+        if isinstance(modifier, NodesModifier) and modifier.node_group == tree:
+            for identifier, port in defaults.items():
+                write = set_menu if port.kind == "Menu" else set_input
+                write(modifier, identifier, port.encode(port.default))
+    for user in filter(None, (*bpy.data.node_groups, *(each.node_tree for each in bpy.data.materials))):
+        for node in (node for node in user.nodes if getattr(node, "node_tree", None) == tree):
+            for socket in node.inputs:
+                if port := defaults.get(socket.identifier):
+                    socket.default_value = port.encode(port.default)  # type: ignore[union-attr]
 
 
 def _add_socket(tree: Any, port: Port, direction: str, panel: Any) -> Any:
@@ -150,15 +152,15 @@ def _add_socket(tree: Any, port: Port, direction: str, panel: Any) -> Any:
         port.name,
         description=port.description,
         in_out=direction,
-        socket_type=f"NodeSocket{port.kind}",
+        socket_type="NodeSocketFloat" if port.kind == "Flag" else f"NodeSocket{port.kind}",
         parent=panel,
     )
     if port.subtype:
         socket.subtype = port.subtype
         # A subtype changes the socket's Python class.
         [socket] = (item for item in tree.interface.items_tree if item.as_pointer() == socket.as_pointer())
-    if port.default is not None:
-        socket.default_value = port.default
+    if port.default is not None and port.kind != "Menu":
+        socket.default_value = port.encode(port.default)
     if math.isfinite(port.low):
         socket.min_value = port.low
     if math.isfinite(port.high):
@@ -172,6 +174,16 @@ def clamped_input(graph: Graph, port: Port) -> Socket:
 
 
 def reader(graph: Graph, ports: tuple[Port, ...]) -> Callable[[str], Socket]:
-    """Reads inputs by name, clamped. A range about zero (a radius, an angle) holds no harmful value."""
+    """Reads inputs by name, as `Port.clamped` does."""
     by_name = {port.name: port for port in ports}
     return lambda name: clamped_input(graph, by_name[name]) if by_name[name].low >= 0 else graph.input(name)
+
+
+def menu_input(graph: Graph, port: Port, data_type: str, values: Mapping[str, object]) -> Socket:
+    """The value for the choice of a menu input. Files store a choice by its place, so only add at the end."""
+    menu = graph.new_node("GeometryNodeMenuSwitch", data_type=data_type)
+    menu.enum_items.clear()
+    for choice in port.choices:
+        menu.enum_items.new(choice.name)
+    graph.connect(menu, {"Menu": graph.input(port.name), **values})
+    return Socket(graph, menu.outputs[0])

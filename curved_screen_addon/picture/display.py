@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from ..core import fit
 from ..core.errors import CurvedScreenError
-from ..nodes.modifier import checked, require_editable, require_object
-from ..nodes.tree import Port, identifier_of
+from ..host.checks import require_editable, require_object
+from ..nodes.port import Port
+from ..nodes.tree import identifier_of
 from ..screen.groups.screen_mesh import DISPLAY_FACE
 from .groups import FIT, SHADING, mapping
 
@@ -47,7 +48,10 @@ class Display(NamedTuple):
 
     def write(self, values: Mapping[str, Any]) -> None:
         """Set all of the values or, if one is bad, none."""
-        changes = [(self.socket(name), checked(port_of(name), value)) for name, value in values.items()]
+        changes = [
+            (self.socket(name), port_of(name).encode(port_of(name).checked(value)))
+            for name, value in values.items()
+        ]
         for socket, value in changes:
             # Writing the same value would make the viewport render anew.
             if socket.default_value != value:

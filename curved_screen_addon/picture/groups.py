@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from ..core.fit import FITS, Mapping, real_pixel
+from ..nodes.port import Port
 from ..nodes.tracer import Graph, Socket
-from ..nodes.tree import Port, TreeSpec, clamped_input
+from ..nodes.tree import TreeSpec, clamped_input
 from ..screen.groups.screen_mesh import FORMAT, UV_MAP
 
 MOST_TILES, LARGEST_GAP = 10_000, 0.9

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError, checked_choice, checked_count, checked_number
 from ..core.fit import FITS, LEAST_CROP
-from ..nodes.modifier import require_editable
+from ..host.checks import require_editable
 from ..screen.measures import Measures
 from . import picture, scene
 from .display import Display, find_display, require_display, require_editable_display
@@ -108,8 +108,6 @@ class _Crop(_Sockets):
 
 
 class ContentView(Measures):
-    __slots__ = ()
-
     shading = _Choice("Standard", {name: index for index, name in enumerate(SHADINGS)})
     color = _Color("Color")
     brightness = _Sockets("Brightness")

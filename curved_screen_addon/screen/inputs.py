@@ -1,12 +1,14 @@
 """Reads and writes the modifier of a screen or a wall, with the checks that span several inputs."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from ..core.curve_views import parse_rating
 from ..core.errors import CurvedScreenError, checked_number
 from ..host.scene import metres_per_unit
-from ..nodes.modifier import Inputs, checked_values
+from ..nodes.modifier import Inputs
+from ..nodes.port import Stored
 from .groups import screen_inputs
 from .groups.screen_inputs import MOST_CABINETS, Read
 from .groups.wall import WALL
@@ -30,17 +32,6 @@ def _check_cabinets(read: Read) -> None:
 
 
 class ScreenInputs(Inputs):
-    def update(self, values: Any) -> None:
-        values = checked_values(self.spec, values)
+    def check(self, values: Mapping[str, Stored]) -> None:
         if self.spec is WALL and any(name in ("Columns", "Rows") or "Width" in name for name in values):
             _check_cabinets({**self.clamped(), **values}.__getitem__)
-        super().update(values)
-
-    def clamped(self) -> dict[str, Any]:
-        """Every value as the nodes take it."""
-        ports = self.spec.inputs[1:]
-        values = self.read(*(port.name for port in ports))
-        return {
-            port.name: min(max(value, port.low), port.high) if port.low >= 0 else value
-            for port, value in zip(ports, values, strict=True)
-        }

@@ -15,8 +15,6 @@ from .model import ScreenModel
 
 
 class Measures(ScreenModel):
-    __slots__ = ()
-
     # A panel's measures mustn't evaluate the scene.
     _updates = True
 
@@ -155,5 +153,4 @@ class Measures(ScreenModel):
 class DrawnMeasures(Measures):
     """For panels, gizmos and overlays."""
 
-    __slots__ = ()
     _updates = False

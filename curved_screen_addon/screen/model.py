@@ -1,17 +1,22 @@
 """The settings of a screen or an LED wall, and the surface that they describe."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import bpy
 import numpy as np
 
 from ..core.arrays import Array
 from ..core.bend import curvature
-from ..core.errors import CurvedScreenError, checked_number, checked_pair
+from ..core.errors import CurvedScreenError
 from ..core.shape import LARGEST_JOINT, Shape, Wing, joint_angle, joint_curvature
 from ..core.surface import Surface
-from ..nodes.modifier import ModifierView, Setting, find_modifier, require_object
+from ..host.checks import require_object
+from ..nodes.modifier import find_modifier
+from ..nodes.port import Port, Stored
+from ..nodes.setting import Computed, Setting, View
+from ..nodes.store import Store
 from . import wing
 from .cage import applied_transform
 from .groups import screen_inputs
@@ -20,108 +25,119 @@ from .groups.smooth import SCREEN
 from .groups.wall import WALL
 from .inputs import ScreenInputs, as_radius
 
+T = TypeVar("T")
+
 
 def is_screen(obj: Any) -> bool:
     """LED walls are screens too."""
     return bool(obj and obj.type == "MESH" and (find_modifier(obj, SCREEN) or find_modifier(obj, WALL)))
 
 
-class _Radius(Setting[float]):
-    """On a wall, a view of the joint angle."""
-
-    def __get__(self, view: Any, owner: type | None = None) -> Any:
-        if view is None or not view.is_wall:
-            return super().__get__(view, owner)
-        k = float(joint_curvature(*view.inputs.read("Joint Angle", "Cabinet Width")))
-        return 1 / k if k else 0.0
-
-    def __set__(self, view: Any, value: float | str) -> None:
-        radius = as_radius(value)
-        if view.is_wall:
-            view.inputs["Joint Angle"] = _joint_for_radius(radius, view.inputs["Cabinet Width"])
-        else:
-            super().__set__(view, radius)
+def _ports(*names: str) -> list[Port]:
+    return [
+        SCREEN.port(name) if name in {p.name for p in SCREEN.inputs} else WALL.port(name) for name in names
+    ]
 
 
-def _joint_for_radius(radius: float, cabinet: float) -> float:
+class _ComputedOnWall(Setting[T]):
+    """Stored on a screen. On a wall, a view of the setting that `keys` names."""
+
+    def __init__(
+        self,
+        names: tuple[str, ...],
+        keys: str,
+        read: Callable[["ScreenModel"], T],
+        write: Callable[["ScreenModel", T], None] | None = None,
+        **options: Stored,
+    ) -> None:
+        super().__init__(*_ports(*names), **options)
+        self.on_wall = Computed(read, keys, *self.ports, **options)
+        if write:
+            self.on_wall.setter(write)
+
+    def is_stored(self, view: View) -> bool:
+        return not getattr(view, "is_wall", False)
+
+    def keyed(self, view: View) -> tuple[Store, list[str]]:
+        return super().keyed(view) if self.is_stored(view) else self.on_wall.keyed(view)
+
+    def read(self, view: View) -> T:
+        return super().read(view) if self.is_stored(view) else self.on_wall.read(view)
+
+    def write(self, view: View, value: Stored) -> None:
+        (super().write if self.is_stored(view) else self.on_wall.write)(view, value)
+
+
+def _wall_radius(wall: "ScreenModel") -> float:
+    k = float(joint_curvature(*wall.inputs.read("Joint Angle", "Cabinet Width")))
+    return 1 / k if k else 0.0
+
+
+def _set_wall_radius(wall: "ScreenModel", radius: float) -> None:
+    cabinet = wall.inputs["Cabinet Width"]
     tightest = 1 / float(joint_curvature(LARGEST_JOINT, cabinet))
     if 0 < abs(radius) < tightest * (1 - 1e-6):
         raise CurvedScreenError(f"Cabinets of this width need a radius of at least {tightest:.5g}")
-    return float(joint_angle(curvature(radius), cabinet))
+    wall.joint_angle = float(joint_angle(curvature(radius), cabinet))
 
 
-class _Extent(Setting[float]):
-    """On a wall, a view of a count of cabinets."""
+def _extent(name: str, count: str) -> Setting[float]:
+    def write(wall: "ScreenModel", length: float) -> None:
+        wall.inputs[count] = max(1, round(length / wall.inputs[f"Cabinet {name}"]))
 
-    def __init__(self, name: str, count: str) -> None:
-        super().__init__(name)
-        self.count = count
-
-    def __get__(self, view: Any, owner: type | None = None) -> Any:
-        if view is None or not view.is_wall:
-            return super().__get__(view, owner)
-        return math.prod(view.inputs.read(self.count, f"Cabinet {self.name}"))
-
-    def __set__(self, view: Any, value: float) -> None:
-        if view.is_wall:
-            length = checked_number(self.name, value, screen_inputs.SMALLEST)
-            view.inputs[self.count] = max(1, round(length / view.inputs[f"Cabinet {self.name}"]))
-        else:
-            super().__set__(view, value)
+    return _ComputedOnWall(
+        (name,), count.lower(), lambda wall: math.prod(wall.inputs.read(count, f"Cabinet {name}")), write
+    )
 
 
-class _Pair:
-    """Two inputs that are read and written together."""
-
-    def __init__(self, label: str, *names: str) -> None:
-        self.label, self.names = label, names
-
-    def __get__(self, view: Any, owner: type | None = None) -> Any:
-        return self if view is None else tuple(view.inputs.read(*self.names))
-
-    def __set__(self, view: Any, value: Any) -> None:
-        view.inputs.update(dict(zip(self.names, checked_pair(self.label, value), strict=True)))
+def _wall_resolution(wall: "ScreenModel") -> tuple[int, int]:
+    across, down = screen_inputs.wall_resolution(wall.inputs.clamped().__getitem__)
+    return int(across), int(down)
 
 
-class _Resolution(_Pair):
-    def __get__(self, view: Any, owner: type | None = None) -> Any:
-        if view is None or not view.is_wall:
-            return super().__get__(view, owner)
-        return tuple(map(int, screen_inputs.wall_resolution(view.inputs.clamped().get)))
-
-    def __set__(self, view: Any, value: Any) -> None:
-        if view.is_wall:
-            raise CurvedScreenError("A wall's resolution follows from its cabinets: set cabinet_pixels")
-        super().__set__(view, value)
+def _refuse_resolution(wall: "ScreenModel", _: object) -> None:
+    raise CurvedScreenError("A wall's resolution follows from its cabinets: set cabinet_pixels")
 
 
-class ScreenModel(ModifierView):
+class ScreenModel(View):
     """Holds nothing but the object: every value is read from its modifier when it is asked for."""
 
-    __slots__ = ("inputs",)
+    inputs: ScreenInputs
 
-    width = _Extent("Width", "Columns")
-    height = _Extent("Height", "Rows")
-    radius = _Radius("Radius")
-    amount = Setting[float]("Amount")
-    radius_vertical = Setting[float]("Vertical Radius")
-    thickness = Setting[float]("Thickness")
-    segments = Setting[int]("Segments")
-    keep_radius = Setting[bool]("Keep Radius")
-    resolution = _Resolution("Resolution", "Resolution X", "Resolution Y")
+    width = _extent("Width", "Columns")
+    height = _extent("Height", "Rows")
+    radius = _ComputedOnWall(("Radius",), "joint_angle", _wall_radius, _set_wall_radius, parse=as_radius)
+    amount = Setting[float](*_ports("Amount"))
+    radius_vertical = Setting[float](*_ports("Vertical Radius"))
+    thickness = Setting[float](*_ports("Thickness"))
+    segments = Setting[int](*_ports("Segments"))
+    keep_radius = Setting[bool](*_ports("Keep Radius"))
+    resolution = _ComputedOnWall(
+        ("Resolution X", "Resolution Y"),
+        "cabinet_pixels",
+        _wall_resolution,
+        _refuse_resolution,
+        label="Resolution",
+    )
 
-    columns = Setting[int]("Columns")
-    rows = Setting[int]("Rows")
-    joint_angle = Setting[float]("Joint Angle")
-    cabinet_size = _Pair("Cabinet size", "Cabinet Width", "Cabinet Height")
-    cabinet_pixels = _Pair("Cabinet pixels", "Cabinet Pixels X", "Cabinet Pixels Y")
-    joint_limits = _Pair("Joint limits", "Concave Limit", "Convex Limit")
+    columns = Setting[int](*_ports("Columns"))
+    rows = Setting[int](*_ports("Rows"))
+    joint_angle = Setting[float](*_ports("Joint Angle"))
+    cabinet_size = Setting[tuple[float, float]](
+        *_ports("Cabinet Width", "Cabinet Height"), label="Cabinet size"
+    )
+    cabinet_pixels = Setting[tuple[int, int]](
+        *_ports("Cabinet Pixels X", "Cabinet Pixels Y"), label="Cabinet pixels"
+    )
+    joint_limits = Setting[tuple[float, float]](
+        *_ports("Concave Limit", "Convex Limit"), label="Joint limits"
+    )
 
     def __init__(self, obj: Any) -> None:
         require_object(obj)
         if not is_screen(obj):
             raise CurvedScreenError(f'"{obj.name}" is not a curved screen or an LED wall')
-        self.inputs: ScreenInputs = ScreenInputs(obj, WALL if find_modifier(obj, WALL) else SCREEN)
+        self.inputs = ScreenInputs(obj, WALL if find_modifier(obj, WALL) else SCREEN)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ScreenModel) and other.object == self.object

@@ -1,36 +1,35 @@
 """`screen.left_wing` and `screen.right_wing`."""
 
-from typing import Any
-
 from ..core.bend import curvature
 from ..core.errors import checked_count, checked_number
 from ..core.shape import LARGEST_JOINT, joint_angle, joint_curvature
-from ..nodes.modifier import ModifierView, Setting
+from ..nodes.port import Port
+from ..nodes.setting import Setting, View
 from .groups import screen_inputs
+from .groups.smooth import SCREEN
 from .inputs import ScreenInputs, as_radius
 
 
-class _WingSetting(Setting[float]):
-    def input_name(self, view: Any) -> str:
-        return f"{view.side} {self.name}"
-
-    def __set__(self, view: Any, value: Any) -> None:
-        super().__set__(view, as_radius(value) if self.name == "Radius" else value)
+def _port(name: str) -> Port:
+    return SCREEN.port(f"Left {name}")._replace(name=name)
 
 
-class Wing(ModifierView):
+class Wing(View):
     """One wing of a screen. It is there while its width is above 0."""
 
-    __slots__ = ("inputs", "side")
+    inputs: ScreenInputs
+    side: str
 
-    width = _WingSetting("Width")
-    radius = _WingSetting("Radius")
-    hinge = _WingSetting("Hinge")
-    gap = _WingSetting("Gap")
+    width = Setting[float](_port("Width"))
+    radius = Setting[float](_port("Radius"), parse=as_radius)
+    hinge = Setting[float](_port("Hinge"))
+    gap = Setting[float](_port("Gap"))
 
     def __init__(self, inputs: ScreenInputs, side: str) -> None:
-        self.inputs: ScreenInputs = inputs
-        self.side = side
+        self.inputs, self.side = inputs, side
+
+    def stored_name(self, port: Port) -> str:
+        return f"{self.side} {port.name}"
 
     @property
     def columns(self) -> int:

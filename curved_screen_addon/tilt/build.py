@@ -18,7 +18,7 @@ from ..mirror.mirror import mirror_children
 from ..nodes.modifier import Inputs
 from .groups import MATERIALS, REPLAY, STROKES
 from .materials import pencil_material, stroke_material
-from .settings import FOUND, SETTINGS, Found, drive, follow_root
+from .settings import FOUND, Found, Sketch, follow, follow_root, stored_on
 from .stroke_data import BRUSH_GUIDS, Part, fill_curves, fill_grease_pencil
 
 
@@ -44,7 +44,7 @@ class Builder:
         }
         self.root = self._empty(file.name, None, "PLAIN_AXES")
 
-    def build(self, settings: dict[str, float], progress: Callable[[float], None]) -> Any:
+    def build(self, settings: dict[str, object], progress: Callable[[float], None]) -> Any:
         planes, is_single = self.planes, np.ones(len(self.strokes.counts), bool)
         for plane in planes:
             is_single[plane.kept] = is_single[plane.dropped] = False
@@ -53,8 +53,7 @@ class Builder:
             sum(not x.visible for x in self.layers.values()),
         )
         self.root[FOUND] = list(Found(len(is_single), pairs, len(planes), hidden))
-        for name, stored in settings.items():
-            SETTINGS[name].add_to(self.root, stored)
+        stored_on(self.root).update({Sketch.setting(name).label: value for name, value in settings.items()})
 
         self._add_strokes(np.flatnonzero(is_single), self.root, Matrix())
         parents = []
@@ -87,7 +86,7 @@ class Builder:
                 )
                 data.materials.append(pencil_material())
                 lights = data.layers[0].path_from_id("use_lights")
-                drive(data, lights, self.root, SETTINGS["shading"], "value == 1")
+                follow(data, lights, self.root, "Shading", "value == 1")
                 inputs = Inputs.add(obj, REPLAY, {})
             else:
                 fill_curves(data, part)

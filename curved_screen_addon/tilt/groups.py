@@ -3,8 +3,9 @@
 from ..core.arrays import Value
 from ..core.tilt.brushes import GLOW, HULL, LIT, RIBBON, TUBE, UNLIT
 from ..host.versions.curves import sweep_scale
+from ..nodes.port import GEOMETRY, Port
 from ..nodes.tracer import Graph, Socket
-from ..nodes.tree import GEOMETRY, Port, TreeSpec, clamped_input
+from ..nodes.tree import TreeSpec, clamped_input
 
 # Attributes of the strokes.
 COLOR = "curved_screen_color"

@@ -13,7 +13,7 @@ from ..core.tilt.planes import find_planes
 from ..core.tilt.reader import read_tilt
 from ..core.tilt.strokes import strokes_of
 from .build import Builder
-from .settings import SETTINGS, Sketch
+from .settings import Sketch
 
 
 def import_tilt(
@@ -28,7 +28,7 @@ def import_tilt(
         if value not in (True, False):
             raise CurvedScreenError(f"{name} must be True or False, not {value!r}")
     values = {"reveal": 1, "width": 1, "shape": shape, "shading": shading}
-    settings = {name: SETTINGS[name].stored(value) for name, value in values.items()}
+    settings = {name: Sketch.setting(name).checked(value) for name, value in values.items()}
     if grease_pencil:
         del settings["shape"]
     scene: Any = bpy.context.scene

@@ -33,8 +33,12 @@ class CURVED_SCREEN_OT_import_tilt(ui.Operator):
     grease_pencil: BoolProperty(
         name="Grease Pencil", description="Make Grease Pencil objects instead of Curves"
     )
-    shape: EnumProperty(name="Shape", description="What the strokes are drawn as", items=SHAPES)
-    shading: EnumProperty(name="Shading", description="How the strokes take light", items=SHADINGS)
+    shape: EnumProperty(
+        name="Shape", description="What the strokes are drawn as", items=[each[:3] for each in SHAPES]
+    )
+    shading: EnumProperty(
+        name="Shading", description="How the strokes take light", items=[each[:3] for each in SHADINGS]
+    )
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
         if self.filepath or self.directory:

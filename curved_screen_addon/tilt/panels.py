@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..host import ui
-from .settings import SETTINGS, Sketch, root_of
+from .settings import Sketch, root_of
 
 
 class CURVED_SCREEN_PT_sketch(ui.Panel):
@@ -16,13 +16,12 @@ class CURVED_SCREEN_PT_sketch(ui.Panel):
 
     def fill(self, context: Any, layout: Any) -> None:
         sketch = Sketch(context.object)
-        root, found = sketch.object, sketch.found
+        found = sketch.found
         if not found.strokes:
             ui.paragraph(context, layout, "This sketch was saved without any strokes.", icon="INFO")
             return
-        for setting in SETTINGS.values():
-            if setting.key in root:
-                layout.prop(root, setting.path, text=setting.name)
+        for name in sketch.inputs.ports:
+            sketch.inputs.draw(layout, name)
         buttons = layout.column(align=True)
         buttons.operator("curved_screen.edit_strokes", icon="EDITMODE_HLT")
         buttons.operator("curved_screen.bake", icon="MESH_DATA")

@@ -4,23 +4,34 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from ..core.errors import CurvedScreenError, checked_choice, checked_number
-from ..nodes.modifier import Inputs, find_modifier, require_editable, require_object
+from bpy.types import Object, bpy_struct
+
+from ..core.errors import CurvedScreenError
+from ..host.checks import require_object
+from ..host.drivers import Source, drive
+from ..nodes.modifier import Inputs, find_modifier
+from ..nodes.port import Choice, Port
+from ..nodes.setting import Setting, View
+from ..nodes.store import Properties
 from .groups import REPLAY, REVEAL, STROKES, WIDTH
 
 # On a root: what the import found.
 FOUND = "curved_screen_sketch"
 
 SHAPES = (
-    ("BRUSH", "By Brush", "Ribbons, tubes or solid hulls, as each stroke's brush draws"),
-    ("RIBBON", "Ribbons", "Every stroke is a flat band"),
-    ("TUBE", "Tubes", "Every stroke is round"),
+    Choice("BRUSH", "By Brush", "Ribbons, tubes or solid hulls, as each stroke's brush draws"),
+    Choice("RIBBON", "Ribbons", "Every stroke is a flat band"),
+    Choice("TUBE", "Tubes", "Every stroke is round"),
 )
 SHADINGS = (
-    ("BRUSH", "By Brush", "Lit, unlit or glowing, as each stroke's brush is"),
-    ("LIT", "Lit", "Every stroke takes the scene's light"),
-    ("UNLIT", "Unlit", "Every stroke shows its own color, without any light"),
+    Choice("BRUSH", "By Brush", "Lit, unlit or glowing, as each stroke's brush is"),
+    Choice("LIT", "Lit", "Every stroke takes the scene's light"),
+    Choice("UNLIT", "Unlit", "Every stroke shows its own color, without any light"),
 )
+# Each is named after the modifier input that it drives.
+_WIDTH = WIDTH._replace(feel={"soft_max": 4.0, "step": 1})
+_SHAPE = Port("Shape", "Int", "BRUSH", "What the strokes are drawn as", choices=SHAPES)
+_SHADING = Port("Shading", "Int", "BRUSH", "How the strokes take light", choices=SHADINGS)
 
 
 class Found(NamedTuple):
@@ -30,56 +41,26 @@ class Found(NamedTuple):
     hidden_layers: int
 
 
-class _Setting:
-    """An ID property of the root, named after the modifier input that it drives."""
-
-    def __init__(self, name: str, choices: tuple[tuple[str, str, str], ...] = (), **interface: Any) -> None:
-        self.name, self.key = name, f"curved_screen_{name.lower()}"
-        self.path = f'["{self.key}"]'
-        self.choices = tuple(choice[0] for choice in choices)
-        self.interface = {**interface, "items": list(choices)} if choices else interface
-
-    def stored(self, value: object) -> float:
-        if self.choices:
-            return self.choices.index(checked_choice(self.name, value, self.choices))
-        return checked_number(self.name, value, self.interface["min"], self.interface["max"])
-
-    def add_to(self, root: Any, stored: float) -> None:
-        root[self.key] = stored
-        root.id_properties_ui(self.key).update(**self.interface)
-        root.property_overridable_library_set(self.path, True)
-
-    def __get__(self, sketch: Sketch, owner: type | None = None) -> Any:
-        require_object(sketch.object)
-        stored = sketch.object.get(self.key, self.interface["default"])
-        return self.choices[stored] if self.choices else stored
-
-    def __set__(self, sketch: Sketch, value: object) -> None:
-        require_editable(sketch.object)
-        if self.key in sketch.object:
-            sketch.object[self.key] = self.stored(value)
-        else:
-            self.add_to(sketch.object, self.stored(value))
-        sketch.object.update_tag()
+def stored_on(root: Object) -> Properties:
+    return Properties(root, "A sketch", (REVEAL, _WIDTH, _SHAPE, _SHADING))
 
 
-class Sketch:
+class Sketch(View):
     """The settings of the imported sketch that an object is part of."""
 
-    reveal = _Setting(
-        "Reveal", default=1.0, min=0.0, max=1.0, subtype="FACTOR", description=REVEAL.description
-    )
-    width = _Setting(
-        "Width", default=1.0, min=0.0, max=WIDTH.high, soft_max=4.0, step=1, description=WIDTH.description
-    )
-    shape = _Setting("Shape", SHAPES, default=0, description="What the strokes are drawn as")
-    shading = _Setting("Shading", SHADINGS, default=0, description="How the strokes take light")
+    inputs: Properties
+    object: Object
 
-    def __init__(self, obj: Any) -> None:
-        require_object(obj)
-        self.object = root_of(obj)
+    reveal = Setting[float](REVEAL)
+    width = Setting[float](_WIDTH)
+    shape = Setting[str](_SHAPE)
+    shading = Setting[str](_SHADING)
+
+    def __init__(self, obj: Object) -> None:
+        self.object = root_of(require_object(obj))
         if not self.object:
             raise CurvedScreenError(f'"{obj.name}" is not part of an imported sketch')
+        self.inputs = stored_on(self.object)
 
     @property
     def found(self) -> Found:
@@ -90,19 +71,6 @@ class Sketch:
         family = self.object.children_recursive
         return [obj for obj in family if find_modifier(obj, STROKES) or find_modifier(obj, REPLAY)]
 
-    def data_path(self, setting: str) -> str:
-        """The path to give the root's `keyframe_insert` or `driver_add`."""
-        return SETTINGS[checked_choice("Setting", setting, tuple(SETTINGS))].path
-
-    def keyframe(self, setting: str, frame: float | None = None) -> None:
-        """Key a setting's present value, on the current frame unless one is given."""
-        require_editable(self.object)
-        when = {} if frame is None else {"frame": checked_number("Frame", frame)}
-        self.object.keyframe_insert(self.data_path(setting), **when)
-
-
-SETTINGS = {name: each for name, each in vars(Sketch).items() if isinstance(each, _Setting)}
-
 
 def root_of(obj: Any) -> Any:
     while obj and FOUND not in obj:
@@ -110,24 +78,17 @@ def root_of(obj: Any) -> Any:
     return obj
 
 
-def follow_root(inputs: Inputs, root: Any) -> None:
-    ports = {port.name for port in inputs.spec.inputs}
-    for setting in SETTINGS.values():
-        if setting.name in ports:
-            drive(inputs.object, inputs.path(setting.name), root, setting)
+def follow_root(inputs: Inputs, root: Object) -> None:
+    for name in stored_on(root).ports.keys() & inputs.ports.keys():
+        follow(inputs.object, inputs.path(name), root, name)
 
 
-def drive(owner: Any, path: str, root: Any, setting: _Setting, expression: str = "value") -> None:
-    """Blender evaluates so simple an expression itself, also with scripts off."""
-    curve = owner.driver_add(path)
-    # Blender's default curve would snap values that are near 0 and 1.
-    curve.keyframe_points.clear()
+def follow(owner: bpy_struct[object], path: str, root: Object, name: str, expression: str = "value") -> None:
+    stored = stored_on(root)
+    default = stored.port(name).encode(stored.port(name).default)
     # A deleted root reads as 0, which would take the strokes with it.
-    default = setting.interface["default"]
-    curve.driver.expression = f"{expression} if has_root else {default}"
-    for name, source, fallback in (("value", setting.path, default), ("has_root", f'["{FOUND}"][0]', 1)):
-        variable = curve.driver.variables.new()
-        variable.name = name
-        [target] = variable.targets
-        target.id, target.data_path = root, source
-        target.use_fallback_value, target.fallback_value = True, fallback
+    sources = {
+        "value": Source(root, stored.path(name), default),
+        "has_root": Source(root, f'["{FOUND}"][0]', 1),
+    }
+    drive(owner, path, f"{expression} if has_root else {default}", **sources)

@@ -8,8 +8,9 @@ from ..core.arrays import Value
 from ..core.bend import longest_step
 from ..host.versions.shading import node_tree_of
 from ..nodes.layout import tidy
+from ..nodes.port import GEOMETRY, Port
 from ..nodes.tracer import Graph, Socket
-from ..nodes.tree import GEOMETRY, Port, TreeSpec
+from ..nodes.tree import TreeSpec
 from ..screen.groups.link import linked_shape
 from ..screen.groups.screen_mesh import moved, position
 from ..screen.groups.sections import SHAPE, pack, unpack

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..deform.attachment.record import attachment_of, screen_of
-from ..nodes.modifier import require_editable, require_object
+from ..host.checks import require_editable, require_object
 from ..screen.model import is_screen
 
 VIEWER, LEAVE_OUT = "curved_screen_viewer", "curved_screen_leave_out"

@@ -11,8 +11,8 @@ from ..core.arrays import Array
 from ..core.sight import best_seat, display_size, require_in_front, spread
 from ..core.surface import Surface
 from ..core.warp_views import facing, on_film
+from ..host.checks import require_editable
 from ..host.family import collections_of
-from ..nodes.modifier import require_editable
 from ..screen.model import ScreenModel
 from .links import eye_of, require_viewer, set_viewer
 

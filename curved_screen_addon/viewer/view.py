@@ -10,8 +10,6 @@ from . import links, preview, render, seat, st_map
 
 
 class ViewerView(Measures):
-    __slots__ = ()
-
     @property
     def viewer(self) -> Any:
         """The object whose origin is the eye, or None."""

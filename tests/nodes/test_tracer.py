@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from curved_screen_addon.core import bend
-from curved_screen_addon.core.errors import CurvedScreenError
 from curved_screen_addon.nodes.modifier import Inputs
-from curved_screen_addon.nodes.tree import GEOMETRY, Port, TreeSpec
+from curved_screen_addon.nodes.port import GEOMETRY, Port
+from curved_screen_addon.nodes.tree import TreeSpec
 from tests.support.blender import add_object, evaluated
 
 POINTS = np.random.default_rng(1).uniform(-1, 1, (200, 3))
@@ -61,12 +61,12 @@ def test_upgrade_keeps_values_and_keyframes(inputs):
     assert Inputs(inputs.object, newer).read("Radius", "Added") == [pytest.approx(2.0), 7]
 
 
-def test_renamed_sockets_work_and_deleted_ones_are_named_then_restored(inputs):
+def test_renamed_sockets_work_and_a_deleted_one_reads_as_its_default_until_it_is_set(inputs):
     tree = inputs.modifier.node_group
+    inputs["Radius"] = 2.5
     tree.name = tree.interface.items_tree["Radius"].name = "Mine"
-    assert inputs["Radius"] == 1.5
+    assert inputs["Radius"] == 2.5
     tree.interface.remove(tree.interface.items_tree["Mine"])
-    with pytest.raises(CurvedScreenError, match="lost its input Radius"):
-        inputs["Radius"] = 1.0
-    SPEC.upgrade(tree)
-    assert inputs["Radius"] == 2.0
+    assert inputs["Radius"] == RADIUS.default
+    inputs["Radius"] = 1.0
+    assert inputs["Radius"] == 1.0

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 from mathutils import Matrix
 
 from ...core.errors import CurvedScreenError, checked_choice
+from ...host.checks import require_editable, require_object
 from ...host.evaluation import showing
 from ...host.family import ATTACHMENT, Children, children_by_parent
 from ...host.scene import HELPER, ancestors
-from ...nodes.modifier import Inputs, find_modifier, require_editable, require_object
+from ...nodes.modifier import Inputs, find_modifier
 from ...screen.model import ScreenModel, is_screen
 from ..deformable import (
     needs_subdividing,

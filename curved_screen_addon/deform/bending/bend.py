@@ -3,10 +3,11 @@
 from typing import Any, NamedTuple
 
 from ...core.errors import CurvedScreenError
+from ...host.checks import require_editable, require_object
 from ...host.evaluation import showing
 from ...host.family import Children, children_by_parent
 from ...host.scene import HELPER, metres_per_unit
-from ...nodes.modifier import Inputs, checked_values, find_modifier, require_editable, require_object
+from ...nodes.modifier import Inputs, find_modifier
 from ...screen.model import is_screen
 from ..deformable import (
     DEFORMABLE,
@@ -67,7 +68,7 @@ def default_lengths() -> dict[str, float]:
 
 def plan(obj: Any, values: dict[str, Any], facing: str, with_children: bool, children: Children) -> Plan:
     require_object(obj)
-    values, facing = checked_values(BEND, values), checked_facing(facing, "AUTO")
+    values, facing = Inputs(obj, BEND).checked(values), checked_facing(facing, "AUTO")
     leader = leader_of(obj, children)
     root = root_of(leader) if leader else obj
     require_editable(leader or root)
@@ -95,9 +96,9 @@ def plan(obj: Any, values: dict[str, Any], facing: str, with_children: bool, chi
         if facing == "AUTO" and not leader:
             facing = natural_facing(shown_root, [member.evaluated_get(depsgraph) for member in subdivides])
     if leader:
-        Inputs(leader, BEND).read(*(port.name for port in BEND.inputs[1:]))
+        Inputs(leader, BEND).make_slots([port.name for port in BEND.inputs[1:]])
     else:
-        values = checked_values(BEND, default_lengths()) | values
+        values = Inputs(obj, BEND).checked(default_lengths()) | values
     return Plan(root, leader, values, None if facing == "AUTO" else facing, subdivides, skipped)
 
 

@@ -2,34 +2,40 @@
 
 from typing import Any
 
+from bpy.types import Object
+
+from ...host.checks import require_editable, require_object
 from ...host.family import remove_helper
-from ...host.versions.modifiers import get_menu, set_menu
-from ...nodes.modifier import Inputs, ModifierView, Setting, find_modifier, require_editable, require_object
-from ...nodes.tree import identifier_of
+from ...nodes.modifier import Inputs, find_modifier
+from ...nodes.setting import Setting, View
 from ..deformable import remove_modifier, require_removable
-from ..groups.bend import BEND
+from ..groups.bend import AMOUNT, BEND, FACING, KEEP_RADIUS, RADIUS, VERTICAL_RADIUS
+from ..groups.divide import MAX_FACES, TOLERANCE
 from .facing import checked_facing
 from .piece import followers_of, is_follower, is_holder, leader_of, require_leader
 
 
-class Bend(ModifierView):
+class Bend(View):
     """A view of the bend of an object, or of the piece that it is the parent or a part of."""
 
-    __slots__ = ("inputs", "object", "skipped")
+    inputs: Inputs
+    object: Object
+    skipped: list[str]
 
-    radius = Setting[float]("Radius")
-    amount = Setting[float]("Amount")
-    radius_vertical = Setting[float]("Vertical Radius")
-    keep_radius = Setting[bool]("Keep Radius")
-    tolerance = Setting[float]("Tolerance")
-    max_faces = Setting[int]("Max Faces")
+    radius = Setting[float](RADIUS)
+    amount = Setting[float](AMOUNT)
+    radius_vertical = Setting[float](VERTICAL_RADIUS)
+    facing = Setting[str](FACING, parse=checked_facing)
+    keep_radius = Setting[bool](KEEP_RADIUS)
+    tolerance = Setting[float](TOLERANCE)
+    max_faces = Setting[int](MAX_FACES)
 
     def __init__(self, obj: Any) -> None:
         require_object(obj)
         self.object = obj
         self.inputs = Inputs(require_leader(obj), BEND)
         # Why `bend` left each of the other children as it was.
-        self.skipped: list[str] = []
+        self.skipped = []
 
     @property
     def settings_object(self) -> Any:
@@ -42,19 +48,6 @@ class Bend(ModifierView):
         leader = self.settings_object
         require_object(leader)
         return ([] if is_holder(leader) else [leader]) + followers_of(leader)
-
-    @property
-    def facing(self) -> str:
-        self.inputs.read("Facing")
-        modifier = self.inputs.modifier
-        return get_menu(modifier, identifier_of(modifier.node_group, "Facing"))
-
-    @facing.setter
-    def facing(self, facing: str) -> None:
-        require_editable(self.settings_object)
-        self.inputs.read("Facing")
-        modifier = self.inputs.modifier
-        set_menu(modifier, identifier_of(modifier.node_group, "Facing"), checked_facing(facing))
 
     @property
     def subdivide(self) -> bool:

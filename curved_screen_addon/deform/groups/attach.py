@@ -6,8 +6,9 @@ import numpy as np
 
 from ...core.arrays import Value
 from ...core.shape import Shape
+from ...nodes.port import GEOMETRY, Port
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import GEOMETRY, Port, TreeSpec, clamped_input
+from ...nodes.tree import TreeSpec, clamped_input
 from ...screen.groups.link import linked_shape
 from .bend_geometry import DIVISION_PORTS, deform, in_own_space
 from .divide import TOLERANCE

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Mapping
 
+from ...nodes.port import GEOMETRY, Choice, Port
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import GEOMETRY, Port, TreeSpec, clamped_input, identifier_of
+from ...nodes.tree import TreeSpec, clamped_input, menu_input
 from .bend_geometry import DIVISION_PORTS, deform
 from .bend_parts import CURVATURE, MAPPING, SPACE, WARNINGS
 from .divide import TOLERANCE
@@ -36,7 +37,10 @@ AMOUNT = Port(
     "How much of the curve is applied. Animate this to go from flat to curved",
     low=0, high=1, subtype="FACTOR",
 )  # fmt: skip
-FACING = Port("Facing", "Menu", description="The object's own axis that points at the viewer")
+FACING = Port(
+    "Facing", "Menu", "-Y", "The object's own axis that points at the viewer",
+    choices=tuple(Choice(axis, axis, f"The object's own {axis} axis points at the viewer") for axis in FACINGS),
+)  # fmt: skip
 KEEP_RADIUS = Port(
     "Keep Radius", "Bool", True,
     "Scaling widens the object along the same circle, instead of stretching the circle",
@@ -47,7 +51,9 @@ ORIGIN = Port("Origin", "Object", description="Bend about this object's origin a
 def _build(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Flat space: scaled, about the origin, facing -Y"):
         inputs = {name: graph.input(name) for name in ("Keep Radius", "Origin")}
-        to_flat = SPACE.call(graph, {**inputs, "Turn": _facing(graph)})["To Flat"]
+        to_flat = SPACE.call(graph, {**inputs, "Turn": menu_input(graph, FACING, "ROTATION", FACINGS)})[
+            "To Flat"
+        ]
     with graph.frame("Curvature"):
         full, full_vertical = (
             CURVATURE.call(graph, {"Radius": graph.input(port.name)})[0] for port in (RADIUS, VERTICAL_RADIUS)
@@ -69,19 +75,6 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         return bent["Position"], bent["Normal"]
 
     return {"Geometry": deform(graph, geometry, curve, mapping)}
-
-
-def _facing(graph: Graph) -> Socket:
-    menu = graph.new_node("GeometryNodeMenuSwitch", data_type="ROTATION")
-    menu.enum_items.clear()
-    for name in FACINGS:
-        menu.enum_items.new(name)
-    graph.connect(menu, {"Menu": graph.input("Facing"), **FACINGS})
-    # A menu input has items, and so can have a default, only once it is linked.
-    for item in graph.tree.interface.items_tree:
-        if getattr(item, "identifier", None) == identifier_of(graph.tree, "Facing"):
-            item.default_value = "-Y"
-    return Socket(graph, menu.outputs[0])
 
 
 BEND = TreeSpec(

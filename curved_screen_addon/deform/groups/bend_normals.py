@@ -6,8 +6,9 @@ import numpy as np
 
 from ...core.arrays import Value
 from ...host.versions.mesh import CAN_SET_NORMALS
+from ...nodes.port import Port
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import KNOWN, Port, TreeSpec
+from ...nodes.tree import KNOWN, TreeSpec
 from .divide import MAX_FACES
 
 

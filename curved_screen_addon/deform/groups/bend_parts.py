@@ -8,8 +8,9 @@ import numpy as np
 
 from ...core import bend
 from ...core.arrays import Value
+from ...nodes.port import GEOMETRY, Port
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import GEOMETRY, Port, TreeSpec
+from ...nodes.tree import TreeSpec
 from .bend_geometry import in_own_space
 from .divide_slice import inverse, product, transformed
 

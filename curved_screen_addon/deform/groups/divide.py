@@ -7,8 +7,9 @@ import numpy as np
 
 from ...core.arrays import Value
 from ...host.versions.mesh import CAN_SET_NORMALS
+from ...nodes.port import Port
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import Port, TreeSpec
+from ...nodes.tree import TreeSpec
 from .divide_measure import (
     CURVE_PORTS,
     Curve,

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...core.arrays import Value
+from ...nodes.port import Port
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import Port, TreeSpec
+from ...nodes.tree import TreeSpec
 from .divide import MOST_CUTS
 from .divide_measure import CURVE_PORTS, Curve, at_index
 

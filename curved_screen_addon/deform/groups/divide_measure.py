@@ -7,8 +7,9 @@ import numpy as np
 
 from ...core.arrays import Value
 from ...core.bend import FLAT, longest_step, nonzero
+from ...nodes.port import Port
 from ...nodes.tracer import Graph, Outputs, Socket
-from ...nodes.tree import Port, TreeSpec
+from ...nodes.tree import TreeSpec
 
 # What a division has to know of the curve.
 CURVE_PORTS = (

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from ...core.arrays import Value
+from ...nodes.port import Port
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import Port, TreeSpec
+from ...nodes.tree import TreeSpec
 
 _PRIMER = "curved_screen_primer"
 

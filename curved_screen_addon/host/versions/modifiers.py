@@ -3,30 +3,32 @@
 from typing import Any
 
 import bpy
+from bpy.types import NodesModifier, bpy_struct
 
 _TYPED_MODIFIER_INPUTS = bpy.app.version >= (5, 2)
 
 
-def input_property(modifier: Any, identifier: str) -> tuple[Any, str]:
-    """The (owner, property) pair that draws, keys or drives a modifier input."""
+def input_property(modifier: Any, identifier: str) -> "tuple[bpy_struct[object], str] | None":
+    """The (owner, property) pair that draws, keys or drives a modifier input. None if it was deleted."""
     if _TYPED_MODIFIER_INPUTS:
-        return getattr(modifier.properties.inputs, identifier), "value"
-    return modifier, f'["{identifier}"]'
+        owner = getattr(modifier.properties.inputs, identifier, None)
+        return None if owner is None else (owner, "value")
+    return (modifier, f'["{identifier}"]') if identifier in modifier else None
 
 
-def input_path(modifier: Any, identifier: str) -> str:
-    """The data path of a modifier input, from its object."""
-    owner, name = input_property(modifier, identifier)
-    return str(owner.path_from_id(name) if _TYPED_MODIFIER_INPUTS else owner.path_from_id() + name)
+def get_input(owner: Any, key: str) -> Any:
+    """Of the pair from `input_property`."""
+    return owner.value if _TYPED_MODIFIER_INPUTS else owner[key[2:-2]]
 
 
-def get_input(modifier: Any, identifier: str) -> Any:
+def get_menu(owner: Any, key: str) -> str:
+    """The name of a menu input's chosen item."""
     if _TYPED_MODIFIER_INPUTS:
-        return getattr(modifier.properties.inputs, identifier).value
-    return modifier[identifier]
+        return str(owner.value)
+    return {number: name for name, number in _menu(owner, key[2:-2]).items()}[get_input(owner, key)]
 
 
-def set_input(modifier: Any, identifier: str, value: Any) -> None:
+def set_input(modifier: Any, identifier: str, value: object) -> None:
     if _TYPED_MODIFIER_INPUTS:
         getattr(modifier.properties.inputs, identifier).value = value
     else:
@@ -37,16 +39,9 @@ def set_input(modifier: Any, identifier: str, value: Any) -> None:
     modifier.id_data.update_tag()
 
 
-def get_menu(modifier: Any, identifier: str) -> str:
-    """The name of a menu input's chosen item."""
-    value = get_input(modifier, identifier)
-    if _TYPED_MODIFIER_INPUTS:
-        return str(value)
-    return str({item[4]: item[1] for item in modifier.id_properties_ui(identifier).as_dict()["items"]}[value])
+def set_menu(modifier: NodesModifier, identifier: str, name: str) -> None:
+    set_input(modifier, identifier, name if _TYPED_MODIFIER_INPUTS else _menu(modifier, identifier)[name])
 
 
-def set_menu(modifier: Any, identifier: str, name: str) -> None:
-    value = name
-    if not _TYPED_MODIFIER_INPUTS:
-        value = {item[1]: item[4] for item in modifier.id_properties_ui(identifier).as_dict()["items"]}[name]
-    set_input(modifier, identifier, value)
+def _menu(modifier: Any, identifier: str) -> dict[str, int]:
+    return {item[1]: item[4] for item in modifier.id_properties_ui(identifier).as_dict()["items"]}

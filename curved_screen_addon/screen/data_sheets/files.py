@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from ...core.errors import CurvedScreenError, checked_number, checked_pair
+from ...core.errors import CurvedScreenError, checked_number, checked_numbers
 from ...host.scene import metres_per_unit
 from ..model import ScreenModel
 
@@ -79,7 +79,7 @@ def apply_figures(screen: ScreenModel, figures: dict[str, Any]) -> None:
     values: dict[str, float] = {}
     for name, (inputs, unit) in _sheet_inputs(screen.is_wall).items():
         if name in figures:
-            numbers = checked_pair(name, figures[name]) if len(inputs) == 2 else [figures[name]]
+            numbers = checked_numbers(name, figures[name], 2) if len(inputs) == 2 else [figures[name]]
             values.update(
                 zip(inputs, (checked_number(name, number) * unit for number in numbers), strict=True)
             )

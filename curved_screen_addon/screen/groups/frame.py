@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from ...core.arrays import Value
 from ...core.cage import REST, UNIT, cage_transform, is_end
+from ...nodes.port import GEOMETRY, Port
 from ...nodes.tracer import Graph, Outputs, Socket
-from ...nodes.tree import GEOMETRY, Port, TreeSpec
+from ...nodes.tree import TreeSpec
 
 # Stands in for a scale of zero, which can't be divided out again.
 LEAST_SCALE = 1e-6

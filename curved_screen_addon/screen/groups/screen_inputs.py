@@ -8,7 +8,7 @@ import numpy as np
 from ...core.arrays import Value
 from ...core.bend import Triple, curvature
 from ...core.shape import LARGEST_JOINT, Shape, Wing, joint_curvature
-from ...nodes.tree import GEOMETRY, Port
+from ...nodes.port import GEOMETRY, Port
 
 SMALLEST, LARGEST, LARGEST_RADIUS = 1e-4, 1e6, 1e9
 MOST_SEGMENTS, MOST_PIXELS = 4096, 65_536

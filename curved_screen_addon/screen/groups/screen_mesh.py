@@ -6,8 +6,9 @@ from ...core.arrays import Value
 from ...core.bend import Triple
 from ...core.shape import Shape
 from ...host.versions.mesh import CAN_SET_NORMALS
+from ...nodes.port import GEOMETRY
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import GEOMETRY, TreeSpec
+from ...nodes.tree import TreeSpec
 from .frame import Framing
 from .link import publish
 from .sections import SHAPE, unpack

@@ -5,8 +5,9 @@ Blender checks a whole tree at each new node and link, so several small trees ar
 
 from ...core.arrays import Value
 from ...core.shape import Section, Shape, Wing
+from ...nodes.port import Port
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import Port, TreeSpec
+from ...nodes.tree import TreeSpec
 
 SHAPE = Port("Shape", "Matrix")
 _SECTION = tuple(field.replace("_", " ").title() for field in Section._fields)

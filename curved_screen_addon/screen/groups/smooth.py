@@ -7,8 +7,9 @@ import numpy as np
 from ...core.arrays import Value
 from ...core.bend import arc, arc_normal, curvature
 from ...core.cage import UNIT
+from ...nodes.port import GEOMETRY
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import GEOMETRY, TreeSpec, reader
+from ...nodes.tree import TreeSpec, reader
 from . import screen_mesh as steps
 from .frame import cage_shift, framing, kept_scale, own_transform
 from .link import publish

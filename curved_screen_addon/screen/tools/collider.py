@@ -7,9 +7,9 @@ from mathutils import Matrix
 
 from ...bake.shape import plain_mesh
 from ...core.errors import CurvedScreenError
+from ...host.checks import require_editable
 from ...host.family import collections_of
 from ...host.scene import HELPER, metres_per_unit
-from ...nodes.modifier import require_editable
 
 _COLLIDER = "curved_screen_collider"
 

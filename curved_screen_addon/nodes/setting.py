@@ -1,0 +1,188 @@
+"""The one declaration of a setting. Its API attribute, keyframes, operator property and panel row follow."""
+
+from collections.abc import Callable, Mapping
+from difflib import get_close_matches
+from inspect import getattr_static, getmembers_static
+from types import GenericAlias
+from typing import TYPE_CHECKING, Generic, Self, TypeVar, overload
+
+from bpy.types import ID
+
+from ..core.errors import CurvedScreenError, checked_numbers
+from .port import Port, Stored
+from .store import Store
+
+T = TypeVar("T")
+
+
+class Setting(Generic[T]):
+    """An attribute of a `View`: one stored value, or several as a tuple. `home` names the view's store.
+
+    To compute it from other values instead, use `computed`. `parse` turns what people type into a value.
+    """
+
+    if not TYPE_CHECKING:
+        # Generic's own caches the class, and with it `bpy`, past shutdown. The 4.5 wheel then never exits.
+        __class_getitem__ = classmethod(GenericAlias)
+
+    def __init__(
+        self,
+        *ports: Port,
+        home: str = "inputs",
+        label: str = "",
+        parse: Callable[[Stored], object] = lambda value: value,
+    ) -> None:
+        self.ports, self.home, self.label, self.parse = ports, home, label or ports[0].name, parse
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    @overload
+    def __get__(self, view: None, owner: type | None = None) -> Self: ...
+    @overload
+    def __get__(self, view: "View", owner: type | None = None) -> T: ...
+    def __get__(self, view: "View | None", owner: type | None = None) -> "T | Self":
+        return self if view is None else self.read(view)
+
+    def __set__(self, view: "View", value: object) -> None:
+        self.write(view, self.checked(value))
+
+    def checked(self, value: object) -> Stored:
+        value = self.parse(value)
+        if len(self.ports) == 1:
+            return self.ports[0].checked(value)
+        parts = checked_numbers(self.label, value, len(self.ports))
+        return tuple(port.checked(part) for port, part in zip(self.ports, parts, strict=True))
+
+    def store(self, view: "View") -> Store:
+        store: Store = getattr(view, self.home)
+        return store
+
+    def names(self, view: "View") -> list[str]:
+        """In the store."""
+        return [view.stored_name(port) for port in self.ports]
+
+    def keyed(self, view: "View") -> tuple[Store, list[str]]:
+        """The stored values that take this setting's keyframes."""
+        return self.store(view), self.names(view)
+
+    def is_stored(self, view: "View") -> bool:
+        return True
+
+    def read(self, view: "View") -> T:
+        values = self.store(view).read(*self.names(view))
+        value: T = values[0] if len(values) == 1 else tuple(values)  # type: ignore[assignment]
+        return value
+
+    def write(self, view: "View", value: Stored) -> None:
+        self.store(view).update(self.spread(view, value))
+
+    def spread(self, view: "View", value: Stored) -> dict[str, Stored]:
+        return dict(zip(self.names(view), value if len(self.ports) > 1 else [value], strict=True))
+
+
+class Computed(Setting[T]):
+    """A setting that is worked out from others, as a `property` is. `keys` names the one that is keyed for it."""
+
+    def __init__(self, read: Callable[[Stored], T], keys: str, *ports: Port, **options: Stored) -> None:
+        super().__init__(*ports, **options)
+        self._read, self._keys = read, keys
+        self._write: Callable[[Stored, T], None] | None = None
+
+    def setter(self, write: Callable[[Stored, T], None]) -> Callable[[Stored, T], None]:
+        """Name the function `_set_…`, so that it doesn't hide the setting."""
+        self._write = write
+        return write
+
+    def keyed(self, view: "View") -> tuple[Store, list[str]]:
+        if not self._keys:
+            raise CurvedScreenError(f"{self.name!r} is not a setting that takes keyframes")
+        return view.setting(self._keys).keyed(view)
+
+    def is_stored(self, view: "View") -> bool:
+        return False
+
+    def read(self, view: "View") -> T:
+        return self._read(view)
+
+    def write(self, view: "View", value: Stored) -> None:
+        if not self._write:
+            raise CurvedScreenError(f"{self.label} follows from other settings, and can't be set")
+        self._write(view, value)
+
+
+def computed(
+    *ports: Port, keys: str = "", **options: Stored
+) -> Callable[[Callable[[Stored], T]], Computed[T]]:
+    return lambda read: Computed(read, keys, *ports, **options)
+
+
+class NotSettableError(CurvedScreenError, AttributeError):
+    """A misspelt or read-only attribute."""
+
+
+class View:
+    """Base of the API's classes. They hold no values: each is read from the file when it is asked for.
+
+    Any other attribute needs an annotation in the class, or setting it is refused as misspelt.
+    """
+
+    @classmethod
+    def settings(cls) -> dict[str, Setting[Stored]]:
+        members = getmembers_static(cls, lambda member: isinstance(member, Setting))
+        return {name: member for name, member in members if not name.startswith("_")}
+
+    @classmethod
+    def setting(cls, name: str) -> Setting[Stored]:
+        found = getattr_static(cls, name, None) if isinstance(name, str) else None
+        if isinstance(found, Setting):
+            return found
+        if found is None:
+            raise cls._misspelt(name)
+        raise CurvedScreenError(f"{name!r} is not a setting that takes keyframes")
+
+    def stored_name(self, port: Port) -> str:
+        return port.name
+
+    def update(self, values: Mapping[str, object]) -> None:
+        """Set several settings in turn. Each value is checked before any is written."""
+        checked = {name: self.setting(name).checked(value) for name, value in values.items()}
+        for name, value in checked.items():
+            self.setting(name).write(self, value)
+
+    def keyframe(self, setting: str, frame: float | None = None) -> None:
+        """Key a setting's present value, on the current frame unless one is given."""
+        store, names = self.setting(setting).keyed(self)
+        store.keyframe(names, frame)
+
+    def data_path(self, setting: str, index: int = 0) -> str:
+        """The path for `driver_add` of `data_block(setting)`. `index` picks one number of a pair."""
+        store, names = self.setting(setting).keyed(self)
+        if index not in range(len(names)):
+            raise CurvedScreenError(f"{setting} has no part {index!r}")
+        return store.path(names[index])
+
+    def data_block(self, setting: str) -> ID:
+        """What holds a setting, and its keyframes: the object, or the node tree of its material."""
+        store, names = self.setting(setting).keyed(self)
+        block = store.slot(names[0])[0].id_data
+        assert block
+        return block
+
+    @classmethod
+    def _misspelt(cls, name: object) -> NotSettableError:
+        close = get_close_matches(str(name), [each for each in dir(cls) if not each.startswith("_")], 1)
+        advice = f": did you mean {close[0]!r}?" if close else ""
+        return NotSettableError(f"{cls.__name__} has no setting {name!r}{advice}")
+
+    # Hidden from mypy, which would let any name through.
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name: str, value: object) -> None:
+            member = getattr(type(self), name, None)
+            is_declared = any(name in vars(cls).get("__annotations__", ()) for cls in type(self).__mro__)
+            if not is_declared and member is None:
+                raise self._misspelt(name)
+            if not is_declared and (not hasattr(member, "__set__") or getattr(member, "fset", 1) is None):
+                raise NotSettableError(f"{type(self).__name__}.{name} can't be set")
+            super().__setattr__(name, value)

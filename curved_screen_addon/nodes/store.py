@@ -1,0 +1,139 @@
+"""Where settings are kept: on a modifier, on a material's nodes, or in an object's properties."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+
+from bpy.types import Object, UILayout, bpy_struct
+
+from ..core.errors import CurvedScreenError, checked_number
+from ..host.checks import has, require_editable, require_object
+from .port import Port, Stored
+
+# An owner and its property, as `layout.prop`, `keyframe_insert` and `driver_add` take them.
+Slot = tuple["bpy_struct[object]", str]
+
+
+class Store(ABC):
+    """Values by their ports' names. One that an older file lacks reads as its default."""
+
+    def __init__(self, obj: Object, title: str, ports: Iterable[Port]) -> None:
+        self.object = obj
+        self.title = title
+        self.ports = {port.name: port for port in ports}
+
+    @abstractmethod
+    def slots(self, names: Iterable[str]) -> list[Slot | None]:
+        """None for a value that the file lacks."""
+
+    @abstractmethod
+    def make_slots(self, names: Iterable[str]) -> None:
+        """Runs before a write or a keyframe: add what the file lacks, or refuse."""
+
+    def check(self, values: Mapping[str, Stored]) -> None:  # noqa: B027
+        """Refuse values that are good one by one, but not together."""
+
+    def get(self, port: Port, slot: Slot) -> Stored:
+        return port.decode(slot[0].path_resolve(slot[1]))
+
+    def put(self, port: Port, slot: Slot, value: Stored) -> None:
+        setattr(*slot, port.encode(value))
+
+    def port(self, name: str) -> Port:
+        if name not in self.ports:
+            raise CurvedScreenError(f"{self.title} has no setting {name}")
+        return self.ports[name]
+
+    def __getitem__(self, name: str) -> Stored:
+        return self.read(name)[0]
+
+    def __setitem__(self, name: str, value: object) -> None:
+        self.update({name: value})
+
+    def read(self, *names: str) -> list[Stored]:
+        require_object(self.object)
+        pairs = zip(map(self.port, names), self.slots(names), strict=True)
+        return [self.get(port, slot) if slot else port.default for port, slot in pairs]
+
+    def checked(self, values: Mapping[str, object]) -> dict[str, Stored]:
+        return {name: self.port(name).checked(value) for name, value in values.items()}
+
+    def update(self, values: Mapping[str, object]) -> None:
+        """Set all of the values or, if one is bad, none."""
+        require_editable(self.object)
+        checked = self.checked(values)
+        self.check(checked)
+        for (name, value), slot in zip(checked.items(), self._made(checked), strict=True):
+            # Writing the same value would make the viewport render anew.
+            if self.get(self.ports[name], slot) != value:
+                self.put(self.ports[name], slot, value)
+
+    def slot(self, name: str) -> Slot:
+        """For a keyframe or a driver, so it is made if the file lacks it."""
+        require_object(self.object)
+        return self.slots([self.port(name).name])[0] or self._made([name])[0]
+
+    def path(self, name: str) -> str:
+        """The data path from the data-block that holds the value."""
+        owner, key = self.slot(name)
+        if not key.startswith("["):
+            return owner.path_from_id(key)
+        return key if owner == owner.id_data else owner.path_from_id() + key
+
+    def keyframe(self, names: Iterable[str], frame: float | None = None) -> None:
+        require_editable(self.object)
+        when: dict[str, Stored] = {} if frame is None else {"frame": checked_number("Frame", frame)}
+        ports = list(map(self.port, names))
+        for port, (owner, _) in zip(ports, self._made([port.name for port in ports]), strict=True):
+            assert owner.id_data
+            owner.id_data.keyframe_insert(self.path(port.name), **when)
+
+    def draw(self, layout: UILayout, name: str, text: str | None = None) -> None:
+        """The stored property itself, which takes keyframes and drivers."""
+        if slot := self.slots([name])[0]:
+            layout.prop(*slot, text=name if text is None else text)
+
+    def can_draw(self, name: str) -> bool:
+        """Whether the stored property reads as what it means."""
+        port = self.port(name)
+        is_coded = port.kind == "Flag" or (port.choices and port.kind != "Menu")
+        return not is_coded and self.slots([name])[0] is not None
+
+    def _made(self, names: Iterable[str]) -> list[Slot]:
+        self.make_slots(names)
+        return [slot for slot in self.slots(names) if slot]
+
+
+class Properties(Store):
+    """Custom properties of an object, for what has no modifier. They take keyframes and overrides."""
+
+    def key(self, name: str) -> str:
+        return f"curved_screen_{name.lower().replace(' ', '_')}"
+
+    def slots(self, names: Iterable[str]) -> list[Slot | None]:
+        return [
+            (self.object, f'["{key}"]') if has(self.object, key) else None for key in map(self.key, names)
+        ]
+
+    def make_slots(self, names: Iterable[str]) -> None:
+        for port in map(self.port, names):
+            if not has(self.object, key := self.key(port.name)):
+                require_editable(self.object)[key] = port.encode(port.default)
+                self.object.id_properties_ui(key).update(**_interface(port))  # type: ignore[union-attr]
+                self.object.property_overridable_library_set(f'["{key}"]', True)
+
+    def get(self, port: Port, slot: Slot) -> Stored:
+        return port.decode(self.object[self.key(port.name)])
+
+    def put(self, port: Port, slot: Slot, value: Stored) -> None:
+        self.object[self.key(port.name)] = port.encode(value)
+        self.object.update_tag()
+
+    def can_draw(self, name: str) -> bool:
+        return self.slots([name])[0] is not None
+
+
+def _interface(port: Port) -> dict[str, Stored]:
+    interface = {"description": port.description, "default": port.encode(port.default), **port.feel}
+    if port.choices:
+        return {**interface, "items": [(*item[:3], 0, item[3]) for item in port.items]}
+    return {**interface, **port.limits, **({"subtype": port.subtype} if port.subtype else {})}

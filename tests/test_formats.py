@@ -10,7 +10,7 @@ import pytest
 from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
 from curved_screen_addon.nodes.tree import KNOWN
 from tests.formats.results import results
-from tests.support.mirror import without_the_add_on
+from tests.support.scene import without_the_add_on
 
 FIXTURES = sorted(Path(__file__).parent.glob("formats/*/*.blend"))
 each_fixture = pytest.mark.parametrize("path", FIXTURES, ids=lambda path: f"{path.parent.name}-{path.stem}")

@@ -1,7 +1,5 @@
 """Screens under what users do to them, and features in pairs."""
 
-from collections import Counter
-
 import bpy
 import numpy as np
 import pytest
@@ -10,24 +8,13 @@ import curved_screen_addon
 from curved_screen_addon import api
 from tests.screen.test_screen import assert_follows_formula
 from tests.support.blender import add_camera, add_object, evaluated, read_image, render, run_in_new_blender
+from tests.support.scene import census, reopen, triangle
 
 pytestmark = pytest.mark.usefixtures("trees")
 
 
-def census():
-    kinds = [kind.identifier for kind in bpy.data.bl_rna.properties if kind.type == "COLLECTION"]
-    return Counter(type(block).__name__ for kind in kinds for block in getattr(bpy.data, kind))
-
-
-def triangle(name="Stroke", **properties):
-    obj = add_object(name, bpy.data.meshes.new(name), **properties)
-    obj.data.from_pydata([(0, 0, 0), (0.5, 0, 0), (0, 0, 0.5)], [], [(0, 1, 2)])
-    return obj
-
-
-def reopen(path):
-    bpy.ops.wm.save_as_mainfile(filepath=str(path))
-    bpy.ops.wm.open_mainfile(filepath=str(path))
+def add_triangle(name="Stroke", **properties):
+    return add_object(name, triangle(name), **properties)
 
 
 def test_500_screens():
@@ -53,8 +40,8 @@ def test_a_thousand_cycles_leave_nothing():
         tree.use_fake_user = True
     screen, button, stroke = (
         api.add_screen(segments=2),
-        triangle("Button"),
-        triangle(parent=add_object("Parent")),
+        add_triangle("Button"),
+        add_triangle(parent=add_object("Parent")),
     )
     cycles = [
         lambda: add_and_delete(lambda: api.add_screen(segments=2)),
@@ -156,7 +143,7 @@ def test_a_screen_outlives_the_add_on_being_disabled():
 def test_a_saved_file_animates_and_renders_without_the_add_on(tmp_path):
     screen, parent = api.add_screen(radius=0.8), add_object("Sketch")
     screen.object.parent, screen.object.location.x = parent, 1.2
-    screen.attach(triangle(location=(1.2, -0.05, 0.6)))
+    screen.attach(add_triangle(location=(1.2, -0.05, 0.6)))
     api.mirror_children(parent)
     for frame, amount in ((1, 0), (5, 1)):
         screen.amount, parent.location.z = amount, amount / 2

@@ -8,8 +8,9 @@ from curved_screen_addon import api
 from curved_screen_addon.core.morph import fit_keys
 from curved_screen_addon.host.versions.curves import grease_pencils
 from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
-from tests.support.bend import census, farthest, panel, primitive, text, unwrapped
+from tests.support.bend import farthest, panel, primitive, text, unwrapped
 from tests.support.blender import add_camera, add_object, degrees_between, evaluated, render, values
+from tests.support.scene import census
 
 pytestmark = pytest.mark.usefixtures("trees")
 

@@ -13,11 +13,10 @@ from tests.support.mirror import (
     add_strokes_of_every_kind,
     assert_right,
     assert_same_rows,
-    corners,
-    data_blocks,
     is_helper,
     shown,
 )
+from tests.support.scene import census, corners
 
 
 @pytest.mark.parametrize("replace", [False, True])
@@ -126,12 +125,12 @@ def test_nested(which):
 def test_refusals_change_nothing():
     parent, strokes = add_sketch(900)
     api.mirror_children(parent, group="Ih")
-    before = data_blocks()
+    before = census()
     with pytest.raises(api.CurvedScreenError, match="108,000 objects"):
         api.bake(parent)
     with pytest.raises(api.CurvedScreenError, match="no mirror"):
         bake_mirror(strokes[0])
-    assert data_blocks() == before
+    assert census() == before
 
 
 def add_screen(parent):

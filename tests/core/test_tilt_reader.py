@@ -14,17 +14,8 @@ from curved_screen_addon.core.tilt import reader
 from curved_screen_addon.core.tilt.planes import find_planes
 from curved_screen_addon.core.tilt.reader import read_tilt
 from curved_screen_addon.core.tilt.strokes import strokes_of
-from tests.support.tilt import (
-    BRUSHES,
-    Stroke,
-    census,
-    scribbles,
-    stroke_data,
-    tilt_bytes,
-    with_copies,
-    word,
-    write,
-)
+from tests.support.scene import census
+from tests.support.tilt import BRUSHES, Stroke, scribbles, stroke_data, tilt_bytes, with_copies, word, write
 
 GOOD = stroke_data([Stroke()])
 

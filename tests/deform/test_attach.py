@@ -8,18 +8,9 @@ from mathutils.bvhtree import BVHTree
 from curved_screen_addon import api
 from curved_screen_addon.deform.attachment.attach import attach, detach
 from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
-from tests.support.bend import (
-    carried_normals,
-    census,
-    farthest,
-    panel,
-    select,
-    surface_samples,
-    text,
-    unwrapped,
-    wrapped,
-)
+from tests.support.bend import carried_normals, farthest, panel, surface_samples, text, unwrapped, wrapped
 from tests.support.blender import add_camera, add_object, degrees_between, evaluated, run_in_new_blender
+from tests.support.scene import census, select
 
 pytestmark = pytest.mark.usefixtures("trees")
 PLACE = np.array([0.6, -0.02, 0.3])
@@ -237,7 +228,7 @@ def test_refusals_change_nothing():
 
 def test_operator_does_the_rest_of_the_selection():
     screen, obj, camera = api.add_screen().object, button(), add_camera((0, 0, 0))
-    select(obj, camera, screen)
+    select(obj, camera, active=screen)
     assert bpy.ops.curved_screen.attach() == {"FINISHED"}
     assert (obj.parent, camera.parent) == (screen, None)
     bpy.ops.curved_screen.detach()

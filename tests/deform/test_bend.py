@@ -11,8 +11,9 @@ from curved_screen_addon import api
 from curved_screen_addon.deform.groups.bend import BEND
 from curved_screen_addon.host.versions.curves import grease_pencils
 from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
-from tests.support.bend import carried_normals, census, panel, primitive, select, text, unwrapped, wrapped
+from tests.support.bend import carried_normals, panel, primitive, text, unwrapped, wrapped
 from tests.support.blender import add_camera, add_object, degrees_between, evaluated, values
+from tests.support.scene import census, select
 
 pytestmark = pytest.mark.usefixtures("trees")
 # For each facing, the viewer's right, the direction away from the viewer, and up.
@@ -235,7 +236,7 @@ def test_empty_geometry_stays_empty():
 
 def test_operator_does_the_rest_of_the_selection():
     first, second, camera = panel("First"), text(), add_camera((0, 0, 0))
-    select(first, camera, second)
+    select(first, camera, active=second)
     assert bpy.ops.curved_screen.bend(radius=3) == {"FINISHED"}
     assert [(api.Bend(obj).radius, api.Bend(obj).facing) for obj in (first, second)] == [(3, "-Y"), (3, "Z")]
     bpy.ops.curved_screen.bend_remove()

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from tests.support.bend import census, farthest, panel, select, text, unwrapped, wrapped
+from tests.support.bend import farthest, panel, text, unwrapped, wrapped
 from tests.support.blender import add_camera, add_object, evaluated, run_in_new_blender
+from tests.support.scene import census, select
 
 pytestmark = pytest.mark.usefixtures("trees")
 
@@ -89,7 +90,7 @@ def test_remove_leaves_nothing(layout):
     before = census()
     for _ in range(3):
         api.bend(root)
-        select(*bpy.context.scene.objects)
+        select(*bpy.context.scene.objects, active=bpy.context.scene.objects[-1])
         bpy.ops.curved_screen.bend_remove()
     assert census() == before
     assert not any(obj.modifiers or obj.animation_data for obj in (root, *parts))
@@ -108,7 +109,7 @@ def test_a_duplicate_has_its_own_settings(layout):
     root, (button, _) = layout
     flat = evaluated(button).points
     api.bend(root)
-    select(*bpy.context.scene.objects)
+    select(*bpy.context.scene.objects, active=bpy.context.scene.objects[-1])
     bpy.ops.object.duplicate()
     api.Bend(bpy.data.objects["Root.001"]).radius = 5
     assert_bent(button, flat, 2)

@@ -17,14 +17,11 @@ from tests.support.mirror import (
     add_stroke,
     add_strokes_of_every_kind,
     assert_right,
-    data_blocks,
     is_helper,
     operations_of,
-    select,
     shown,
-    triangle,
-    without_the_add_on,
 )
+from tests.support.scene import census, select, triangle, without_the_add_on
 
 
 def test_exact_under_a_sheared_negative_animated_parent():
@@ -67,12 +64,12 @@ def test_settings_change_one_at_a_time():
 
 def test_remove_leaves_nothing():
     parent, (stroke, _) = add_sketch()
-    before = data_blocks()
+    before = census()
     for _ in range(20):
         mirror = api.mirror_children(parent, group="Dn")
         mirror.leave_out(stroke)
         mirror.remove()
-    assert data_blocks() == before
+    assert census() == before
     assert not parent.keys() and not stroke.keys()
     assert_right(total=2)
 
@@ -262,10 +259,10 @@ def test_operators():
 )  # fmt: skip
 def test_bad_settings_change_nothing(settings, message):
     parent, _ = add_sketch()
-    before = data_blocks()
+    before = census()
     with pytest.raises(api.CurvedScreenError, match=message):
         api.mirror_children(parent, **settings)
-    assert data_blocks() == before and not api.is_mirrored(parent)
+    assert census() == before and not api.is_mirrored(parent)
 
 
 def test_bad_objects_are_refused():
@@ -295,10 +292,10 @@ def test_too_many_copies_are_refused_or_suspended():
     bpy.context.view_layer.update()
     assert "18,001 strokes × 119 copies" in watch.known.refusals[outer.session_uid]
     inner.curved_screen_symmetry = "AXES"
-    before = data_blocks()
+    before = census()
     with pytest.raises(api.CurvedScreenError, match="limit is 2,000,000"):
         api.mirror_children(inner, group="Ih")
-    assert data_blocks() == before and api.Mirror(inner).axes == "X"
+    assert census() == before and api.Mirror(inner).axes == "X"
     assert watch.known.copies[outer.session_uid] == 301 * 119
 
 

@@ -15,8 +15,8 @@ from tests.support.mirror import (
     add_stroke,
     add_strokes_of_every_kind,
     assert_same_rows,
-    corners,
 )
+from tests.support.scene import corners
 
 FORMATS = {
     "glb": ("export_scene.gltf", "import_scene.gltf"),

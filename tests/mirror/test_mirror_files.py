@@ -5,15 +5,8 @@ import pytest
 
 from curved_screen_addon import api
 from tests.support.blender import ROOT, add_object, run_in_new_blender
-from tests.support.mirror import (
-    add_collection,
-    add_sketch,
-    add_stroke,
-    assert_right,
-    is_helper,
-    shown,
-    without_the_add_on,
-)
+from tests.support.mirror import add_collection, add_sketch, add_stroke, assert_right, is_helper, shown
+from tests.support.scene import without_the_add_on
 
 
 def mirrored_collection():

@@ -15,9 +15,8 @@ from tests.support.mirror import (
     assert_right,
     is_helper,
     operations_of,
-    select,
-    without_the_add_on,
 )
+from tests.support.scene import select, without_the_add_on
 
 SEEDS = range(int(os.environ.get("MIRROR_SEQUENCES", "12")))
 STEPS = 40

@@ -70,17 +70,3 @@ def surface_samples(obj):
 def farthest(points, others):
     """How far the worst of `points` is from the nearest of `others`."""
     return max(np.linalg.norm(others - point, axis=1).min() for point in points)
-
-
-def select(*objects):
-    bpy.context.view_layer.update()
-    for obj in bpy.context.view_layer.objects:
-        obj.select_set(obj in objects)
-    bpy.context.view_layer.objects.active = objects[-1]
-
-
-def census():
-    return {
-        kind: sorted(getattr(bpy.data, kind).keys())
-        for kind in ("objects", "meshes", "node_groups", "actions")
-    }

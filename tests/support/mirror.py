@@ -1,27 +1,20 @@
 """Sketches for the mirror's tests, and an answer to what they should show that shares no code with it."""
 
 from collections import defaultdict
-from contextlib import contextmanager
 
 import bpy
 import numpy as np
 
-import curved_screen_addon
 from curved_screen_addon import api
 
-from .blender import add_object, unit, values
+from .blender import add_object
+from .scene import triangle
 
 FLIP_X = np.diag([-1.0, 1, 1, 1])
 
 
 def operations_of(parent):
     return api.Mirror(parent).operations
-
-
-def triangle(name="Stroke"):
-    mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata([(0, 0, 0), (1, 0, 0), (0, 0, 0.5)], [], [(0, 1, 2)])
-    return mesh
 
 
 def add_stroke(parent, location=(1, 2, 3), data=None, name="Stroke"):
@@ -40,22 +33,6 @@ def add_collection(name, *objects, inside=None):
         bpy.context.scene.collection.objects.unlink(obj)
         collection.objects.link(obj)
     return collection
-
-
-def select(*objects):
-    bpy.context.view_layer.update()
-    for obj in bpy.context.view_layer.objects:
-        obj.select_set(obj in objects)
-    bpy.context.view_layer.objects.active = objects[0]
-
-
-@contextmanager
-def without_the_add_on():
-    curved_screen_addon.unregister()
-    try:
-        yield
-    finally:
-        curved_screen_addon.register()
 
 
 def is_helper(block):
@@ -108,28 +85,6 @@ def assert_right(operations_of=lambda parent: [np.eye(4), FLIP_X], total=None):
     assert total is None or sum(map(len, actual.values())) == total
 
 
-def corners():
-    """A row for each corner in sight: its position, its normal, and the way that its face's front points.
-
-    Blender turns the faces of an object with a negative scale, so the rule for both is the inverse transpose.
-    """
-    rows = []
-    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        if instance.object.type == "MESH" and instance.show_self and instance.object.data.loops:
-            mesh, matrix = instance.object.data, np.array(instance.matrix_world)
-            points = values(mesh.vertices, "co", 3)[values(mesh.loops, "vertex_index", dtype=np.int32)]
-            sizes = values(mesh.polygons, "loop_total", dtype=np.int32)
-            faces = np.split(points, np.cumsum(sizes)[:-1])
-            areas = [np.cross(face, np.roll(face, -1, axis=0)).sum(axis=0) for face in faces]
-            fronts = np.repeat(areas, sizes, axis=0)
-            inverse = np.linalg.inv(matrix[:3, :3])
-            normals = unit(values(mesh.corner_normals, "vector", 3) @ inverse)
-            rows.append(
-                np.hstack([points @ matrix[:3, :3].T + matrix[:3, 3], normals, unit(fronts @ inverse)])
-            )
-    return np.vstack(rows)
-
-
 def add_strokes_of_every_kind(parent):
     """Each lies at positive X."""
     line = [(1, 0, 0), (1.5, 0, 0.5), (2, 0, 0)]
@@ -151,8 +106,3 @@ def add_strokes_of_every_kind(parent):
     instance = add_object("Instance", parent=parent, instance_type="COLLECTION", instance_collection=prop)
     instance.location = (1, 1, 0)
     return [tube, hair, pencil, text, instance]
-
-
-def data_blocks():
-    kinds = ("objects", "collections", "meshes", "materials", "node_groups")
-    return {kind: sorted(block.name for block in getattr(bpy.data, kind)) for kind in kinds}

@@ -118,8 +118,3 @@ def shown():
             points.append(values(mesh.vertices, "co", 3) @ matrix[:3, :3].T + matrix[:3, 3])
             colors.append(values(mesh.attributes["Color"].data, "color", 4))
     return SimpleNamespace(points=np.vstack(points), colors=np.vstack(colors))
-
-
-def census():
-    kinds = ("objects", "hair_curves", "collections", "materials", "node_groups")
-    return {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}

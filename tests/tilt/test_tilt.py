@@ -13,6 +13,7 @@ from mathutils.bvhtree import BVHTree
 from curved_screen_addon import api
 from curved_screen_addon.tilt import build
 from tests.support.blender import add_camera, add_object, render, run_in_new_blender, values
+from tests.support.scene import census
 from tests.support.tilt import (
     BRUSHES,
     LIGHT,
@@ -20,7 +21,6 @@ from tests.support.tilt import (
     MARKER,
     MATTE_HULL,
     Stroke,
-    census,
     in_blender,
     scribbles,
     shown,

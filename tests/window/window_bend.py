@@ -6,8 +6,9 @@ import numpy as np
 from curved_screen_addon import api
 from curved_screen_addon.deform.attachment.panels import CURVED_SCREEN_PT_attachments
 from curved_screen_addon.deform.bending.panels import CURVED_SCREEN_PT_bend_division
-from tests.support.bend import panel, select, text
+from tests.support.bend import panel, text
 from tests.support.blender import evaluated
+from tests.support.scene import select
 
 from . import driver
 
@@ -19,7 +20,7 @@ def run(name, **properties):
 
 
 def start(*objects):
-    select(*objects)
+    select(*objects, active=objects[-1])
     with driver.in_view():
         bpy.ops.view3d.view_all()
         bpy.ops.ed.undo_push(message="Lay out")

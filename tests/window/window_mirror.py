@@ -12,9 +12,8 @@ from tests.support.mirror import (
     assert_right,
     is_helper,
     operations_of,
-    select,
-    without_the_add_on,
 )
+from tests.support.scene import select, without_the_add_on
 from tests.window import driver
 
 

@@ -8,6 +8,7 @@ from mathutils import Matrix
 
 from ..host.evaluation import vectors
 from ..host.family import OURS, collections_of
+from ..host.plain import forget_us
 from ..host.scene import RENDER_SETTINGS
 from ..host.versions.animation import fcurves
 
@@ -65,11 +66,6 @@ _CARRIED = (
 
 def _is_setting(curve: Any) -> bool:
     return bool(curve.data_path.startswith(("modifiers[", f'["{OURS}')))
-
-
-def forget_us(block: Any) -> None:
-    for name in [name for name in block.keys() if name.startswith(OURS)]:  # noqa: SIM118
-        del block[name]
 
 
 def reparent(obj: Any, parent: Any) -> None:

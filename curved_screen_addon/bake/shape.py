@@ -10,18 +10,12 @@ from ..deform.bending.piece import is_holder
 from ..deform.deformable import is_deformed, is_generated
 from ..host.checks import require_editable, require_object
 from ..host.evaluation import showing
-from ..host.family import ATTACHMENT, MESH_LIKE, OURS, descendants
+from ..host.family import ATTACHMENT, MESH_LIKE, descendants
+from ..host.plain import mesh_from
 from ..host.scene import HELPER
 from ..screen.model import is_screen
 from .animation import play_back, record
-from .objects import HIDDEN, forget_us, pin, remove_shear, reparent, stand_in
-
-
-def plain_mesh(obj: Any) -> Any:
-    """A new mesh of what the object shows, in its own space, with its normals, UVs and materials."""
-    require_object(obj)
-    with showing([obj]) as depsgraph:
-        return _plain_mesh(obj, depsgraph)
+from .objects import HIDDEN, pin, remove_shear, reparent, stand_in
 
 
 def bake_shape(obj: Any, replace: bool = False, shape_keys: bool = False) -> list[Any]:
@@ -95,38 +89,13 @@ def _rides(obj: Any, root: Any) -> bool:
     return bool(obj != root)
 
 
-def _plain_mesh(obj: Any, depsgraph: Any) -> Any:
-    if obj.type not in MESH_LIKE:
-        raise CurvedScreenError(f'"{obj.name}" has no mesh')
-    return _mesh_of(obj.evaluated_get(depsgraph), obj, depsgraph)
-
-
-def _mesh_of(shown: Any, obj: Any, depsgraph: Any) -> Any:
-    try:
-        mesh: Any = bpy.data.meshes.new_from_object(shown, preserve_all_data_layers=True, depsgraph=depsgraph)
-    except RuntimeError:
-        # Blender's answer to a text without letters.
-        mesh = bpy.data.meshes.new(obj.name)
-    mesh.name = obj.name
-    for index, slot in enumerate(obj.material_slots[: len(mesh.materials)]):
-        if slot.link == "OBJECT":
-            mesh.materials[index] = slot.material
-    for name in [name for name in mesh.attributes.keys() if name.lstrip(".").startswith(OURS)]:  # noqa: SIM118
-        mesh.attributes.remove(mesh.attributes[name])
-    forget_us(mesh)
-    if mesh.uv_layers and not any(layer.active_render for layer in mesh.uv_layers):
-        mesh.uv_layers.active_index = 0
-        mesh.uv_layers[0].active_render = True
-    return mesh
-
-
 def _plain_data(obj: Any, depsgraph: Any) -> Any:
     if obj.type in MESH_LIKE:
-        return _plain_mesh(obj, depsgraph)
+        return mesh_from(obj.evaluated_get(depsgraph), obj, depsgraph)
     # A mesh that nodes make on another kind of object is shown as an instance.
     for instance in depsgraph.object_instances if is_generated(obj) else ():
         if instance.parent and instance.parent.original == obj and instance.object.type == "MESH":
-            return _mesh_of(instance.object, obj, depsgraph)
+            return mesh_from(instance.object, obj, depsgraph)
     data = obj.evaluated_get(depsgraph).data.copy()
     for index, material in enumerate(data.materials):
         data.materials[index] = material and material.original

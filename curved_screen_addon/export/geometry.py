@@ -6,10 +6,10 @@ import bmesh
 import bpy
 import numpy as np
 
-from ..bake.shape import plain_mesh
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..host.evaluation import vectors
+from ..host.plain import plain_mesh
 from ..screen.cage import applied_transform
 from ..screen.groups.screen_mesh import UV_MAP
 

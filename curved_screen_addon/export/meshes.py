@@ -8,9 +8,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..bake.shape import plain_mesh
 from ..core.errors import CurvedScreenError
 from ..host.evaluation import showing
+from ..host.plain import plain_mesh
 from ..host.scene import metres_per_unit
 from ..picture.display import display_in
 from ..picture.picture import redraw_if_stale

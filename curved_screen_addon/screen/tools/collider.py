@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ...bake.shape import plain_mesh
 from ...core.errors import CurvedScreenError
 from ...host.checks import require_editable
 from ...host.family import collections_of
+from ...host.plain import plain_mesh
 from ...host.scene import HELPER, metres_per_unit
 
 _COLLIDER = "curved_screen_collider"

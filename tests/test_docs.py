@@ -5,35 +5,20 @@ import re
 import bpy
 import pytest
 
-from docs.scenes.sketch_file import write_sketch
-from tests.support.blender import ROOT
-from tests.support.content import noise, save_picture, save_video
-
-PAGES = {
-    str(path.relative_to(ROOT)): path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))
-}
-EXAMPLES = {
-    name: blocks
-    for name, path in PAGES.items()
-    if (
-        blocks := re.findall(
-            r"^```python\n(.*?)^```", path.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
-        )
-    )
-}
+from tests.formats.manual import PAGES, RECORDS, SCRIPTS, assert_as_recorded, outcome
 
 
-@pytest.mark.parametrize("page", EXAMPLES)
-def test_examples_run(page, tmp_path, monkeypatch, trees):
-    monkeypatch.chdir(tmp_path)
-    code = "\n".join(EXAMPLES[page])
-    if "butterfly.tilt" in code:
-        write_sketch("butterfly.tilt")
-    if "clip.mp4" in code:
-        save_video(tmp_path / "clip.mp4", 3)
-    if "picture.png" in code:
-        save_picture(tmp_path / "picture.png", noise(16, 9))
-    exec(compile(code, page, "exec"), {})
+@pytest.mark.parametrize("name", RECORDS)
+def test_released_examples_give_what_they_gave(name, tmp_path, trees):
+    assert_as_recorded(outcome("\n".join(RECORDS[name]["script"]), tmp_path), RECORDS[name])
+
+
+RELEASED = {"\n".join(record["script"]).strip() for record in RECORDS.values()}
+
+
+@pytest.mark.parametrize("page", [page for page, script in SCRIPTS.items() if script.strip() not in RELEASED])
+def test_new_examples_run(page, tmp_path, trees):
+    outcome(SCRIPTS[page], tmp_path)
     assert bpy.data.objects
 
 

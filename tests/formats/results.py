@@ -6,7 +6,8 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
-from tests.support.blender import render, unit, values
+from tests.support.blender import render
+from tests.support.scene import corners_by_object
 
 from .scenes import FRAMES
 
@@ -17,19 +18,14 @@ SMOOTH, WALL = "radius_vertical segments", "columns rows joint_angle cabinet_siz
 BEND = "radius facing tolerance radius_vertical amount keep_radius max_faces subdivide"
 
 
-def corners():
+def shown():
     """For each object and its copies: each face corner's place, UV and normal, or each pencil point's radius."""
     found = defaultdict(list)
+    for name, rows in corners_by_object().items():
+        found[name].append(rows[:, [0, 1, 2, 9, 10, 3, 4, 5]])
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        mesh, matrix = instance.object.data, np.array(instance.matrix_world)
-        if isinstance(mesh, bpy.types.Mesh) and mesh.loops:
-            points = values(mesh.vertices, "co", 3)[values(mesh.loops, "vertex_index", dtype=np.int32)]
-            normals = unit(values(mesh.corner_normals, "vector", 3) @ np.linalg.inv(matrix[:3, :3]))
-            uv = values(mesh.uv_layers[0].uv, "vector", 2) if mesh.uv_layers else np.zeros((len(points), 2))
-            rows = np.hstack([points @ matrix[:3, :3].T + matrix[:3, 3], uv, normals])
-            found[instance.object.original.name].append(rows)
-        elif instance.object.type == "GREASEPENCIL":
-            for stroke in mesh.layers[0].current_frame().drawing.strokes:
+        if instance.object.type == "GREASEPENCIL":
+            for stroke in instance.object.data.layers[0].current_frame().drawing.strokes:
                 rows = [
                     [*(instance.matrix_world @ at.position), at.radius, 0, 0, 0, 0] for at in stroke.points
                 ]
@@ -46,10 +42,11 @@ def settings():
             value = getattr(view, name)
             found[f"{label}.{name}"] = np.array(getattr(value, "name", "None" if value is None else value))
 
-    for obj in bpy.data.objects:
+    overridden = {obj.override_library.reference for obj in bpy.data.objects if obj.override_library}
+    for obj in set(bpy.data.objects) - overridden:
         if api.is_screen(obj):
             screen = api.Screen(obj)
-            read(obj.name, screen, f"{SCREEN} {PICTURE} {VIDEO} {WALL if screen.is_wall else SMOOTH}")
+            read(obj.name, screen, f"{SCREEN} {PICTURE} {VIDEO} {WALL if obj.name == 'Wall' else SMOOTH}")
             for side in ("left_wing", "right_wing"):
                 read(f"{obj.name}.{side}", getattr(screen, side), "width radius hinge gap")
         elif obj.name in ("Plane", "Sphere", "Logo", "Plate"):
@@ -67,7 +64,7 @@ def results(folder, with_settings=True):
     found, scene = {}, bpy.context.scene
     for frame in FRAMES:
         scene.frame_set(frame)
-        kinds = {"corners": corners(), "setting": settings() if with_settings else {}}
+        kinds = {"corners": shown(), "setting": settings() if with_settings else {}}
         if scene.camera:
             kinds["render"] = {"pixels": render(folder / "shown.png", (32, 32), samples=64)[..., :3]}
         found |= {f"{kind} {frame} {name}": value for kind in kinds for name, value in kinds[kind].items()}

@@ -135,4 +135,32 @@ def viewer(_):
     bpy.context.window.scene = screen.set_up_content_scene()
 
 
-SCENES = {build.__name__: build for build in (screens, bends, sketches, pictures, viewer)}
+def baked(folder):
+    """Each source is still there, hidden."""
+    bpy.context.scene.frame_end = FRAMES[-1]
+    screen = named(api.add_screen(segments=6, resolution=(48, 16)), "Menu", (0, 0, 0))
+    key(screen, amount=(0.2, 1))
+    screen.attach(panel("Label", 0.8, 0.2, location=(0.3, -0.02, 0.2)))
+    screen.attach(panel("Knob", 0.1, 0.1, location=(-0.7, -0.05, -0.2)), mode="RIGID")
+    api.bake(screen.object, shape_keys=True)
+    api.bake(named(api.add_led_wall(3, 2, cabinet_pixels=(12, 8)), "Wall", (0, 0, -3)).object)
+    api.bake(api.bend(panel("Plane", location=(4, 0, 0)), tolerance=0.02).object)
+
+    parent = add_object("Sketch", location=(0, 0, 3))
+    add_stroke(parent, name="Petal")
+    add_stroke(parent, (2, 1, 1), name="Unrendered").hide_render = True
+    api.bake(api.mirror_children(parent, group="Cnv", order=2).parent)
+    api.bake(api.import_tilt(tilt_support.write(folder, tilt_support.scribbles(2), "Imported.tilt")))
+
+
+SCENES = {build.__name__: build for build in (screens, bends, sketches, pictures, viewer, baked)}
+
+
+def own_cabinet():
+    wall = api.add_led_wall(2, 1, cabinet_size=(0.6, 0.3375), cabinet_pixels=(96, 54), thickness=0.04)
+    wall.joint_limits = (0.2, 0.1)
+    return wall
+
+
+# What a user has made, and saves as "My monitor" and "My cabinet".
+PRESETS = {"monitor": lambda: api.add_screen(0.8, 0.3, 2.3, resolution=(640, 240)), "cabinet": own_cabinet}

@@ -11,8 +11,9 @@ from mathutils import Matrix
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..core.morph import fit_keys
-from ..host.evaluation import shown_points, vectors
+from ..host.evaluation import shown_points
 from ..host.family import MESH_LIKE
+from ..host.meshes import vectors
 from ..host.scene import metres_per_unit
 from ..host.versions.animation import fcurves, key_as_one_clip
 

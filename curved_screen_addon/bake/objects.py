@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..host.evaluation import vectors
 from ..host.family import OURS, collections_of
+from ..host.meshes import vectors
 from ..host.plain import forget_us
 from ..host.scene import RENDER_SETTINGS
 from ..host.versions.animation import fcurves

@@ -1,54 +1,83 @@
-"""Point symmetry groups, generated from their generators. The main axis is Z; a vertical plane is X = 0."""
+"""Point groups, wallpaper groups and helices. The main axis is Z; a vertical plane is X = 0."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
+from . import wallpaper
 from .arrays import Array
-from .errors import CurvedScreenError, checked_choice, checked_count
+from .errors import CurvedScreenError, checked_choice, checked_count, checked_number, checked_numbers
 
-AXES = "AXES"
+AXES, HELIX = "AXES", "HELIX"
 AXIAL_GROUPS = ("Cn", "Cnv", "Cnh", "Sn", "Dn", "Dnh", "Dnd")
 POLYHEDRAL_GROUPS = ("T", "Th", "Td", "O", "Oh", "I", "Ih")
-GROUPS = (AXES, *AXIAL_GROUPS, *POLYHEDRAL_GROUPS)
+WALLPAPER_GROUPS = tuple(wallpaper.GROUPS)
+GROUPS = (AXES, *AXIAL_GROUPS, *POLYHEDRAL_GROUPS, HELIX, *WALLPAPER_GROUPS)
 MAX_ORDER = 120
+MAX_OPERATIONS = 10_000
+# How many times larger or smaller than the first the last copy of a helix may be.
+MAX_SCALE = 1e6
 
 _X, _Y, _Z = (1, 0, 0), (0, 1, 0), (0, 0, 1)
 
 
 class Symmetry(NamedTuple):
-    """`axes` counts when `group` is AXES, and `order` when it is axial; each is kept for a change back."""
+    """Each setting counts only for its own groups, and is kept for a change back."""
 
     group: str = AXES
     axes: str = "X"
     order: int = 6
+    cell: tuple[float, ...] = (1.0, 1.0)
+    repeat: tuple[int, ...] = (3, 3)
+    turn: float = math.radians(30)
+    rise: float = 0.1
+    growth: float = 1.0
 
-    def changed(self, axes: object = None, group: object = None, order: object = None) -> "Symmetry":
-        """With the settings that are given, checked."""
-        family = self.group if group is None else checked_choice("Group", group, GROUPS)
-        if axes is not None and group is not None and family != AXES:
+    def changed(self, **settings: object) -> "Symmetry":
+        """With the settings that aren't None, checked."""
+        given = {name: _CHECKS[name](value) for name, value in settings.items() if value is not None}
+        if "axes" in given and given.setdefault("group", AXES) != AXES:
             raise CurvedScreenError("Give either axes or a group, not both")
-        return Symmetry(
-            family if axes is None else AXES,
-            self.axes if axes is None else _checked_axes(axes),
-            self.order if order is None else checked_count("Order", order, 1, MAX_ORDER),
-        )
+        new = self._replace(**given)  # type: ignore[arg-type]
+        if new.group in WALLPAPER_GROUPS:
+            count = len(wallpaper.motif(new.group)) * math.prod(new.repeat)
+            if count > MAX_OPERATIONS:
+                raise CurvedScreenError(
+                    f"{new.group} would repeat {count:,} times, and the limit is {MAX_OPERATIONS:,}: lower Repeat"
+                )
+        if new.group == HELIX and abs(math.log(new.growth)) * (new.order - 1) > math.log(MAX_SCALE):
+            raise CurvedScreenError(
+                f"The last copy would be scaled over {MAX_SCALE:,.0f} times: bring Growth nearer to 1"
+            )
+        return new
 
     def operations(self) -> Array:
-        """Every element as a 3 × 3 matrix, the identity first."""
-        return _closure(self)
+        """Each as a 4 × 4 matrix, the identity first."""
+        return _operations(self)
 
-    def planes(self) -> list[Array]:
-        """The normal of each mirror plane."""
-        reflections = (op for op in self.operations() if np.linalg.det(op) < 0 and np.trace(op) > 1 - 1e-9)
-        return [_fixed_direction(-op) for op in reflections]
+    def planes(self) -> Array:
+        """A row for each operation that is a reflection: its plane's normal, and its offset along that."""
+        found = []
+        for op in self.operations():
+            if (
+                np.linalg.det(op) < 0
+                and np.trace(op) > 2 - 1e-9
+                and np.allclose(op @ op, np.eye(4), atol=1e-7)
+            ):
+                normal = _fixed_direction(-op[:3, :3])
+                found.append([*normal, normal @ op[:3, 3] / 2])
+        return np.reshape(found, (-1, 4))
 
     def rotation_axes(self) -> list[Array]:
         """The direction of each axis that something turns about, with or without a reflection."""
+        if self.group == HELIX:
+            return [np.array(_Z, float)]
         found: list[Array] = []
-        for op in self.operations():
+        for op in np.unique(self.operations()[:, :3, :3], axis=0):
             turn = op * np.linalg.det(op)
             if abs(np.trace(op)) < 3 - 1e-9 and abs(np.trace(op) - 1) + abs(np.linalg.det(op) + 1) > 1e-9:
                 axis = _fixed_direction(turn)
@@ -57,12 +86,53 @@ class Symmetry(NamedTuple):
         return found
 
 
+def as_pair(value: object) -> object:
+    """One number stands for both."""
+    return (value, value) if isinstance(value, Real) else value
+
+
 def _checked_axes(value: object) -> str:
     parts = value if isinstance(value, str | list | tuple | set | frozenset) else ()
     letters = set("".join(map(str, parts)).upper()) - set(" ,;+")
     if not letters or not letters <= set("XYZ"):
         raise CurvedScreenError(f'Axes must be one or more of X, Y and Z, such as "XY", not {value!r}')
     return "".join(sorted(letters))
+
+
+_CHECKS: dict[str, Callable[[object], object]] = {
+    "group": lambda value: checked_choice("Group", value, GROUPS),
+    "axes": _checked_axes,
+    "order": lambda value: checked_count("Order", value, 1, MAX_ORDER),
+    "cell": lambda value: tuple(
+        checked_number("Cell", part, 1e-6, 1e6) for part in checked_numbers("Cell", as_pair(value), 2)
+    ),
+    "repeat": lambda value: tuple(
+        checked_count("Repeat", part, 1) for part in checked_numbers("Repeat", as_pair(value), 2)
+    ),
+    "turn": lambda value: checked_number("Turn", value, -math.tau, math.tau),
+    "rise": lambda value: checked_number("Rise", value, -1e6, 1e6),
+    "growth": lambda value: checked_number("Growth", value, 0.01, 100),
+}
+
+
+@lru_cache(maxsize=64)
+def _operations(symmetry: Symmetry) -> Array:
+    if symmetry.group in WALLPAPER_GROUPS:
+        flat = wallpaper.operations(symmetry.group, symmetry.cell, symmetry.repeat)
+        matrices = np.tile(np.eye(4), (len(flat), 1, 1))
+        matrices[:, :2, [0, 1, 3]] = flat[:, :2]
+    elif symmetry.group == HELIX:
+        matrices = np.tile(np.eye(4), (symmetry.order, 1, 1))
+        for step, matrix in enumerate(matrices):
+            matrix[:3, :3] = _rotation(_Z, step * symmetry.turn) * symmetry.growth**step
+            matrix[2, 3] = step * symmetry.rise
+    else:
+        turns = _closure(_generators(symmetry))
+        matrices = np.tile(np.eye(4), (len(turns), 1, 1))
+        matrices[:, :3, :3] = turns
+    rounded: Array = np.round(matrices, 14) + 0.0
+    rounded.flags.writeable = False
+    return rounded
 
 
 def _generators(symmetry: Symmetry) -> list[Array]:
@@ -93,23 +163,22 @@ def _generators(symmetry: Symmetry) -> list[Array]:
     }[symmetry.group]
 
 
-@lru_cache(maxsize=64)
-def _closure(symmetry: Symmetry) -> Array:
-    generators = _generators(symmetry)
+def _closure(generators: list[Array]) -> list[Array]:
     elements = [np.eye(3)]
     for element in elements:
         for generator in generators:
             product = generator @ element
             if np.abs(np.array(elements) - product).max(axis=(1, 2)).min() > 1e-6:
                 elements.append(product)
-    group: Array = np.round(elements, 14) + 0.0
-    group.flags.writeable = False
-    return group
+    return elements
 
 
 def _turn(axis: tuple[float, ...], order: int) -> Array:
+    return _rotation(axis, math.tau / order)
+
+
+def _rotation(axis: tuple[float, ...], angle: float) -> Array:
     cross = np.cross(np.eye(3), np.array(axis) / np.linalg.norm(axis))
-    angle = math.tau / order
     turn: Array = np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross
     return turn
 

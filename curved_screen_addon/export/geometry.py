@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
-from ..host.evaluation import vectors
+from ..host.meshes import vectors
 from ..host.plain import plain_mesh
 from ..screen.cage import applied_transform
 from ..screen.groups.screen_mesh import UV_MAP

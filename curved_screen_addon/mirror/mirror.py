@@ -37,7 +37,9 @@ def mirror_children(
     require_local(parent)
     if HELPER in parent:
         raise CurvedScreenError(f'"{parent.name}" is a helper of the add-on, and takes no mirror')
-    symmetry = (symmetry_of(parent) if is_mirrored(parent) else Symmetry()).changed(axes, group, order)
+    symmetry = (symmetry_of(parent) if is_mirrored(parent) else Symmetry()).changed(
+        axes=axes, group=group, order=order
+    )
     survey = Survey()
     family = survey.descendants(parent, with_left_out=True)
     if not is_mirrored(parent) and all(child.type in ("LIGHT", "CAMERA") for child in family):
@@ -101,10 +103,7 @@ class Mirror(View):
     @property
     def operations(self) -> Array:
         """Each M as a 4 × 4 matrix in the parent's space, the identity first."""
-        turns = self._symmetry.operations()
-        matrices = np.tile(np.eye(4), (len(turns), 1, 1))
-        matrices[:, :3, :3] = turns
-        return matrices
+        return self._symmetry.operations().copy()
 
     def leave_out(self, child: Any, left_out: bool = True) -> None:
         """Stop mirroring a child and its descendants or, with False, mirror them again."""

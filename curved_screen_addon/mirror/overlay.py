@@ -25,7 +25,7 @@ _SIZE = 0.2
 def _shapes(symmetry: Symmetry) -> tuple[list[Any], list[Any]]:
     """The lines and triangles of a unit disc for each plane, and a line for each axis."""
     lines, triangles = [], []
-    for normal in symmetry.planes():
+    for normal in symmetry.planes()[:, :3]:
         turn = Vector(normal.tolist()).to_track_quat("Z", "Y")
         angles = (math.tau * step / _RIM_SEGMENTS for step in range(_RIM_SEGMENTS))
         rim = [turn @ Vector((math.cos(angle), math.sin(angle), 0)) for angle in angles]

@@ -28,7 +28,7 @@ _NAMES = {
     "I": ("Icosahedral Swirl", "I: the 60 turns of an icosahedron"),
     "Ih": ("Icosahedral", "Ih: the 120 turns and reflections of an icosahedron"),
 }
-GROUP_ITEMS = [(group, *_NAMES[group], number) for number, group in enumerate(GROUPS)]
+GROUP_ITEMS = [(group, *_NAMES.get(group, (group, "")), number) for number, group in enumerate(GROUPS)]
 ORDER_TIP = "How many times the strokes repeat about the parent's Z"
 
 # A property has no way to report, so the panel shows why its last change was refused. By session UID.

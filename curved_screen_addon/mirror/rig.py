@@ -88,7 +88,7 @@ def operations(symmetry: Symmetry) -> list[Any]:
 
 @lru_cache(maxsize=64)
 def _signature(symmetry: Symmetry) -> list[tuple[int, ...]]:
-    return sorted(_rounded(Matrix.LocRotScale(None, *_pose(operation))) for operation in operations(symmetry))
+    return sorted(_rounded(operation) for operation in operations(symmetry))
 
 
 def _rounded(matrix: Any) -> tuple[int, ...]:
@@ -102,7 +102,7 @@ def _pose(operation: Any) -> tuple[Any, tuple[float, ...]]:
     if all(abs(entry) == 1 for entry in diagonal):
         return _IDENTITY.to_quaternion(), diagonal
     sign = -1.0 if operation.is_negative else 1.0
-    return (operation.to_3x3() * sign).to_quaternion(), (sign,) * 3
+    return (operation.to_3x3() * sign).to_quaternion(), (sign * operation.median_scale,) * 3
 
 
 def _new_copy(parent: Any, folder: Any, strokes: Any, operation: Any) -> Any:
@@ -110,7 +110,7 @@ def _new_copy(parent: Any, folder: Any, strokes: Any, operation: Any) -> Any:
     copy.instance_type, copy.instance_collection = "COLLECTION", strokes
     copy.show_instancer_for_viewport = False
     copy.parent, copy.rotation_mode = folder, "QUATERNION"
-    copy.rotation_quaternion, copy.scale = _pose(operation)
+    copy.location, copy.rotation_quaternion, copy.scale = operation.translation, *_pose(operation)
     before, after = copy.constraints.new("COPY_TRANSFORMS"), copy.constraints.new("COPY_TRANSFORMS")
     before.name, before.target, before.mix_mode = "Parent", parent, "BEFORE_FULL"
     # The world's origin, seen from the parent, is P⁻¹.

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.arrays import Array
 from ..core.cage import REST, UNIT, cage_transform, is_end
-from ..host.evaluation import vectors
+from ..host.meshes import vectors
 from .groups.screen_mesh import UV_MAP
 
 # Of corners numbered by their x, y and z: one segment's display, back, bottom and top, then the two ends.

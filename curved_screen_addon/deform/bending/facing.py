@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arrays import Array
 from ...core.errors import checked_choice
-from ...host.evaluation import vectors
+from ...host.meshes import vectors
 from ..groups.bend import FACINGS
 
 # Sizes this close count as equal.

@@ -19,13 +19,20 @@ def curvature(radius: Value, amount: Value = 1.0) -> Value:
     return np.where(np.abs(radius) < FLAT, 0.0, amount / nonzero(radius))
 
 
+def _sine_and_versine(x: Value, k: Value) -> tuple[Value, Value]:
+    """sin θ and 1 − cos θ at θ = k·x. From the half angle, or a gentle curve would lose its depth to rounding."""
+    half_angle = k * 0.5 * x
+    half_sine = np.sin(half_angle)
+    twice = half_sine * 2
+    return twice * np.cos(half_angle), twice * half_sine
+
+
 def arc(x: Value, y: Value, k: Value) -> tuple[Value, Value]:
     """Wrap the plane onto a circle about (0, −1/k). The line y = 0 keeps its length."""
     k = nonzero(k)
-    r, theta = 1 / k, k * x
-    # 1 − cos θ would lose the depth of a gentle curve to rounding.
-    half_sine = np.sin(theta * 0.5)
-    return (r + y) * np.sin(theta), y - (r + y) * 2 * (half_sine * half_sine)
+    reach = 1 / k + y
+    sine, versine = _sine_and_versine(x, k)
+    return reach * sine, y - reach * versine
 
 
 def turn(a: Value, b: Value, theta: Value) -> tuple[Value, Value]:
@@ -37,7 +44,9 @@ def turn(a: Value, b: Value, theta: Value) -> tuple[Value, Value]:
 def arc_normal(a: Value, b: Value, x: Value, y: Value, k: Value) -> tuple[Value, Value]:
     """The normal (a, b) at (x, y), through the inverse transpose of the arc's Jacobian. Not normalised."""
     k = nonzero(k)
-    return turn(a / (1 + k * y), b, k * x)
+    sine, versine = _sine_and_versine(x, k)
+    along, cosine = a * (1 / k) / (1 / k + y), 1 - versine
+    return along * cosine + b * sine, b * cosine - along * sine
 
 
 def bend(point: Triple, k: Value, k_vertical: Value) -> Triple:
@@ -52,6 +61,37 @@ def bend_normal(normal: Triple, point: Triple, k: Value, k_vertical: Value) -> T
     c, b = arc_normal(c, b, z, y, k_vertical)
     a, b = arc_normal(a, b, x, arc(z, y, k_vertical)[1], k)
     return a, b, c
+
+
+def directed(point: Triple, direction: Value) -> Triple:
+    """The flat plane turned so that the curve runs along X. The opposite direction undoes it."""
+    x, z = turn(point[0], point[2], direction)
+    return x, point[1], z
+
+
+def leaned(point: Triple, cone: Value, radius: Value) -> Triple:
+    """Bent after this, the plane is a cone that opens toward the top."""
+    return point[0], *turn(point[1], point[2], cone * np.sign(radius))
+
+
+def limited(point: Triple, k: Value, k_vertical: Value, low: Value, high: Value) -> Triple:
+    """Curved between two values of x, and straight on outside them. The part at the origin stays."""
+    x, y, z = point
+    start, within = np.clip(0.0, low, high), np.clip(x, low, high)
+    across, depth, up = bend((within - start, y, z), k, k_vertical)
+    on_x, on_y = turn(x - within, 0.0, k * (within - start))
+    return start + across + on_x, depth + on_y, up
+
+
+def limited_normal(
+    normal: Triple, point: Triple, k: Value, k_vertical: Value, low: Value, high: Value
+) -> Triple:
+    (a, b, c), (x, y, z) = normal, point
+    start, within = np.clip(0.0, low, high), np.clip(x, low, high)
+    c, b = arc_normal(c, b, z, y, k_vertical)
+    # The straight parts aren't stretched at any depth.
+    depth = np.where(np.abs(x - within) > 0, 0.0, arc(z, y, k_vertical)[1])
+    return *arc_normal(a, b, within - start, depth, k), c
 
 
 def longest_step(k: Value, tolerance: Value) -> Value:

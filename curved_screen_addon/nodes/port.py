@@ -25,6 +25,7 @@ class Port(NamedTuple):
 
     `kind` is what follows "NodeSocket" in its type's name, or "Flag" for True and False in a float socket.
     `feel` holds `bpy.props` arguments for its field, such as `soft_max`, `step` and `precision`.
+    `earlier` is what files from before the port get, if the default would change them.
     """
 
     name: str
@@ -37,6 +38,11 @@ class Port(NamedTuple):
     panel: str = ""
     choices: tuple[Choice, ...] = ()
     feel: Mapping[str, object] = MappingProxyType({})
+    earlier: Stored = None
+
+    @property
+    def fallback(self) -> Stored:
+        return self.default if self.earlier is None else self.earlier
 
     @property
     def numbers(self) -> dict[str, int]:

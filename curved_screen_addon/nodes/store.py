@@ -52,7 +52,7 @@ class Store(ABC):
     def read(self, *names: str) -> list[Stored]:
         require_object(self.object)
         pairs = zip(map(self.port, names), self.slots(names), strict=True)
-        return [self.get(port, slot) if slot else port.default for port, slot in pairs]
+        return [self.get(port, slot) if slot else port.fallback for port, slot in pairs]
 
     def checked(self, values: Mapping[str, object]) -> dict[str, Stored]:
         return {name: self.port(name).checked(value) for name, value in values.items()}

@@ -139,12 +139,12 @@ def _give_defaults(tree: Any, ports: list[Port]) -> None:
         if isinstance(modifier, NodesModifier) and modifier.node_group == tree:
             for identifier, port in defaults.items():
                 write = set_menu if port.kind == "Menu" else set_input
-                write(modifier, identifier, port.encode(port.default))
+                write(modifier, identifier, port.encode(port.fallback))
     for user in filter(None, (*bpy.data.node_groups, *(each.node_tree for each in bpy.data.materials))):
         for node in (node for node in user.nodes if getattr(node, "node_tree", None) == tree):
             for socket in node.inputs:
                 if port := defaults.get(socket.identifier):
-                    socket.default_value = port.encode(port.default)  # type: ignore[union-attr]
+                    socket.default_value = port.encode(port.fallback)  # type: ignore[union-attr]
 
 
 def _add_socket(tree: Any, port: Port, direction: str, panel: Any) -> Any:

@@ -9,8 +9,8 @@ from ...host.family import remove_helper
 from ...nodes.modifier import Inputs, find_modifier
 from ...nodes.setting import Setting, View
 from ..deformable import remove_modifier, require_removable
-from ..groups.bend import AMOUNT, BEND, FACING, KEEP_RADIUS, RADIUS, VERTICAL_RADIUS
-from ..groups.divide import MAX_FACES, TOLERANCE
+from ..groups.bend import BEND
+from ..groups.ports import AMOUNT, FACING, KEEP_RADIUS, MAX_FACES, RADIUS, TOLERANCE, VERTICAL_RADIUS
 from .facing import checked_facing
 from .piece import followers_of, is_follower, is_holder, leader_of, require_leader
 

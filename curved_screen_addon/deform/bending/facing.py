@@ -7,7 +7,7 @@ import numpy as np
 from ...core.arrays import Array
 from ...core.errors import checked_choice
 from ...host.meshes import vectors
-from ..groups.bend import FACINGS
+from ..groups.ports import FACINGS
 
 # Sizes this close count as equal.
 _ALIKE = 1.1

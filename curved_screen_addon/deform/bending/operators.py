@@ -6,8 +6,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
 from ...host import ui
 from ...host.family import children_by_parent, topmost
-from ..groups.bend import RADIUS, VERTICAL_RADIUS
-from ..groups.divide import TOLERANCE
+from ..groups.ports import RADIUS, TOLERANCE, VERTICAL_RADIUS
 from .bend import Plan, carry_out, plan
 from .facade import is_bent, remove_bend
 from .piece import is_follower, is_holder

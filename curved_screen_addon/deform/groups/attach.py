@@ -10,10 +10,10 @@ from ...nodes.port import GEOMETRY, Port
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, clamped_input
 from ...screen.groups.link import linked_shape
-from .bend_geometry import DIVISION_PORTS, deform, in_own_space
-from .divide import TOLERANCE
+from .bend_geometry import deform, in_own_space
 from .divide_measure import Curve, on_domain
 from .divide_slice import inverse, product, transformed
+from .ports import DIVISION_PORTS, TOLERANCE, UPKEEP_PORTS
 
 # How near a joint counts as on it, as a share of the width.
 _ON_JOINT = 2e-5
@@ -117,9 +117,9 @@ FULL_CURVE = tuple(
 
 BENT = TreeSpec(
     "Curved Screen Attachment",
-    1,
+    2,
     "Bend geometry that is laid out on a flat screen with that screen",
-    (GEOMETRY, _SCREEN, *DIVISION_PORTS, *FULL_CURVE),
+    (GEOMETRY, _SCREEN, *DIVISION_PORTS, *FULL_CURVE, *UPKEEP_PORTS),
     _build_bent,
 )
 

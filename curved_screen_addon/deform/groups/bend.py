@@ -1,86 +1,75 @@
 """The reusable bend: a modifier, and a node group for users' own trees."""
 
-import math
 from collections.abc import Mapping
 
-from ...nodes.port import GEOMETRY, Choice, Port
+import numpy as np
+
+from ...core.arrays import Value
+from ...nodes.port import GEOMETRY
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, clamped_input, menu_input
-from .bend_geometry import DIVISION_PORTS, deform
-from .bend_parts import CURVATURE, MAPPING, SPACE, WARNINGS
-from .divide import TOLERANCE
-from .divide_measure import Curve
-
-_QUARTER = math.pi / 2
-# The turn that makes an object face -Y, as a screen does. Files store a facing by its place here.
-FACINGS = {
-    "-Y": (0.0, 0.0, 0.0),
-    "Y": (0.0, 0.0, 2 * _QUARTER),
-    "-X": (0.0, 0.0, _QUARTER),
-    "X": (0.0, 0.0, -_QUARTER),
-    "-Z": (-_QUARTER, 0.0, 0.0),
-    "Z": (_QUARTER, 0.0, 0.0),
-}
-
-RADIUS = Port(
-    "Radius", "Float", 2.0,
-    "Radius of the curve from side to side. Positive is concave, negative is convex, and 0 is flat",
-    low=-1e9, high=1e9, subtype="DISTANCE",
-)  # fmt: skip
-VERTICAL_RADIUS = RADIUS._replace(
-    name="Vertical Radius",
-    default=0.0,
-    description="Radius of the curve from bottom to top. Positive is concave, negative convex, 0 flat",
-)
-AMOUNT = Port(
-    "Amount", "Float", 1.0,
-    "How much of the curve is applied. Animate this to go from flat to curved",
-    low=0, high=1, subtype="FACTOR",
-)  # fmt: skip
-FACING = Port(
-    "Facing", "Menu", "-Y", "The object's own axis that points at the viewer",
-    choices=tuple(Choice(axis, axis, f"The object's own {axis} axis points at the viewer") for axis in FACINGS),
-)  # fmt: skip
-KEEP_RADIUS = Port(
-    "Keep Radius", "Bool", True,
-    "Scaling widens the object along the same circle, instead of stretching the circle",
-)  # fmt: skip
-ORIGIN = Port("Origin", "Object", description="Bend about this object's origin and axes, instead of its own")
+from . import ports
+from .bend_geometry import deform
+from .bend_parts import CURVATURE, MAPPING, WARNINGS
+from .bend_space import SPACE
+from .divide_measure import Curve, Span
 
 
 def _build(graph: Graph) -> Mapping[str, Socket]:
-    with graph.frame("Flat space: scaled, about the origin, facing -Y"):
-        inputs = {name: graph.input(name) for name in ("Keep Radius", "Origin")}
-        to_flat = SPACE.call(graph, {**inputs, "Turn": menu_input(graph, FACING, "ROTATION", FACINGS)})[
-            "To Flat"
-        ]
-    with graph.frame("Curvature"):
+    with graph.frame("Flat space: scaled, about the center, facing -Y, with the curve along X"):
+        geometry = graph.add("GeometryNodeRealizeInstances", {0: graph.input("Geometry")})
+        inputs = {
+            **{
+                name: graph.input(name)
+                for name in ("Keep Radius", "Origin", "Arch", "Middle", "Direction", "Radius")
+            },
+            "Turn": menu_input(graph, ports.FACING, "ROTATION", ports.FACINGS),
+            "Centered": menu_input(graph, ports.CENTER, "BOOLEAN", {"ORIGIN": False, "MIDDLE": True}),
+            "Cone": clamped_input(graph, ports.CONE),
+        }
+        space = SPACE.call(graph, {**inputs, "Geometry": geometry})
+    with graph.frame("Curvature and limits"):
         full, full_vertical = (
-            CURVATURE.call(graph, {"Radius": graph.input(port.name)})[0] for port in (RADIUS, VERTICAL_RADIUS)
+            CURVATURE.call(graph, {"Radius": graph.input(name)})[0] for name in ("Radius", "Vertical Radius")
         )
-        amount = clamped_input(graph, AMOUNT)
+        amount = clamped_input(graph, ports.AMOUNT)
+        start, end = (graph.input(port.name) for port in ports.LIMITS)
+        limits = Span(graph.input("Use Limits"), np.minimum(start, end), np.maximum(start, end))
         settings = {
-            "To Flat": to_flat,
+            "To Flat": space["To Flat"],
             "Curvature": full * amount,
             "Vertical Curvature": full_vertical * amount,
+            **limits.sockets(),
         }
-    with graph.frame("Prepare"):
-        geometry = graph.add("GeometryNodeRealizeInstances", {0: graph.input("Geometry")})
-        geometry = WARNINGS.call(graph, {"Geometry": geometry, **settings})[0]
-        # Divided for the full curve, so that the vertices stay while Amount is animated.
-        curve = Curve(to_flat, full, full_vertical, clamped_input(graph, TOLERANCE))
+    with graph.frame("Divided for the full curve, so that the vertices stay while it is animated"):
+        geometry = WARNINGS.call(graph, {"Geometry": geometry, "Reversed": start > end, **settings})[0]
+        curve = Curve(space["To Flat"], full, full_vertical, clamped_input(graph, ports.TOLERANCE))
+        span = _widened(graph, limits, *(graph.input(port.name) for port in ports.SWEPT))
 
     def mapping(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
-        bent = MAPPING.call(graph, {"Position": position, "Normal": normal, **settings})
+        bent = MAPPING.call(
+            graph, {"Position": position, "Normal": normal, "To Bent": space["To Bent"], **settings}
+        )
         return bent["Position"], bent["Normal"]
 
-    return {"Geometry": deform(graph, geometry, curve, mapping)}
+    return {"Geometry": deform(graph, geometry, curve, mapping, span=span)}
+
+
+def _widened(graph: Graph, limits: Span, start: Value, end: Value) -> Span:
+    is_swept = start < end
+    return limits._replace(
+        low=graph.switch(is_swept, np.minimum(start, limits.low), limits.low),
+        high=graph.switch(is_swept, np.maximum(end, limits.high), limits.high),
+    )
 
 
 BEND = TreeSpec(
     "Curved Screen Bend",
-    1,
+    2,
     "Bend geometry round a circle of a given radius",
-    (GEOMETRY, RADIUS, AMOUNT, VERTICAL_RADIUS, FACING, KEEP_RADIUS, ORIGIN, *DIVISION_PORTS),
+    (
+        GEOMETRY, ports.RADIUS, ports.AMOUNT, ports.VERTICAL_RADIUS, ports.FACING, ports.KEEP_RADIUS, ports.ORIGIN,
+        *ports.DIVISION_PORTS, *ports.SHAPE_PORTS, *ports.UPKEEP_PORTS, *ports.SWEPT, ports.MIDDLE,
+    ),
     _build,
-)
+)  # fmt: skip

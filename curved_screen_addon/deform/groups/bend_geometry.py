@@ -2,29 +2,30 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from ...core.arrays import Value
 from ...host.versions.mesh import CAN_SET_NORMALS
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import clamped_input
-from .bend_normals import NORMALS
-from .divide import DIVIDE, MAX_FACES, SUBDIVIDE, TOLERANCE
+from .bend_normals import NORMALS, has_attribute
+from .divide import DIVIDE
 from .divide_lines import LAYER_SPACE, LINES
-from .divide_measure import Curve
+from .divide_measure import Curve, Span
 from .divide_slice import inverse, join
-
-DIVISION_PORTS = (TOLERANCE, MAX_FACES, SUBDIVIDE)
+from .ports import MAX_ANGLE, MAX_FACES, TIGHTEST
 
 # From a position and a normal to the curved ones.
 Mapping = Callable[[Socket, Socket], tuple[Socket, Socket]]
 
 
-def in_own_space(to_flat: Socket, mapping: Mapping) -> Mapping:
-    """A mapping of flat space, as one of the object's space."""
+def in_own_space(to_flat: Socket, mapping: Mapping, to_bent: Socket | None = None) -> Mapping:
+    """A mapping of flat space, as one of the object's space. It leads back by the inverse of either matrix."""
+    back = to_flat if to_bent is None else to_bent
 
     def there_and_back(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
-        from_flat = inverse(to_flat)
-        position, normal = mapping(_carry(position, to_flat), _carry_normal(normal, from_flat))
-        return _carry(position, from_flat), _carry_normal(normal, to_flat)
+        position, normal = mapping(carry(position, to_flat), _carry_normal(normal, inverse(to_flat)))
+        return carry(position, inverse(back)), _carry_normal(normal, back)
 
     return there_and_back
 
@@ -34,37 +35,48 @@ def deform(
     geometry: Socket,
     curve: Curve,
     mapping: Mapping,
-    creases: Value = None,
+    creases: Socket | None = None,
     is_creased: Value = False,
+    span: Span | None = None,
 ) -> Socket:
-    """The group needs `DIVISION_PORTS`. `creases` are points at whose flat X the mapping has a corner."""
-    with graph.frame("Divide what is too coarse"):
+    """The group needs `DIVISION_PORTS` and `UPKEEP_PORTS`. `creases` are points at whose flat X there is a corner."""
+    with graph.frame("Divide what is too coarse, for the tightest curve of all keyframes"):
         parts = graph.node("GeometryNodeSeparateComponents", {0: geometry})
         own = graph.add("GeometryNodeInputPosition")
-        settings = {"To Flat": curve.to_flat, **curve.sockets()}
-        limits = {"Max Faces": clamped_input(graph, MAX_FACES), "Subdivide": graph.input("Subdivide")}
+        k, k_vertical = (
+            np.where(abs(keyed := graph.input(port.name)) >= np.abs(now) * 0.9999, keyed, now)
+            for port, now in zip(TIGHTEST, (curve.k, curve.k_vertical), strict=True)
+        )
+        curve = curve._replace(k=k, k_vertical=k_vertical, max_angle=clamped_input(graph, MAX_ANGLE))
+        settings = {"To Flat": curve.to_flat, **curve.sockets(), **(span.sockets() if span else {})}
+        budget = graph.switch(graph.input("Keep Vertices"), 0, clamped_input(graph, MAX_FACES))
+        limits = {"Max Faces": budget, "Subdivide": graph.input("Subdivide")}
         divided = DIVIDE.call(graph, {"Mesh": parts["Mesh"], "Creases": creases, **settings, **limits})
         curves = LINES.call(graph, {"Lines": parts["Curve"], "Position": own, **settings})[0]
     with graph.frame("Bend"):
         position, normal = mapping(own, divided["Normal"])
+        inputs = {"Source": parts["Mesh"], "Normal": normal, "Creased": is_creased, "Position": position}
         mesh = divided["Mesh"]
-        if CAN_SET_NORMALS:
-            inputs = {"Mesh": mesh, "Source": parts["Mesh"], "Normal": normal, "Creased": is_creased}
-            mesh = NORMALS.call(graph, inputs)[0]
-        moved = _moved(join(mesh, curves, parts["Point Cloud"]), position)
+        mesh = NORMALS.call(graph, {"Mesh": mesh, **inputs})[0] if CAN_SET_NORMALS else _moved(mesh, position)
+        others = _moved(join(curves, parts["Point Cloud"]), position)
+    with graph.frame("For Generated coordinates, Blender runs this again on a mesh without rest positions"):
+        # So does Apply Modifier, which only a render can be told from.
+        is_asked = graph.input("Keep Generated") & ~graph.add("GeometryNodeIsViewport")
+        is_second_run = graph.switch(is_asked, ~has_attribute(parts["Mesh"], "rest_position"), False)
+        mesh = graph.switch(is_second_run, divided["Mesh"], mesh)
     with graph.frame("The same for Grease Pencil, whose layers have spaces of their own"):
         layer = LAYER_SPACE.call(graph, {"Grease Pencil": parts["Grease Pencil"]})[0]
-        point = _carry(own, layer)
+        point = carry(own, layer)
         strokes = LINES.call(graph, {"Lines": parts["Grease Pencil"], "Position": point, **settings})[0]
-        strokes = _moved(strokes, _carry(mapping(point, divided["Normal"])[0], inverse(layer)))
-        return join(moved, strokes, parts["Volume"])
+        strokes = _moved(strokes, carry(mapping(point, divided["Normal"])[0], inverse(layer)))
+        return join(mesh, others, strokes, parts["Volume"])
 
 
 def _moved(geometry: Socket, position: Socket) -> Socket:
     return geometry.graph.add("GeometryNodeSetPosition", {"Geometry": geometry, "Position": position})
 
 
-def _carry(position: Socket, matrix: Socket) -> Socket:
+def carry(position: Socket, matrix: Socket) -> Socket:
     return position.graph.add("FunctionNodeTransformPoint", {"Vector": position, "Transform": matrix})
 
 

@@ -1,20 +1,21 @@
 """The small groups that the bend is made of."""
 
 import math
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from ...core import bend
 from ...core.arrays import Value
+from ...host.versions.nodes import without_radius
 from ...nodes.port import GEOMETRY, Port
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
 from .bend_geometry import in_own_space
-from .divide_slice import inverse, product, transformed
+from .bend_space import TO_BENT, TO_FLAT
+from .divide_measure import SPAN_PORTS, Span
+from .divide_slice import transformed
 
-_TO_FLAT = Port("To Flat", "Matrix", description="From the object's space into the one that is bent")
 _CURVATURES = (Port("Curvature", "Float", 0.5, "One over the radius"), Port("Vertical Curvature"))
 
 
@@ -40,7 +41,7 @@ def _build_point(graph: Graph) -> Mapping[str, Socket]:
         }
 
 
-def _swapped(graph: Graph, vector: Value) -> bend.Triple:
+def _swapped(graph: Graph, vector: Iterable[Value]) -> bend.Triple:
     """With the depth axis and Y exchanged. A switch on a single value takes no time."""
     (x, y, z), along_x, along_z = vector, graph.input("Depth Is X"), graph.input("Depth Is Z")
     return (
@@ -53,7 +54,7 @@ def _swapped(graph: Graph, vector: Value) -> bend.Triple:
 _VECTORS = (Port("Position", "Vector"), Port("Normal", "Vector", description="Of any length"))
 BEND_POINT = TreeSpec(
     "Bend Point",
-    1,
+    2,
     "Wrap a point and its normal round a circle that touches the XZ plane at the origin",
     (
         *_VECTORS,
@@ -67,21 +68,47 @@ BEND_POINT = TreeSpec(
 )
 
 
+def _build_limited(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("Curved between the limits, and straight on outside them"):
+        (x, y, z), (a, b, c) = graph.input("Position"), graph.input("Normal")
+        settings = [graph.input(port.name) for port in (*_CURVATURES, *SPAN_PORTS[1:])]
+        position = graph.vector(bend.limited((x, y, z), *settings))
+    with graph.frame("Its normal"):
+        return {
+            "Position": position,
+            "Normal": graph.vector(bend.limited_normal((a, b, c), (x, y, z), *settings)),
+        }
+
+
+LIMITED_POINT = TreeSpec(
+    "Bend Limited Point",
+    1,
+    "Wrap a point and its normal round a circle, between two values of X",
+    (*_VECTORS, *_CURVATURES, *SPAN_PORTS[1:]),
+    _build_limited,
+    outputs=_VECTORS,
+    is_modifier=False,
+)
+
+
 def _build_mapping(graph: Graph) -> Mapping[str, Socket]:
-    def bend_point(settings: Mapping[str, Value], position: Socket, normal: Socket) -> tuple[Socket, Socket]:
-        bent = BEND_POINT.call(graph, {"Position": position, "Normal": normal, **settings})
-        return bent["Position"], bent["Normal"]
+    def in_flat_space(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
+        inputs = {"Position": position, "Normal": normal, **curvatures}
+        whole = BEND_POINT.call(graph, inputs)
+        part = LIMITED_POINT.call(graph, {**inputs, "Low": span.low, "High": span.high})
+        return graph.switch(span.is_used, part[0], whole[0]), graph.switch(span.is_used, part[1], whole[1])
 
     with graph.frame("Into flat space, round the circle, and back"):
-        to_flat, vectors = graph.input("To Flat"), (graph.input("Position"), graph.input("Normal"))
+        to_flat, span = graph.input("To Flat"), Span.of(graph)
+        vectors = {port.name: graph.input(port.name) for port in _VECTORS}
         curvatures = {port.name: graph.input(port.name) for port in _CURVATURES}
-        general = in_own_space(to_flat, partial(bend_point, curvatures))(*vectors)
+        general = in_own_space(to_flat, in_flat_space, graph.input("To Bent"))(*vectors.values())
     with graph.frame("Twice as fast, where the axes only change places"):
         is_plain, settings = _without_matrices(graph, to_flat, curvatures)
-        fast = bend_point(settings, *vectors)
+        fast = BEND_POINT.call(graph, {**vectors, **settings})
         return {
-            port.name: graph.switch(is_plain, fast[index], general[index])
-            for index, port in enumerate(_VECTORS)
+            name: graph.switch(is_plain & ~span.is_used, fast[name], general[index])
+            for index, name in enumerate(vectors)
         }
 
 
@@ -107,38 +134,11 @@ def _without_matrices(
 
 MAPPING = TreeSpec(
     "Bend Mapping",
-    1,
+    2,
     "Bend a point and its normal that are given in the object's space",
-    (*_VECTORS, _TO_FLAT, *_CURVATURES),
+    (*_VECTORS, TO_FLAT, *_CURVATURES, TO_BENT, *SPAN_PORTS),
     _build_mapping,
     outputs=_VECTORS,
-    is_modifier=False,
-)
-
-
-def _build_space(graph: Graph) -> Mapping[str, Socket]:
-    with graph.frame("The origin in this object's space. Without one, the identity"):
-        origin = graph.node(
-            "GeometryNodeObjectInfo", {"Object": graph.input("Origin")}, transform_space="RELATIVE"
-        )["Transform"]
-    with graph.frame("Its scale in the world. A negative one must not turn concave into convex"):
-        own = graph.node("GeometryNodeObjectInfo", {"Object": graph.add("GeometryNodeSelfObject")})[
-            "Transform"
-        ]
-        scale = graph.node("FunctionNodeSeparateTransform", {0: product(own, origin)})["Scale"]
-        scale = graph.switch(graph.input("Keep Radius"), abs(scale), (1.0, 1.0, 1.0))
-    with graph.frame("Scale, then turn"):
-        placed = graph.add("FunctionNodeCombineTransform", {"Rotation": graph.input("Turn"), "Scale": scale})
-        return {"To Flat": product(placed, inverse(origin))}
-
-
-SPACE = TreeSpec(
-    "Bend Space",
-    1,
-    "The matrix into the space that is bent",
-    (Port("Turn", "Rotation"), Port("Keep Radius", "Bool"), Port("Origin", "Object")),
-    _build_space,
-    outputs=(_TO_FLAT,),
     is_modifier=False,
 )
 
@@ -164,12 +164,15 @@ def _build_warnings(graph: Graph) -> Mapping[str, Socket]:
         geometry, to_flat = graph.input("Geometry"), graph.input("To Flat")
         curvatures: list[Value] = [graph.input(port.name) for port in _CURVATURES]
         k, k_vertical = curvatures
-        corners = graph.add("GeometryNodeBoundBox", {0: geometry})
+        corners = graph.add("GeometryNodeBoundBox", {0: geometry, **without_radius()})
         box = graph.node("GeometryNodeBoundBox", {0: transformed(corners, to_flat)})
-        (width, _, height), (_, front, _), (_, back, _) = box["Max"] - box["Min"], box["Min"], box["Max"]
+        (left, front, bottom), (right, back, top) = box["Min"], box["Max"]
+        left, right = Span.of(graph).overlap(left, right)
+        width, height = np.maximum(right - left, 0), top - bottom
         angle = np.maximum(abs(k * width), abs(k_vertical * height))
         depth = np.minimum(np.minimum(k * front, k * back), np.minimum(k_vertical * front, k_vertical * back))
         for is_suspect, message in (
+            (graph.input("Limited") & graph.input("Reversed"), "The limits are in the wrong order"),
             (angle > math.tau * 1.0001, "It wraps more than 360° and overlaps itself: raise the radius"),
             (
                 depth < -1.0001,
@@ -182,9 +185,9 @@ def _build_warnings(graph: Graph) -> Mapping[str, Socket]:
 
 WARNINGS = TreeSpec(
     "Bend Warnings",
-    1,
+    2,
     "Warn of a shape that is possible but suspect",
-    (GEOMETRY, _TO_FLAT, *_CURVATURES),
+    (GEOMETRY, TO_FLAT, *_CURVATURES, *SPAN_PORTS, Port("Reversed", "Bool")),
     _build_warnings,
     is_modifier=False,
 )

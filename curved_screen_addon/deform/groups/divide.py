@@ -8,11 +8,13 @@ import numpy as np
 from ...core.arrays import Value
 from ...host.versions.mesh import CAN_SET_NORMALS
 from ...nodes.port import Port
-from ...nodes.tracer import Graph, Socket
+from ...nodes.tracer import Graph, Outputs, Socket
 from ...nodes.tree import TreeSpec
 from .divide_measure import (
     CURVE_PORTS,
+    LATER_PORTS,
     Curve,
+    Span,
     coarsest,
     coarsest_edge,
     face_extent,
@@ -22,6 +24,7 @@ from .divide_measure import (
     statistic,
 )
 from .divide_slice import SLICE, capture, join, product
+from .ports import MAX_FACES, SUBDIVIDE
 
 MOST_CUTS = 2048
 # Up to this many faces, an even grid costs no more than slices do.
@@ -30,18 +33,18 @@ _FEW_FACES = 2048
 _SLACK = 1.02
 
 
-def _sizes(mesh: Socket) -> Value:
+def _sizes(mesh: Socket) -> Outputs:
     return mesh.graph.node("GeometryNodeAttributeDomainSize", {0: mesh})
 
 
 def _build(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Keep the shading"):
         source, budget = graph.input("Mesh"), graph.input("Max Faces")
-        curve = Curve(graph.input("To Flat"), *(graph.input(port.name) for port in CURVE_PORTS))
+        curve = Curve.of(graph)
         has_room = _sizes(source)["Face Count"] < budget
         normal = graph.add("GeometryNodeInputNormal")
         if CAN_SET_NORMALS:
-            mesh, kept_normal = capture(source, normal, "VECTOR", "CORNER")
+            mesh, kept_normal = capture(source, "VECTOR", "CORNER", normal)
         else:
             mesh = _smooth_between_edges(source)
             source, kept_normal = graph.switch(has_room, mesh, source), normal
@@ -64,9 +67,12 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         is_grid = (even_faces <= crossings * 8) & ((even_faces <= budget) | (crossings > budget))
         is_cheap = graph.switch(even_faces <= _FEW_FACES, True, is_grid)
         is_forced = graph.input("Subdivide") | (_sizes(mesh)["Face Count"] < 1)
-        is_even = graph.switch(is_forced, True, is_cheap & (creases < 1))
+        is_even = graph.switch(is_forced, True, is_cheap & (creases < 1) & ~graph.input("Limited"))
     with graph.frame("Subdivide instead, or what slicing leaves too long"):
-        levels = graph.switch(is_even, levels, _levels(coarsest_edge(sliced, curve, "Pieces") / _SLACK))
+        x, _, _ = curve.flat()
+        left, right = Span.of(graph).overlap(x, x)
+        left_over = coarsest_edge(sliced, curve, "Pieces", left <= right)
+        levels = graph.switch(is_even, levels, _levels(left_over / _SLACK))
         mesh = graph.switch(is_even, mesh, sliced)
         corners = np.maximum(_sizes(mesh)["Face Corner Count"], _sizes(mesh)["Edge Count"])
         affordable = np.maximum(np.floor(np.log2(budget / corners) / 2) + 1, 0)
@@ -113,7 +119,7 @@ def _triangulate_concave(mesh: Socket) -> Socket:
     return graph.add("GeometryNodeTriangulate", {"Mesh": mesh, "Selection": dents > 0}, quad_method="BEAUTY")
 
 
-def _reach_after_subdividing(point: Value, extent: Value) -> Value:
+def _reach_after_subdividing(point: Socket, extent: Socket) -> Value:
     """Subdividing halves a rectangle's extent, but less so at the tip of a triangle or across an n-gon."""
     at_tip: Value = abs(side(point, 1) + side(point, -1))
     return np.maximum(np.maximum(at_tip, abs(point - on_domain(point, "FACE")) * 2), extent)
@@ -123,42 +129,43 @@ def _levels(pieces: Value) -> Value:
     return np.ceil(np.log2(np.maximum(pieces, 1)))
 
 
-def _slice(graph: Graph, mesh: Socket, curve: Curve, extent: Value, budget: Value) -> tuple[Socket, Value]:
+def _slice(graph: Graph, mesh: Socket, curve: Curve, extent: Socket, budget: Socket) -> tuple[Socket, Socket]:
     """The sliced mesh, and about how often the slices would cross without a budget."""
     with graph.frame("As many slices as the tolerance needs and Max Faces allows"):
         density = coarsest(mesh, curve, extent, "Density")
-        across, _, up = extent * density
+        box = statistic(mesh, curve.flat(), "POINT")
+        (first, _, bottom), (last, _, top) = box["Min"], box["Max"]
+        left, right = Span.of(graph).overlap(first, last)
+        width, (wide, _, high), (per_width, _, per_height) = np.maximum(right - left, 0), extent, density
+        across, up = np.minimum(wide, width) * per_width, high * per_height
         # With a share s of the cuts, a face becomes about (1 + s·across)·(1 + s·up) faces.
         linear, square, _ = statistic(mesh, graph.vector((across + up, across * up, 0)), "FACE")["Sum"]
         room = np.maximum(budget - _sizes(mesh)["Face Count"], 0) * 0.8
         share = np.minimum(2 * room / (linear + np.sqrt(linear * linear + 4 * square * room)), 1)
-        box = statistic(mesh, curve.flat(), "POINT")
-        counts = np.minimum(np.ceil(box["Range"] * density * share), MOST_CUTS)
+    with graph.frame("A cut at each limit that lies within the mesh"):
+        index, margin = graph.add("GeometryNodeInputIndex"), (last - first) * 1e-5
+        limit = graph.switch(index > 0, right, left)
+        limits = graph.add("GeometryNodePoints", {"Count": 2, "Position": (limit, 0, 0)})
+        is_outside = (limit < first + margin) | (limit > last - margin)
+        limits = graph.add("GeometryNodeDeleteGeometry", {"Geometry": limits, "Selection": is_outside})
     with graph.frame("Slice across, then up"):
-        for axis, turn in ((0, (0.0, -math.pi / 2, 0.0)), (2, (0.0, 0.0, 0.0))):
-            start, length, count = (tuple(vector)[axis] for vector in (box["Min"], box["Range"], counts))
-            place = start + (graph.add("GeometryNodeInputIndex") + 1) * (length / count)
-            cuts = graph.add(
-                "GeometryNodePoints", {"Count": np.maximum(count - 1, 0), "Position": (place, 0, 0)}
-            )
-            if axis == 0:
-                cuts = join(cuts, graph.input("Creases"))
+        for start, length, per_length, turn, others in (
+            (left, width, per_width, (0.0, -math.pi / 2, 0.0), [graph.input("Creases"), limits]),
+            (bottom, top - bottom, per_height, (0.0, 0.0, 0.0), []),
+        ):
+            count = np.minimum(np.ceil(length * per_length * share), MOST_CUTS)
+            inputs = {
+                "Count": np.maximum(count - 1, 0),
+                "Position": (start + (index + 1) * (length / count), 0, 0),
+            }
+            cuts = graph.add("GeometryNodePoints", inputs)
+            cuts = join(cuts, *others) if others else cuts
             level = product(graph.add("FunctionNodeCombineTransform", {"Rotation": turn}), curve.to_flat)
             mesh = SLICE.call(graph, {"Mesh": mesh, "Transform": level, "Cuts": cuts})["Mesh"]
     return mesh, square
 
 
-TOLERANCE = Port(
-    "Tolerance", "Float", 0.001,
-    "Coarse geometry is divided until it is this close to the curve",
-    low=1e-7, high=1e6, subtype="DISTANCE", panel="Division",
-)  # fmt: skip
-MAX_FACES = Port(
-    "Max Faces", "Int", 250_000,
-    "Division stops at this many faces. A mesh that has more already is bent as it is",
-    low=0, high=10_000_000, panel="Division",
-)  # fmt: skip
-SUBDIVIDE = Port(
+DIVIDE = Port(
     "Subdivide", "Bool", False,
     "Always divide evenly, never into slices. Makes more faces, but carries vertex colors, "
     "vertex groups and other vertex attributes over to the new vertices",
@@ -167,7 +174,7 @@ SUBDIVIDE = Port(
 
 DIVIDE = TreeSpec(
     "Bend Divide",
-    1,
+    2,
     "Divide a coarse mesh, so that it can follow a curve",
     (
         Port("Mesh", "Geometry"),
@@ -176,6 +183,7 @@ DIVIDE = TreeSpec(
         MAX_FACES._replace(panel=""),
         SUBDIVIDE._replace(panel=""),
         Port("Creases", "Geometry", description="A point cloud. The mesh is also cut at each point's X"),
+        *LATER_PORTS,
     ),
     _build,
     outputs=(Port("Mesh", "Geometry"), Port("Normal", "Vector", description="As it was before dividing")),

@@ -4,30 +4,39 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...core.arrays import Value
 from ...nodes.port import Port
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
 from .divide import MOST_CUTS
-from .divide_measure import CURVE_PORTS, Curve, at_index
+from .divide_measure import CURVE_PORTS, LATER_PORTS, Curve, Span, at_index
 
 
 def _build_lines(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Into straight segments, and those into short ones"):
-        curve = Curve(graph.input("To Flat"), *(graph.input(port.name) for port in CURVE_PORTS))
+        curve = Curve.of(graph)
         lines = graph.add("GeometryNodeResampleCurve", {"Curve": graph.input("Lines")}, mode="EVALUATED")
         point = curve.flat(graph.input("Position"))
         following = graph.node("GeometryNodeOffsetPointInCurve", {"Offset": 1})["Point Index"]
-        pieces: Value = curve.spacing(point, at_index(point, following, "POINT"))["Pieces"]
-        cuts = np.minimum(np.floor(pieces), MOST_CUTS)
+        end = at_index(point, following, "POINT")
+        cuts = np.minimum(np.floor(curve.spacing(point, end)["Pieces"]), MOST_CUTS)
+    with graph.frame("None outside the limits"):
+        (x, _, _), (next_x, _, _) = point, end
+        left, right = Span.of(graph).overlap(np.minimum(x, next_x), np.maximum(x, next_x))
+        cuts = cuts * ((left <= right) | (abs(graph.input("Vertical Curvature")) > 0))
         return {"Lines": graph.add("GeometryNodeSubdivideCurve", {"Curve": lines, "Cuts": cuts})}
 
 
 LINES = TreeSpec(
     "Bend Divide Lines",
-    1,
+    2,
     "Divide curves or strokes, so that they can follow a curve",
-    (Port("Lines", "Geometry"), Port("Position", "Vector"), Port("To Flat", "Matrix"), *CURVE_PORTS),
+    (
+        Port("Lines", "Geometry"),
+        Port("Position", "Vector"),
+        Port("To Flat", "Matrix"),
+        *CURVE_PORTS,
+        *LATER_PORTS,
+    ),
     _build_lines,
     outputs=(Port("Lines", "Geometry"),),
     is_modifier=False,

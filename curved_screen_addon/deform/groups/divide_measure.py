@@ -1,5 +1,6 @@
 """How finely geometry has to be divided to stay within a tolerance of its bent shape."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -17,14 +18,18 @@ CURVE_PORTS = (
     Port("Vertical Curvature", "Float", 0.0, "One over the vertical radius"),
     Port("Tolerance", "Float", 0.001, subtype="DISTANCE"),
 )
+_ANGLE = Port("Max Angle", "Float", math.tau, subtype="ANGLE")
+SPAN_PORTS = (Port("Limited", "Bool"), Port("Low"), Port("High"))
+# Groups that divide take these after their first inputs.
+LATER_PORTS = (_ANGLE, *SPAN_PORTS)
 
 
 def _build_spacing(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Away from the surface, a curve is longer or shorter"):
         settings: list[Value] = [graph.input(port.name) for port in CURVE_PORTS]
         k, k_vertical, tolerance = settings
-        start: Value = graph.input("Start")
-        end: Value = graph.input("End")
+        start = graph.input("Start")
+        end = graph.input("End")
         (_, y0, z0), (_, y1, z1) = start, end
         height = np.maximum(abs(z0), abs(z1))
         sag = np.minimum(abs(k_vertical) * height * height / 2, 2 / abs(nonzero(k_vertical)))
@@ -34,28 +39,53 @@ def _build_spacing(graph: Graph) -> Mapping[str, Socket]:
         tolerance = np.where(abs(k * k_vertical) > FLAT, tolerance / 2, tolerance)
         span = abs(end - start)
         width, depth, height = span
-        across = _density(k, stretch, depth / width, tolerance)
-        up = _density(k_vertical, stretch_vertical, depth / height, tolerance)
+        angle = graph.input("Max Angle")
+        across = _density(k, stretch, depth / width, tolerance, angle)
+        up = _density(k_vertical, stretch_vertical, depth / height, tolerance, angle)
         pieces = span * graph.vector((across, 0, up))
         wide, _, high = pieces
         needed = graph.vector((across * (wide > 1), 0, up * (high > 1)))
         return {"Pieces": np.maximum(wide, high), "Density": needed}
 
 
-def _density(k: Value, stretch: Value, slope: Value, tolerance: Value) -> Value:
+def _density(k: Value, stretch: Value, slope: Value, tolerance: Value, angle: Value) -> Value:
     """A line that runs into the depth becomes a spiral, which strays further from its chord than an arc."""
-    return 1 / longest_step(k * np.sqrt(stretch * stretch + 4 * slope * slope), tolerance)
+    step = longest_step(k * np.sqrt(stretch * stretch + 4 * slope * slope), tolerance)
+    return np.maximum(1 / step, abs(k) / angle)
 
 
 SPACING = TreeSpec(
     "Bend Spacing",
-    1,
+    2,
     "Into how many pieces a straight line must be cut before it is bent",
-    (Port("Start", "Vector"), Port("End", "Vector"), *CURVE_PORTS),
+    (Port("Start", "Vector"), Port("End", "Vector"), *CURVE_PORTS, _ANGLE),
     _build_spacing,
     outputs=(Port("Pieces"), Port("Density", "Vector", description="Cuts per length, where any are needed")),
     is_modifier=False,
 )
+
+
+class Span(NamedTuple):
+    """The values of flat X between which the curve runs, if it is limited."""
+
+    is_used: Socket
+    low: Value
+    high: Value
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Span":
+        return cls(*(graph.input(port.name) for port in SPAN_PORTS))
+
+    def sockets(self) -> dict[str, Value]:
+        return {port.name: value for port, value in zip(SPAN_PORTS, self, strict=True)}
+
+    def overlap(self, left: Value, right: Value) -> tuple[Socket, Socket]:
+        """The part of a range that is curved. Its ends are in the wrong order if there is none."""
+        switch = self.is_used.graph.switch
+        return (
+            switch(self.is_used, np.maximum(left, self.low), left),
+            switch(self.is_used, np.minimum(right, self.high), right),
+        )
 
 
 class Curve(NamedTuple):
@@ -65,22 +95,27 @@ class Curve(NamedTuple):
     k: Value
     k_vertical: Value
     tolerance: Value
+    max_angle: Value = math.tau
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Curve":
+        return cls(graph.input("To Flat"), *(graph.input(port.name) for port in (*CURVE_PORTS, _ANGLE)))
 
     def sockets(self) -> dict[str, Value]:
-        return {port.name: value for port, value in zip(CURVE_PORTS, self[1:], strict=True)}
+        return {port.name: value for port, value in zip((*CURVE_PORTS, _ANGLE), self[1:], strict=True)}
 
     def flat(self, position: Socket | None = None) -> Socket:
         graph = self.to_flat.graph
         position = graph.add("GeometryNodeInputPosition") if position is None else position
         return graph.add("FunctionNodeTransformPoint", {"Vector": position, "Transform": self.to_flat})
 
-    def spacing(self, start: Socket, end: Socket) -> Outputs:
-        return SPACING.call(start.graph, {"Start": start, "End": end, **self.sockets()})
+    def spacing(self, start: Value, end: Value) -> Outputs:
+        return SPACING.call(self.to_flat.graph, {"Start": start, "End": end, **self.sockets()})
 
 
-def statistic(geometry: Socket, field: Socket, domain: str) -> Value:
+def statistic(geometry: Socket, field: Socket, domain: str, selection: Socket | None = None) -> Outputs:
     kind = "FLOAT_VECTOR" if field.socket.type == "VECTOR" else "FLOAT"
-    inputs = {"Geometry": geometry, "Attribute": field}
+    inputs = {"Geometry": geometry, "Attribute": field, "Selection": selection}
     return geometry.graph.node("GeometryNodeAttributeStatistic", inputs, data_type=kind, domain=domain)
 
 
@@ -105,20 +140,20 @@ def face_extent(point: Socket) -> Socket:
     return on_domain(on_domain(abs(side(point, 1)), "CORNER"), "FACE") * (corners / 2)
 
 
-def coarsest_edge(mesh: Socket, curve: Curve, figure: str) -> Value:
+def coarsest_edge(mesh: Socket, curve: Curve, figure: str, selection: Socket | None = None) -> Socket:
     """The largest "Pieces" or "Density" of any edge."""
     ends = mesh.graph.node("GeometryNodeInputMeshEdgeVertices")
     spacing = curve.spacing(curve.flat(ends["Position 1"]), curve.flat(ends["Position 2"]))
-    return statistic(mesh, spacing[figure], "EDGE")["Max"]
+    return statistic(mesh, spacing[figure], "EDGE", selection)["Max"]
 
 
-def coarsest(mesh: Socket, curve: Curve, extent: Socket, figure: str) -> Value:
+def coarsest(mesh: Socket, curve: Curve, extent: Value, figure: str) -> Socket:
     """The same of any edge or face: a face can be `extent` across though its edges are short."""
     spacing = curve.spacing(curve.flat(), curve.flat() + extent * (1.0, 0.0, 1.0))
     return np.maximum(coarsest_edge(mesh, curve, figure), statistic(mesh, spacing[figure], "CORNER")["Max"])
 
 
-def most_pieces(mesh: Socket, curve: Curve) -> Value:
+def most_pieces(mesh: Socket, curve: Curve) -> Socket:
     """An upper bound on `coarsest`, at a fraction of its cost: the longest reach, in the worst place."""
     graph = mesh.graph
     ends = graph.node("GeometryNodeInputMeshEdgeVertices")

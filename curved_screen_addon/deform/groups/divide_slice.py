@@ -29,12 +29,15 @@ def inverse(matrix: Socket) -> Socket:
     return matrix.graph.add("FunctionNodeInvertMatrix", {0: matrix})
 
 
-def capture(geometry: Socket, field: Value, kind: str, domain: str) -> tuple[Socket, Socket]:
+def capture(geometry: Socket, kind: str, domain: str, *fields: Value) -> list[Socket]:
+    """The geometry, and each field as it is now."""
     graph = geometry.graph
     node = graph.new_node("GeometryNodeCaptureAttribute", domain=domain)
-    node.capture_items.new(kind, "Captured")
-    graph.connect(node, {"Geometry": geometry, "Captured": field})
-    return Socket(graph, node.outputs["Geometry"]), Socket(graph, node.outputs["Captured"])
+    named = {f"Field {place}": field for place, field in enumerate(fields)}
+    for name in named:
+        node.capture_items.new(kind, name)
+    graph.connect(node, {"Geometry": geometry, **named})
+    return [Socket(graph, node.outputs[name]) for name in ("Geometry", *named)]
 
 
 def _build(graph: Graph) -> Mapping[str, Socket]:
@@ -56,7 +59,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         cuts = graph.add("GeometryNodeMergeByDistance", {"Geometry": cuts, "Distance": 1e-5})
         blades = graph.add("GeometryNodeInstanceOnPoints", {"Points": cuts, "Instance": blade})
         blades, is_blade = capture(
-            graph.add("GeometryNodeRealizeInstances", {0: blades}), True, "BOOLEAN", "FACE"
+            graph.add("GeometryNodeRealizeInstances", {0: blades}), "BOOLEAN", "FACE", True
         )
     with graph.frame(
         "The solver looks along X for what is inside the blades, so it cuts and removes nothing"
@@ -86,7 +89,7 @@ def _split_loose(mesh: Socket) -> tuple[Socket, Socket]:
 
 SLICE = TreeSpec(
     "Bend Slice",
-    1,
+    2,
     "Cut a mesh along parallel planes",
     (
         Port("Mesh", "Geometry"),

@@ -2,6 +2,13 @@
 
 from typing import Any
 
+import bpy
+
+
+def without_radius() -> dict[str, bool]:
+    """The inputs that make Bounding Box ignore the radius of curves and points, as it does before 4.5."""
+    return {"Use Radius": False} if bpy.app.version >= (4, 5) else {}
+
 
 def set_node_option(node: Any, name: str, value: Any) -> None:
     """Set a node's property or, where Blender 5 made it a menu socket, that socket (VERTEX_X -> Vertex X)."""

@@ -1,0 +1,71 @@
+"""The matrices into the flat space that is bent, and out of it."""
+
+from collections.abc import Callable, Mapping
+
+from ...core import bend
+from ...host.versions.nodes import without_radius
+from ...nodes.port import GEOMETRY, Port
+from ...nodes.tracer import Graph, Socket
+from ...nodes.tree import TreeSpec
+from .bend_geometry import carry
+from .divide_slice import inverse, product
+from .ports import ARCHING
+
+TO_FLAT = Port("To Flat", "Matrix", description="From the object's space into the one that is bent")
+TO_BENT = Port("To Bent", "Matrix", description="The same without the cone's lean. Its inverse leads back")
+
+
+def _build(graph: Graph) -> Mapping[str, Socket]:
+    def info(obj: Socket, output: str, space: str = "RELATIVE") -> Socket:
+        return graph.node("GeometryNodeObjectInfo", {"Object": obj}, transform_space=space)[output]
+
+    def matrix(**parts: object) -> Socket:
+        return graph.add("FunctionNodeCombineTransform", parts)
+
+    with graph.frame("The origin in this object's space. Without one, the identity"):
+        origin = info(graph.input("Origin"), "Transform")
+    with graph.frame("Its scale in the world. A negative one must not turn concave into convex"):
+        own = info(graph.add("GeometryNodeSelfObject"), "Transform", "ORIGINAL")
+        scale = graph.node("FunctionNodeSeparateTransform", {0: product(own, origin)})["Scale"]
+        scale = graph.switch(graph.input("Keep Radius"), abs(scale), (1.0, 1.0, 1.0))
+    with graph.frame("Scale, then turn"):
+        arch = matrix(Rotation=graph.switch(graph.input("Arch"), ARCHING, (0.0, 0.0, 0.0)))
+        upright = product(arch, matrix(Rotation=graph.input("Turn"), Scale=scale), inverse(origin))
+    with graph.frame("The middle: where an object marks it, or that of the bounding box"):
+        box = graph.node("GeometryNodeBoundBox", {0: graph.input("Geometry"), **without_radius()})
+        marker = graph.input("Middle")
+        is_marked = graph.vector_math("LENGTH", info(marker, "Scale")) > 0
+        middle = graph.switch(is_marked, info(marker, "Location"), (box["Min"] + box["Max"]) * 0.5)
+        centered = product(matrix(Translation=-carry(middle, upright)), upright)
+        upright = graph.switch(graph.input("Centered"), centered, upright)
+    with graph.frame("Direction"):
+        to_bent = product(_linear(graph, lambda axis: bend.directed(axis, graph.input("Direction"))), upright)
+    with graph.frame("Cone"):
+        lean = _linear(graph, lambda axis: bend.leaned(axis, graph.input("Cone"), graph.input("Radius")))
+        return {"To Flat": product(lean, to_bent), "To Bent": to_bent}
+
+
+def _linear(graph: Graph, function: Callable[[bend.Triple], bend.Triple]) -> Socket:
+    """The matrix of a linear map: its columns are where the axes go."""
+    columns = map(function, ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)))
+    cells = {
+        f"Column {column} Row {row}": cell
+        for column, axis in enumerate(columns, 1)
+        for row, cell in enumerate(axis, 1)
+    }
+    return graph.add("FunctionNodeCombineMatrix", cells)
+
+
+SPACE = TreeSpec(
+    "Bend Space",
+    2,
+    "The matrix into the space that is bent",
+    (
+        Port("Turn", "Rotation"), Port("Keep Radius", "Bool"), Port("Origin", "Object"), GEOMETRY,
+        Port("Arch", "Bool"), Port("Centered", "Bool"), Port("Middle", "Object"),
+        Port("Direction"), Port("Cone"), Port("Radius"),
+    ),
+    _build,
+    outputs=(TO_FLAT, TO_BENT),
+    is_modifier=False,
+)  # fmt: skip

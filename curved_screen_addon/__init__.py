@@ -4,6 +4,9 @@ import pkgutil
 from importlib import import_module
 from types import ModuleType
 
+# Blender's glTF exporter looks for this name.
+glTF2ExportUserExtensions: list[type] = []
+
 
 def _load() -> ModuleType:
     """Importing a module declares its classes, handlers and node groups. Late, so that `core` needs no Blender."""
@@ -21,7 +24,9 @@ def listen() -> None:
 
 
 def register() -> None:
-    _load().enable(__name__)
+    registry = _load()
+    registry.enable(__name__)
+    glTF2ExportUserExtensions[:] = registry.gltf_extensions
 
 
 def unregister() -> None:

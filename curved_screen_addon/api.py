@@ -13,7 +13,8 @@ from .deform.bending.facade import Bend
 from .facade.add import add_led_wall, add_screen
 from .facade.screen import Screen
 from .mirror.drawing import add_sketch, add_stroke
-from .mirror.mirror import Mirror, is_mirrored, mirror_children
+from .mirror.mirror import Mirror, mirror_children
+from .mirror.settings import is_mirrored
 from .screen.model import is_screen
 from .screen.wing import Wing
 from .tilt.importing import import_tilt

@@ -6,7 +6,7 @@ from ..core.errors import CurvedScreenError
 from ..deform.bending.piece import leader_of, root_of
 from ..host.checks import require_object
 from ..host.scene import ancestors
-from ..mirror.mirror import is_mirrored
+from ..mirror.settings import is_mirrored
 from ..screen.model import is_screen
 from ..tilt import settings as imported
 from .imported import bake_sketch

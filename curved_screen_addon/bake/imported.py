@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ..mirror.mirror import is_mirrored, mirror_children
+from ..mirror.mirror import mirror_children
+from ..mirror.settings import is_mirrored
 from ..tilt.settings import Sketch
 from .mirrored import bake_mirror
 

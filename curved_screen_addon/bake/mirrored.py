@@ -6,13 +6,13 @@ import bpy
 from mathutils import Matrix
 
 from ..core.errors import CurvedScreenError
-from ..host.checks import require_editable
+from ..host.checks import is_local, require_editable
 from ..host.scene import HELPER, RENDER_SETTINGS, ancestors
 from ..mirror import hiding, watch
-from ..mirror.mirror import Mirror, is_mirrored, mirror_parent_of, require_local
+from ..mirror.mirror import Mirror, require_local
 from ..mirror.plan import plan, strokes_by_homes
 from ..mirror.rig import operations
-from ..mirror.settings import BAKED_AWAY, LEFT_OUT, MIRROR, is_editable, symmetry_of
+from ..mirror.settings import BAKED_AWAY, LEFT_OUT, MIRROR, is_mirrored, mirror_parent_of, symmetry_of
 from ..mirror.survey import Homes, Survey
 from .pieces import Piece, pieces_of, showing, transformed
 
@@ -178,7 +178,7 @@ def _remove_sources(parent: Any, survey: Survey, strokes: set[Any]) -> None:
     data = {obj.data for obj in gone if obj.data}
     # For each object that it removes, Blender reads through every collection.
     for collection in {*survey.our_collections, *(home for obj in gone for home in survey.homes(obj))}:
-        for obj in gone.intersection(collection.objects) if is_editable(collection) else ():
+        for obj in gone.intersection(collection.objects) if is_local(collection) else ():
             collection.objects.unlink(obj)
     bpy.data.batch_remove(list(gone))
     bpy.data.batch_remove([block for block in data if not block.users])

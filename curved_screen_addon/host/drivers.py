@@ -13,10 +13,12 @@ class Source(NamedTuple):
     fallback: float | None = None
 
 
-def drive(owner: "bpy_struct[object]", path: str, expression: str = "", /, **sources: Source) -> FCurve:
+def drive(
+    owner: "bpy_struct[object]", path: str, expression: str = "", index: int = -1, /, **sources: Source
+) -> FCurve:
     """Replaces the property's driver. Without an expression, it copies its one source."""
-    owner.driver_remove(path)
-    curve = owner.driver_add(path)
+    owner.driver_remove(path, index)
+    curve = owner.driver_add(path, index)
     assert isinstance(curve, FCurve) and curve.driver
     # Blender adds a mapping through (0, 0) and (1, 1), which snaps the values near them.
     curve.keyframe_points.clear()

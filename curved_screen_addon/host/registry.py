@@ -13,6 +13,7 @@ F = TypeVar("F", bound=Callable[..., object])
 _handlers: list[tuple[str, Callable[..., object]]] = []
 _hooks: list[Callable[[], AbstractContextManager[None]]] = []
 _undo = ExitStack()
+gltf_extensions: list[type] = []
 
 
 def on(*events: str) -> Callable[[F], F]:
@@ -57,6 +58,12 @@ def in_viewport(stage: Literal["POST_VIEW", "POST_PIXEL"] = "POST_VIEW") -> Call
         return draw
 
     return declare
+
+
+def in_gltf_export(extension: type) -> type:
+    """A class with hooks for Blender's glTF exporter, which asks the enabled add-ons for them."""
+    gltf_extensions.append(extension)
+    return extension
 
 
 def add_properties(owner: type, **properties: object) -> None:

@@ -5,29 +5,33 @@ in both steps, so a link that no step knows of could outlive its target and cras
 """
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import bpy
+from bpy.types import Collection, Object
 
+from ..host.checks import has
 from .settings import ROLE
 from .survey import view_layers
+
+Member = Object | Collection
 
 # From a collection to its members, by session UID: those stay safe to hold when a data-block is gone.
 _recorded: "dict[int, array[int]]" = {}
 _taken_back: list[tuple[int, int]] = []
 
 
-def link(collection: Any, member: Any) -> None:
+def link(collection: Collection, member: Member) -> None:
     _members(collection, member).link(member)
     _recorded.setdefault(_uid(collection), array("q")).append(member.session_uid)
 
 
-def unlink(collection: Any, member: Any) -> None:
+def unlink(collection: Collection, member: Member) -> None:
     _members(collection, member).unlink(member)
 
 
-def set_members(collection: Any, present: Iterable[Any], wanted: list[Any]) -> None:
+def set_members(collection: Collection, present: Iterable[Member], wanted: Sequence[Member]) -> None:
     present = set(present)
     for member in present.difference(wanted):
         unlink(collection, member)
@@ -42,9 +46,8 @@ def forget() -> None:
 
 def store_in_undo_step() -> None:
     """For when nobody will be there to take the links back."""
-    push: Any = bpy.ops.ed.undo_push
-    if _recorded and not bpy.app.background and push.poll():
-        push(message="Update Mirrors")
+    if _recorded and not bpy.app.background and bpy.ops.ed.undo_push.poll():  # type: ignore[attr-defined]
+        bpy.ops.ed.undo_push(message="Update Mirrors")
     forget()
 
 
@@ -54,10 +57,10 @@ def take_back() -> None:
         return
     for owner, collection in _collections().items():
         if recorded := set(_recorded.get(owner, ())):
-            for member in (*collection.objects, *collection.children):
+            for member in members_of(collection):
                 if member.session_uid in recorded:
                     unlink(collection, member)
-                    if ROLE in member or ROLE not in collection:
+                    if has(member, ROLE) or not has(collection, ROLE):
                         _taken_back.append((owner, member.session_uid))
     # This makes the view layers drop their own pointers.
     view_layers()
@@ -69,29 +72,33 @@ def put_back() -> None:
     if not _taken_back:
         return
     collections = _collections()
-    blocks = {block.session_uid: block for block in (*bpy.data.objects, *bpy.data.collections)}
-    homes = [collection for collection in collections.values() if ROLE not in collection]
-    housed = {member for home in homes for member in (*home.objects, *home.children)}
+    members: list[Member] = [*bpy.data.objects, *bpy.data.collections]
+    blocks = {block.session_uid: block for block in members}
+    homes = [collection for collection in collections.values() if not has(collection, ROLE)]
+    housed = {member for home in homes for member in members_of(home)}
     for owner, uid in _taken_back:
         collection, member = collections.get(owner), blocks.get(uid)
-        is_loose = collection and member and member not in housed
-        if is_loose and member not in _members(collection, member).values():
+        if collection and member and member not in housed and member not in members_of(collection):
             link(collection, member)
     _taken_back.clear()
 
 
-def _members(collection: Any, member: Any) -> Any:
-    return collection.objects if isinstance(member, bpy.types.Object) else collection.children
+def members_of(collection: Collection) -> list[Member]:
+    return [*collection.objects, *collection.children]
 
 
-def _collections() -> dict[int, Any]:
+def _members(collection: Collection, member: Member) -> Any:
+    return collection.objects if isinstance(member, Object) else collection.children
+
+
+def _collections() -> dict[int, Collection]:
     return {
         _uid(collection): collection
         for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes))
     }
 
 
-def _uid(collection: Any) -> int:
+def _uid(collection: Collection) -> int:
     """A scene's own collection goes by its scene."""
     if collection.is_embedded_data:
         return next(scene.session_uid for scene in bpy.data.scenes if scene.collection == collection)

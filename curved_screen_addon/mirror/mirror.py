@@ -1,130 +1,188 @@
 """The live mirror, as scripts and operators see it."""
 
-from typing import Any
+import math
+from collections import Counter
+from collections.abc import Iterable
+from typing import TypeVar
 
 import bpy
 import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
+from numpy.typing import ArrayLike
 
 from ..core.arrays import Array
-from ..core.errors import CurvedScreenError
-from ..core.symmetry import Symmetry
-from ..host.checks import require_editable, require_object
+from ..core.errors import CurvedScreenError, checked_flag
+from ..core.symmetry import AXES, MAX_ORDER, Symmetry
+from ..host.checks import has, is_local, require_editable, require_object
+from ..host.context import current
+from ..host.family import topmost
 from ..host.registry import is_listening, listen
-from ..host.scene import HELPER, ancestors
-from ..nodes.setting import View
+from ..host.scene import HELPER, ancestors, metres_per_unit
+from ..nodes.port import Port
+from ..nodes.setting import Computed, View
 from . import hiding, watch
-from .plan import plan
-from .settings import LEFT_OUT, MIRROR, store, symmetry_of
+from .adoption import ADOPTED, parent_in_place
+from .names import GROUP
+from .plan import MAX_EMPTIES, is_stroke, plan
+from .settings import LEFT_OUT, MIRROR, SYMMETRIC, Options, is_mirrored, mirror_parent_of, settings_of, store
 from .survey import Survey
 
-
-def is_mirrored(obj: Any) -> bool:
-    """Whether the object is the parent of a mirror."""
-    return isinstance(obj, bpy.types.Object) and obj.get(MIRROR) is not None
-
-
-def mirror_parent_of(obj: Any) -> Any:
-    """The object or its nearest ancestor that has a mirror, or None."""
-    return next(filter(is_mirrored, (obj, *ancestors(obj))), None) if obj else None
+T = TypeVar("T")
 
 
 def mirror_children(
-    parent: Any, axes: str | None = None, group: str | None = None, order: int | None = None
+    parent: Object,
+    axes: str | None = None,
+    group: str | None = None,
+    order: int | None = None,
+    **settings: object,
 ) -> "Mirror":
     """Show the parent's descendants again. On a mirrored parent, change the settings given."""
     require_local(parent)
-    if HELPER in parent:
+    if has(parent, HELPER):
         raise CurvedScreenError(f'"{parent.name}" is a helper of the add-on, and takes no mirror')
-    symmetry = (symmetry_of(parent) if is_mirrored(parent) else Symmetry()).changed(
-        axes=axes, group=group, order=order
-    )
-    survey = Survey()
-    family = survey.descendants(parent, with_left_out=True)
-    if not is_mirrored(parent) and all(child.type in ("LIGHT", "CAMERA") for child in family):
-        raise CurvedScreenError(
-            f'"{parent.name}" has no children to mirror: parent the strokes to it first, with Ctrl P'
-        )
-    _require_within_limits(survey, parent, symmetry)
-    return start_mirror(parent, symmetry)
+    for name in settings:
+        Mirror.setting(name)
+    symmetry, options = settings_of(parent) if is_mirrored(parent) else _first_settings()
+    options = options.changed(**{name: settings.pop(name, None) for name in Options._fields})
+    symmetry = symmetry.changed(axes=axes, group=group, order=order, **settings)
+    if not _families.is_plainly_fine(parent, symmetry):
+        _require_possible(parent, symmetry, options)
+    return _start(parent, symmetry, options)
 
 
-def start_mirror(parent: Any, symmetry: Symmetry | None = None) -> "Mirror":
-    store(parent, symmetry or Symmetry())
+def start_mirror(parent: Object, adopt: bool = False) -> "Mirror":
+    """In X, on a parent that is known to be within the limits."""
+    symmetry, options = _first_settings()
+    return _start(parent, symmetry, options._replace(adopt=adopt))
+
+
+def _first_settings() -> tuple[Symmetry, Options]:
+    units = 1 / metres_per_unit()
+    return Symmetry(cell=(units, units), rise=Symmetry().rise * units), Options()
+
+
+def _start(parent: Object, symmetry: Symmetry, options: Options) -> "Mirror":
+    store(parent, symmetry, options)
+    _families.above_mirrors.update(obj.session_uid for obj in ancestors(parent))
     _update(parent)
     return Mirror(parent)
 
 
-def set_left_out(child: Any, left_out: bool) -> None:
-    if left_out:
-        child[LEFT_OUT] = True
-    else:
-        child.pop(LEFT_OUT, None)
+def set_left_out(child: Object, left_out: bool) -> None:
+    child[LEFT_OUT] = left_out
+    child.pop(SYMMETRIC, None)
     _update(child)
 
 
+class _Kept(Computed[T]):
+    """A setting in the parent's one property. It decides which objects exist, so it takes no keyframes."""
+
+    def __init__(self, *ports: Port, label: str = "") -> None:
+        super().__init__(self._look_up, "", *ports, label=label)
+
+    def _look_up(self, mirror: "Mirror") -> T:
+        symmetry, options = settings_of(mirror.checked_parent)
+        is_unused = self.name == ("group" if symmetry.group == AXES else "axes")
+        value: T = None if is_unused else {**symmetry._asdict(), **options._asdict()}[self.name]  # type: ignore[assignment]
+        return value
+
+    def checked(self, value: object) -> object:
+        """`write` checks it, with the others."""
+        if value is None:
+            raise CurvedScreenError(f"{self.label} can't be None")
+        return value
+
+    def write(self, view: View, value: object) -> None:
+        assert isinstance(view, Mirror)
+        mirror_children(view.checked_parent, **{self.name: value})  # type: ignore[arg-type]
+
+
+_CELL = Port("Cell", "Float", 1.0, "The size of the tile that repeats", 1e-6, subtype="DISTANCE")
+_REPEAT = Port("Repeat", "Int", 3, "How many cells there are along the parent's X and Y", 1, 20)
+
+
 class Mirror(View):
-    """A view of the mirror on a parent."""
+    """A view of the mirror on a parent. Of `axes` and `group`, the one that is not in use reads None."""
 
     parent: Object
 
-    def __init__(self, parent: Any) -> None:
+    axes = _Kept[str | None](Port("Axes", "String", "X", "Any mix of X, Y and Z"))
+    group = _Kept[str | None](GROUP)
+    order = _Kept[int](Port("Order", "Int", 6, "How many steps there are about the parent's Z", 1, MAX_ORDER))
+    cell = _Kept[tuple[float, float]](_CELL, _CELL)
+    repeat = _Kept[tuple[int, int]](_REPEAT, _REPEAT)
+    turn = _Kept[float](
+        Port("Turn", "Float", Symmetry().turn, "From each copy to the next", -math.tau, math.tau, "ANGLE")
+    )
+    rise = _Kept[float](Port("Rise", "Float", 0.1, "From each copy to the next, along Z", subtype="DISTANCE"))
+    growth = _Kept[float](
+        Port(
+            "Growth",
+            "Float",
+            1.0,
+            "How many times larger each copy is",
+            0.5,
+            2,
+            feel={"step": 0.2, "precision": 3},
+        )
+    )
+    adopt = _Kept[bool](
+        Port("Adopt New Objects", "Bool", False, "What you add while this is active joins it")
+    )
+    lights = _Kept[bool](Port("Lights", "Bool", False, "Mirror lamps too"))
+    hue_shift = _Kept[float](
+        Port(
+            "Hue Shift", "Float", 0.0,
+            "Turns of hue to spread over the copies of tubes and imported strokes. Solid view doesn't show it",
+            -1, 1, "FACTOR",
+        )
+    )  # fmt: skip
+
+    def __init__(self, parent: Object) -> None:
         self.parent = parent
-        self._require_mirror()
+        self.parent = self.checked_parent
 
     @property
-    def axes(self) -> str | None:
-        """None while the mirror has a group."""
-        symmetry = self._symmetry
-        return symmetry.axes if symmetry.group == "AXES" else None
-
-    @axes.setter
-    def axes(self, axes: str) -> None:
-        self._change(axes=axes)
-
-    @property
-    def group(self) -> str | None:
-        """None while the mirror has axes."""
-        return None if self.axes else self._symmetry.group
-
-    @group.setter
-    def group(self, group: str) -> None:
-        self._change(group=group)
-
-    @property
-    def order(self) -> int:
-        return self._symmetry.order
-
-    @order.setter
-    def order(self, order: int) -> None:
-        self._change(order=order)
+    def checked_parent(self) -> Object:
+        if not is_mirrored(require_object(self.parent)):
+            raise CurvedScreenError(f'"{self.parent.name}" has no mirror')
+        return self.parent
 
     @property
     def operations(self) -> Array:
         """Each M as a 4 × 4 matrix in the parent's space, the identity first."""
-        return self._symmetry.operations().copy()
+        return settings_of(self.checked_parent)[0].operations().copy()
 
-    def leave_out(self, child: Any, left_out: bool = True) -> None:
+    def add(self, objects: Object | Iterable[Object]) -> None:
+        """Make these children of the parent, where they stand. Those that are in the mirror stay as they are."""
+        parent = self.checked_parent
+        chosen = [require_editable(obj) for obj in (objects if isinstance(objects, Iterable) else [objects])]
+        for obj in chosen:
+            if obj in ancestors(parent) or has(obj, HELPER):
+                raise CurvedScreenError(f'"{obj.name}" can\'t become a child of "{parent.name}"')
+        current().view_layer.update()
+        for obj in topmost(obj for obj in chosen if parent not in (obj, *ancestors(obj))):
+            parent_in_place(obj, parent)
+        _update(parent)
+
+    def leave_out(self, child: Object, left_out: bool = True) -> None:
         """Stop mirroring a child and its descendants or, with False, mirror them again."""
-        self._require_mirror()
-        require_editable(child)
-        if self.parent not in ancestors(child):
+        if self.checked_parent not in ancestors(require_editable(child)):
             raise CurvedScreenError(f'"{child.name}" is not a child of "{self.parent.name}"')
-        set_left_out(child, left_out)
+        set_left_out(child, checked_flag("Left Out", left_out))
 
-    def move_plane(self, matrix: Any) -> None:
+    def move_plane(self, matrix: ArrayLike | Matrix) -> None:
         """Give the parent this world matrix, and leave its children, animated or not, where they are."""
-        self._require_mirror()
-        parent = self.parent
-        require_editable(parent)
+        parent = require_editable(self.checked_parent)
         target = _checked_matrix(matrix)
         children = parent.children
         for child in children:
             require_editable(child)
             if child.parent_type != "OBJECT":
                 raise CurvedScreenError(f'"{child.name}" hangs on a bone or vertex, and would move along')
-        layer: Any = bpy.context.view_layer
+        layer = current().view_layer
         layer.update()
         before = parent.matrix_world.copy()
         parent.matrix_world = target
@@ -136,58 +194,78 @@ class Mirror(View):
 
     def show_strokes(self) -> None:
         """Undo the hiding that a bake did. The baked objects stay."""
-        self._require_mirror()
-        hiding.show([self.parent, *Survey().descendants(self.parent, with_left_out=True)])
+        hiding.show([self.checked_parent, *Survey().descendants(self.parent, with_left_out=True)])
 
     def remove(self) -> None:
-        self._require_mirror()
-        require_local(self.parent)
+        require_local(self.checked_parent)
         self.show_strokes()
         del self.parent[MIRROR]
         for child in Survey().descendants(self.parent, with_left_out=True):
-            if LEFT_OUT in child and not child.library and not mirror_parent_of(child.parent):
-                del child[LEFT_OUT]
-        _update(self.parent)
-
-    @property
-    def _symmetry(self) -> Symmetry:
-        self._require_mirror()
-        return symmetry_of(self.parent)
-
-    def _change(self, **settings: Any) -> None:
-        self._require_mirror()
-        mirror_children(self.parent, **settings)
-
-    def _require_mirror(self) -> None:
-        require_object(self.parent)
-        if not is_mirrored(self.parent):
-            raise CurvedScreenError(f'"{self.parent.name}" has no mirror')
+            if not child.library and not mirror_parent_of(child.parent):
+                for name in (LEFT_OUT, SYMMETRIC, ADOPTED):
+                    child.pop(name, None)
+        self.parent.update_tag(refresh={"OBJECT"})
+        watch.sync_now()
 
 
-def require_local(obj: Any) -> None:
-    require_object(obj)
-    if obj.library or obj.override_library:
+def require_local(obj: Object) -> None:
+    if not is_local(require_object(obj)):
         raise CurvedScreenError(
             f'"{obj.name}" is linked from another file: make it local, or change its mirror in that file'
         )
 
 
-def _require_within_limits(survey: Survey, parent: Any, symmetry: Symmetry) -> None:
-    """Of this mirror, and of those around it."""
-    refusals = plan(survey, {parent: symmetry}).refusals
+class _Families:
+    """The size of each family, counted once for all the calls that a script makes between two syncs."""
+
+    def __init__(self) -> None:
+        self.above_mirrors: set[int] = set()
+        self._sizes: Counter[int] = Counter()
+
+    def is_plainly_fine(self, parent: Object, symmetry: Symmetry) -> bool:
+        """Whether a mirror has strokes and is far from every limit."""
+        uid = parent.session_uid
+        if not (watch.known.is_stale and self._sizes[uid]):
+            self._count()
+        is_nested = uid in self.above_mirrors or mirror_parent_of(parent.parent)
+        return not is_nested and 0 < self._sizes[uid] * len(symmetry.operations()) <= MAX_EMPTIES
+
+    def _count(self) -> None:
+        self.above_mirrors.clear()
+        self._sizes.clear()
+        for obj in [obj for obj in bpy.data.objects if obj.parent]:
+            above = [each.session_uid for each in ancestors(obj)]
+            if is_stroke(obj) and not has(obj, HELPER):
+                self._sizes.update(above)
+            if has(obj, MIRROR):
+                self.above_mirrors.update(above)
+
+
+_families = _Families()
+
+
+def _require_possible(parent: Object, symmetry: Symmetry, options: Options) -> None:
+    """This mirror and those around it stay within the limits."""
+    survey = Survey()
+    unmirrored = ("CAMERA",) if options.lights else ("CAMERA", "LIGHT")
+    if not is_mirrored(parent) and all(each.type in unmirrored for each in survey.descendants(parent, True)):
+        raise CurvedScreenError(
+            f'"{parent.name}" has no children to mirror: parent some to it first, with Ctrl P'
+        )
+    refusals = plan(survey, {parent: (symmetry, options)}).refusals
     for obj in (parent, *ancestors(parent)):
         if obj in refusals and (obj == parent or obj not in plan(survey).refusals):
             raise CurvedScreenError(refusals[obj])
 
 
-def _update(changed: Any) -> None:
+def _update(changed: Object) -> None:
     if not is_listening():
         listen()
     changed.update_tag(refresh={"OBJECT"})
-    watch.sync_now()
+    watch.sync_soon()
 
 
-def _checked_matrix(value: Any) -> Any:
+def _checked_matrix(value: object) -> Matrix:
     try:
         matrix = np.array(value, dtype=float)
     except (TypeError, ValueError) as error:

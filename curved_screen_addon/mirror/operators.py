@@ -1,71 +1,102 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, IntProperty, StringProperty
+from bpy.props import EnumProperty
+from bpy.types import Object, OperatorProperties
 from mathutils import Matrix
 
-from ..core.symmetry import Symmetry
 from ..host import ui
-from .drawing import add_sketch, add_stroke
-from .mirror import Mirror, mirror_children, mirror_parent_of
-from .properties import GROUP_ITEMS, ORDER_TIP, refused
+from ..host.context import Context
+from ..host.scene import ancestors
+from ..nodes.fields import given, takes
+from .drawing import add_sketch, add_stroke, last_curve
+from .mirror import Mirror, mirror_children
+from .settings import mirror_parent_of
+
+# The radius of a sketch's first tube, over the view's distance: about five pixels.
+_FIRST_RADIUS = 0.004
+
+
+def active_mirror(context: Context) -> Mirror | None:
+    parent = mirror_parent_of(context.object)
+    return Mirror(parent) if parent else None
 
 
 class _OnMirror(ui.Operator):
-    """Works on the mirror that the active object is the parent of, or belongs to."""
+    """Works, in Object Mode, on the mirror that the active object is the parent of, or belongs to."""
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
-        return None if mirror_parent_of(context.object) else "Select a mirrored sketch or one of its strokes"
+    def obstacle(cls, context: Context) -> str | None:
+        return None if active_mirror(context) else "Select a mirror's parent or one of its children"
+
+    def run(self, context: Context) -> None:
+        mirror = active_mirror(context)
+        assert mirror
+        ui.leave_mode(context)
+        self.work(context, mirror)
+
+    def work(self, context: Context, mirror: Mirror) -> None:
+        raise NotImplementedError
 
 
+@takes(Mirror, options={"HIDDEN", "SKIP_SAVE"})
 class CURVED_SCREEN_OT_mirror_children(ui.Operator):
     """Show every descendant of the active object again, reflected in that object's X"""
 
     bl_idname = "curved_screen.mirror_children"
     bl_label = "Mirror Children"
 
-    axes: StringProperty(
-        name="Axes", description="Any mix of X, Y and Z", default="X", options={"HIDDEN", "SKIP_SAVE"}
-    )
-    group: EnumProperty(
-        name="Symmetry",
-        description="How the strokes repeat",
-        items=GROUP_ITEMS,
-        options={"HIDDEN", "SKIP_SAVE"},
-    )
-    order: IntProperty(
-        name="Order", description=ORDER_TIP, default=Symmetry().order, options={"HIDDEN", "SKIP_SAVE"}
-    )
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return None if context.object else "Select the parent of what you want to mirror"
+
+    def run(self, context: Context) -> None:
+        assert context.object
+        ui.leave_mode(context)
+        mirror_children(context.object, **given(self, Mirror))
+        # So that the undo step holds the copies.
+        context.view_layer.update()
+
+
+class CURVED_SCREEN_OT_mirror_add(_OnMirror):
+    """Make the selected objects children of the active mirror, where they stand"""
+
+    bl_idname = "curved_screen.mirror_add"
+    bl_label = "Add Selected to Mirror"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
-        return None if context.object else "Select the parent of the strokes"
+    def obstacle(cls, context: Context) -> str | None:
+        return None if outsiders(context) else "Select objects, and then the mirror's parent"
 
-    def run(self, context: Any) -> None:
-        given = filter(self.properties.is_property_set, ("axes", "group", "order"))
-        mirror_children(context.object, **{name: getattr(self, name) for name in given})
+    def work(self, context: Context, mirror: Mirror) -> None:
+        mirror.add(outsiders(context))
+
+
+def outsiders(context: Context) -> list[Object]:
+    """The selected objects that could join the active mirror."""
+    parent = mirror_parent_of(context.object)
+    selected = context.selected_objects if parent else []
+    return [obj for obj in selected if parent not in (obj, *ancestors(obj))]
 
 
 class CURVED_SCREEN_OT_mirror_remove(_OnMirror):
-    """Remove the copies, and leave the strokes as they are"""
+    """Remove all copies, and leave the parent and its children as they are"""
 
     bl_idname = "curved_screen.mirror_remove"
     bl_label = "Remove Mirror"
 
-    def run(self, context: Any) -> None:
-        Mirror(mirror_parent_of(context.object)).remove()
-        refused.clear()
+    def work(self, context: Context, mirror: Mirror) -> None:
+        mirror.remove()
 
 
 class CURVED_SCREEN_OT_mirror_show_strokes(_OnMirror):
-    """Show the strokes that Bake has hidden, to go on drawing. The baked objects stay"""
+    """Show what Bake has hidden, to go on working. The baked objects are kept"""
 
     bl_idname = "curved_screen.mirror_show_strokes"
-    bl_label = "Show Strokes"
+    bl_label = "Back to Source"
 
-    def run(self, context: Any) -> None:
-        Mirror(mirror_parent_of(context.object)).show_strokes()
+    def work(self, context: Context, mirror: Mirror) -> None:
+        mirror.show_strokes()
 
 
 class CURVED_SCREEN_OT_add_stroke(ui.Operator):
@@ -87,55 +118,57 @@ class CURVED_SCREEN_OT_add_stroke(ui.Operator):
     )
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
-        tool = "a round tube" if properties.kind == "CURVE" else "with Grease Pencil"
+    def description(cls, context: Any, properties: OperatorProperties) -> str:
+        tool = "a round tube" if getattr(properties, "kind", "") == "CURVE" else "with Grease Pencil"
         where = "to the sketch" if mirror_parent_of(context.object) else "to a new sketch at the 3D cursor"
         return f"Add a stroke {where}, and start drawing {tool}"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def obstacle(cls, context: Context) -> str | None:
         parent = mirror_parent_of(context.object)
         return "The sketch is hidden or excluded" if parent and not _can_draw_in(parent) else None
 
-    def run(self, context: Any) -> None:
-        stroke = add_stroke(mirror_parent_of(context.object) or add_sketch().parent, self.kind)
-        if context.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")
+    def run(self, context: Context) -> None:
+        ui.leave_mode(context)
+        parent = mirror_parent_of(context.object) or add_sketch().parent
+        view = getattr(context.space_data, "region_3d", None)
+        radius = (
+            float(f"{view.view_distance * _FIRST_RADIUS:.1g}") if view and not last_curve(parent) else None
+        )
+        stroke = add_stroke(parent, self.kind, radius)
         ui.select_only(context, [stroke])
         bpy.ops.object.mode_set(mode="EDIT" if self.kind == "CURVE" else "PAINT_GREASE_PENCIL")
         if self.kind == "CURVE" and context.area and context.area.type == "VIEW_3D":
             bpy.ops.wm.tool_set_by_id(name="builtin.draw")
 
 
-def _can_draw_in(parent: Any) -> bool:
+def _can_draw_in(parent: Object) -> bool:
     """A new stroke joins the parent's collections, so the parent's own eye doesn't matter."""
     return bool(parent.visible_get() or parent.hide_get() or parent.hide_viewport)
 
 
 class CURVED_SCREEN_OT_mirror_move_plane(_OnMirror):
-    """Move the mirror's plane and axis to the 3D cursor, and leave the strokes where they are"""
+    """Move the mirror's plane and axis to the 3D cursor, and leave the children where they are"""
 
     bl_idname = "curved_screen.mirror_move_plane"
     bl_label = "Plane to 3D Cursor"
 
-    def run(self, context: Any) -> None:
-        parent = mirror_parent_of(context.object)
+    def work(self, context: Context, mirror: Mirror) -> None:
+        parent = mirror.parent
         shift = context.scene.cursor.location - parent.matrix_world.translation
-        Mirror(parent).move_plane(Matrix.Translation(shift) @ parent.matrix_world)
+        mirror.move_plane(Matrix.Translation(shift) @ parent.matrix_world)
 
 
 class CURVED_SCREEN_OT_mirror_select(_OnMirror):
-    """Select the parent, which carries the mirror's plane and axis"""
+    """Stop drawing and select the parent, which carries the mirror's plane and axis"""
 
     bl_idname = "curved_screen.mirror_select"
-    bl_label = "Select Sketch"
+    bl_label = "Select Parent"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def obstacle(cls, context: Context) -> str | None:
         parent = mirror_parent_of(context.object)
         return "The parent is hidden" if parent and not parent.visible_get() else super().obstacle(context)
 
-    def run(self, context: Any) -> None:
-        if context.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")
-        ui.select_only(context, [mirror_parent_of(context.object)])
+    def work(self, context: Context, mirror: Mirror) -> None:
+        ui.select_only(context, [mirror.parent])

@@ -1,67 +1,87 @@
-"""Draws the planes and axes of the active object's mirror in the viewport."""
+"""Draws the planes, axes and cell of the active object's mirror in the viewport."""
 
 import math
 from functools import lru_cache
-from typing import Any
 
-import bpy
 import gpu
-from gpu_extras.batch import batch_for_shader
+import numpy as np
 from mathutils import Vector
 
+from ..core import wallpaper
+from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
-from ..core.symmetry import Symmetry
+from ..core.symmetry import WALLPAPER_GROUPS, Symmetry
+from ..host.context import current
+from ..host.drawing import draw_lines, draw_triangles
 from ..host.registry import in_viewport
-from .mirror import mirror_parent_of
-from .settings import symmetry_of
+from .settings import mirror_parent_of, symmetry_of
 
-COLOUR = (0.25, 0.75, 1.0)
+_BLUE, _AMBER = (0.25, 0.75, 1.0), (1.0, 0.8, 0.3)
 _RIM_SEGMENTS = 64
 # The discs' radius over the view's distance: like a gizmo, they suit a sketch of any size.
 _SIZE = 0.2
 
 
+def _polygon(sides: int) -> Array:
+    """The ends of each side, on the unit circle in XY."""
+    angles = math.tau / sides * (np.arange(sides)[:, None] + (0, 1))
+    return np.stack([np.cos(angles), np.sin(angles), 0 * angles], axis=-1)
+
+
 @lru_cache(maxsize=8)
-def _shapes(symmetry: Symmetry) -> tuple[list[Any], list[Any]]:
+def _discs(symmetry: Symmetry) -> tuple[Array, Array]:
     """The lines and triangles of a unit disc for each plane, and a line for each axis."""
-    lines, triangles = [], []
-    for normal in symmetry.planes()[:, :3]:
-        turn = Vector(normal.tolist()).to_track_quat("Z", "Y")
-        angles = (math.tau * step / _RIM_SEGMENTS for step in range(_RIM_SEGMENTS))
-        rim = [turn @ Vector((math.cos(angle), math.sin(angle), 0)) for angle in angles]
-        for start, end in zip(rim, rim[1:] + rim[:1], strict=True):
-            lines += [start, end]
-            triangles += [Vector(), start, end]
-    for axis in symmetry.rotation_axes():
-        lines += [Vector(axis.tolist()) * reach for reach in (-1.2, 1.2)]
-    return lines, triangles
+    turns = [Vector(plane[:3]).to_track_quat("Z", "Y").to_matrix() for plane in symmetry.planes().tolist()]
+    rims = np.reshape([_polygon(_RIM_SEGMENTS) @ np.transpose(turn) for turn in turns], (-1, 2, 3))
+    axes = np.reshape([(-1.2 * axis, 1.2 * axis) for axis in symmetry.rotation_axes()], (-1, 2, 3))
+    return np.vstack([rims, axes]), np.pad(rims, ((0, 0), (0, 1), (0, 0)))
+
+
+@lru_cache(maxsize=8)
+def _tile(group: str, cell: tuple[float, ...]) -> tuple[Array, Array]:
+    """The outline of the middle cell; and its mirror lines, with a polygon on each centre of turning."""
+    frame = wallpaper.lattice(group, cell)
+    outline = _polygon(4) @ np.array([(0.5, 0.5, 0), (-0.5, 0.5, 0), (0, 0, 0)]) @ frame.T
+    near, reach = Symmetry(group, cell=cell, repeat=(5, 5)), np.linalg.norm(outline, axis=2).max()
+    marks = [np.empty((0, 2, 3))]
+    for *normal, offset in near.planes():
+        if abs(offset) < reach:
+            along = np.cross(normal, (0, 0, 1)) * math.sqrt(reach**2 - offset**2)
+            marks.append(np.array([[along, -along]]) + np.multiply(normal, offset))
+    ops = near.operations()
+    turns = ops[(np.linalg.det(ops) > 0) & (ops[:, 0, 0] < 0.9)]
+    centres = np.linalg.solve(np.eye(2) - turns[:, :2, :2], turns[:, :2, 3:])[..., 0]
+    for centre, count in zip(*np.unique(centres.round(6) + 0.0, axis=0, return_counts=True), strict=True):
+        if np.abs(np.linalg.solve(frame[:2, :2], centre)).max() < 0.501:
+            shape = _polygon(4) * (1, 0.4, 1) if count == 1 else _polygon(count + 1)
+            marks.append(shape * reach / 20 + (*centre, 0))
+    return outline, np.vstack(marks)
 
 
 @in_viewport()
 def _draw() -> None:
-    context: Any = bpy.context
+    context = current()
     parent = mirror_parent_of(context.object)
     if not parent or not context.space_data.overlay.show_overlays:
         return
     try:
-        lines, triangles = _shapes(symmetry_of(parent))
+        symmetry = symmetry_of(parent)
     except CurvedScreenError:
         # Damaged settings have no planes. The panel names the damage.
         return
-    size = context.region_data.view_distance * _SIZE / (parent.matrix_world.median_scale or 1)
-    faintness = math.sqrt(max(1, len(triangles) / 3 / _RIM_SEGMENTS))
-    gpu.state.blend_set("ALPHA")
-    gpu.state.depth_test_set("LESS_EQUAL")
     with gpu.matrix.push_pop():  # type: ignore[attr-defined]
         gpu.matrix.multiply_matrix(parent.matrix_world)
-        gpu.matrix.scale_uniform(size)
-        fill = gpu.shader.from_builtin("UNIFORM_COLOR")
-        fill.uniform_float("color", (*COLOUR, 0.08 / faintness**2))
-        batch_for_shader(fill, "TRIS", {"pos": triangles}).draw(fill)
-        line = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-        line.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-        line.uniform_float("lineWidth", context.preferences.system.ui_scale)
-        line.uniform_float("color", (*COLOUR, 0.8 / faintness))
-        batch_for_shader(line, "LINES", {"pos": lines}).draw(line)
-    gpu.state.depth_test_set("NONE")
-    gpu.state.blend_set("NONE")
+        if symmetry.group in WALLPAPER_GROUPS:
+            outline, marks = _tile(symmetry.group, symmetry.cell)
+            draw_lines(marks, (*_BLUE, 0.7))
+            draw_lines(outline, (*_AMBER, 0.9), 1.5)
+            return
+        lines, triangles = _discs(symmetry)
+        planes = max(1, len(triangles) / _RIM_SEGMENTS)
+        gpu.matrix.scale_uniform(
+            context.region_data.view_distance * _SIZE / (parent.matrix_world.median_scale or 1)
+        )
+        gpu.state.depth_test_set("LESS_EQUAL")
+        draw_triangles(triangles, (*_BLUE, 0.08 / planes))
+        draw_lines(lines, (*_BLUE, 0.8 / math.sqrt(planes)))
+        gpu.state.depth_test_set("NONE")

@@ -1,97 +1,181 @@
-from typing import Any
+"""The Mirror panels, and the fields that they show."""
 
+from itertools import compress
+
+import bpy
+from bpy.props import BoolProperty, BoolVectorProperty, EnumProperty
+from bpy.types import Object, UILayout
+
+from ..core import wallpaper
 from ..core.errors import CurvedScreenError
-from ..core.symmetry import AXES, AXIAL_GROUPS
+from ..core.symmetry import AXES, AXIAL_GROUPS, GROUPS, HELIX, WALLPAPER_GROUPS
 from ..host import ui
+from ..host.checks import has, is_local
+from ..host.context import Context
+from ..host.registry import add_properties
 from ..host.scene import HELPER, ancestors
+from ..host.versions.curves import brush_size
+from ..nodes.fields import Fields, field
+from ..nodes.setting import Setting
+from ..nodes.tree import KIND
 from . import watch
-from .mirror import mirror_parent_of
-from .properties import refused
-from .settings import BAKED_AWAY, is_editable, symmetry_of
+from .drawing import Stroke
+from .mirror import Mirror, set_left_out
+from .names import MENU
+from .operators import active_mirror, outsiders
+from .settings import BAKED_AWAY, LEFT_OUT, SYMMETRIC, mirror_parent_of, symmetry_of
+
+_FIELDS = Fields(
+    "curved_screen_mirror",
+    Mirror,
+    active_mirror,
+    menu=EnumProperty(
+        name="Symmetry",
+        description="How the children repeat",
+        items=MENU,
+        options=set(),
+        get=lambda fields: GROUPS.index(fields.group),
+        set=lambda fields, number: setattr(fields, "group", GROUPS[number]),
+    ),
+    # The last axis stays on.
+    planes=BoolVectorProperty(
+        name="Axes",
+        description="Reflect along this axis of the parent",
+        options=set(),
+        get=lambda fields: [axis in fields.axes for axis in "XYZ"],
+        set=lambda fields, flags: setattr(fields, "axes", "".join(compress("XYZ", flags)) or fields.axes),
+    ),
+    cell_size=field(
+        Setting[float](Mirror.cell.ports[0]),
+        options=set(),
+        get=lambda fields: fields.cell[0],
+        set=lambda fields, size: setattr(fields, "cell", (size, size)),
+    ),
+)
+_STROKE = Fields("curved_screen_stroke", Stroke, lambda context: context.object and Stroke(context.object))
+
+add_properties(
+    bpy.types.Object,
+    curved_screen_leave_out=BoolProperty(
+        name="Leave Out",
+        description="Show no copies of this object and its children",
+        options=set(),
+        get=lambda obj: bool(obj.get(LEFT_OUT)) or has(obj, SYMMETRIC),
+        set=set_left_out,
+    ),
+)
 
 
-class CURVED_SCREEN_PT_mirror(ui.Panel):
+class _InMirror(ui.Panel):
+    @classmethod
+    def applies(cls, context: Context) -> bool:
+        return bool(mirror_parent_of(context.object))
+
+
+class CURVED_SCREEN_PT_mirror(_InMirror):
     bl_label = "Mirror"
     bl_order = 30
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False
-        obj = context.object
-        parent = mirror_parent_of(obj)
-        if parent:
-            _draw_mirror(context, layout, parent)
-        elif obj and obj.children:
-            layout.operator("curved_screen.mirror_children", icon="MOD_MIRROR")
-        else:
-            above = [each.name for each in ancestors(obj) if HELPER not in each] if obj else []
-            advice = f'Select the parent, "{above[0]}",' if above else "Select a parent"
-            ui.paragraph(context, layout, f"{advice} to mirror its children, or draw a new sketch.")
-            layout.operator("curved_screen.mirror_children", icon="MOD_MIRROR")
-            _draw_new_stroke(layout, "New Sketch")
+        obj, parent = context.object, mirror_parent_of(context.object)
+        assert obj and parent
+        if obj != parent:
+            text = parent.name if context.mode == "OBJECT" else "Done"
+            layout.operator("curved_screen.mirror_select", text=text, icon="FILE_PARENT", translate=False)
+        try:
+            _draw_settings(context, layout, parent)
+        except CurvedScreenError as error:
+            ui.paragraph(context, layout, str(error), icon="ERROR")
+        if obj != parent:
+            _draw_child(context, layout, obj)
+        if has(parent, BAKED_AWAY):
+            layout.operator("curved_screen.mirror_show_strokes", icon="RESTRICT_VIEW_OFF")
+        if outsiders(context):
+            layout.operator("curved_screen.mirror_add", icon="ADD")
+        _draw_new_stroke(layout, "New Stroke")
+        if obj == parent:
+            layout.operator("curved_screen.mirror_remove", icon="X")
 
 
-class CURVED_SCREEN_PT_mirror_plane(ui.Panel):
+class CURVED_SCREEN_PT_mirror_options(_InMirror):
     bl_parent_id = "CURVED_SCREEN_PT_mirror"
-    bl_label = "Plane and Axis"
+    bl_label = "Options"
     bl_options = {"DEFAULT_CLOSED"}
 
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return mirror_parent_of(context.object) is not None
-
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
+        layout.use_property_decorate = False
+        _FIELDS.draw(layout, "hue_shift")
         layout.use_property_split = False
-        layout.operator("curved_screen.mirror_move_plane", text="Move to 3D Cursor", icon="PIVOT_CURSOR")
+        _FIELDS.draw(layout, "lights", text="Mirror Lights")
+        _FIELDS.draw(layout, "adopt")
         layout.prop(context.tool_settings, "use_transform_skip_children", text="Move Parent Only")
-        ui.paragraph(context, layout, "With this on, move or rotate the parent: the strokes stay.")
+        layout.operator("curved_screen.mirror_move_plane", icon="PIVOT_CURSOR")
 
 
-def _draw_mirror(context: Any, layout: Any, parent: Any) -> None:
-    obj = context.object
-    if obj != parent:
-        layout.operator(
-            "curved_screen.mirror_select", text=parent.name, icon="RESTRICT_SELECT_OFF", translate=False
-        )
-    try:
-        _draw_settings(context, layout, parent)
-    except CurvedScreenError as error:
-        ui.paragraph(context, layout, str(error), icon="ERROR")
-    if obj != parent:
-        layout.prop(obj, "curved_screen_leave_out")
-    if BAKED_AWAY in parent:
-        ui.paragraph(context, layout, "Bake has hidden the strokes.", icon="INFO")
-        layout.operator("curved_screen.mirror_show_strokes", icon="RESTRICT_VIEW_OFF")
-    _draw_new_stroke(layout, "New Stroke")
-    if obj != parent and obj.type == "EMPTY":
-        layout.operator("curved_screen.mirror_children", icon="MOD_MIRROR")
-    row = layout.row()
-    # On a screen or a bent stroke, the operator would bake that instead of the mirror.
-    if obj == parent or not any(modifier.type == "NODES" for modifier in obj.modifiers):
-        row.operator("curved_screen.bake", text="Bake", icon="MESH_DATA")
-    row.operator("curved_screen.mirror_remove", text="Remove", icon="X")
+class CURVED_SCREEN_PT_mirror_start(ui.Panel):
+    bl_label = "Mirror"
+    bl_order = 90
+
+    @classmethod
+    def applies(cls, context: Context) -> bool:
+        """Not beside the panel of a screen or a bend, unless that has children."""
+        obj = context.object
+        if not obj or mirror_parent_of(obj):
+            return not obj
+        trees = (getattr(modifier, "node_group", None) for modifier in obj.modifiers)
+        return not any(tree and has(tree, KIND) for tree in trees) or bool(obj.children)
+
+    def fill(self, context: Context, layout: UILayout) -> None:
+        obj = context.object
+        if obj and obj.children:
+            layout.operator("curved_screen.mirror_children", icon="MOD_MIRROR")
+            return
+        above = [each.name for each in ancestors(obj) if not has(each, HELPER)] if obj else []
+        advice = f'Select the parent, "{above[0]}",' if above else "Select a parent"
+        ui.paragraph(context, layout, f"{advice} to mirror its children, or draw a new sketch.")
+        _draw_new_stroke(layout, "New Sketch")
 
 
-def _draw_settings(context: Any, layout: Any, parent: Any) -> None:
-    group = symmetry_of(parent).group
-    settings = layout.column()
-    settings.enabled = is_editable(parent)
-    settings.prop(parent, "curved_screen_symmetry")
+def _draw_settings(context: Context, layout: UILayout, parent: Object) -> None:
+    symmetry, fields = symmetry_of(parent), getattr(context.scene, _FIELDS.name)
+    group, column = symmetry.group, layout.column()
+    column.enabled = is_local(parent)
+    column.prop(fields, "menu")
     if group == AXES:
-        row = settings.row(heading="Axes", align=True)
+        row = column.row(heading="Axes", align=True)
         for index, axis in enumerate("XYZ"):
-            row.prop(parent, "curved_screen_axes", index=index, text=axis, toggle=True)
+            row.prop(fields, "planes", index=index, text=axis, toggle=True)
     elif group in AXIAL_GROUPS:
-        settings.prop(parent, "curved_screen_order")
-    uid = parent.session_uid
-    if not is_editable(parent):
+        column.prop(fields, "order")
+    elif group == HELIX:
+        for name in ("order", "turn", "rise", "growth"):
+            column.prop(fields, name)
+    elif group in WALLPAPER_GROUPS:
+        column.prop(fields, "cell" if wallpaper.GROUPS[group][0] == wallpaper.RECTANGLE else "cell_size")
+        column.prop(fields, "repeat")
+    if not is_local(parent):
         ui.paragraph(context, layout, "Linked: change this mirror in its own file.", icon="LINKED")
-    elif problem := watch.known.refusals.get(uid) or refused.get(uid):
+    elif problem := watch.known.refusals.get(parent.session_uid) or _FIELDS.refusal():
         ui.paragraph(context, layout, problem, icon="ERROR")
     else:
-        ui.read_out(layout, "Copies", f"{watch.known.copies.get(uid, 0):,}")
+        ui.read_out(layout, "Shown", ui.counted(len(symmetry.operations()), "time"))
 
 
-def _draw_new_stroke(layout: Any, text: str) -> None:
+def _draw_child(context: Context, layout: UILayout, obj: Object) -> None:
+    if obj.type in ("CURVE", "GREASEPENCIL") and not obj.modifiers:
+        _STROKE.draw(layout, "color", *["thickness"] * (obj.type == "CURVE"))
+        if context.mode == "PAINT_GREASE_PENCIL" and (size := brush_size(context.tool_settings)):
+            layout.prop(*size, text="Thickness")
+    if context.mode == "OBJECT":
+        layout.prop(obj, "curved_screen_leave_out")
+        if has(obj, SYMMETRIC):
+            ui.paragraph(context, layout, "It is its own mirror image.", icon="INFO")
+        if obj.type == "EMPTY" and obj.children:
+            layout.operator("curved_screen.mirror_children", icon="MOD_MIRROR")
+
+
+def _draw_new_stroke(layout: UILayout, text: str) -> None:
     row = layout.row(align=True)
     row.operator("curved_screen.add_stroke", text=text, icon="CURVE_BEZCURVE").kind = "CURVE"
     row.operator("curved_screen.add_stroke", text="", icon="GREASEPENCIL").kind = "GREASE_PENCIL"

@@ -1,9 +1,10 @@
 """The objects and collections that show copies. Blender evaluates them without the add-on.
 
-folder      an empty at the world's origin, which folds the copies into one row of the Outliner
-    copy    an empty for each operation M, held at P·M·P⁻¹ by two constraints, that instances `strokes`
-store       a hidden, excluded collection: being in the scene, it loses an object that is deleted
-    strokes the collection of what is mirrored
+folder          an empty at the world's origin, which folds the copies into one row of the Outliner
+    copy        an empty for each operation M, held at P·M·P⁻¹ by two constraints, that instances `strokes`
+holder          a scene's one hidden, excluded collection: being in the scene, it loses an object that is deleted
+    store       hidden too, for a rig inside another or outside every scene
+        strokes the collection of what is mirrored
 
 Copies instance `strokes` directly, so Blender itself refuses to move one into it: that cycle would crash it.
 """
@@ -11,15 +12,19 @@ Copies instance `strokes` directly, so Blender itself refuses to move one into i
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
-from mathutils import Matrix
+from bpy.types import ID, Collection, CopyTransformsConstraint, Object
+from mathutils import Matrix, Quaternion, Vector
 
 from ..core.symmetry import Symmetry
+from ..host.checks import is_local
 from ..host.scene import HELPER
 from ..host.versions.gltf import gltf_needs_topmost_parent
-from .settings import ROLE, is_editable
+from .hue import HUE, spread
+from .plan import Place, RigPlan
+from .settings import ROLE
 from .survey import Survey
 
 NUMBER = "curved_screen_rig_number"
@@ -28,137 +33,155 @@ _IDENTITY = Matrix.Identity(4)
 
 
 class Rig(NamedTuple):
-    parent: Any
-    folder: Any
-    copies: list[Any]
-    store: Any
-    strokes: Any
+    parent: Object
+    folder: Object
+    copies: list[Object]
+    store: Collection
+    strokes: Collection
 
     @classmethod
-    def build(cls, parent: Any, number: int, symmetry: Symmetry) -> Rig:
-        """With no strokes, and linked nowhere."""
-        store, strokes = _new_collection("store"), _new_collection("strokes")
-        store.hide_viewport = store.hide_render = store.hide_select = True
+    def build(cls, place: Place) -> Rig:
+        """With one copy and no strokes, and linked nowhere."""
+        folder_name, copy_name, store_name, strokes_name = _names(place.parent)
+        store, strokes = new_collection(store_name, "store"), new_collection(strokes_name, "strokes")
         store.children.link(strokes)
-        folder = _new_empty("folder")
-        folder[NUMBER] = number
-        copies = [_new_copy(parent, folder, strokes, operation) for operation in operations(symmetry)]
-        return cls(parent, folder, copies, store, strokes)
+        folder, copy = _new_empty(folder_name, "folder"), _new_empty(copy_name, "copy")
+        folder[NUMBER], folder[_NAMED_AFTER] = place.number, _stamp(place.parent)
+        copy.instance_type, copy.instance_collection = "COLLECTION", strokes
+        copy.show_instancer_for_viewport = False
+        copy.parent, copy.rotation_mode = folder, "QUATERNION"
+        before, after = copy.constraints.new("COPY_TRANSFORMS"), copy.constraints.new("COPY_TRANSFORMS")
+        assert isinstance(before, CopyTransformsConstraint) and isinstance(after, CopyTransformsConstraint)
+        before.name, before.target, before.mix_mode = "Parent", place.parent, "BEFORE_FULL"
+        # The world's origin, seen from the parent, is P⁻¹.
+        after.name, after.target, after.mix_mode = "Parent Inverse", folder, "AFTER_FULL"
+        after.target_space, after.space_object = "CUSTOM", place.parent
+        # An open constraint draws a line to its target.
+        before.show_expanded = after.show_expanded = False
+        return cls(place.parent, folder, [copy], store, strokes)
 
     @classmethod
-    def read(cls, folder: Any, survey: Survey) -> Rig | None:
+    def read(cls, folder: Object, survey: Survey) -> Rig | None:
         """The rig of a folder, or None if a piece of it is missing or was changed."""
-        copies = [child for child in survey.children.get(folder, ()) if _is(child, "copy")]
-        if not (_is(folder, "folder") and copies and copies[0].constraints and _is_at_rest(folder)):
+        copies = [child for child in survey.children.get(folder, ()) if has_role(child, "copy")]
+        if not (has_role(folder, "folder") and copies and _is_at_rest(folder)):
             return None
-        parent, strokes = getattr(copies[0].constraints[0], "target", None), copies[0].instance_collection
-        if not (
-            parent and _is(strokes, "strokes") and all(_follows(each, parent, strokes) for each in copies)
-        ):
+        parent, strokes = parent_of(copies[0]), copies[0].instance_collection
+        store = survey.store_of.get(strokes) if strokes else None
+        if not (parent and strokes and store and has_role(strokes, "strokes") and has_role(store, "store")):
             return None
-        store = survey.store_of.get(strokes)
-        return cls(parent, folder, copies, store, strokes) if _is(store, "store") else None
+        copies.sort(key=lambda copy: copy.get(NUMBER, 0))
+        is_sound = all(_follows(each, parent, strokes) for each in copies)
+        return cls(parent, folder, copies, store, strokes) if is_sound else None
 
-    def shows(self, symmetry: Symmetry) -> bool:
-        return sorted(_rounded(copy.matrix_basis) for copy in self.copies) == _signature(symmetry)
+    def pose(self, wanted: RigPlan) -> list[Object]:
+        """Give each operation a copy, reusing those that there are. Returns the spare ones."""
+        poses = _poses(wanted.symmetry)
+        spare = self.copies[len(poses) :]
+        self.copies[len(poses) :] = [self.copies[0].copy() for _ in poses[len(self.copies) :]]
+        hues = spread(wanted.hue_shift, len(poses) + 1)[1:]
+        for number, (copy, pose, hue) in enumerate(zip(self.copies, poses, hues, strict=True)):
+            if (copy.location, copy.rotation_quaternion, copy.scale) != pose:
+                copy.location, copy.rotation_quaternion, copy.scale = pose
+            if (copy.get(NUMBER), copy.get(HUE)) != (number, hue):
+                copy[NUMBER], copy[HUE] = number, hue
+                copy.update_tag(refresh={"OBJECT"})
+            wanted.batch.look.give(copy)
+        return spare
 
     def tidy(self) -> None:
         """Take back the switches that were flipped by accident, and follow the parent's name."""
-        _assign(self.store, hide_viewport=True, hide_render=True)
-        _assign(self.strokes, hide_viewport=False, hide_render=False)
+        hide(self.store)
+        hide(self.strokes, False)
         if self.strokes.instance_offset.length:
             self.strokes.instance_offset = (0, 0, 0)
-        for obj in (self.folder, *self.copies):
-            _assign(obj, hide_viewport=False, hide_render=False, hide_select=True)
-        name = self.parent.name
-        # The dot makes this each stroke's first collection.
-        stamp = name if gltf_needs_topmost_parent() else f".{name}"
-        if self.folder.get(_NAMED_AFTER) != stamp:
-            self.folder[_NAMED_AFTER], self.folder.name = stamp, f"{name} Mirror"
-            self.store.name, self.strokes.name = f"{name} Mirror Data", f"{stamp} Mirrored Strokes"
+        if self.folder.get(_NAMED_AFTER) != (stamp := _stamp(self.parent)):
+            self.folder[_NAMED_AFTER] = stamp
+            self.folder.name, copy_name, self.store.name, self.strokes.name = _names(self.parent)
             for copy in self.copies:
-                copy.name = f"{name} Copy"
+                copy.name = copy_name
+
+
+class _Pose(NamedTuple):
+    location: Vector
+    rotation: Quaternion
+    scale: Vector
 
 
 @lru_cache(maxsize=64)
-def operations(symmetry: Symmetry) -> list[Any]:
+def operations(symmetry: Symmetry) -> list[Matrix]:
     """Each M but the identity."""
-    return [Matrix(operation.tolist()).to_4x4() for operation in symmetry.operations()[1:]]
+    return [Matrix(operation) for operation in symmetry.operations()[1:].tolist()]
 
 
 @lru_cache(maxsize=64)
-def _signature(symmetry: Symmetry) -> list[tuple[int, ...]]:
-    return sorted(_rounded(operation) for operation in operations(symmetry))
+def _poses(symmetry: Symmetry) -> list[_Pose]:
+    return list(map(_pose, operations(symmetry)))
 
 
-def _rounded(matrix: Any) -> tuple[int, ...]:
-    # The odd factor keeps the common entries, such as 0.5, away from the edge between two roundings.
-    return tuple(round(entry * 997.3) for row in matrix for entry in row)
-
-
-def _pose(operation: Any) -> tuple[Any, tuple[float, ...]]:
-    """Rotation and scale. Flips of whole axes need no rotation, and so stay exact."""
+def _pose(operation: Matrix) -> _Pose:
+    """Flips of whole axes need no rotation, and so stay exact."""
     diagonal = tuple(operation[axis][axis] for axis in range(3))
-    if all(abs(entry) == 1 for entry in diagonal):
-        return _IDENTITY.to_quaternion(), diagonal
-    sign = -1.0 if operation.is_negative else 1.0
-    return (operation.to_3x3() * sign).to_quaternion(), (sign * operation.median_scale,) * 3
+    turn = operation.to_3x3()
+    if turn == Matrix.Diagonal(diagonal):
+        return _Pose(operation.translation, Quaternion(), Vector(diagonal))
+    size = turn.col[2].length * (-1 if turn.is_negative else 1)
+    return _Pose(operation.translation, (turn * (1 / size)).to_quaternion(), Vector((size,) * 3))
 
 
-def _new_copy(parent: Any, folder: Any, strokes: Any, operation: Any) -> Any:
-    copy = _new_empty("copy")
-    copy.instance_type, copy.instance_collection = "COLLECTION", strokes
-    copy.show_instancer_for_viewport = False
-    copy.parent, copy.rotation_mode = folder, "QUATERNION"
-    copy.location, copy.rotation_quaternion, copy.scale = operation.translation, *_pose(operation)
-    before, after = copy.constraints.new("COPY_TRANSFORMS"), copy.constraints.new("COPY_TRANSFORMS")
-    before.name, before.target, before.mix_mode = "Parent", parent, "BEFORE_FULL"
-    # The world's origin, seen from the parent, is P⁻¹.
-    after.name, after.target, after.mix_mode = "Parent Inverse", folder, "AFTER_FULL"
-    after.target_space, after.space_object = "CUSTOM", parent
-    # An open constraint draws a line to its target.
-    before.show_expanded = after.show_expanded = False
-    return copy
+def parent_of(copy: Object) -> Object | None:
+    """The parent of the mirror that a copy belongs to."""
+    return getattr(copy.constraints[0], "target", None) if copy.constraints else None
 
 
-def _follows(copy: Any, parent: Any, strokes: Any) -> bool:
+def has_role(block: ID, role: str) -> bool:
+    return block.get(ROLE) == role and is_local(block)
+
+
+def hide(collection: Collection, hidden: bool = True) -> None:
+    """Writing a switch, even with the value it has, makes Blender rebuild its dependency graph."""
+    if (collection.hide_viewport, collection.hide_render) != (hidden, hidden):
+        collection.hide_viewport = collection.hide_render = hidden
+
+
+def new_collection(name: str, role: str) -> Collection:
+    collection = bpy.data.collections.new(name)
+    collection[ROLE], collection[HELPER] = role, True
+    return collection
+
+
+def _new_empty(name: str, role: str) -> Object:
+    empty = bpy.data.objects.new(name, None)
+    empty[ROLE], empty[HELPER] = role, True
+    empty.empty_display_size = 0
+    empty.lock_location = empty.lock_rotation = empty.lock_scale = (True, True, True)
+    return empty
+
+
+def _stamp(parent: Object) -> str:
+    """The dot makes `strokes` each stroke's first collection."""
+    return parent.name if gltf_needs_topmost_parent() else f".{parent.name}"
+
+
+def _names(parent: Object) -> tuple[str, str, str, str]:
+    name = parent.name
+    return f"{name} Mirror", f"{name} Copy", f"{name} Mirror Data", f"{_stamp(parent)} Mirrored Strokes"
+
+
+def _follows(copy: Object, parent: Object, strokes: Collection) -> bool:
     held = [
         (each.target, each.space_object, each.mix_mode, each.enabled, each.influence)
         for each in copy.constraints
-        if each.type == "COPY_TRANSFORMS"
+        if isinstance(each, CopyTransformsConstraint)
     ]
     return bool(
         held == [(parent, None, "BEFORE_FULL", True, 1), (copy.parent, parent, "AFTER_FULL", True, 1)]
         and len(copy.constraints) == len(held)
         and (copy.instance_type, copy.instance_collection) == ("COLLECTION", strokes)
+        and copy.rotation_mode == "QUATERNION"
         and copy.matrix_parent_inverse == _IDENTITY
     )
 
 
-def _is_at_rest(obj: Any) -> bool:
+def _is_at_rest(obj: Object) -> bool:
     return not (obj.parent or obj.constraints) and bool(obj.matrix_basis == _IDENTITY)
-
-
-def _is(block: Any, role: str) -> bool:
-    return block is not None and block.get(ROLE) == role and is_editable(block)
-
-
-def _assign(block: Any, **values: bool) -> None:
-    """Writing a switch, even with the value it has, makes Blender rebuild its dependency graph."""
-    for name, value in values.items():
-        if getattr(block, name) != value:
-            setattr(block, name, value)
-
-
-def _new_collection(role: str) -> Any:
-    collection = bpy.data.collections.new("Mirror")
-    collection[ROLE], collection[HELPER] = role, True
-    return collection
-
-
-def _new_empty(role: str) -> Any:
-    empty: Any = bpy.data.objects.new("Mirror", None)
-    empty[ROLE], empty[HELPER] = role, True
-    empty.hide_select, empty.empty_display_size = True, 0
-    empty.lock_location = empty.lock_rotation = empty.lock_scale = (True, True, True)
-    return empty

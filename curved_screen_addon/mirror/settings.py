@@ -1,35 +1,62 @@
-"""All that a user decides: a symmetry on the parent, and a flag on each child that is left out."""
+"""All that a user decides: a symmetry and options on the parent, and a flag on each child that is left out."""
 
-from typing import Any
+from typing import NamedTuple
 
-from ..core.errors import CurvedScreenError
+from bpy.types import Object
+
+from ..core.errors import CurvedScreenError, checked_flag, checked_number
 from ..core.symmetry import Symmetry
+from ..host.scene import ancestors
 
 MIRROR = "curved_screen_mirror"
+# True leaves out an object and its descendants. False keeps an object in that maps onto itself.
 LEFT_OUT = "curved_screen_left_out"
+# On an object that its nearest mirror maps onto itself, and so doesn't copy.
+SYMMETRIC = "curved_screen_symmetric"
 # On a baked sketch: each object's `hide_viewport` and `hide_render` from before the bake.
 BAKED_AWAY = "curved_screen_baked_away"
 # On the mirror's own objects and collections.
 ROLE = "curved_screen_mirror_role"
 
 
-def symmetry_of(parent: Any) -> Symmetry:
-    stored = parent[MIRROR]
+class Options(NamedTuple):
+    adopt: bool = False
+    lights: bool = False
+    hue_shift: float = 0.0
+
+    def changed(self, adopt: object = None, lights: object = None, hue_shift: object = None) -> "Options":
+        return Options(
+            self.adopt if adopt is None else checked_flag("Adopt", adopt),
+            self.lights if lights is None else checked_flag("Lights", lights),
+            self.hue_shift if hue_shift is None else checked_number("Hue Shift", hue_shift, -100, 100),
+        )
+
+
+def is_mirrored(obj: object) -> bool:
+    """Whether the object is the parent of a mirror."""
+    return isinstance(obj, Object) and obj.get(MIRROR) is not None
+
+
+def mirror_parent_of(obj: Object | None) -> Object | None:
+    """The object or its nearest ancestor that has a mirror."""
+    return next(filter(is_mirrored, (obj, *ancestors(obj))), None) if obj else None
+
+
+def settings_of(parent: Object) -> tuple[Symmetry, Options]:
+    """A setting that an older file lacks has its default."""
     try:
-        return Symmetry().changed(axes=stored["axes"]).changed(group=stored["group"], order=stored["order"])
-    except (KeyError, TypeError, IndexError, CurvedScreenError) as error:
+        stored = parent[MIRROR].to_dict()
+        options = Options().changed(**{name: stored.pop(name, None) for name in Options._fields})
+        return Symmetry().changed(axes=stored.pop("axes")).changed(**stored), options
+    except (KeyError, AttributeError, CurvedScreenError) as error:
         raise CurvedScreenError(
             f'The mirror settings of "{parent.name}" are damaged: remove the mirror and add it again'
         ) from error
 
 
-def store(parent: Any, symmetry: Symmetry) -> None:
-    parent[MIRROR] = symmetry._asdict()
+def symmetry_of(parent: Object) -> Symmetry:
+    return settings_of(parent)[0]
 
 
-def is_ours(block: Any) -> bool:
-    return ROLE in block
-
-
-def is_editable(block: Any) -> bool:
-    return not (block.library or block.override_library)
+def store(parent: Object, symmetry: Symmetry, options: Options) -> None:
+    parent[MIRROR] = {**symmetry._asdict(), **options._asdict()}

@@ -1,15 +1,17 @@
 """One pass over the file. Blender's `children` and `users_collection` each cost that much per object."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 import bpy
+from bpy.types import ID, BooleanModifier, Collection, Object, Scene, ViewLayer
 
+from ..host.checks import has, is_local
 from ..host.scene import HELPER
-from .settings import LEFT_OUT, ROLE, is_editable
+from .settings import LEFT_OUT, ROLE
 
-Homes = frozenset[Any]
+Homes = frozenset[Collection]
+Layers = frozenset[ViewLayer]
 NOWHERE: Homes = frozenset()
 
 
@@ -17,55 +19,67 @@ class Survey:
     """Who is whose child, and which of the user's collections, its homes, hold each object or collection."""
 
     def __init__(self) -> None:
-        data: Any = bpy.data
-        self.children: dict[Any, list[Any]] = defaultdict(list)
-        self.helpers: list[Any] = []
-        for obj in data.objects:
+        self.children: dict[Object, list[Object]] = defaultdict(list)
+        self.helpers: list[Object] = []
+        # The collections that a Boolean cuts with. It stops working if they hold anything but meshes.
+        self.cutters: set[Collection] = set()
+        for obj in bpy.data.objects:
             if parent := obj.parent:
                 self.children[parent].append(obj)
-            if ROLE in obj:
+            if has(obj, ROLE):
                 self.helpers.append(obj)
-        self.our_collections = [collection for collection in data.collections if ROLE in collection]
+            for each in obj.modifiers or ():
+                if (
+                    isinstance(each, BooleanModifier)
+                    and each.operand_type == "COLLECTION"
+                    and each.collection
+                ):
+                    self.cutters.update(_users_collections(each.collection))
+        self.our_collections = [each for each in bpy.data.collections if has(each, ROLE)]
         self.store_of = {child: store for store in self.our_collections for child in store.children}
         self.hidden_in = hidden_by_the_eye()
-        in_scenes = _collections_in_scenes()
-        outside = [each for each in data.collections if each not in in_scenes and ROLE not in each]
-        self._scene_homes = _homes(in_scenes)
-        self._other_homes = _homes(outside)
+        self.scenes: dict[Collection, list[Scene]] = {}
+        for scene in bpy.data.scenes:
+            for collection in _users_collections(scene.collection):
+                self.scenes.setdefault(collection, []).append(scene)
+        self._scene_homes = _homes(self.scenes)
+        self._other_homes = _homes(
+            c for c in bpy.data.collections if c not in self.scenes and not has(c, ROLE)
+        )
 
-    def is_in_scene(self, block: Any) -> bool:
+    def is_in_scene(self, block: ID) -> bool:
         return block in self._scene_homes
 
-    def homes(self, block: Any) -> Homes:
+    def homes(self, block: ID | None) -> Homes:
         """Collections outside the scenes (assets, rigid body worlds) count only if there is no other."""
         return self._scene_homes.get(block) or self._other_homes.get(block, NOWHERE)
 
-    def descendants(self, parent: Any, with_left_out: bool = False) -> Iterator[Any]:
+    def descendants(self, parent: Object, with_left_out: bool = False) -> Iterator[Object]:
         """Parents before their children, and without scaffolding."""
         family = [parent]
         for member in family:
             for child in self.children.get(member, ()):
                 if with_left_out or not child.get(LEFT_OUT):
                     family.append(child)
-                    if HELPER not in child:
+                    if not has(child, HELPER):
                         yield child
 
 
 def editable(homes: Homes) -> Homes:
-    return frozenset(filter(is_editable, homes))
+    return frozenset(filter(is_local, homes))
 
 
-def view_layers() -> list[Any]:
-    layers: list[Any] = [layer for scene in bpy.data.scenes for layer in scene.view_layers]
+def view_layers() -> list[ViewLayer]:
+    layers = [layer for scene in bpy.data.scenes for layer in scene.view_layers]
     for layer in layers:
         # Until this is read, `layer.objects` may list what has been deleted.
         _ = layer.objects.active
     return layers
 
 
-def hidden_by_the_eye() -> dict[Any, frozenset[Any]]:
+def hidden_by_the_eye() -> dict[Object, Layers]:
     """The view layers in which each object is hidden. Instances take no notice of that."""
-    hidden_in: dict[Any, frozenset[Any]] = {}
+    hidden_in: dict[Object, Layers] = {}
     for layer in view_layers():
         for obj in layer.objects:
             if obj.hide_get(view_layer=layer):
@@ -73,19 +87,26 @@ def hidden_by_the_eye() -> dict[Any, frozenset[Any]]:
     return hidden_in
 
 
-def _collections_in_scenes() -> set[Any]:
-    waiting: list[Any] = [scene.collection for scene in bpy.data.scenes]
-    found = set()
+def rendered_collections() -> set[Collection]:
+    """Those that some view layer renders."""
+    found = [layer.layer_collection for layer in view_layers()]
+    for each in found:
+        found += [child for child in each.children if not child.collection.hide_render]
+    return {each.collection for each in found if not each.exclude}
+
+
+def _users_collections(root: Collection) -> set[Collection]:
+    waiting, found = [root], set()
     while waiting:
         collection = waiting.pop()
-        if collection not in found and ROLE not in collection:
+        if collection not in found and not has(collection, ROLE):
             found.add(collection)
             waiting += collection.children
     return found
 
 
-def _homes(collections: Any) -> dict[Any, Homes]:
-    homes: dict[Any, Homes] = {}
+def _homes(collections: Iterable[Collection]) -> dict[ID | None, Homes]:
+    homes: dict[ID | None, Homes] = {}
     for collection in collections:
         alone = frozenset([collection])
         for member in (*collection.objects, *collection.children):

@@ -3,26 +3,38 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
+import numpy as np
+from bpy.types import Depsgraph, Scene
 
+from ..host.checks import has
+from ..host.context import current
+from ..host.meshes import read
 from ..host.registry import on, while_enabled
-from . import links
+from . import links, look
+from .adoption import Adopter
 from .settings import MIRROR
 from .survey import hidden_by_the_eye
+from .symmetric import Judge
 from .sync import sync
+
+# A sync costs a pass over the file. Past this many objects, a script's changes wait for the next update.
+_FEW_OBJECTS = 64
 
 
 class Known:
     """What the last sync found, by session UID: an object itself is not safe to hold across an undo."""
 
     def __init__(self) -> None:
-        self.has_mirrors = self.is_stale = True
-        self.just_imported = self.is_paused = False
-        self.hidden: dict[int, set[str]] = {}
+        self.has_mirrors = self.is_stale = self.is_new_file = True
+        self.just_imported = self.is_paused = self.has_cutters = False
+        self.newest = 0
+        self.looks = b""
+        self.hidden: dict[int, set[int]] = {}
         self.copies: dict[int, int] = {}
         self.refusals: dict[int, str] = {}
+        self.judge, self.adopter = Judge(), Adopter()
 
 
 known = Known()
@@ -37,70 +49,119 @@ def paused() -> Iterator[None]:
         known.is_paused = was_paused
 
 
+def sync_soon() -> None:
+    known.has_mirrors = known.is_stale = True
+    if len(bpy.data.objects) <= _FEW_OBJECTS and not known.is_paused:
+        sync_now()
+
+
 def sync_now() -> None:
-    just_imported = known.just_imported
-    known.is_stale = known.just_imported = False
+    just_imported, is_new_file = known.just_imported, known.is_new_file
+    known.is_stale = known.just_imported = known.is_new_file = False
     with paused():
-        wanted, rigs = sync(just_imported)
-    known.has_mirrors = bool(rigs) or _has_mirrors()
-    known.hidden = _hidden() if known.has_mirrors else {}
+        wanted, survey = sync(just_imported, _newest() if is_new_file else known.newest)
+    known.has_mirrors = bool(wanted.rigs) or _has_mirrors()
+    known.has_cutters, known.newest = bool(survey.cutters), max(known.newest, _newest())
+    known.hidden, known.looks = (_hidden(), look.fingerprint()) if known.has_mirrors else ({}, b"")
     known.copies = {parent.session_uid: count for parent, count in wanted.copies.items()}
     known.refusals = {parent.session_uid: text for parent, text in wanted.refusals.items()}
+    known.judge.take_note(wanted, survey, is_new_file or just_imported)
+    known.adopter.look()
+
+
+def _newest() -> int:
+    return int(read(bpy.data.objects, "session_uid", dtype=np.int32).max(initial=0))
 
 
 def _has_mirrors() -> bool:
-    objects: Any = bpy.data.objects
-    return any(MIRROR in obj for obj in objects)
+    return any(has(obj, MIRROR) for obj in bpy.data.objects)
 
 
-def _hidden() -> dict[int, set[str]]:
-    return {obj.session_uid: {layer.name for layer in layers} for obj, layers in hidden_by_the_eye().items()}
+def _hidden() -> dict[int, set[int]]:
+    return {
+        obj.session_uid: {each.as_pointer() for each in layers} for obj, layers in hidden_by_the_eye().items()
+    }
 
 
-def _has_changed(scene: Any) -> bool:
-    context: Any = bpy.context
+def _has_changed(scene: Scene) -> bool:
+    context = current()
     for layer in [context.view_layer] if scene == context.scene else scene.view_layers:
-        graph = layer.depsgraph
-        if graph and graph.id_type_updated("SCENE"):
-            if graph.id_type_updated("COLLECTION") or graph.id_type_updated("OBJECT"):
+        if not (graph := layer.depsgraph):
+            continue
+        has_objects = graph.id_type_updated("OBJECT")
+        if graph.id_type_updated("SCENE"):
+            if has_objects or graph.id_type_updated("COLLECTION"):
                 return True
             # The scene alone: a selection, a new frame or the eye.
-            if not (context.screen and context.screen.is_animation_playing) and _hidden() != known.hidden:
+            is_playing = context.screen and context.screen.is_animation_playing
+            if not is_playing and (known.has_cutters or _hidden() != known.hidden):
                 return True
+        elif has_objects and look.fingerprint() != known.looks:
+            return True
     return False
+
+
+def _may_act() -> bool:
+    """Renders and exports evaluate in threads of their own, where nothing may be changed."""
+    return known.has_mirrors and not known.is_paused and threading.current_thread() is threading.main_thread()
 
 
 # A script's `frame_set` takes in pending changes without `depsgraph_update_pre`.
 @on("depsgraph_update_pre", "frame_change_pre")
-def _before_update(scene: Any, *_: Any) -> None:
+def _before_update(scene: Scene, *_: object) -> None:
     """Before, not after, so that Blender rebuilds its dependency graph once for the stroke and its copy."""
-    if not known.has_mirrors or known.is_paused:
-        return
-    # Renders and exports evaluate in threads of their own, where nothing may be changed.
-    if threading.current_thread() is threading.main_thread() and (known.is_stale or _has_changed(scene)):
+    if _may_act():
+        if known.is_stale or _has_changed(scene):
+            if not known.just_imported:
+                known.adopter.adopt(known.newest)
+            sync_now()
+        known.adopter.look()
+
+
+@on("depsgraph_update_post")
+def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
+    if _may_act() and depsgraph.mode == "VIEWPORT":
+        with paused():
+            has_changed = known.judge.judge(depsgraph)
+        if has_changed:
+            sync_now()
+
+
+@on("frame_change_post")
+def _after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
+    if known.judge.waiting:
+        _after_update(scene, depsgraph)
+
+
+@on("save_pre")
+def _catch_up(*_: object) -> None:
+    if known.has_mirrors and (known.is_stale or known.judge.waiting):
         sync_now()
+        current().view_layer.update()
 
 
 @on("load_post")
-def _after_load(*_: Any) -> None:
+def _after_load(*_: object) -> None:
     links.forget()
+    known.judge, known.adopter, known.is_new_file = Judge(), Adopter(), True
     sync_now()
 
 
 @on("blend_import_post")
-def _after_import(*_: Any) -> None:
+def _after_import(*_: object) -> None:
     known.has_mirrors = known.is_stale = known.just_imported = True
 
 
 @on("undo_pre", "redo_pre")
-def _before_undo(*_: Any) -> None:
+def _before_undo(*_: object) -> None:
     links.take_back()
 
 
 @on("undo_post", "redo_post")
-def _after_undo(*_: Any) -> None:
+def _after_undo(*_: object) -> None:
     links.put_back()
     if known.has_mirrors or _has_mirrors():
+        known.adopter.repeat()
         sync_now()
 
 

@@ -10,6 +10,7 @@ from ..core.errors import CurvedScreenError
 from ..host import ui
 from ..host.context import Context, current
 from ..host.registry import while_enabled
+from ..host.undo import record_setting
 from .port import Stored
 from .setting import Setting, View
 
@@ -98,6 +99,10 @@ class Fields:
             if self._refusal and self._refusal[:2] == (_active_uid(), name):
                 ui.paragraph(context, column, self._refusal[2], icon="ERROR")
 
+    def refusal(self) -> str | None:
+        """Why the last change to the active object was refused, for rows that `draw` doesn't make."""
+        return self._refusal[2] if self._refusal and self._refusal[0] == _active_uid() else None
+
     def _proxy(self, setting: Setting[Stored]) -> Stored:
         port = setting.ports[0]
         blank = "" if port.kind == "String" else (0,) * 3 if port.kind == "Color" else 0
@@ -120,6 +125,7 @@ class Fields:
                 if not (view := self.active(current())):
                     raise CurvedScreenError(f"The active object has no {setting.label}")
                 setattr(view, setting.name, value)
+                record_setting()
             except CurvedScreenError as error:
                 if bpy.app.background:
                     raise

@@ -1,50 +1,47 @@
 """Makes the objects of a sketch: a root, an empty for each mirror plane, and the strokes by layer."""
 
 from collections.abc import Callable
-from contextlib import ExitStack
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import ID, Collection, Object
 from mathutils import Matrix, Vector
 
 from ..core.arrays import Array
 from ..core.tilt.planes import Plane
 from ..core.tilt.reader import TiltFile
 from ..core.tilt.strokes import Strokes
+from ..host.context import current
+from ..host.drivers import drive
+from ..host.homes import active_home, new_object
 from ..host.scene import metres_per_unit
 from ..host.versions.curves import grease_pencils
-from ..mirror.mirror import mirror_children
+from ..mirror.mirror import start_mirror
 from ..nodes.modifier import Inputs
-from .groups import MATERIALS, REPLAY, STROKES
-from .materials import pencil_material, stroke_material
+from .groups import DRAWN_RADIUS, FRAME, MATERIALS, REPLAY, STROKES
+from .materials import STROKE_MATERIALS, pencil_material
 from .settings import FOUND, Found, Sketch, follow, follow_root, stored_on
 from .stroke_data import BRUSH_GUIDS, Part, fill_curves, fill_grease_pencil
 
 
 class Builder:
-    """Whatever it makes, it also tells `undo` how to remove."""
-
-    def __init__(
-        self, file: TiltFile, strokes: Strokes, planes: list[Plane], grease_pencil: bool, undo: ExitStack
-    ) -> None:
-        self.file, self.strokes, self.grease_pencil, self.undo = file, strokes, grease_pencil, undo
-        self.planes = planes
-        context: Any = bpy.context
-        self.scene = context.scene
+    def __init__(self, file: TiltFile, strokes: Strokes, planes: list[Plane], grease_pencil: bool) -> None:
+        self.file, self.strokes, self.planes, self.grease_pencil = file, strokes, planes, grease_pencil
+        self.scene = current().scene
         self.units_per_metre = 1 / metres_per_unit()
-        self.home = _active_collection()
+        self.home = active_home()
         if len(planes) > 1:
-            # One click then folds away the helpers of all its mirrors.
+            # One click then folds away the copies of all its mirrors.
             self.home = self._collection(file.name)
         self.layers = {index: file.layers[index] for index in np.unique(strokes.layers).tolist()}
         has_layers = len(self.layers) > 1 or not all(layer.visible for layer in self.layers.values())
         self.collections = {
             i: self._collection(layer.name, layer.visible) for i, layer in self.layers.items() if has_layers
         }
-        self.root = self._empty(file.name, None, "PLAIN_AXES")
+        self.root = self._empty(file.name, None)
+        self._first: Object | None = None
 
-    def build(self, settings: dict[str, object], progress: Callable[[float], None]) -> Any:
+    def build(self, settings: dict[str, object], progress: Callable[[float], None]) -> Object:
         planes, is_single = self.planes, np.ones(len(self.strokes.counts), bool)
         for plane in planes:
             is_single[plane.kept] = is_single[plane.dropped] = False
@@ -56,76 +53,69 @@ class Builder:
         stored_on(self.root).update({Sketch.setting(name).label: value for name, value in settings.items()})
 
         self._add_strokes(np.flatnonzero(is_single), self.root, Matrix())
-        parents = []
         for number, plane in enumerate(planes, 1):
             progress(number / (len(planes) + 1))
-            parent, pose = self._empty(f"{self.root.name} Plane {number}", self.root, "ARROWS"), _pose(plane)
+            parent, pose = self._empty(f"{self.root.name} Plane {number}", self.root), _pose(plane)
             parent.location = pose.translation * self.units_per_metre
             parent.rotation_euler = pose.to_euler()
             # The pose as Blender has rounded it.
             pose = Matrix.Translation(plane.point.tolist()) @ parent.rotation_euler.to_matrix().to_4x4()
             self._add_strokes(np.sort(plane.kept), parent, pose)
-            parents.append(parent)
-        for parent in parents:
-            self.undo.callback(mirror_children(parent, axes="X").remove)
+            start_mirror(parent)
         return self.root
 
-    def _add_strokes(self, chosen: Array, parent: Any, pose: Matrix) -> None:
+    def _add_strokes(self, chosen: Array, parent: Object, pose: Matrix) -> None:
         layers = self.strokes.layers[chosen]
         for index in np.unique(layers).tolist():
             layer_name = self.layers[index].name
             name = f"{parent.name} {layer_name if self.collections else 'Strokes'}"
-            part = Part(self.strokes, chosen[layers == index], pose, self.units_per_metre)
-            blocks = grease_pencils() if self.grease_pencil else bpy.data.hair_curves
-            data: Any = self._made(blocks, name)
+            part = Part(
+                self.strokes, chosen[layers == index], pose, self.units_per_metre, self.file.frames > 1
+            )
+            data = (grease_pencils() if self.grease_pencil else bpy.data.hair_curves).new(name)
             data[BRUSH_GUIDS] = self.file.brushes
-            obj = self._object(name, data, parent, self.collections.get(index, self.home))
+            obj = self._stroke_object(name, data)
+            obj.parent = parent
+            self.collections.get(index, self.home).objects.link(obj)
             if self.grease_pencil:
                 fill_grease_pencil(
                     data, part, layer_name, min(self.scene.frame_start, self.scene.frame_current)
                 )
                 data.materials.append(pencil_material())
-                lights = data.layers[0].path_from_id("use_lights")
-                follow(data, lights, self.root, "Shading", "value == 1")
-                inputs = Inputs.add(obj, REPLAY, {})
+                follow(data, data.layers[0].path_from_id("use_lights"), self.root, "Shading", "value == 1")
             else:
                 fill_curves(data, part)
-                materials = {port.name: stroke_material(shading) for shading, port in MATERIALS.items()}
-                inputs = Inputs.add(obj, STROKES, materials)
-            follow_root(inputs, self.root)
 
-    def _collection(self, name: str, is_visible: bool = True) -> Any:
-        collection = self._made(bpy.data.collections, name)
+    def _stroke_object(self, name: str, data: ID) -> Object:
+        """Copies of the first: setting up a modifier makes Blender search the whole file."""
+        if self._first:
+            obj = self._first.copy()
+            obj.name, obj.data = name, data  # type: ignore[assignment]
+            return obj
+        obj = self._first = bpy.data.objects.new(name, data)
+        if self.grease_pencil:
+            inputs = Inputs.add(obj, REPLAY, {})
+        else:
+            materials = {port.name: STROKE_MATERIALS[shading].ensure() for shading, port in MATERIALS.items()}
+            radius = float(np.median(self.strokes.radii[self.strokes.starts + self.strokes.counts // 2]))
+            inputs = Inputs.add(obj, STROKES, {**materials, DRAWN_RADIUS.name: radius * self.units_per_metre})
+        follow_root(inputs, self.root)
+        if (frames := self.file.frames) > 1:
+            since = f"(frame - {self.scene.frame_start})"
+            drive(obj, inputs.path(FRAME.name), f"floor({since} - floor({since} / {frames}) * {frames})")
+        return obj
+
+    def _collection(self, name: str, is_visible: bool = True) -> Collection:
+        collection = bpy.data.collections.new(name)
         collection.hide_viewport = collection.hide_render = not is_visible
         self.home.children.link(collection)
         return collection
 
-    def _empty(self, name: str, parent: Any, display: str) -> Any:
-        empty = self._object(name, None, parent, self.home)
-        empty.empty_display_type, empty.empty_display_size = display, 0.2 * self.units_per_metre
+    def _empty(self, name: str, parent: Object | None) -> Object:
+        empty = new_object(name, None, [self.home])
+        empty.parent, empty.empty_display_size = parent, 0.2 * self.units_per_metre
+        empty.empty_display_type = "ARROWS" if parent else "PLAIN_AXES"
         return empty
-
-    def _object(self, name: str, data: Any, parent: Any, collection: Any) -> Any:
-        obj = self._made(bpy.data.objects, name, data)
-        obj.parent = parent
-        collection.objects.link(obj)
-        return obj
-
-    def _made(self, blocks: Any, *arguments: Any) -> Any:
-        block = blocks.new(*arguments)
-        self.undo.callback(blocks.remove, block)
-        return block
-
-
-def _active_collection() -> Any:
-    """The active collection, unless it can't take objects or wouldn't show them."""
-    context: Any = bpy.context
-    active = context.view_layer.active_layer_collection
-    collection = active.collection
-    is_ours = any(name.startswith("curved_screen_") for name in collection.keys())  # noqa: SIM118
-    if collection.library or collection.override_library or is_ours or not active.is_visible:
-        return context.scene.collection
-    return collection
 
 
 def _pose(plane: Plane) -> Matrix:

@@ -15,6 +15,7 @@ ORDER = "curved_screen_order"
 BRUSH = "curved_screen_brush"
 TIME = "curved_screen_time"
 ORIENTATION = "curved_screen_orientation"
+FIRST_FRAME, END_FRAME = "curved_screen_frame_first", "curved_screen_frame_end"
 # Attributes of the mesh, for materials. They aren't marked as ours, so that a bake keeps them.
 MESH_COLOR = "Color"
 MESH_ACROSS = "Across"
@@ -24,6 +25,11 @@ WIDTH = Port("Width", "Float", 1.0, "Multiplies the width of every stroke", 0, 1
 _SHAPE = Port("Shape", "Int", 0, "0 follows the brush, 1 draws ribbons, 2 draws tubes", 0, 2)
 _SHADING = Port("Shading", "Int", 0, "0 follows the brush, 1 is lit, 2 is unlit", 0, 2)
 _SIDES = Port("Tube Sides", "Int", 8, "The number of faces round a tube", 3, 64)
+FRAME = Port("Frame", "Int", 0, "Which drawing of an animated sketch shows", 0, panel="Animation")
+DRAWN_COLOR = Port("Drawn Color", "Color", (0.9, 0.25, 0.03), "Of the strokes that you draw in Edit Mode")
+DRAWN_RADIUS = Port(
+    "Drawn Radius", "Float", 1.0, "Of the strokes that you draw in Edit Mode", 0, subtype="DISTANCE"
+)
 MATERIALS = {
     LIT: Port("Lit", "Material", None, "For strokes that take the scene's light", panel="Materials"),
     UNLIT: Port("Unlit", "Material", None, "For strokes that show their own color", panel="Materials"),
@@ -57,6 +63,11 @@ def _replayed(graph: Graph) -> Socket:
         # Strokes that were added in Blender have the order 0.
         is_ahead = (_named(graph, ORDER, "FLOAT") > reveal) | (reveal <= 0)
         strokes = graph.input(GEOMETRY.name)
+        frame, end = graph.input(FRAME.name), _named(graph, END_FRAME, "INT")
+        is_off = (end > 0) & ((frame < _named(graph, FIRST_FRAME, "INT")) | (frame >= end))
+        strokes = graph.add(
+            "GeometryNodeDeleteGeometry", {"Geometry": strokes, "Selection": is_off}, domain="CURVE"
+        )
         begun = graph.add("GeometryNodeDeleteGeometry", {"Geometry": strokes, "Selection": is_ahead})
         radius = graph.add("GeometryNodeInputRadius") * clamped_input(graph, WIDTH)
         inputs = {"Curve": graph.switch(reveal < 1, begun, strokes), "Radius": radius}
@@ -109,10 +120,26 @@ def _hulls(graph: Graph, strokes: Socket) -> Socket:
     return graph.add("GeometryNodeRealizeInstances", {"Geometry": hulls})
 
 
+def _with_drawn_strokes(graph: Graph, strokes: Socket) -> Socket:
+    """A stroke that was drawn in Blender has no order, no color and a radius of 1. It becomes a tube."""
+    with graph.frame("Strokes drawn in Blender"):
+        alpha = graph.node("FunctionNodeSeparateColor", {"Color": _named(graph, COLOR, "FLOAT_COLOR")})[
+            "Alpha"
+        ]
+        is_drawn = (_named(graph, ORDER, "FLOAT") <= 0) & (alpha <= 0)
+        inputs = {"Geometry": strokes, "Selection": is_drawn}
+        parts = graph.node("GeometryNodeSeparateGeometry", inputs, domain="CURVE")
+        radius = graph.add("GeometryNodeInputRadius") * graph.input(DRAWN_RADIUS.name)
+        drawn = graph.add("GeometryNodeSetCurveRadius", {"Curve": parts[0], "Radius": radius})
+        drawn = _store(graph, drawn, COLOR, graph.input(DRAWN_COLOR.name), "FLOAT_COLOR", "CURVE")
+        drawn = _store(graph, drawn, SHAPE, TUBE, "INT", "CURVE")
+        return graph.add("GeometryNodeJoinGeometry", {"Geometry": [parts[1], drawn]})
+
+
 def _draw(graph: Graph) -> dict[str, Socket]:
-    strokes = _replayed(graph)
+    strokes = _with_drawn_strokes(graph, _replayed(graph))
     with graph.frame("Spare the sweep from copying these"):
-        for name in (ORDER, BRUSH, TIME, ORIENTATION):
+        for name in (ORDER, BRUSH, TIME, ORIENTATION, FIRST_FRAME, END_FRAME):
             strokes = _without(graph, strokes, f"{name}*")
     parts = []
     for label, shape, build in (
@@ -134,15 +161,26 @@ def _draw(graph: Graph) -> dict[str, Socket]:
 
 STROKES = TreeSpec(
     "Sketch Strokes",
-    1,
+    2,
     "Draws the strokes of a sketch as ribbons and tubes",
-    (GEOMETRY, REVEAL, WIDTH, _SHAPE, _SHADING, _SIDES, *MATERIALS.values()),
+    (
+        GEOMETRY,
+        REVEAL,
+        WIDTH,
+        _SHAPE,
+        _SHADING,
+        _SIDES,
+        *MATERIALS.values(),
+        FRAME,
+        DRAWN_COLOR,
+        DRAWN_RADIUS,
+    ),
     _draw,
 )
 REPLAY = TreeSpec(
     "Sketch Replay",
-    1,
+    2,
     "Replays the Grease Pencil strokes of a sketch",
-    (GEOMETRY, REVEAL, WIDTH),
+    (GEOMETRY, REVEAL, WIDTH, FRAME),
     lambda graph: {GEOMETRY.name: _replayed(graph)},
 )

@@ -1,46 +1,44 @@
 """From .tilt files to sketches in the scene."""
 
-import os
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
-import bpy
+from bpy.types import Object
 
-from ..core.errors import CurvedScreenError
+from ..core.errors import CurvedScreenError, checked_flag
 from ..core.tilt.planes import find_planes
 from ..core.tilt.reader import read_tilt
 from ..core.tilt.strokes import strokes_of
+from ..host.context import current
+from ..host.paths import FilePath, absolute_path
+from ..host.rollback import rollback
+from ..host.ui import counted
+from ..mirror import watch
 from .build import Builder
 from .settings import Sketch
 
 
 def import_tilt(
-    filepath: Any,
+    filepath: FilePath | Sequence[FilePath],
     recover_mirrors: bool = True,
     shape: str = "BRUSH",
     shading: str = "BRUSH",
     grease_pencil: bool = False,
-) -> Any:
+) -> Object | list[Object]:
     """The sketch's root or, for a list of paths, a list of roots. If one file is bad, none comes in."""
-    for name, value in (("recover_mirrors", recover_mirrors), ("grease_pencil", grease_pencil)):
-        if value not in (True, False):
-            raise CurvedScreenError(f"{name} must be True or False, not {value!r}")
+    checked_flag("recover_mirrors", recover_mirrors)
     values = {"reveal": 1, "width": 1, "shape": shape, "shading": shading}
     settings = {name: Sketch.setting(name).checked(value) for name, value in values.items()}
-    if grease_pencil:
+    if checked_flag("grease_pencil", grease_pencil):
         del settings["shape"]
-    scene: Any = bpy.context.scene
-    if scene.library:
+    if (scene := current().scene).library:
         raise CurvedScreenError(f'The scene "{scene.name}" is linked from another file')
-    is_many = isinstance(filepath, list | tuple)
-    paths = [_path(each) for each in (filepath if is_many else [filepath])]
+    many = filepath if isinstance(filepath, list | tuple) else None
+    paths = [absolute_path(each) for each in ([filepath] if many is None else many)]
 
-    roots: list[Any] = []
-    with _progress() as show, ExitStack() as undo:
+    roots: list[Object] = []
+    with _progress() as show, rollback(), watch.paused():
         files = [read_tilt(path) for path in paths]
-        undo.callback(_remove_shared_except, _shared())
 
         def progress(share: float) -> None:
             show((len(roots) + share) / len(files))
@@ -51,47 +49,27 @@ def import_tilt(
             progress(0.4)
             planes = find_planes(strokes) if recover_mirrors else []
             progress(0.7)
-            builder = Builder(file, strokes, planes, grease_pencil, undo)
+            builder = Builder(file, strokes, planes, grease_pencil)
             roots.append(builder.build(settings, lambda share: progress(0.7 + 0.3 * share)))
-        undo.pop_all()
-    return roots if is_many else roots[0]
+    if watch.known.has_mirrors:
+        watch.sync_soon()
+    return roots[0] if many is None else roots
 
 
-def summary(root: Any) -> str:
+def summary(root: Object) -> str:
     found = Sketch(root).found
-    text = f'"{root.name}": {_counted(found.strokes, "stroke")}, {_counted(found.planes, "mirror plane")}'
+    text = f'"{root.name}": {counted(found.strokes, "stroke")}, {counted(found.planes, "mirror plane")}'
     if found.pairs:
-        text += f" with {_counted(found.pairs, 'pair')}"
+        text += f" with {counted(found.pairs, 'pair')}"
     if found.hidden_layers:
-        text += f", {_counted(found.hidden_layers, 'hidden layer')}"
+        text += f", {counted(found.hidden_layers, 'hidden layer')}"
     return text
-
-
-def _shared() -> set[Any]:
-    """Sketches share their materials and node groups, which the first one makes."""
-    data: Any = bpy.data
-    return {*data.materials, *data.node_groups}
-
-
-def _remove_shared_except(kept: set[Any]) -> None:
-    bpy.data.batch_remove(list(_shared() - kept))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def _path(filepath: Any) -> Path:
-    if not isinstance(filepath, str | os.PathLike) or not (text := os.fsdecode(filepath)) or "\0" in text:
-        raise CurvedScreenError(f"Expected the path of a .tilt file, not {filepath!r}")
-    # Not Path.expanduser, which raises for a file named "~backup.tilt".
-    return Path(os.path.expanduser(bpy.path.abspath(text)))  # noqa: PTH111
 
 
 @contextmanager
 def _progress() -> Iterator[Callable[[float], None]]:
     """Blender's own counter, at the mouse pointer."""
-    manager: Any = bpy.context.window_manager
+    manager = current().window_manager
     manager.progress_begin(0, 1)
     try:
         yield manager.progress_update

@@ -1,20 +1,24 @@
-"""File > Import, drag and drop, and the buttons of the Sketch panel."""
+"""File > Import, drag and drop, and the buttons of the Imported Sketch panel."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, StringProperty
+from bpy.types import Event, Menu, Object
 
 from ..core.errors import CurvedScreenError
 from ..host import ui
+from ..host.context import Context
 from ..host.registry import in_menu
+from ..nodes.fields import takes
 from .importing import import_tilt, summary
-from .settings import SHADINGS, SHAPES, Sketch, root_of
+from .settings import Sketch, root_of
 
-_UNSAVED: set[Any] = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
+_UNSAVED: ui.Result = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 
 
+@takes(Sketch, "shape", "shading")
 class CURVED_SCREEN_OT_import_tilt(ui.Operator):
     """Import Tilt Brush or Open Brush sketches as editable strokes, with their mirrors live again"""
 
@@ -33,21 +37,20 @@ class CURVED_SCREEN_OT_import_tilt(ui.Operator):
     grease_pencil: BoolProperty(
         name="Grease Pencil", description="Make Grease Pencil objects instead of Curves"
     )
-    shape: EnumProperty(
-        name="Shape", description="What the strokes are drawn as", items=[each[:3] for each in SHAPES]
-    )
-    shading: EnumProperty(
-        name="Shading", description="How the strokes take light", items=[each[:3] for each in SHADINGS]
-    )
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    if TYPE_CHECKING:
+        shape: str
+        shading: str
+
+    def invoke(self, context: Any, event: Event | None) -> ui.Result:
         if self.filepath or self.directory:
             return self.execute(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: object) -> None:
+        layout = self.layout
+        assert layout
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self, "recover_mirrors")
         layout.prop(self, "grease_pencil")
@@ -56,29 +59,29 @@ class CURVED_SCREEN_OT_import_tilt(ui.Operator):
         row.prop(self, "shape")
         layout.prop(self, "shading")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         picked = [Path(self.directory, file.name) for file in self.files if file.name]
         options = (self.recover_mirrors, self.shape, self.shading, self.grease_pencil)
-        roots: list[Any] = []
+        roots: list[Object] = []
         self.run_on_each(
             picked or [self.filepath or self.directory],
-            lambda path: roots.append(import_tilt(path, *options)),
+            lambda path: roots.extend(import_tilt([path], *options)),  # type: ignore[arg-type],
         )
         # An edit mode's undo step wouldn't hold the new objects.
-        if context.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")
+        ui.leave_mode(context)
         ui.select_only(context, roots)
         if self.options.is_invoke and not self.options.is_repeat:
             _show_colors(context.screen)
-        self.report({"INFO"}, f"Imported {'; '.join(map(summary, roots))}")
+        self.say(f"Imported {'; '.join(map(summary, roots))}")
 
 
-def _show_colors(screen: Any) -> None:
+def _show_colors(screen: bpy.types.Screen) -> None:
     """Solid shading doesn't show the strokes' colors."""
     views = [area for area in screen.areas if area.type == "VIEW_3D"] if screen else []
     for area in sorted(views, key=lambda area: area.width * area.height)[-1:]:
-        if area.spaces.active.shading.type == "SOLID":
-            area.spaces.active.shading.type = "MATERIAL"
+        space = area.spaces.active
+        if isinstance(space, bpy.types.SpaceView3D) and space.shading.type == "SOLID":
+            space.shading.type = "MATERIAL"
 
 
 class CURVED_SCREEN_OT_edit_strokes(ui.Operator):
@@ -88,20 +91,41 @@ class CURVED_SCREEN_OT_edit_strokes(ui.Operator):
     bl_label = "Edit Strokes"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def obstacle(cls, context: Context) -> str | None:
         if not root_of(context.object):
             return "Select a part of an imported sketch"
-        if context.mode != "OBJECT":
-            return "Go back to Object Mode first"
         return None
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
+        assert context.object
         sketch = Sketch(context.object)
-        editable = [obj for obj in sketch.stroke_objects if obj.visible_get() and obj.data.is_editable]
+        ui.leave_mode(context)
+        editable = [
+            obj for obj in sketch.stroke_objects if obj.visible_get() and obj.data and obj.data.is_editable
+        ]
         if not editable:
             raise CurvedScreenError(f'"{sketch.object.name}" shows no strokes that can be edited')
-        ui.select_only(context, editable)
+        # The Timeline shows the keys of Reveal only while the root is selected.
+        ui.select_only(context, [*[sketch.object] * sketch.object.visible_get(), *editable])
         bpy.ops.object.mode_set(mode="EDIT")
+
+
+class CURVED_SCREEN_OT_sketch_select(ui.Operator):
+    """Stop editing and select the whole sketch, whose keyframes the Timeline then shows"""
+
+    bl_idname = "curved_screen.sketch_select"
+    bl_label = "Select Whole Sketch"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        root = root_of(context.object)
+        return (
+            None if root and root.visible_get() else "Select a part of an imported sketch that isn't hidden"
+        )
+
+    def run(self, context: Context) -> None:
+        ui.leave_mode(context)
+        ui.select_only(context, filter(None, [root_of(context.object)]))
 
 
 class CURVED_SCREEN_FH_tilt(bpy.types.FileHandler):
@@ -116,5 +140,6 @@ class CURVED_SCREEN_FH_tilt(bpy.types.FileHandler):
 
 
 @in_menu("TOPBAR_MT_file_import")
-def import_menu(menu: Any, context: Any) -> None:
+def import_menu(menu: Menu, context: Context) -> None:
+    assert menu.layout
     menu.layout.operator(CURVED_SCREEN_OT_import_tilt.bl_idname, text="Tilt Brush / Open Brush (.tilt)")

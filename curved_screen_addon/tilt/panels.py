@@ -1,32 +1,41 @@
-"""The Sketch panel."""
+"""The Imported Sketch panel."""
 
-from typing import Any
+from bpy.types import UILayout
 
 from ..host import ui
+from ..host.context import Context
+from ..nodes.modifier import Inputs, find_modifier
+from .groups import DRAWN_COLOR, DRAWN_RADIUS, REVEAL, STROKES
 from .settings import Sketch, root_of
 
 
 class CURVED_SCREEN_PT_sketch(ui.Panel):
-    bl_label = "Sketch"
-    bl_order = 40
+    bl_label = "Imported Sketch"
+    bl_order = 25
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def applies(cls, context: Context) -> bool:
         return bool(root_of(context.object))
 
-    def fill(self, context: Any, layout: Any) -> None:
-        sketch = Sketch(context.object)
-        found = sketch.found
-        if not found.strokes:
+    def fill(self, context: Context, layout: UILayout) -> None:
+        obj = context.object
+        assert obj
+        sketch = Sketch(obj)
+        if not sketch.found.strokes:
             ui.paragraph(context, layout, "This sketch was saved without any strokes.", icon="INFO")
             return
+        is_editing = context.mode != "OBJECT"
+        if obj != sketch.object:
+            layout.operator(
+                "curved_screen.sketch_select", text="Done" if is_editing else None, icon="FILE_PARENT"
+            )
         for name in sketch.inputs.ports:
-            sketch.inputs.draw(layout, name)
-        buttons = layout.column(align=True)
-        buttons.operator("curved_screen.edit_strokes", icon="EDITMODE_HLT")
-        buttons.operator("curved_screen.bake", icon="MESH_DATA")
-        column = layout.column(align=True)
-        column.label(text="Found in the file:")
-        ui.read_out(column, "Strokes", f"{found.strokes:,}")
-        ui.read_out(column, "Pairs", f"{found.pairs:,}")
-        ui.read_out(column, "Planes", f"{found.planes:,}")
+            # A key made now would not show in the Timeline.
+            if name != REVEAL.name or sketch.object.select_get():
+                sketch.inputs.draw(layout, name)
+        if not is_editing:
+            layout.operator("curved_screen.edit_strokes", icon="EDITMODE_HLT")
+        elif find_modifier(obj, STROKES):
+            layout.label(text="Strokes that you draw:")
+            for port in (DRAWN_COLOR, DRAWN_RADIUS):
+                Inputs(obj, STROKES).draw(layout, port.name, port.name.split()[1])

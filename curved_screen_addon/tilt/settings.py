@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bpy.types import Object, bpy_struct
 
 from ..core.errors import CurvedScreenError
-from ..host.checks import require_object
+from ..host.checks import has, require_object
 from ..host.drivers import Source, drive
 from ..nodes.modifier import Inputs, find_modifier
 from ..nodes.port import Choice, Port
@@ -57,23 +57,22 @@ class Sketch(View):
     shading = Setting[str](_SHADING)
 
     def __init__(self, obj: Object) -> None:
-        self.object = root_of(require_object(obj))
-        if not self.object:
+        if not (root := root_of(require_object(obj))):
             raise CurvedScreenError(f'"{obj.name}" is not part of an imported sketch')
-        self.inputs = stored_on(self.object)
+        self.object, self.inputs = root, stored_on(root)
 
     @property
     def found(self) -> Found:
         return Found(*self.object[FOUND])
 
     @property
-    def stroke_objects(self) -> list[Any]:
+    def stroke_objects(self) -> list[Object]:
         family = self.object.children_recursive
         return [obj for obj in family if find_modifier(obj, STROKES) or find_modifier(obj, REPLAY)]
 
 
-def root_of(obj: Any) -> Any:
-    while obj and FOUND not in obj:
+def root_of(obj: Object | None) -> Object | None:
+    while obj and not has(obj, FOUND):
         obj = obj.parent
     return obj
 

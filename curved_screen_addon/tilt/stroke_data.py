@@ -3,13 +3,14 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from mathutils import Matrix
+from bpy.types import Curves
+from mathutils import Color, Matrix
 
 from ..core.arrays import Array
 from ..core.tilt.rotations import composed
 from ..core.tilt.strokes import Strokes
 from ..host.versions.curves import add_poly_curves
-from .groups import BRUSH, COLOR, ORDER, ORIENTATION, SHADING, SHAPE, TIME
+from .groups import BRUSH, COLOR, END_FRAME, FIRST_FRAME, ORDER, ORIENTATION, SHADING, SHAPE, TIME
 
 # On the data-block: the GUIDs that the brush attribute counts in.
 BRUSH_GUIDS = "curved_screen_brushes"
@@ -26,14 +27,15 @@ class Part(NamedTuple):
     chosen: Array
     pose: Matrix  # A turn and a shift, in metres.
     units_per_metre: float
+    is_animated: bool
 
 
-def fill_curves(curves: Any, part: Part) -> None:
+def fill_curves(curves: Curves, part: Part) -> None:
     strokes, chosen = part.strokes, part.chosen
     points = strokes.points(chosen)
     add_poly_curves(curves, strokes.counts[chosen].tolist())
     _write_shared(curves, part, points)
-    _write(curves, COLOR, "FLOAT_COLOR", "CURVE", strokes.colors[chosen])
+    _write(curves, COLOR, "FLOAT_COLOR", "CURVE", _colors(part))
     _write(curves, SHAPE, "INT", "CURVE", strokes.shapes[chosen])
     _write(curves, SHADING, "INT", "CURVE", strokes.shadings[chosen])
     _write(curves, "normal_mode", "INT8", "CURVE", np.full(len(chosen), _FREE_NORMALS))
@@ -47,13 +49,13 @@ def fill_grease_pencil(pencil: Any, part: Part, layer_name: str, frame: int) -> 
     drawing.add_strokes(counts.tolist())
     _write_shared(drawing, part, strokes.points(part.chosen))
     # In a vertex color, alpha is how far it replaces the material's.
-    colors = np.column_stack([strokes.colors[part.chosen, :3], np.ones(len(counts))])
+    colors = np.column_stack([_colors(part)[:, :3], np.ones(len(counts))])
     _write(drawing, "vertex_color", "FLOAT_COLOR", "POINT", np.repeat(colors, counts, axis=0))
     _write(drawing, "opacity", "FLOAT", "POINT", np.repeat(strokes.colors[part.chosen, 3], counts))
     drawing.tag_positions_changed()
 
 
-def _write_shared(owner: Any, part: Part, points: Array) -> None:
+def _write_shared(owner: Curves, part: Part, points: Array) -> None:
     strokes = part.strokes
     positions = (strokes.positions[points] - np.array(part.pose.translation)) @ _turn(part)
     unturn = np.array([part.pose.to_quaternion().inverted()])
@@ -63,8 +65,18 @@ def _write_shared(owner: Any, part: Part, points: Array) -> None:
     _write(owner, TIME, "FLOAT", "POINT", strokes.seconds[points])
     _write(owner, ORDER, "FLOAT", "POINT", strokes.order[points])
     _write(owner, BRUSH, "INT", "CURVE", strokes.brushes[part.chosen])
+    for name, frames in zip((FIRST_FRAME, END_FRAME), strokes.spans[part.chosen].T, strict=True):
+        if part.is_animated:
+            _write(owner, name, "INT", "CURVE", frames)
     # Without this attribute, Edit Mode opens with every point selected.
     _write(owner, ".selection", "BOOLEAN", "POINT", np.zeros(len(points)))
+
+
+def _colors(part: Part) -> Array:
+    """In the file's working color space."""
+    primaries = [Color(each).from_rec709_linear_to_scene_linear()[:] for each in np.eye(3).tolist()]
+    colors = part.strokes.colors[part.chosen]
+    return np.column_stack([colors[:, :3] @ np.array(primaries), colors[:, 3]])
 
 
 def _turn(part: Part) -> Array:

@@ -291,11 +291,12 @@ def test_too_many_copies_are_refused_or_suspended():
     inner.parent = outer
     bpy.context.view_layer.update()
     assert "18,001 strokes × 119 copies" in watch.known.refusals[outer.session_uid]
-    inner.curved_screen_symmetry = "AXES"
+    api.Mirror(inner).group = "AXES"
     before = census()
     with pytest.raises(api.CurvedScreenError, match="limit is 2,000,000"):
         api.mirror_children(inner, group="Ih")
     assert census() == before and api.Mirror(inner).axes == "X"
+    bpy.context.view_layer.update()
     assert watch.known.copies[outer.session_uid] == 301 * 119
 
 
@@ -345,5 +346,5 @@ def test_disabling_leaves_no_handler():
 
     before = ours()
     with without_the_add_on():
-        assert not ours() and not hasattr(bpy.types.Object, "curved_screen_symmetry")
+        assert not ours() and not hasattr(bpy.types.Object, "curved_screen_leave_out")
     assert before and ours() == before

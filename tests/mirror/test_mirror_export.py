@@ -49,7 +49,7 @@ def under_a_parent(parent):
 def nested(parent):
     inner, _ = add_sketch(1, "Inner")
     inner.parent = parent
-    api.mirror_children(inner, axes="Y")
+    api.mirror_children(inner, axes="Z")
     api.mirror_children(parent)
 
 

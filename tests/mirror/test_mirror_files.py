@@ -47,7 +47,7 @@ def test_saved_file_animates_renders_and_deletes_without_the_add_on(tmp_path):
 import sys
 from pathlib import Path
 sys.path.insert(0, {str(ROOT)!r})
-from tests.support import add_camera, render
+from tests.support.blender import add_camera, render
 bpy.ops.wm.open_mainfile(filepath=str(Path("plain.blend").resolve()))
 assert not bpy.app.handlers.depsgraph_update_pre
 bpy.data.orphans_purge(do_recursive=True)

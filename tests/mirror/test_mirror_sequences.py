@@ -30,11 +30,22 @@ def family(obj):
     return [obj, *obj.children_recursive]
 
 
+class NothingToPickError(Exception):
+    pass
+
+
+class Chance(random.Random):
+    def choice(self, options):
+        if not options:
+            raise NothingToPickError
+        return super().choice(options)
+
+
 class Artist:
-    """Each method is one edit. It picks what it works on, and raises IndexError if there is nothing."""
+    """Each method is one edit. It picks what it works on, and does nothing if there is nothing."""
 
     def __init__(self, seed, folder):
-        self.random, self.path = random.Random(seed), str(folder / "sketch.blend")
+        self.random, self.path = Chance(seed), str(folder / "sketch.blend")
 
     def pick(self, wanted=lambda obj: True):
         return self.random.choice([obj for obj in own(bpy.context.scene.objects) if wanted(obj)])
@@ -160,14 +171,29 @@ class Artist:
         collection.exclude = not collection.exclude
 
     def change_symmetry(self):
-        api.mirror_children(self.sketch(), group=self.random.choice(["AXES", "Cn", "Sn"]), order=2)
+        group = self.random.choice(["AXES", "Cn", "Sn", "pg", "HELIX"])
+        assert api.mirror_children(self.sketch(), group=group, order=2, repeat=(2, 1)).group in (group, None)
 
     def leave_out(self):
         sketch = self.sketch()
-        api.Mirror(sketch).leave_out(self.random.choice(family(sketch)[1:]), self.random.random() < 0.7)
+        child, is_out = self.random.choice(family(sketch)[1:]), self.random.random() < 0.7
+        api.Mirror(sketch).leave_out(child, is_out)
+        assert child.curved_screen_leave_out == is_out
 
     def remove_the_mirror(self):
-        api.Mirror(self.sketch()).remove()
+        sketch = self.sketch()
+        select(sketch)
+        bpy.ops.curved_screen.mirror_remove()
+        assert not api.is_mirrored(sketch)
+
+    def gather(self):
+        sketch = self.pick(lambda obj: api.is_mirrored(obj) and not obj.parent)
+        stroke = self.pick(lambda obj: obj.type == "MESH" and not obj.children)
+        api.Mirror(sketch).add([stroke])
+        assert stroke in family(sketch)
+
+    def recolour(self):
+        self.stroke().color = (*self.vector(0, 1), 1)
 
     def delete_a_helper(self):
         helpers = [block for block in (*bpy.data.objects, *bpy.data.collections) if is_helper(block)]
@@ -196,7 +222,7 @@ class Artist:
         before = {obj.session_uid for obj in own(bpy.context.scene.objects)}
         try:
             getattr(self, name)()
-        except IndexError:
+        except NothingToPickError:
             return set()
         return before if name in self.KEEPS_EVERY_OBJECT else set()
 
@@ -285,5 +311,5 @@ def test_undo_past_a_link_that_no_step_has_stored(as_one_step):
 
 
 BY_HAND = sorted(
-    set(Artist.EDITS) - {"add_another_sketch", "change_symmetry", "leave_out", "remove_the_mirror"}
+    set(Artist.EDITS) - {"add_another_sketch", "change_symmetry", "gather", "leave_out", "remove_the_mirror"}
 )

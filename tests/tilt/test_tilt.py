@@ -247,12 +247,12 @@ def test_bad_arguments(tmp_path, arguments, cause):
 
 
 def test_a_refusal_halfway_leaves_nothing(tmp_path, monkeypatch):
-    def only_one(parent, axes):
+    def only_one(parent):
         if any(map(api.is_mirrored, bpy.data.objects)):
             raise api.CurvedScreenError("Too many")
-        return api.mirror_children(parent, axes)
+        return api.mirror_children(parent)
 
-    monkeypatch.setattr(build, "mirror_children", only_one)
+    monkeypatch.setattr(build, "start_mirror", only_one)
     path, before = three_in_time(tmp_path), census()
     with pytest.raises(api.CurvedScreenError, match="Too many"):
         api.import_tilt([path, path])

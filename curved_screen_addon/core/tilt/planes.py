@@ -58,7 +58,7 @@ def _alike(strokes: Strokes) -> Array:
     """The strokes that the next one could be a copy of."""
     began = strokes.seconds[strokes.starts]
     is_alike = strokes.follows[1:] | ((began[1:] == began[:-1]) & (began[1:] > 0))
-    for values in (strokes.counts, strokes.brushes, strokes.layers, *strokes.colors.T):
+    for values in (strokes.counts, strokes.brushes, strokes.layers, strokes.spans[:, 0], *strokes.colors.T):
         is_alike &= values[1:] == values[:-1]
     return np.flatnonzero(is_alike)
 

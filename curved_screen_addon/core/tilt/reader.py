@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import CurvedScreenError, checked_number
+from ..errors import CurvedScreenError, checked_count, checked_number
 from .records import MAX_VALUE, Records, read_records
 
 MAX_STROKE_BYTES = 256 * 2**20
@@ -33,6 +33,7 @@ class TiltFile(NamedTuple):
     brushes: list[str]
     layers: list[Layer]
     records: Records
+    frames: int  # 1 for a still sketch.
 
 
 def read_tilt(path: Path) -> TiltFile:
@@ -42,12 +43,12 @@ def read_tilt(path: Path) -> TiltFile:
     try:
         strokes, metadata = _read_folder(path) if path.is_dir() else _read_zip(path)
         records = read_records(strokes)
-        brushes, layers = _read_metadata(metadata, int(records.layers.max(initial=0)) + 1)
+        brushes, layers, frames = _read_metadata(metadata, int(records.layers.max(initial=0)) + 1)
     except OSError as error:
         raise CurvedScreenError(f'Cannot import "{path}": {error.strerror or error}') from error
     except CurvedScreenError as error:
         raise CurvedScreenError(f'Cannot import "{path.name}": {error}') from error
-    return TiltFile(_printable(path.stem) or "Sketch", brushes, layers, records)
+    return TiltFile(_printable(path.stem) or "Sketch", brushes, layers, records, frames)
 
 
 def _read_folder(path: Path) -> tuple[bytes, bytes]:
@@ -93,16 +94,25 @@ def _unpack(archive: zipfile.ZipFile, name: str) -> bytes:
         return member.read(info.file_size)
 
 
-def _read_metadata(text: bytes, layers_used: int) -> tuple[list[str], list[Layer]]:
+def _read_metadata(text: bytes, layers_used: int) -> tuple[list[str], list[Layer], int]:
     try:
         metadata = json.loads(text)
-        guids, entries = metadata.get("BrushIndex") or [], metadata.get("Layers") or []
+        animation = metadata.get("AnimationTracks") or {}
+        guids, entries = (
+            metadata.get("BrushIndex") or [],
+            metadata.get("Layers") or animation.get("Tracks") or [],
+        )
+        frames = checked_count("its number of frames", animation.get("numFrames") or 1, 1, MAX_VALUE)
         if len(guids) > MAX_BRUSHES:
             raise CurvedScreenError(f"it lists more than {MAX_BRUSHES:,} brushes")
         if max(layers_used, len(entries)) > MAX_LAYERS:
             raise CurvedScreenError(f"it has more than {MAX_LAYERS:,} layers")
         entries += [{}] * (layers_used - len(entries))
-        return [_printable(guid.lower()) for guid in guids], [_layer(*entry) for entry in enumerate(entries)]
+        return (
+            [_printable(guid.lower()) for guid in guids],
+            [_layer(*entry) for entry in enumerate(entries)],
+            frames,
+        )
     except (ValueError, TypeError, AttributeError, RecursionError, OverflowError) as error:
         raise CurvedScreenError(f"its metadata is damaged ({error})") from error
 
@@ -117,7 +127,8 @@ def _layer(index: int, entry: Any) -> Layer:
         checked_number("a layer's transform", value, -MAX_VALUE, MAX_VALUE)
         for value in (x, y, z, i, j, k, w, scale)
     )
-    return layer._replace(translation=numbers[:3], rotation=numbers[3:7], scale=numbers[7])
+    # The app saves zeros for a transform that was never set.
+    return layer._replace(translation=numbers[:3], rotation=numbers[3:7], scale=numbers[7] or 1)
 
 
 def _printable(text: str) -> str:

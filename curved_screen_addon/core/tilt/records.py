@@ -17,7 +17,7 @@ _VERSIONS = (5, 6)
 _COLOR_AT, _SIZE_AT, _MASKS_AT, _EXTENSIONS_AT = 4, 20, 24, 32
 _POSE_BYTES = 28
 # Bits of the stroke mask, of the point mask, and of a stroke's flags.
-_FLAGS, _SCALE, _LAYER = 0, 1, 4
+_FLAGS, _SCALE, _LAYER, _FRAME = 0, 1, 4, 5
 _PRESSURE, _TIME = 1, 2
 _SAME_UNDO_STEP = 2
 
@@ -30,6 +30,7 @@ class Records(NamedTuple):
     sizes: Array
     scales: Array
     layers: Array
+    frames: Array  # Only in an animated sketch: other builds of the app keep something else here.
     follows: Array  # Made in one go with the stroke before, as a mirror's copy is.
     # One for each point.
     positions: Array
@@ -66,6 +67,7 @@ def read_records(data: bytes) -> Records:
         sizes=read("<f4", heads + _SIZE_AT),
         scales=extension(_SCALE, "<f4", 1),
         layers=extension(_LAYER, "<u4", 0),
+        frames=extension(_FRAME, "<u4", 0),
         follows=extension(_FLAGS, "<u4", 0) & _SAME_UNDO_STEP > 0,
         positions=points[:, :3],
         orientations=points[:, 3:7],

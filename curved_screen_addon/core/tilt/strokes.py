@@ -30,6 +30,7 @@ class Strokes(NamedTuple):
     colors: Array  # Linear.
     layers: Array
     follows: Array
+    spans: Array  # The first frame that shows the stroke, and the first that no longer does.
     # One for each point.
     positions: Array
     radii: Array
@@ -56,6 +57,7 @@ def strokes_of(file: TiltFile) -> Strokes:
         colors=_linear(records.colors),
         layers=records.layers.astype(int),
         follows=records.follows,
+        spans=_spans(file),
         positions=positions,
         radii=_radii(records, table) * np.repeat(np.abs(layer_scales), counts),
         orientations=orientations,
@@ -63,6 +65,17 @@ def strokes_of(file: TiltFile) -> Strokes:
         seconds=records.milliseconds / 1000,
         order=_order(records),
     )
+
+
+def _spans(file: TiltFile) -> Array:
+    """A drawing is held until the next one of its layer."""
+    first = np.minimum(file.records.frames.astype(np.int64), file.frames - 1)
+    starts = file.records.layers.astype(np.int64) * file.frames
+    drawings = np.unique(starts + first)
+    following = np.append(drawings, np.iinfo(np.int64).max)[
+        np.searchsorted(drawings, starts + first, "right")
+    ]
+    return np.column_stack([first, np.minimum(following - starts, file.frames)])
 
 
 def _points_in_blender(points: Array) -> Array:

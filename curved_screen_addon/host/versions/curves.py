@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import bpy_struct
 
 
 def grease_pencils() -> Any:
@@ -26,3 +27,10 @@ def add_poly_curves(curves: Any, sizes: list[int]) -> None:
     curves.add_curves([*sizes, 1])
     curves.attributes.new("curve_type", "INT8", "CURVE").data.foreach_set("value", [1] * (len(sizes) + 1))
     curves.remove_curves(indices=[len(sizes)])
+
+
+def brush_size(tools: Any) -> "tuple[bpy_struct[object], str] | None":
+    """The property that holds the size of the Grease Pencil brush, in the scene or in the view."""
+    brush = tools.gpencil_paint and tools.gpencil_paint.brush
+    in_scene = "unprojected_size" if bpy.app.version >= (5, 0) else "unprojected_radius"
+    return (brush, in_scene if brush.use_locked_size == "SCENE" else "size") if brush else None

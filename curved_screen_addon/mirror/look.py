@@ -1,0 +1,65 @@
+"""What an instance takes from its instancer, and not from the object that it shows."""
+
+from operator import attrgetter
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..host.drivers import Source, drive
+from ..host.meshes import read
+from ..host.scene import RENDER_SETTINGS
+from ..host.versions.animation import fcurves
+
+_SWITCHES = tuple(name for name in RENDER_SETTINGS if name != "pass_index")
+_read_switches = attrgetter(*_SWITCHES)
+_NAMES = {"color", *RENDER_SETTINGS}
+
+
+class Look(NamedTuple):
+    """Strokes share their copies' empties only if they look alike."""
+
+    switches: tuple[bool, ...]
+    color: tuple[float, ...] = (1, 1, 1, 1)
+    pass_index: int = 0
+    # A stroke whose look is animated. Its copies follow it by drivers.
+    leader: Object | None = None
+
+    @classmethod
+    def of(cls, obj: Object) -> "Look":
+        return cls(_read_switches(obj), obj.color[:], obj.pass_index, obj if _animated(obj) else None)
+
+    def give(self, copy: Object) -> None:
+        wanted = _animated(self.leader) if self.leader else set()
+        drivers = copy.animation_data.drivers if copy.animation_data else ()
+        present = {
+            (d.data_path, d.array_index, d.driver.variables[0].targets[0].id) for d in drivers if d.driver
+        }
+        if present != {(*each, self.leader) for each in wanted}:
+            copy.animation_data_clear()
+            for name, index in wanted:
+                assert self.leader
+                path, part = (f"color[{index}]", index) if name == "color" else (name, -1)
+                drive(copy, name, "", part, value=Source(self.leader, path))
+        if (_read_switches(copy), copy.color[:], copy.pass_index) != self[:3]:
+            copy.color, copy.pass_index = self.color, self.pass_index
+            for name, value in zip(_SWITCHES, self.switches, strict=True):
+                if getattr(copy, name) != value:
+                    setattr(copy, name, value)
+
+
+def fingerprint() -> bytes:
+    """Of the look of every object in the file. Blender doesn't say which property an update was for."""
+    objects = bpy.data.objects
+    columns = [read(objects, "color", 4), read(objects, "pass_index", dtype=np.int32)]
+    return b"".join(
+        each.tobytes() for each in columns + [read(objects, name, dtype=bool) for name in _SWITCHES]
+    )
+
+
+def _animated(obj: Object) -> set[tuple[str, int]]:
+    if not (animation := obj.animation_data):
+        return set()
+    curves = (*fcurves(obj), *animation.drivers)
+    return {(curve.data_path, curve.array_index) for curve in curves if curve.data_path in _NAMES}

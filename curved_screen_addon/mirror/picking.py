@@ -1,0 +1,157 @@
+"""A click on a copy selects its stroke or, in Edit Mode on Curves, the point that it shows."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import BoolProperty
+from bpy.types import Curves, Depsgraph, Event, Object
+from mathutils import Matrix
+
+from ..core.arrays import Array
+from ..host import ui
+from ..host.context import Context, current
+from ..host.drawing import pointer_ray
+from ..host.meshes import read, vectors
+from ..host.registry import while_enabled
+from . import watch
+from .settings import ROLE, mirror_parent_of
+
+Pointer = tuple[int, int]
+# In pixels: how near a thin stroke, and how near a point, a click has to be.
+_STROKE_REACH, _POINT_REACH = 4, 20
+
+
+def copy_under(context: Context, pointer: Pointer) -> Object | None:
+    """The stroke whose copy is the nearest thing under the pointer."""
+    depsgraph = context.evaluated_depsgraph_get()
+    if pencil := _pencil_under(context, depsgraph, pointer):
+        return pencil
+    x, y = pointer
+    for right, up in ((0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)):
+        ray = pointer_ray(context.region, (x + right * _STROKE_REACH, y + up * _STROKE_REACH))
+        is_hit, _, _, _, obj, matrix = context.scene.ray_cast(depsgraph, *ray)
+        if is_hit:
+            return _stroke_shown(depsgraph, obj, matrix)
+    return None
+
+
+def _stroke_shown(depsgraph: Depsgraph, obj: Object, matrix: Matrix) -> Object | None:
+    """For a hit on one of a copy's instances. What a stroke instances in turn stands for that stroke."""
+    for each in depsgraph.object_instances:
+        copy = each.parent.original if each.parent else None
+        if copy and each.matrix_world == matrix and isinstance(copy, Object) and copy.get(ROLE) == "copy":
+            strokes = copy.instance_collection.objects[:] if copy.instance_collection else []
+            holders = (
+                s for s in strokes if s.instance_collection and obj in s.instance_collection.all_objects[:]
+            )
+            return obj if mirror_parent_of(obj) else next((s for s in holders if not s.get(ROLE)), None)
+    return None
+
+
+def _instances(depsgraph: Depsgraph, kind: str) -> Iterator[tuple[Object, Matrix, bool]]:
+    """Each showing of an object of this type in a mirror, and whether it is a copy."""
+    for each in depsgraph.object_instances:
+        obj = each.object.original if each.object and each.object.type == kind else None
+        if isinstance(obj, Object) and mirror_parent_of(obj) and obj.visible_get():
+            yield obj, each.matrix_world.copy(), bool(each.parent and each.parent.get(ROLE))
+
+
+def _misses(context: Context, points: Array, matrix: Matrix, pointer: Pointer) -> tuple[Array, Array]:
+    """Each point's distance from the pointer in pixels, and how many pixels a unit is there."""
+    view, size = context.region_data, np.array([context.region.width, context.region.height]) / 2
+    clip = np.column_stack([points, np.ones(len(points))]) @ np.transpose(view.perspective_matrix @ matrix)
+    depth = np.maximum(clip[:, 3], 1e-9)
+    misses = np.linalg.norm((clip[:, :2] / depth[:, None] + 1) * size - pointer, axis=1)
+    return np.where(clip[:, 3] > 0, misses, np.inf), view.window_matrix[0][0] * size[
+        0
+    ] * matrix.median_scale / depth
+
+
+def _pencil_under(context: Context, depsgraph: Depsgraph, pointer: Pointer) -> Object | None:
+    """Rays pass through Grease Pencil."""
+    for obj, matrix, is_copy in _instances(depsgraph, "GREASEPENCIL"):
+        for layer in getattr(obj.data, "layers", ()) if is_copy else ():
+            frame = layer.current_frame()
+            attributes = frame.drawing.attributes if frame and not layer.hide else {}
+            if "position" in attributes and "radius" in attributes:
+                points = vectors(attributes["position"].data, "vector")
+                misses, scales = _misses(context, points, matrix @ layer.matrix_local, pointer)
+                if (misses < read(attributes["radius"].data, "value") * scales + 2 * _STROKE_REACH).any():
+                    return obj
+    return None
+
+
+def _pick_point(context: Context, pointer: Pointer, extend: bool) -> bool:
+    """Blender draws the points of Curves on their copies too, but picks only the originals."""
+    best: tuple[float, Curves | None, int] = _POINT_REACH * context.preferences.system.ui_scale, None, 0
+    for obj, matrix, is_copy in _instances(context.evaluated_depsgraph_get(), "CURVES"):
+        if obj.mode == "EDIT" and isinstance(obj.data, Curves) and obj.data.points:
+            misses, _ = _misses(context, vectors(obj.data.position_data, "vector"), matrix, pointer)
+            if misses.min() < best[0]:
+                best = misses.min(), obj.data if is_copy else None, int(misses.argmin())
+    _, curves, index = best
+    if not curves:
+        return False
+    if not extend:
+        bpy.ops.curves.select_all(action="DESELECT")
+    # Without the attribute, everything is selected.
+    if selection := curves.attributes.get(".selection"):
+        if selection.domain == "CURVE":
+            index = (
+                int(np.searchsorted(read(curves.curve_offset_data, "value", dtype=np.int32), index, "right"))
+                - 1
+            )
+        item = selection.data[index]  # type: ignore[attr-defined]
+        item.value = not item.value
+    curves.update_tag()
+    return True
+
+
+class CURVED_SCREEN_OT_mirror_pick(bpy.types.Operator):
+    """Select the original of the mirrored copy under the pointer"""
+
+    bl_idname = "curved_screen.mirror_pick"
+    bl_label = "Select"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    extend: BoolProperty(name="Extend", description="Add to the selection", options={"SKIP_SAVE"})
+
+    def invoke(self, context: Any, event: Event | None) -> ui.Result:
+        """Any other click passes on to Blender."""
+        keys = context.window_manager.keyconfigs.active.preferences
+        if event and watch.known.copies and event.type == f"{getattr(keys, 'select_mouse', 'LEFT')}MOUSE":
+            pointer = event.mouse_region_x, event.mouse_region_y
+            if context.region_data and self._pick(context, pointer):
+                return {"FINISHED"}
+        return {"PASS_THROUGH"}
+
+    def _pick(self, context: Context, pointer: Pointer) -> bool:
+        if context.mode != "OBJECT":
+            return _pick_point(context, pointer, self.extend)
+        stroke = copy_under(context, pointer)
+        if not stroke or stroke.hide_select or not stroke.visible_get():
+            return False
+        if self.extend and stroke == context.object and stroke.select_get():
+            stroke.select_set(False)
+        else:
+            ui.select_only(context, [*context.selected_objects * self.extend, stroke])
+        return True
+
+
+@while_enabled
+def _() -> Iterator[None]:
+    config = current().window_manager.keyconfigs.addon
+    keymaps = [config.keymaps.new(name=name) for name in ("Object Mode", "Curves")] if config else []
+    items = []
+    for keymap, (button, value), shift in product(
+        keymaps, (("LEFTMOUSE", "CLICK"), ("RIGHTMOUSE", "PRESS")), (0, 1)
+    ):
+        item = keymap.keymap_items.new(CURVED_SCREEN_OT_mirror_pick.bl_idname, button, value, shift=shift)
+        item.properties.extend = shift
+        items.append((keymap, item))
+    yield
+    for keymap, item in items:
+        keymap.keymap_items.remove(item)

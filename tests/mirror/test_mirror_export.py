@@ -70,7 +70,7 @@ def two_collections(parent):
 
 
 SKETCHES = [plain, kaleidoscope, stretched, under_a_parent, nested, left_out, with_geometry, two_collections]
-# The table in docs/mirror.md.
+# Without the enabled add-on.
 NEEDS_A_BAKE = {
     "glb": [
         stretched,
@@ -82,12 +82,12 @@ NEEDS_A_BAKE = {
 }
 
 
-def round_trip(suffix, folder):
+def round_trip(suffix, folder, **options):
     if suffix == "usdc" and not bpy.app.build_options.usd:
         pytest.skip("This Blender was built without USD")
     path = str(folder / f"sketch.{suffix}")
     write, read = (attrgetter(name)(bpy.ops) for name in FORMATS[suffix])
-    write(filepath=path)
+    write(filepath=path, **options)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     read(filepath=path)
 
@@ -131,3 +131,38 @@ def test_drawn_tube(suffix, is_baked, tmp_path):
         api.bake(parent, replace=True)
     round_trip(suffix, tmp_path)
     assert_same_rows(*(np.unique(points.round(3), axis=0) for points in (corners()[:, :3], live)), 1e-2)
+
+
+@pytest.fixture
+def enabled():
+    """The exporter asks the add-ons that the preferences list."""
+    entry = bpy.context.preferences.addons.new()
+    entry.module = "curved_screen_addon"
+    yield
+    bpy.context.preferences.addons.remove(entry)
+
+
+@pytest.mark.parametrize("option", ["export_yup", "use_selection", "export_hierarchy_full_collections"])
+@pytest.mark.parametrize("sketch", SKETCHES)
+def test_live_in_gltf_with_the_add_on(sketch, option, enabled, tmp_path):
+    parent, _ = add_sketch()
+    sketch(parent)
+    bpy.ops.object.select_all(action="SELECT")
+    live = corners()
+    round_trip("glb", tmp_path, **{option: True})
+    assert_same_rows(corners(), live, 1e-3)
+
+
+def test_animated_limbs_move_on_both_sides_in_gltf(enabled, tmp_path):
+    parent, (arm, hand) = add_sketch()
+    hand.parent = arm
+    under_a_parent(parent)
+    for frame in (1, 9):
+        arm.rotation_euler.x = frame / 9
+        arm.keyframe_insert("rotation_euler", frame=frame)
+    bpy.context.scene.frame_set(9)
+    live = corners()
+    bpy.context.scene.frame_set(1)
+    round_trip("glb", tmp_path, export_animation_mode="ACTIVE_ACTIONS")
+    bpy.context.scene.frame_set(9)
+    assert_same_rows(corners(), live, 1e-3)

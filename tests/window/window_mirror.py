@@ -1,3 +1,5 @@
+import time
+
 import bpy
 import numpy as np
 from mathutils import Euler
@@ -72,6 +74,8 @@ def activate_brush(mode):
     if mode == "PAINT_GREASE_PENCIL":
         bpy.data.brushes.create_gpencil_data(brush)
         brush.gpencil_settings.pen_strength = 1
+        if hasattr(brush.gpencil_settings, "stroke_type"):
+            brush.gpencil_settings.stroke_type = "STROKE"
     brush.asset_mark()
     yield from run(
         bpy.ops.brush.asset_activate, asset_library_type="LOCAL", relative_asset_identifier="Brush/Test"
@@ -217,7 +221,7 @@ def test_panel_states_and_the_plane():
     x, y = map(round, driver.on_screen((-1, 0, 2)))
     red, _, blue = driver.pixels()[y, x - 2 : x + 3].astype(int).T
     assert (blue - red).max() > 60
-    parent.curved_screen_symmetry = "Cnv"
+    bpy.context.scene.curved_screen_mirror.menu = "Cnv"
     assert_right(operations_of, total=12)
     yield from run(bpy.ops.curved_screen.mirror_move_plane)
     select(stroke)
@@ -227,3 +231,71 @@ def test_panel_states_and_the_plane():
     assert bpy.context.view_layer.objects.active == parent
     parent["curved_screen_mirror"] = "damaged"
     yield from driver.screenshot("mirror_damaged")
+
+
+def pause():
+    """Long enough for a setting's undo step, and between two clicks."""
+    until = time.monotonic() + 0.45
+    yield from driver.wait_for(lambda: time.monotonic() > until)
+
+
+def test_settings_and_lines_undo_one_by_one_while_drawing():
+    yield from look_from_the_front()
+    yield from driver.open_sidebar()
+    yield from run(bpy.ops.curved_screen.add_stroke)
+
+    def change(name, value):
+        setattr(bpy.context.scene.curved_screen_mirror, name, value)
+        yield from pause()
+
+    def state():
+        mirror = api.Mirror(bpy.data.objects["Sketch"])
+        return mirror.group, mirror.order, len(bpy.data.objects["Stroke"].data.splines)
+
+    yield from change("menu", "Cnv")
+    for height in (1, 2):
+        yield from driver.drag(*line((1, 0, height), (3, 0, height)))
+    yield from change("order", 4)
+    yield from driver.screenshot("mirror_drawing")
+    for wanted in (("Cnv", 6, 2), ("Cnv", 6, 1), ("Cnv", 6, 0), (None, 6, 0)):
+        yield from driver.undo()
+        assert state() == wanted
+
+
+def test_an_added_cube_joins_and_a_click_on_its_copy_selects_it():
+    yield from look_from_the_front()
+    select(api.add_sketch().parent)
+    yield from push()
+    yield from run(bpy.ops.mesh.primitive_cube_add, size=1, location=(2, 0, 0))
+    assert_right(total=2)
+    yield from driver.undo()
+    yield from driver.redo()
+    assert_right(total=2)
+    yield from run(bpy.ops.curved_screen.add_stroke)
+    yield from driver.drag(*line((1, 0, 2), (3, 0, 2)))
+    yield from run(bpy.ops.curved_screen.add_stroke, kind="GREASE_PENCIL")
+    yield from activate_brush("PAINT_GREASE_PENCIL")
+    yield from driver.drag(*line((1, 0, -2), (3, 0, -2)))
+    yield from driver.screenshot("mirror_pencil")
+    yield from run(bpy.ops.curved_screen.mirror_select)
+    for point, names in (
+        ((-2, 0, 0), ["Cube"]),
+        ((-2, 0, 2), ["Stroke"]),
+        ((-1.8, 0, -2), ["Stroke.001"]),
+        ((-4, 0, 1), []),
+    ):
+        yield from driver.click(*driver.on_screen(point))
+        assert [obj.name for obj in bpy.context.view_layer.objects.selected] == names
+
+
+def test_drawing_a_wallpaper():
+    yield from look_from_the_front()
+    yield from driver.look(9, pitch=0, turn=0)
+    yield from driver.open_sidebar()
+    yield from run(bpy.ops.curved_screen.add_stroke)
+    fields = bpy.context.scene.curved_screen_mirror
+    fields.menu, fields.cell_size = "p4g", 1.5
+    yield from driver.drag(*map(driver.on_screen, [(0.1, 0, 0), (0.3, 0.2, 0), (0.5, 0.15, 0), (0.55, 0, 0)]))
+    assert (yield from drawn((0.3, 0.2, 0), (-0.2, 0.3, 0), (-1.2, 1.7, 0))) == [True] * 3
+    with driver.panels_open():
+        yield from driver.screenshot("mirror_wallpaper")

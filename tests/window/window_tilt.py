@@ -45,6 +45,18 @@ def test_drop_edit_and_undo():
     with driver.in_view():
         bpy.ops.curved_screen.edit_strokes("EXEC_DEFAULT", True)
         assert not any(point.value for point in bpy.context.object.data.attributes[".selection"].data)
+    curves = next(
+        obj for obj in bpy.context.view_layer.objects.selected if obj.parent and api.is_mirrored(obj.parent)
+    )
+    places = [curves.matrix_world @ point.position for point in curves.data.points]
+    x, y, z = tip = max(places, key=lambda place: abs(place.x))
+    yield from driver.click(*driver.on_screen((-x, y, z)))
+    assert [
+        place
+        for place, each in zip(places, curves.data.attributes[".selection"].data, strict=True)
+        if each.value
+    ] == [tip]
+    with driver.in_view():
         bpy.ops.curves.select_all("EXEC_DEFAULT", True, action="SELECT")
     yield from driver.hover_view()
     yield from driver.press("G")
@@ -55,7 +67,7 @@ def test_drop_edit_and_undo():
     yield from driver.undo()
     yield from driver.screenshot("tilt-editing")
     assert np.allclose(shown().points, before, atol=1e-5)
-    for _ in range(3):
+    for _ in range(4):
         yield from driver.undo()
     assert not bpy.data.objects
     yield from driver.redo()

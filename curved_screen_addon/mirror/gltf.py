@@ -47,11 +47,11 @@ class MirrorExtension:
 
     def gather_tree_filter_tag_hook(self, tree: Tree, settings: dict[str, object]) -> None:
         """Copies can't be selected, so each goes wherever its stroke goes."""
-        for node in reversed(tree.nodes.values()):
+        for node in tree.nodes.values():
             if _role(node) == "copy":
                 for child in node.children:
                     tree.recursive_filter_tag(child, None)
-        for node in reversed(tree.nodes.values()):
+        for node in tree.nodes.values():
             if _role(node) in ("copy", "folder"):
                 node.keep_tag = any(each.keep_tag and not _role(each) for each in _below(tree, node))
 

@@ -1,6 +1,7 @@
 """Settings in the interface: as an operator's properties, and as a panel's rows."""
 
 from collections.abc import Callable, Iterator
+from inspect import get_annotations
 from typing import TypeVar
 
 import bpy
@@ -43,7 +44,7 @@ def takes(view: type[View], *names: str, **changes: object) -> Callable[[O], O]:
 
     def add(operator: O) -> O:
         fields = {name: field(view.setting(name), **changes) for name in names or view.settings()}
-        operator.__annotations__ = {**fields, **vars(operator).get("__annotations__", {})}
+        operator.__annotations__ = {**fields, **get_annotations(operator)}
         return operator
 
     return add

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
-from inspect import getattr_static, getmembers_static
+from inspect import get_annotations, getattr_static, getmembers_static
 from types import GenericAlias
 from typing import TYPE_CHECKING, Generic, Self, TypeVar, overload
 
@@ -180,7 +180,7 @@ class View:
 
         def __setattr__(self, name: str, value: object) -> None:
             member = getattr(type(self), name, None)
-            is_declared = any(name in vars(cls).get("__annotations__", ()) for cls in type(self).__mro__)
+            is_declared = any(name in get_annotations(cls) for cls in type(self).__mro__)
             if not is_declared and member is None:
                 raise self._misspelt(name)
             if not is_declared and (not hasattr(member, "__set__") or getattr(member, "fset", 1) is None):

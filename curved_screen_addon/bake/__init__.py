@@ -1,1 +1,1 @@
-"""Bake, which is the one job that spans screens, bends and mirrors."""
+"""The one bake: reads what a family of objects shows, and makes plain objects of that."""

@@ -1,152 +1,135 @@
-"""Records the scene's frames, and plays them back with shape keys and keyframes."""
+"""Gives results animation of their own: copied, pruned, or keyed from samples."""
 
-from functools import partial
+from collections.abc import Callable
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, cast
 
-import bpy
 import numpy as np
+from bpy.types import ID, Action, Mesh, Object, bpy_struct
 from mathutils import Matrix
 
 from ..core.arrays import Array
-from ..core.errors import CurvedScreenError
-from ..core.morph import fit_keys
-from ..host.evaluation import shown_points
-from ..host.family import MESH_LIKE
-from ..host.meshes import vectors
-from ..host.scene import metres_per_unit
-from ..host.versions.animation import fcurves, key_as_one_clip
+from ..host.meshes import set_normals, vectors
+from ..host.versions.animation import all_curves, fcurves, play, played, players
+from .shapes import Shape, key_of
 
-# The shape keys' error, in metres and as a share of the object's size: the smaller one holds.
-TOLERANCE, RELATIVE_TOLERANCE = 0.001, 0.001
-# Vertices times frames in which they move: 600 MB.
-MOST_POINTS = 50_000_000
+TRANSFORMS = ("location", "rotation_", "scale", "delta_")
+_IDENTITY = frozenset({"name", "name_full", "tag", "use_fake_user", "use_extra_user", "is_runtime_data"})
 
 
-class Shapes(NamedTuple):
-    frames: range
-    keys: list[Array]
-    weights: Array
-
-
-class Motion(NamedTuple):
-    """World matrices for each frame, of a rigid attachment and of its screen."""
-
-    frames: range
-    poses: list[tuple[Any, Any]]
-
-
-def record(
-    shaped: list[Any], pinned: list[Any], depsgraph: Any
-) -> tuple[dict[Any, Shapes], dict[Any, Motion]]:
-    """Play the scene's frame range. Only the objects whose shape changes get `Shapes`."""
-    scene: Any = bpy.context.scene
-    frames, now = range(scene.frame_start, scene.frame_end + 1), (scene.frame_current, scene.frame_subframe)
-    for obj in shaped:
-        if obj.type not in MESH_LIKE:
-            raise CurvedScreenError(f'"{obj.name}" can\'t have shape keys: bake without them')
-    tracks = {obj: [shown_points(obj, depsgraph)] for obj in shaped}
-    motions = {obj: Motion(frames, []) for obj in pinned}
-    held = 0
-    try:
-        for frame in frames:
-            scene.frame_set(frame)
-            held += sum(_extend(track, obj, depsgraph) for obj, track in tracks.items())
-            if held > MOST_POINTS:
-                raise CurvedScreenError(
-                    f"Shape keys take at most {MOST_POINTS:,} vertices × frames: shorten the frame range"
-                )
-            for obj, motion in motions.items():
-                pose, screen = (o.evaluated_get(depsgraph).matrix_world for o in (obj, obj.parent.parent))
-                motion.poses.append((pose.copy(), screen.copy()))
-    finally:
-        scene.frame_set(now[0], subframe=now[1])
-    shapes = {
-        obj: Shapes(frames, *fit_keys(track[1:], _tolerance(obj, track[0])))
-        for obj, track in tracks.items()
-        if track[-1] is not track[0]
-    }
-    if not shapes:
-        raise CurvedScreenError(
-            f"The shape doesn't change in frames {frames[0]} to {frames[-1]}: "
-            "give Amount keyframes, or bake without shape keys"
+def copy_properties(source: Any, target: "bpy_struct[object]", skip: tuple[str, ...] = ()) -> None:
+    """The plain values that both have, and those whose names don't start as in `skip`."""
+    for each in target.bl_rna.properties:
+        name = each.identifier
+        is_plain = (
+            not each.is_readonly and each.type not in ("POINTER", "COLLECTION") and name not in _IDENTITY
         )
-    return shapes, motions
+        is_wanted = is_plain and not name.startswith(skip) and hasattr(source, name)
+        if (
+            is_wanted
+            and getattr(source, name) != getattr(target, name)
+            and not target.is_property_readonly(name)
+        ):
+            setattr(target, name, getattr(source, name))
 
 
-def _extend(track: list[Array], obj: Any, depsgraph: Any) -> int:
-    """Add this frame's shape. Returns the number of points that had to be stored."""
-    points = shown_points(obj, depsgraph)
-    if len(points) != len(track[0]):
-        raise CurvedScreenError(
-            f'"{obj.name}" changes its number of vertices at frame {depsgraph.scene.frame_current}, '
-            "which shape keys can't: animate Amount, not the radius or the size"
-        )
-    is_still = np.array_equal(points, track[-1])
-    track.append(track[-1] if is_still else points)
-    return 0 if is_still else len(points)
+def copy_animation(source: Any, target: Any) -> None:
+    if not (old := source.animation_data):
+        return
+    new = target.animation_data_create()
+    play(new, old.action, old)
+    copy_properties(old, new, ("action_slot", "last_slot", "use_tweak"))
+    for driver in old.drivers:
+        new.drivers.from_existing(src_driver=driver)
+    for track in old.nla_tracks:
+        twin = new.nla_tracks.new()
+        twin.name = track.name
+        for strip in (strip for strip in track.strips if strip.action):
+            copy = twin.strips.new(strip.name, int(strip.frame_start) + 1, strip.action)
+            play(copy, strip.action, strip)
+            copy_properties(strip, copy, ("action_slot", "last_slot", "frame_"))
+            copy.frame_start_raw, copy.frame_end_raw = strip.frame_start, strip.frame_end
+        copy_properties(track, twin)
 
 
-def _tolerance(obj: Any, points: Array) -> float:
-    """In the object's own space."""
-    stretch = np.linalg.norm(np.array(obj.matrix_world)[:3, :3], 2) * metres_per_unit()
-    size = np.linalg.norm(np.ptp(points, axis=0))
-    return float(min(TOLERANCE / max(stretch, 1e-12), RELATIVE_TOLERANCE * size))
+def own_actions(block: ID | None, copies: dict[Action, Action]) -> None:
+    """`copies` are shared, so that what played one action still does."""
+    for player in players(block) if block else ():
+        action = cast(Action, player.action)
+        if action not in copies:
+            copy = cast(Action, action.copy())
+            copies[action] = copies[copy] = copy
+        play(player, copies[action], player)
 
 
-def play_back(
-    name: str, baked: dict[Any, Any], shapes: dict[Any, Shapes], motions: dict[Any, Motion]
-) -> None:
-    """Give each source's baked object what was recorded of the source."""
-    writers = {
-        baked[source]: partial(_key_motion, baked[source], motion) for source, motion in motions.items()
-    }
-    for source, shape in shapes.items():
-        obj = baked[source]
-        _make_normals_follow(obj.data)
-        obj.shape_key_add(name="Basis", from_mix=False)
-        writers[obj.data.shape_keys] = partial(_key_shapes, obj, shape)
-    key_as_one_clip(f"{name} Curve", writers)
+def drop_curves(obj: Object, is_dropped: Callable[[str], bool]) -> None:
+    """Other objects that play the same action keep theirs."""
+    if not (animation := obj.animation_data):
+        return
+    for driver in [each for each in animation.drivers if is_dropped(each.data_path)]:
+        animation.drivers.remove(driver)
+    for player in players(obj):
+        if any(is_dropped(curve.data_path) for curve in played(player)):
+            if player.action.users > 1:
+                play(player, cast(Action, player.action.copy()), player)
+            curves = played(player)
+            for curve in [each for each in curves if is_dropped(each.data_path)]:
+                curves.remove(curve)
+    if not all_curves(obj):
+        obj.animation_data_clear()
+    elif animation.action and not fcurves(obj):
+        animation.action = None
 
 
-def _key_shapes(obj: Any, shapes: Shapes) -> None:
-    for index, points in enumerate(shapes.keys):
-        key = obj.shape_key_add(name=f"Curve {index + 1}", from_mix=False)
-        key.data.foreach_set("co", points.ravel())
-        _keyframe(key, "value", shapes.frames, shapes.weights[:, index : index + 1])
+def add_shape_keys(obj: Object, key: Any, shape: Shape) -> list[Any]:
+    """The user's keys, as in `key`, and then the targets, whose blocks it returns."""
+    mesh = cast(Mesh, obj.data)
+    normals = vectors(mesh.corner_normals, "vector") if mesh.has_custom_normals else None
+    basis = vectors(mesh.vertices, "co")
+    olds = key.key_blocks[:] if key and shape.keys else []
+    base, targets = shape.morph[:2] if shape.morph else (0, ())
+    names = [*([old.name for old in olds] or ["Basis"]), *(f"Curve {n + 1}" for n in range(len(targets)))]
+    blocks = [obj.shape_key_add(name=name, from_mix=False) for name in names]
+    if normals is not None:
+        set_normals(mesh, normals)
+    mesh.vertices.foreach_set("co", (basis + base).ravel())
+    for block, points in zip(
+        blocks, [*(shape.keys or [basis]), *(basis + each for each in targets)], strict=True
+    ):
+        block.data.foreach_set("co", (points + base).ravel())
+        block.value = 0
+    for old, block in zip(olds, blocks, strict=False):
+        # A key's vertex group is in its points already.
+        copy_properties(old, block, ("vertex_group", "value"))
+        block.relative_key = blocks[key.key_blocks.find(old.relative_key.name)]
+        block.value = old.value * key.use_relative
+    if olds:
+        copy_animation(key, key_of(obj))
+        for name, value in key.items():
+            key_of(obj)[name] = value
+    mesh.update()
+    return blocks[len(blocks) - len(targets) :]
 
 
-def _make_normals_follow(mesh: Any) -> None:
-    """Normals that nodes have set are fixed in space. Blender's older kind turns with the surface."""
-    if "custom_normal" in mesh.attributes and mesh.attributes["custom_normal"].data_type == "FLOAT_VECTOR":
-        normals = vectors(mesh.corner_normals, "vector")
-        mesh.attributes.remove(mesh.attributes["custom_normal"])
-        mesh.normals_split_custom_set(normals)
-
-
-def _key_motion(obj: Any, motion: Motion) -> None:
-    obj.rotation_mode = "QUATERNION"
-    obj.delta_rotation_quaternion = (1, 0, 0, 0)
-    parts = [
-        list(((screen.inverted_safe() if obj.parent else Matrix()) @ pose).decompose())
-        for pose, screen in motion.poses
-    ]
+def key_path(obj: Object, poses: list[Matrix], frames: range) -> None:
+    parts = [list(pose.decompose()) for pose in poses]
     for before, after in pairwise(parts):
         after[1].make_compatible(before[1])
     for index, name in enumerate(("location", "rotation_quaternion", "scale")):
-        _keyframe(obj, name, motion.frames, np.array([part[index] for part in parts]))
+        key_samples(obj, name, frames, np.array([part[index] for part in parts]))
 
 
-def _keyframe(owner: Any, name: str, frames: range, values: Array) -> None:
+def key_samples(owner: "bpy_struct[object]", name: str, frames: range, values: Array) -> None:
     """Linear keyframes for a property, from its values (frames × components). Holds get only their ends."""
     owner.keyframe_insert(name, frame=frames[0])
+    path = name if owner.id_data == owner else owner.path_from_id(name)
     for curve in fcurves(owner.id_data):
-        if curve.data_path == owner.path_from_id(name):
-            column = values[:, curve.array_index]
+        if curve.data_path == path:
+            column = values.reshape(len(values), -1)[:, curve.array_index]
             changes = np.diff(column) != 0
             needed = np.r_[True, changes] | np.r_[changes, True]
             curve.keyframe_points.add(int(needed.sum()) - 1)
-            curve.keyframe_points.foreach_set("co", np.c_[frames, column][needed].ravel())
+            curve.keyframe_points.foreach_set("co", np.c_[frames[: len(column)], column][needed].ravel())
             for point in curve.keyframe_points:
                 point.interpolation = "LINEAR"
             curve.update()

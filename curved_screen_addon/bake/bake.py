@@ -1,42 +1,219 @@
-"""Hands an object to the bake that suits it."""
+"""Bakes a family: reads all of it first, and only then changes anything."""
 
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
-from ..core.errors import CurvedScreenError
-from ..deform.bending.piece import leader_of, root_of
-from ..host.checks import require_object
-from ..host.scene import ancestors
-from ..mirror.settings import is_mirrored
+from bpy.types import ID, Curve, Object
+
+from ..core.errors import CurvedScreenError, checked_flag
+from ..host.baked import BAKED, is_baked_away, retire, show_sources
+from ..host.checks import has, require_object
+from ..host.context import current
+from ..host.plain import forget_us
+from ..host.pointers import Pointer, pointers, repoint, users_of
+from ..host.rollback import newest_id, remove, remove_unused, rollback
+from ..host.scene import HELPER
+from ..mirror import watch
+from ..mirror.mirror import is_mirrored, mirror_parent_of
+from ..mirror.settings import LEFT_OUT, MIRROR
 from ..screen.model import is_screen
 from ..tilt import settings as imported
-from .imported import bake_sketch
-from .mirrored import bake_mirror
-from .shape import bake_shape
+from .animation import key_samples
+from .copies import add_copies
+from .homes import Homes
+from .joining import join_family
+from .materials import make_exportable
+from .motion import Motion, holder_of, read_motion
+from .placing import tidy
+from .reading import Reading, read
+from .repeats import find_repeats
+from .results import Results
+from .shapes import key_of
+from .sources import Family, family_of, is_shaped, require_few
+from .timeline import frames_of, in_sight
+
+_PATH_USERS = ("FOLLOW_PATH", "CLAMP_TO", "SPLINE_IK", "CURVE")
 
 
-def bake(obj: Any, replace: bool = False, shape_keys: bool = False) -> list[Any]:
+class Baked(NamedTuple):
+    objects: list[Object]
+    # What belongs with them, and stayed as it was.
+    others: list[Object]
+    # The sources that Replace has only hidden, for they hold work that the results can't.
+    spared: list[str]
+
+
+def bake(
+    obj: Object, replace: bool = False, shape_keys: bool = True, *, join: bool = False, bisect: bool = False
+) -> list[Object]:
     """Plain objects for a screen, a bend, a mirror's parent or an imported sketch.
 
-    The sources are hidden or, with `replace`, removed.
+    The sources are hidden or, with `replace`, become the results.
     """
-    require_object(obj)
-    is_sketch = imported.root_of(obj) and not is_screen(obj)
-    if not (is_mirrored(obj) or is_sketch):
-        return bake_shape(obj, replace, shape_keys)
-    if shape_keys:
-        raise CurvedScreenError(f'"{obj.name}" is a sketch, which is baked on one frame: turn off Shape Keys')
-    return bake_mirror(obj, replace) if is_mirrored(obj) else bake_sketch(obj, replace)
+    return bake_family(obj, replace, shape_keys, join, bisect).objects
 
 
-def whole_of(obj: Any) -> Any:
-    """The nearest screen, bend, mirror or sketch that a selected object is or belongs to, or else the object."""
-    for whole in (obj, *ancestors(obj)):
-        if is_screen(whole):
-            return whole
-        if sketch := imported.root_of(whole):
-            return sketch
-        if is_mirrored(whole):
-            return whole
-        if leader := leader_of(whole):
-            return root_of(leader)
-    return obj
+def bake_family(obj: Object, replace: bool, shape_keys: bool, join: bool, bisect: bool) -> Baked:
+    flags = {"Replace": replace, "Shape Keys": shape_keys, "Join": join, "Bisect": bisect}
+    replace, shape_keys, join, bisect = (checked_flag(*each) for each in flags.items())
+    root = obj if is_screen(require_object(obj)) or is_mirrored(obj) else imported.root_of(obj) or obj
+    current().view_layer.update()
+    family = family_of(root)
+    for source in family.sources if replace else ():
+        if source.override_library:
+            raise CurvedScreenError(f'"{source.name}" is a library override: bake it without Replace')
+    if is_baked_away(root):
+        show_sources(root)
+        family = family_of(root)
+    start = newest_id()
+    old = {each.data for each in (*family.sources, *family.others) if each.data and replace}
+    others = [each for each in family.others if not has(each, HELPER)]
+    with watch.paused():
+        with rollback():
+            objects, hidden, spent = (
+                join_family(family, replace, bisect) if join or bisect else _make(family, replace, shape_keys)
+            )
+        is_over = replace and not any(map(is_shaped, hidden))
+        if hidden:
+            retire(hidden, None if is_over else root)
+        if is_over:
+            spent += _dissolve(family, objects)
+        for each in objects if is_mirrored(root) else ():
+            if each.parent == root:
+                each[BAKED] = True
+        others = [each for each in others if each not in set(spent)] if spent else others
+        if spent:
+            remove(spent)
+        remove_unused(start, old)
+    watch.sync_now()
+    if root not in family.sources:
+        # Of a sketch, only the strokes count.
+        others += [each for each in objects if not (each.data or each.is_instancer)]
+        objects = [each for each in objects if each.data or each.is_instancer]
+    return Baked(objects, others, [each.name for each in hidden if replace])
+
+
+def _make(
+    family: Family, replace: bool, shape_keys: bool
+) -> tuple[list[Object], dict[Object, list[Object]], list[Object]]:
+    """The results, those of each source that is to be hidden, and the sources to remove: none."""
+    sources = set(family.sources)
+    frames, homes = frames_of([family.root, *family.sources]), Homes(family.sources)
+    links = {user: found for user in users_of(sources) if (found := _links(user, sources))}
+    settings = {(each.target, each.owner.data_path) for each in _flat(links) if _reads_setting(each, sources)}
+    with in_sight([family.root, *family.sources]) as depsgraph:
+        reading = read(family, frames if shape_keys else None, replace, depsgraph)
+        motion = read_motion(family, settings, frames, shape_keys, depsgraph)
+        repeats = find_repeats(family, reading.shapes, frames, depsgraph)
+    _require_few(family, reading)
+    paths = {each.target for each in _flat(links) if _needs_curve(each) and each.target in reading.shapes}
+    spared = paths | {source for source, shape in reading.shapes.items() if shape.keys is None}
+    replaced = sources - spared if replace and not any(map(is_shaped, spared)) else set()
+    # The origins that something else depends on.
+    fixed = {
+        each.target
+        for user, found in links.items()
+        for each in found
+        if (each.key != "parent" or user not in sources - spared) and not _is_plumbing(each, sources)
+    }
+    make_exportable(reading.shapes, family.sources)
+
+    results = Results(family.sources, replaced, frames)
+    results.fill(reading)
+    for source, seat in motion.seats.items():
+        results.seat(source, results.of.get(holder := holder_of(source), holder), seat)
+    _hand_over(results, motion, set(links), paths)
+    results.write_keys(family.root.name)
+    copies = add_copies(family, results, motion, repeats)
+    pivots = {
+        obj: reading.pivots[source] for obj, source in results.source_of.items() if source in reading.pivots
+    }
+    objects = [obj for made in results.made.values() for obj in made]
+    tidy(objects, copies, pivots, {results.of[each] for each in fixed})
+    homes.take_in(results.made)
+    hidden = {source: made for source, made in results.made.items() if source not in replaced}
+    return sorted(objects, key=lambda obj: not obj.data and obj != results.of.get(family.root)), hidden, []
+
+
+def _links(user: ID, sources: set[Object]) -> list[Pointer]:
+    return [each for each in pointers(user) if each.target in sources]
+
+
+def _flat(links: dict[ID, list[Pointer]]) -> list[Pointer]:
+    return [each for found in links.values() for each in found]
+
+
+def _needs_curve(pointer: Pointer) -> bool:
+    return isinstance(pointer.owner, Curve) or (
+        not isinstance(pointer.owner, ID) and getattr(pointer.owner, "type", "") in _PATH_USERS
+    )
+
+
+def _is_plumbing(pointer: Pointer, sources: set[Object]) -> bool:
+    """Whether it is in a driver of a source's modifier, which goes with the modifier."""
+    user = pointer.owner.id_data
+    curves = user.animation_data.drivers if user in sources and user.animation_data else ()
+    return any(
+        pointer.owner in variable.targets[:]
+        for curve in curves
+        if curve.data_path.startswith("modifiers[")
+        for variable in curve.driver.variables
+    )
+
+
+def _reads_setting(pointer: Pointer, sources: set[Object]) -> bool:
+    if not pointer.reads_a_modifier or _is_plumbing(pointer, sources):
+        return False
+    try:
+        return isinstance(pointer.owner.id.path_resolve(pointer.owner.data_path), int | float)
+    except ValueError:
+        # The driver was broken before.
+        return False
+
+
+def _hand_over(results: Results, motion: Motion, users: set[ID], paths: set[Object]) -> None:
+    """What pointed at a source points at its result. A hidden source keeps its own pointers."""
+    hidden = {source for source, obj in results.of.items() if obj != source}
+    own = {block for obj in results.of.values() for block in (obj, obj.data, key_of(obj)) if block}
+    others = users - {block for obj in hidden for block in (obj, obj.data, key_of(obj))} - own
+    for block in (*own, *others) if hidden or motion.settings else ():
+        for pointer in [
+            each for each in pointers(block) if not (_needs_curve(each) and each.target in paths)
+        ]:
+            source = results.source_of.get(pointer.target, pointer.target)
+            if not pointer.reads_a_modifier:
+                repoint([pointer], results.of)
+            elif (source, pointer.owner.data_path) in motion.settings and (
+                block in own or source not in hidden
+            ):
+                setting = source, pointer.owner.data_path
+                obj, name = results.of[source], f"Setting {list(motion.settings).index(setting) + 1}"
+                if not has(obj, name):
+                    obj[name] = float((values := motion.settings[setting])[0])
+                    results.key(obj, partial(key_samples, obj, f'["{name}"]', results.frames, values))
+                pointer.owner.id, pointer.owner.data_path = obj, f'["{name}"]'
+
+
+def _require_few(family: Family, reading: Reading) -> None:
+    counts = {source: len(shape.instances) for source, shape in reading.shapes.items()}
+    for pattern in family.mirrors.values():
+        counts |= {each: counts[each] * len(pattern.operations) for each in pattern.strokes & counts.keys()}
+    require_few(family.root, sum(counts.values()))
+
+
+def _dissolve(family: Family, objects: list[Object]) -> list[Object]:
+    """Takes the features off what stays. Returns their scaffolding."""
+    root = family.root
+    for parent in family.mirrors:
+        parent.pop(MIRROR, None)
+    root.pop(imported.FOUND, None)
+    # Drivers may still read a sketch's settings.
+    if not any(obj.animation_data and obj.animation_data.drivers for obj in objects):
+        is_left_out = root.get(LEFT_OUT)
+        forget_us(root)
+        if is_left_out:
+            root[LEFT_OUT] = is_left_out
+    for obj in (*objects, *family.others) if not mirror_parent_of(root.parent) else ():
+        if has(obj, LEFT_OUT) and not obj.library and not mirror_parent_of(obj.parent):
+            del obj[LEFT_OUT]
+    return [each for each in family.others if has(each, HELPER) and each.modifiers and not each.rigid_body]

@@ -1,54 +1,81 @@
-"""Fits an animated shape with a few key shapes, of which at most two are mixed at a time."""
+"""Fits an animated shape with a few morph targets, which are all mixed at once.
 
-from collections.abc import Sequence
-from itertools import pairwise
+On a bend, the weights are close to Lagrange's polynomials: a quarter circle needs two targets for a millimetre,
+where mixing two neighbours needs six. They are then brought into 0 to 1, for some importers clamp them.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Array
 
-
-def fit_keys(shapes: Sequence[Array], tolerance: float) -> tuple[list[Array], Array]:
-    """Key shapes and their weights (frames × keys), whose mix is within `tolerance` of each frame's shape."""
-    keys: list[Array] = []
-    key_of_frame = {}
-    # Half of the tolerance goes to the fit, and half to reusing a key when the animation comes back to it.
-    for frame in _corners(shapes, tolerance / 2):
-        near = (index for index, key in enumerate(keys) if _distance(key, shapes[frame]) <= tolerance / 2)
-        key_of_frame[frame] = next(near, len(keys))
-        if key_of_frame[frame] == len(keys):
-            keys.append(shapes[frame])
-    weights = np.zeros((len(shapes), len(keys)))
-    weights[-1, key_of_frame[len(shapes) - 1]] = 1
-    for first, last in pairwise(key_of_frame):
-        for frame in range(first, last):
-            share = _nearest_mix(shapes[frame], shapes[first], shapes[last])[0]
-            weights[frame, key_of_frame[first]] += 1 - share
-            weights[frame, key_of_frame[last]] += share
-    return keys, weights
+# Past this, targets would be far from any shape that is shown.
+_MOST_LEAN = 8
 
 
-def _corners(shapes: Sequence[Array], tolerance: float) -> list[int]:
-    """Douglas–Peucker, with each shape as one point of the line."""
-    corners, spans = {0, len(shapes) - 1}, [(0, len(shapes) - 1)]
-    while spans:
-        first, last = spans.pop()
-        errors = [_nearest_mix(shape, shapes[first], shapes[last])[1] for shape in shapes[first + 1 : last]]
-        if errors and max(errors) > tolerance:
-            worst = first + 1 + int(np.argmax(errors))
-            corners.add(worst)
-            spans += [(first, worst), (worst, last)]
-    return sorted(corners)
+class Morph(NamedTuple):
+    """Each frame's offsets are `base`, plus its `weights` times the `targets`."""
+
+    base: Array
+    targets: Array
+    weights: Array
 
 
-def _nearest_mix(shape: Array, start: Array, end: Array) -> tuple[float, float]:
-    """The share of `end` in the mix that is most like `shape`, and how far off that mix is."""
-    step = end - start
-    length = float(np.vdot(step, step))
-    share = min(max(float(np.vdot(shape - start, step)) / length, 0.0), 1.0) if length else 0.0
-    return share, _distance(start + share * step, shape)
+def fit_morph(offsets: Array, tolerance: float) -> Morph:
+    """Within `tolerance` of each frame of `offsets` (frames × points × 3)."""
+    flat = offsets.reshape(len(offsets), -1)
+    # From one end of a motion, every frame lies the same way.
+    for base in (np.zeros_like(flat[0]), flat[_longest(flat)]):
+        targets, weights = _interpolate(flat - base, tolerance * 0.98)
+        if one_way := _leaned(targets, weights, tolerance * 0.02):
+            targets, weights = one_way
+            break
+    else:
+        targets, weights = np.vstack([targets, -targets]), np.hstack([weights, -weights]).clip(0)
+    peaks = weights.max(axis=0)
+    is_used = peaks > 0
+    targets = (
+        (targets * peaks[:, None])[is_used].reshape(is_used.sum(), *offsets.shape[1:]).astype(np.float32)
+    )
+    return Morph(base.reshape(-1, 3), targets, (weights[:, is_used] / peaks[is_used]).round(7))
 
 
-def _distance(first: Array, second: Array) -> float:
-    offsets = first - second
-    return float(np.sqrt(np.einsum("ij,ij->i", offsets, offsets).max(initial=0)))
+def _interpolate(offsets: Array, tolerance: float) -> tuple[Array, Array]:
+    """Some of the frames as targets. Each has the weight 1 on its own frame, and 0 on the others'."""
+    rest = offsets.astype(np.float32)
+    chosen: list[int] = []
+    shares: list[Array] = []
+    while len(chosen) < len(offsets) and _farthest(rest) > tolerance:
+        # Taking the worst frame next keeps the weights small.
+        chosen.append(_longest(rest))
+        direction = rest[chosen[-1]] / np.linalg.norm(rest[chosen[-1]])
+        shares.append(rest @ direction)
+        rest -= np.outer(shares[-1], direction)
+    along = np.array(shares, float).reshape(len(chosen), len(offsets))
+    return offsets[chosen], np.linalg.solve(along[:, chosen], along).T if chosen else along.T
+
+
+def _leaned(targets: Array, weights: Array, tolerance: float) -> tuple[Array, Array] | None:
+    """The same mixes without negative weights: each gets as much of the progress along the first as it needs."""
+    if not len(targets):
+        return targets, weights
+    progress = targets @ targets[0] / (targets[0] @ targets[0])
+    lean = (-weights / (weights @ progress).clip(1e-5)[:, None]).max(axis=0).clip(0, _MOST_LEAN)
+    change = np.eye(len(targets)) + np.outer(progress, lean)
+    change[:, 0] = progress
+    targets, weights = np.linalg.solve(change, targets), weights @ change
+    return (
+        (targets, weights.clip(0))
+        if _farthest(weights.min(axis=0).clip(max=0)[:, None] * targets) <= tolerance
+        else None
+    )
+
+
+def _longest(offsets: Array) -> int:
+    return int(np.einsum("fi,fi->f", offsets, offsets).argmax())
+
+
+def _farthest(offsets: Array) -> float:
+    points = offsets.reshape(-1, 3)
+    return float(np.sqrt(np.einsum("ij,ij->i", points, points).max(initial=0)))

@@ -5,11 +5,13 @@ from contextlib import ExitStack, contextmanager
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Object
+from bpy.types import Collection, Depsgraph, Object
 
 from ..core.arrays import Array
 from .context import current
 from .meshes import vectors as vectors
+from .rollback import change
+from .scene import refresh_view_layers
 
 
 @contextmanager
@@ -17,20 +19,55 @@ def showing(objects: Iterable[Object]) -> Iterator[Depsgraph]:
     """A dependency graph that has evaluated and lists all of `objects`. Of any other, Blender hands back the source."""
     context = current()
     context.view_layer.update()
-    root = context.scene.collection.objects
     hidden = [obj for obj in dict.fromkeys(objects) if not obj.visible_get()]
     with ExitStack() as restore:
-        at_root = set(root) if hidden else set()
         for obj in [obj for obj in hidden if obj.hide_get()]:
             obj.hide_set(False)
             restore.callback(obj.hide_set, True)
         disabled = [obj for obj in hidden if obj.hide_viewport]
         set_switch("hide_viewport", dict.fromkeys(disabled, False))
         restore.callback(set_switch, "hide_viewport", dict.fromkeys(disabled, True))
-        for obj in [obj for obj in hidden if obj not in at_root and not obj.visible_get()]:
-            root.link(obj)
-            restore.callback(root.unlink, obj)
+        if outside := [obj for obj in hidden if not obj.visible_get()]:
+            restore.enter_context(gathered(outside))
         yield context.evaluated_depsgraph_get()
+
+
+@contextmanager
+def gathered(objects: Iterable[Object], name: str = "Gathered") -> Iterator[Collection]:
+    """A collection of the scene that holds them for a while."""
+    collection = bpy.data.collections.new(name)
+    try:
+        for obj in objects:
+            collection.objects.link(obj)
+        current().scene.collection.children.link(collection)
+        refresh_view_layers(current().scene)
+        yield collection
+    finally:
+        bpy.data.collections.remove(collection)
+        refresh_view_layers(current().scene)
+
+
+@contextmanager
+def selecting(objects: list[Object]) -> Iterator[None]:
+    """For one of Blender's operators. They must be in sight, and are selected even if their collections forbid it."""
+    context = current()
+    layer = context.view_layer.objects
+    before, active = layer.selected[:], layer.active
+    with ExitStack() as restore:
+        restore.enter_context(gathered(objects))
+        for obj in objects:
+            change(restore, obj, hide_select=False)
+        for chosen, state in ((before, False), (objects, True)):
+            for obj in chosen:
+                obj.select_set(state)
+        layer.active = objects[0]
+        try:
+            yield
+        finally:
+            for chosen, state in ((objects, False), (before, True)):
+                for obj in chosen:
+                    obj.select_set(state)
+            layer.active = active
 
 
 def set_switch(name: str, values: Mapping[Object, bool]) -> None:

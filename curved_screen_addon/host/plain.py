@@ -17,10 +17,12 @@ def plain_mesh(obj: Object) -> Mesh:
         return mesh_from(obj.evaluated_get(depsgraph), obj, depsgraph)
 
 
-def mesh_from(shown: Object, obj: Object, depsgraph: Depsgraph) -> Mesh:
-    """`shown` is `obj` as evaluated, or one of its instances."""
+def mesh_from(shown: Object, obj: Object, depsgraph: Depsgraph | None = None) -> Mesh:
+    """`shown` is `obj` as evaluated, or one of its instances. With `depsgraph`, it is evaluated anew, in full."""
     try:
-        mesh = bpy.data.meshes.new_from_object(shown, preserve_all_data_layers=True, depsgraph=depsgraph)
+        mesh = bpy.data.meshes.new_from_object(
+            shown, preserve_all_data_layers=bool(depsgraph), depsgraph=depsgraph
+        )
     except RuntimeError:
         # Blender's answer to a text without letters.
         mesh = bpy.data.meshes.new(obj.name)

@@ -1,6 +1,6 @@
 """Takes back the data-blocks that a piece of work has made."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
 import bpy
@@ -10,14 +10,16 @@ from bpy.types import ID, Scene
 from .meshes import read
 from .scene import refresh_view_layers
 
-_KINDS = [each.identifier for each in bpy.types.BlendData.bl_rna.properties if each.type == "COLLECTION"]
+_LISTS = {each.identifier for each in bpy.types.BlendData.bl_rna.properties if each.type == "COLLECTION"}
+# Shape keys go with their mesh.
+_KINDS = sorted(_LISTS - {"all_ids", "shape_keys"})
 
 
 @contextmanager
 def rollback() -> Iterator[ExitStack]:
     """If the work fails, the stack's callbacks run, and then every data-block that is new is removed."""
     with ExitStack() as undo:
-        undo.callback(_remove_after, _newest())
+        undo.callback(_remove_after, newest_id())
         yield undo
         undo.pop_all()
 
@@ -26,8 +28,16 @@ def rollback() -> Iterator[ExitStack]:
 def temporary() -> Iterator[ExitStack]:
     """The same when it succeeds."""
     with ExitStack() as undo:
-        undo.callback(_remove_after, _newest())
+        undo.callback(_remove_after, newest_id())
         yield undo
+
+
+def change(undo: ExitStack, owner: object, **values: object) -> None:
+    """Sets properties, until the stack unwinds."""
+    for name, value in values.items():
+        if (before := getattr(owner, name)) != value:
+            setattr(owner, name, value)
+            undo.callback(setattr, owner, name, before)
 
 
 def remove(blocks: list[ID] | set[ID]) -> None:
@@ -40,15 +50,23 @@ def remove(blocks: list[ID] | set[ID]) -> None:
         refresh_view_layers(scene)
 
 
-def _newest() -> int:
+def remove_unused(start: int, others: Iterable[ID]) -> None:
+    """Of the data-blocks made since `start`, and of `others`, those that nothing uses."""
+    kinds = (getattr(bpy.data, kind) for kind in _KINDS if kind != "objects")
+    made = {block for blocks in kinds for block in blocks if block.session_uid > start}.union(others)
+    while unused := {block for block in made if not block.users}:
+        made -= unused
+        remove(unused)
+
+
+def newest_id() -> int:
     """Blender numbers data-blocks as they are made."""
     return max(
         int(read(getattr(bpy.data, kind), "session_uid", dtype=np.int32).max(initial=0)) for kind in _KINDS
     )
 
 
-def _remove_after(newest: int) -> None:
-    # Shape keys go with their mesh.
-    kinds = (getattr(bpy.data, kind) for kind in _KINDS if kind != "shape_keys")
-    if made := {block for blocks in kinds for block in blocks if block.session_uid > newest}:
+def _remove_after(start: int) -> None:
+    kinds = (getattr(bpy.data, kind) for kind in _KINDS)
+    if made := {block for blocks in kinds for block in blocks if block.session_uid > start}:
         remove(made)

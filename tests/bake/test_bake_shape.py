@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.core.morph import fit_keys
+from curved_screen_addon.core.morph import fit_morph
 from curved_screen_addon.host.versions.curves import grease_pencils
 from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
 from tests.support.bend import farthest, panel, primitive, text, unwrapped
@@ -166,7 +166,7 @@ def test_animated_amount_plays_in_gltf_within_a_millimetre(scale, tmp_path):
 
     before = play()
     baked = api.bake(view.object, replace=True, shape_keys=True)
-    assert 3 <= len(baked[0].data.shape_keys.key_blocks) <= 14
+    assert 3 <= len(baked[0].data.shape_keys.key_blocks) <= 4
     if CAN_SET_NORMALS:
         for old, new in zip(before, play(), strict=True):
             assert degrees_between(new["CurvedScreen"].normals, old["CurvedScreen"].normals).max() < 2.5
@@ -176,29 +176,38 @@ def test_animated_amount_plays_in_gltf_within_a_millimetre(scale, tmp_path):
             assert farthest(new[name].points, old[name].points) < 0.001, name
 
 
-def test_fitted_keys_keep_their_tolerance_and_are_reused():
-    angles = np.abs(np.sin(np.linspace(0, 2 * np.pi, 81))) * 2
-    shapes = [np.array([[np.cos(angle), np.sin(angle), 0], [0, 0, 1]]) for angle in angles]
-    keys, weights = fit_keys(shapes, 0.01)
-    assert np.linalg.norm(np.einsum("fk,kij->fij", weights, keys) - shapes, axis=2).max() <= 0.01
-    assert len(keys) <= 21
+@pytest.mark.parametrize("now", [0, 20, 49])
+@pytest.mark.parametrize(("degrees", "most"), [(90, 2), (180, 3)])
+def test_few_targets_bend_a_screen_within_a_millimetre(degrees, most, now):
+    x, k = np.linspace(-1, 1, 33), np.linspace(1e-9, np.radians(degrees) / 2, 50)[:, None]
+    offsets = np.stack([np.sin(k * x) / k - x, (np.cos(k * x) - 1) / k, 0 * k * x], axis=2)
+    offsets = offsets - offsets[now]
+    base, targets, weights = fit_morph(offsets, 0.001)
+    assert np.linalg.norm(np.einsum("fk,kij->fij", weights, targets) + base - offsets, axis=2).max() <= 0.001
+    assert len(targets) <= most and 0 <= weights.min() <= weights.max() <= 1
 
 
-def test_refused_bakes_change_nothing():
-    still, growing = api.bend(panel("Still")), api.bend(panel("Growing"))
+def test_a_motion_in_circles_gets_weights_from_0_to_1():
+    turn = np.linspace(0, 2 * np.pi, 40)[:, None] * (1, 2)
+    offsets = np.stack([np.sin(turn), np.cos(turn), 0 * turn], axis=2)
+    base, targets, weights = fit_morph(offsets, 0.001)
+    assert np.einsum("fk,kij->fij", weights, targets) + base == pytest.approx(offsets, abs=0.001)
+    assert 0 <= weights.min() <= weights.max() <= 1
+
+
+def test_refused_bakes_change_nothing(monkeypatch):
+    growing, plain = api.bend(panel("Growing")), panel("Plain")
     bpy.context.scene.frame_end = 5
-    for frame, growing.radius in ((1, 50), (5, 1)):
-        growing.keyframe("radius", frame)
-    plain = panel("Plain")
+    for frame, growing.amount in ((1, 0), (5, 1)):
+        growing.keyframe("amount", frame)
     bpy.context.scene.frame_set(3)
+    monkeypatch.setattr("curved_screen_addon.bake.shapes.MOST_POINTS", 10)
     before = census()
-    for obj, message in (
-        (still.object, "doesn't change"),
-        (growing.object, "number of vertices"),
-        (plain, "nothing to bake"),
-    ):
+    for obj, message in ((growing.object, "shorten the frame range"), (plain, "nothing to bake")):
         with pytest.raises(api.CurvedScreenError, match=message):
-            api.bake(obj, replace=True, shape_keys=True)
+            api.bake(obj, replace=True)
+    with pytest.raises(api.CurvedScreenError, match="Join must be"):
+        api.bake(growing.object, join="yes")
     assert (census(), bpy.context.scene.frame_current) == (before, 3)
 
 
@@ -230,9 +239,8 @@ def test_grease_pencil_is_baked_as_strokes():
     drawing.attributes["position"].data.foreach_set("vector", (-2, 0, 0, 2, 0, 1))
     layer.frames.new(10)
     obj = api.bend(add_object("Strokes", data)).object
-    with pytest.raises(api.CurvedScreenError, match="other frames"):
-        api.bake(obj, replace=True)
-    [baked] = api.bake(obj)
+    [baked] = api.bake(obj, replace=True)
+    assert not baked.modifiers and {1, 10} <= {frame.frame_number for frame in baked.data.layers[0].frames}
     points = values(baked.data.layers[0].frames[0].drawing.attributes["position"].data, "vector", 3)
     assert len(points) > 30
     assert unwrapped(points, 2)[:, 1] == pytest.approx(0, abs=1e-5)

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.bake.mirrored import bake_mirror
 from tests.support.blender import add_object, evaluated
 from tests.support.mirror import (
     add_sketch,
@@ -29,11 +28,12 @@ def test_bake_shows_the_same_with_no_negative_scale(replace, scale):
     second.modifiers.new("Thick", "SOLIDIFY").thickness = 0.2
     api.mirror_children(parent, group="Cnv", order=3)
     live = corners()
-    baked = bake_mirror(parent, replace)
+    baked = api.bake(parent, replace)
     assert len(baked) == 12
     assert_same_rows(corners(), live, 1e-3)
-    assert all(not obj.modifiers and not obj.parent and min(obj.scale) > 0 for obj in baked)
-    assert (set(bpy.data.objects) == set(baked)) == replace
+    assert all(not obj.modifiers and obj.parent == parent and min(obj.scale) > 0 for obj in baked)
+    assert not any(obj.matrix_parent_inverse.is_negative for obj in baked)
+    assert (set(bpy.data.objects) == {parent, *baked}) == replace
     assert all(mesh.users for mesh in bpy.data.meshes)
 
 
@@ -41,13 +41,14 @@ def test_bake_shares_one_mesh_for_each_hand():
     parent, (stroke,) = add_sketch(1)
     add_stroke(parent, data=stroke.data)
     api.mirror_children(parent, group="Ih")
-    baked = bake_mirror(parent, replace=True)
+    baked = api.bake(parent, replace=True)
     assert (len(baked), len(bpy.data.meshes)) == (240, 2)
 
 
 def test_every_kind_of_stroke():
     parent = api.add_sketch().parent
-    add_strokes_of_every_kind(parent)
+    for stroke in add_strokes_of_every_kind(parent):
+        stroke.location.y += 0.5
     api.mirror_children(parent, group="Cnv", order=2)
     live = corners()
     baked = api.bake(parent, replace=True)
@@ -92,7 +93,7 @@ def test_hidden_strokes_are_baked_hidden_and_the_sources_can_come_back():
         baked = api.bake(parent)
         assert [obj.visible_get() for obj in baked[::2]] == [True, False, False, True]
         assert [obj.hide_render for obj in baked[1::2]] == [False, False, False, True]
-        assert all(stroke.hide_render for stroke in parent.children)
+        assert all(stroke.hide_render for stroke in set(parent.children) - set(baked))
         bpy.data.batch_remove(baked)
         assert not shown()
     mirror.show_strokes()
@@ -128,8 +129,8 @@ def test_refusals_change_nothing():
     before = census()
     with pytest.raises(api.CurvedScreenError, match="108,000 objects"):
         api.bake(parent)
-    with pytest.raises(api.CurvedScreenError, match="no mirror"):
-        bake_mirror(strokes[0])
+    with pytest.raises(api.CurvedScreenError, match="nothing to bake"):
+        api.bake(strokes[0])
     assert census() == before
 
 
@@ -160,4 +161,4 @@ def test_screens_and_bends_are_mirrored_and_baked(add):
     assert_same_rows(corners(), both)
     baked = api.bake(parent, replace=True)
     assert_same_rows(corners(), both, 1e-3)
-    assert set(bpy.data.objects) == set(baked)
+    assert set(bpy.data.objects) == {parent, *baked}

@@ -47,7 +47,8 @@ def under_a_parent(parent):
 
 
 def nested(parent):
-    inner, _ = add_sketch(1, "Inner")
+    inner, [stroke] = add_sketch(1, "Inner")
+    stroke.location.y = 0.5
     inner.parent = parent
     api.mirror_children(inner, axes="Z")
     api.mirror_children(parent)

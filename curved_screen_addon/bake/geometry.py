@@ -1,0 +1,142 @@
+"""What Blender shows of an object on one frame, as plain data."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, cast
+
+import bmesh
+import bpy
+import numpy as np
+from bpy.types import ID, Curve, Depsgraph, Material, Mesh, Modifier, Object
+from mathutils import Matrix
+
+from ..core.arrays import Array
+from ..host.family import MESH_LIKE, OURS
+from ..host.meshes import read, vectors
+from ..host.plain import forget_us, mesh_from
+
+# Text and curves with a surface are missing: Blender reports those as instances of a mesh.
+_CONTENT = {"MESH": "vertices", "CURVES": "points", "POINTCLOUD": "points", "GREASEPENCIL": "layers"}
+_VALUES = {"FLOAT": ("value", 1), "FLOAT2": ("vector", 2), "FLOAT_VECTOR": ("vector", 3),
+           "FLOAT_COLOR": ("color", 4), "BYTE_COLOR": ("color", 4), "INT": ("value", 1)}  # fmt: skip
+
+
+class Piece(NamedTuple):
+    """`origin` is the object that it is an instance of, or the source. `matrix` is in the source's space."""
+
+    origin: Object
+    data: ID
+    materials: list[Material | None]
+    matrix: Matrix
+
+
+def shapes_geometry(modifier: Modifier) -> bool:
+    """The others only emit, collide or paint, and stay on the result."""
+    if modifier.type == "FLUID":
+        return bool(modifier.path_resolve("fluid_type") == "DOMAIN")
+    if modifier.type == "DYNAMIC_PAINT":
+        return bool(modifier.path_resolve("canvas_settings"))
+    return modifier.type not in ("PARTICLE_SYSTEM", "COLLISION")
+
+
+def shown_by(
+    sources: Iterable[Object], depsgraph: Depsgraph
+) -> Iterator[tuple[Object, Object, Matrix | None]]:
+    """Each source with each thing that it shows, valid until the next. Its own geometry has no matrix."""
+    wanted = {source: source.evaluated_get(depsgraph) for source in sources}
+    seen = {source for source in wanted if source.type == "MESH"}
+    yield from ((source, wanted[source], None) for source in seen)
+    if all(source.type == "MESH" and not _may_instance(source) for source in wanted):
+        return
+    for instance in depsgraph.object_instances:
+        shown = instance.object
+        source = cast(Object, (instance.parent if instance.is_instance else shown).original)
+        if source not in wanted or instance.particle_system or not _has_content(shown):
+            continue
+        is_own = shown.original == source
+        if is_own and source not in seen and instance.matrix_world == wanted[source].matrix_world:
+            seen.add(source)
+            yield source, shown, None
+        elif instance.is_instance and (is_own or source.instance_type not in ("VERTS", "FACES")):
+            yield source, shown, wanted[source].matrix_world.inverted_safe() @ instance.matrix_world
+
+
+def pieces_of(
+    sources: list[Object], depsgraph: Depsgraph
+) -> tuple[dict[Object, Piece], dict[Object, list[Piece]]]:
+    """The own geometry of each source that has any, and its instances."""
+    own: dict[Object, Piece] = {}
+    instances: dict[Object, list[Piece]] = {}
+    made: dict[int, ID] = {}
+    for source, shown, matrix in shown_by(sources, depsgraph):
+        origin, materials = cast(Object, shown.original), _materials(shown)
+        if matrix is None:
+            own[source] = Piece(source, plain_data(shown), materials, Matrix())
+            continue
+        if (key := shown.data.as_pointer()) not in made:
+            made[key] = plain_data(shown)
+        instances.setdefault(source, []).append(Piece(origin, made[key], materials, matrix))
+    for source in sources:
+        if source not in own and source.data:
+            shown = source.evaluated_get(depsgraph)
+            data = mesh_from(shown, source) if source.type in MESH_LIKE else bpy.data.meshes.new(source.name)
+            own[source] = Piece(source, data, _materials(shown), Matrix())
+    return own, instances
+
+
+def plain_data(shown: Object) -> ID:
+    origin = cast(Object, shown.original)
+    data = mesh_from(shown, origin) if shown.type == "MESH" else shown.data.copy()
+    data.name = origin.name
+    forget_us(data)
+    slots = getattr(data, "materials", [])
+    for index, material in enumerate(slots):
+        if material and material.is_evaluated:
+            slots[index] = material.original
+    return data
+
+
+def points_of(data: object) -> Array:
+    position = data.attributes.get("position") if hasattr(data, "attributes") else None
+    return vectors(position.data, "vector") if position else np.empty((0, 3), np.float32)
+
+
+def structure_of(data: object, with_attributes: bool = True) -> int:
+    """The same for two shapes that shape keys can turn into each other."""
+    if not isinstance(data, Mesh):
+        return hash(points_of(data).tobytes())
+    parts = [read(data.loops, "vertex_index", dtype=np.int32), np.array([len(data.vertices)])]
+    for each in data.attributes if with_attributes else ():
+        if each.data_type in _VALUES and not each.name.startswith(
+            (".", "position", "custom_normal", "velocity", OURS)
+        ):
+            # Rounding hides the noise of interpolating anew.
+            parts.append(read(each.data, *_VALUES[each.data_type]).astype(np.float16))
+    return hash(b"".join(part.tobytes() for part in parts))
+
+
+def close_tube(source: Object, mesh: ID) -> None:
+    """Blender gives the caps of a curve vertices of their own."""
+    if not (isinstance(source.data, Curve) and source.data.use_fill_caps and isinstance(mesh, Mesh)):
+        return
+    edit = bmesh.new()
+    edit.from_mesh(mesh)
+    for edge in edit.edges:
+        edge.smooth &= not edge.is_boundary
+    rims = [vertex for vertex in edit.verts if vertex.is_boundary]
+    bmesh.ops.remove_doubles(edit, verts=rims, dist=1e-6 * float(np.abs(points_of(mesh)).max(initial=0)))
+    edit.to_mesh(mesh)
+    edit.free()
+
+
+def _may_instance(source: Object) -> bool:
+    return source.instance_type == "COLLECTION" or any(each.type == "NODES" for each in source.modifiers)
+
+
+def _has_content(shown: Object) -> bool:
+    if shown.type in _CONTENT:
+        return len(getattr(shown.data, _CONTENT[shown.type])) > 0
+    return shown.type in ("VOLUME", "LIGHT")
+
+
+def _materials(shown: Object) -> list[Material | None]:
+    return [slot.material and cast(Material, slot.material.original) for slot in shown.material_slots]

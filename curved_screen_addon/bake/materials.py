@@ -1,0 +1,2 @@
+def make_exportable(shapes, sources):
+    pass

@@ -1,0 +1,100 @@
+"""Puts origins on their objects, and reflection and shear into meshes: other programs lose those."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import cast
+
+import numpy as np
+from bpy.types import Material, Mesh, NodeTree, Object
+from mathutils import Matrix, Vector
+
+from ..host.meshes import transform
+from ..host.scene import ancestors
+from ..host.versions.animation import all_curves
+from .animation import TRANSFORMS
+
+_FLIP = Matrix.Diagonal((-1, 1, 1, 1))
+
+
+def has_shear(matrix: Matrix) -> bool:
+    x, y, z = (column.normalized() for column in matrix.to_3x3().col)
+    return bool(max(abs(x @ y), abs(y @ z), abs(z @ x)) > 1e-5)
+
+
+def moves(obj: Object, channels: tuple[str, ...] = TRANSFORMS) -> bool:
+    return bool(obj.constraints or obj.rigid_body) or any(
+        each.data_path.startswith(channels) for each in all_curves(obj)
+    )
+
+
+def tidy(
+    objects: list[Object], copies: set[Object], pivots: Mapping[Object, Vector], fixed: set[Object]
+) -> None:
+    """Every point stays where it is. The `fixed` objects keep their spaces."""
+    children: dict[Object | None, list[Object]] = defaultdict(list)
+    for obj in objects:
+        children[obj.parent].append(obj)
+    meshes: dict[tuple[Mesh, bytes], Mesh] = {}
+    textured: dict[Material, bool] = {}
+    for obj in sorted(objects, key=lambda obj: len(ancestors(obj))):
+        for material in {slot.material for slot in obj.material_slots if slot.material} - textured.keys():
+            textured[material] = _uses_own_space(material.node_tree)
+        is_free = (
+            obj not in fixed
+            and obj.type in ("MESH", "EMPTY")
+            and not (obj.modifiers or obj.is_instancer or (obj.field and obj.field.type != "NONE"))
+            and not any(textured[slot.material] for slot in obj.material_slots if slot.material)
+            and all(child.parent_type == "OBJECT" for child in children[obj])
+        )
+        change = _reframe(obj, obj in copies, pivots.get(obj), is_free)
+        if change == Matrix():
+            continue
+        for child in children[obj]:
+            child.matrix_parent_inverse = change @ child.matrix_parent_inverse
+        if isinstance(obj.data, Mesh):
+            key = obj.data, (np.array(change).round(6) + 0.0).tobytes()
+            if key not in meshes:
+                meshes[key] = cast(Mesh, obj.data.copy())
+                transform(meshes[key], change)
+            obj.data = meshes[key]
+
+
+def _reframe(obj: Object, is_copy: bool, pivot: Vector | None, is_free: bool) -> Matrix:
+    """Moves the object's axes. Returns what its contents need, to stay in place."""
+    if not obj.parent or obj.parent_type != "OBJECT":
+        return Matrix()
+    change = Matrix()
+    if is_free and pivot and not moves(obj, TRANSFORMS[1:]):
+        obj.matrix_parent_inverse = obj.matrix_parent_inverse @ Matrix.Translation(
+            obj.matrix_basis.to_3x3() @ pivot
+        )
+        change = Matrix.Translation(-pivot)
+    local = obj.matrix_parent_inverse @ obj.matrix_basis
+    if moves(obj) or not local.determinant():
+        return change
+    if is_free and is_copy and local.is_negative:
+        local, change = local @ _FLIP, _FLIP @ change
+    if is_free and has_shear(local):
+        plain = Matrix.LocRotScale(*local.decompose())
+        local, change = plain, plain.inverted() @ local @ change
+    if (change != Matrix() or (is_copy and not local.is_negative)) and not has_shear(local):
+        obj.matrix_parent_inverse, obj.matrix_basis = Matrix(), local
+    return change
+
+
+def _uses_own_space(tree: NodeTree | None) -> bool:
+    """Whether a material would look different on a mesh that was moved within its object."""
+    for node in tree.nodes if tree else ():
+        if node.type == "TEX_COORD":
+            found = any(node.outputs[name].is_linked for name in ("Generated", "Normal", "Object"))
+        elif node.type.startswith("TEX_") and node.type != "TEX_IMAGE":
+            found = "Vector" in node.inputs and not node.inputs["Vector"].is_linked
+        elif node.type == "OBJECT_INFO":
+            found = node.outputs["Location"].is_linked
+        else:
+            found = node.type in ("VECT_TRANSFORM", "TANGENT") or _uses_own_space(
+                getattr(node, "node_tree", None)
+            )
+        if found:
+            return True
+    return False

@@ -1,0 +1,162 @@
+"""Reads the shape of each source over time: the user's shape keys, further keys, or else a mesh for each frame."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+import numpy as np
+from bpy.types import ID, Depsgraph, Key, Mesh, Object
+
+from ..core.arrays import Array
+from ..core.errors import CurvedScreenError
+from ..core.morph import Morph, fit_morph
+from ..host.rollback import change
+from ..host.scene import metres_per_unit
+from ..screen.model import is_screen
+from .geometry import Piece, pieces_of, plain_data, points_of, shown_by, structure_of
+from .timeline import play
+
+# The shape keys' error, in metres and as a share of the object's size: the smaller one holds.
+TOLERANCE, RELATIVE_TOLERANCE = 0.001, 0.001
+# Vertices times frames in which they move: 600 MB.
+MOST_POINTS = 50_000_000
+
+
+@dataclass
+class Shape:
+    own: Piece | None
+    instances: list[Piece]
+    # The points of each of the user's shape keys, the basis first. None if they differ in structure.
+    keys: list[Array] | None = field(default_factory=list)
+    # The motion that is left.
+    morph: Morph | None = None
+    # What each frame shows, where the structure changes.
+    pages: list[ID | None] = field(default_factory=list)
+    is_steady: bool = True
+
+
+def key_of(obj: Object) -> Key | None:
+    return getattr(obj.data, "shape_keys", None)
+
+
+def read_still(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, Shape]:
+    depsgraph.update()
+    own, instances = pieces_of(sources, depsgraph)
+    return {source: Shape(own.get(source), instances.get(source, [])) for source in sources}
+
+
+def read_moving(
+    sources: list[Object], moving: set[Object], frames: range, depsgraph: Depsgraph
+) -> dict[Object, Shape]:
+    """A shape that is not steady still has to be given its pages."""
+    keyed = [source for source in sources if key_of(source)]
+    shapes = read_still([source for source in sources if not key_of(source)], depsgraph)
+    shapes |= _read_keys(keyed, depsgraph)
+    watched = [source for source in sources if source in moving and shapes[source].own]
+    tracks = _record(watched, shapes, frames, depsgraph)
+    # Keys that hold still are mixed before the modifiers, and will be mixed after them.
+    tracks |= _record([each for each in keyed if each not in moving], shapes, None, depsgraph)
+    for source, track in tracks.items():
+        shape = shapes[source]
+        if shape.is_steady and any(offsets.any() for offsets in track):
+            tolerance = _tolerance(source, points_of(shape.own.data))
+            morph = fit_morph(np.array(track), tolerance)
+            shape.morph = morph if len(morph.targets) else None
+    return shapes
+
+
+def read_pages(shapes: dict[Object, Shape], frames: range, depsgraph: Depsgraph) -> None:
+    last: dict[Object, tuple[int, ID]] = {}
+    held = 0
+    for _ in play(frames, shapes):
+        pages = {}
+        for source, shown, matrix in shown_by(shapes, depsgraph):
+            if matrix is None:
+                points = points_of(shown.data)
+                stamp = hash((structure_of(shown.data), points.tobytes()))
+                if source not in last or last[source][0] != stamp:
+                    last[source], held = (stamp, plain_data(shown)), _within_limit(held + len(points))
+                pages[source] = last[source][1]
+        for source, shape in shapes.items():
+            shape.pages.append(pages.get(source))
+
+
+def _read_keys(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, Shape]:
+    """Each key alone, through the modifiers."""
+    if not sources:
+        return {}
+    with ExitStack() as undo:
+        for source in sources:
+            change(undo, source, show_only_shape_key=True, active_shape_key_index=0)
+            undo.callback(setattr, source, "active_shape_key_index", source.active_shape_key_index)
+            for block in key_of(source).key_blocks:
+                change(undo, block, mute=False)
+        shapes = read_still(sources, depsgraph)
+        for index in range(max(len(key_of(source).key_blocks) for source in sources)):
+            having = [source for source in sources if index < len(key_of(source).key_blocks)]
+            for source in having:
+                source.active_shape_key_index = index
+            depsgraph.update()
+            for source, shown, matrix in shown_by(having, depsgraph):
+                shape = shapes[source]
+                if matrix is None and shape.keys is not None:
+                    is_alike = structure_of(shown.data, False) == structure_of(shape.own.data, False)
+                    shape.keys = [*shape.keys, points_of(shown.data)] if is_alike else None
+    lost = [source for source in sources if not shapes[source].keys]
+    for source, shape in read_still(lost, depsgraph).items():
+        shapes[source], shape.keys = shape, None
+    return shapes
+
+
+def _record(
+    sources: list[Object], shapes: dict[Object, Shape], frames: range | None, depsgraph: Depsgraph
+) -> dict[Object, list[Array]]:
+    """On each frame, or on this one: how far the points are from the mix of the user's keys."""
+    # A screen's attributes follow its size, which is no reason to do without shape keys.
+    is_strict = {source: bool(frames) and not is_screen(source) and not key_of(source) for source in sources}
+    wanted = {source: structure_of(shapes[source].own.data, is_strict[source]) for source in sources}
+    bases = {source: points_of(shapes[source].own.data) for source in sources}
+    tracks: dict[Object, list[Array]] = {source: [] for source in sources}
+    held = 0
+    for _ in play(frames, sources) if frames else [sources]:
+        steady = [source for source in sources if shapes[source].is_steady]
+        missing = {source for source in steady if len(bases[source])}
+        for source, shown, matrix in shown_by(steady, depsgraph):
+            if matrix is None:
+                missing.add(source)
+                if structure_of(shown.data, is_strict[source]) == wanted[source]:
+                    missing.remove(source)
+                    track = tracks[source]
+                    offsets = points_of(shown.data) - bases[source] - _mix(source, shapes[source].keys)
+                    is_still = bool(track) and np.array_equal(offsets, track[-1])
+                    track.append(track[-1] if is_still else offsets)
+                    held = _within_limit(held + len(offsets) * (not is_still))
+        for source in missing:
+            shapes[source].is_steady = False
+    return {source: track for source, track in tracks.items() if isinstance(shapes[source].own.data, Mesh)}
+
+
+def _mix(source: Object, keys: list[Array] | None) -> Array | float:
+    key = key_of(source)
+    if not (keys and key and key.use_relative):
+        return 0.0
+    blocks = key.key_blocks
+    return sum(
+        (points - keys[blocks.find(block.relative_key.name)]) * block.value
+        for block, points in zip(blocks[1:], keys[1:], strict=True)
+        if not block.mute
+    )
+
+
+def _within_limit(held: int) -> int:
+    if held > MOST_POINTS:
+        raise CurvedScreenError(
+            f"A bake keeps at most {MOST_POINTS:,} vertices × frames: shorten the frame range, or turn off Shape Keys"
+        )
+    return held
+
+
+def _tolerance(obj: Object, points: Array) -> float:
+    """In the object's own space."""
+    stretch = np.linalg.norm(np.array(obj.matrix_world)[:3, :3], 2) * metres_per_unit()
+    size = np.linalg.norm(np.ptp(points, axis=0))
+    return float(min(TOLERANCE / max(stretch, 1e-12), max(RELATIVE_TOLERANCE * size, 1e-7)))

@@ -1,0 +1,103 @@
+"""Plays the frames of a family, as a render would show them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import bpy
+from bpy.types import Depsgraph, NodesModifier, Object, Scene
+
+from ..host.context import current
+from ..host.evaluation import showing
+from ..host.rollback import change
+from ..host.versions.animation import all_curves, played, players
+from ..nodes.tracer import Graph, Socket
+
+# How far past the scene's range keyframes are followed.
+_MOST_EXTRA_FRAMES = 1000
+_RENDER_TWINS = {"show_viewport": "show_render", "levels": "render_levels", "steps": "render_steps"}
+
+
+def frames_of(objects: list[Object]) -> range:
+    """Those of each scene that shows the first object, and those on which any has a modifier keyed."""
+    scenes = [each for each in bpy.data.scenes if each.objects.get(objects[0].name) == objects[0]]
+    ends = [end for each in scenes or [current().scene] for end in (each.frame_start, each.frame_end)]
+    low, high = min(ends) - _MOST_EXTRA_FRAMES, max(ends) + _MOST_EXTRA_FRAMES
+    for curve in (curve for obj in objects for player in players(obj) for curve in played(player)):
+        if curve.data_path.startswith("modifiers["):
+            ends += [min(max(round(end), low), high) for end in curve.range()[:]]
+    return range(min(ends), max(ends) + 1)
+
+
+def play(frames: range, objects: Iterable[Object], shapes: bool = False) -> Iterator[list[Object]]:
+    """On each frame, those of `objects` that Blender evaluated anew. Stops if none depends on time."""
+    watched = set(objects)
+    if not watched:
+        return
+    scene, changed = current().scene, set()
+
+    def note(_: Scene, depsgraph: Depsgraph) -> None:
+        changed.update(
+            each.id.original for each in depsgraph.updates if each.is_updated_geometry or not shapes
+        )
+
+    now = scene.frame_current, scene.frame_subframe
+    bpy.app.handlers.frame_change_post.append(note)
+    try:
+        for frame in frames:
+            changed.clear()
+            scene.frame_set(frame)
+            if frame != frames[0] and not changed & watched:
+                return
+            yield list(watched if frame == frames[0] else changed & watched)
+    finally:
+        bpy.app.handlers.frame_change_post.remove(note)
+        scene.frame_set(now[0], subframe=now[1])
+
+
+def time_dependent(objects: Iterable[Object], shapes: bool = False) -> set[Object]:
+    now = current().scene.frame_current
+    steps = list(play(range(now, now + 2), objects, shapes))
+    return {obj for step in steps[1:] for obj in step}
+
+
+@contextmanager
+def in_sight(objects: list[Object]) -> Iterator[Depsgraph]:
+    """On every frame, also where their visibility is keyed."""
+    with ExitStack() as undo:
+        for curve in (curve for obj in objects for curve in all_curves(obj)):
+            if curve.data_path == "hide_viewport":
+                change(undo, curve, mute=True)
+        yield undo.enter_context(showing(objects))
+
+
+def use_render_settings(undo: ExitStack, obj: Object) -> None:
+    for modifier in obj.modifiers:
+        twins = {
+            name: getattr(modifier, twin) for name, twin in _RENDER_TWINS.items() if hasattr(modifier, twin)
+        }
+        change(undo, modifier, **twins)
+    for axis in "uv":
+        if fine := getattr(obj.data, f"render_resolution_{axis}", 0):
+            change(undo, obj.data, **{f"resolution_{axis}": fine})
+
+
+def add_nodes(undo: ExitStack, places: dict[Object, int], build: Callable[[Graph, Socket], Socket]) -> None:
+    """Gives each object a modifier at that place in its stack, until `undo` unwinds."""
+    if not places:
+        return
+    tree = bpy.data.node_groups.new("Bake", "GeometryNodeTree")
+    undo.callback(bpy.data.node_groups.remove, tree)
+    for direction in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")
+    graph = Graph(tree)
+    graph.node("NodeGroupOutput", {0: build(graph, graph.add("NodeGroupInput"))})
+    for obj, place in places.items():
+        active = obj.modifiers.active
+        undo.callback(setattr, obj.modifiers, "active", active)
+        modifier = obj.modifiers.new("Bake", "NODES")
+        assert isinstance(modifier, NodesModifier)
+        undo.callback(obj.modifiers.remove, modifier)
+        modifier.node_group = tree
+        if any(each.use_pin_to_last for each in obj.modifiers[:place]):
+            modifier.use_pin_to_last = True
+        obj.modifiers.move(obj.modifiers.find(modifier.name), place)

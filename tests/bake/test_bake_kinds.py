@@ -1,0 +1,269 @@
+"""What only some sources have: drawings that appear, paths, repeats, simulations, and meshes to print."""
+
+from collections import Counter
+
+import bmesh
+import bpy
+import numpy as np
+import pytest
+
+from curved_screen_addon import api
+from curved_screen_addon.host.baked import results_of
+from curved_screen_addon.host.drivers import Source, drive
+from tests.support import tilt
+from tests.support.bend import farthest, panel, primitive
+from tests.support.blender import add_object, evaluated
+from tests.support.mirror import add_sketch, add_stroke, add_strokes_of_every_kind, assert_same_rows
+from tests.support.scene import corners, corners_by_object, reopen, select
+
+pytestmark = pytest.mark.usefixtures("trees")
+
+
+def at_frames(read, *frames):
+    return [(bpy.context.scene.frame_set(frame), read())[1] for frame in frames]
+
+
+def tube(parent, *points, radius=0.05):
+    stroke = api.add_stroke(parent, radius=radius)
+    stroke.data.bevel_resolution = 1
+    line = stroke.data.splines.new("POLY")
+    line.points.add(len(points) - 1)
+    line.points.foreach_set("co", [value for point in points for value in (*point, 1)])
+    return stroke
+
+
+def solid(obj):
+    """Its volume and its number of shells. Every edge must lie between two faces that wind alike."""
+    edit = bmesh.new()
+    edit.from_mesh(obj.data)
+    assert all(edge.is_contiguous for edge in edit.edges)
+    shell = list(range(len(edit.verts)))
+
+    def find(index):
+        while shell[index] != index:
+            shell[index] = shell[shell[index]]
+            index = shell[index]
+        return index
+
+    for edge in edit.edges:
+        first, second = (find(vertex.index) for vertex in edge.verts)
+        shell[first] = second
+    return edit.calc_volume(signed=True), len(set(map(find, range(len(shell)))))
+
+
+@pytest.mark.parametrize("replace", [False, True])
+def test_a_sketch_goes_on_drawing_itself(tmp_path, replace):
+    sketch = api.Sketch(api.import_tilt(tilt.write(tmp_path, tilt.scribbles(3))))
+    sketch.shape, bpy.context.scene.frame_end = "RIBBON", 9
+    for frame, sketch.reveal in ((9, 1), (1, 0)):
+        sketch.keyframe("reveal", frame)
+
+    def count():
+        return sum(map(len, corners_by_object().values()))
+
+    before = at_frames(count, 9, 5, 1)
+    baked = api.bake(sketch.object, replace)
+    assert before[0] > before[1] > before[2] == 0 and {obj.type for obj in baked} == {"MESH"}
+    assert at_frames(count, 9, 5, 1) == before
+
+
+def test_a_tube_that_grows_is_baked_frame_by_frame(tmp_path):
+    parent = api.add_sketch().parent
+    curve = tube(parent, *((1 + n / 4, 0, n * n / 9) for n in range(6))).data
+    bpy.context.scene.frame_end = 4
+    for frame, curve.bevel_factor_end in ((1, 0.2), (4, 1)):
+        curve.keyframe_insert("bevel_factor_end", frame=frame)
+    before = at_frames(corners, 1, 2, 4)
+    api.bake(parent, replace=True)
+    reopen(tmp_path / "baked.blend")
+    for new, old in zip(at_frames(corners, 1, 2, 4), before, strict=True):
+        assert_same_rows(new[:, :3], old[:, :3])
+
+
+def test_a_keyed_radius_becomes_shape_keys():
+    bend = api.bend(panel(), 4)
+    bpy.context.scene.frame_end = 5
+    for frame, bend.radius in ((5, 1), (1, 4)):
+        bend.keyframe("radius", frame)
+    [baked] = api.bake(bend.object, replace=True)
+    assert not baked.modifiers
+    for points, radius in zip(at_frames(lambda: evaluated(baked).points, 1, 5), (4, 1), strict=True):
+        assert np.hypot(points[:, 0], points[:, 1] + radius) == pytest.approx(radius, abs=0.001)
+
+
+def test_without_shape_keys_it_is_this_frame():
+    screen = api.add_screen(segments=8)
+    for frame, screen.amount in ((1, 0), (9, 1)):
+        screen.keyframe("amount", frame)
+    bpy.context.scene.frame_set(5)
+    before = evaluated(screen.object).points
+    [baked] = api.bake(screen.object, shape_keys=False)
+    assert (
+        not baked.data.shape_keys
+        and farthest(at_frames(lambda: evaluated(baked).points, 9)[0], before) < 1e-6
+    )
+
+
+def test_a_lamp_that_amount_drives_goes_on_fading():
+    screen, lamp = api.add_screen(segments=4), bpy.data.lights.new("Lamp", "POINT")
+    add_object("Lamp", lamp)
+    bpy.context.scene.frame_end = 5
+    for frame, screen.amount in ((1, 0), (5, 1)):
+        screen.keyframe("amount", frame)
+    drive(lamp, "energy", amount=Source(screen.object, screen.data_path("amount")))
+    before = at_frames(lambda: lamp.energy, 1, 2, 5)
+    api.bake(screen.object, replace=True)
+    assert (
+        at_frames(lambda: lamp.energy, 1, 2, 5) == pytest.approx(before) and before[0] < before[1] < before[2]
+    )
+
+
+def test_a_bent_drawing_follows_a_keyed_amount():
+    pencil = add_strokes_of_every_kind(api.add_sketch().parent)[2]
+    pencil.parent, bpy.context.scene.frame_end = None, 3
+    bend = api.bend(pencil, 2, "-Y")
+    for frame, bend.amount in ((1, 0), (3, 1)):
+        bend.keyframe("amount", frame)
+
+    def depth():
+        drawing = (
+            pencil.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.layers[0].current_frame().drawing
+        )
+        return drawing.strokes[0].points[-1].position.y
+
+    before = at_frames(depth, 1, 2, 3)
+    api.bake(pencil, replace=True)
+    assert (
+        not pencil.modifiers
+        and at_frames(depth, 1, 2, 3) == pytest.approx(before, abs=1e-5)
+        and before[2] < -0.5
+    )
+
+
+def test_a_tube_that_is_a_path_survives_replace():
+    parent = api.add_sketch().parent
+    path, other = tube(parent, (1, 0, 0), (2, 0, 1)), tube(parent, (1, 1, 0), (2, 1, 1))
+    follow = add_object("Rider").constraints.new("FOLLOW_PATH")
+    follow.target = path
+    assert len(api.bake(parent, replace=True)) == 4
+    assert (follow.target, path.type, path.hide_render, other.type) == (path, "CURVE", True, "MESH")
+
+
+def test_particles_and_rigid_bodies_stay():
+    parent, (hairy, heavy) = add_sketch()
+    hairy.modifiers.new("Fur", "PARTICLE_SYSTEM").particle_system.settings.type = "HAIR"
+    select(heavy)
+    bpy.ops.rigidbody.object_add()
+    bpy.context.scene.frame_end = 6
+    api.mirror_children(parent)
+    before = at_frames(corners, *range(1, 7))[-1]
+    bpy.context.scene.frame_set(1)
+    api.bake(parent)
+    assert_same_rows(at_frames(corners, *range(1, 7))[-1], before, 1e-3)
+    assert results_of(heavy)[0].rigid_body and not any(heavy.rigid_body.collision_collections)
+    assert all(
+        obj.particle_systems[0].settings != hairy.particle_systems[0].settings for obj in results_of(hairy)
+    )
+
+
+def test_a_bent_button_has_its_origin_on_it():
+    screen, button = api.add_screen(radius=1), panel("Button", 0.1, 0.1, location=(0.8, -0.01, 0))
+    screen.attach(button)
+    before = evaluated(button).points
+    api.bake(screen.object, replace=True)
+    assert evaluated(button).points == pytest.approx(before, abs=1e-6)
+    assert button.matrix_world.translation[:] == pytest.approx(
+        (0.99 * np.sin(0.8), 0.99 * np.cos(0.8) - 1, 0), abs=1e-4
+    )
+
+
+def test_what_lands_on_itself_is_baked_once():
+    parent = add_object("Star")
+    ray, hub = (
+        panel("Ray", 0.2, 0.2, parent=parent, location=(0, 2, 0)),
+        panel("Leaving", 0.2, 0.2, parent=parent, location=(0, 3, 0)),
+    )
+    add_stroke(ray, name="Flag")
+    for frame, hub.location.x in ((9, 1), (1, 0)):
+        hub.keyframe_insert("location", frame=frame)
+    api.mirror_children(parent, group="Cnv", order=3)
+    before = corners()[:, :3]
+    names = Counter(obj.name.split()[0] for obj in api.bake(parent))
+    assert names == {"Ray": 3, "Leaving": 6, "Flag": 6} and farthest(corners()[:, :3], before) < 1e-5
+
+
+def test_a_deleted_bake_leaves_the_file(tmp_path):
+    select(*api.bake(api.add_screen().object))
+    bpy.ops.object.delete()
+    reopen(tmp_path / "again.blend")
+    assert len(bpy.data.objects) == 1
+
+
+def test_the_button_selects_the_whole_and_leads_back():
+    parent, (wing, body) = add_sketch()
+    api.mirror_children(parent).leave_out(body)
+    select(wing)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.curved_screen.bake()
+    made = results_of(wing)
+    assert set(bpy.context.selected_objects) == {parent, body, *made} and len(made) == 2
+    bpy.ops.curved_screen.show_source()
+    assert wing.visible_get() and not any(obj.visible_get() for obj in made)
+    bpy.ops.curved_screen.bake()
+    assert len(corners()) == 9
+
+
+def test_join_gives_one_mesh_of_every_kind():
+    parent = api.add_sketch().parent
+    strokes = add_strokes_of_every_kind(parent)
+    strokes[0].data.materials.append(paint := bpy.data.materials.new("Paint"))
+    before = corners()[:, :3]
+    [joined] = api.bake(parent, replace=True, join=True)
+    after = evaluated(joined)
+    assert set(bpy.context.scene.objects) == {parent, joined} and paint in after.materials
+    assert np.linalg.norm(before[:, None] - after.points, axis=2).min(axis=1).max() < 1e-5
+    assert len(after.corners) > len(before) and farthest(after.points, after.points * (-1, 1, 1)) < 1e-5
+
+
+@pytest.mark.parametrize(
+    ("symmetry", "place", "volume"),
+    [({"axes": "X"}, (0.3, 0, 0), 1.6), ({"axes": "X"}, (0.5, 0, 0), 2),
+     ({"axes": "XYZ"}, (0.3, 0.2, 0.1), 1.6 * 1.4 * 1.2),
+     ({"group": "Oh"}, (0.3, 0.3, 0.3), 1.6**3), ({"group": "Cnv", "order": 3}, (0.1, 0.4, 0), None),
+     ({"group": "Dnd", "order": 2}, (0.1, 0.4, 0.2), None)],
+)  # fmt: skip
+def test_a_solid_across_the_planes_comes_out_closed(symmetry, place, volume):
+    parent = add_object("Sketch", rotation_euler=(0.3, 0.2, 0.1))
+    cube = primitive("cube", size=1)
+    cube.parent, cube.location = parent, place
+    api.mirror_children(parent, **symmetry)
+    found, shells = solid(*api.bake(parent, join=True, bisect=True))
+    assert shells == 1 and found > 1
+    assert volume is None or found == pytest.approx(volume, abs=1e-4)
+
+
+def test_an_open_half_is_cut_and_welded():
+    parent = add_object("Sketch")
+    half = primitive("cube", size=1)
+    edit = bmesh.new()
+    edit.from_mesh(half.data)
+    bmesh.ops.delete(edit, geom=[face for face in edit.faces if face.normal.x < -0.5], context="FACES_ONLY")
+    edit.to_mesh(half.data)
+    half.parent, half.location.x = parent, 0.3
+    api.mirror_children(parent)
+    assert solid(*api.bake(parent, bisect=True)) == (pytest.approx(1.6), 1)
+
+
+def test_a_drawn_pendant_is_one_solid():
+    mirror = api.add_sketch()
+    mirror.group, mirror.order = "Cnv", 5
+    tube(mirror.parent, (-0.1, 0.2, 0), (0.3, 0.5, 0.02), (0.5, 0.4, 0))
+    tube(mirror.parent, (0.25, 0.45, 0), (0.2, 0.8, 0), (-0.05, 1, 0))
+    volume, shells = solid(*api.bake(mirror.parent, join=True, bisect=True))
+    assert shells == 1 and 0.05 < volume < 0.12
+
+
+def test_drawn_tubes_are_closed():
+    parent = api.add_sketch().parent
+    tube(parent, (1, 0, 0), (2, 0, 0))
+    assert [solid(obj) for obj in api.bake(parent)] == [(pytest.approx(0.0065, abs=3e-4), 1)] * 2

@@ -112,11 +112,17 @@ def add_shape_keys(obj: Object, key: Any, shape: Shape) -> list[Any]:
 
 
 def key_path(obj: Object, poses: list[Matrix], frames: range) -> None:
-    parts = [list(pose.decompose()) for pose in poses]
-    for before, after in pairwise(parts):
-        after[1].make_compatible(before[1])
-    for index, name in enumerate(("location", "rotation_quaternion", "scale")):
-        key_samples(obj, name, frames, np.array([part[index] for part in parts]))
+    """In the object's own rotation mode, which is not Axis Angle."""
+    mode: Any = obj.rotation_mode
+    parts = [pose.decompose() for pose in poses]
+    turns = [turn if mode == "QUATERNION" else turn.to_euler(mode) for _, turn, _ in parts]
+    for before, after in pairwise(turns):
+        after.make_compatible(before)  # type: ignore[arg-type]
+    key_samples(obj, "location", frames, np.array([part[0] for part in parts]))
+    key_samples(
+        obj, "rotation_quaternion" if mode == "QUATERNION" else "rotation_euler", frames, np.array(turns)
+    )
+    key_samples(obj, "scale", frames, np.array([part[2] for part in parts]))
 
 
 def key_samples(owner: "bpy_struct[object]", name: str, frames: range, values: Array) -> None:

@@ -14,15 +14,15 @@ from ..host.pointers import Pointer, pointers, repoint, users_of
 from ..host.rollback import newest_id, remove, remove_unused, rollback
 from ..host.scene import HELPER
 from ..mirror import watch
-from ..mirror.mirror import is_mirrored, mirror_parent_of
-from ..mirror.settings import LEFT_OUT, MIRROR
+from ..mirror.adoption import ADOPTED
+from ..mirror.settings import LEFT_OUT, MIRROR, SYMMETRIC, is_mirrored, mirror_parent_of
 from ..screen.model import is_screen
 from ..tilt import settings as imported
 from .animation import key_samples
 from .copies import add_copies
 from .homes import Homes
 from .joining import join_family
-from .materials import make_exportable
+from .materials import dress_displays, dress_strokes
 from .motion import Motion, holder_of, read_motion
 from .placing import tidy
 from .reading import Reading, read
@@ -116,7 +116,7 @@ def _make(
         for each in found
         if (each.key != "parent" or user not in sources - spared) and not _is_plumbing(each, sources)
     }
-    make_exportable(reading.shapes, family.sources)
+    dress_displays(reading.shapes, bool(replaced))
 
     results = Results(family.sources, replaced, frames)
     results.fill(reading)
@@ -129,6 +129,7 @@ def _make(
         obj: reading.pivots[source] for obj, source in results.source_of.items() if source in reading.pivots
     }
     objects = [obj for made in results.made.values() for obj in made]
+    dress_strokes(objects)
     tidy(objects, copies, pivots, {results.of[each] for each in fixed})
     homes.take_in(results.made)
     hidden = {source: made for source, made in results.made.items() if source not in replaced}
@@ -214,6 +215,7 @@ def _dissolve(family: Family, objects: list[Object]) -> list[Object]:
         if is_left_out:
             root[LEFT_OUT] = is_left_out
     for obj in (*objects, *family.others) if not mirror_parent_of(root.parent) else ():
-        if has(obj, LEFT_OUT) and not obj.library and not mirror_parent_of(obj.parent):
-            del obj[LEFT_OUT]
+        if not obj.library and not mirror_parent_of(obj.parent):
+            for name in (LEFT_OUT, SYMMETRIC, ADOPTED):
+                obj.pop(name, None)
     return [each for each in family.others if has(each, HELPER) and each.modifiers and not each.rigid_body]

@@ -3,10 +3,13 @@
 from collections import defaultdict
 from typing import cast
 
-from bpy.types import Object
+import bpy
+from bpy.types import ID, Object
 from mathutils import Matrix
 
 from ..host.pointers import reparent
+from ..mirror.hue import turn_hue
+from .animation import copy_animation, copy_properties
 from .motion import Motion, Path
 from .placing import has_shear, moves
 from .repeats import Repeats
@@ -16,42 +19,47 @@ from .sources import Family, Pattern
 
 def add_copies(family: Family, results: Results, motion: Motion, repeats: Repeats) -> set[Object]:
     """Inner mirrors first, so that the outer ones copy their copies."""
-    copies: set[Object] = set()
+    turns: dict[Object, float] = {}
     for parent, pattern in family.mirrors.items():
-        copier = _Copier(results, pattern, motion, copies)
+        copier, holder = _Copier(results, pattern, motion, turns), results.of.get(parent, parent)
+        own = {results.of[stroke]: each for (owner, stroke), each in repeats.items() if owner == parent}
         for index, operation in enumerate(pattern.operations[1:], 1):
-            skipped = {
-                results.of[stroke]
-                for (owner, stroke), each in repeats.items()
-                if owner == parent and index in each
-            }
-            holder = results.of.get(parent, parent)
+            copier.skipped = {obj for obj, each in own.items() if index in each}
+            copier.turn = pattern.hues[index]
             for obj in copier.children[holder]:
-                copier.copy(obj, holder, operation, skipped)
+                copier.copy(obj, holder, operation)
         results.write_keys(parent.name)
-    return copies
+    colored: dict[tuple[ID, float], ID] = {}
+    for obj in results.source_of if any(turns.values()) else ():
+        turn_hue(obj, turns.get(obj, 0), colored)
+    return set(turns)
 
 
 class _Copier:
-    def __init__(self, results: Results, pattern: Pattern, motion: Motion, copies: set[Object]) -> None:
-        self.results, self.motion, self.copies = results, motion, copies
+    """`turns` gets each copy's turn of hue. An inner mirror's holds."""
+
+    def __init__(
+        self, results: Results, pattern: Pattern, motion: Motion, turns: dict[Object, float]
+    ) -> None:
+        self.results, self.motion, self.turns = results, motion, turns
+        self.skipped: set[Object] = set()
+        self.turn = 0.0
         self.children: dict[Object | None, list[Object]] = defaultdict(list)
         for obj, source in results.source_of.items():
             if source in pattern.members:
                 self.children[obj.parent].append(obj)
 
-    def copy(self, obj: Object, parent: Object, before: Matrix, skipped: set[Object]) -> None:
+    def copy(self, obj: Object, parent: Object, before: Matrix) -> None:
         """With its descendants. `before` lies between `parent` and the space that `obj` has from its own."""
         children = self.children[obj]
-        if obj in skipped and not (
-            children and (moves(obj) or any(each.parent_type != "OBJECT" for each in children))
-        ):
+        is_skipped = obj in self.skipped and all(each.parent_type == "OBJECT" for each in children)
+        if is_skipped and not (children and moves(obj)):
             for child in children:
-                self.copy(child, parent, before @ obj.matrix_parent_inverse @ obj.matrix_basis, skipped)
+                self.copy(child, parent, before @ obj.matrix_parent_inverse @ obj.matrix_basis)
             return
         source = self.results.source_of[obj]
-        copy = self.results.add(source, cast(Object, obj.copy()))
-        self.copies.add(copy)
+        copy = self.results.add(source, _as_empty(obj) if is_skipped else cast(Object, obj.copy()))
+        self.turns[copy] = self.turns.get(obj) or self.turn
         reparent(copy, parent)
         path = self.motion.paths.get(source)
         if path and obj == self.results.of[source]:
@@ -59,7 +67,7 @@ class _Copier:
         else:
             copy.matrix_parent_inverse = before @ obj.matrix_parent_inverse
         for child in children:
-            self.copy(child, copy, Matrix(), skipped)
+            self.copy(child, copy, Matrix())
 
     def _steer(self, copy: Object, before: Matrix, path: Path, parent: Object | None, source: Object) -> None:
         # The path is in the space of the holder, above any empties that seat the source.
@@ -73,3 +81,11 @@ class _Copier:
         if body := copy.rigid_body:
             # A live copy is only a picture.
             body.kinematic, body.collision_collections = True, [False] * len(body.collision_collections)
+
+
+def _as_empty(obj: Object) -> Object:
+    """It moves as the object does, for the sake of its children."""
+    empty = bpy.data.objects.new(obj.name, None)
+    copy_properties(obj, empty, ("matrix", "dimensions", "active_", "instance_", "parent"))
+    copy_animation(obj, empty)
+    return empty

@@ -7,7 +7,7 @@ from typing import cast
 import bmesh
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Material, Mesh, Object
+from bpy.types import ID, Depsgraph, Material, Mesh, Object
 from mathutils import Matrix
 
 from ..core.errors import CurvedScreenError
@@ -20,13 +20,14 @@ from ..host.pointers import pointers, users_of
 from ..host.scene import HELPER, RENDER_SETTINGS, ancestors
 from ..host.versions.animation import all_curves
 from ..host.versions.curves import sweep_scale
+from ..mirror.hue import turn_hue
 from ..nodes.tracer import Graph, Socket
 from ..tilt.groups import MESH_COLOR
-from ..tilt.materials import stroke_material
+from ..tilt.materials import STROKE_MATERIALS
 from . import replay, solids
 from .geometry import Piece, close_tube
 from .homes import Homes
-from .materials import make_exportable
+from .materials import dress_displays, dress_strokes
 from .repeats import Repeats, find_repeats
 from .shapes import Shape, key_of, read_still
 from .sources import Family
@@ -52,22 +53,33 @@ def join_family(
         and not family.mirrors.keys().isdisjoint(ancestors(obj))
     ]
     sources = [*family.sources, *left_out]
+    if any(
+        each.type == "LIGHT" and not each.hide_render
+        for pattern in family.mirrors.values()
+        for each in pattern.strokes
+    ):
+        raise CurvedScreenError(
+            f"A mesh can't hold the lamps that \"{root.name}\" mirrors: turn off Join, or the mirror's Lights"
+        )
     shown = [
         each
         for each in sources
         if not each.hide_render and (each.type in (*MESH_LIKE, *_LINES) or each.is_instancer)
     ]
+    if not shown:
+        raise CurvedScreenError(f'"{root.name}" renders nothing to join')
     homes = Homes(sources)
     with in_sight([root, *sources]) as depsgraph:
         shapes = _read(shown, depsgraph)
         repeats = find_repeats(family, shapes, None, depsgraph)
         worlds = {obj: obj.evaluated_get(depsgraph).matrix_world.copy() for obj in (root, *sources)}
-    make_exportable(shapes, [])
+    dress_displays(shapes, False)
     mesh = _assemble(family, shapes, worlds, repeats, bisect)
     obj = bpy.data.objects.new(f"{root.name} Baked", solids.unite(mesh) if bisect else mesh)
     obj.data.name, obj.parent = obj.name, root
     for name in ("color", *RENDER_SETTINGS):
         setattr(obj, name, getattr(shown[0], name))
+    dress_strokes([obj])
     homes.take_in({shown[0]: [obj]})
     spent = _spent(sources, set(shown), root) if replace else set()
     hidden = {
@@ -119,7 +131,7 @@ def _inked(source: Object, piece: Piece) -> Piece:
         paint = read(painted.data, "color", 4)
         colors[:, :3] += (paint[:, :3] - colors[:, :3]) * paint[:, 3:]
     mesh.attributes.new(MESH_COLOR, "FLOAT_COLOR", "POINT").data.foreach_set("color", colors.ravel())
-    return piece._replace(materials=[stroke_material(UNLIT)])
+    return piece._replace(materials=[STROKE_MATERIALS[UNLIT].ensure()])
 
 
 def _assemble(
@@ -146,14 +158,22 @@ def _assemble(
             )
             groups[key].append((mesh, into_root @ worlds[source] @ piece.matrix))
     parts = []
+    colored: dict[tuple[ID, float], ID] = {}
     for key, members in groups.items():
         mesh = _joined(members)
         for parent, skipped in key:
             frame = into_root @ worlds[parent]
-            wanted = (
-                each for index, each in enumerate(family.mirrors[parent].operations) if index not in skipped
+            pattern = family.mirrors[parent]
+            mesh = _joined(
+                [
+                    (
+                        _turned(mesh, turn, palette, colored) if any(pattern.hues) else mesh,
+                        frame @ each @ frame.inverted_safe(),
+                    )
+                    for index, (each, turn) in enumerate(zip(pattern.operations, pattern.hues, strict=True))
+                    if index not in skipped
+                ]
             )
-            mesh = _joined([(mesh, frame @ each @ frame.inverted_safe()) for each in wanted])
         parts.append((mesh, Matrix()))
     mesh = _joined(parts)
     if not mesh.vertices:
@@ -161,6 +181,19 @@ def _assemble(
     for material in palette if any(palette) else ():
         mesh.materials.append(material)
     return mesh
+
+
+def _turned(
+    mesh: Mesh, turn: float, palette: list[Material | None], colored: dict[tuple[ID, float], ID]
+) -> Mesh:
+    obj = bpy.data.objects.new("Turned", mesh.copy())
+    for material in palette:
+        obj.data.materials.append(material)
+    turn_hue(obj, turn, colored)
+    turned = cast(Mesh, obj.data)
+    _use_palette(turned, [slot.material for slot in obj.material_slots], palette)
+    bpy.data.objects.remove(obj)
+    return turned
 
 
 def _use_palette(mesh: Mesh, materials: list[Material | None], palette: list[Material | None]) -> None:

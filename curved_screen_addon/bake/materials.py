@@ -1,2 +1,185 @@
-def make_exportable(shapes, sources):
-    pass
+"""Gives our materials a second output, in the terms that glTF has.
+
+Cycles and EEVEE each prefer an output of their own, and the exporter reads the active one.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import cast
+
+import bpy
+import numpy as np
+from bpy.types import Image, Material, Mesh, Object, ShaderNodeOutputMaterial
+
+from ..core.raster import Canvas
+from ..core.tilt.brushes import GLOW, LIT
+from ..host.color import to_rec709, works_in_rec709
+from ..host.meshes import read
+from ..host.plain import forget_us
+from ..mirror.hue import TAKES_HUE
+from ..nodes.tracer import Graph, Socket
+from ..picture.display import Display, display_in
+from ..picture.files import picture_size
+from ..picture.generated import packed_image
+from ..picture.picture import redraw_if_stale
+from ..picture.view import ContentView
+from ..screen.model import is_screen
+from ..tilt.groups import MESH_ACROSS, MESH_COLOR
+from ..tilt.materials import STROKE_MATERIALS
+from .animation import own_actions
+from .shapes import Shape
+from .still import still_picture
+
+_EDGE_UV, _EXPORT_COLOR = "Edge", "Color Rec.709"
+
+
+def dress_displays(shapes: Mapping[Object, Shape], in_place: bool) -> None:
+    """With `in_place`, a material that no other screen has is changed itself."""
+    screens = [obj for obj in bpy.data.objects if is_screen(obj)]
+    for source, shape in shapes.items():
+        if source not in screens or not shape.own:
+            continue
+        redraw_if_stale(ContentView(source))
+        shared = {slot.material for obj in screens if obj != source for slot in obj.material_slots}
+        for material in {each for each in shape.own.materials if each and display_in(each)}:
+            own = (
+                material
+                if in_place and material not in shared and not material.library
+                else own_copy(material)
+            )
+            # A missing picture is no reason to refuse a bake: the file may come back.
+            if not (image := display_in(own).image) or image.has_data or all(picture_size(image)):
+                add_display_output(ContentView(source), own)
+            shape.own.materials[:] = [own if each == material else each for each in shape.own.materials]
+            for data in filter(None, (shape.own.data, *shape.pages)):
+                swap_material(cast(Mesh, data), material, own)
+
+
+def own_copy(material: Material) -> Material:
+    copy = cast(Material, material.copy())
+    copy.name = f"{material.name} Baked"
+    for block in (copy, copy.node_tree):
+        own_actions(block, {})
+    return copy
+
+
+def swap_material(mesh: Mesh, old: Material, new: Material) -> None:
+    for index in [index for index, each in enumerate(mesh.materials) if each == old]:
+        mesh.materials[index] = new
+
+
+def add_display_output(screen: ContentView, material: Material) -> None:
+    """One still picture, which is unlit, lit, or brighter than white."""
+    display, is_lit = cast(Display, display_in(material)), screen.shading == "STANDARD"
+    brightness = 1.0 if is_lit else screen.brightness
+    tint = np.array(screen.color[:3]) * min(brightness, 1)
+    image = still_picture(screen, display, tint) if display.image else None
+    graph = Graph(material.node_tree)
+    with graph.frame("For glTF"):
+        plain = (*(tint @ to_rec709()).clip(0, 1).tolist(), 1.0)
+        color = graph.add("ShaderNodeTexImage", image=image, extension="EXTEND") if image else plain
+        if is_lit:
+            inputs = {"Base Color": color, "Metallic": screen.metallic, "Roughness": screen.roughness}
+            shader = graph.add("ShaderNodeBsdfPrincipled", inputs)
+        elif brightness > 1:
+            dark = {"Base Color": (0, 0, 0, 1), "Specular IOR Level": 0, "Roughness": 1}
+            shader = graph.add(
+                "ShaderNodeBsdfPrincipled", {**dark, "Emission Color": color, "Emission Strength": brightness}
+            )
+        else:
+            shader = _unlit(graph, color)
+        _show_to_exporter(graph, shader)
+
+
+def dress_strokes(objects: Iterable[Object]) -> None:
+    """A baked sketch gets materials of its own. A glow's soft edge becomes a texture."""
+    own: dict[Material, Material] = {}
+    for obj in (obj for obj in objects if isinstance(obj.data, Mesh) and MESH_COLOR in obj.data.attributes):
+        for slot in obj.material_slots:
+            shading = next(
+                (kind for kind, spec in STROKE_MATERIALS.items() if spec.describes(slot.material)), None
+            )
+            if shading is not None:
+                material = cast(Material, slot.material)
+                if material not in own:
+                    own[material] = _stroke_material(material, shading)
+                slot.material = own[material]
+                _add_stroke_data(cast(Mesh, obj.data), shading)
+
+
+def _stroke_material(shared: Material, shading: int) -> Material:
+    material, takes_hue = own_copy(shared), shared.get(TAKES_HUE)
+    forget_us(material)
+    if takes_hue:
+        material[TAKES_HUE] = takes_hue
+    graph = Graph(material.node_tree)
+    with graph.frame("For glTF"):
+        color = graph.add(
+            "ShaderNodeVertexColor", layer_name=MESH_COLOR if works_in_rec709() else _EXPORT_COLOR
+        )
+        lit = {"Base Color": color, "Roughness": 0.6, "Specular IOR Level": 0.2}
+        shader = graph.add("ShaderNodeBsdfPrincipled", lit) if shading == LIT else _unlit(graph, color)
+        if shading == GLOW:
+            place = {"Vector": graph.add("ShaderNodeUVMap", uv_map=_EDGE_UV)}
+            shader = _veiled(
+                graph,
+                shader,
+                graph.node("ShaderNodeTexImage", place, image=_soft_edge(), extension="EXTEND")["Alpha"],
+            )
+        _show_to_exporter(graph, shader)
+    return material
+
+
+def _add_stroke_data(mesh: Mesh, shading: int) -> None:
+    if shading == GLOW and _EDGE_UV not in mesh.uv_layers:
+        across = mesh.attributes.get(MESH_ACROSS)
+        values = read(across.data, "value") if across else np.zeros(len(mesh.vertices), np.float32)
+        along = (values[read(mesh.loops, "vertex_index", dtype=np.int32)] + 1) / 2
+        mesh.uv_layers.new(name=_EDGE_UV).uv.foreach_set("vector", np.repeat(along, 2))
+    if not works_in_rec709() and _EXPORT_COLOR not in mesh.attributes:
+        colors, domain = (
+            read(mesh.attributes[MESH_COLOR].data, "color", 4),
+            mesh.attributes[MESH_COLOR].domain,
+        )
+        colors[:, :3] = (colors[:, :3] @ to_rec709()).clip(0)
+        mesh.attributes.new(_EXPORT_COLOR, "FLOAT_COLOR", domain).data.foreach_set("color", colors.ravel())
+
+
+def _soft_edge() -> Image:
+    """White, with the glow's falloff as its alpha."""
+    pixels = np.full((1, 64, 4), 255, np.uint8)
+    pixels[..., 3] = 255 * (2 * (1 - np.abs(np.linspace(-1, 1, 64))) ** 3).clip(0, 1)
+    return cast(Image, packed_image("Soft Edge", Canvas(pixels).png()))
+
+
+def _unlit(graph: Graph, color: object) -> Socket:
+    """The exporter takes this mix for an unlit material."""
+    glow = graph.add("ShaderNodeEmission", {"Color": color})
+    return graph.add(
+        "ShaderNodeMixShader", {0: graph.node("ShaderNodeLightPath")["Is Camera Ray"], 1: glow, 2: glow}
+    )
+
+
+def _veiled(graph: Graph, shader: Socket, alpha: object) -> Socket:
+    return graph.add("ShaderNodeMixShader", {0: alpha, 1: graph.add("ShaderNodeBsdfTransparent"), 2: shader})
+
+
+def _show_to_exporter(graph: Graph, shader: Socket) -> None:
+    """The renderers go on showing what they did. The new nodes go in a row below the others."""
+    tree, active = graph.tree, graph.tree.nodes.active
+    for target in ("CYCLES", "EEVEE"):
+        if (old := tree.get_output_node(target)) and old.target != target:
+            inputs = {
+                each.name: Socket(graph, each.links[0].from_socket) for each in old.inputs if each.links
+            }
+            graph.node("ShaderNodeOutputMaterial", inputs, target=target)
+    for old in [
+        node for node in tree.nodes if isinstance(node, ShaderNodeOutputMaterial) and node.target == "ALL"
+    ]:
+        tree.nodes.remove(old)
+    output = graph.new_node("ShaderNodeOutputMaterial")
+    graph.connect(output, {0: shader})
+    output.is_active_output = True
+    floor = min(node.location.y for node in tree.nodes if not node.parent) - 700
+    for place, node in enumerate(node for node in tree.nodes if node.parent == output.parent):
+        node.location = (260 * place - 600, floor)
+    tree.nodes.active = active

@@ -13,6 +13,7 @@ from ..host.checks import has
 from ..host.context import Context
 from ..host.family import topmost
 from ..host.scene import ancestors
+from ..mirror.settings import mirror_parent_of
 from .bake import Baked, bake_family
 from .sources import whole_of
 
@@ -92,7 +93,7 @@ class CURVED_SCREEN_OT_show_source(ui.Operator):
     """Go back to what was baked, to change it. The baked objects are hidden, and stay in the file"""
 
     bl_idname = "curved_screen.show_source"
-    bl_label = "Show Source"
+    bl_label = "Back to Source"
 
     @classmethod
     def obstacle(cls, context: Context) -> str | None:
@@ -119,7 +120,9 @@ class CURVED_SCREEN_PT_baked(ui.Panel):
             return False
         stamp = obj.session_uid, len(bpy.data.objects), obj.hide_viewport, is_baked_away(obj)
         if cls._known[0] != stamp:
-            cls._known = stamp, getattr(_source_of(obj), "name", "")
+            # A mirror's own panel has the button.
+            source = _source_of(obj)
+            cls._known = stamp, source.name if source and source != mirror_parent_of(obj) else ""
         return bool(cls._known[1])
 
     def fill(self, context: Context, layout: UILayout) -> None:

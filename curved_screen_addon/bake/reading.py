@@ -87,7 +87,8 @@ def _shapes(
     with ExitStack() as evenly:
         divided = [source for source in unsteady if _divide_evenly(evenly, source, shapes[source])]
         for source, shape in read_moving(divided, moving, frames, depsgraph).items():
-            if shape.is_steady and shape.keys is not None:
+            before = shapes[source]
+            if shape.keys is not None and (shape.is_steady or (before.keys is None and not before.is_steady)):
                 shapes[source] = shape
     read_pages({source: shape for source, shape in shapes.items() if not shape.is_steady}, frames, depsgraph)
     return shapes

@@ -6,6 +6,7 @@ from mathutils.kdtree import KDTree
 
 from ..core.arrays import Array
 from ..host.meshes import vectors
+from ..mirror.plan import is_copied
 from .geometry import points_of
 from .shapes import Shape
 from .sources import Family
@@ -36,7 +37,14 @@ def find_repeats(
     found = {key: same for key in forms if (same := pairs(*key))}
     for _ in play(frames, {obj for key in found for obj in key}) if frames else ():
         found = {key: still for key, same in found.items() if (still := same & pairs(*key))}
-    return {key: {later for _, later in same} for key, same in found.items()}
+    repeats = {key: {later for _, later in same} for key, same in found.items()}
+    for parent, each in family.mirrors.items():
+        # Also a lamp or a camera that only holds strokes.
+        single = (
+            obj for obj in each.members if obj.data and not (obj in each.strokes and is_copied(obj, parent))
+        )
+        repeats |= {(parent, obj): set(range(1, len(each.operations))) for obj in single}
+    return repeats
 
 
 def _forms(stroke: Object, shape: Shape | None) -> list[Array]:

@@ -10,10 +10,12 @@ import bpy
 from bpy.types import ID, Action, Curve, Mesh, Object
 from mathutils import Matrix
 
+from ..deform.deformable import is_deformed
 from ..host.context import current
 from ..host.drivers import Source, drive
 from ..host.evaluation import selecting
 from ..host.family import OURS
+from ..host.meshes import vectors
 from ..host.plain import forget_us
 from ..host.scene import RENDER_SETTINGS
 from ..host.versions.animation import all_curves, key_as_one_clip
@@ -95,7 +97,8 @@ class Results:
         obj.delta_location, obj.delta_rotation_euler, obj.delta_scale = (0, 0, 0), (0, 0, 0), (1, 1, 1)
         obj.delta_rotation_quaternion = (1, 0, 0, 0)
         if len(poses) > 1:
-            obj.rotation_mode = "QUATERNION"
+            if obj.rotation_mode == "AXIS_ANGLE":
+                obj.rotation_mode = "QUATERNION"
             self.key(obj, partial(animation.key_path, obj, poses, self.frames))
         obj.matrix_basis = poses[0]
 
@@ -190,9 +193,21 @@ def _finish_data(source: Object, shape: Shape) -> None:
             source.data, mesh, ("texspace", "uv_layer") if source.data.use_auto_texspace else ("uv_layer",)
         )
         animation.copy_animation(source.data, mesh)
+        _keep_generated(source, mesh)
     for name, value in source.data.items():
         if not name.startswith(OURS):
             mesh[name] = value
+
+
+def _keep_generated(source: Object, mesh: Mesh) -> None:
+    """Textures that lay on the flat shape stay where they were."""
+    if not (is_deformed(source) and (rest := mesh.attributes.get("rest_position"))):
+        return
+    flat = mesh.texco_mesh = bpy.data.meshes.new(f"{source.name} Flat")
+    flat.vertices.add(len(mesh.vertices))
+    flat.vertices.foreach_set("co", vectors(rest.data, "vector").ravel())
+    flat.use_auto_texspace = False
+    flat.texspace_location, flat.texspace_size = source.data.texspace_location, source.data.texspace_size
 
 
 def _assign(obj: Object, piece: Piece) -> None:

@@ -65,17 +65,17 @@ def read_moving(
 
 
 def read_pages(shapes: dict[Object, Shape], frames: range, depsgraph: Depsgraph) -> None:
-    last: dict[Object, tuple[int, ID]] = {}
+    known: dict[tuple[Object, int, int], ID] = {}
     held = 0
     for _ in play(frames, shapes):
         pages = {}
         for source, shown, matrix in shown_by(shapes, depsgraph):
             if matrix is None:
                 points = points_of(shown.data)
-                stamp = hash((structure_of(shown.data), points.tobytes()))
-                if source not in last or last[source][0] != stamp:
-                    last[source], held = (stamp, plain_data(shown)), _within_limit(held + len(points))
-                pages[source] = last[source][1]
+                stamp = source, structure_of(shown.data), hash(points.tobytes())
+                if stamp not in known:
+                    known[stamp], held = plain_data(shown), _within_limit(held + len(points))
+                pages[source] = known[stamp]
         for source, shape in shapes.items():
             shape.pages.append(pages.get(source))
 

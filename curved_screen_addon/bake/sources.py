@@ -13,8 +13,10 @@ from ..host.baked import BAKED_AWAY, is_baked_away
 from ..host.checks import has, require_editable
 from ..host.family import ATTACHMENT, children_by_parent, descendants
 from ..host.scene import HELPER, ancestors
-from ..mirror.mirror import Mirror, is_mirrored, require_local
+from ..mirror.hue import hues
+from ..mirror.mirror import Mirror, require_local
 from ..mirror.plan import is_stroke, plan
+from ..mirror.settings import is_mirrored
 from ..mirror.survey import Survey
 from ..nodes.modifier import find_modifier
 from ..screen.model import is_screen
@@ -28,6 +30,7 @@ class Pattern(NamedTuple):
     """A mirror. `members` are its strokes, and the objects that hold them."""
 
     operations: list[Matrix]
+    hues: list[float]
     strokes: set[Object]
     members: set[Object]
 
@@ -110,10 +113,11 @@ def _mirrors(live: list[Object]) -> dict[Object, Pattern]:
         require_local(parent)
         if parent in wanted.refusals:
             raise CurvedScreenError(wanted.refusals[parent])
-        strokes = {obj for obj in survey.descendants(parent) if obj in usable and is_stroke(obj)}
+        lights = Mirror(parent).lights
+        strokes = {obj for obj in survey.descendants(parent) if obj in usable and is_stroke(obj, lights)}
         require_few(parent, len(strokes) + wanted.copies.get(parent, 0))
         operations = [Matrix(each.tolist()) for each in Mirror(parent).operations]
-        mirrors[parent] = Pattern(operations, strokes, _with_holders(strokes, parent))
+        mirrors[parent] = Pattern(operations, hues(parent), strokes, _with_holders(strokes, parent))
     return mirrors
 
 

@@ -72,7 +72,9 @@ class Canvas:
             lines[0, 1:] = band[0] - rows[top - 1] if top else band[0]
             np.subtract(band[1:], band[:-1], out=lines[1:, 1:])
             parts.append(packer.compress(lines.data))
-        header = struct.pack(">IIBBBBB", self.width, self.height, 8, 2, 0, 0, 0)
+        header = struct.pack(
+            ">IIBBBBB", self.width, self.height, 8, 6 if self.pixels.shape[-1] == 4 else 2, 0, 0, 0
+        )
         chunks = (b"IHDR" + header, b"".join([b"IDAT", *parts, packer.flush()]), b"IEND")
         return b"\x89PNG\r\n\x1a\n" + b"".join(
             struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError, checked_flag
 from ..core.symmetry import AXES, MAX_ORDER, Symmetry
+from ..host.baked import show_sources
 from ..host.checks import has, is_local, require_editable, require_object
 from ..host.context import current
 from ..host.family import topmost
@@ -21,7 +22,7 @@ from ..host.registry import is_listening, listen
 from ..host.scene import HELPER, ancestors, metres_per_unit
 from ..nodes.port import Port
 from ..nodes.setting import Computed, View
-from . import hiding, watch
+from . import watch
 from .adoption import ADOPTED, parent_in_place
 from .names import GROUP
 from .plan import MAX_EMPTIES, is_stroke, plan
@@ -193,8 +194,8 @@ class Mirror(View):
             child.matrix_parent_inverse = correction @ child.matrix_parent_inverse
 
     def show_strokes(self) -> None:
-        """Undo the hiding that a bake did. The baked objects stay."""
-        hiding.show([self.checked_parent, *Survey().descendants(self.parent, with_left_out=True)])
+        """Show what a bake has hidden, and hide what it made."""
+        show_sources(self.checked_parent)
 
     def remove(self) -> None:
         require_local(self.checked_parent)

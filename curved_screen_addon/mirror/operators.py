@@ -90,7 +90,7 @@ class CURVED_SCREEN_OT_mirror_remove(_OnMirror):
 
 
 class CURVED_SCREEN_OT_mirror_show_strokes(_OnMirror):
-    """Show what Bake has hidden, to go on working. The baked objects are kept"""
+    """Show what Bake has hidden, to go on working. The baked objects are hidden, and kept"""
 
     bl_idname = "curved_screen.mirror_show_strokes"
     bl_label = "Back to Source"

@@ -10,6 +10,7 @@ from ..core import wallpaper
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import AXES, AXIAL_GROUPS, GROUPS, HELIX, WALLPAPER_GROUPS
 from ..host import ui
+from ..host.baked import BAKED_AWAY
 from ..host.checks import has, is_local
 from ..host.context import Context
 from ..host.registry import add_properties
@@ -23,7 +24,7 @@ from .drawing import Stroke
 from .mirror import Mirror, set_left_out
 from .names import MENU
 from .operators import active_mirror, outsiders
-from .settings import BAKED_AWAY, LEFT_OUT, SYMMETRIC, mirror_parent_of, symmetry_of
+from .settings import LEFT_OUT, SYMMETRIC, mirror_parent_of, symmetry_of
 
 _FIELDS = Fields(
     "curved_screen_mirror",

@@ -13,8 +13,6 @@ MIRROR = "curved_screen_mirror"
 LEFT_OUT = "curved_screen_left_out"
 # On an object that its nearest mirror maps onto itself, and so doesn't copy.
 SYMMETRIC = "curved_screen_symmetric"
-# On a baked sketch: each object's `hide_viewport` and `hide_render` from before the bake.
-BAKED_AWAY = "curved_screen_baked_away"
 # On the mirror's own objects and collections.
 ROLE = "curved_screen_mirror_role"
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import bpy
 from bpy.types import ID, BooleanModifier, Collection, Object, Scene, ViewLayer
 
+from ..host.baked import BAKED
 from ..host.checks import has, is_local
 from ..host.scene import HELPER
 from .settings import LEFT_OUT, ROLE
@@ -59,7 +60,7 @@ class Survey:
         family = [parent]
         for member in family:
             for child in self.children.get(member, ()):
-                if with_left_out or not child.get(LEFT_OUT):
+                if with_left_out or not (child.get(LEFT_OUT) or (member == parent and has(child, BAKED))):
                     family.append(child)
                     if not has(child, HELPER):
                         yield child

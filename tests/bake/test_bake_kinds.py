@@ -10,9 +10,11 @@ import pytest
 from curved_screen_addon import api
 from curved_screen_addon.host.baked import results_of
 from curved_screen_addon.host.drivers import Source, drive
+from curved_screen_addon.host.versions.shading import node_tree_of
+from curved_screen_addon.nodes.tracer import Graph
 from tests.support import tilt
 from tests.support.bend import farthest, panel, primitive
-from tests.support.blender import add_object, evaluated
+from tests.support.blender import add_camera, add_object, evaluated, render
 from tests.support.mirror import add_sketch, add_stroke, add_strokes_of_every_kind, assert_same_rows
 from tests.support.scene import corners, corners_by_object, reopen, select
 
@@ -216,7 +218,7 @@ def test_the_button_selects_the_whole_and_leads_back():
 def test_join_gives_one_mesh_of_every_kind():
     parent = api.add_sketch().parent
     strokes = add_strokes_of_every_kind(parent)
-    strokes[0].data.materials.append(paint := bpy.data.materials.new("Paint"))
+    strokes[0].active_material = paint = bpy.data.materials.new("Paint")
     before = corners()[:, :3]
     [joined] = api.bake(parent, replace=True, join=True)
     after = evaluated(joined)
@@ -267,3 +269,39 @@ def test_drawn_tubes_are_closed():
     parent = api.add_sketch().parent
     tube(parent, (1, 0, 0), (2, 0, 0))
     assert [solid(obj) for obj in api.bake(parent)] == [(pytest.approx(0.0065, abs=3e-4), 1)] * 2
+
+
+@pytest.mark.parametrize("join", [False, True])
+def test_hues_and_lamps_are_baked(join):
+    mirror = api.add_sketch()
+    tube(mirror.parent, (1, 0, 0), (2, 0, 0)).active_material.node_tree.nodes["Stroke Color"].outputs[
+        0
+    ].default_value = (1, 0, 0, 1)
+    add_object("Lamp", bpy.data.lights.new("Lamp", "POINT"), parent=mirror.parent, location=(1, 1, 1))
+    mirror.group, mirror.order, mirror.hue_shift, mirror.lights = "Cn", 3, 1, not join
+    baked = api.bake(mirror.parent, replace=True, join=join)
+    colors = [slot.material.diffuse_color[:3] for obj in baked for slot in obj.material_slots]
+    assert {(1, 0, 0), (0, 1, 0), (0, 0, 1)} <= {tuple(each) for each in np.round(colors, 3).tolist()}
+    assert len({obj.matrix_world.translation.to_tuple(3) for obj in lamps()}) == (1 if join else 3)
+
+
+def lamps():
+    bpy.context.view_layer.update()
+    return [obj for obj in bpy.context.visible_objects if obj.type == "LIGHT"]
+
+
+@pytest.mark.parametrize("feature", ["bend", "mirror"])
+def test_a_procedural_texture_stays_where_it_was(feature, tmp_path):
+    root, paint = add_object("Root"), bpy.data.materials.new("Checks")
+    graph = Graph(node_tree_of(paint))
+    checks = graph.add("ShaderNodeTexChecker", {"Scale": 2.7, "Color1": (1, 1, 1, 1), "Color2": (0, 0, 0, 1)})
+    graph.connect(paint.node_tree.get_output_node("ALL"), {0: checks})
+    panel("Card", 1.4, 1, parent=root, location=(0.8, 0, 0)).data.materials.append(paint)
+    api.bend(root, 1, "-Y") if feature == "bend" else api.mirror_children(root)
+    add_camera((0, -4, 0), ortho_scale=3.2)
+    before = render(tmp_path / "before.exr", (48, 48), 1)
+    api.bake(root, replace=True)
+    assert (
+        before[..., 0].max() > 0.9
+        and np.abs(render(tmp_path / "after.exr", (48, 48), 1) - before).mean() < 0.001
+    )

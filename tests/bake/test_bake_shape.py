@@ -111,7 +111,10 @@ def test_baked_objects_are_plain_and_look_the_same(make, replace):
         limit = 0.01 if CAN_SET_NORMALS or name not in ("Button", "Text") else 0.5
         assert degrees_between(new.normals, old.normals).max() < limit
         assert np.array_equal(new.uv, old.uv) and np.array_equal(new.material_index, old.material_index)
-        assert new.materials == old.materials
+        # A display gets a material of its own.
+        assert [each and each.name.removesuffix(" Baked") for each in new.materials] == [
+            each and each.name for each in old.materials
+        ]
     for part in baked:
         assert not part.modifiers and not part.hide_render and not list(part.keys())
         assert not (part.data and any("curved_screen" in layer.name for layer in part.data.attributes))

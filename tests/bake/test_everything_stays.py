@@ -244,9 +244,9 @@ def test_a_bake_changes_nothing_else(feature, seed):
     results = parts if replace else [results_of(obj)[0] for obj in parts]
     for result, old in zip(results, had, strict=True):
         new = carried(result)
-        if feature == "RIGID" and not old["curves"]:
-            # It gets keyframes where the screen carried it.
-            new["curves"], new["object"]["rotation_mode"] = [], old["object"]["rotation_mode"]
+        if feature == "RIGID":
+            # It may get keyframes where the screen carried it.
+            new["curves"] = [each for each in new["curves"] if each in old["curves"]]
             new["object"] |= {
                 name: value for name, value in old["object"].items() if name.startswith(("rot", "scale"))
             }

@@ -126,6 +126,7 @@ def test_nested(which):
 def test_refusals_change_nothing():
     parent, strokes = add_sketch(900)
     api.mirror_children(parent, group="Ih")
+    bpy.context.view_layer.update()
     before = census()
     with pytest.raises(api.CurvedScreenError, match="108,000 objects"):
         api.bake(parent)

@@ -291,7 +291,7 @@ def test_a_baked_sketch_exports_whole_and_in_colour(tmp_path, replace):
     root = api.import_tilt(three_in_time(tmp_path))
     before = np.unique(shown().points.round(4), axis=0)
     assert [obj.type for obj in api.bake(root, replace)] == ["MESH"] * 3
-    assert all(obj.parent == root for obj in root.children_recursive if obj.type == "MESH")
+    assert sum(obj.type == "MESH" for obj in root.children_recursive) == 3
     assert replace or not api.is_mirrored(root)
     bpy.ops.export_scene.gltf(filepath=str(tmp_path / "out.glb"))
     bpy.ops.wm.read_homefile(use_empty=True)

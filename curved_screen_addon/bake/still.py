@@ -1,0 +1,79 @@
+"""What a display shows on this frame, as one picture that needs no fitting."""
+
+import math
+from contextlib import ExitStack
+from typing import cast
+
+import bpy
+import numpy as np
+from bpy.types import Image
+
+from ..core.arrays import Array
+from ..core.errors import CurvedScreenError
+from ..core.raster import Canvas
+from ..host.color import srgb_bytes, to_rec709
+from ..host.context import current
+from ..host.evaluation import showing, shown_points
+from ..host.paths import source_path
+from ..nodes.tracer import Graph, Socket
+from ..picture.display import Display
+from ..picture.files import picture_size
+from ..picture.generated import packed_image
+from ..picture.picture import shown_frame
+from ..picture.view import ContentView
+from .timeline import add_nodes
+
+LONGEST_SIDE, MOST_TEXELS = 16_384, 4096 * 4096
+_PROBES = np.array([(0.01, 0.02), (0.97, 0.04), (0.3, 0.99)])
+
+
+def still_picture(screen: ContentView, display: Display, tint: Array) -> Image:
+    """The picture itself if it fills the display as it is."""
+    image = cast(Image, display.image)
+    size = picture_size(image)
+    if not all(size):
+        raise CurvedScreenError(f'The picture "{source_path(image)}" is missing or can\'t be read')
+    is_plain = image.source == "FILE" and image.depth == 24 and image.colorspace_settings.name == "sRGB"
+    if is_plain and np.allclose(tint, 1) and np.allclose(screen.picture_uv(_PROBES), _PROBES, atol=1e-6):
+        return image
+    width, height = _texels(screen, display, size)
+    grid = np.meshgrid((np.arange(width) + 0.5) / width, (np.arange(height) + 0.5) / height)
+    places = screen.picture_uv(np.stack(grid, axis=-1).reshape(-1, 2))
+    linear = _sampled(display, np.nan_to_num(places)) * tint.astype(np.float32)
+    linear[np.isnan(places[:, 0])] = 0
+    pixels = srgb_bytes(linear @ to_rec709().astype(np.float32)).reshape(height, width, -1)
+    return cast(Image, packed_image(f"{screen.object.name} Picture", Canvas(pixels[::-1]).png()))
+
+
+def _texels(screen: ContentView, display: Display, size: tuple[int, int]) -> list[int]:
+    """One for each of the picture's own."""
+    axes = display.mapping.axes(screen.size[0] / screen.size[1])
+    width, height = (
+        max(texels * abs(axis.tiling) * axis.zoom * (axis.high - axis.low), 1)
+        for texels, axis in zip(size, axes, strict=True)
+    )
+    share = min(1, LONGEST_SIDE / max(width, height), math.sqrt(MOST_TEXELS / (width * height)))
+    return [max(round(side * share), 1) for side in (width, height)]
+
+
+def _sampled(display: Display, places: Array) -> Array:
+    """Linear colours times their alpha. Geometry nodes can read any frame of a video, which Python can't."""
+
+    def sample(graph: Graph, points: Socket) -> Socket:
+        frame = shown_frame(display, current().scene.frame_current)
+        inputs = {"Image": display.image, "Vector": graph.add("GeometryNodeInputPosition"), "Frame": frame}
+        texture = graph.node("GeometryNodeImageTexture", inputs, interpolation="Closest", extension="EXTEND")
+        return graph.add("GeometryNodeSetPosition", {0: points, "Position": texture["Color"]})
+
+    with ExitStack() as undo:
+        mesh = bpy.data.meshes.new("Samples")
+        obj = bpy.data.objects.new("Samples", mesh)
+        undo.callback(bpy.data.batch_remove, [obj, mesh])
+        mesh.vertices.add(len(places))
+        mesh.vertices.foreach_set("co", np.pad(places.astype(np.float32), ((0, 0), (0, 1))).ravel())
+        add_nodes(undo, {obj: 0}, sample)
+        colors = shown_points(obj, undo.enter_context(showing([obj])))
+    # The nodes leave a float copy of the pixels on the image.
+    if not display.image.is_dirty:
+        display.image.buffers_free()
+    return colors

@@ -226,6 +226,9 @@ class _Families:
     def is_plainly_fine(self, parent: Object, symmetry: Symmetry) -> bool:
         """Whether a mirror has strokes and is far from every limit."""
         uid = parent.session_uid
+        if is_mirrored(parent) and not watch.known.is_stale:
+            self._sizes.clear()
+            return False
         if not (watch.known.is_stale and self._sizes[uid]):
             self._count()
         is_nested = uid in self.above_mirrors or mirror_parent_of(parent.parent)

@@ -66,6 +66,7 @@ class Plan(NamedTuple):
     rigs: dict[Place, RigPlan]
     copies: dict[Object, int]
     refusals: dict[Object, str]
+    families: dict[Object, list[Object]]
 
 
 def is_stroke(obj: Object, lights: bool = False) -> bool:
@@ -85,7 +86,7 @@ def is_copied(obj: Object, parent: Object, lights: bool | None = None) -> bool:
 def plan(survey: Survey, proposed: dict[Object, tuple[Symmetry, Options]] | None = None) -> Plan:
     """The rigs of every mirror in the file, or as they would be with the `proposed` settings."""
     proposed = proposed or {}
-    result = Plan({}, {}, {})
+    result = Plan({}, {}, {}, {})
     places: dict[Object, list[Place]] = {}
     levels: dict[Object, int] = {}
     parents = [obj for obj in survey.children if (has(obj, MIRROR) or obj in proposed) and survey.homes(obj)]
@@ -103,6 +104,7 @@ def plan(survey: Survey, proposed: dict[Object, tuple[Symmetry, Options]] | None
             result.refusals[parent] = str(error)
             continue
         levels[parent], result.copies[parent], places[parent] = level, count * each, []
+        result.families[parent] = family
         inside: dict[Object, list[Place]] = defaultdict(list)
         for place in (place for obj in inner for place in places[obj]):
             inside[result.rigs[place].strokes[0]].append(place)

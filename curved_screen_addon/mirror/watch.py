@@ -65,7 +65,7 @@ def sync_now() -> None:
     known.hidden, known.looks = (_hidden(), look.fingerprint()) if known.has_mirrors else ({}, b"")
     known.copies = {parent.session_uid: count for parent, count in wanted.copies.items()}
     known.refusals = {parent.session_uid: text for parent, text in wanted.refusals.items()}
-    known.judge.take_note(wanted, survey, is_new_file or just_imported)
+    known.judge.take_note(wanted, is_new_file or just_imported)
     known.adopter.look()
 
 

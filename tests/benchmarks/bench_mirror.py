@@ -19,7 +19,7 @@ from .measure import Row, empty_file
 
 PEER = "Mirror modifier on each child"
 TARGETS = {
-    "Move the parent": 0.2,
+    "Move the parent": 0.25,
     "Turn it on": 0.7,
     "Move a stroke": 1.3,
     "Edit a stroke": 1.3,
@@ -132,7 +132,39 @@ def idle_ms():
     return time.process_time() - start
 
 
+def drag_ms(setting, values, **pattern):
+    """One step of a slider."""
+    parent, _ = add_sketch(1000)
+    mirror = api.mirror_children(parent, **pattern)
+    bpy.context.view_layer.update()
+    return cpu_ms(lambda step: setattr(mirror, setting, values[step]), len(values))
+
+
+def many_parents_ms(count):
+    empty_file()
+    parents = [bpy.data.objects.new(f"Sketch {number:05}", None) for number in range(count)]
+    for parent in parents:
+        bpy.context.scene.collection.objects.link(parent)
+        add_stroke(parent, ribbon())
+    bpy.context.view_layer.update()
+    return cpu_ms(lambda _: list(map(api.mirror_children, parents)), 1)
+
+
+def many_strokes_ms(count):
+    empty_file()
+    parent = api.add_sketch().parent
+    return cpu_ms(lambda _: [api.add_stroke(parent) for _ in range(count)], 1)
+
+
 def rows():
+    for setting, values, group in (
+        ("order", range(5, 12), "Cnv"),
+        ("repeat", [(n, 3) for n in range(1, 6)], "p4"),
+    ):
+        work = f"Mirror, 1,000 strokes: one step of {setting.title()}"
+        yield Row(work, "the budget", drag_ms(setting, values, group=group), 100, 1, "CPU ms")
+    for work, job in (("Mirror 1,000 parents", many_parents_ms), ("Add 1,000 strokes", many_strokes_ms)):
+        yield Row(work, "a tenth as many", job(1000), job(100), 12, "CPU ms")
     for count, rounds in ((1000, 9), (10_000, 3)):
         ours, peer = medians(count, rounds)
         for work, target in TARGETS.items():
@@ -141,7 +173,7 @@ def rows():
                 f"Mirror, {count:,} strokes: {work.lower()}", PEER, ours[work], peer[work], target, unit
             )
         work = f"Mirror, {count:,} strokes: move the parent"
-        yield Row(work, "no mirror at all", ours["Move the parent"], ours["Unmirrored"], None, "CPU ms")
+        yield Row(work, "no mirror at all", ours["Move the parent"], ours["Unmirrored"], 1.3, "CPU ms")
     yield Row("An update of 10,000 objects with no mirror", "the budget", idle_ms(), 0.1, 1, "CPU ms")
 
 

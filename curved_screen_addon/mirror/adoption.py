@@ -31,7 +31,7 @@ class Adopter:
         """Remember the active sketch: by the next update, an added object has taken its place."""
         parent = mirror_parent_of(current().view_layer.objects.active)
         stored = parent[MIRROR] if parent and is_local(parent) else None
-        adopts = hasattr(stored, "get") and stored.get("adopt")  # type: ignore[union-attr]
+        adopts = hasattr(stored, "get") and stored.get("adopt")
         self._sketch = parent.session_uid if parent and adopts else None
 
     def adopt(self, newest: int) -> None:

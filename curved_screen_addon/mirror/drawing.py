@@ -109,10 +109,10 @@ class Stroke(View):
     def color(self) -> tuple[float, ...]:
         material = self.object.active_material
         if material and material.grease_pencil:
-            return material.grease_pencil.color[:3]
+            return material.grease_pencil.color[:3]  # type: ignore[index]
         if node := color_node(material):
             return tuple(node.outputs[0].default_value[:3])  # type: ignore[attr-defined]
-        return material.diffuse_color[:3] if material else (0.8, 0.8, 0.8)
+        return material.diffuse_color[:3] if material else (0.8, 0.8, 0.8)  # type: ignore[index]
 
     @color.setter
     def _set_color(self, color: tuple[float, ...]) -> None:

@@ -65,6 +65,7 @@ def turn_hue(obj: Object, turn: float, cache: dict[tuple[ID, float], ID]) -> Non
 
 def _fixed(source: Material, turn: float) -> Material:
     material = source.copy()
+    assert material
     _set_turning(material, False)
     if (node := color_node(material)) and node.type == "RGB":
         material.diffuse_color = _turned(node.outputs[0].default_value, turn)  # type: ignore[attr-defined]
@@ -75,6 +76,7 @@ def _fixed(source: Material, turn: float) -> Material:
 
 def _repainted(source: Mesh, names: set[str], turn: float) -> Mesh:
     mesh = source.copy()
+    assert mesh
     for name in names.intersection(mesh.color_attributes.keys()):
         data = mesh.color_attributes[name].data  # type: ignore[attr-defined]
         colors, which = np.unique(read(data, "color", 4), axis=0, return_inverse=True)
@@ -123,4 +125,4 @@ def _set_turning(material: Material, is_on: bool) -> None:
 
 def _hand_over(tree: NodeTree, old: Node, new: Node) -> None:
     for socket in [link.to_socket for link in old.outputs[0].links or ()]:
-        tree.links.new(new.outputs[0], socket)
+        tree.links.new(new.outputs[0], socket)  # type: ignore[arg-type]

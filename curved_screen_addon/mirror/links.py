@@ -46,7 +46,7 @@ def forget() -> None:
 
 def store_in_undo_step() -> None:
     """For when nobody will be there to take the links back."""
-    if _recorded and not bpy.app.background and bpy.ops.ed.undo_push.poll():  # type: ignore[attr-defined]
+    if _recorded and not bpy.app.background and bpy.ops.ed.undo_push.poll():  # type: ignore[call-arg]
         bpy.ops.ed.undo_push(message="Update Mirrors")
     forget()
 

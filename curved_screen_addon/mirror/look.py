@@ -28,7 +28,7 @@ class Look(NamedTuple):
 
     @classmethod
     def of(cls, obj: Object) -> "Look":
-        return cls(_read_switches(obj), obj.color[:], obj.pass_index, obj if _animated(obj) else None)
+        return cls(_read_switches(obj), tuple(obj.color), obj.pass_index, obj if _animated(obj) else None)  # type: ignore[arg-type]
 
     def give(self, copy: Object) -> None:
         wanted = _animated(self.leader) if self.leader else set()
@@ -42,8 +42,8 @@ class Look(NamedTuple):
                 assert self.leader
                 path, part = (f"color[{index}]", index) if name == "color" else (name, -1)
                 drive(copy, name, "", part, value=Source(self.leader, path))
-        if (_read_switches(copy), copy.color[:], copy.pass_index) != self[:3]:
-            copy.color, copy.pass_index = self.color, self.pass_index
+        if (_read_switches(copy), tuple(copy.color), copy.pass_index) != self[:3]:  # type: ignore[arg-type]
+            copy.color, copy.pass_index = self.color, self.pass_index  # type: ignore[assignment]
             for name, value in zip(_SWITCHES, self.switches, strict=True):
                 if getattr(copy, name) != value:
                     setattr(copy, name, value)

@@ -156,7 +156,7 @@ class CURVED_SCREEN_OT_mirror_move_plane(_OnMirror):
     def work(self, context: Context, mirror: Mirror) -> None:
         parent = mirror.parent
         shift = context.scene.cursor.location - parent.matrix_world.translation
-        mirror.move_plane(Matrix.Translation(shift) @ parent.matrix_world)
+        mirror.move_plane(Matrix.Translation(shift) @ parent.matrix_world)  # type: ignore[arg-type]
 
 
 class CURVED_SCREEN_OT_mirror_select(_OnMirror):

@@ -32,7 +32,7 @@ def _polygon(sides: int) -> Array:
 def _discs(symmetry: Symmetry) -> tuple[Array, Array]:
     """The lines and triangles of a unit disc for each plane, and a line for each axis."""
     turns = [Vector(plane[:3]).to_track_quat("Z", "Y").to_matrix() for plane in symmetry.planes().tolist()]
-    rims = np.reshape([_polygon(_RIM_SEGMENTS) @ np.transpose(turn) for turn in turns], (-1, 2, 3))
+    rims = np.reshape([_polygon(_RIM_SEGMENTS) @ np.array(turn).T for turn in turns], (-1, 2, 3))
     axes = np.reshape([(-1.2 * axis, 1.2 * axis) for axis in symmetry.rotation_axes()], (-1, 2, 3))
     return np.vstack([rims, axes]), np.pad(rims, ((0, 0), (0, 1), (0, 0)))
 

@@ -33,9 +33,9 @@ _FIELDS = Fields(
     menu=EnumProperty(
         name="Symmetry",
         description="How the children repeat",
-        items=MENU,
+        items=MENU,  # type: ignore[arg-type]
         options=set(),
-        get=lambda fields: GROUPS.index(fields.group),
+        get=lambda fields: GROUPS.index(fields.group),  # type: ignore[attr-defined]
         set=lambda fields, number: setattr(fields, "group", GROUPS[number]),
     ),
     # The last axis stays on.
@@ -43,8 +43,8 @@ _FIELDS = Fields(
         name="Axes",
         description="Reflect along this axis of the parent",
         options=set(),
-        get=lambda fields: [axis in fields.axes for axis in "XYZ"],
-        set=lambda fields, flags: setattr(fields, "axes", "".join(compress("XYZ", flags)) or fields.axes),
+        get=lambda fields: [axis in fields.axes for axis in "XYZ"],  # type: ignore[attr-defined]
+        set=lambda fields, flags: setattr(fields, "axes", "".join(compress("XYZ", flags)) or fields.axes),  # type: ignore[attr-defined]
     ),
     cell_size=field(
         Setting[float](Mirror.cell.ports[0]),
@@ -53,7 +53,9 @@ _FIELDS = Fields(
         set=lambda fields, size: setattr(fields, "cell", (size, size)),
     ),
 )
-_STROKE = Fields("curved_screen_stroke", Stroke, lambda context: context.object and Stroke(context.object))
+_STROKE = Fields(
+    "curved_screen_stroke", Stroke, lambda context: Stroke(context.object) if context.object else None
+)
 
 add_properties(
     bpy.types.Object,

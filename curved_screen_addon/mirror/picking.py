@@ -33,7 +33,7 @@ def copy_under(context: Context, pointer: Pointer) -> Object | None:
     for right, up in ((0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)):
         ray = pointer_ray(context.region, (x + right * _STROKE_REACH, y + up * _STROKE_REACH))
         is_hit, _, _, _, obj, matrix = context.scene.ray_cast(depsgraph, *ray)
-        if is_hit:
+        if is_hit and obj:
             return _stroke_shown(depsgraph, obj, matrix)
     return None
 
@@ -62,7 +62,7 @@ def _instances(depsgraph: Depsgraph, kind: str) -> Iterator[tuple[Object, Matrix
 def _misses(context: Context, points: Array, matrix: Matrix, pointer: Pointer) -> tuple[Array, Array]:
     """Each point's distance from the pointer in pixels, and how many pixels a unit is there."""
     view, size = context.region_data, np.array([context.region.width, context.region.height]) / 2
-    clip = np.column_stack([points, np.ones(len(points))]) @ np.transpose(view.perspective_matrix @ matrix)
+    clip = np.column_stack([points, np.ones(len(points))]) @ np.array(view.perspective_matrix @ matrix).T
     depth = np.maximum(clip[:, 3], 1e-9)
     misses = np.linalg.norm((clip[:, :2] / depth[:, None] + 1) * size - pointer, axis=1)
     return np.where(clip[:, 3] > 0, misses, np.inf), view.window_matrix[0][0] * size[
@@ -104,7 +104,7 @@ def _pick_point(context: Context, pointer: Pointer, extend: bool) -> bool:
                 int(np.searchsorted(read(curves.curve_offset_data, "value", dtype=np.int32), index, "right"))
                 - 1
             )
-        item = selection.data[index]  # type: ignore[attr-defined]
+        item = selection.data[index]
         item.value = not item.value
     curves.update_tag()
     return True
@@ -117,7 +117,7 @@ class CURVED_SCREEN_OT_mirror_pick(bpy.types.Operator):
     bl_label = "Select"
     bl_options = {"UNDO", "INTERNAL"}
 
-    extend: BoolProperty(name="Extend", description="Add to the selection", options={"SKIP_SAVE"})
+    extend: BoolProperty(name="Extend", description="Add to the selection", options={"SKIP_SAVE"})  # type: ignore[valid-type]
 
     def invoke(self, context: Any, event: Event | None) -> ui.Result:
         """Any other click passes on to Blender."""
@@ -149,7 +149,7 @@ def _() -> Iterator[None]:
     for keymap, (button, value), shift in product(
         keymaps, (("LEFTMOUSE", "CLICK"), ("RIGHTMOUSE", "PRESS")), (0, 1)
     ):
-        item = keymap.keymap_items.new(CURVED_SCREEN_OT_mirror_pick.bl_idname, button, value, shift=shift)
+        item = keymap.keymap_items.new(CURVED_SCREEN_OT_mirror_pick.bl_idname, button, value, shift=shift)  # type: ignore[arg-type]
         item.properties.extend = shift
         items.append((keymap, item))
     yield

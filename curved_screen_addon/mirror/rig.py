@@ -78,7 +78,7 @@ class Rig(NamedTuple):
         """Give each operation a copy, reusing those that there are. Returns the spare ones."""
         poses = _poses(wanted.symmetry)
         spare = self.copies[len(poses) :]
-        self.copies[len(poses) :] = [self.copies[0].copy() for _ in poses[len(self.copies) :]]
+        self.copies[len(poses) :] = [self.copies[0].copy() for _ in poses[len(self.copies) :]]  # type: ignore[misc]
         hues = spread(wanted.hue_shift, len(poses) + 1)[1:]
         for number, (copy, pose, hue) in enumerate(zip(self.copies, poses, hues, strict=True)):
             if (copy.location, copy.rotation_quaternion, copy.scale) != pose:
@@ -125,7 +125,7 @@ def _pose(operation: Matrix) -> _Pose:
     turn = operation.to_3x3()
     if turn == Matrix.Diagonal(diagonal):
         return _Pose(operation.translation, Quaternion(), Vector(diagonal))
-    size = turn.col[2].length * (-1 if turn.is_negative else 1)
+    size = turn.col[2].length * (-1 if turn.is_negative else 1)  # type: ignore[index]
     return _Pose(operation.translation, (turn * (1 / size)).to_quaternion(), Vector((size,) * 3))
 
 
@@ -154,7 +154,7 @@ def _new_empty(name: str, role: str) -> Object:
     empty = bpy.data.objects.new(name, None)
     empty[ROLE], empty[HELPER] = role, True
     empty.empty_display_size = 0
-    empty.lock_location = empty.lock_rotation = empty.lock_scale = (True, True, True)
+    empty.lock_location = empty.lock_rotation = empty.lock_scale = (True, True, True)  # type: ignore[assignment]
     return empty
 
 

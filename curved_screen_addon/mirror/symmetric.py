@@ -4,6 +4,7 @@ An object is judged when it joins a mirror or the symmetry changes, and then whi
 """
 
 from collections import defaultdict
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -22,6 +23,13 @@ from .settings import LEFT_OUT, SYMMETRIC, symmetry_of
 _MOVING = {"ARMATURE", "CLOTH", "HOOK", "LATTICE", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "SOFT_BODY", "WAVE"}
 # Two directions that no symmetry favours. Sets of points that agree along both are the same.
 _PROBES = np.array([(0.5377, 0.3188, 0.7805), (-0.6913, 0.7036, 0.1645)])
+
+
+class _Family(NamedTuple):
+    objects: list[Object]
+    worlds: Array
+    # Opposite corners of each bounding box.
+    ends: Array
 
 
 class Judge:
@@ -61,34 +69,35 @@ class Judge:
         if not (chosen := {uid for uid in chosen if uid in self._mirrors}):
             return False
         objects = bpy.data.objects[:]
-        rows = {
-            uid: row for row, uid in enumerate(read(bpy.data.objects, "session_uid", dtype=np.int32).tolist())
-        }
+        uids = read(bpy.data.objects, "session_uid", dtype=np.int32).tolist()
+        rows = {uid: row for row, uid in enumerate(uids)}
+        worlds = read(bpy.data.objects, "matrix_world", 16).reshape(-1, 4, 4).transpose(0, 2, 1)
+        ends = read(bpy.data.objects, "bound_box", 24).reshape(-1, 8, 3)[:, [0, 6]]
         families = defaultdict(list)
         for uid in chosen & rows.keys():
-            families[self._mirrors[uid]].append(objects[rows[uid]])
+            families[self._mirrors[uid]].append(rows[uid])
         has_changed = False
-        for (uid, symmetry), family in families.items():
-            has_changed |= uid in rows and self._judge_family(objects[rows[uid]], symmetry, family, depsgraph)
+        for (uid, symmetry), members in families.items():
+            if uid in rows:
+                family = _Family([objects[row] for row in members], worlds[members], ends[members])
+                has_changed |= self._judge_family(objects[rows[uid]], symmetry, family, depsgraph)
         return has_changed
 
     def _judge_family(
-        self, parent: Object, symmetry: Symmetry, family: list[Object], depsgraph: Depsgraph
+        self, parent: Object, symmetry: Symmetry, family: _Family, depsgraph: Depsgraph
     ) -> bool:
         """Only the few whose boxes touch the middle have their points compared."""
-        frame = np.array(parent.matrix_world.inverted_safe())
-        world = np.array([[row[:] for row in obj.matrix_world.copy()] for obj in family])
-        matrices = (frame @ world)[:, :3]
-        ends = np.array([(box[0][:], box[6][:]) for box in (obj.bound_box for obj in family)])
+        objects, worlds, ends = family
+        matrices = (np.array(parent.matrix_world.inverted_safe()) @ worlds)[:, :3]
         centres = np.einsum("nij,nj->ni", matrices[:, :, :3], ends.mean(axis=1)) + matrices[:, :, 3]
         halves = matrices[:, :, :3] * (ends[:, 1:] - ends[:, :1]) / 2
-        slacks = 2e-4 * np.abs(halves).max(axis=(1, 2)) + 1e-6 * np.abs(world[:, :3, 3]).max(axis=1)
+        slacks = 2e-4 * np.abs(halves).max(axis=(1, 2)) + 1e-6 * np.abs(worlds[:, :3, 3]).max(axis=1)
         # The mean of a group's operations projects onto the plane, axis or point that they all keep.
         away = np.eye(3) - symmetry.operations()[:, :3, :3].mean(axis=0)
         gaps = (np.abs(centres @ away) - np.abs(away @ halves).sum(axis=2)).max(axis=1)
         is_near = (gaps < slacks) & (symmetry.group not in (HELIX, *WALLPAPER_GROUPS))
         has_changed = False
-        for row, obj in enumerate(family):
+        for row, obj in enumerate(objects):
             uid, verdict = obj.session_uid, False
             if not (is_near[row] or has(obj, SYMMETRIC)) or obj.mode != "OBJECT" or not is_local(obj):
                 self._boxes.pop(uid, None)

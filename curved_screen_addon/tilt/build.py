@@ -90,8 +90,8 @@ class Builder:
         """Copies of the first: setting up a modifier makes Blender search the whole file."""
         if self._first:
             obj = self._first.copy()
-            obj.name, obj.data = name, data  # type: ignore[assignment]
-            return obj
+            obj.name, obj.data = name, data
+            return obj  # type: ignore[return-value]
         obj = self._first = bpy.data.objects.new(name, data)
         if self.grease_pencil:
             inputs = Inputs.add(obj, REPLAY, {})

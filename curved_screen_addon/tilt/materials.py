@@ -85,5 +85,5 @@ def pencil_material() -> Material:
     bpy.data.materials.create_gpencil_data(material)
     assert material.grease_pencil
     # For Solid shading, where the default is black. Elsewhere the vertex colors replace it.
-    material.grease_pencil.color = (0.6, 0.6, 0.6, 1)
+    material.grease_pencil.color = (0.6, 0.6, 0.6, 1)  # type: ignore[assignment]
     return material

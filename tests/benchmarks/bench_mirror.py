@@ -133,11 +133,12 @@ def idle_ms():
 
 
 def drag_ms(setting, values, **pattern):
-    """One step of a slider."""
-    parent, _ = add_sketch(1000)
+    """One step of a slider, and what Blender takes to add any object to the same file without a mirror."""
+    parent, strokes = add_sketch(1000)
+    adding = cpu_ms(lambda _: add_stroke(parent, strokes[0].data.copy()), 5)
     mirror = api.mirror_children(parent, **pattern)
     bpy.context.view_layer.update()
-    return cpu_ms(lambda step: setattr(mirror, setting, values[step]), len(values))
+    return cpu_ms(lambda step: setattr(mirror, setting, values[step]), len(values)), adding
 
 
 def many_parents_ms(count):
@@ -162,7 +163,9 @@ def rows():
         ("repeat", [(n, 3) for n in range(1, 6)], "p4"),
     ):
         work = f"Mirror, 1,000 strokes: one step of {setting.title()}"
-        yield Row(work, "the budget", drag_ms(setting, values, group=group), 100, 1, "CPU ms")
+        yield Row(
+            work, "adding an object, with no mirror", *drag_ms(setting, values, group=group), 2, "CPU ms"
+        )
     for work, job in (("Mirror 1,000 parents", many_parents_ms), ("Add 1,000 strokes", many_strokes_ms)):
         yield Row(work, "a tenth as many", job(1000), job(100), 12, "CPU ms")
     for count, rounds in ((1000, 9), (10_000, 3)):

@@ -13,13 +13,12 @@ from ...nodes.modifier import Inputs, find_modifier
 from ...screen.model import ScreenModel, is_screen
 from ..deformable import (
     needs_subdividing,
-    remove_modifier,
     require_deformable,
-    require_removable,
     require_volume,
 )
 from ..groups.attach import BENT
 from ..groups.bend import BEND
+from ..stack import remove_modifier, require_removable
 from .bent import wrap
 from .record import layout_of, remember_layout, remember_parent, restore_parent, screen_of, set_parent
 from .rigid import orientation_on, pin, remove_idle_anchors
@@ -157,10 +156,10 @@ def _wrapped(parts: list[Any]) -> list[Any]:
     """Those that have our modifier. Refuses if one can't lose it."""
     wrapped = [part for part in parts if find_modifier(part, BENT)]
     for part in wrapped:
-        require_removable(part, find_modifier(part, BENT))
+        require_removable(Inputs(part, BENT))
     return wrapped
 
 
 def _unwrap(parts: list[Any]) -> None:
     for part in parts:
-        remove_modifier(part, find_modifier(part, BENT))
+        remove_modifier(Inputs(part, BENT))

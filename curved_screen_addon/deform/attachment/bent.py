@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from ...host.scene import metres_per_unit
 from ...nodes.modifier import Inputs, find_modifier
 from ...screen.model import ScreenModel
-from ..deformable import add_last
 from ..groups.attach import BENT
+from ..stack import add_modifier
 
 _INVERSE = "(abs(1 / {0}) if {0} else 0)"
 _WINGS = f"max({_INVERSE.format('b')}, {_INVERSE.format('c')})"
@@ -27,8 +26,8 @@ _ON_WALL = {
 def wrap(screen: Any, obj: Any, subdivide: bool) -> None:
     if find_modifier(obj, BENT):
         return
-    values = {"Screen": screen, "Subdivide": subdivide, "Tolerance": 0.001 / metres_per_unit()}
-    inputs, model = add_last(obj, BENT, values), ScreenModel(screen)
+    values = {"Screen": screen, "Subdivide": subdivide}
+    inputs, model = add_modifier(obj, BENT, values), ScreenModel(screen)
     for name, (expression, settings) in (_ON_WALL if model.is_wall else _ON_SCREEN).items():
         _drive(inputs, name, expression, model.inputs, settings)
 

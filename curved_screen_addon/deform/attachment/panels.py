@@ -6,7 +6,6 @@ from ...host import ui
 from ...host.family import descendants
 from ...nodes.modifier import Inputs, find_modifier
 from ...screen.ui import ScreenPanel
-from ..deformable import advice
 from ..groups.attach import BENT
 from .attach import is_attached
 from .record import attachment_of, mode_of, screen_of
@@ -67,6 +66,6 @@ class CURVED_SCREEN_PT_attachment(ui.Panel):
             column = layout.column()
             for name in ("Tolerance", "Max Faces", "Subdivide"):
                 Inputs(obj, BENT).draw(column, name)
-            for message in (*(warning.message for warning in modifier.node_warnings), *advice(obj, BENT)):
+            for message in (warning.message for warning in modifier.node_warnings):
                 ui.paragraph(context, layout, message, "ERROR")
         layout.operator("curved_screen.detach", icon="X").name = obj.name

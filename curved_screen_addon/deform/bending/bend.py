@@ -1,150 +1,213 @@
-"""Puts the bend on an object, or on a parent and its children as one piece."""
+"""Puts one bend on an object, or on several and their children."""
 
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
-from ...core.errors import CurvedScreenError
+from bpy.types import Object
+
+from ...core.errors import CurvedScreenError, checked_flag
 from ...host.checks import require_editable, require_object
 from ...host.evaluation import showing
 from ...host.family import Children, children_by_parent
 from ...host.scene import HELPER, metres_per_unit
 from ...nodes.modifier import Inputs, find_modifier
+from ...nodes.port import Stored
+from ...nodes.setting import View
 from ...screen.model import is_screen
-from ..deformable import (
-    DEFORMABLE,
-    add_last,
-    needs_subdividing,
-    remove_modifier,
-    require_deformable,
-    require_removable,
-    require_volume,
-)
+from ..deformable import DEFORMABLE, needs_subdividing, require_deformable, require_volume
 from ..groups.attach import BENT
 from ..groups.bend import BEND
+from ..groups.ports import RADIUS
+from ..readers import carried_among, carrier_of, sources_of, tools_among
+from ..stack import add_modifier, put_in_order, remove_modifier, require_removable
 from .facade import Bend
 from .facing import checked_facing, natural_facing
-from .piece import add_holder, follow, is_follower, leader_of, root_of
+from .flat import before, lay_flat
+from .middle import mark_middle
+from .piece import (
+    add_holder,
+    bends_on,
+    follow,
+    followers_of,
+    is_follower,
+    is_holder,
+    leader_of,
+    members_of,
+    origin_of,
+    root_of,
+)
 
 
-class Plan(NamedTuple):
-    """What bending `root` will do. Making one changes nothing, and carrying it out refuses nothing."""
+class BendPlan(NamedTuple):
+    """What bending will do. Making one changes nothing, and carrying it out refuses nothing."""
 
-    root: Any
-    leader: Any
-    values: dict[str, Any]
-    facing: str | None
+    root: Object
+    # The object that holds the settings, if there is one already.
+    leader: Object | None
+    is_another: bool
+    values: dict[str, Stored]
     # The objects to bend, and whether each has to be subdivided.
-    members: dict[Any, bool]
+    members: dict[Object, bool]
     skipped: list[str]
 
 
 def bend(
-    obj: Any,
+    obj: Object,
     radius: float | None = None,
     facing: str = "AUTO",
     tolerance: float | None = None,
     *,
+    angle: float | None = None,
+    center: str | None = None,
+    limits: Sequence[float] | None = None,
+    direction: float | None = None,
+    cone: float | None = None,
+    arch: bool | None = None,
     radius_vertical: float | None = None,
     amount: float | None = None,
     keep_radius: bool | None = None,
+    max_angle: float | None = None,
     max_faces: int | None = None,
     children: bool = True,
+    another: bool = False,
 ) -> Bend:
-    """By default to a radius of 2 m, within 1 mm. Again on one object: changes the settings given."""
-    values = {
-        "Radius": radius,
-        "Tolerance": tolerance,
-        "Vertical Radius": radius_vertical,
-        "Amount": amount,
-        "Keep Radius": keep_radius,
-        "Max Faces": max_faces,
-    }
-    given = {name: value for name, value in values.items() if value is not None}
-    return carry_out(plan(obj, given, facing, children, children_by_parent()))
+    """By default to a radius of 2 m. Again on one object: changes the settings given, or adds `another` bend."""
+    given = {name: value for name, value in locals().items() if name in Bend.settings() and value is not None}
+    return carry_out(plan([obj], {**given, "facing": facing}, children, another))
 
 
-def default_lengths() -> dict[str, float]:
-    return {"Radius": 2 / metres_per_unit(), "Tolerance": 0.001 / metres_per_unit()}
-
-
-def plan(obj: Any, values: dict[str, Any], facing: str, with_children: bool, children: Children) -> Plan:
-    require_object(obj)
-    values, facing = Inputs(obj, BEND).checked(values), checked_facing(facing, "AUTO")
-    leader = leader_of(obj, children)
-    root = root_of(leader) if leader else obj
+def plan(
+    objects: list[Object],
+    settings: Mapping[str, object],
+    with_children: bool,
+    another: bool,
+    usual_angle: float = 0,
+) -> BendPlan:
+    """The first object leads. A new bend that is given no radius or angle gets `usual_angle`, or else 2 m."""
+    family, values = children_by_parent(), _as_inputs(settings)
+    leader = leader_of(require_object(objects[0]), family)
+    root = root_of(leader) if leader else objects[0]
     require_editable(leader or root)
-    _require_free(root, leader, children)
-    members, skipped = _gather(root, leader, children) if with_children else ([], [])
-    if root.type in DEFORMABLE or not (members or leader):
-        if skipped and root.type not in DEFORMABLE:
-            raise CurvedScreenError("; ".join(skipped))
-        require_deformable(root)
-        members.insert(0, root)
-    with showing([root, *members]) as depsgraph:
-        shown_root = root.evaluated_get(depsgraph)
-        require_volume(shown_root)
-        subdivides = {}
-        for member in members:
+    _require_free(root, leader, family)
+    old = Inputs(leader, BEND) if leader else None
+    is_another = checked_flag("Another", another) and bool(old)
+    earlier = members_of(old) if old else []
+    found, skipped = _gather([root, *objects[1:]], leader, family, checked_flag("Children", with_children))
+    candidates = list(dict.fromkeys([*found, *(each.object for each in earlier)]))
+    angle = values.pop("Angle", None)
+    if old and not is_another:
+        old.make_slots(values)
+        start = old.clamped()
+    else:
+        start = {port.name: port.default for port in BEND.inputs}
+        inherited = {name: old[name] for name in ("Facing", "Keep Radius", "Tolerance")} if old else {}
+        angle = usual_angle if angle is None and usual_angle and "Radius" not in values else angle
+        values = {"Radius": RADIUS.default / metres_per_unit(), **inherited, **values}
+    origin = origin_of(old) if old else root
+    with (
+        before(earlier if angle is not None and not is_another else ()),
+        showing([origin, *candidates]) as depsgraph,
+    ):
+        require_volume(origin.evaluated_get(depsgraph))
+        shown = {obj: obj.evaluated_get(depsgraph) for obj in candidates}
+        carriers, members = {carrier_of(child) for obj in candidates for child in family[obj]}, {}
+        for obj in candidates:
             try:
-                require_volume(member.evaluated_get(depsgraph))
-                subdivides[member] = needs_subdividing(member) or needs_subdividing(
-                    member.evaluated_get(depsgraph)
-                )
+                require_volume(shown[obj])
+                members[obj] = obj in carriers or needs_subdividing(obj) or needs_subdividing(shown[obj])
             except CurvedScreenError as error:
                 skipped.append(str(error))
-        if not (subdivides or leader):
-            raise CurvedScreenError("; ".join(skipped))
-        if facing == "AUTO" and not leader:
-            facing = natural_facing(shown_root, [member.evaluated_get(depsgraph) for member in subdivides])
-    if leader:
-        Inputs(leader, BEND).make_slots([port.name for port in BEND.inputs[1:]])
-    else:
-        values = Inputs(obj, BEND).checked(default_lengths()) | values
-    return Plan(root, leader, values, None if facing == "AUTO" else facing, subdivides, skipped)
+        if not (members or leader):
+            raise CurvedScreenError("; ".join(skipped) or f'"{root.name}" has no geometry that can be bent')
+        if not leader and "Facing" not in values:
+            values["Facing"] = natural_facing(root.evaluated_get(depsgraph), [shown[obj] for obj in members])
+        if angle is not None:
+            wanted = {**start, **values, **({"Middle": None} if "Center" in values else {})}
+            with suppress(*(() if "angle" in settings else (CurvedScreenError,))):
+                values["Radius"] = lay_flat(origin, list(members), depsgraph, wanted).radius_for(
+                    angle, wanted
+                )
+    return BendPlan(root, leader, is_another, values, members, skipped)
 
 
-def _require_free(obj: Any, leader: Any, children: Children) -> None:
+def _as_inputs(settings: Mapping[str, object]) -> dict[str, Stored]:
+    if "radius" in settings and "angle" in settings:
+        raise CurvedScreenError("Give a radius or an angle, not both: each sets the other")
+    values: dict[str, Stored] = {}
+    for name, value in settings.items():
+        if name != "facing" or checked_facing(value, "AUTO") != "AUTO":
+            values |= Bend.setting(name).spread(View(), Bend.setting(name).checked(value))
+    return values
+
+
+def _require_free(obj: Object, leader: Object | None, family: Children) -> None:
     """Refuses what already takes its shape from something other than `leader`."""
     if find_modifier(obj, BENT):
         raise CurvedScreenError(f'"{obj.name}" is attached to a screen: detach it first')
     if is_screen(obj):
         raise CurvedScreenError(f'"{obj.name}" is a screen, and has a radius of its own')
-    own = leader_of(obj, children)
+    own = leader_of(obj, family)
     if own and own != leader and not is_follower(obj):
         raise CurvedScreenError(f'"{obj.name}" has a bend of its own: remove that first')
     if is_follower(obj) and own != leader:
-        require_removable(obj, find_modifier(obj, BEND))
+        require_removable(Inputs(obj, BEND))
 
 
-def _gather(root: Any, leader: Any, children: Children) -> tuple[list[Any], list[str]]:
-    """The descendants that can be bent, and why the others can't. Plain empties only group things."""
-    members, skipped, waiting = [], [], list(children[root])
+def _gather(
+    tops: list[Object], leader: Object | None, family: Children, with_children: bool
+) -> tuple[list[Object], list[str]]:
+    """The objects that can be bent, and why the others can't. Plain empties only group things."""
+    members, skipped, free, waiting = [], {}, [], list(tops)
     for obj in waiting:
-        if obj.get(HELPER):
-            continue
         try:
-            _require_free(obj, leader, children)
-            waiting += children[obj]
-            if obj.type != "EMPTY" or obj.instance_collection:
-                require_deformable(obj)
-                members.append(obj)
+            if not obj.get(HELPER):
+                _require_free(obj, leader, family)
+                free.append(obj)
+                waiting += family[obj] if with_children else []
         except CurvedScreenError as error:
-            skipped.append(str(error))
-    return members, skipped
+            skipped[obj] = str(error)
+    flat, read = (tools_among(free) | carried_among(free)) - {tops[0]}, sources_of(tops[0])
+    for obj in free:
+        try:
+            is_group = obj.type == "EMPTY" and not obj.instance_collection and len(waiting) > 1
+            if (
+                obj in flat
+                or is_group
+                or (obj == tops[0] and obj.type not in DEFORMABLE and len(waiting) > 1)
+            ):
+                continue
+            if obj in read:
+                raise CurvedScreenError(f'"{obj.name}" stays flat, because "{tops[0].name}" is made from it')
+            require_deformable(obj)
+            members.append(obj)
+        except CurvedScreenError as error:
+            skipped[obj] = str(error)
+    return members, [skipped[obj] for obj in waiting if obj in skipped]
 
 
-def carry_out(plan: Plan) -> Bend:
-    leader = plan.leader or (plan.root if plan.root in plan.members else add_holder(plan.root))
+def carry_out(plan: BendPlan) -> Bend:
+    holder = plan.leader or (plan.root if plan.root in plan.members else add_holder(plan.root))
+    joining = {
+        obj for obj in plan.members if obj != holder and not (bends_on(obj) and leader_of(obj) == holder)
+    }
+    for obj in joining:
+        while is_follower(obj):
+            remove_modifier(Inputs(obj, BEND))
+    is_new = plan.is_another or not plan.leader
+    leader = add_modifier(holder, BEND, plan.values) if is_new else Inputs(holder, BEND)
+    leader.update(plan.values)
+    leading = bends_on(holder)
+    for obj, subdivide in plan.members.items():
+        for each in leading if obj in joining else [leader] if is_new and obj != holder else []:
+            follow(add_modifier(obj, BEND, {}), each)
+        for each in bends_on(obj) if subdivide and (is_new or obj in joining) else ():
+            each["Subdivide"] = True
     for obj in plan.members:
-        if is_follower(obj) and leader_of(obj) != leader:
-            remove_modifier(obj, find_modifier(obj, BEND))
-    new = {obj for obj in plan.members if not find_modifier(obj, BEND)}
-    add_last(leader, BEND, plan.values)
-    view = Bend(leader)
+        if not obj.override_library:
+            put_in_order(obj)
+    if plan.values.get("Center") == "MIDDLE" and (is_holder(holder) or followers_of(leader)):
+        mark_middle(leader)
+    view = Bend(holder, leader.place)
     view.object, view.skipped = plan.root, plan.skipped
-    if plan.facing:
-        view.facing = plan.facing
-    for obj in plan.members:
-        inputs = add_last(obj, BEND, {"Subdivide": True} if plan.members[obj] else {})
-        if obj != leader and obj in new:
-            follow(inputs, view.inputs)
     return view

@@ -1,91 +1,162 @@
 """`Bend`: the settings of a bent object, as attributes."""
 
-from typing import Any
+import math
+from numbers import Real
 
 from bpy.types import Object
 
+from ...core.errors import CurvedScreenError, checked_count, checked_numbers
 from ...host.checks import require_editable, require_object
 from ...host.family import remove_helper
-from ...nodes.modifier import Inputs, find_modifier
-from ...nodes.setting import Setting, View
-from ..deformable import remove_modifier, require_removable
-from ..groups.bend import BEND
-from ..groups.ports import AMOUNT, FACING, KEEP_RADIUS, MAX_FACES, RADIUS, TOLERANCE, VERTICAL_RADIUS
+from ...nodes.modifier import Inputs
+from ...nodes.port import Port, Stored
+from ...nodes.setting import Setting, View, computed
+from ...nodes.store import Store
+from ..groups import ports
+from ..stack import remove_modifier, require_removable
 from .facing import checked_facing
-from .piece import followers_of, is_follower, is_holder, leader_of, require_leader
+from .flat import Flat, measure
+from .middle import unmark_middle
+from .piece import bends_of, bends_on, followers_of, is_holder, link_of, members_of, require_leading
+from .wrapping import wrap_around
+
+ANGLE = Port(
+    "Angle", "Float", math.pi / 2, "How far the part within the limits turns. Changing it sets the radius",
+    low=-1e4, high=1e4, subtype="ANGLE",
+    feel={"soft_min": -math.tau, "soft_max": math.tau, "step": 100, "precision": 1},
+)  # fmt: skip
+Pair = tuple[float, float]
+
+
+class _Limits(Setting[Pair | None]):
+    """None stands for Use Limits being off."""
+
+    def checked(self, value: object) -> Pair | None:
+        if value is None:
+            return None
+        ends = checked_numbers(self.label, value, 2)
+        is_open = [isinstance(end, Real) and math.isinf(end) for end in ends]
+        low, high = super().checked(
+            [
+                math.copysign(ports.FARTHEST, end) if far else end
+                for end, far in zip(ends, is_open, strict=True)
+            ]
+        )
+        if low >= high:
+            raise CurvedScreenError(f"The limits are in the wrong order: {low:g} must be less than {high:g}")
+        return low, high
+
+    def read(self, view: View) -> Pair | None:
+        return super().read(view) if self.store(view)["Use Limits"] else None
+
+    def spread(self, view: View, value: Stored) -> dict[str, Stored]:
+        return {"Use Limits": bool(value), **(super().spread(view, value) if value else {})}
+
+    def keyed(self, view: View) -> tuple[Store, list[str]]:
+        return self.store(view), [*self.names(view), "Use Limits"]
+
+
+def _checked_cone(cone: object) -> object:
+    if isinstance(cone, Real) and math.isfinite(cone) and abs(float(cone)) > ports.CONE.high * (1 + 1e-7):
+        raise CurvedScreenError(
+            f"Cone must be under 90° either way, at most 89.9°, not {math.degrees(cone):.5g}°"
+        )
+    return cone
 
 
 class Bend(View):
-    """A view of the bend of an object, or of the piece that it is the parent or a part of."""
+    """A view of the bend of an object, or of the piece that it is a part of. `index` counts its bends."""
 
     inputs: Inputs
     object: Object
+    # Why `bend` left each of the other objects as it was.
     skipped: list[str]
+    _own: Inputs
 
-    radius = Setting[float](RADIUS)
-    amount = Setting[float](AMOUNT)
-    radius_vertical = Setting[float](VERTICAL_RADIUS)
-    facing = Setting[str](FACING, parse=checked_facing)
-    keep_radius = Setting[bool](KEEP_RADIUS)
-    tolerance = Setting[float](TOLERANCE)
-    max_faces = Setting[int](MAX_FACES)
+    radius = Setting[float](ports.RADIUS)
+    amount = Setting[float](ports.AMOUNT)
+    radius_vertical = Setting[float](ports.VERTICAL_RADIUS)
+    facing = Setting[str](ports.FACING, parse=checked_facing)
+    arch = Setting[bool](ports.ARCH)
+    center = Setting[str](ports.CENTER)
+    direction = Setting[float](ports.DIRECTION)
+    cone = Setting[float](ports.CONE, parse=_checked_cone)
+    limits = _Limits(*ports.LIMITS, label="Limits")
+    keep_radius = Setting[bool](ports.KEEP_RADIUS)
+    tolerance = Setting[float](ports.TOLERANCE)
+    max_angle = Setting[float](ports.MAX_ANGLE)
+    max_faces = Setting[int](ports.MAX_FACES)
+    steady = Setting[bool](ports.STEADY)
 
-    def __init__(self, obj: Any) -> None:
-        require_object(obj)
-        self.object = obj
-        self.inputs = Inputs(require_leader(obj), BEND)
-        # Why `bend` left each of the other children as it was.
-        self.skipped = []
+    def __init__(self, obj: Object, index: int = 0) -> None:
+        bends = bends_of(require_object(obj))
+        if not bends:
+            raise CurvedScreenError(f'"{obj.name}" is not bent')
+        self._own = bends[checked_count("Index", index, 0, len(bends) - 1)]
+        self.object, self.inputs, self.skipped = obj, require_leading(self._own), []
+
+    def flat(self) -> Flat:
+        return measure(self.inputs)
+
+    @computed(ANGLE, keys="radius")
+    def angle(self) -> float:
+        return self.flat().angle(self.inputs.clamped())
+
+    @angle.setter
+    def _set_angle(self, angle: float) -> None:
+        self.radius = self.flat().radius_for(angle, self.inputs.clamped())
+
+    @computed(ports.SUBDIVIDE)
+    def subdivide(self) -> bool:
+        """Each object of a piece has its own. This reads true if any has it, and sets them all."""
+        return any(bend["Subdivide"] for bend in members_of(self.inputs))
+
+    @subdivide.setter
+    def _set_subdivide(self, subdivide: bool) -> None:
+        members = members_of(self.inputs)
+        for bend in members:
+            require_editable(bend.object)
+        for bend in members:
+            bend["Subdivide"] = subdivide
 
     @property
-    def settings_object(self) -> Any:
+    def settings_object(self) -> Object:
         """The object that has the settings, and that `data_path` starts from."""
         return self.inputs.object
 
     @property
-    def objects(self) -> list[Any]:
+    def objects(self) -> list[Object]:
         """Everything that these settings bend."""
-        leader = self.settings_object
-        require_object(leader)
-        return ([] if is_holder(leader) else [leader]) + followers_of(leader)
-
-    @property
-    def subdivide(self) -> bool:
-        """Each object of a piece has its own. This reads true if any has it, and sets them all."""
-        return any(Inputs(obj, BEND)["Subdivide"] for obj in self.objects)
-
-    @subdivide.setter
-    def subdivide(self, subdivide: bool) -> None:
-        objects = self.objects
-        for obj in objects:
-            require_editable(obj)
-        for obj in objects:
-            Inputs(obj, BEND)["Subdivide"] = subdivide
+        return [bend.object for bend in members_of(self.inputs)]
 
     @property
     def warnings(self) -> list[str]:
         """What is suspect about the shape, as of Blender's last update."""
-        modifiers = (find_modifier(obj, BEND) for obj in self.objects)
-        return sorted({warning.message for modifier in modifiers for warning in modifier.node_warnings})
+        return sorted(
+            {each.message for bend in members_of(self.inputs) for each in bend.modifier.node_warnings}
+        )
+
+    def wrap_around(self, target: Object, offset: float | None = None) -> None:
+        """Lay it on a round object, at its present height and side. By default 0.5 mm above the surface."""
+        wrap_around(self.inputs, target, offset)
 
     def remove(self) -> None:
-        remove_bend(self.object)
+        remove_bend(self._own)
 
 
-def remove_bend(obj: Any) -> None:
-    """From a piece's parent, the whole piece's. From one of its children, only that child's."""
-    require_object(obj)
-    leader = None if is_follower(obj) else require_leader(obj)
-    modifiers = {
-        part: find_modifier(part, BEND) for part in ([*followers_of(leader), leader] if leader else [obj])
-    }
-    for part, modifier in modifiers.items():
-        require_removable(part, modifier)
-    for part, modifier in modifiers.items():
-        remove_modifier(part, modifier)
-    if leader and is_holder(leader):
-        remove_helper(leader)
+def remove_bend(bend: Inputs) -> None:
+    """A leader's goes from the whole piece. A follower's goes from that object alone."""
+    is_leader = not link_of(bend)
+    bends = [*followers_of(bend), bend] if is_leader else [bend]
+    for each in bends:
+        require_removable(each)
+    if is_leader:
+        unmark_middle(bend)
+    for each in bends:
+        remove_modifier(each)
+    if is_holder(bend.object) and not bends_on(bend.object):
+        remove_helper(bend.object)
 
 
-def is_bent(obj: Any) -> bool:
-    return obj is not None and bool(find_modifier(obj, BEND) or leader_of(obj))
+def is_bent(obj: Object | None) -> bool:
+    return obj is not None and bool(bends_of(obj))

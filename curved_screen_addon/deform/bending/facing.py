@@ -1,12 +1,11 @@
 """Which way a shape faces."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Mesh, Object
 
 from ...core.arrays import Array
 from ...core.errors import checked_choice
-from ...host.meshes import vectors
+from ...host.meshes import read, vectors
 from ..groups.ports import FACINGS
 
 # Sizes this close count as equal.
@@ -18,7 +17,7 @@ def checked_facing(facing: object, *others: str) -> str:
     return checked_choice("Facing", spelled, (*others, *FACINGS))
 
 
-def natural_facing(root: Any, members: list[Any]) -> str:
+def natural_facing(root: Object, members: list[Object]) -> str:
     """Across the thinnest side, and toward the front if there is one. The objects are evaluated ones."""
     scale = np.diag([*np.abs(root.matrix_world.to_scale()), 1])
     to_root = scale @ np.array(root.matrix_world.inverted_safe())
@@ -40,18 +39,17 @@ def natural_facing(root: Any, members: list[Any]) -> str:
     return ("" if is_positive else "-") + "XYZ"[axis]
 
 
-def _is_lettering(obj: Any) -> bool:
+def _is_lettering(obj: Object) -> bool:
     return bool(obj.type == "FONT" or (obj.type == "CURVE" and obj.original.data.dimensions == "2D"))
 
 
-def _front(obj: Any) -> Array:
+def _front(obj: Object) -> Array:
     """The mean normal: of length 1 for a sheet, and 0 for a closed shape."""
     if _is_lettering(obj):
         return np.array([0.0, 0.0, 1.0])
-    if obj.type != "MESH":
+    if not isinstance(obj.data, Mesh):
         return np.zeros(3)
-    areas = np.empty(len(obj.data.polygons), np.float32)
-    obj.data.polygons.foreach_get("area", areas)
+    areas = read(obj.data.polygons, "area")
     return np.asarray(areas @ vectors(obj.data.polygon_normals, "vector") / (areas.sum() or 1))
 
 

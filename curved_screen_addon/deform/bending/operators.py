@@ -1,98 +1,124 @@
-"""Bend Object and Remove Bend."""
-
-from typing import Any
+"""Bend Object, Wrap Around and Remove Bend."""
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from bpy.types import Object
 
+from ...core.errors import CurvedScreenError
 from ...host import ui
-from ...host.family import children_by_parent, topmost
-from ..groups.ports import RADIUS, TOLERANCE, VERTICAL_RADIUS
-from .bend import Plan, carry_out, plan
-from .facade import is_bent, remove_bend
-from .piece import is_follower, is_holder
+from ...host.context import Context
+from ...host.family import topmost
+from ...host.scene import metres_per_unit
+from ...nodes.fields import given, takes
+from ...screen.model import is_screen
+from ..deformable import DEFORMABLE
+from ..groups.ports import FACING
+from ..readers import tools_among
+from .bend import carry_out, plan
+from .drawn import active_index
+from .facade import ANGLE, Bend, is_bent, remove_bend
+from .piece import bends_of, is_follower, is_holder, leader_of
+from .wrapping import OFFSET
 
-_FACINGS = [
-    ("AUTO", "Automatic", "Across the shape's thinnest side"),
-    *(
-        (axis, axis, f"The object's own {axis} axis points at the viewer")
-        for axis in ("-Y", "Y", "-X", "X", "-Z", "Z")
-    ),
-]
-_LENGTHS = {"radius": RADIUS, "radius_vertical": VERTICAL_RADIUS, "tolerance": TOLERANCE}
-
-
-def _length(name: str, **options: Any) -> Any:
-    port = _LENGTHS[name]
-    return FloatProperty(
-        name=port.name,
-        description=port.description,
-        default=port.default,
-        subtype="DISTANCE",
-        options={"SKIP_SAVE"},
-        **options,
-    )
+_FACINGS = [("AUTO", "Automatic", "Across the shape's thinnest side"), *(each[:3] for each in FACING.choices)]
+_SETTINGS = [name for name in Bend.settings() if name not in ("facing", "subdivide", "steady")]
 
 
+@takes(Bend, *_SETTINGS, options={"SKIP_SAVE"})
 class CURVED_SCREEN_OT_bend(ui.Operator):
-    """Bend the selected objects round a circle, each with its children as one piece"""
+    """Bend the selected objects and their children round one circle"""
 
     bl_idname = "curved_screen.bend"
     bl_label = "Bend Object"
 
-    radius: _length("radius")
-    radius_vertical: _length("radius_vertical")
-    facing: EnumProperty(
-        name="Facing", description="Which way the object faces", items=_FACINGS, options={"SKIP_SAVE"}
-    )
-    tolerance: _length("tolerance", soft_min=1e-5, step=0.01, precision=4)
-    children: BoolProperty(
-        name="Children", description="Bend children with their parent, as one piece", default=True
+    facing: EnumProperty(name="Facing", description=FACING.description, items=_FACINGS, options={"SKIP_SAVE"})
+    children: BoolProperty(name="Children", description="Bend children with their parent", default=True)
+    another: BoolProperty(
+        name="Another", description="Add a bend that works on the result of the others", options={"SKIP_SAVE"}
     )
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def obstacle(cls, context: Context) -> str | None:
         return None if context.selected_objects else "Select a mesh, text or curve, or a parent of some"
 
-    def run(self, context: Any) -> None:
-        given = {
-            port.name: getattr(self, name)
-            for name, port in _LENGTHS.items()
-            if self.properties.is_property_set(name)
-        }
-        objects = topmost(context.selected_objects) if self.children else context.selected_objects
-        family = children_by_parent()
-        # Planning first spares Blender an update for each object.
-        plans: dict[Any, Plan] = {}
+    def run(self, context: Context) -> None:
+        settings = given(self, Bend)
+        objects = _leader_first(context.selected_objects, context.object, self.children)
+        is_first_click = "radius" not in settings and (self.another or not leader_of(objects[0]))
+        if is_first_click:
+            settings.setdefault("center", "MIDDLE")
+        bend = carry_out(plan(objects, settings, self.children, self.another, ANGLE.default))
+        self.warn(bend.skipped)
+        # Adjust Last Operation shows the values in use.
+        for name in ("center", "arch", "tolerance", "radius_vertical"):
+            setattr(self, name, getattr(bend, name))
 
-        def add_plan(obj: Any) -> None:
-            planned = plan(obj, given, self.facing, self.children, family)
-            plans[planned.root] = planned
+    def draw(self, _: object) -> None:
+        self.layout.use_property_split = True
+        curve = "radius" if self.properties.is_property_set("radius") else "angle"
+        for name in (curve, "radius_vertical", "arch", "center", "facing", "children"):
+            self.layout.prop(self, name)
 
-        self.run_on_each(objects, add_plan)
-        bends = [carry_out(planned) for planned in plans.values()]
-        if skipped := [message for bend in bends for message in bend.skipped]:
-            self.report({"WARNING"}, "; ".join(skipped))
-        # Adjust Last Operation shows the values in use: the defaults follow the scene's unit scale.
-        for name in _LENGTHS:
-            setattr(self, name, getattr(bends[0], name))
+
+def _leader_first(selected: list[Object], active: Object | None, with_children: bool) -> list[Object]:
+    """One that is bent already leads, or else the active one. No cutter does, nor what has no geometry."""
+    objects = topmost(selected) if with_children else selected
+    tools = tools_among(objects)
+
+    def rank(obj: Object) -> tuple[bool, ...]:
+        is_unfit = obj in tools or is_screen(obj) or not (obj.type in DEFORMABLE or obj.children)
+        return is_unfit, not leader_of(obj), obj != active
+
+    return sorted(objects, key=rank)
+
+
+class CURVED_SCREEN_OT_wrap_around(ui.Operator):
+    """Lay the selected label on the active object, which must be round at the label's height"""
+
+    bl_idname = "curved_screen.wrap_around"
+    bl_label = "Wrap Around"
+
+    offset: FloatProperty(
+        name=OFFSET.name, description=OFFSET.description, default=OFFSET.default, soft_min=0,
+        subtype="DISTANCE", step=0.01, precision=4, options={"SKIP_SAVE"},
+    )  # fmt: skip
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        is_ready = context.object in context.selected_objects and len(context.selected_objects) > 1
+        return None if is_ready else "Select a label, then Shift-click a round object"
+
+    def run(self, context: Context) -> None:
+        assert context.object
+        if not self.properties.is_property_set("offset"):
+            self.offset = OFFSET.default / metres_per_unit()
+        parts = _leader_first([obj for obj in context.selected_objects if obj != context.object], None, True)
+        if leader_of(parts[0]):
+            Bend(parts[0]).wrap_around(context.object, self.offset)
+            return
+        bend = carry_out(plan(parts, {"radius": 0}, with_children=True, another=False))
+        try:
+            bend.wrap_around(context.object, self.offset)
+        except CurvedScreenError:
+            bend.remove()
+            raise
+        self.warn(bend.skipped)
 
 
 class CURVED_SCREEN_OT_bend_remove(ui.Operator):
-    """Make the selected objects flat again. On a parent, its whole piece"""
+    """Make the selected objects flat again. On the object that leads a bend, all that follow it"""
 
     bl_idname = "curved_screen.bend_remove"
     bl_label = "Remove Bend"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
-        return None if any(map(is_bent, _chosen(context))) else "Select a bent object"
+    def obstacle(cls, context: Context) -> str | None:
+        return None if _bent(context) else "Select a bent object"
 
-    def run(self, context: Any) -> None:
-        bent = [obj for obj in _chosen(context) if is_bent(obj)]
-        # A parent takes its children's bends and its helper with it, so it goes last.
-        bent.sort(key=lambda obj: (not is_follower(obj), not is_holder(obj)))
-        self.run_on_each(bent, lambda obj: remove_bend(obj) if is_bent(obj) else None)
+    def run(self, context: Context) -> None:
+        # A leader takes its followers' bends and its helpers with it, so it goes last.
+        bent = sorted(_bent(context), key=lambda obj: (not is_follower(obj), not is_holder(obj)))
+        self.run_on_each(bent, lambda obj: is_bent(obj) and remove_bend(bends_of(obj)[active_index(obj)]))
 
 
-def _chosen(context: Any) -> list[Any]:
-    return list(context.selected_objects or filter(None, [context.object]))
+def _bent(context: Context) -> list[Object]:
+    return [obj for obj in context.selected_objects or [context.object] if obj and is_bent(obj)]

@@ -1,17 +1,22 @@
 """The Bend panel."""
 
-from typing import Any
+from bpy.types import Object, UILayout
 
 from ...host import ui
+from ...host.context import Context
 from ...host.family import descendants
 from ...host.scene import HELPER
-from ...nodes.modifier import Inputs, find_modifier
+from ...nodes.fields import Fields
+from ...nodes.modifier import find_modifier
 from ...screen.model import is_screen
-from ..deformable import DEFORMABLE, advice, is_deformed
+from ..deformable import DEFORMABLE, is_deformed
 from ..groups.attach import BENT
-from ..groups.bend import BEND
-from .facade import Bend, is_bent
-from .piece import leader_of, root_of
+from ..readers import carried_among, sources_of, tools_among
+from .drawn import DrawnBend, active_bend, active_index
+from .facade import is_bent
+from .piece import bends_of, bends_on, root_of
+
+FIELDS = Fields("curved_screen_bend", DrawnBend, active_bend)
 
 
 class CURVED_SCREEN_PT_bend(ui.Panel):
@@ -19,62 +24,91 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
     bl_order = 20
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def applies(cls, context: Context) -> bool:
         """Screens and their attachments have a panel of their own."""
         obj = context.object
-        return not obj or is_bent(obj) or not (is_screen(obj) or find_modifier(obj, BENT))
+        if not obj or is_bent(obj):
+            return True
+        is_taken = is_screen(obj) or find_modifier(obj, BENT) or obj.get(HELPER)
+        return not is_taken and (obj.type in DEFORMABLE or bool(obj.children))
 
-    def fill(self, context: Any, layout: Any) -> None:
-        obj = context.object
-        if not obj or not leader_of(obj):
-            if is_bent(obj):
-                ui.paragraph(context, layout, "The bend that this object followed has been deleted.", "ERROR")
-                layout.operator("curved_screen.bend_remove", icon="X")
-            elif not context.selected_objects:
-                ui.paragraph(
-                    context, layout, "Select a mesh, text or curve, or a parent of some, to bend it."
-                )
-            layout.operator("curved_screen.bend", icon="MOD_SIMPLEDEFORM")
+    def fill(self, context: Context, layout: UILayout) -> None:
+        obj, bend = context.object, active_bend(context)
+        if not (obj and bend):
+            _offer(context, layout)
             return
-        bend = Bend(obj)
-        root = root_of(bend.settings_object)
+        root, bends = root_of(bend.settings_object), bends_of(obj)
         if root != obj:
             ui.paragraph(context, layout, f'Bent as part of "{root.name}"', "LINKED")
-        column = layout.column()
-        for name, text in (
-            ("Radius", None),
-            ("Vertical Radius", "Vertical"),
-            ("Amount", None),
-            ("Facing", None),
-            ("Keep Radius", None),
-        ):
-            bend.inputs.draw(column, name, text)
-        for message in (*bend.warnings, *advice(obj, BEND)):
+        if len(bends) > 1:
+            row = layout.row(align=True)
+            row.use_property_split = False
+            for each in bends:
+                row.prop(each.modifier, "is_active", text=f"Bend {each.place + 1}", toggle=True)
+        FIELDS.draw(layout, "radius", "angle")
+        FIELDS.draw(layout, "amount")
+        for message in bend.warnings:
             ui.paragraph(context, layout, message, "ERROR")
-        if any(map(_is_waiting, descendants(root))):
-            button = layout.operator("curved_screen.bend", text="Bend New Children", icon="FILE_REFRESH")
-            button.children = True
         column = layout.column(align=True)
-        column.operator("curved_screen.bake", icon="MESH_DATA")
+        if _has_new_children(root):
+            column.operator(
+                "curved_screen.bend", text="Bend New Children", icon="FILE_REFRESH"
+            ).children = True
         column.operator("curved_screen.bend_remove", icon="X")
 
 
-def _is_waiting(child: Any) -> bool:
-    return child.type in DEFORMABLE and not (is_deformed(child) or is_screen(child) or child.get(HELPER))
+def _offer(context: Context, layout: UILayout) -> None:
+    if is_bent(context.object):
+        ui.paragraph(context, layout, "The bend that this object followed has been deleted.", "ERROR")
+        layout.operator("curved_screen.bend_remove", icon="X")
+    elif not context.selected_objects:
+        ui.paragraph(context, layout, "Select a mesh, text or curve, or a parent of some, to bend it.")
+    column = layout.column(align=True)
+    column.operator("curved_screen.bend", icon="MOD_SIMPLEDEFORM")
+    column.operator("curved_screen.wrap_around", icon="MESH_CYLINDER")
 
 
-class CURVED_SCREEN_PT_bend_division(ui.Panel):
-    bl_label = "Division"
+def _has_new_children(root: Object) -> bool:
+    family = [root, *descendants(root)]
+    flat = [obj for obj in family[1:] if obj.type in DEFORMABLE and not is_deformed(obj)]
+    waiting = {obj for obj in flat if not (is_screen(obj) or obj.get(HELPER))}
+    return bool(waiting and waiting - tools_among(family) - carried_among(family) - sources_of(root))
+
+
+class _BendPanel(ui.Panel):
     bl_parent_id = "CURVED_SCREEN_PT_bend"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return bool(context.object and leader_of(context.object))
+    def applies(cls, context: Context) -> bool:
+        return active_bend(context) is not None
 
-    def fill(self, context: Any, layout: Any) -> None:
-        obj, column = context.object, layout.column()
-        for name in ("Tolerance", "Max Faces"):
-            Bend(obj).inputs.draw(column, name)
-        if find_modifier(obj, BEND):
-            Inputs(obj, BEND).draw(column, "Subdivide")
+
+class CURVED_SCREEN_PT_bend_shape(_BendPanel):
+    bl_label = "Shape"
+
+    def fill(self, context: Context, layout: UILayout) -> None:
+        bend = active_bend(context)
+        assert bend
+        FIELDS.draw(layout, "arch", "use_limits")
+        if bend.limits:
+            column = layout.column(align=True)
+            for end in ("Start", "End"):
+                bend.inputs.draw(column, f"Limit {end}", end)
+        FIELDS.draw(layout, "direction", "cone")
+        FIELDS.draw(layout, "radius_vertical", text="Vertical")
+        for name in ("center", "facing", "keep_radius"):
+            FIELDS.draw(layout, name)
+        layout.operator("curved_screen.bend", text="Add Another Bend", icon="ADD").another = True
+
+
+class CURVED_SCREEN_PT_bend_division(_BendPanel):
+    bl_label = "Division"
+    bl_order = 1
+
+    def fill(self, context: Context, layout: UILayout) -> None:
+        assert context.object
+        FIELDS.draw(layout, "tolerance", "max_angle", "max_faces")
+        FIELDS.draw(layout, "steady")
+        if bends := bends_on(context.object):
+            bends[active_index(context.object)].draw(layout, "Subdivide")

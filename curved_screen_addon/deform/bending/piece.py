@@ -1,85 +1,118 @@
-"""A parent and its children bent as one: each has the modifier, and drivers copy one leader's settings."""
-
-from typing import Any
+"""Several objects bent as one: each has the modifier, and drivers copy one leader's settings."""
 
 import bpy
+from bpy.types import DriverTarget, Object
 
 from ...core.errors import CurvedScreenError
-from ...host.family import Children, collections_of
+from ...host.drivers import Source, drive
+from ...host.family import Children
+from ...host.homes import homes_of, new_object
 from ...host.scene import HELPER
-from ...nodes.modifier import Inputs, find_modifier
+from ...nodes.modifier import Inputs, find_modifier, find_modifiers
+from ...nodes.port import Stored
 from ..groups.bend import BEND
 
-_SHARED = ("Radius", "Amount", "Vertical Radius", "Facing", "Keep Radius", "Tolerance", "Max Faces")
-_HOLDER = "bend settings"
+_OWN = ("Geometry", "Origin", "Middle", "Subdivide", "Keep Vertices", "Keep Generated")
+SHARED = tuple(port.name for port in BEND.inputs if port.name not in _OWN)
+HOLDER = "bend settings"
+# Each leader's settings when last seen, by session UID and data path: Apply Modifier takes them away.
+last_settings: dict[tuple[int, str], dict[str, Stored]] = {}
 
 
-def is_holder(obj: Any) -> bool:
-    return bool(obj.get(HELPER) == _HOLDER)
+def is_holder(obj: Object) -> bool:
+    return bool(obj.get(HELPER) == HOLDER)
 
 
-def add_holder(root: Any) -> Any:
+def add_holder(root: Object) -> Object:
     """An empty can't have a modifier, so a child without geometry holds its settings."""
     name = f"{root.name} Bend"
-    holder: Any = bpy.data.objects.new(name, bpy.data.meshes.new(name))
-    holder[HELPER] = _HOLDER
+    holder = new_object(name, bpy.data.meshes.new(name), homes_of(root))
+    holder[HELPER] = HOLDER
     holder.parent, holder.hide_render = root, True
-    for collection in collections_of(root):
-        collection.objects.link(holder)
     return holder
 
 
-def _driver_target(obj: Any) -> Any:
-    """Where a follower's radius comes from. None for an object that follows nothing."""
-    if obj.animation_data and find_modifier(obj, BEND):
-        curve = obj.animation_data.drivers.find(Inputs(obj, BEND).path("Radius"))
-        if curve and (variable := curve.driver.variables.get("leader")):
-            return variable.targets[0]
-    return None
+def bends_on(obj: Object) -> list[Inputs]:
+    return [Inputs(obj, BEND, place) for place in range(len(find_modifiers(obj, BEND)))]
 
 
-def is_follower(obj: Any) -> bool:
-    return _driver_target(obj) is not None
+def link_of(bend: Inputs) -> DriverTarget | None:
+    """Where a follower's radius comes from. None for a bend that follows nothing."""
+    animation = bend.object.animation_data
+    curve = animation.drivers.find(bend.path("Radius")) if animation else None
+    variable = curve.driver.variables.get("leader") if curve else None
+    return variable.targets[0] if variable else None
 
 
-def leader_of(obj: Any, children: Children | None = None) -> Any:
-    """The object whose modifier holds the settings of `obj`'s bend. None if there is none, or no more."""
-    if target := _driver_target(obj):
-        return target.id if find_modifier(target.id, BEND) and target.id.users_collection else None
-    if find_modifier(obj, BEND):
-        return obj
+def leading(bend: Inputs) -> Inputs | None:
+    """The bend that holds this one's settings: often itself. None if that has been deleted."""
+    if not (link := link_of(bend)):
+        return bend
+    if not isinstance(link.id, Object) or not link.id.users_collection:
+        return None
+    return next((each for each in bends_on(link.id) if each.path("Radius") == link.data_path), None)
+
+
+def bends_of(obj: Object, children: Children | None = None) -> list[Inputs]:
+    """Its own, or else those of its holder."""
+    if own := bends_on(obj):
+        return own
     candidates = obj.children if children is None else children[obj]
-    return next((child for child in candidates if is_holder(child) and find_modifier(child, BEND)), None)
+    return next((bends_on(each) for each in candidates if is_holder(each) and find_modifier(each, BEND)), [])
 
 
-def require_leader(obj: Any) -> Any:
-    if leader := leader_of(obj):
+def is_follower(obj: Object) -> bool:
+    return any(map(link_of, bends_on(obj)[:1]))
+
+
+def leader_of(obj: Object, children: Children | None = None) -> Object | None:
+    """The object whose modifier holds the settings of `obj`'s first bend. None if there is none, or no more."""
+    bends = bends_of(obj, children)
+    leader = leading(bends[0]) if bends else None
+    return leader.object if leader else None
+
+
+def require_leading(bend: Inputs) -> Inputs:
+    if leader := leading(bend):
         return leader
-    if is_follower(obj):
-        raise CurvedScreenError(f'The bend that "{obj.name}" followed has been deleted: bend it again')
-    raise CurvedScreenError(f'"{obj.name}" is not bent')
+    raise CurvedScreenError(f'The bend that "{bend.object.name}" followed has been deleted: bend it again')
 
 
-def root_of(leader: Any) -> Any:
+def root_of(leader: Object) -> Object:
     return (leader.parent or leader) if is_holder(leader) else leader
 
 
-def followers_of(leader: Any) -> list[Any]:
-    return [obj for obj in bpy.data.objects if (target := _driver_target(obj)) and target.id == leader]
+def origin_of(bend: Inputs) -> Object:
+    """The object in whose space it bends."""
+    origin: Object | None = bend["Origin"]
+    return origin or root_of(bend.object)
+
+
+def followers_of(leader: Inputs) -> list[Inputs]:
+    return followers_at(leader.object, leader.path("Radius"))
+
+
+def followers_at(leader: Object, path: str) -> list[Inputs]:
+    bends = (bend for obj in bpy.data.objects if obj.animation_data for bend in bends_on(obj))
+    return [bend for bend in bends if (link := link_of(bend)) and (link.id, link.data_path) == (leader, path)]
+
+
+def members_of(leader: Inputs) -> list[Inputs]:
+    """The bends that have geometry and take these settings."""
+    return ([] if is_holder(leader.object) else [leader]) + followers_of(leader)
+
+
+def remember(leader: Inputs) -> dict[str, Stored]:
+    values = dict(zip(SHARED, leader.read(*SHARED), strict=True))
+    last_settings[leader.object.session_uid, leader.path("Radius")] = values
+    return values
 
 
 def follow(follower: Inputs, leader: Inputs) -> None:
-    """Drivers that only copy a value run with auto-run scripts off."""
-    follower.update(
-        {"Origin": root_of(leader.object), **dict(zip(_SHARED, leader.read(*_SHARED), strict=True))}
-    )
-    for name in _SHARED:
-        follower.object.driver_remove(follower.path(name))
-        curve = follower.object.driver_add(follower.path(name))
-        # Blender adds a mapping through (0, 0) and (1, 1), which rounds small values to zero.
-        curve.keyframe_points.clear()
-        curve.driver.type = "SUM"
-        variable = curve.driver.variables.new()
-        variable.name = "leader"
-        variable.targets[0].id = leader.object
-        variable.targets[0].data_path = leader.path(name)
+    origin = origin_of(leader)
+    values = {**remember(leader), "Middle": leader["Middle"]}
+    follower.update({**values, "Origin": None if origin == follower.object else origin})
+    for name, slot in zip(SHARED, leader.slots(SHARED), strict=True):
+        # A leader that is linked from an older file lacks some.
+        if slot:
+            drive(follower.object, follower.path(name), leader=Source(leader.object, leader.path(name)))

@@ -45,3 +45,11 @@ def set_menu(modifier: NodesModifier, identifier: str, name: str) -> None:
 
 def _menu(modifier: Any, identifier: str) -> dict[str, int]:
     return {item[1]: item[4] for item in modifier.id_properties_ui(identifier).as_dict()["items"]}
+
+
+def input_values(modifier: Any) -> list[object]:
+    items = modifier.node_group.interface.items_tree if modifier.node_group else ()
+    slots = [
+        input_property(modifier, each.identifier) for each in items if getattr(each, "in_out", "") == "INPUT"
+    ]
+    return [get_input(*slot) for slot in slots if slot and (not _TYPED_MODIFIER_INPUTS or hasattr(*slot))]

@@ -1,0 +1,48 @@
+"""The middle of a bend of several objects. No object's nodes see the others, so a hidden empty marks it."""
+
+import bpy
+from bpy.types import Object
+
+from ...host.homes import homes_of, new_object
+from ...host.scene import HELPER
+from ...nodes.modifier import Inputs
+from .flat import measure
+from .piece import followers_of, origin_of
+
+MARKER = "bend middle"
+
+
+def mark_middle(leader: Inputs) -> None:
+    """As a child of the origin, it stays in place through Apply Scale and Set Origin."""
+    place = measure(leader, {"Middle": None}).middle
+    marker = leader["Middle"] or _add_marker(origin_of(leader))
+    marker.matrix_parent_inverse.identity()
+    marker.location = place
+    _point_at(leader, marker)
+
+
+def unmark_middle(leader: Inputs) -> None:
+    if marker := leader["Middle"]:
+        _point_at(leader, None)
+        if marker.get(HELPER) == MARKER and marker.parent == origin_of(leader):
+            bpy.data.objects.remove(marker)
+
+
+def copy_marker(marker: Object, origin: Object) -> Object:
+    """For a duplicate that was made without its hidden marker."""
+    copy = _add_marker(origin)
+    copy.matrix_parent_inverse, copy.matrix_basis = marker.matrix_parent_inverse, marker.matrix_basis
+    return copy
+
+
+def _add_marker(origin: Object) -> Object:
+    marker = new_object(f"{origin.name} Middle", None, homes_of(origin))
+    marker[HELPER] = MARKER
+    marker.parent = origin
+    marker.hide_viewport = marker.hide_render = True
+    return marker
+
+
+def _point_at(leader: Inputs, marker: Object | None) -> None:
+    for bend in (leader, *followers_of(leader)):
+        bend["Middle"] = marker

@@ -1,0 +1,75 @@
+"""Objects that read each other's geometry. Each must end up bent once, and without a dependency cycle."""
+
+from collections.abc import Collection, Iterable
+
+from bpy.types import BooleanModifier, Curves, Modifier, NodesModifier, Object
+
+from ..host.versions.modifiers import input_values
+from .deformable import is_deformed, is_generated, is_ours
+
+# The properties by which each type of modifier reads geometry. The first take their result from its surface.
+_FOLLOWING = {
+    "BOOLEAN": ("object",),
+    "SHRINKWRAP": ("target", "auxiliary_target"),
+    "SURFACE_DEFORM": ("target",),
+    "MESH_DEFORM": ("object",),
+    "DATA_TRANSFER": ("object",),
+}
+_READING = {
+    **_FOLLOWING,
+    "CURVE": ("object",),
+    "ARRAY": ("start_cap", "end_cap", "curve"),
+    "VERTEX_WEIGHT_PROXIMITY": ("target",),
+}
+
+
+def _read_by(modifier: Modifier) -> list[Object]:
+    if isinstance(modifier, BooleanModifier) and modifier.operand_type == "COLLECTION":
+        return list(modifier.collection.all_objects) if modifier.collection else []
+    if isinstance(modifier, NodesModifier) and not is_ours(modifier):
+        return [value for value in input_values(modifier) if isinstance(value, Object)]
+    return [found for name in _READING.get(modifier.type, ()) if (found := getattr(modifier, name))]
+
+
+def sources_of(obj: Object) -> set[Object]:
+    """The objects whose geometry goes into this one's."""
+    found = {each for modifier in obj.modifiers for each in _read_by(modifier)}
+    found |= {
+        getattr(obj.data, name, obj) or obj for name in ("bevel_object", "taper_object", "follow_curve")
+    }
+    return found - {obj}
+
+
+def needs_bent_shape(modifier: Modifier) -> bool:
+    return modifier.type in ("PARTICLE_SYSTEM", "COLLISION") or (
+        modifier.type in _FOLLOWING and any(map(is_deformed, _read_by(modifier)))
+    )
+
+
+def tools_among(objects: Collection[Object]) -> set[Object]:
+    """Cutters, paths and the like. They stay flat, so that they do their work before the bend."""
+    read = {source for obj in objects for source in sources_of(obj)}
+    unseen = {obj for obj in read if obj.hide_render or obj.display_type in ("WIRE", "BOUNDS")}
+    paths = {obj for obj in read if obj.type == "CURVE" and not (obj.data.bevel_depth or obj.data.extrude)}
+    scattered = {system.settings.instance_object for obj in objects for system in obj.particle_systems}
+    return {obj for obj in objects if obj in unseen or obj in paths or obj in scattered}
+
+
+def carrier_of(obj: Object) -> Object | None:
+    """The object whose evaluated surface places this one, which so follows its bend by itself."""
+    if obj.parent and (
+        obj.parent_type in ("VERTEX", "VERTEX_3") or obj.parent.instance_type in ("VERTS", "FACES")
+    ):
+        return obj.parent
+    if isinstance(obj.data, Curves) and is_generated(obj):
+        return obj.data.surface
+    return next((each.target for each in obj.constraints if each.type == "SHRINKWRAP" and each.enabled), None)
+
+
+def carried_among(objects: Iterable[Object]) -> set[Object]:
+    """With their descendants. Parents must come before their children."""
+    objects, carried = dict.fromkeys(objects), set[Object]()
+    for obj in objects:
+        if obj.parent in carried or carrier_of(obj) in objects:
+            carried.add(obj)
+    return carried

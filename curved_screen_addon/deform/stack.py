@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from bpy.types import Modifier, NodesModifier, Object
 
 from ..core.errors import CurvedScreenError
-from ..host.checks import require_editable
+from ..host.checks import is_local, require_editable
 from ..host.scene import metres_per_unit
 from ..host.versions.animation import fcurves
 from ..nodes.modifier import Inputs, find_modifiers
@@ -13,6 +13,7 @@ from ..nodes.tree import TreeSpec
 from .deformable import is_ours
 from .groups.ports import TOLERANCE
 from .readers import needs_bent_shape
+from .textures import keep_generated
 
 
 def add_modifier(obj: Object, spec: TreeSpec, values: Mapping[str, object]) -> Inputs:
@@ -47,10 +48,10 @@ def require_removable(inputs: Inputs) -> None:
 def remove_modifier(inputs: Inputs) -> None:
     """With its drivers and keyframes, which would otherwise take hold of the next modifier of that name."""
     obj, modifier = inputs.object, inputs.modifier
-    if inputs["Keep Generated"]:
-        obj.add_rest_position_attribute = False
     _remove_animation(obj, modifier)
     obj.modifiers.remove(modifier)
+    if is_local(obj):
+        keep_generated(obj)
 
 
 def _remove_animation(obj: Object, modifier: Modifier) -> None:

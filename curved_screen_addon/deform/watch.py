@@ -19,6 +19,7 @@ from .deformable import deformers, is_deformed, is_ours, needs_subdividing
 from .groups.attach import ANCHOR, BENT
 from .groups.bend import BEND
 from .stack import put_in_order
+from .textures import has_starter, keep_generated
 from .upkeep import keep_up
 
 _busy = threading.Lock()
@@ -76,7 +77,11 @@ def _changed(depsgraph: Depsgraph) -> list[Object]:
 
 def _settle(objects: Iterable[Object]) -> None:
     mender = Mender()
-    for obj in [obj for obj in objects if obj.modifiers and is_local(obj) and is_deformed(obj)]:
+    for obj in [obj for obj in objects if obj.modifiers and is_local(obj)]:
+        if not is_deformed(obj):
+            if has_starter(obj):
+                keep_generated(obj)
+            continue
         free_sources(obj)
         put_in_order(obj)
         has_data = needs_subdividing(obj)

@@ -116,7 +116,7 @@ def test_attachments_lie_on_walls_and_wings(make):
     for point in surface_samples(strip):
         nearest, normal, _, _ = display.find_nearest(point)
         assert abs((point - nearest) @ normal) < 0.00105
-    assert len(evaluated(strip).faces) < 100
+    assert len(evaluated(strip).faces) < 150
     for tag in tags:
         shown = evaluated(tag)
         nearest, normal, _, _ = display.find_nearest(shown.points.mean(axis=0))

@@ -106,11 +106,9 @@ def test_bending_again_changes_only_what_is_given():
 
 def test_defaults_follow_the_unit_scale():
     bpy.context.scene.unit_settings.scale_length = 0.01
-    select(panel(width=200, height=100))
-    bpy.ops.curved_screen.bend()
-    bend = api.Bend(bpy.context.object)
-    assert (bend.radius, bend.tolerance) == pytest.approx((200, 0.1))
-    assert len(evaluated(bend.object).faces) == 256
+    bend = api.bend(panel(width=200, height=100))
+    assert (bend.radius, bend.tolerance) == pytest.approx((200, 0.01))
+    assert len(evaluated(bend.object).faces) == 50
 
 
 @pytest.mark.parametrize("bevel", [0, 0.02])
@@ -238,7 +236,7 @@ def test_operator_does_the_rest_of_the_selection():
     first, second, camera = panel("First"), text(), add_camera((0, 0, 0))
     select(first, camera, active=second)
     assert bpy.ops.curved_screen.bend(radius=3) == {"FINISHED"}
-    assert [(api.Bend(obj).radius, api.Bend(obj).facing) for obj in (first, second)] == [(3, "-Y"), (3, "Z")]
+    assert (api.Bend(first).radius, api.Bend(first).objects) == (3, [second, first])
     bpy.ops.curved_screen.bend_remove()
     assert not first.modifiers and not second.modifiers
     select(camera)

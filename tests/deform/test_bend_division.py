@@ -87,7 +87,7 @@ def test_surface_is_within_tolerance_and_whole(shape, radii, subdivide):
 def test_slicing_adds_few_faces_and_leaves_the_source(shape):
     obj = SHAPES[shape]()
     before = evaluated(obj)
-    api.bend(obj)
+    api.bend(obj, tolerance=0.001)
     assert len(before.faces) < len(evaluated(obj).faces) < 3 * len(before.faces) + 500
     assert not shown_mesh(obj).color_attributes
     api.Bend(obj).remove()

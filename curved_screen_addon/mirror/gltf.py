@@ -41,8 +41,16 @@ class MirrorExtension:
     def vtree_before_filter_hook(self, tree: Tree, settings: dict[str, object]) -> None:
         # Our own walk follows parents, whichever collections they are in.
         by_collection, settings[_BY_COLLECTION] = settings[_BY_COLLECTION], False
+        lost = set()
+        for node in list(tree.nodes.values()):
+            if node.uuid in tree.nodes and _role(node) == "holder":
+                lost |= {each.blender_object for each in _below(tree, node) if not _role(each)}
+                _prune(tree, node)
+        # Blender 4 lists an object only under its first collection, which can be one of ours.
         for uuid in list(tree.roots):
-            _mend(tree, uuid)
+            _mend(tree, uuid, lost)
+        for obj in lost:
+            tree.recursive_node_traverse(obj, None, None, Matrix(), False, defaultdict(list))
         settings[_BY_COLLECTION] = by_collection
 
     def gather_tree_filter_tag_hook(self, tree: Tree, settings: dict[str, object]) -> None:
@@ -73,15 +81,15 @@ def _prune(tree: Tree, node: Node) -> None:
     node.children = []
 
 
-def _mend(tree: Tree, uuid: str) -> None:
+def _mend(tree: Tree, uuid: str, lost: set[Object | None]) -> None:
     node = tree.nodes[uuid]
-    if role := _role(node):
-        if role != "folder":
-            _prune(tree, node)
-        if role == "copy":
-            _fill(tree, node)
+    lost.discard(node.blender_object)
+    if (role := _role(node)) not in (None, "folder"):
+        _prune(tree, node)
+    if role == "copy":
+        _fill(tree, node)
     for child in node.children:
-        _mend(tree, child)
+        _mend(tree, child, set() if role == "copy" else lost)
 
 
 def _fill(tree: Tree, node: Node) -> None:

@@ -68,7 +68,7 @@ def _fixed(source: Material, turn: float) -> Material:
     assert material
     _set_turning(material, False)
     if (node := color_node(material)) and node.type == "RGB":
-        material.diffuse_color = _turned(node.outputs[0].default_value, turn)  # type: ignore[attr-defined]
+        material.diffuse_color = _turned(node.outputs[0].default_value, turn)  # type: ignore[attr-defined, assignment]
         node.outputs[0].default_value = material.diffuse_color  # type: ignore[attr-defined]
     del material[TAKES_HUE]
     return material

@@ -1,7 +1,7 @@
 """File > Import, drag and drop, and the buttons of the Imported Sketch panel."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
@@ -65,7 +65,7 @@ class CURVED_SCREEN_OT_import_tilt(ui.Operator):
         roots: list[Object] = []
         self.run_on_each(
             picked or [self.filepath or self.directory],
-            lambda path: roots.extend(import_tilt([path], *options)),  # type: ignore[arg-type],
+            lambda path: roots.append(cast(Object, import_tilt(path, *options))),
         )
         # An edit mode's undo step wouldn't hold the new objects.
         ui.leave_mode(context)

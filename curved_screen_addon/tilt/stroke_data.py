@@ -76,7 +76,7 @@ def _colors(part: Part) -> Array:
     """In the file's working color space."""
     primaries = [Color(each).from_rec709_linear_to_scene_linear()[:] for each in np.eye(3).tolist()]
     colors = part.strokes.colors[part.chosen]
-    return np.column_stack([colors[:, :3] @ np.array(primaries), colors[:, 3]])
+    return np.column_stack([colors[:, :3] @ np.round(primaries, 4), colors[:, 3]])
 
 
 def _turn(part: Part) -> Array:

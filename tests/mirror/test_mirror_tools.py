@@ -152,7 +152,7 @@ def test_hue_turns_from_copy_to_copy_and_in_the_bake(make, tmp_path):
     api.mirror_children(parent, group="p1", repeat=(4, 1), hue_shift=0.8)
 
     def hues():
-        return [colorsys.rgb_to_hsv(*color[:3])[0] for color in front_row(tmp_path, 6)[1:5]]
+        return [round(colorsys.rgb_to_hsv(*color[:3])[0], 3) % 1 for color in front_row(tmp_path, 6)[1:5]]
 
     live = hues()
     assert live == pytest.approx([0.2, 0, 0.4, 0.6], abs=0.01)

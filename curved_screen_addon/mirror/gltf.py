@@ -5,6 +5,7 @@ By itself it reaches an instanced child only through its topmost parent, and the
 
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import islice
 from typing import Protocol
 
 from bpy.types import Object
@@ -41,16 +42,14 @@ class MirrorExtension:
     def vtree_before_filter_hook(self, tree: Tree, settings: dict[str, object]) -> None:
         # Our own walk follows parents, whichever collections they are in.
         by_collection, settings[_BY_COLLECTION] = settings[_BY_COLLECTION], False
-        lost = set()
+        listed = {node.blender_object for node in tree.nodes.values() if _role(node) in (None, "copy")}
         for node in list(tree.nodes.values()):
-            if node.uuid in tree.nodes and _role(node) == "holder":
-                lost |= {each.blender_object for each in _below(tree, node) if not _role(each)}
+            if node.uuid in tree.nodes and _role(node) not in (None, "folder"):
                 _prune(tree, node)
-        # Blender 4 lists an object only under its first collection, which can be one of ours.
-        for uuid in list(tree.roots):
-            _mend(tree, uuid, lost)
-        for obj in lost:
-            tree.recursive_node_traverse(obj, None, None, Matrix(), False, defaultdict(list))
+        if by_collection:
+            _restore(tree, {obj for obj in listed if isinstance(obj, Object)})
+        for uuid in tree.roots:
+            _mend(tree, uuid)
         settings[_BY_COLLECTION] = by_collection
 
     def gather_tree_filter_tag_hook(self, tree: Tree, settings: dict[str, object]) -> None:
@@ -81,15 +80,22 @@ def _prune(tree: Tree, node: Node) -> None:
     node.children = []
 
 
-def _mend(tree: Tree, uuid: str, lost: set[Object | None]) -> None:
+def _restore(tree: Tree, objects: set[Object]) -> None:
+    """Blender 4 lists an object only under its first collection, which can be one of ours."""
+    uuids = {node.blender_object: node.uuid for node in tree.nodes.values()}
+    for obj in sorted(objects - uuids.keys(), key=lambda obj: len(ancestors(obj))):
+        count, above = len(tree.nodes), uuids.get(obj.parent) if obj.parent else None
+        tree.recursive_node_traverse(obj, None, above, Matrix(), False, defaultdict(list))
+        *_, uuids[obj] = islice(reversed(tree.nodes), len(tree.nodes) - count)
+
+
+def _mend(tree: Tree, uuid: str) -> None:
     node = tree.nodes[uuid]
-    lost.discard(node.blender_object)
-    if (role := _role(node)) not in (None, "folder"):
+    if _role(node) == "copy":
         _prune(tree, node)
-    if role == "copy":
         _fill(tree, node)
     for child in node.children:
-        _mend(tree, child, set() if role == "copy" else lost)
+        _mend(tree, child)
 
 
 def _fill(tree: Tree, node: Node) -> None:

@@ -97,6 +97,9 @@ class CURVED_SCREEN_PT_mirror(_InMirror):
         if outsiders(context):
             layout.operator("curved_screen.mirror_add", icon="ADD")
         _draw_new_stroke(layout, "New Stroke")
+        # On a screen or a bent child, the operator would bake that instead of the mirror.
+        if obj == parent or not _has_own_panel(obj):
+            layout.operator("curved_screen.bake", icon="MESH_DATA")
         if obj == parent:
             layout.operator("curved_screen.mirror_remove", icon="X")
 
@@ -126,8 +129,7 @@ class CURVED_SCREEN_PT_mirror_start(ui.Panel):
         obj = context.object
         if not obj or mirror_parent_of(obj):
             return not obj
-        trees = (getattr(modifier, "node_group", None) for modifier in obj.modifiers)
-        return not any(tree and has(tree, KIND) for tree in trees) or bool(obj.children)
+        return not _has_own_panel(obj) or bool(obj.children)
 
     def fill(self, context: Context, layout: UILayout) -> None:
         obj = context.object
@@ -138,6 +140,11 @@ class CURVED_SCREEN_PT_mirror_start(ui.Panel):
         advice = f'Select the parent, "{above[0]}",' if above else "Select a parent"
         ui.paragraph(context, layout, f"{advice} to mirror its children, or draw a new sketch.")
         _draw_new_stroke(layout, "New Sketch")
+
+
+def _has_own_panel(obj: Object) -> bool:
+    trees = (getattr(modifier, "node_group", None) for modifier in obj.modifiers)
+    return any(tree and has(tree, KIND) for tree in trees)
 
 
 def _draw_settings(context: Context, layout: UILayout, parent: Object) -> None:

@@ -35,6 +35,7 @@ class CURVED_SCREEN_PT_sketch(ui.Panel):
                 sketch.inputs.draw(layout, name)
         if not is_editing:
             layout.operator("curved_screen.edit_strokes", icon="EDITMODE_HLT")
+            layout.operator("curved_screen.bake", icon="MESH_DATA")
         elif find_modifier(obj, STROKES):
             layout.label(text="Strokes that you draw:")
             for port in (DRAWN_COLOR, DRAWN_RADIUS):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from bpy.types import ID, Curve, Object
 
 from ..core.errors import CurvedScreenError, checked_flag
+from ..deform.bending.middle import MARKER
 from ..host.baked import BAKED, is_baked_away, retire, show_sources
 from ..host.checks import has, require_object
 from ..host.context import current
@@ -218,4 +219,8 @@ def _dissolve(family: Family, objects: list[Object]) -> list[Object]:
         if not obj.library and not mirror_parent_of(obj.parent):
             for name in (LEFT_OUT, SYMMETRIC, ADOPTED):
                 obj.pop(name, None)
-    return [each for each in family.others if has(each, HELPER) and each.modifiers and not each.rigid_body]
+    return [each for each in family.others if has(each, HELPER) and _is_spent(each)]
+
+
+def _is_spent(helper: Object) -> bool:
+    return helper[HELPER] == MARKER or bool(helper.modifiers and not helper.rigid_body)

@@ -45,7 +45,7 @@ def read_motion(
     depsgraph: Depsgraph,
 ) -> Motion:
     members = {obj for each in family.mirrors.values() for obj in each.members}
-    seated = [obj for obj in family.sources if obj != family.root and has(obj.parent, HELPER)]
+    seated = [obj for obj in family.sources if obj != family.root and obj.parent and has(obj.parent, HELPER)]
     # Constraints and simulations work in the world, and a bone or a vertex lies between a mirror and its child.
     steered = [
         obj

@@ -7,11 +7,11 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ..core.errors import CurvedScreenError
-from ..deform.bending.piece import leader_of, root_of
+from ..deform.bending.piece import bent_with, leader_of, root_of
 from ..deform.deformable import is_deformed
 from ..host.baked import BAKED_AWAY, is_baked_away
 from ..host.checks import has, require_editable
-from ..host.family import ATTACHMENT, children_by_parent, descendants
+from ..host.family import ATTACHMENT, children_by_parent, descendants, topmost
 from ..host.scene import HELPER, ancestors
 from ..mirror.hue import hues
 from ..mirror.mirror import Mirror, require_local
@@ -68,7 +68,9 @@ def whole_of(obj: Object) -> Object:
 
 def family_of(root: Object) -> Family:
     """Refuses what can't be baked."""
-    everyone = [root, *descendants(root, children_by_parent())]
+    children = children_by_parent()
+    loose = [obj for obj in bent_with(root) if root not in ancestors(obj) and obj not in ancestors(root)]
+    everyone = [obj for top in (root, *topmost(loose)) for obj in (top, *descendants(top, children))]
     # The sources of an inner bake stay hidden, unless this one takes its place.
     is_again = is_baked_away(root)
     live = [
@@ -122,5 +124,7 @@ def _mirrors(live: list[Object]) -> dict[Object, Pattern]:
 
 
 def _with_holders(objects: set[Object], root: Object) -> set[Object]:
-    between = (each for obj in objects for each in takewhile(root.__ne__, ancestors(obj)) if obj != root)
+    between = (
+        each for obj in objects if root in (above := ancestors(obj)) for each in takewhile(root.__ne__, above)
+    )
     return objects | {each for each in between if not has(each, HELPER)}

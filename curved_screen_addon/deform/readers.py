@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from bpy.types import BooleanModifier, Curves, Modifier, NodesModifier, Object
+from bpy.types import BooleanModifier, Curves, Modifier, NodesModifier, Object, SurfaceDeformModifier
 
 from ..host.versions.modifiers import input_values
 from .deformable import is_deformed, is_generated, is_ours
@@ -73,3 +73,18 @@ def carried_among(objects: Iterable[Object]) -> set[Object]:
         if obj.parent in carried or carrier_of(obj) in objects:
             carried.add(obj)
     return carried
+
+
+def release_idle_bindings(objects: Collection[Object]) -> list[str]:
+    """Switches off each Surface Deform whose target only we deform: it would hold on to the undivided faces."""
+    messages = []
+    for obj in objects:
+        for modifier in (each for each in obj.modifiers if isinstance(each, SurfaceDeformModifier)):
+            target = modifier.target
+            is_still = (
+                target in objects and not target.data.shape_keys and all(map(is_ours, target.modifiers))
+            )
+            if is_still and modifier.show_render:
+                modifier.show_viewport = modifier.show_render = False
+                messages.append(f'"{modifier.name}" of "{obj.name}" is switched off: the bend does its work')
+    return messages

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..core.bend import FLAT
+from ..host.checks import is_local
 from ..host.versions.animation import fcurves
 from ..nodes.modifier import Inputs
 from .textures import keep_generated
@@ -10,9 +11,13 @@ from .textures import keep_generated
 
 def keep_up(inputs: Inputs) -> None:
     obj = inputs.object
-    inputs.update(
-        {"Keep Generated": keep_generated(obj), "Keep Vertices": obj.instance_type in ("VERTS", "FACES")}
-    )
+    is_combed = any(system.is_edited for system in obj.particle_systems)
+    is_carrier = is_combed or obj.instance_type in ("VERTS", "FACES")
+    inputs.update({"Keep Generated": keep_generated(obj), "Keep Vertices": is_carrier})
+    for settings in (system.settings for system in obj.particle_systems if not system.is_edited):
+        # Otherwise particles look for the faces from before the division.
+        if not settings.use_modifier_stack and is_local(settings):
+            settings.use_modifier_stack = True
 
 
 def keyed_values(inputs: Inputs, *names: str) -> list[float]:

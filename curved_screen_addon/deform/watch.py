@@ -1,7 +1,8 @@
 """After each edit, settles the bent and attached objects that it has touched. A new frame is no edit."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import bpy
 from bpy.types import Depsgraph, Material, Object, Scene
@@ -22,17 +23,27 @@ from .stack import put_in_order
 from .textures import has_starter, keep_generated
 from .upkeep import keep_up
 
-_busy = threading.Lock()
+_pauses: list[None] = []
 # The session UIDs of objects that had vertex data when last seen. Their users may have turned Subdivide off.
 _with_vertex_data: set[int] = set()
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """For changes that will be taken back."""
+    _pauses.append(None)
+    try:
+        yield
+    finally:
+        _pauses.pop()
 
 
 @on("depsgraph_update_post")
 def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
     # Renders and exports evaluate in threads of their own, where nothing may be changed.
     is_edit = depsgraph.mode == "VIEWPORT" and threading.current_thread() is threading.main_thread()
-    if is_edit and not _busy.locked() and _is_used():
-        with _busy:
+    if is_edit and not _pauses and _is_used():
+        with paused():
             has_new_objects = depsgraph.id_type_updated("COLLECTION")
             changed = _changed(depsgraph)
             drawn.forget(changed)
@@ -47,7 +58,7 @@ def _after_load(*_: object) -> None:
     for memory in (last_settings, _with_vertex_data, drawn.measured):
         memory.clear()
     if _is_used():
-        with _busy:
+        with paused():
             bent = [obj for obj in bpy.data.objects if is_local(obj) and is_deformed(obj)]
             _with_vertex_data.update(obj.session_uid for obj in bent if needs_subdividing(obj))
             for last in (obj.modifiers[-1] for obj in bent):
@@ -57,9 +68,7 @@ def _after_load(*_: object) -> None:
 
 
 def _is_used() -> bool:
-    return any(
-        tree.users and spec.describes(tree) for tree in bpy.data.node_groups for spec in (BEND, BENT, ANCHOR)
-    )
+    return any(spec.describes(tree) for tree in bpy.data.node_groups for spec in (BEND, BENT, ANCHOR))
 
 
 def _changed(depsgraph: Depsgraph) -> list[Object]:

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 from .blender import add_object, evaluated, unit, values
+from .scene import select
 
 
 def wrapped(points, radius, radius_vertical=0.0):
@@ -70,3 +71,28 @@ def surface_samples(obj):
 def farthest(points, others):
     """How far the worst of `points` is from the nearest of `others`."""
     return max(np.linalg.norm(others - point, axis=1).min() for point in points)
+
+
+def walked(points, radius, direction=0.0, cone=0.0, limits=None):
+    """With complex numbers: a pen goes straight, round the circle between the limits, and straight again."""
+    x, y, z = np.asarray(points, float).T
+    plane = (x + 1j * z) * np.exp(-1j * direction)
+    side = (y + 1j * plane.imag) * np.exp(-1j * cone * np.sign(radius))
+    low, high = limits or (-np.inf, np.inf)
+    start, end = min(max(0, low), high), plane.real.clip(low, high)
+    heading = np.exp(-1j * (end - start) / radius)
+    plan = start + 1j * radius * (heading - 1) + heading * (plane.real - end + 1j * side.real)
+    plane = (plan.real + 1j * side.imag) * np.exp(1j * direction)
+    return np.stack([plane.real, plan.imag, plane.imag], axis=-1)
+
+
+def lathe(profile, name="Round"):
+    """Of (radius, height) pairs, about Z."""
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata([(r, 0, z) for r, z in profile], [(i, i + 1) for i in range(len(profile) - 1)], [])
+    obj = add_object(name, mesh)
+    screw = obj.modifiers.new("Lathe", "SCREW")
+    screw.steps = screw.render_steps = 48
+    select(obj)
+    bpy.ops.object.modifier_apply(modifier=screw.name)
+    return obj

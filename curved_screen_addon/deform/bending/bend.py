@@ -19,7 +19,7 @@ from ..deformable import DEFORMABLE, needs_subdividing, require_deformable, requ
 from ..groups.attach import BENT
 from ..groups.bend import BEND
 from ..groups.ports import RADIUS
-from ..readers import carried_among, carrier_of, sources_of, tools_among
+from ..readers import carried_among, carrier_of, release_idle_bindings, sources_of, tools_among
 from ..stack import add_modifier, put_in_order, remove_modifier, require_removable
 from .facade import Bend
 from .facing import checked_facing, natural_facing
@@ -209,5 +209,5 @@ def carry_out(plan: BendPlan) -> Bend:
     if plan.values.get("Center") == "MIDDLE" and (is_holder(holder) or followers_of(leader)):
         mark_middle(leader)
     view = Bend(holder, leader.place)
-    view.object, view.skipped = plan.root, plan.skipped
+    view.object, view.skipped = plan.root, plan.skipped + release_idle_bindings(plan.members)
     return view

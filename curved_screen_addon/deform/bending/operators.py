@@ -7,6 +7,7 @@ from ...core.errors import CurvedScreenError
 from ...host import ui
 from ...host.context import Context
 from ...host.family import topmost
+from ...host.handles import DragOperator
 from ...host.scene import metres_per_unit
 from ...nodes.fields import given, takes
 from ...screen.model import is_screen
@@ -14,8 +15,9 @@ from ..deformable import DEFORMABLE
 from ..groups.ports import FACING
 from ..readers import tools_among
 from .bend import carry_out, plan
-from .drawn import active_index
+from .drawn import active_bend, active_index
 from .facade import ANGLE, Bend, is_bent, remove_bend
+from .handles import BendDrag
 from .piece import bends_of, is_follower, is_holder, leader_of
 from .wrapping import OFFSET
 
@@ -122,3 +124,21 @@ class CURVED_SCREEN_OT_bend_remove(ui.Operator):
 
 def _bent(context: Context) -> list[Object]:
     return [obj for obj in context.selected_objects or [context.object] if obj and is_bent(obj)]
+
+
+class CURVED_SCREEN_OT_drag_bend(DragOperator):
+    """Drag to change the curve, or where it starts or ends. Ctrl snaps, Shift is slower"""
+
+    bl_idname = "curved_screen.drag_bend"
+    bl_label = "Drag Bend"
+
+    handle: EnumProperty(items=[(name, name.title(), "") for name in ("CURVE", "START", "END")])
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return None if active_bend(context) else "Select a bent object"
+
+    def begin(self, context: Context) -> BendDrag:
+        bend = active_bend(context)
+        assert bend
+        return BendDrag(bend, self.handle)

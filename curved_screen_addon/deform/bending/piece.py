@@ -102,6 +102,12 @@ def members_of(leader: Inputs) -> list[Inputs]:
     return ([] if is_holder(leader.object) else [leader]) + followers_of(leader)
 
 
+def bent_with(root: Object) -> list[Object]:
+    """The other objects that follow its bend, wherever they are in the hierarchy."""
+    leaders = [bend for bend in bends_of(root)[:1] if not link_of(bend)]
+    return [each.object for leader in leaders for each in followers_of(leader) if each.object != root]
+
+
 def remember(leader: Inputs) -> dict[str, Stored]:
     values = dict(zip(SHARED, leader.read(*SHARED), strict=True))
     last_settings[leader.object.session_uid, leader.path("Radius")] = values

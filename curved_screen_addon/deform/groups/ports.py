@@ -101,7 +101,11 @@ STEADY = Port(
 # The add-on keeps these up to date: nodes can't see keyframes, materials or children.
 _SEEN = "Automatic"
 KEEP_VERTICES = Port(
-    "Keep Vertices", "Bool", False, "Don't divide: the vertices or faces carry instances", panel=_SEEN
+    "Keep Vertices",
+    "Bool",
+    False,
+    "Don't divide: the vertices or faces carry instances or combed hair",
+    panel=_SEEN,
 )
 KEEP_GENERATED = Port(
     "Keep Generated", "Bool", False,

@@ -11,7 +11,7 @@ from ..host.pointers import reparent
 from ..mirror.hue import turn_hue
 from .animation import copy_animation, copy_properties
 from .motion import Motion, Path
-from .placing import has_shear, moves
+from .placing import moves
 from .repeats import Repeats
 from .results import Results
 from .sources import Family, Pattern
@@ -73,11 +73,8 @@ class _Copier:
         # The path is in the space of the holder, above any empties that seat the source.
         while parent and self.results.source_of.get(parent) == source:
             before, parent = before @ parent.matrix_basis.inverted_safe(), parent.parent
-        # Keyframes hold no shear, which an unevenly scaled parent would put in the path.
-        scale = path.scale if any(map(has_shear, path.poses)) else Matrix()
-        copy.parent_type = "OBJECT"
-        copy.matrix_parent_inverse = before @ scale.inverted_safe()
-        self.results.follow(copy, [scale @ pose for pose in path.poses])
+        copy.parent_type, copy.matrix_parent_inverse = "OBJECT", before
+        self.results.follow(copy, path.poses)
         if body := copy.rigid_body:
             # A live copy is only a picture.
             body.kinematic, body.collision_collections = True, [False] * len(body.collision_collections)

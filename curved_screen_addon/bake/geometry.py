@@ -124,6 +124,8 @@ def close_tube(source: Object, mesh: ID) -> None:
         edge.smooth &= not edge.is_boundary
     rims = [vertex for vertex in edit.verts if vertex.is_boundary]
     bmesh.ops.remove_doubles(edit, verts=rims, dist=1e-6 * float(np.abs(points_of(mesh)).max(initial=0)))
+    # Or Blender would look through the file for objects that hang on its vertices.
+    mesh.clear_geometry()
     edit.to_mesh(mesh)
     edit.free()
 

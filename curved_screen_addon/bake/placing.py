@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import partial
+from itertools import permutations, product
 from typing import cast
 
 import numpy as np
@@ -14,11 +16,29 @@ from ..host.versions.animation import all_curves
 from .animation import TRANSFORMS
 
 _FLIP = Matrix.Diagonal((-1, 1, 1, 1))
+_RELABELLINGS = [
+    np.diag(signs)[list(order)] for order in permutations(range(3)) for signs in product((1, -1), repeat=3)
+]
 
 
 def has_shear(matrix: Matrix) -> bool:
     x, y, z = (column.normalized() for column in matrix.to_3x3().col)
-    return bool(max(abs(x @ y), abs(y @ z), abs(z @ x)) > 1e-5)
+    return bool(max(abs(x @ y), abs(y @ z), abs(z @ x)) > 2e-5)
+
+
+def without_shear(poses: list[Matrix]) -> tuple[list[Matrix], list[Matrix]]:
+    """Keyframes hold no shear, so each pose becomes a stretch and then a turn, for a parent and its child."""
+    stretches, turns, last = [], [], np.eye(3)
+    for pose in poses:
+        axes = np.linalg.svd(np.array(pose)[:3, :3])[2]
+        # Of the ways to name and point those axes, the one nearest to the frame before.
+        last = max(
+            (each @ axes for each in _RELABELLINGS if np.linalg.det(each @ axes) > 0),
+            key=partial(np.vdot, last),
+        )
+        turns.append(Matrix(last.tolist()).to_4x4())
+        stretches.append(pose @ turns[-1].transposed())
+    return stretches, turns
 
 
 def moves(obj: Object, channels: tuple[str, ...] = TRANSFORMS) -> bool:

@@ -41,7 +41,9 @@ def find_repeats(
     for parent, each in family.mirrors.items():
         # Also a lamp or a camera that only holds strokes.
         single = (
-            obj for obj in each.members if obj.data and not (obj in each.strokes and is_copied(obj, parent))
+            obj
+            for obj in each.members
+            if obj.data and not (obj in each.strokes and is_copied(obj, parent, lights=True))
         )
         repeats |= {(parent, obj): set(range(1, len(each.operations))) for obj in single}
     return repeats

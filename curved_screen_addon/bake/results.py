@@ -2,18 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from typing import cast
 
 import bpy
-from bpy.types import ID, Action, Curve, Mesh, Object
+from bpy.types import ID, Action, Mesh, Object
 from mathutils import Matrix
 
 from ..deform.deformable import is_deformed
-from ..host.context import current
 from ..host.drivers import Source, drive
-from ..host.evaluation import selecting
 from ..host.family import OURS
 from ..host.meshes import vectors
 from ..host.plain import forget_us
@@ -21,12 +18,12 @@ from ..host.scene import RENDER_SETTINGS
 from ..host.versions.animation import all_curves, key_as_one_clip
 from ..mirror.settings import LEFT_OUT
 from . import animation, pencil, replay
+from .convert import make_meshes
 from .geometry import Piece, close_tube, shapes_geometry
 from .motion import Path
-from .placing import has_shear, moves
+from .placing import has_shear, moves, without_shear
 from .reading import Reading
 from .shapes import Shape, key_of
-from .timeline import in_sight
 
 
 class Results:
@@ -57,7 +54,7 @@ class Results:
             replay.order_hulls(source, cast(Mesh, shapes[source].own.data))
         for source, shape in shapes.items():
             _finish_data(source, shape)
-        _make_meshes(
+        make_meshes(
             [
                 self.of[each]
                 for each, shape in shapes.items()
@@ -77,9 +74,7 @@ class Results:
         if any(map(has_shear, poses)) and not has_shear(seat.scale @ poses[0]):
             holder = self._empty(source, "Scale", holder)
             holder.matrix_basis, poses = seat.scale.inverted(), [seat.scale @ pose for pose in poses]
-        is_carried = len(poses) > 1 and (
-            moves(obj) or any(has_shear(pose @ obj.matrix_basis) for pose in poses)
-        )
+        is_carried = len(poses) > 1 and moves(obj)
         if is_carried:
             holder = self._empty(source, "Seat", holder)
             self.follow(holder, poses)
@@ -90,6 +85,14 @@ class Results:
 
     def follow(self, obj: Object, poses: list[Matrix]) -> None:
         """In place of whatever moved it."""
+        if len(poses) > 1 and any(map(has_shear, poses)):
+            carrier = self._empty(self.source_of[obj], "Shear", obj.parent)
+            carrier.matrix_parent_inverse, obj.parent = obj.matrix_parent_inverse.copy(), carrier
+            obj.matrix_parent_inverse = Matrix()
+            stretches, poses = without_shear(poses)
+            self.follow(carrier, stretches)
+        elif has_shear(poses[0]):
+            obj.matrix_parent_inverse, poses = obj.matrix_parent_inverse @ poses[0], [Matrix()]
         obj.constraints.clear()
         animation.drop_curves(
             obj, lambda path: path.startswith((*animation.TRANSFORMS, "constraints[", "rigid_body"))
@@ -231,28 +234,3 @@ def _forget_settings(obj: Object) -> None:
 
 def _needs_converting(source: Object, own: Piece) -> bool:
     return isinstance(own.data, Mesh) and source.type != "MESH"
-
-
-def _make_meshes(objects: list[Object]) -> None:
-    """Only Blender's Convert can change an object's type. It gets a stand-in for the data, which it can't harm."""
-    if not objects:
-        return
-    context = current()
-    with ExitStack() as undo:
-        for obj in objects:
-            obj.modifiers.clear()
-            obj.data = _stand_in(obj)
-        # Outside a viewport, which may be in local view.
-        undo.enter_context(context.temp_override(area=None, region=None))
-        undo.enter_context(in_sight(objects))
-        undo.enter_context(selecting(objects))
-        bpy.ops.object.convert(target="MESH")
-
-
-def _stand_in(obj: Object) -> ID:
-    if isinstance(obj.data, Curve):
-        curve = bpy.data.curves.new("Bake", obj.type)  # type: ignore[arg-type]
-        if obj.type == "FONT":
-            curve.body = "I"
-        return curve
-    return obj.data.copy()

@@ -13,6 +13,7 @@ from .scene import refresh_view_layers
 _LISTS = {each.identifier for each in bpy.types.BlendData.bl_rna.properties if each.type == "COLLECTION"}
 # Shape keys go with their mesh.
 _KINDS = sorted(_LISTS - {"all_ids", "shape_keys"})
+_MOST_VISITS = 200_000
 
 
 @contextmanager
@@ -52,9 +53,17 @@ def remove(blocks: list[ID] | set[ID]) -> None:
 
 def remove_unused(start: int, others: Iterable[ID]) -> None:
     """Of the data-blocks made since `start`, and of `others`, those that nothing uses."""
-    kinds = (getattr(bpy.data, kind) for kind in _KINDS if kind != "objects")
-    made = {block for blocks in kinds for block in blocks if block.session_uid > start}.union(others)
-    while unused := {block for block in made if not block.users}:
+    old = set(others)
+    made = {
+        block
+        for blocks in (getattr(bpy.data, kind) for kind in _KINDS if kind not in ("objects", "scenes"))
+        for block in blocks
+        if block.session_uid > start or block in old
+    }
+    # Each removal passes over every object. Where that would take long, they go when the file is saved.
+    while (
+        0 < len(unused := {block for block in made if not block.users}) * len(bpy.data.objects) < _MOST_VISITS
+    ):
         made -= unused
         remove(unused)
 

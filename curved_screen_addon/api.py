@@ -10,20 +10,20 @@ from .core.sight import Sight
 from .core.surface import Hits
 from .deform.bending.bend import bend
 from .deform.bending.facade import Bend
-from .facade.add import add_led_wall, add_screen
+from .facade.add import add_corner, add_dome, add_led_wall, add_screen, make_screen
 from .facade.screen import Screen
 from .mirror.drawing import add_sketch, add_stroke
 from .mirror.mirror import Mirror, mirror_children
 from .mirror.settings import is_mirrored
 from .screen.model import is_screen
-from .screen.wing import Wing
+from .screen.sections import Wing
 from .tilt.importing import import_tilt
 from .tilt.settings import Sketch
 
 __all__ = [
     "Bend", "CurvedScreenError", "Hits", "Mirror", "Screen", "Sight", "Sketch", "Wing",
-    "add_led_wall", "add_screen", "add_sketch", "add_stroke", "bake", "bend", "import_tilt",
-    "is_mirrored", "is_screen", "mirror_children",
+    "add_corner", "add_dome", "add_led_wall", "add_screen", "add_sketch", "add_stroke", "bake", "bend", "import_tilt",
+    "is_mirrored", "is_screen", "make_screen", "mirror_children",
 ]  # fmt: skip
 
 

@@ -1,4 +1,4 @@
-"""Where rays cross one section's surface, carried on past its edges. All is in the section's own frame."""
+"""Where rays cross one arc of a screen, carried on past its edges. All is in that arc's own frame."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -24,31 +24,23 @@ class Crossing(NamedTuple):
     normal: Vectors
 
 
-class Rays(NamedTuple):
-    """Each starts at the parameter `earliest`."""
-
-    origin: Array
-    direction: Array
-    earliest: Array
-
-
-def crossings(shape: Shape, section: Section, rays: Rays, margin: float) -> Iterator[Crossing]:
+def crossings(shape: Shape, run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
     """Each holds a ray at most once. `margin` is how far past an edge still counts as on it."""
     if shape.cabinet:
-        return _cabinets(shape.cabinet, section, rays, margin)
+        return _cabinets(shape.cabinet, run, rays, margin)
     if abs(shape.k_vertical) > FLAT:
-        return _torus(shape, section, rays.origin, rays.direction, margin)
-    return _cylinder(section, rays, margin)
+        return _torus(shape, run, rays.origin, rays.direction, margin)
+    return _cylinder(run, rays, margin)
 
 
-def _cylinder(section: Section, rays: Rays, margin: float) -> Iterator[Crossing]:
-    k = section.rate or FLAT
-    for t in _circle(section.rate, *rays.origin[:2], *rays.direction[:2]):
+def _cylinder(run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
+    k = run.rate or FLAT
+    for t in _circle(run.rate, *rays.origin[:2], *rays.direction[:2]):
         if (chosen := _worth_working(t >= rays.earliest)) is not None:
             x, y, z = rays.origin[:, chosen] + t[chosen] * rays.direction[:, chosen]
             nx, ny = -k * x, -1 - k * y
             yield Crossing(
-                chosen, t[chosen], _flat_x(section, -nx, -ny, margin), z, (nx, ny, np.zeros(len(z)))
+                chosen, t[chosen], _flat_x(run, -nx, -ny, margin), z, (nx, ny, np.zeros(len(z)))
             )
 
 
@@ -58,18 +50,18 @@ def _worth_working(is_wanted: Array) -> Array | slice | None:
     return slice(None) if count > len(is_wanted) / 2 else np.flatnonzero(is_wanted) if count else None
 
 
-def _cabinets(width: float, section: Section, rays: Rays, margin: float) -> Iterator[Crossing]:
+def _cabinets(width: float, run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
     """A cabinet is a chord of the circle through the joints: a ray that crosses it also crosses its arc."""
     (ox, oy, oz), (dx, dy, dz) = rays.origin, rays.direction
-    half_joint = (section.rate or FLAT) * width / 2
+    half_joint = (run.rate or FLAT) * width / 2
     k, outside = 2 * math.sin(half_joint) / width, width / 2 * math.tan(half_joint / 2)
-    middles = section.low + (np.arange(round((section.high - section.low) / width)) + 0.5) * width
-    centres = np.array(arc(middles - section.start, 0.0, section.rate)) * half_joint / math.tan(half_joint)
-    normals = np.array(turn(0.0, -1.0, section.rate * (middles - section.start)))
+    middles = run.low + (np.arange(round((run.high - run.low) / width)) + 0.5) * width
+    centres = np.array(arc(middles - run.start, 0.0, run.rate)) * half_joint / math.tan(half_joint)
+    normals = np.array(turn(0.0, -1.0, run.rate * (middles - run.start)))
     for t in _circle(k, ox, oy - outside, dx, dy):
-        x = _flat_x(section, k * (ox + t * dx), 1 + k * (oy - outside + t * dy), margin)
-        if (chosen := _worth_working(x <= section.high + margin)) is not None:
-            column = np.fmax(np.fmin((x[chosen] - section.low) / width, len(middles) - 1), 0).astype(int)
+        x = _flat_x(run, k * (ox + t * dx), 1 + k * (oy - outside + t * dy), margin)
+        if (chosen := _worth_working(x <= run.high + margin)) is not None:
+            column = np.fmax(np.fmin((x[chosen] - run.low) / width, len(middles) - 1), 0).astype(int)
             (cx, cy), (nx, ny) = centres.take(column, axis=1), normals.take(column, axis=1)
             px, py, ax, ay = ox[chosen] - cx, oy[chosen] - cy, dx[chosen], dy[chosen]
             t = -(px * nx + py * ny) / (ax * nx + ay * ny)
@@ -79,11 +71,11 @@ def _cabinets(width: float, section: Section, rays: Rays, margin: float) -> Iter
 
 
 def _torus(
-    shape: Shape, section: Section, origin: Array, direction: Array, margin: float
+    shape: Shape, run: Run, origin: Array, direction: Array, margin: float
 ) -> Iterator[Crossing]:
-    """The turning points of the torus's quartic separate its roots, which are then found by bisection."""
-    k, kv = section.rate or FLAT, shape.k_vertical
-    ends = _stretches(k, kv, section.high - section.low + shape.height, origin, direction)
+    """The turning points of the torus's quartic separate its roots, which are then found by birun."""
+    k, kv = run.rate or FLAT, shape.k_vertical
+    ends = _stretches(k, kv, run.high - run.low + shape.height, origin, direction)
     # A deep vertical curve passes through the horizontal one's axis, and comes out on the other side.
     deepest = arc(min(shape.height / 2, math.pi / abs(kv)), 0.0, kv)[1]
     for side in (1, -1) if 1 + k * deepest < 0 else (1,):
@@ -97,13 +89,13 @@ def _torus(
 
         def off_surface(t: Array, ray: Array) -> Array:
             _, _, y, z = profile(t, ray)
-            return kv * (y * y + z * z) + 2 * y  # type: ignore[no-any-return]
+            return kv * (y * y + z * z) + 2 * y
 
         every_ray = np.array([*origin, *direction])
         for low, high in pairwise(ends):
             rays, t = _bisect(off_surface, every_ray, low, high)
             sine, cosine, y, z = profile(t, every_ray[:, rays])
-            x, upright = _flat_x(section, sine, cosine, margin), 1 + kv * y
+            x, upright = _flat_x(run, sine, cosine, margin), 1 + kv * y
             normal = (-sine * upright, -cosine * upright, -kv * z)
             yield Crossing(rays, t, x, np.arctan2(kv * z, upright) / kv, normal)
 
@@ -122,7 +114,7 @@ def _stretches(k: float, kv: float, reach: float, o: Array, d: Array) -> list[Ar
         ]
     )
     first, last = (-toward / speed + way * reach / np.sqrt(speed) for way in (-1, 1))
-    bends = np.array(_quadratic(3 * slope[0], slope[1], slope[2]))
+    bends = np.array(quadratic(3 * slope[0], slope[1], slope[2]))
     bends = np.sort(np.fmin(np.fmax(bends, first), last), axis=0)
     ends = [first]
     for low, high in pairwise([first, *bends, last]):
@@ -150,16 +142,16 @@ def _bisect(
 
 def _circle(k: float, ox: Array, oy: Array, dx: Array, dy: Array) -> tuple[Array, Array]:
     """The two parameters at which k(x² + y²) + 2y = 0. This form holds as the circle becomes a line."""
-    return _quadratic(k * (dx * dx + dy * dy), k * (ox * dx + oy * dy) + dy, k * (ox * ox + oy * oy) + 2 * oy)
+    return quadratic(k * (dx * dx + dy * dy), k * (ox * dx + oy * dy) + dy, k * (ox * ox + oy * oy) + 2 * oy)
 
 
-def _quadratic(a: Array, half_b: Array, c: Array) -> tuple[Array, Array]:
+def quadratic(a: Array, half_b: Array, c: Array) -> tuple[Array, Array]:
     q = -(half_b + np.copysign(np.sqrt(half_b * half_b - a * c), half_b))
     return c / q, q / a
 
 
-def _flat_x(section: Section, sine: Array, cosine: Array, margin: float) -> Array:
-    """The first flat x from the section's low edge on that has this angle."""
-    rate = section.rate or FLAT
-    x, lap = np.arctan2(sine, cosine) / rate + section.start, math.tau / abs(rate)
-    return x + lap * np.ceil((section.low - margin - x) / lap)  # type: ignore[no-any-return]
+def _flat_x(run: Run, sine: Array, cosine: Array, margin: float) -> Array:
+    """The first flat x from the arc's low edge on that has this angle."""
+    rate = run.rate or FLAT
+    x, lap = np.arctan2(sine, cosine) / rate + run.start, math.tau / abs(rate)
+    return x + lap * np.ceil((run.low - margin - x) / lap)

@@ -11,18 +11,31 @@ from .errors import CurvedScreenError
 from .shape import LARGEST_JOINT, Shape, joint_curvature
 
 
-def arc_angle(shape: Shape) -> Value:
+# The arc at which a screen of a given width is deepest, about 267°.
+_DEEPEST = 4.662244741
+
+
+def arc_angle(shape: Shape) -> float:
     """The angle that the centre spans, seen from its centre of curvature."""
-    return shape.sections()[1].rate * shape.width
+    first, end = shape.starts[shape.centre : shape.centre + 2]
+    if end - first > 1:
+        return float(shape.hinges[first : end - 1].mean() * (end - first))
+    return float(joint_angle(shape.k, shape.cabinet)) if shape.cabinet else shape.k * shape.width
 
 
-def chord(shape: Shape) -> Value:
-    return 2 * abs(_edge(shape)[0])
+def chord(shape: Shape) -> float:
+    left, right = _ends(shape)
+    return abs(right - left)
 
 
-def depth(shape: Shape) -> Value:
+def depth(shape: Shape) -> float:
     """How far the edges stand in front of the middle. Negative when convex."""
-    return -_edge(shape)[1]
+    return -sum(_ends(shape)).imag / 2
+
+
+def _ends(shape: Shape) -> list[complex]:
+    edges = (-shape.width / 2, shape.width / 2)
+    return [complex(*map(float, shape.place((x, 0.0, 0.0), x * 0.999999)[:2])) for x in edges]
 
 
 def curvature_for_arc_angle(shape: Shape, angle: float) -> float:
@@ -41,35 +54,47 @@ def curvature_for_chord(shape: Shape, length: float) -> float:
         )
     if length >= shape.width * (1 - 1e-7):
         return 0.0
-    return _solve(
-        shape, lambda bent: -2 * _edge(bent)[0], -length, "The chord is too short for so few columns"
-    )
+    refusal = "The chord is too short for so few columns"
+    return _solve(shape, lambda angles: -2 * _edge(shape, angles)[0], -length, refusal)
 
 
 def curvature_for_depth(shape: Shape, length: float) -> float:
-    """The gentler of the two curves that have this depth."""
+    """Two curves have each depth. This is the gentler, unless the shape is past its deepest already."""
     if not length:
         return 0.0
-    return math.copysign(_solve(shape, depth, abs(length), "No curve of this width is that deep"), length)
+
+    def depths(angles: Array) -> Value:
+        return -_edge(shape, angles)[1]
+
+    refusal = "No curve of this width is that deep"
+    k = _solve(shape, depths, abs(length), refusal)
+    is_past = abs(arc_angle(shape)) > _DEEPEST and length * shape.k > 0
+    if is_past and depths(np.array(_widest(shape))) <= abs(length):
+        k = _solve(shape, depths, abs(length), refusal, backward=True)
+    return math.copysign(k, length)
 
 
 def parse_rating(text: str) -> float:
-    """The metres of "1000R", "R1800" or "1,500 r", which give millimetres. "Flat" is 0."""
-    if text.strip().casefold() == "flat":
+    """The metres of "1000R", "R1800", "1,500 mm", "1800" or "1.8 m". "Flat" is 0."""
+    plain = text.strip().casefold().replace("−", "-")
+    if plain == "flat":
         return 0.0
-    number = r"([-−]?)\s*(\d{1,3}(?:[,. '\u00a0\u202f]\d{3})+|\d+)"
-    match = re.fullmatch(rf"R\s*{number}(?:\s*mm)?|{number}\s*(?:mm\s*)?R", text.strip(), re.IGNORECASE)
-    if not match:
-        raise CurvedScreenError(
-            f'A curvature rating is whole millimetres and an R, like "1000R", not {text!r}'
-        )
-    sign, digits = match.group(1, 2) if match[2] else match.group(3, 4)
-    return int(re.sub(r"\D", "", digits)) / (-1000 if sign else 1000)
+    plain = plain.removeprefix("r") if plain.startswith("r") else plain.removesuffix("r")
+    if match := re.fullmatch(r"\s*(-?)\s*(\d{1,3}(?:[,. '\u00a0\u202f]\d{3})+|\d+)\s*(?:mm)?\s*", plain):
+        return int(match[1] + re.sub(r"\D", "", match[2])) / 1000
+    if match := re.fullmatch(r"\s*(-?\d*[.,]?\d+)\s*(mm|cm|m)\s*", plain):
+        return float(match[1].replace(",", ".")) / {"mm": 1000, "cm": 100, "m": 1}[match[2]]
+    raise CurvedScreenError(f'A rating is whole millimetres, like "1000R", or has a unit, like "1.8 m": not {text!r}')
 
 
-def _edge(shape: Shape) -> tuple[Value, Value]:
-    edge = shape.width / 2
-    return shape.sections()[1].place(edge, 0.0, edge - shape.cabinet / 2, shape.cabinet)
+def _edge(shape: Shape, angles: Array) -> tuple[Value, Value]:
+    """The centre's right edge, were it evenly curved by these angles."""
+    k = nonzero(_curvature(shape, angles))
+    x, y = arc(np.where(angles > FLAT, angles / 2 / k, shape.width / 2), 0.0, k)
+    if shape.cabinet and round(shape.width / shape.cabinet) % 2:
+        # The origin is the middle of a cabinet, which lies inside the joints' circle.
+        y = y - arc(angles * shape.cabinet / shape.width / 2 / k, 0.0, k)[1]
+    return x, y
 
 
 def _curvature(shape: Shape, angle: Value) -> Value:
@@ -78,15 +103,20 @@ def _curvature(shape: Shape, angle: Value) -> Value:
     return angle / shape.width
 
 
-def _solve(shape: Shape, measure: Callable[[Shape], Value], target: float, refusal: str) -> float:
-    """The least curvature at which `measure` rises to `target`, by scanning ever finer ranges of angle."""
-    widest = LARGEST_JOINT * shape.width / shape.cabinet if shape.cabinet else math.inf
-    low, high = 0.0, min(math.tau, widest)
+def _widest(shape: Shape) -> float:
+    return min(math.tau, LARGEST_JOINT * shape.width / shape.cabinet if shape.cabinet else math.inf)
+
+
+def _solve(
+    shape: Shape, measure: Callable[[Array], Value], target: float, refusal: str, backward: bool = False
+) -> float:
+    """The first curvature at which `measure` rises to `target`, by scanning ever finer ranges of angle."""
+    start, end = (_widest(shape), 0.0) if backward else (0.0, _widest(shape))
     for _ in range(5):
-        angles = np.linspace(low, high, 1025)
-        reached = measure(shape._replace(k=_curvature(shape, angles))) >= target - shape.width * 1e-15
+        angles = np.linspace(start, end, 1025)
+        reached = np.asarray(measure(angles)) >= target - shape.width * 1e-15
         if not reached.any():
             raise CurvedScreenError(refusal)
         first = max(int(reached.argmax()), 1)
-        low, high = angles[first - 1 : first + 1]
-    return float(_curvature(shape, high))
+        start, end = angles[first - 1 : first + 1]
+    return float(_curvature(shape, end))

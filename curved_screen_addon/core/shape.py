@@ -1,19 +1,19 @@
-"""A screen's shape: a centre and two wings, each an arc or a run of flat cabinets.
+"""A screen's plan: a chain of pieces, each an arc or one column of flat cabinets.
 
-"Flat" coordinates are those of the screen laid out straight, after scale and without its gaps. Where two pieces
-meet, a point could belong to either: its `anchor` is a flat x inside its own piece.
-Like the bend, all of this computes on arrays and emits nodes on traced sockets.
+"Flat" coordinates are those of the screen laid out straight, after scale and without its gaps.
+Like the bend, these formulas compute on arrays and emit nodes on traced sockets.
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from .arrays import Value
-from .bend import Triple, arc, arc_normal, nonzero, turn
+from .bend import Triple, arc, arc_normal, curvature, nonzero, turn
 
 LARGEST_JOINT = math.pi / 2
+MOST_COLUMNS = 4000
 
 
 def joint_angle(k: Value, cabinet: Value) -> Value:
@@ -26,8 +26,12 @@ def joint_curvature(angle: Value, cabinet: Value) -> Value:
     return 2 * np.sin(angle * 0.5) / cabinet
 
 
-class Wing(NamedTuple):
-    """A positive hinge folds the wing toward the viewer."""
+def whole_columns(width: Value, cabinet: Value) -> Value:
+    return np.minimum(np.floor(width / nonzero(cabinet) + 0.5), MOST_COLUMNS)
+
+
+class Section(NamedTuple):
+    """Its hinge and gap lie toward the centre. A positive hinge folds it toward the viewer."""
 
     width: Value = 0.0
     k: Value = 0.0
@@ -35,119 +39,103 @@ class Wing(NamedTuple):
     gap: Value = 0.0
 
 
-class Section(NamedTuple):
-    """Covers flat x from `low` to `high`. At `start` it passes through (x, y), and turns by `rate` a metre."""
+class Scaling(NamedTuple):
+    """From settings to what is shown. `cabinet` is a cabinet's width after scale, or 0 on a smooth screen."""
+
+    cabinet: Value
+    amount: Value
+    across: Value
+
+    def section(self, width: Value, radius: Value, hinge: Value, gap: Value) -> Section:
+        width = width * self.across
+        width = np.where(self.cabinet > 0, whole_columns(width, self.cabinet) * self.cabinet, width)
+        return Section(width, curvature(radius, self.amount), hinge * self.amount, gap * self.across)
+
+    def joint(self, angle: Value) -> Value:
+        return joint_angle(joint_curvature(angle, 1.0) * self.amount, self.across)
+
+
+class Piece(NamedTuple):
+    """Covers flat x from `low` to `high`. Its middle stands at (x, y). The hinges are with its neighbours."""
 
     low: Value
     high: Value
-    start: Value
     x: Value
     y: Value
     heading: Value
-    rate: Value
-    low_hinge: Value
-    high_hinge: Value
-
-    def heading_at(self, middle: Value) -> Value:
-        return self.heading + self.rate * (middle - self.start)
-
-    def place(self, x: Value, y: Value, middle: Value, cabinet: Value) -> tuple[Value, Value]:
-        """Follow the circle as far as the middle of the point's cabinet, then go straight."""
-        half_joint = nonzero(self.rate * cabinet * 0.5)
-        inscribed = half_joint / np.tan(half_joint)
-        a, b = turn(*arc(middle - self.start, 0.0, self.rate), self.heading)
-        along, across = turn(x - middle, y, self.heading_at(middle))
-        return self.x + a * inscribed + along, self.y + b * inscribed + across
-
-
-class Shape(NamedTuple):
-    """`width` and `k` are the centre's. `cabinet` is a cabinet's width, or 0 on a smooth screen."""
-
-    width: Value
-    height: Value
-    k: Value = 0.0
-    k_vertical: Value = 0.0
-    cabinet: Value = 0.0
-    left: Wing = Wing()
-    right: Wing = Wing()
+    k: Value
+    low_hinge: Value = 0.0
+    high_hinge: Value = 0.0
 
     @property
-    def low(self) -> Value:
-        return self.width * -0.5 - self.left.width
+    def middle(self) -> Value:
+        return (self.low + self.high) * 0.5
 
-    @property
-    def high(self) -> Value:
-        return self.width * 0.5 + self.right.width
+    def heading_at(self, x: Value) -> Value:
+        return self.heading + self.k * (x - self.middle)
 
-    @property
-    def total_width(self) -> Value:
-        return self.left.width + self.width + self.right.width
-
-    def place(self, point: Triple, anchor: Value = None) -> Triple:
+    def place(self, point: Triple, k_vertical: Value) -> Triple:
         """Where a flat point ends up."""
         x, y, z = point
-        section, middle = self.piece_at(x, anchor)
-        z, y = arc(z, y, self.k_vertical)
-        return (*section.place(x, y, middle, self.cabinet), z)
+        z, y = arc(z, y, k_vertical)
+        x, y = turn(*arc(x - self.middle, y, self.k), self.heading)
+        return self.x + x, self.y + y, z
 
-    def place_normal(self, normal: Triple, point: Triple, anchor: Value = None) -> Triple:
-        """Where the normal at a flat point ends up. Not normalised."""
+    def place_normal(self, normal: Triple, point: Triple, k_vertical: Value) -> Triple:
+        """Not normalised."""
         (a, b, c), (x, y, z) = normal, point
-        section, middle = self.piece_at(x, anchor)
-        c, b = arc_normal(c, b, z, y, self.k_vertical)
-        # A cabinet is rigid: nothing in front of it or behind it is stretched.
-        y = np.where(self.cabinet > 0, 0.0, arc(z, y, self.k_vertical)[1])
-        return (*turn(*arc_normal(a, b, middle - section.start, y, section.rate), section.heading), c)
+        c, b = arc_normal(c, b, z, y, k_vertical)
+        y = arc(z, y, k_vertical)[1]
+        return (*turn(*arc_normal(a, b, x - self.middle, y, self.k), self.heading), c)
 
-    def mitre(self, x: Value, y: Value, anchor: Value) -> Value:
+    def mitre(self, x: Value, y: Value) -> Value:
         """A flat x, drawn in behind convex joints so that no body pokes through its neighbour's display."""
-        section, middle = self.piece_at(x, anchor)
-        half, joint = self.cabinet * 0.5, section.rate * self.cabinet
-        low = np.where(self.cabinet > 0, middle - half, section.low)
-        high = np.where(self.cabinet > 0, middle + half, section.high)
-        angles = (
-            np.where(low > section.low + half, joint, section.low_hinge),
-            np.where(high < section.high - half, joint, section.high_hinge),
-        )
         low_cut, high_cut = (
-            np.minimum(y * np.tan(np.maximum(-angle, 0.0) * 0.5) / (high - low), 0.49) for angle in angles
+            np.minimum(y * np.tan(np.maximum(-angle, 0.0) * 0.5) / (self.high - self.low), 0.49)
+            for angle in (self.low_hinge, self.high_hinge)
         )
-        return x + low_cut * (high - x) - high_cut * (x - low)
+        return x + low_cut * (self.high - x) - high_cut * (x - self.low)
 
-    def piece_at(self, x: Value, anchor: Value = None) -> tuple[Section, Value]:
-        """The point's section, and the flat x of its cabinet's middle (on a smooth screen, x itself)."""
-        half = self.cabinet * 0.5
-        anchor = np.clip(x if anchor is None else anchor, self.low + half, self.high - half)
-        left, centre, right = self.sections()
-        is_left, is_right = anchor < centre.low, anchor > centre.high
-        section = Section._make(
-            np.where(is_left, on_left, np.where(is_right, on_right, in_centre))
-            for on_left, in_centre, on_right in zip(left, centre, right, strict=True)
-        )
-        column = np.floor((anchor - section.low) / nonzero(self.cabinet))
-        middle = np.minimum(section.low + column * self.cabinet + half, section.high - half)
-        return section, np.where(self.cabinet > 0, middle, x)
 
-    def sections(self) -> tuple[Section, Section, Section]:
-        rate, edge = self._rate(self.k), self.width * 0.5
-        # With an even number of columns the origin is a joint, which lies outside the cabinets' circle.
-        is_even = np.rint(self.width / nonzero(self.cabinet)) % 2 < 0.5
-        y = np.where(is_even, self.cabinet * -0.5 * np.tan(rate * self.cabinet * 0.25), 0.0)
-        hinges = (np.where(wing.width > 0, wing.hinge, 0.0) for wing in (self.left, self.right))
-        centre = Section(-edge, edge, 0.0, 0.0, y, 0.0, rate, *hinges)
-        low, high, start, x, y, heading, rate, hinge, _ = self._wing(centre, self.left)
-        left = Section(-high, -low, -start, -x, y, -heading, rate, 0.0, hinge)
-        return left, centre, self._wing(centre, self.right)
+class Chain(Protocol):
+    """Reaches along values that each piece has."""
 
-    def _wing(self, centre: Section, wing: Wing) -> Section:
-        """The wing as if it were on the right. Half of the gap lies on each side of the hinge."""
-        edge, half = centre.high, self.cabinet * 0.5
-        before = centre.heading_at(edge - half)
-        after = before + wing.hinge
-        x, y = centre.place(edge + wing.gap * 0.5, 0.0, edge - half, self.cabinet)
-        along, across = turn(wing.gap * 0.5 + half, 0.0, after)
-        origin = (edge + half, x + along, y + across)
-        return Section(edge, edge + wing.width, *origin, after, self._rate(wing.k), wing.hinge, 0.0)
+    def shifted(self, values: Value, by: int) -> Value:
+        """Each piece's neighbour's, and 0 past the ends."""
 
-    def _rate(self, k: Value) -> Value:
-        return np.where(self.cabinet > 0, joint_angle(k, self.cabinet) / nonzero(self.cabinet), k)
+    def at_centre(self, values: Value) -> Value:
+        """Of the piece at the origin or, if a joint is there, of the one to its right."""
+
+    def summed(self, steps: Value) -> Value:
+        """Running sums, which are 0 midway between the two pieces that touch the origin."""
+
+
+def lay_out(links: Section, chain: Chain) -> Piece:
+    """`links` holds each piece's width and curve, and the hinge and gap on its left, half the gap on each side."""
+    width, k, hinge, gap = links
+
+    def from_neighbour(arriving: Value, leaving: Value) -> Value:
+        return chain.summed(arriving + chain.shifted(leaving, -1))
+
+    half = width * 0.5
+    half_turn = k * half
+    middle, heading = from_neighbour(half, half), from_neighbour(hinge + half_turn, half_turn)
+    reach, rise = arc(half, 0.0, k)
+    gap_in, gap_out = turn(gap * 0.5, 0.0, -half_turn), turn(chain.shifted(gap, 1) * 0.5, 0.0, half_turn)
+    arriving = turn(reach + gap_in[0], gap_in[1] - rise, heading)
+    leaving = turn(reach + gap_out[0], gap_out[1] + rise, heading)
+    x, y = map(from_neighbour, arriving, leaving)
+    # With an even number of columns, the origin is the joint behind the two in the middle.
+    y = y - chain.at_centre(half * np.sin(heading))
+    return Piece(middle - half, middle + half, x, y, heading, k, hinge, chain.shifted(hinge, 1))
+
+
+def half_height(x: Value, low: Value, high: Value, height: Value, corner: Value) -> Value:
+    """Of a display with round corners, at a flat x."""
+    into = np.maximum(corner - np.minimum(x - low, high - x), 0.0)
+    return height * 0.5 - corner + np.sqrt(np.maximum(corner * corner - into * into, 0.0))
+
+
+def fitting_corner(corner: Value, height: Value, first: Value, last: Value) -> Value:
+    """The largest radius up to `corner` that the end pieces, of these widths, have room for."""
+    return np.minimum(corner, np.minimum(height, np.minimum(first, last)) * 0.4999)

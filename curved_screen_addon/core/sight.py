@@ -26,32 +26,22 @@ class Sight(NamedTuple):
     steepest_angle: float
 
 
-def unit(vectors: Array) -> Array:
-    lengths: Array = np.sqrt(np.einsum("...i,...i", vectors, vectors))
-    return vectors / lengths.clip(1e-300)[..., None]  # type: ignore[no-any-return]
-
-
-def world_points(surface: Surface, x: Array, z: Array, anchor: Array | None = None) -> Array:
-    """Flat coordinates, which broadcast against each other, to points in the world."""
-    placed = np.stack(np.broadcast_arrays(*surface.shape.place((x, 0.0, z), anchor)), axis=-1)
-    return placed @ surface.matrix[:3, :3].T + surface.matrix[:3, 3]  # type: ignore[no-any-return]
-
-
-def spread(columns: int, rows: int) -> Array:
-    """UVs spread evenly over the display, rim included."""
-    return np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), axis=-1).reshape(-1, 2)
-
-
 def display_size(surface: Surface) -> float:
-    across, _, up = np.linalg.norm(surface.matrix[:3, :3], axis=0)
-    return float(max(surface.shape.total_width * across, surface.shape.height * up))
+    return max(surface.size)
+
+
+def middle_of(surface: Surface) -> Array:
+    """The UV nearest to the picture's centre that the display covers."""
+    uv = surface.samples(65, 33)
+    return uv[np.linalg.norm(uv - 0.5, axis=1).argmin()]
 
 
 def require_in_front(surface: Surface, eye: Array, when: str = "") -> None:
     """An eye is behind the display if the back hides more of the picture than it leaves."""
-    if np.linalg.matrix_rank(surface.matrix[:3, :3]) < 3:
+    if not surface.is_solid:
         raise CurvedScreenError(f"The screen is scaled to nothing{when}")
-    uv, reach = spread(33, 9) * 0.98 + 0.01, _TOUCHING * display_size(surface)
+    uv, reach = surface.samples(33, 9) * 0.98 + 0.01, _TOUCHING * display_size(surface)
+    uv = uv[surface.covers(uv)]
     rays = surface.point_at(uv) - eye
     # One of the six rays along the axes meets any surface that is close by.
     around = np.concatenate([np.identity(3), -np.identity(3)])
@@ -68,11 +58,11 @@ def require_in_front(surface: Surface, eye: Array, when: str = "") -> None:
 def sight(surface: Surface, eye: Array) -> Sight:
     require_in_front(surface, eye)
     nearest, farthest, coarsest, steepest = _greatest_scores(surface, eye).tolist()
-    middle = np.array((surface.shape.low + surface.shape.high) / 2)
-    centre = float(_scores(surface, eye, middle, np.array(0.0), middle)[2])
+    middle = middle_of(surface)
+    centre = float(_scores(surface, eye, *middle)[2])
     degree = math.radians(1)
     return Sight(
-        _field_of_view(surface, eye),
+        _field_of_view(surface, eye, middle),
         -nearest,
         farthest,
         degree / max(centre, 1e-300),
@@ -83,7 +73,7 @@ def sight(surface: Surface, eye: Array) -> Sight:
 
 def best_seat(surface: Surface) -> Array:
     """Where a concave display's normals meet, if that is near. Otherwise a step back from it, square on."""
-    uv, size = spread(64, 9), display_size(surface)
+    uv, size = surface.samples(64, 9), display_size(surface)
     points, normals = surface.point_at(uv), surface.normal_at(uv)
     centre = points.mean(axis=0)
     across_normal = np.identity(3) - normals[:, :, None] * normals[:, None, :]
@@ -95,70 +85,61 @@ def best_seat(surface: Surface) -> Array:
     # Halfway between the two normals that differ most, both sides of a corner are seen equally well.
     first = normals[(normals @ normals.mean(axis=0)).argmin()]
     facing = first + normals[(normals @ first).argmin()]
-    facing = unit(facing) if np.linalg.norm(facing) > 0.3 else surface.normal_at((0.5, 0.5))[0]
-    return centre + facing * (((points - centre) @ facing).max() + 1.2 * size)  # type: ignore[no-any-return]
+    facing = unit(facing) if np.linalg.norm(facing) > 0.3 else surface.normal_at(middle_of(surface))[0]
+    return centre + facing * (((points - centre) @ facing).max() + 1.2 * size)
 
 
-def _pieces(surface: Surface) -> tuple[Array, Array]:
-    """The flat x at both ends of each smooth piece: a section, or a column of cabinets."""
-    shape = surface.shape
-    if shape.cabinet:
-        edges = np.linspace(shape.low, shape.high, round(shape.total_width / shape.cabinet) + 1)
-    else:
-        edges = np.unique([shape.low, -shape.width / 2, shape.width / 2, shape.high])
-    return edges[:-1], edges[1:]
-
-
-def _scores(surface: Surface, eye: Array, x: Array, z: Array, anchor: Array) -> Array:
+def _scores(surface: Surface, eye: Array, u: Array, v: Array) -> Array:
     """At each point: its nearness, its distance, the angle that a pixel spans, and the viewing angle."""
-    shape, (columns, rows), step = surface.shape, surface.resolution, 1e-3
-    x, z = np.broadcast_arrays(x, z)
-    dx, dz = step * shape.total_width / columns, step * shape.height / rows
-    point, right, above = world_points(surface, np.stack([x, x + dx, x]), np.stack([z, z, z + dz]), anchor)
+    (columns, rows), step = surface.resolution, 1e-5
+    u, v = np.broadcast_arrays(u, v)
+    point, right, above = surface.points(np.stack([u, u + step / columns, u]), np.stack([v, v, v + step / rows]))
     distance, way = np.linalg.norm(eye - point, axis=-1), unit(eye - point)
     across, up = (right - point) / step, (above - point) / step
     pixel = np.maximum(*(np.linalg.norm(np.cross(side, way), axis=-1) for side in (across, up))) / distance
-    normal = unit(np.cross(across, up)) * np.sign(np.linalg.det(surface.matrix[:3, :3]))
-    angle = np.arccos((normal * way).sum(axis=-1).clip(-1, 1))
-    return np.stack([-distance, distance, pixel, angle])
+    angle = np.arccos((surface.normals(u, v) * way).sum(axis=-1).clip(-1, 1))
+    scores = np.stack([-distance, distance, pixel, angle])
+    is_covered = surface.covers(np.column_stack([u.ravel(), v.ravel()])).reshape(u.shape)
+    return np.where(is_covered & np.isfinite(scores), scores, -np.inf)
+
+
+def _strips(surface: Surface) -> tuple[Array, Array]:
+    """The u just inside both ends of each smooth strip."""
+    inset = 2e-5 / surface.resolution[0]
+    return surface.seams[:-1] + inset, surface.seams[1:] - inset
 
 
 def _greatest_scores(surface: Surface, eye: Array) -> Array:
-    def scores(piece: Array, along: Array, up: Array) -> Array:
-        low, high = (edges[piece][:, None] for edges in pieces)
-        return _scores(
-            surface, eye, low + along * (high - low), (up - 0.5) * surface.shape.height, (low + high) / 2
-        )
+    def scores(strip: Array, along: Array, up: Array) -> Array:
+        low, high = (edges[strip][:, None] for edges in strips)
+        return _scores(surface, eye, low + along * (high - low), up)
 
-    pieces = _pieces(surface)
-    count = len(pieces[0])
+    strips = _strips(surface)
+    count = len(strips[0])
     columns, rows = max(3, 96 // count), 17 if count < 500 else 5
     coarse = spread(columns, rows)
     found = scores(np.arange(count), *coarse.T)
-    piece = np.argsort(-found.max(axis=2), axis=1)[:, :_CANDIDATES]
-    kind, piece = np.repeat(np.arange(len(found)), piece.shape[1]), piece.ravel()
-    best, each = coarse[found[kind, piece].argmax(axis=1)], np.arange(len(piece))
+    strip = np.argsort(-found.max(axis=2), axis=1)[:, :_CANDIDATES]
+    kind, strip = np.repeat(np.arange(len(found)), strip.shape[1]), strip.ravel()
+    best, each = coarse[found[kind, strip].argmax(axis=1)], np.arange(len(strip))
     window = (spread(_GRID, _GRID) * 2 - 1) / (columns - 1, rows - 1)
     for _ in range(_ROUNDS):
         near = (best[:, None] + window).clip(0, 1)
-        values = scores(piece, near[..., 0], near[..., 1])[kind, each]
+        values = scores(strip, near[..., 0], near[..., 1])[kind, each]
         best, window = near[each, values.argmax(axis=1)], window * 2 / (_GRID - 1)
-    return values.reshape(len(found), -1).max(axis=1)  # type: ignore[no-any-return]
+    return values.reshape(len(found), -1).max(axis=1)
 
 
-def _field_of_view(surface: Surface, eye: Array) -> tuple[float, float]:
-    """How far the eye turns about the screen's upright along the middle row, and tilts along the middle column."""
-    shape, (low, high) = surface.shape, _pieces(surface)
-    x = np.linspace(low, high, 2 if shape.cabinet else 1025, axis=1)
-    row = world_points(surface, x, np.array(0.0), ((low + high) / 2)[:, None]).reshape(-1, 3) - eye
-    z = np.linspace(-0.5, 0.5, 1025) * shape.height
-    column = world_points(surface, np.array((shape.low + shape.high) / 2), z) - eye
-    up = unit(surface.matrix[:3, 2])
-    side = unit(np.cross(surface.matrix[:3, 1], up))
-    centre = column[len(column) // 2]
+def _field_of_view(surface: Surface, eye: Array, middle: Array) -> tuple[float, float]:
+    """How far the eye turns about the picture's upright along the middle row, and tilts along the middle column."""
+    low, high = _strips(surface)
+    row = surface.points(np.linspace(low, high, max(2, 4096 // len(low)), axis=1).ravel(), middle[1]) - eye
+    column = surface.points(middle[0], np.linspace(0, 1, 1025)) - eye
+    up, centre = surface.upright, surface.point_at(middle)[0] - eye
     ahead = unit(centre - up * (centre @ up))
-    return _swept(row @ side, row @ np.cross(up, side)), _swept(column @ up, column @ ahead)
+    return _swept(row @ np.cross(ahead, up), row @ ahead), _swept(column @ up, column @ ahead)
 
 
 def _swept(sines: Array, cosines: Array) -> float:
-    return min(float(np.ptp(np.unwrap(np.arctan2(sines, cosines)))), math.tau)
+    angles = np.arctan2(sines, cosines)
+    return min(float(np.ptp(np.unwrap(angles[np.isfinite(angles)]))), math.tau)

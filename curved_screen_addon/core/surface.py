@@ -1,21 +1,14 @@
-"""A screen's display surface in the world: from UV to points, and from rays to UV."""
+"""A display in the world: from UV to points, and from rays to UV. Each kind of screen has one."""
 
-import math
+from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array
-from .bend import Triple
-from .crossings import Rays, crossings
-from .errors import CurvedScreenError
-from .shape import Section, Shape
-
 # Rays are cast this many at a time, which keeps the working arrays in the processor's cache.
 _BATCH = 16_384
-# A ray aimed at an edge of the 32-bit mesh still hits. A share of the screen's size.
-_MARGIN = 2e-7
 
 
 @dataclass
@@ -32,59 +25,105 @@ class Hits:
     picture_uv: Array
 
 
-class Surface(NamedTuple):
-    """`matrix` takes the placed shape to the world."""
+class Rays(NamedTuple):
+    """By component. Each starts at the parameter `earliest`."""
 
-    shape: Shape
-    matrix: Array
-    resolution: tuple[int, int]
+    origin: Array
+    direction: Array
+    earliest: Array
 
-    def flat_point(self, uv: Any) -> Triple:
-        """NaN, as from a ray that missed, stays NaN."""
-        uv = _rows("UV", uv, 2)
-        if np.isinf(uv).any():
-            raise CurvedScreenError("UV must not be infinite")
-        x = self.shape.low + uv[:, 0] * self.shape.total_width
-        return x, np.zeros(len(uv)), (uv[:, 1] - 0.5) * self.shape.height
 
-    def point_at(self, uv: Any) -> Array:
-        placed = np.stack(self.shape.place(self.flat_point(uv)), axis=1)
-        return placed @ self.matrix[:3, :3].T + self.matrix[:3, 3]  # type: ignore[no-any-return]
+class Surface(ABC):
+    """`matrix` takes the surface's own space to the world."""
 
-    def normal_at(self, uv: Any) -> Array:
-        flat = self.flat_point(uv)
-        placed = np.stack(self.shape.place_normal((0.0, -1.0, 0.0), flat), axis=1)
-        normals = placed @ np.linalg.pinv(self.matrix[:3, :3])
-        return normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-300)  # type: ignore[no-any-return]
+    def __init__(self, matrix: Array, resolution: tuple[int, int]) -> None:
+        self.matrix, self.resolution = matrix, resolution
 
-    def ray_cast(self, origins: Any, directions: Any) -> Hits:
+    @property
+    @abstractmethod
+    def size(self) -> tuple[float, float]:
+        """The picture's width and height in the world, measured along the surface."""
+
+    @property
+    @abstractmethod
+    def form(self) -> Hashable:
+        """Equal for equal shapes."""
+
+    @abstractmethod
+    def _points(self, u: Array, v: Array) -> Triple: ...
+
+    @abstractmethod
+    def _normals(self, u: Array, v: Array) -> Triple: ...
+
+    @abstractmethod
+    def _covers(self, u: Array, v: Array) -> Array: ...
+
+    @abstractmethod
+    def _nearest(self, rays: Rays) -> Array:
+        """Rows for each ray's first crossing: its parameter, u, v and the normal. NaN for a miss."""
+
+    @property
+    def seams(self) -> Array:
+        """The u of both edges, and of each crease or gap between them."""
+        return np.array([0.0, 1.0])
+
+    @property
+    def upright(self) -> Array:
+        """The way toward the top of the picture, at its middle."""
+        return unit(self.matrix[:3, 2])
+
+    @property
+    def key(self) -> Hashable:
+        """Equal for equal surfaces."""
+        return self.form, self.matrix.tobytes(), self.resolution
+
+    @cached_property
+    def stretch(self) -> list[float]:
+        """How far the matrix lengthens each axis."""
+        return np.linalg.norm(self.matrix[:3, :3], axis=0).clip(1e-30).tolist()
+
+    @cached_property
+    def is_solid(self) -> bool:
+        """False if it is scaled to nothing."""
+        return bool(np.linalg.matrix_rank(self.matrix[:3, :3]) == 3)
+
+    def points(self, u: Array, v: Array) -> Array:
+        """In the world, for coordinates that broadcast against each other. NaN stays NaN."""
+        return np.stack(np.broadcast_arrays(*self._points(u, v)), axis=-1) @ self.matrix[:3, :3].T + self.matrix[:3, 3]
+
+    def normals(self, u: Array, v: Array) -> Array:
+        normals = np.stack(np.broadcast_arrays(*self._normals(u, v)), axis=-1)
+        return unit(normals @ np.linalg.pinv(self.matrix[:3, :3]))
+
+    def point_at(self, uv: ArrayLike) -> Array:
+        return self.points(*_coordinates(uv))
+
+    def normal_at(self, uv: ArrayLike) -> Array:
+        return self.normals(*_coordinates(uv))
+
+    def covers(self, uv: ArrayLike) -> Array:
+        """Whether the display is there: not in a doorway, past a round corner or outside a dome's circle."""
+        return self._covers(*_coordinates(uv))
+
+    def samples(self, columns: int, rows: int) -> Array:
+        """UVs spread evenly over what the display covers, rim included."""
+        uv = spread(columns, rows)
+        is_covered = self.covers(uv)
+        if is_covered.sum() < 16 and not is_covered.all() and len(uv) < 100_000:
+            return self.samples(4 * columns, 4 * rows)
+        return uv[is_covered]
+
+    def ray_cast(self, origins: ArrayLike, directions: ArrayLike) -> Hits:
         origins, directions = _rays(origins, directions)
         hits = _blank_hits(len(origins))
-        # A screen scaled to nothing has no sections to hit.
-        is_solid = np.linalg.matrix_rank(self.matrix[:3, :3]) == 3
-        inverse = np.linalg.inv(self.matrix[:3, :3]) if is_solid else np.identity(3)
-        sections = [
-            Section._make(map(float, part))
-            for part in self.shape.sections()
-            if is_solid and part.high > part.low
-        ]
+        inverse = np.linalg.inv(self.matrix[:3, :3]) if self.is_solid else np.identity(3)
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             for first in range(0, len(origins), _BATCH):
                 batch = slice(first, first + _BATCH)
-                self._cast(
-                    origins[batch].T.copy(), directions[batch].T.copy(), inverse, sections, hits, batch
-                )
+                self._cast(origins[batch].T.copy(), directions[batch].T.copy(), inverse, hits, batch)
         return hits
 
-    def _cast(
-        self,
-        origin: Array,
-        direction: Array,
-        inverse: Array,
-        sections: list[Section],
-        hits: Hits,
-        batch: slice,
-    ) -> None:
+    def _cast(self, origin: Array, direction: Array, inverse: Array, hits: Hits, batch: slice) -> None:
         direction *= 1 / np.sqrt(_dot(direction, direction))
         # Working from each ray's point nearest to the screen keeps far rays as exact as near ones.
         offset = origin - self.matrix[:3, 3:]
@@ -96,47 +135,34 @@ class Surface(NamedTuple):
             )
         step = earliest * direction
         offset -= step
-        found = self._nearest(Rays(inverse @ offset, inverse @ direction, earliest), sections)
-        (t, x, z), normal = found[:3], inverse.T @ found[3:]
+        rays = Rays(inverse @ offset, inverse @ direction, earliest)
+        found = self._nearest(rays) if self.is_solid else np.full((6, len(earliest)), np.nan)
+        (t, u, v), normal = found[:3], inverse.T @ found[3:]
         distance = np.subtract(t, earliest, out=hits.distance[batch])
         np.greater_equal(distance, 0, out=hits.hit[batch])
         np.less(_dot(normal, direction), 0, out=hits.front[batch])
         np.add(origin, np.multiply(distance, direction, out=step), out=hits.position.T[:, batch])
         np.multiply(normal, 1 / np.sqrt(_dot(normal, normal)), out=hits.normal.T[:, batch])
-        u = np.clip((x - self.shape.low) * (1 / self.shape.total_width), 0, 1, out=hits.uv[batch, 0])
-        v = np.clip(z * (1 / self.shape.height) + 0.5, 0, 1, out=hits.uv[batch, 1])
+        u = np.clip(u, 0, 1, out=hits.uv[batch, 0])
+        v = np.clip(v, 0, 1, out=hits.uv[batch, 1])
         for axis, (share, pixels) in enumerate(zip((u, 1 - v), self.resolution, strict=True)):
             # The far edge belongs to the last pixel, and NaN becomes −1.
             hits.pixel[batch, axis] = np.fmax(share * np.nextafter(pixels, 0), -1)
 
-    def _nearest(self, rays: Rays, sections: list[Section]) -> Array:
-        """Rows for each ray's first crossing of the display: its parameter, flat x and z, and the normal."""
-        found, is_first = np.empty((6, len(rays.earliest))), True
-        margin = _MARGIN * max(self.shape.total_width, self.shape.height)
-        for section in sections:
-            cosine, sine = math.cos(section.heading), math.sin(section.heading)
-            own, rotation = rays, np.array([[cosine, -sine, 0], [sine, cosine, 0], [0, 0, 1]])
-            if section.x or section.y:
-                origin = rays.origin - [[section.x], [section.y], [0]]
-                own = Rays(rotation @ origin, rotation @ rays.direction, rays.earliest)
-            for chosen, t, x, z, normal in crossings(self.shape, section, own, margin):
-                is_on = (x <= section.high + margin) & (abs(z) <= self.shape.height / 2 + margin)
-                is_on &= t >= rays.earliest[chosen]
-                parts = (t, x, z, *(rotation.T @ normal if section.heading else normal))
-                if is_first and isinstance(chosen, slice):
-                    # 1 or NaN. Multiplying is several times faster than picking.
-                    mask = np.divide(is_on, is_on)
-                    for row, part in zip(found, parts, strict=True):
-                        np.multiply(part, mask, out=row)
-                else:
-                    if is_first:
-                        found.fill(np.nan)
-                    nearer = np.flatnonzero(is_on & ~(t >= found[0][chosen]))
-                    numbers = nearer if isinstance(chosen, slice) else chosen[nearer]
-                    for row, part in zip(found, parts, strict=True):
-                        row[numbers] = part[nearer]
-                is_first = False
-        return np.full_like(found, np.nan) if is_first else found
+
+def unit(vectors: Array) -> Array:
+    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors)).clip(1e-300)[..., None]
+
+
+def spread(columns: int, rows: int) -> Array:
+    return np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), axis=-1).reshape(-1, 2)
+
+
+def _coordinates(uv: ArrayLike) -> Array:
+    rows = checked_rows("UV", uv, 2)
+    if np.isinf(rows).any():
+        raise CurvedScreenError("UV must not be infinite")
+    return rows.T
 
 
 def _blank_hits(count: int) -> Hits:
@@ -147,19 +173,19 @@ def _blank_hits(count: int) -> Hits:
 
 
 def _dot(first: Array, second: Array) -> Array:
-    return np.einsum("ij,ij->j", first, second)  # type: ignore[no-any-return]
+    return np.einsum("ij,ij->j", first, second)
 
 
-def _rays(origins: Any, directions: Any) -> tuple[Array, Array]:
+def _rays(origins: ArrayLike, directions: ArrayLike) -> tuple[Array, Array]:
     """One origin may serve many directions, and the other way round."""
-    origins, directions = _rows("Origins", origins, 3), _rows("Directions", directions, 3)
+    origins, directions = checked_rows("Origins", origins, 3), checked_rows("Directions", directions, 3)
     if len(origins) != len(directions) and 1 not in (len(origins), len(directions)):
         raise CurvedScreenError(f"There are {len(origins)} origins for {len(directions)} directions")
     origins, directions = np.broadcast_arrays(origins, directions)
     return origins, directions
 
 
-def _rows(name: str, values: Any, width: int) -> Array:
+def checked_rows(name: str, values: ArrayLike, width: int) -> Array:
     try:
         rows = np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:

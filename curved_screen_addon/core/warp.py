@@ -31,7 +31,7 @@ def add_view(
         centre = (on_film(view.axes, rays) - view.corner) * view.density
         extent = np.hypot(film_steps(view.axes, rays, across), film_steps(view.axes, rays, up)) * view.density
         # A box of one pixel is plain bilinear sampling. At the view's rim, a box shrinks to stay centred.
-        half = np.minimum(extent / 2, np.minimum(centre, view.size - centre)).clip(0.5)
+        half = np.minimum(np.nan_to_num(extent) / 2, np.minimum(centre, view.size - centre)).clip(0.5)
         (left, bottom), (right, top) = (centre - half).T, (centre + half).T
         total = _sum_to(sums, right, top) - _sum_to(sums, left, top)
         total -= _sum_to(sums, right, bottom) - _sum_to(sums, left, bottom)
@@ -55,7 +55,7 @@ def _sum_to(sums: Array, x: Array, y: Array) -> Array:
         flat.take(start, axis=0) * (1 - along) + flat.take(start + 1, axis=0) * along
         for start in (first, first + columns)
     )
-    return below + (above - below) * (y - row)[:, None]  # type: ignore[no-any-return]
+    return below + (above - below) * (y - row)[:, None]
 
 
 def st_map(surface: Surface, projection: Array) -> Array:

@@ -32,10 +32,9 @@ class View(NamedTuple):
 
 
 def pixel_rays(surface: Surface, eye: Array, rows: Array, columns: Array) -> Array:
-    """From the eye through places in the picture, which are counted in pixels from its lower left corner."""
-    shape, (width, height) = surface.shape, surface.resolution
-    x, z = shape.low + columns / width * shape.total_width, (rows / height - 0.5) * shape.height
-    return world_points(surface, x[None, :], z[:, None]) - eye
+    """From the eye through places in the picture, in pixels from its lower left. NaN where a mesh has none."""
+    width, height = surface.resolution
+    return surface.points(columns[None, :] / width, rows[:, None] / height) - eye
 
 
 def bands(surface: Surface) -> Iterator[tuple[slice, Array, Array]]:
@@ -58,25 +57,25 @@ def footprints(surface: Surface, eye: Array, rows: Array, columns: Array) -> tup
 
 def on_film(axes: Array, rays: Array) -> Array:
     local = rays @ axes.T
-    return local[..., :2] / local[..., 2:].clip(1e-30)  # type: ignore[no-any-return]
+    return local[..., :2] / local[..., 2:].clip(1e-30)
 
 
 def film_steps(axes: Array, rays: Array, steps: Array) -> Array:
     """How far small changes of the rays move them on the film."""
     moved = steps @ axes.T
-    return (moved[:, :2] - on_film(axes, rays) * moved[:, 2:]) / (rays @ axes[2])[:, None]  # type: ignore[no-any-return]
+    return (moved[:, :2] - on_film(axes, rays) * moved[:, 2:]) / (rays @ axes[2])[:, None]
 
 
 def shares(all_axes: list[Array], rays: Array) -> Array:
-    """How much of each ray's colour each view gives. They add up to 1."""
+    """How much of each ray's colour each view gives. They add up to 1, or to 0 for a ray that is NaN."""
     cosines = np.tensordot([axes[2] for axes in all_axes], unit(rays), (1, -1))
     weights = (1 + (cosines - cosines.max(axis=0)) / _FADE).clip(0) ** 2
-    return weights / weights.sum(axis=0)  # type: ignore[no-any-return]
+    return np.nan_to_num(weights / weights.sum(axis=0))
 
 
 def facing(surface: Surface, eye: Array) -> Array:
     """The upright axes that look at the middle of what the eye sees of the display."""
-    return next(_fans(surface.point_at(spread(65, 33)) - eye, unit(surface.matrix[:3, 2])))[0]
+    return next(_fans(surface.point_at(surface.samples(65, 33)) - eye, surface.upright))[0]
 
 
 def plan_views(surface: Surface, eye: Array) -> list[View]:
@@ -84,7 +83,8 @@ def plan_views(surface: Surface, eye: Array) -> list[View]:
     width, height = surface.resolution
     rows, columns = np.linspace(0.5, height - 0.5, 49), np.linspace(0.5, width - 0.5, 193)
     rays, across, up = (part.reshape(-1, 3) for part in footprints(surface, eye, rows, columns))
-    upright = unit(surface.matrix[:3, 2])
+    is_there = np.isfinite(rays + across + up).all(axis=1)
+    rays, across, up, upright = rays[is_there], across[is_there], up[is_there], surface.upright
     right, above, ahead = facing(surface, eye)
     cube = [_axes(way * sign, above) for way in (ahead, right) for sign in (1, -1)]
     cube += [_axes(above * sign, ahead) for sign in (1, -1)]

@@ -1,4 +1,4 @@
-"""Makes new screens and LED walls."""
+"""Makes new screens of each kind."""
 
 import math
 from collections.abc import Mapping
@@ -48,8 +48,12 @@ def add_screen(
         "resolution": resolution,
     }
     views = {"diagonal": diagonal, "arc_angle": arc_angle, "chord": chord, "depth": depth}
-    given = {name: value for name, value in views.items() if value is not None}
-    return _add("CurvedScreen", SCREEN, shading, settings, preset, given)
+    with _adding("CurvedScreen", SCREEN, shading) as screen:
+        screen.update(settings)
+        if preset is not None:
+            screen.apply_preset(preset)
+        screen.update({name: value for name, value in views.items() if value is not None})
+    return screen
 
 
 def add_led_wall(
@@ -62,46 +66,82 @@ def add_led_wall(
     thickness: float = 0.09,
     shading: str = "UNLIT",
     preset: str | None = None,
+    standing: bool = False,
 ) -> Screen:
     """Add a wall of flat cabinets at the 3D cursor. `preset` stands in for the cabinet's figures."""
-    settings = {
-        "columns": columns,
-        "rows": rows,
-        "cabinet_size": cabinet_size,
-        "cabinet_pixels": cabinet_pixels,
-        "joint_angle": joint_angle,
-        "thickness": thickness,
-    }
-    return _add("LEDWall", WALL, shading, settings, preset, {})
-
-
-def _add(
-    name: str,
-    spec: TreeSpec,
-    shading: str,
-    settings: Mapping[str, Any],
-    preset: str | None,
-    views: Mapping[str, Any],
-) -> Screen:
-    """A refused value leaves nothing behind."""
-    shading = checked_choice("Shading", shading, SHADINGS)
-    trees, cage = set(bpy.data.node_groups), bpy.data.meshes.new(name)
-    obj: Any = bpy.data.objects.new(name, cage)
-    try:
-        screen = Screen(Inputs.add(obj, spec, {}).object)
-        for setting, value in settings.items():
-            setattr(screen, setting, value)
+    with _adding("LEDWall", WALL, shading) as wall:
+        wall.update({"columns": columns, "rows": rows, "cabinet_size": cabinet_size, "cabinet_pixels": cabinet_pixels})
+        wall.update({"joint_angle": joint_angle, "thickness": thickness, "standing": standing})
         if preset is not None:
-            screen.apply_preset(preset)
-        for setting, value in views.items():
-            setattr(screen, setting, value)
-    except CurvedScreenError:
-        bpy.data.batch_remove([obj, cage, *set(bpy.data.node_groups) - trees])
-        raise
-    fill_cage(cage, screen.width, screen.height, 1 if screen.is_wall else screen.segments)
-    context: Any = bpy.context
-    obj.location = context.scene.cursor.location
-    is_ours = not (context.collection.library or context.collection.override_library)
-    (context.collection if is_ours else context.scene.collection).objects.link(obj)
-    dress(screen, shading)
+            wall.apply_preset(preset)
+    return wall
+
+
+def add_corner(
+    left_width: float = 4.0,
+    right_width: float = 4.0,
+    angle: float = math.pi / 2,
+    radius: float = 0.5,
+    height: float = 3.0,
+    *,
+    inside: bool = False,
+    pixels_down: int = 1080,
+    shading: str = "UNLIT",
+) -> Screen:
+    """Add two flat faces that turn by `angle` round a corner of `radius`. The widths are those of the flat parts."""
+    left, right = (checked_number(f"{side} width", width, SMALLEST) for side, width in zip(SIDES, (left_width, right_width), strict=True))
+    angle, radius = checked_number("Angle", angle, 0, LARGEST_HINGE), checked_number("Radius", radius, 0)
+    way = 1 if checked_flag("Inside", inside) else -1
+    with _adding("Corner", SCREEN, shading) as screen:
+        if angle * radius >= SMALLEST:
+            screen.inputs.update({"Width": angle * radius, "Radius": way * radius, "Left Width": left})
+        else:
+            screen.inputs.update({"Width": left, "Radius": 0, "Right Hinge": way * angle})
+        screen.inputs.update({"Right Width": right, "Height": height, "Resolution Y": pixels_down})
+        screen.update({"segments": 32, "thickness": 0.01 / metres_per_unit()})
+        screen.resolution = max(round(screen.plan_at_rest().total_width / height * pixels_down), 1), pixels_down
     return screen
+
+
+def add_dome(
+    diameter: float = 12.0, aperture: float = math.pi, tilt: float = 0.0, resolution: int = 4096, *, shading: str = "UNLIT"
+) -> Screen:
+    """Add a dome whose sphere has its centre at the 3D cursor."""
+    with _adding("Dome", DOME, shading) as dome:
+        dome.update({"diameter": diameter, "aperture": aperture, "tilt": tilt})
+        dome.update({"master_size" if np.isscalar(resolution) else "resolution": resolution})
+    return dome
+
+
+def make_screen(obj: Object, resolution: tuple[int, int] | None = None, *, shading: str = "UNLIT") -> Screen:
+    """Show a picture on a mesh, by its active UV map. Without a resolution, it has 1080 rows of square pixels."""
+    mesh, shading = mesh_of(require_editable(obj)), ContentView.shading.checked(shading)
+    if is_screen(obj):
+        raise CurvedScreenError(f'"{obj.name}" is a screen already')
+    if not (mesh.uv_layers and mesh.polygons):
+        raise CurvedScreenError(f'"{obj.name}" has no UVs: in Edit Mode, select all and choose UV > Unwrap')
+    if not obj.material_slots and not is_local(mesh):
+        raise CurvedScreenError(f'The mesh of "{obj.name}" is linked, and has no material slot: make it local')
+    with rollback() as undo:
+        inputs = Inputs.add(obj, OWN_MESH, {"UV Map": mesh.uv_layers.active.name})
+        undo.callback(obj.modifiers.remove, inputs.modifier)
+        screen = Screen(obj)
+        width, height = screen.size
+        screen.resolution = (min(max(round(1080 * width / height), 1), MOST_PIXELS), 1080) if resolution is None else resolution
+        cover(screen, shading)
+    return screen
+
+
+@contextmanager
+def _adding(name: str, spec: TreeSpec, shading: str) -> Iterator[Screen]:
+    """Yields the screen for its settings, and then finishes it. A refused value leaves nothing behind."""
+    shading = ContentView.shading.checked(shading)
+    with rollback():
+        obj = new_object(name, bpy.data.meshes.new(name))
+        obj.location = current().scene.cursor.location
+        screen = Screen(Inputs.add(obj, spec, {}).object, is_drawn=True)
+        yield screen
+        width, height = (screen.width, screen.height) if screen.has_flat_state else (screen.diameter,) * 2
+        fill_cage(mesh_of(obj), width, height, screen.segments if spec is SCREEN else 1)
+        dress(screen, shading)
+        screen.is_drawn = False

@@ -1,4 +1,4 @@
-"""Add > Curved Screen and Add > LED Wall."""
+"""The Add menu's entries, and Make Screen."""
 
 import math
 from typing import Any
@@ -24,20 +24,14 @@ from .add import add_led_wall, add_screen
 from .screen import Screen
 
 _CUSTOM = "CUSTOM"
+_CABINET = ("cabinet_size", "cabinet_pixels", "thickness")
 _CURVE_VIEWS = ("radius", "rating", "arc_angle", "chord", "depth")
 # Blender doesn't hold on to the strings of an enum whose items come from a function.
 _preset_items: dict[str, list[tuple[str, str, str]]] = {}
 
 
-def _like(port: Port, **changes: Any) -> dict[str, Any]:
-    """A property's arguments. Its limits are soft, so that a bad value is refused and not quietly clamped."""
-    kind = {"subtype": port.subtype, "precision": 3} if port.subtype else {}
-    text = {"name": port.name, "description": port.description}
-    return {**text, "default": port.default, "soft_min": port.low, "soft_max": port.high, **kind, **changes}
-
-
-def _preset_property(subdir: str, description: str) -> Any:
-    def items(self: Any, context: Any) -> list[tuple[str, str, str]]:
+def _preset_property(subdir: str, description: str) -> object:
+    def items(self: object, context: object) -> list[tuple[str, str, str]]:
         presets = [
             (name, name, "Check the figures against your own data sheet") for name in preset_files(subdir)
         ]
@@ -47,26 +41,15 @@ def _preset_property(subdir: str, description: str) -> Any:
     return EnumProperty(name="Preset", description=description, items=items)
 
 
-def _shading_property() -> Any:
-    items = [
-        ("UNLIT", "Unlit", "The picture glows, whatever the light"),
-        ("STANDARD", "Standard", "The picture is lit like a print"),
-    ]
-    return EnumProperty(name="Shading", description="How the picture answers light", items=items)
-
-
 class _Add(ui.Operator):
     lengths: tuple[str, ...]
     length_views: tuple[str, ...] = ()
 
     # Blender remembers it along with the lengths, also into a file of another unit scale.
     unit_metres: FloatProperty(default=1, options={"HIDDEN"})
+    shading: field(Screen.shading)
 
-    @classmethod
-    def obstacle(cls, context: Any) -> str | None:
-        return None if context.mode == "OBJECT" else "Screens are added in Object Mode"
-
-    def invoke(self: Any, context: Any, event: Any) -> Any:
+    def invoke(self, context: Any, event: Event | None) -> ui.Result:
         """Default and remembered lengths keep their real size, whatever the scene's unit scale."""
         units, self.unit_metres = self.unit_metres / metres_per_unit(), metres_per_unit()
         # A view that has no value yet stays unset, or it would count as the one that was given.
@@ -75,24 +58,25 @@ class _Add(ui.Operator):
             if not self.properties.is_property_set(name):
                 value = getattr(self, name)
                 setattr(self, name, value * units if isinstance(value, float) else value.copy() * units)
-        shading = getattr(context.space_data, "shading", None)
-        if shading and shading.type == "SOLID" and shading.color_type == "MATERIAL":
-            # Shows the picture. Whatever has none keeps its material's colour.
-            shading.color_type = "TEXTURE"
+        show_pictures(context)
         return self.execute(context)
 
-    def chosen_preset(self: Any) -> str | None:
-        return None if self.preset == _CUSTOM else str(self.preset)
+    def values(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in (*names, "shading")}
 
-    def finish(self, context: Any, screen: Screen, derived: tuple[str, ...]) -> None:
+    def finish(self, context: Context, screen: Screen, derived: tuple[str, ...] = ()) -> None:
         """The dialog's other fields take the figures that were worked out, ready to be changed."""
         for name in derived:
             setattr(self, name, getattr(screen, name))
+        ui.leave_mode(context)
         ui.select_only(context, [screen.object])
-        for warning in screen.warnings:
-            self.report({"WARNING"}, warning)
+        if self.options.is_invoke or self.options.is_repeat:
+            step_clear(context, screen.object)
+            ui.show_in_view(context, [screen.object])
+        self.warn(screen.warnings)
 
 
+@takes(Screen, "width", "height", "diagonal", "resolution", *_CURVE_VIEWS, "radius_vertical", "thickness", "segments")
 class CURVED_SCREEN_OT_add(_Add):
     """Add a screen that bends to a radius"""
 
@@ -110,26 +94,11 @@ class CURVED_SCREEN_OT_add(_Add):
             ("DIAGONAL", "Diagonal", "The diagonal, with the aspect of the resolution"),
         ],
     )
-    width: FloatProperty(**_like(SCREEN.port("Width")))
-    height: FloatProperty(**_like(SCREEN.port("Height")))
-    diagonal: FloatProperty(**VIEWS["diagonal"])
-    resolution: IntVectorProperty(
-        **_like(SCREEN.port("Resolution X"), name="Resolution", default=(1920, 1080)), size=2
-    )
     curve_by: EnumProperty(
         name="Curve",
         description="How you know the curve",
-        items=[(name.upper(), VIEWS[name]["name"], VIEWS[name]["description"]) for name in _CURVE_VIEWS],
+        items=[(name.upper(), Screen.setting(name).label, Screen.setting(name).ports[0].description) for name in _CURVE_VIEWS],
     )
-    radius: FloatProperty(**_like(SCREEN.port("Radius")))
-    rating: StringProperty(**VIEWS["rating"])
-    arc_angle: FloatProperty(**VIEWS["arc_angle"])
-    chord: FloatProperty(**VIEWS["chord"])
-    depth: FloatProperty(**VIEWS["depth"])
-    radius_vertical: FloatProperty(**_like(SCREEN.port("Vertical Radius")))
-    thickness: FloatProperty(**_like(SCREEN.port("Thickness")))
-    segments: IntProperty(**_like(SCREEN.port("Segments")))
-    shading: _shading_property()
 
     def _known(self, choice: str, views: tuple[str, ...]) -> str:
         """The view chosen in the dialog or, from a script, the one that was given."""
@@ -139,10 +108,10 @@ class CURVED_SCREEN_OT_add(_Add):
                 setattr(self, choice, given[-1].upper())
         return str(getattr(self, choice).lower())
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         size, curve = self._known("size_by", ("width", "diagonal")), self._known("curve_by", _CURVE_VIEWS)
         names = ["width", "height", "radius_vertical", "thickness", "segments", "shading", "resolution"]
-        preset = self.chosen_preset()
+        preset = _chosen(self.preset)
         arguments = {name: getattr(self, name) for name in names + ([] if preset else [size, curve])}
         if "rating" in arguments:
             arguments["radius"] = arguments.pop("rating")
@@ -150,8 +119,9 @@ class CURVED_SCREEN_OT_add(_Add):
         self.size_by, self.curve_by = size.upper(), curve.upper()
         self.finish(context, screen, ("width", "height", "diagonal", "resolution", *_CURVE_VIEWS))
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: object) -> None:
+        layout = self.layout
+        assert layout
         layout.use_property_split = True
         layout.prop(self, "preset")
         sheet = layout.column()
@@ -166,6 +136,7 @@ class CURVED_SCREEN_OT_add(_Add):
         layout.row().prop(self, "shading", expand=True)
 
 
+@takes(Screen, "columns", "rows", "joint_angle", *_CABINET)
 class CURVED_SCREEN_OT_add_led_wall(_Add):
     """Add a wall of flat LED cabinets, with an angle at each joint"""
 
@@ -173,63 +144,125 @@ class CURVED_SCREEN_OT_add_led_wall(_Add):
     bl_label = "Add LED Wall"
     lengths = ("cabinet_size", "thickness")
 
-    columns: IntProperty(**_like(WALL.port("Columns")))
-    rows: IntProperty(**_like(WALL.port("Rows")))
-    joint_angle: FloatProperty(**_like(WALL.port("Joint Angle")))
     preset: _preset_property(CABINETS, "A cabinet's size, pixels and largest joints")
-    cabinet_size: FloatVectorProperty(
-        name="Cabinet Size",
-        description="Width and height of one cabinet",
-        size=2,
-        default=(0.5, 0.5),
-        subtype="XYZ_LENGTH",
-        soft_min=0.01,
-        precision=3,
-    )
-    cabinet_pixels: IntVectorProperty(
-        name="Pixels",
-        description="Pixels across and down one cabinet",
-        size=2,
-        default=(176, 176),
-        soft_min=1,
-    )
-    thickness: FloatProperty(**_like(WALL.port("Thickness")))
-    shading: _shading_property()
+    thickness: field(Screen.thickness, default=WALL.port("Thickness").default)
+    standing: field(Screen.standing, default=True)
 
-    def run(self, context: Any) -> None:
-        cabinet = ("cabinet_size", "cabinet_pixels", "thickness")
-        arguments = {
-            name: getattr(self, name) for name in ("columns", "rows", "joint_angle", "shading", *cabinet)
-        }
-        self.finish(context, add_led_wall(**arguments, preset=self.chosen_preset()), cabinet)
+    def run(self, context: Context) -> None:
+        arguments = self.values("columns", "rows", "joint_angle", "standing", *_CABINET)
+        self.finish(context, add_led_wall(**arguments, preset=_chosen(self.preset)), _CABINET)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: object) -> None:
+        layout = self.layout
+        assert layout
         layout.use_property_split = True
         _fields(layout, self, "columns", "rows")
         layout.prop(self, "joint_angle")
-        ui.read_out(layout, "Arc Angle", f"{math.degrees(self.joint_angle * self.columns):.5g}°")
+        ui.read_out(layout, "Angle", f"{math.degrees(self.joint_angle * self.columns):.5g}°")
         layout.prop(self, "preset")
         sheet = layout.column()
         sheet.enabled = self.preset == _CUSTOM
-        for name in ("cabinet_size", "cabinet_pixels", "thickness"):
+        for name in _CABINET:
             sheet.prop(self, name)
+        layout.prop(self, "standing")
         layout.row().prop(self, "shading", expand=True)
 
 
-def _fields(layout: Any, owner: Any, *names: str) -> None:
+@takes(Screen, "diameter", "aperture", "tilt")
+class CURVED_SCREEN_OT_add_dome(_Add):
+    """Add a dome that shows a dome master inside"""
+
+    bl_idname = "curved_screen.add_dome"
+    bl_label = "Add Dome"
+    lengths = ("diameter",)
+
+    resolution: field(Screen.master_size)
+
+    def run(self, context: Context) -> None:
+        self.finish(context, add_dome(**self.values("diameter", "aperture", "tilt", "resolution")))
+
+
+class CURVED_SCREEN_OT_add_corner(_Add):
+    """Add a screen that goes round a corner"""
+
+    bl_idname = "curved_screen.add_corner"
+    bl_label = "Add Corner"
+    lengths = ("left_width", "right_width", "radius", "height")
+
+    left_width: field(Screen.width, name="Left Width", description="Width of the flat left face", default=4)
+    right_width: field(Screen.width, name="Right Width", description="Width of the flat right face", default=4)
+    height: field(Screen.height, default=3)
+    angle: field(Wing.hinge, name="Angle", description="How far the corner turns", default=math.pi / 2, soft_min=0)
+    radius: field(Screen.radius, description="Radius of the corner. 0 is sharp", default=0.5, soft_min=0)
+    inside: BoolProperty(name="Inside", description="The corner of a room, and not of a building")
+    pixels_down: IntProperty(name="Pixels Down", description="The pixels across follow", default=1080, soft_min=1)
+
+    def run(self, context: Context) -> None:
+        self.finish(context, add_corner(**self.values(*self.lengths, "angle", "inside", "pixels_down")))
+
+
+class CURVED_SCREEN_OT_make_screen(ui.Operator):
+    """Show a picture on the active mesh, by its UVs. Its geometry stays as it is"""
+
+    bl_idname = "curved_screen.make_screen"
+    bl_label = "Make Screen"
+
+    resolution: field(Screen.resolution, options={"SKIP_SAVE"})
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        is_ready = context.object and context.object.type == "MESH" and not is_screen(context.object)
+        return None if is_ready else "Select a mesh that has UVs"
+
+    def run(self, context: Context) -> None:
+        ui.leave_mode(context)
+        screen = make_screen(require_object(context.object), **given(self, Screen))
+        self.resolution = screen.resolution
+        show_pictures(context)
+        self.warn(screen.warnings)
+
+
+def _chosen(preset: str) -> str | None:
+    return None if preset == _CUSTOM else preset
+
+
+def _fields(layout: UILayout, owner: bpy.types.Operator, *names: str) -> None:
     column = layout.column(align=True)
     for name in names:
         column.prop(owner, name)
 
 
-def draw_add_buttons(layout: Any) -> None:
+def _draw_buttons(layout: UILayout) -> None:
     layout.operator_context = "INVOKE_REGION_WIN"
-    layout.operator(CURVED_SCREEN_OT_add.bl_idname, text="Curved Screen", icon="MOD_SIMPLEDEFORM")
-    layout.operator(CURVED_SCREEN_OT_add_led_wall.bl_idname, text="LED Wall", icon="MESH_GRID")
+    layout.operator("curved_screen.add", text="Curved Screen", icon="MOD_SIMPLEDEFORM")
+    layout.operator("curved_screen.add_led_wall", text="LED Wall", icon="MESH_GRID")
+    layout.operator("curved_screen.add_corner", text="Corner", icon="MOD_BEVEL")
+    layout.operator("curved_screen.add_dome", text="Dome", icon="SPHERECURVE")
+
+
+class CURVED_SCREEN_MT_add(bpy.types.Menu):
+    bl_label = "Curved Screen"
+
+    def draw(self, context: object) -> None:
+        assert self.layout
+        _draw_buttons(self.layout)
 
 
 @in_menu("VIEW3D_MT_add")
-def _draw_add_menu(menu: Any, context: Any) -> None:
+def _draw_add_menu(menu: Menu, context: Context) -> None:
     menu.layout.separator()
-    draw_add_buttons(menu.layout)
+    menu.layout.menu(CURVED_SCREEN_MT_add.__name__, icon="MOD_SIMPLEDEFORM")
+
+
+class CURVED_SCREEN_PT_new_screen(ui.Panel):
+    bl_label = "New Screen"
+    bl_order = 90
+
+    @classmethod
+    def applies(cls, context: Context) -> bool:
+        return context.mode == "OBJECT" and not active_screen(context)
+
+    def fill(self, context: Context, layout: UILayout) -> None:
+        _draw_buttons(layout.column(align=True))
+        if context.object and context.object.type == "MESH":
+            layout.operator("curved_screen.make_screen", text="Make Screen of Mesh", icon="UV")

@@ -13,33 +13,33 @@ from ..viewer.view import ViewerView
 
 
 class Screen(ContentView, ExportView, ViewerView):
-    """A curved screen or an LED wall. `Screen(obj)` views an existing object, and `screen.object` goes back."""
+    """A screen of any kind. `Screen(obj)` views an existing object, and `screen.object` goes back."""
 
     def apply_preset(self, name: str) -> None:
         """Take a monitor's figures or, on a wall, a cabinet's."""
         apply_preset(self, name)
 
-    def attach(self, obj: Any, mode: str = "BEND") -> list[str]:
+    def attach(self, obj: Object, mode: str = "BEND") -> list[str]:
         """Make an object on the flat screen follow the curve. Returns why any of its children can't."""
         return attach(self.object, obj, mode)
 
-    def detach(self, obj: Any) -> None:
+    def detach(self, obj: Object) -> None:
         detach(self.object, obj)
 
-    def point_at(self, uv: Any) -> Array:
+    def point_at(self, uv: ArrayLike) -> Array:
         """(N, 2) UVs to (N, 3) points of the display, in world space."""
         return self.surface().point_at(uv)
 
-    def normal_at(self, uv: Any) -> Array:
+    def normal_at(self, uv: ArrayLike) -> Array:
         """(N, 2) UVs to (N, 3) unit normals of the display, in world space."""
         return self.surface().normal_at(uv)
 
-    def ray_cast(self, origins: Any, directions: Any) -> Hits:
+    def ray_cast(self, origins: ArrayLike, directions: ArrayLike) -> Hits:
         """Where (N, 3) rays in world space first meet the display, from either side."""
         hits = self.surface().ray_cast(origins, directions)
         hits.picture_uv = self.picture_uv(hits.uv)
         return hits
 
-    def make_collider(self) -> Any:
+    def make_collider(self) -> Object:
         """Add or refresh the passive rigid body that has this screen's present shape. Returns its object."""
         return make_collider(self.object)

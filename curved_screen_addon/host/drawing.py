@@ -45,3 +45,10 @@ def pointer_ray(region: Region, pointer: tuple[int, int]) -> tuple[Vector, Vecto
         view3d_utils.region_2d_to_origin_3d(region, view, pointer),
         view3d_utils.region_2d_to_vector_3d(region, view, pointer),
     )
+
+
+def region_at(area: Area, x: int, y: int) -> Region | None:
+    """The 3D view's main region under a position in the window, unless the sidebar or a toolbar lies over it."""
+    under = [each for each in area.regions if 0 <= x - each.x < each.width and 0 <= y - each.y < each.height]
+    is_covered = any(each.type in ("UI", "TOOLS") and each.width > 1 for each in under)
+    return None if is_covered else next((each for each in under if each.type == "WINDOW"), None)

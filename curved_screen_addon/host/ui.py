@@ -139,6 +139,24 @@ def select_only(context: Context, objects: Iterable[Object]) -> None:
         context.view_layer.objects.active = obj
 
 
+def show_in_view(context: Context, objects: Iterable[Object]) -> None:
+    """Move the 3D view, and its Clip End, if these would be cut off, too small to see, or out of the picture."""
+    view = context.region_data
+    context.view_layer.update()
+    corners = [obj.matrix_world @ Vector(corner) for obj in objects for corner in obj.bound_box]
+    if not view or not corners:
+        return
+    middle = sum(corners, Vector()) / len(corners)
+    reach = max((corner - middle).length for corner in corners)
+    clip = [view.perspective_matrix @ corner.to_4d() for corner in corners]
+    is_inside = all(max(map(abs, each.xyz)) < each.w for each in clip)
+    if reach and not (is_inside and reach > view.view_distance / 50) and view.view_perspective != "CAMERA":
+        space = context.space_data
+        view.view_location, view.view_distance = middle, reach * space.lens / 14
+        space.clip_end = max(space.clip_end, view.view_distance * 20)
+        space.clip_start = max(min(space.clip_start, reach / 20), space.clip_end / 1e6)
+
+
 def leave_mode(context: Context) -> None:
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")

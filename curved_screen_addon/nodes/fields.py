@@ -17,6 +17,10 @@ from .setting import Setting, View
 
 O = TypeVar("O", bound=type[Operator])  # noqa: E741
 
+_DIGITS = {"DISTANCE": 5, "ANGLE": 4}
+# Blender drags a length in steps of its own unit, so each has a field for metres, centimetres and millimetres.
+_UNITS = {"": 1, "_cm": 100, "_mm": 1000}
+
 
 def field(setting: Setting[Stored], **changes: object) -> Stored:
     """The `bpy.props` definition. Its limits are soft, so that a bad value is refused, not quietly clamped."""
@@ -32,7 +36,7 @@ def field(setting: Setting[Stored], **changes: object) -> Stored:
     elif kind in ("Float", "Int"):
         arguments.update({f"soft_{end}": limit for end, limit in port.limits.items()})
         arguments.update({"subtype": port.subtype} if port.subtype else {})
-        arguments.update({"precision": 4} if port.subtype in ("DISTANCE", "ANGLE") else {})
+        arguments.update({"precision": _DIGITS[port.subtype]} if port.subtype in _DIGITS else {})
     if count > 1:
         kind, arguments["size"] = f"{kind}Vector", count
         arguments.update({"subtype": "XYZ_LENGTH"} if port.subtype == "DISTANCE" else {})
@@ -73,7 +77,12 @@ class Fields:
 
         @while_enabled
         def _() -> Iterator[None]:
-            fields = {each: self._proxy(setting) for each, setting in view.settings().items()}
+            fields = {
+                each + (f"_in{unit}" if unit else ""): self._proxy(setting, per_metre)
+                for each, setting in view.settings().items()
+                for unit, per_metre in _UNITS.items()
+                if not unit or setting.ports[0].subtype == "DISTANCE"
+            }
             members = {"__annotations__": {**fields, **extra}}
             group = type(f"CURVED_SCREEN_PG_{name}", (bpy.types.PropertyGroup,), members)
             bpy.utils.register_class(group)
@@ -82,21 +91,21 @@ class Fields:
             delattr(bpy.types.Scene, name)
             bpy.utils.unregister_class(group)
 
-    def draw(self, layout: UILayout, *names: str, text: str | None = None, expand: bool = False) -> None:
-        """One aligned column of rows."""
+    def draw(self, layout: UILayout, *names: str, text: str | None = None, expand: bool = False, exact: bool = False) -> None:
+        """One aligned column of rows. `exact` ones show five digits, where a stored one shows three, but take no keys."""
         context, column = current(), layout.column(align=True)
         view = self.active(context)
         assert view
         for name in names:
             setting = view.setting(name)
             label = setting.label if text is None else text
-            if setting.is_stored(view) and all(map(setting.store(view).can_draw, setting.names(view))):
+            if not exact and setting.is_stored(view) and all(map(setting.store(view).can_draw, setting.names(view))):
                 parts = setting.names(view)
                 for place, part in enumerate(parts):
                     setting.store(view).draw(column, part, _part_label(label, place, len(parts)))
             else:
                 row = column.row(align=True) if expand else column
-                row.prop(getattr(context.scene, self.name), name, text=label, expand=expand)
+                row.prop(getattr(context.scene, self.name), name + _unit_of(setting), text=label, expand=expand)
             if self._refusal and self._refusal[:2] == (_active_uid(), name):
                 ui.paragraph(context, column, self._refusal[2], icon="ERROR")
 
@@ -104,7 +113,7 @@ class Fields:
         """Why the last change to the active object was refused, for rows that `draw` doesn't make."""
         return self._refusal[2] if self._refusal and self._refusal[0] == _active_uid() else None
 
-    def _proxy(self, setting: Setting[Stored]) -> Stored:
+    def _proxy(self, setting: Setting[Stored], per_metre: int = 1) -> Stored:
         port = setting.ports[0]
         blank = "" if port.kind == "String" else (0,) * 3 if port.kind == "Color" else 0
         blank = blank if len(setting.ports) == 1 else (blank,) * len(setting.ports)  # type: ignore[assignment]
@@ -132,7 +141,13 @@ class Fields:
                     raise
                 self._refusal = (_active_uid(), setting.name, str(error))
 
-        return field(setting, get=get, set=set_, options=set())
+        step = {"step": min(cast(float, port.feel.get("step", 1)) * per_metre, 1000)} if per_metre > 1 else {}
+        return field(setting, get=get, set=set_, options=set(), **step)
+
+
+def _unit_of(setting: Setting[Stored]) -> str:
+    unit = min(_UNITS, key=lambda each: abs(math.log(_UNITS[each] * metres_per_unit())))
+    return f"_in{unit}" if unit and setting.ports[0].subtype == "DISTANCE" else ""
 
 
 def _active_uid() -> int:

@@ -69,6 +69,8 @@ class Port(NamedTuple):
             return checked_choice(self.name, value, tuple(self.numbers))
         if self.kind in ("Bool", "Flag"):
             return checked_flag(self.name, value)
+        if self.kind == "String" and not isinstance(value, str):
+            raise CurvedScreenError(f"{self.name} must be text, not {value!r}")
         if self.kind == "Color":
             parts = checked_numbers(self.name, value, 3, 4)
             return tuple(checked_number(self.name, part, 0, 1e6) for part in parts)[:3]

@@ -159,6 +159,24 @@ class Graph:
             elif value is not None:
                 socket.default_value = _constant(socket, value)
 
+    def attribute(self, name: str, kind: str = "FLOAT") -> Socket:
+        return self.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)
+
+    def store(self, geometry: Socket, name: str, value: object, kind: str, domain: str = "POINT") -> Socket:
+        inputs = {"Geometry": geometry, "Name": name, "Value": value}
+        return self.add("GeometryNodeStoreNamedAttribute", inputs, data_type=kind, domain=domain)
+
+    def sample(self, geometry: Socket, field: object, index: object, kind: str = "FLOAT") -> Socket:
+        """A field's value at one of another geometry's points."""
+        inputs = {"Geometry": geometry, "Value": field, "Index": index}
+        return self.add("GeometryNodeSampleIndex", inputs, data_type=kind)
+
+    def capture(self, geometry: Socket, field: object, kind: str, domain: str = "POINT") -> tuple[Socket, Socket]:
+        node = self.new_node("GeometryNodeCaptureAttribute", domain=domain)
+        node.capture_items.new(kind, "Captured")
+        self.connect(node, {"Geometry": geometry, "Captured": field})
+        return Socket(self, node.outputs["Geometry"]), Socket(self, node.outputs["Captured"])
+
     def vector(self, parts: Sequence[object]) -> Socket:
         return self.add("ShaderNodeCombineXYZ", dict(enumerate(parts)))
 

@@ -16,7 +16,7 @@ _SEGMENT = ((0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
 _LEFT_END, _RIGHT_END = (0, 1, 3, 2), (0, 2, 3, 1)
 
 
-def fill_cage(mesh: Any, width: float, height: float, segments: int) -> None:
+def fill_cage(mesh: Mesh, width: float, height: float, segments: int) -> None:
     """Slot 0 is the display's and slot 1 the body's. Any thinner, and rounding would tilt the slab's Y axis."""
     unit = np.array(list(product(np.linspace(-0.5, 0.5, segments + 1), (0, 1), (-0.5, 0.5))))
     points = unit * (width, max(width, height) / 20, height)
@@ -32,7 +32,7 @@ def fill_cage(mesh: Any, width: float, height: float, segments: int) -> None:
     mesh.polygons.foreach_set("material_index", unit[faces, 1].max(axis=1).astype(int).tolist())
 
 
-def applied_transform(mesh: Any) -> Array:
+def applied_transform(mesh: Mesh) -> Array:
     """What has been applied to the cage since it was made."""
     transform = np.identity(4)
     if REST in mesh.attributes and UNIT in mesh.attributes:
@@ -44,7 +44,30 @@ def applied_transform(mesh: Any) -> Array:
     return transform
 
 
-def _vertices(mesh: Any) -> list[Array]:
+def rescale_rest(mesh: Mesh, scale: Array) -> None:
+    """As if the cage had been made that much larger."""
+    now, then, unit = _vertices(mesh)
+    then = (then * scale).astype(np.float32)
+    is_cage = unit.any(axis=1)
+    if np.allclose(then[is_cage], now[is_cage], rtol=1e-5, atol=0):
+        then[is_cage] = now[is_cage]
+    mesh.attributes[REST].data.foreach_set("vector", then.ravel())
+    mesh.update()
+
+
+def disown_joined_cages(mesh: Mesh) -> None:
+    """Another screen that was joined to this one is a plain slab, as a joined object loses its modifiers."""
+    if REST in mesh.attributes and UNIT in mesh.attributes:
+        _, then, unit = _vertices(mesh)
+        corners = np.flatnonzero((abs(unit - (0, 0.5, 0)) == 0.5).all(axis=1))
+        if len(corners) > 8:
+            for name, values in ((REST, then), (UNIT, unit)):
+                values[corners[7] + 1 :] = 0
+                mesh.attributes[name].data.foreach_set("vector", values.ravel())
+            mesh.update()
+
+
+def _vertices(mesh: Mesh) -> list[Array]:
     """Positions, then the two attributes. In Edit Mode, only the edit mesh has those."""
     if not mesh.is_editmode:
         return [

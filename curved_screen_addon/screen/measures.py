@@ -1,101 +1,96 @@
 """A screen's size and curve in a data sheet's terms. All are after scale, at full Amount, and of the centre."""
 
-import math
-import re
-
-import numpy as np
-
+from numbers import Real
 from ..core import curve_views
-from ..core.errors import CurvedScreenError, checked_number
-from ..core.shape import Shape, joint_angle
-from ..host.scene import metres_per_unit
-from .groups.screen_inputs import LARGEST_RADIUS, SMALLEST
-from .inputs import as_radius
-from .model import ScreenModel
 
 
-class Measures(ScreenModel):
-    # A panel's measures mustn't evaluate the scene.
-    _updates = True
+def _length(name: str, description: str, low: float = -math.inf, step: float = 0.5) -> Port:
+    return Port(name, "Float", None, description, low, subtype="DISTANCE", feel={"step": step})
 
-    def full_shape(self) -> tuple[Shape, list[float]]:
-        """The shape, and how far the object stretches it along each axis when Keep Radius is off."""
-        surface = self.surface(self._updates, Amount=1.0)
-        return surface.shape, np.linalg.norm(surface.matrix[:3, :3], axis=0).clip(1e-30).tolist()
 
-    def _set_curvature(self, k: float) -> None:
-        self.radius = 1 / k if abs(k) * LARGEST_RADIUS > 1 else 0.0
+_RATING = Port("Rating", "String", None, 'The radius as on a data sheet: "1000R", "1800" or "1.8 m"')
+_ARC_ANGLE = Port(
+    "Angle", "Float", None, "The angle that the arc spans. Positive is concave, 0 is flat, negative is convex",
+    subtype="ANGLE", feel={"step": 50, "soft_min": -math.tau, "soft_max": math.tau},
+)  # fmt: skip
+_DIAGONAL = _length("Diagonal", "From corner to corner, laid flat. Sets the size, with square pixels", SMALLEST)
 
-    @property
+
+def _as_rating(value: object) -> object:
+    return f"{checked_number('Rating', value):.0f}" if isinstance(value, Real) else value
+
+
+class Measures(WallView):
+    def _full(self) -> PlanSurface:
+        if not self.has_flat_state:
+            raise CurvedScreenError(f"A {self.row.label.lower()} has no arc to measure")
+        return self.plan(Amount=1.0)
+
+    @computed(_RATING, keys="radius", parse=_as_rating)
     def rating(self) -> str:
-        """The radius as a data sheet gives it."""
         return f"{self.radius * metres_per_unit() * 1000:.0f}R" if self.radius else "Flat"
 
     @rating.setter
-    def rating(self, text: str) -> None:
-        # In this field a bare number can only be millimetres.
-        self.radius = as_radius(text if re.search("[a-z]", text, re.IGNORECASE) else f"{text}R")
+    def _set_rating(self, text: str) -> None:
+        self.radius = text
 
-    @property
+    @computed(_ARC_ANGLE, keys="radius")
     def arc_angle(self) -> float:
-        """The angle that the screen spans. A wall turns by one joint less."""
-        return float(curve_views.arc_angle(self.full_shape()[0]))
+        """A wall turns by one joint less."""
+        return curve_views.arc_angle(self._full().shape)
 
     @arc_angle.setter
-    def arc_angle(self, angle: float) -> None:
-        angle = checked_number("Arc angle", angle)
-        self._set_curvature(curve_views.curvature_for_arc_angle(self.full_shape()[0], angle))
+    def _set_arc_angle(self, angle: float) -> None:
+        self.radius = radius_of(curve_views.curvature_for_arc_angle(self._full().shape, angle))
 
-    @property
+    @computed(_length("Chord", "The straight distance from edge to edge", 0, 0.1), keys="radius")
     def chord(self) -> float:
-        """The straight distance between the edges. Setting it keeps a convex screen convex."""
-        shape, stretch = self.full_shape()
-        return float(curve_views.chord(shape)) * stretch[0]
+        """Setting it keeps a convex screen convex."""
+        full = self._full()
+        return curve_views.chord(full.shape) * full.stretch[0]
 
     @chord.setter
-    def chord(self, length: float) -> None:
-        shape, stretch = self.full_shape()
-        k = curve_views.curvature_for_chord(shape, checked_number("Chord", length, 0) / stretch[0])
-        self._set_curvature(-k if shape.k < 0 else k)
+    def _set_chord(self, length: float) -> None:
+        full = self._full()
+        k = curve_views.curvature_for_chord(full.shape, length / full.stretch[0])
+        self.radius = radius_of(-k if full.shape.k < 0 else k)
 
-    @property
+    @computed(_length("Depth", "How far the edges stand in front of the middle. Negative is convex"), keys="radius")
     def depth(self) -> float:
-        """How far the edges stand in front of the middle. Negative when convex."""
-        shape, stretch = self.full_shape()
-        return float(curve_views.depth(shape)) * stretch[1] if shape.k else 0.0
+        full = self._full()
+        return curve_views.depth(full.shape) * full.stretch[1] if curve_views.arc_angle(full.shape) else 0.0
 
     @depth.setter
-    def depth(self, length: float) -> None:
-        shape, stretch = self.full_shape()
-        self._set_curvature(
-            curve_views.curvature_for_depth(shape, checked_number("Depth", length) / stretch[1])
-        )
+    def _set_depth(self, length: float) -> None:
+        full = self._full()
+        self.radius = radius_of(curve_views.curvature_for_depth(full.shape, length / full.stretch[1]))
 
-    @property
+    @computed(_DIAGONAL)
     def diagonal(self) -> float:
-        """Setting it also gives the screen the aspect of its resolution, so that pixels are square."""
-        shape, stretch = self.full_shape()
-        return math.hypot(shape.width * stretch[0], shape.height * stretch[2])
+        full = self._full()
+        return math.hypot(full.shape.width * full.stretch[0], full.size[1])
 
     @diagonal.setter
-    def diagonal(self, length: float) -> None:
+    def _set_diagonal(self, length: float) -> None:
         if self.is_wall:
             raise CurvedScreenError("A wall's size follows from its cabinets: set columns and rows")
-        shape, stretch = self.full_shape()
-        across, down = self.resolution[0] * shape.width / shape.total_width, self.resolution[1]
-        pitch = checked_number("Diagonal", length, SMALLEST) / math.hypot(across, down)
-        wider, taller = (
-            across * pitch / (shape.width * stretch[0]),
-            down * pitch / (shape.height * stretch[2]),
-        )
+        full, (across, down) = self._full(), self.resolution
+        pitch = length / math.hypot(across * full.shape.width / full.shape.total_width, down)
+        wider, taller = across * pitch / full.size[0], down * pitch / full.size[1]
         widths = {name: self.inputs[name] * wider for name in ("Width", "Left Width", "Right Width")}
         self.inputs.update({**widths, "Height": self.height * taller})
+        write_table(self.inputs, {key: (row[0] * wider, *row[1:]) for key, row in read_table(self.inputs).items()})
 
     @property
     def size(self) -> tuple[float, float]:
-        """The whole picture's width and height, wings included."""
-        shape, stretch = self.full_shape()
-        return shape.total_width * stretch[0], shape.height * stretch[2]
+        """The whole picture's width and height, along the surface."""
+        return self.ideal().size
+
+    @property
+    def aspect(self) -> float:
+        """Width over height of the display, as a picture is fitted to it."""
+        width, height = self.size if self.has_flat_state else self.resolution
+        return width / height
 
     @property
     def pitch(self) -> tuple[float, float]:
@@ -104,53 +99,49 @@ class Measures(ScreenModel):
         return width / across, height / down
 
     @property
-    def turn(self) -> float:
-        """The angle from the left edge's heading to the right edge's, wings included."""
-        shape = self.full_shape()[0]
-        left, right = (
-            section.heading_at(middle) for section, middle in map(shape.piece_at, (shape.low, shape.high))
-        )
-        return float(right - left)
+    def pitch_range(self) -> tuple[float, float]:
+        """The shortest and the longest side of any pixel of a mesh. Otherwise, of the middle one."""
+        surface = self.surface()
+        return surface.pitch_range if isinstance(surface, MeshSurface) else (min(self.pitch), max(self.pitch))
 
     @property
-    def cabinet_count(self) -> int:
-        return math.prod(self.grid)
+    def turn(self) -> float:
+        """The angle from the left edge's heading to the right edge's."""
+        shape = self._full().shape
+        first, last = shape.piece(0), shape.piece(-1)
+        return float(last.heading_at(last.high) - first.heading_at(first.low))
+
+    @property
+    def left_wing(self) -> Wing:
+        return Wing(self, -1)
+
+    @property
+    def right_wing(self) -> Wing:
+        return Wing(self, 1)
+
+    @property
+    def sections(self) -> list[Wing]:
+        """From left to right, the centre and the wings among them."""
+        return sections_of(self)
+
+    def add_section(self, side: str = "RIGHT", width: float | None = None, radius: float | str | None = None,
+                    hinge: float = 0.0, gap: float = 0.0, *, columns: int | None = None,
+                    joint_angle: float | None = None) -> Wing:
+        """At the end of a side: flat, and as wide as its neighbour, unless told otherwise."""
+        given = {"width": width, "radius": radius, "columns": columns, "joint_angle": joint_angle}
+        settings = {name: value for name, value in given.items() if value is not None}
+        return add_section(self, side, {**settings, "hinge": hinge, "gap": gap})
 
     @property
     def warnings(self) -> list[str]:
         """What is possible about this shape, but suspect."""
-        shape = self.full_shape()[0]
-        wings = [wing for wing in (shape.left, shape.right) if wing.width]
-        found = []
+        if not self.has_flat_state:
+            return [] if self.row.surface or not isinstance(mesh := self.surface(), MeshSurface) else mesh.faults
+        shape, found = self._full().shape, []
         spans = (self.turn, curve_views.arc_angle(shape), shape.height * shape.k_vertical)
         if max(map(abs, spans)) > math.tau * (1 + 1e-6):
             found.append("The curve passes 360°, so the screen overlaps itself")
-        depth_scale = np.linalg.norm(np.array(self.object.matrix_world)[:3, 1]) if self.keep_radius else 1.0
-        if -min(shape.k, shape.k_vertical, *(wing.k for wing in wings)) * self.thickness * depth_scale > 1:
+        depth_scale = self.object.matrix_world.col[1].length if self.keep_radius else 1.0
+        if -min(shape.k_vertical, *(float(each.k) for each in shape.sections)) * self.thickness * depth_scale > 1:
             found.append("The convex radius is less than the thickness, so the back turns inside out")
-        if self.is_wall:
-            found += self._wall_warnings(shape)
-        return found
-
-    def _wall_warnings(self, shape: Shape) -> list[str]:
-        runs = (shape, shape.left, shape.right)
-        joints = [float(joint_angle(run.k, shape.cabinet)) for run in runs if run.width > 1.5 * shape.cabinet]
-        # Across a gap, the wing is a structure of its own.
-        joints += [wing.hinge for wing in (shape.left, shape.right) if wing.width and not wing.gap]
-        found = []
-        for way, sign, limit in zip(("concave", "convex"), (1, -1), self.joint_limits, strict=True):
-            sharpest = max((sign * joint for joint in joints), default=0.0)
-            if limit + 1e-6 < min(sharpest, math.pi / 2):
-                found.append(
-                    f"A joint of {math.degrees(sharpest):.3g}° passes the cabinet's "
-                    f"{way} limit of {math.degrees(limit):.3g}°"
-                )
-        if self.grid[1] < self.rows:
-            found.append(f"Only {self.grid[1]} rows are shown: the wall has reached its limit of cabinets")
-        return found
-
-
-class DrawnMeasures(Measures):
-    """For panels, gizmos and overlays."""
-
-    _updates = False
+        return found + (self.wall_warnings() if self.is_wall else [])

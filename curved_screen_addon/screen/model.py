@@ -1,186 +1,274 @@
-"""The settings of a screen or an LED wall, and the surface that they describe."""
+"""The settings of a screen of any kind, and the surface that they describe."""
 
-import math
-from collections.abc import Callable
-from typing import Any, TypeVar
-
-import bpy
-import numpy as np
-
-from ..core.arrays import Array
-from ..core.bend import curvature
-from ..core.errors import CurvedScreenError
-from ..core.shape import LARGEST_JOINT, Shape, Wing, joint_angle, joint_curvature
-from ..core.surface import Surface
-from ..host.checks import require_object
-from ..nodes.modifier import find_modifier
-from ..nodes.port import Port, Stored
-from ..nodes.setting import Computed, Setting, View
-from ..nodes.store import Store
-from . import wing
-from .cage import applied_transform
-from .groups import screen_inputs
-from .groups.frame import LEAST_SCALE
-from .groups.smooth import SCREEN
-from .groups.wall import WALL
-from .inputs import ScreenInputs, as_radius
+import builtins
 
 T = TypeVar("T")
+# Modifiers that leave the display where it is.
+_HARMLESS = {"PARTICLE_SYSTEM", "COLLISION", "WEIGHTED_NORMAL", "TRIANGULATE", "EDGE_SPLIT", "DYNAMIC_PAINT"}
 
 
-def is_screen(obj: Any) -> bool:
-    """LED walls are screens too."""
-    return bool(obj and obj.type == "MESH" and (find_modifier(obj, SCREEN) or find_modifier(obj, WALL)))
+def is_screen(obj: Object | None) -> bool:
+    """Walls, domes and meshes that have been made screens are screens too."""
+    return kind_of(obj) is not None
 
 
-def _ports(*names: str) -> list[Port]:
-    return [
-        SCREEN.port(name) if name in {p.name for p in SCREEN.inputs} else WALL.port(name) for name in names
-    ]
+def as_radius(value: object) -> float:
+    """A length, or a data sheet's rating such as "1000R"."""
+    return parse_rating(value) / metres_per_unit() if isinstance(value, str) else checked_number("Radius", value)
 
 
-class _ComputedOnWall(Setting[T]):
-    """Stored on a screen. On a wall, a view of the setting that `keys` names."""
+def radius_of(k: Value) -> float:
+    return float(1 / k) if abs(k) * LARGEST_RADIUS > 1 else 0.0
 
-    def __init__(
-        self,
-        names: tuple[str, ...],
-        keys: str,
-        read: Callable[["ScreenModel"], T],
-        write: Callable[["ScreenModel", T], None] | None = None,
-        **options: Stored,
-    ) -> None:
-        super().__init__(*_ports(*names), **options)
-        self.on_wall = Computed(read, keys, *self.ports, **options)
-        if write:
-            self.on_wall.setter(write)
+
+def ports(*names: str) -> list[Port]:
+    known = {port.name: port for kind in reversed(KINDS.values()) for port in kind.spec.inputs}
+    return [known[name] for name in names]
+
+
+class ScreenInputs(Inputs):
+    def check(self, values: Mapping[str, Stored]) -> None:
+        if self.spec is WALL and any(name in ("Columns", "Rows") or "Width" in name for name in values):
+            require_few_cabinets({**self.clamped(), **values}, read_table(self))
+
+
+def require_few_cabinets(values: Values, table: Rows) -> None:
+    widths = [values["Left Width"], values["Right Width"], *(row[0] for key, row in table.items() if key[0] == SECTION)]
+    columns = values["Columns"] + sum(round(width / values["Cabinet Width"]) for width in widths)
+    if columns * values["Rows"] > MOST_CABINETS:
+        raise CurvedScreenError(f"A wall has at most {MOST_CABINETS:,} cabinets, not {columns * values['Rows']:,}")
+
+
+class _ByKind(Setting[T]):
+    """Stored, unless the screen's kind has another setting in its place, named as in `_wall_radius`."""
+
+    def _instead(self, view: View) -> Setting[T] | None:
+        assert isinstance(view, ScreenModel)
+        return getattr(type(view), f"_{view.kind.lower()}_{self.name}", None)
 
     def is_stored(self, view: View) -> bool:
-        return not getattr(view, "is_wall", False)
+        return not self._instead(view)
 
     def keyed(self, view: View) -> tuple[Store, list[str]]:
-        return super().keyed(view) if self.is_stored(view) else self.on_wall.keyed(view)
+        return (self._instead(view) or super()).keyed(view)
 
     def read(self, view: View) -> T:
-        return super().read(view) if self.is_stored(view) else self.on_wall.read(view)
+        return (self._instead(view) or super()).read(view)
 
     def write(self, view: View, value: Stored) -> None:
-        (super().write if self.is_stored(view) else self.on_wall.write)(view, value)
+        (self._instead(view) or super()).write(view, value)
 
 
-def _wall_radius(wall: "ScreenModel") -> float:
-    k = float(joint_curvature(*wall.inputs.read("Joint Angle", "Cabinet Width")))
-    return 1 / k if k else 0.0
-
-
-def _set_wall_radius(wall: "ScreenModel", radius: float) -> None:
-    cabinet = wall.inputs["Cabinet Width"]
-    tightest = 1 / float(joint_curvature(LARGEST_JOINT, cabinet))
-    if 0 < abs(radius) < tightest * (1 - 1e-6):
-        raise CurvedScreenError(f"Cabinets of this width need a radius of at least {tightest:.5g}")
-    wall.joint_angle = float(joint_angle(curvature(radius), cabinet))
-
-
-def _extent(name: str, count: str) -> Setting[float]:
-    def write(wall: "ScreenModel", length: float) -> None:
-        wall.inputs[count] = max(1, round(length / wall.inputs[f"Cabinet {name}"]))
-
-    return _ComputedOnWall(
-        (name,), count.lower(), lambda wall: math.prod(wall.inputs.read(count, f"Cabinet {name}")), write
-    )
-
-
-def _wall_resolution(wall: "ScreenModel") -> tuple[int, int]:
-    across, down = screen_inputs.wall_resolution(wall.inputs.clamped().__getitem__)
-    return int(across), int(down)
-
-
-def _refuse_resolution(wall: "ScreenModel", _: object) -> None:
-    raise CurvedScreenError("A wall's resolution follows from its cabinets: set cabinet_pixels")
+class _JointAngle(Setting[float]):
+    def write(self, view: View, value: Stored) -> None:
+        assert isinstance(view, ScreenModel)
+        super().write(view, value)
+        view.even_out(0, view.columns)
 
 
 class ScreenModel(View):
-    """Holds nothing but the object: every value is read from its modifier when it is asked for."""
+    """Holds nothing but the object: every value is read from its modifier when it is asked for.
+
+    With `is_drawn`, for panels, gizmos and overlays, nothing evaluates the scene.
+    """
 
     inputs: ScreenInputs
+    row: Kind
+    is_drawn: bool
 
-    width = _extent("Width", "Columns")
-    height = _extent("Height", "Rows")
-    radius = _ComputedOnWall(("Radius",), "joint_angle", _wall_radius, _set_wall_radius, parse=as_radius)
-    amount = Setting[float](*_ports("Amount"))
-    radius_vertical = Setting[float](*_ports("Vertical Radius"))
-    thickness = Setting[float](*_ports("Thickness"))
-    segments = Setting[int](*_ports("Segments"))
-    keep_radius = Setting[bool](*_ports("Keep Radius"))
-    resolution = _ComputedOnWall(
-        ("Resolution X", "Resolution Y"),
-        "cabinet_pixels",
-        _wall_resolution,
-        _refuse_resolution,
-        label="Resolution",
-    )
+    width = _ByKind[float](*ports("Width"))
+    height = _ByKind[float](*ports("Height"))
+    radius = _ByKind[float](*ports("Radius"), parse=as_radius)
+    resolution = _ByKind[tuple[int, int]](*ports("Resolution X", "Resolution Y"), label="Pixels")
+    amount = Setting[float](*ports("Amount"))
+    radius_vertical = Setting[float](*ports("Vertical Radius"))
+    thickness = Setting[float](*ports("Thickness"))
+    corner_radius = Setting[float](*ports("Corner Radius"))
+    segments = Setting[int](*ports("Segments"))
+    keep_radius = Setting[bool](*ports("Keep Radius"))
+    columns = Setting[int](*ports("Columns"))
+    rows = Setting[int](*ports("Rows"))
+    joint_angle = _JointAngle(*ports("Joint Angle"))
+    joint_step = Setting[float](*ports("Joint Step"))
+    standing = Setting[bool](*ports("Standing"))
+    cabinet_size = Setting[tuple[float, float]](*ports("Cabinet Width", "Cabinet Height"), label="Cabinet Size")
+    cabinet_pixels = Setting[tuple[int, int]](*ports("Cabinet Pixels X", "Cabinet Pixels Y"), label="Cabinet Pixels")
+    joint_limits = Setting[tuple[float, float]](*ports("Concave Limit", "Convex Limit"), label="Joint Limits")
+    cabinet_model = Setting[str](*ports("Cabinet Model"))
+    cabinet_weight = Setting[float](*ports("Cabinet Weight"))
+    cabinet_power = Setting[tuple[float, float]](*ports("Largest Power", "Typical Power"), label="Cabinet Power")
+    diameter = Setting[float](*ports("Diameter"))
+    aperture = Setting[float](*ports("Aperture"))
+    tilt = Setting[float](*ports("Tilt"))
+    master_size = Setting[int](*ports("Resolution"), label="Pixels")
 
-    columns = Setting[int](*_ports("Columns"))
-    rows = Setting[int](*_ports("Rows"))
-    joint_angle = Setting[float](*_ports("Joint Angle"))
-    cabinet_size = Setting[tuple[float, float]](
-        *_ports("Cabinet Width", "Cabinet Height"), label="Cabinet size"
-    )
-    cabinet_pixels = Setting[tuple[int, int]](
-        *_ports("Cabinet Pixels X", "Cabinet Pixels Y"), label="Cabinet pixels"
-    )
-    joint_limits = Setting[tuple[float, float]](
-        *_ports("Concave Limit", "Convex Limit"), label="Joint limits"
-    )
-
-    def __init__(self, obj: Any) -> None:
-        require_object(obj)
-        if not is_screen(obj):
+    def __init__(self, obj: Object | None, is_drawn: bool = False) -> None:
+        obj = require_object(obj)
+        if not (kind := kind_of(obj)):
             raise CurvedScreenError(f'"{obj.name}" is not a curved screen or an LED wall')
-        self.inputs = ScreenInputs(obj, WALL if find_modifier(obj, WALL) else SCREEN)
+        self.row, self.inputs, self.is_drawn = kind, ScreenInputs(obj, kind.spec), is_drawn
 
-    def __eq__(self, other: object) -> bool:
+    def __eq__(self, other: builtins.object) -> bool:
         return isinstance(other, ScreenModel) and other.object == self.object
 
     def __hash__(self) -> int:
         return hash(self.object)
 
     @property
-    def object(self) -> Any:
+    def object(self) -> Object:
         return self.inputs.object
 
     @property
+    def kind(self) -> str:
+        """SCREEN, WALL, DOME or MESH."""
+        return self.row.name
+
+    @property
     def is_wall(self) -> bool:
-        return self.inputs.spec is WALL
+        return self.row is WALL_KIND
 
     @property
-    def left_wing(self) -> wing.Wing:
-        return wing.Wing(self.inputs, "Left")
+    def has_flat_state(self) -> bool:
+        """Whether it has an Amount, and a plan."""
+        return "Amount" in self.inputs.ports
 
-    @property
-    def right_wing(self) -> wing.Wing:
-        return wing.Wing(self.inputs, "Right")
+    @computed(*ports("Width"), keys="columns")
+    def _wall_width(self) -> float:
+        return self.columns * self.cabinet_size[0]
 
-    @property
-    def grid(self) -> tuple[int, int]:
-        """A wall's columns, wings included, and rows."""
-        self.inputs.read("Columns")
-        columns, rows = screen_inputs.wall_grid(self.inputs.clamped().__getitem__)
-        return int(columns), int(rows)
+    @_wall_width.setter
+    def _set_wall_width(self, width: float) -> None:
+        self.columns = max(1, round(width / self.cabinet_size[0]))
 
-    def surface(self, update: bool = True, **instead: Any) -> Surface:
-        """The display as it stands. Code that draws passes `update=False`: it mustn't evaluate the scene."""
-        require_object(self.object)
-        if update:
-            # Brings matrix_world and driven settings up to date.
-            bpy.context.evaluated_depsgraph_get()
-        read = {**self.inputs.clamped(), **instead}.__getitem__
-        matrix: Array = np.array(self.object.matrix_world) @ applied_transform(self.object.data)
-        scale = (
-            np.linalg.norm(matrix[:3, :3], axis=0).clip(LEAST_SCALE) if read("Keep Radius") else np.ones(3)
-        )
-        shape = (screen_inputs.wall_shape if self.is_wall else screen_inputs.screen_shape)(
-            read, (scale[0], scale[1], scale[2])
-        )
-        wings = (Wing._make(map(float, side)) for side in (shape.left, shape.right))
-        return Surface(Shape._make([*map(float, shape[:5]), *wings]), matrix / [*scale, 1], self.resolution)
+    @computed(*ports("Height"), keys="rows")
+    def _wall_height(self) -> float:
+        return self.rows * self.cabinet_size[1]
+
+    @_wall_height.setter
+    def _set_wall_height(self, height: float) -> None:
+        self.rows = max(1, round(height / self.cabinet_size[1]))
+
+    @computed(*ports("Radius"), keys="joint_angle")
+    def _wall_radius(self) -> float:
+        shape = self.plan_at_rest()
+        return radius_of(joint_curvature(arc_angle(shape) / self.columns, shape.cabinet))
+
+    @_wall_radius.setter
+    def _set_wall_radius(self, radius: float) -> None:
+        self.joint_angle = self.joint_for(radius)
+
+    @computed(*ports("Resolution X"), keys="cabinet_pixels")
+    def _wall_resolution(self) -> tuple[int, int]:
+        return self._described(np.identity(4)).resolution
+
+    @_wall_resolution.setter
+    def _set_wall_resolution(self, _: tuple[int, int]) -> None:
+        raise CurvedScreenError("A wall's resolution follows from its cabinets: set cabinet_pixels")
+
+    @computed(*ports("Resolution X"), keys="master_size")
+    def _dome_resolution(self) -> tuple[int, int]:
+        return self.master_size, self.master_size
+
+    @_dome_resolution.setter
+    def _set_dome_resolution(self, pixels: tuple[int, int]) -> None:
+        if pixels[0] != pixels[1]:
+            raise CurvedScreenError("A dome master is square, and can't be {} × {}".format(*pixels))
+        self.master_size = pixels[0]
+
+    def joint_for(self, radius: float) -> float:
+        """The angle between a wall's cabinets on this circle."""
+        tightest = radius_of(joint_curvature(LARGEST_JOINT, self.cabinet_size[0]))
+        if 0 < abs(radius) < tightest * (1 - 1e-6):
+            raise CurvedScreenError(f"Cabinets of this width need a radius of at least {tightest:.5g}")
+        return float(joint_angle(curvature(radius), self.cabinet_size[0]))
+
+    def even_out(self, first: int, end: int) -> None:
+        """Forget the single joints between these columns, counted from the centre's first."""
+        table = read_table(self.inputs)
+        kept = {key: row for key, row in table.items() if key[0] != JOINT or not first < key[1] < end}
+        if kept != table:
+            write_table(self.inputs, kept)
+
+    def surface(self) -> Surface:
+        """The display as it stands, also while it is hidden, and after any modifiers of the user's own."""
+        with self._evaluated() as shown:
+            return shown_surface(shown)
+
+    def ideal(self, **instead: float) -> Surface:
+        """The display that the settings describe, with some of those replaced."""
+        with self._evaluated() as shown:
+            return ScreenModel(shown)._described(_matrix(shown), **instead)
+
+    def plan(self, **instead: float) -> PlanSurface:
+        self.inputs.port("Amount")
+        surface = self.ideal(**instead)
+        assert isinstance(surface, PlanSurface)
+        return surface
+
+    def plan_at_rest(self) -> Shape:
+        """Before scale, and at full Amount."""
+        self.inputs.port("Amount")
+        surface = self._described(np.identity(4), Amount=1.0)
+        assert isinstance(surface, PlanSurface)
+        return surface.shape
+
+    def _described(self, matrix: Array, **instead: float) -> Surface:
+        if not self.row.surface:
+            return shown_surface(self.object)
+        table = read_table(self.inputs) if self.has_flat_state else {}
+        return self.row.surface({**self.inputs.clamped(), **instead}, table, matrix)
+
+    @contextmanager
+    def _evaluated(self) -> Iterator[Object]:
+        obj = require_object(self.object)
+        if obj.is_evaluated:
+            yield obj
+        elif self.is_drawn:
+            depsgraph = current().view_layer.depsgraph
+            yield obj.evaluated_get(depsgraph) if depsgraph and is_mesh_shaped(obj) else obj
+        else:
+            with showing([obj]) as depsgraph:
+                yield obj.evaluated_get(depsgraph)
+
+
+def _matrix(shown: Object) -> Array:
+    return np.array(shown.matrix_world) @ applied_transform(mesh_of(shown.original))
+
+
+def is_mesh_shaped(obj: Object) -> bool:
+    """Whether only the evaluated mesh tells where the display is."""
+    screen = ScreenModel(obj)
+    later = obj.modifiers.values()[obj.modifiers.find(screen.inputs.modifier.name) + 1 :]
+    return not screen.row.surface or any(each.show_viewport and each.type not in _HARMLESS for each in later)
+
+
+def shown_surface(shown: Object) -> Surface:
+    """Of an evaluated screen."""
+    screen = ScreenModel(shown)
+    if not is_mesh_shaped(shown):
+        return screen._described(_matrix(shown))
+    mesh = shown.to_mesh()
+    assert mesh
+    triangles = triangles_of(mesh, display_faces(mesh, shown.original))
+    shown.to_mesh_clear()
+    return MeshSurface(triangles, np.array(shown.matrix_world), screen.resolution)
+
+
+def display_faces(mesh: Mesh, screen: Object) -> Array:
+    """Which faces of the screen's evaluated or plain mesh show the picture.
+
+    Materials can't tell, for both slots may hold the same. The back's UVs run the other way round.
+    """
+    if UV_MAP not in mesh.uv_layers or FORMAT not in mesh.attributes:
+        return np.zeros(len(mesh.polygons), bool)
+    starts = read(mesh.polygons, "loop_start", dtype=np.int32)
+    vertices = read(mesh.loops, "vertex_index", dtype=np.int32)[starts]
+    is_ours = vectors(mesh.attributes[FORMAT].data, "vector")[vertices, 1] > 0.5
+    if not ScreenModel(screen).row.surface or not len(starts):
+        return is_ours
+    uv = read(mesh.uv_layers[UV_MAP].uv, "vector", 2).astype(float)
+    following = np.arange(len(uv)) + 1
+    following[np.append(starts[1:], len(uv)) - 1] = starts
+    areas = np.add.reduceat(uv[:, 0] * uv[following, 1] - uv[:, 1] * uv[following, 0], starts)
+    areas *= np.sign(np.linalg.det(applied_transform(mesh_of(screen))))
+    return is_ours & (areas > abs(areas).max() * 1e-5)

@@ -1,54 +1,41 @@
 """The Screen panel, and its sub-panels for the shape."""
 
-import math
-from typing import Any
-
-from ..facade.operators import draw_add_buttons
-from ..host import ui
-from ..host.scene import metres_per_unit
-from .data_sheets.operators import CURVED_SCREEN_PT_cabinet_presets, CURVED_SCREEN_PT_monitor_presets
-from .groups.screen_inputs import SIDES
-from .measures import DrawnMeasures
-from .model import is_screen
-from .properties import refusal
-from .ui import ScreenPanel
+_PRESETS = {MONITORS: CURVED_SCREEN_PT_monitor_presets, CABINETS: CURVED_SCREEN_PT_cabinet_presets}
 
 
-def _inputs(layout: Any, screen: DrawnMeasures, labels: dict[str, str | None]) -> None:
-    column = layout.column(align=True)
-    for name, label in labels.items():
-        screen.inputs.draw(column, name, label)
+def _has_uneven_centre(wall: Measures) -> bool:
+    return any(kind == JOINT and 0 < column < wall.columns for kind, column, _ in read_table(wall.inputs))
 
 
-def _views(layout: Any, context: Any, *names: str) -> None:
-    column = layout.column(align=True)
-    column.enabled = not context.object.library
-    for name in names:
-        column.prop(context.scene.curved_screen, name)
+def _degrees(angle: float) -> str:
+    return f"{math.degrees(angle):.5g}°"
 
 
 class CURVED_SCREEN_PT_screen(ui.Panel):
-    bl_label = "Screen"
+    bl_label = ""
     bl_order = 10
 
+    @classmethod
+    def applies(cls, context: Context) -> bool:
+        return active_screen(context) is not None
+
+    def draw_header(self, context: Any) -> None:
+        screen = drawn_screen(context)
+        self.layout.label(text=screen.row.label if screen.object == context.object else screen.object.name)
+
     def draw_header_preset(self, context: Any) -> None:
-        if is_screen(context.object):
-            is_wall = DrawnMeasures(context.object).is_wall
-            presets = CURVED_SCREEN_PT_cabinet_presets if is_wall else CURVED_SCREEN_PT_monitor_presets
+        if presets := _PRESETS.get(drawn_screen(context).row.presets):
             presets.draw_panel_header(self.layout)
 
-    def fill(self, context: Any, layout: Any) -> None:
-        if not is_screen(context.object):
-            ui.paragraph(context, layout, "Select a screen to change it, or add one:")
-            draw_add_buttons(layout.column(align=True))
-            return
-        screen = DrawnMeasures(context.object)
-        if screen.is_wall:
-            _inputs(layout, screen, {"Columns": None, "Rows": None})
-            _inputs(layout, screen, {"Joint Angle": None, "Amount": None})
-        else:
-            _inputs(layout, screen, {"Width": None, "Height": None})
-            _inputs(layout, screen, {"Radius": None, "Amount": None})
+    def fill(self, context: Context, layout: UILayout) -> None:
+        screen = drawn_screen(context)
+        if screen.object != context.object and screen.object.visible_get():
+            layout.operator("curved_screen.select_screen", icon="RESTRICT_SELECT_OFF")
+        is_uneven = screen.is_wall and _has_uneven_centre(screen)
+        for names in screen.row.rows:
+            FIELDS.draw(layout, *(name for name in names if not (is_uneven and name in ("joint_angle", "arc_angle"))))
+        if is_uneven:
+            layout.operator("curved_screen.even_joints")
         for warning in screen.warnings:
             ui.paragraph(context, layout, warning, icon="ERROR")
 
@@ -57,74 +44,152 @@ class CURVED_SCREEN_PT_measures(ScreenPanel):
     bl_label = "Measures"
     bl_order = 30
 
-    def fill(self, context: Any, layout: Any) -> None:
-        screen = DrawnMeasures(context.object)
-        layout.use_property_decorate = False
-        _views(layout, context, "radius" if screen.is_wall else "rating", "arc_angle", "chord", "depth")
-        if not screen.is_wall:
-            _views(layout, context, "diagonal")
-            _inputs(layout, screen, {"Resolution X": "Pixels X", "Resolution Y": "Y"})
-        if message := refusal(screen):
-            ui.paragraph(context, layout, message, icon="ERROR")
+    def fill(self, context: Context, layout: UILayout) -> None:
+        screen, millimetres = drawn_screen(context), metres_per_unit() * 1000
+        has_sections = screen.has_flat_state and len(screen.sections) > 1
+        if screen.has_flat_state:
+            layout.use_property_decorate = False
+            FIELDS.draw(layout, "radius" if screen.is_wall else "rating", "chord", "depth")
+        if screen.row is SMOOTH_KIND:
+            FIELDS.draw(layout, "diagonal")
+            ui.read_out(layout, "In Inches", f"{screen.diagonal * millimetres / 25.4:.1f}″")
+            FIELDS.draw(layout, "resolution")
         figures = layout.column(align=True)
-        has_wings = screen.left_wing.width or screen.right_wing.width
-        if screen.is_wall or has_wings:
-            ui.read_out(figures, "Total Turn", f"{math.degrees(screen.turn):.5g}°")
-        ui.read_out(figures, "Total Width", ui.format_length(context, screen.size[0]))
-        ui.read_out(figures, "Height", ui.format_length(context, screen.size[1]))
-        pitches = dict.fromkeys(f"{pitch * metres_per_unit() * 1000:.3g}" for pitch in screen.pitch)
-        ui.read_out(figures, "Pitch", f"{' × '.join(pitches)} mm")
+        if screen.is_wall or has_sections:
+            ui.read_out(figures, "Ends Turn By", _degrees(screen.turn))
+        for label, length in zip(("Full Width", "Full Height"), screen.size, strict=True):
+            ui.read_out(figures, label, ui.format_length(context, length))
+        is_mesh = not screen.row.surface
+        pitches = dict.fromkeys(f"{pitch * millimetres:.3g}" for pitch in (screen.pitch_range if is_mesh else screen.pitch))
+        ui.read_out(figures, "Pixel Pitch", f"{(' to ' if is_mesh else ' × ').join(pitches)} mm")
+        if is_mesh:
+            finest, coarsest = screen.pitch_range
+            ui.read_out(figures, "Uneven By", f"{coarsest / max(finest, 1e-30) - 1:.1%}")
         if screen.is_wall:
-            ui.read_out(figures, "Pixels", "{} × {}".format(*screen.resolution))
-            ui.read_out(figures, "Cabinets", f"{screen.cabinet_count:,}")
-        if has_wings:
-            ui.paragraph(context, layout, "Arc Angle, Chord and Depth leave out the wings.")
+            _totals(figures, screen)
+        if has_sections:
+            ui.paragraph(context, layout, "Angle, Chord and Depth are those of the center section.")
+
+
+def _totals(layout: UILayout, wall: Measures) -> None:
+    ui.read_out(layout, "Pixels", "{} × {}".format(*wall.resolution))
+    ui.read_out(layout, "Cabinets", f"{wall.cabinet_count:,}")
+    if wall.cabinet_weight:
+        ui.read_out(layout, "Weight", f"{wall.weight:,.0f} kg")
+        ui.read_out(layout, "Per Column", f"up to {max(wall.column_weights):,.1f} kg")
+    for label, watts in zip(("Max Power", "Typical"), wall.power, strict=True):
+        if watts:
+            ui.read_out(layout, label, f"{watts / 1000:,.1f} kW")
 
 
 class CURVED_SCREEN_PT_cabinet(ScreenPanel):
     bl_label = "Cabinet"
     bl_order = 35
+    needs = "Columns"
 
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return is_screen(context.object) and DrawnMeasures(context.object).is_wall
+    def fill(self, context: Context, layout: UILayout) -> None:
+        wall, layout.use_property_decorate = drawn_screen(context), False
+        FIELDS.draw(layout, "cabinet_model", text="Model")
+        FIELDS.draw(layout, "cabinet_size", text="Size", exact=True)
+        FIELDS.draw(layout, "thickness", exact=True)
+        for rows in (
+            {"Cabinet Pixels X": "Pixels X", "Cabinet Pixels Y": "Y"},
+            {"Concave Limit": "Max Concave", "Convex Limit": "Max Convex", "Joint Step": "Joint Step"},
+            {"Cabinet Weight": "Weight (kg)", "Largest Power": "Max (W)", "Typical Power": "Typical (W)"},
+        ):
+            column = layout.column(align=True)
+            for name, label in rows.items():
+                wall.inputs.draw(column, name, label)
 
-    def fill(self, context: Any, layout: Any) -> None:
-        screen = DrawnMeasures(context.object)
-        _inputs(layout, screen, {"Cabinet Width": "Width", "Cabinet Height": "Height", "Thickness": None})
-        _inputs(layout, screen, {"Cabinet Pixels X": "Pixels X", "Cabinet Pixels Y": "Y"})
-        layout.label(text="Largest Joint")
-        _inputs(layout, screen, {"Concave Limit": "Concave", "Convex Limit": "Convex"})
 
-
-class CURVED_SCREEN_PT_wings(ScreenPanel):
-    bl_label = "Wings"
+class CURVED_SCREEN_PT_sections(ScreenPanel):
+    bl_label = "Sections"
     bl_order = 40
+    needs = "Amount"
 
-    def fill(self, context: Any, layout: Any) -> None:
-        screen = DrawnMeasures(context.object)
-        layout.use_property_decorate = not screen.is_wall
+    def fill(self, context: Context, layout: UILayout) -> None:
+        screen, active, rows = drawn_screen(context), active_section(context), layout.box().column(align=True)
+        counts: Counter[str] = Counter()
+        sections = screen.sections
+        names = {}
+        for section in sorted(sections, key=lambda each: abs(each.number)):
+            counts[section.side] += 1
+            names[section] = f"{section.side.title()} {counts[section.side]}" if section.number else "Center"
+        for section in sections:
+            size = ui.counted(section.columns, "column") if screen.is_wall else ui.format_length(context, section.width)
+            row = rows.row(align=True)
+            text, is_active = f"{names[section]}: {size}", section == active
+            row.operator("curved_screen.choose_section", text=text, depress=is_active).number = section.number
+            if section.number:
+                row.operator("curved_screen.remove_section", text="", icon="X").number = section.number
+        row = layout.row(align=True)
         for side in SIDES:
-            layout.label(text=side)
-            size, rest = layout.column(), layout.column(align=True)
-            rest.active = screen.inputs[f"{side} Width"] > 0
-            if screen.is_wall:
-                _views(size, context, f"{side.lower()}_columns")
-                _views(rest, context, f"{side.lower()}_joint_angle")
-            else:
-                _inputs(size, screen, {f"{side} Width": "Width"})
-                _inputs(rest, screen, {f"{side} Radius": "Radius"})
-            _inputs(rest, screen, {f"{side} Hinge": "Hinge", f"{side} Gap": "Gap"})
-        if screen.is_wall and (message := refusal(screen)):
-            ui.paragraph(context, layout, message, icon="ERROR")
+            row.operator("curved_screen.add_section", text=side, icon="ADD").side = side.upper()
+        if active and active.number:
+            layout.use_property_decorate = not screen.is_wall
+            SECTION_FIELDS.draw(layout, *(("columns", "joint_angle") if screen.is_wall else ("width", "radius")))
+            SECTION_FIELDS.draw(layout, "hinge", "gap")
+
+
+class CURVED_SCREEN_PT_joints(ScreenPanel):
+    bl_label = "Joints"
+    bl_order = 41
+    needs = "Columns"
+
+    def fill(self, context: Context, layout: UILayout) -> None:
+        chosen, layout.use_property_decorate = choices(context), False
+        row = layout.row(align=True)
+        FIELDS.draw(row, "joint_list", text="")
+        row.operator("curved_screen.paste_joints", text="", icon="PASTEDOWN")
+        layout.operator("curved_screen.fit_arc", text="Nearest Buildable…", icon="SNAP_INCREMENT")
+        column = layout.column(align=True)
+        column.prop(chosen, "chosen_joints", placeholder="3-7, 10")
+        column.prop(chosen, "chosen_angle")
+        row = layout.row(align=True)
+        row.operator("curved_screen.pick_joints", text="Pick", icon="EYEDROPPER")
+        button = row.operator("curved_screen.set_joints", text="Set")
+        button.joints, button.angle = chosen.chosen_joints, chosen.chosen_angle
+
+
+class CURVED_SCREEN_PT_missing(ScreenPanel):
+    bl_label = "Missing Cabinets"
+    bl_order = 42
+    needs = "Columns"
+
+    def fill(self, context: Context, layout: UILayout) -> None:
+        chosen, layout.use_property_decorate = choices(context), False
+        layout.operator("curved_screen.pick_cabinets", icon="EYEDROPPER")
+        column = layout.column(align=True)
+        column.prop(chosen, "chosen_columns", placeholder="11-12")
+        column.prop(chosen, "chosen_rows", placeholder="5-8")
+        row = layout.row(align=True)
+        for text, restore in (("Remove", False), ("Put Back", True)):
+            button = row.operator("curved_screen.remove_cabinets", text=text)
+            button.columns, button.rows, button.restore = chosen.chosen_columns, chosen.chosen_rows, restore
 
 
 class CURVED_SCREEN_PT_details(ScreenPanel):
-    bl_label = "Details"
+    bl_label = "Shape Details"
     bl_order = 45
 
-    def fill(self, context: Any, layout: Any) -> None:
-        screen = DrawnMeasures(context.object)
-        if not screen.is_wall:
-            _inputs(layout, screen, {"Vertical Radius": "Vertical R", "Thickness": None, "Segments": None})
-        screen.inputs.draw(layout, "Keep Radius")
+    @classmethod
+    def applies(cls, context: Context) -> bool:
+        return super().applies(context) and bool(drawn_screen(context).row.details)
+
+    def fill(self, context: Context, layout: UILayout) -> None:
+        for name in drawn_screen(context).row.details:
+            FIELDS.draw(layout, name, text={"radius_vertical": "Vertical", "corner_radius": "Corners"}.get(name))
+
+
+class CURVED_SCREEN_PT_tools(ScreenPanel):
+    bl_label = "Tools"
+    bl_order = 80
+
+    def fill(self, context: Context, layout: UILayout) -> None:
+        column = layout.column()
+        column.operator("curved_screen.pick_pixel", icon="EYEDROPPER")
+        column.operator("curved_screen.make_collider", icon="RIGID_BODY")
+        if drawn_screen(context).has_flat_state:
+            column.use_property_split = False
+            column.prop(choices(context), "show_gizmos")
+            column.prop(choices(context), "show_centre")

@@ -1,23 +1,33 @@
-"""Bases for the operators and sub-panels that work on the active screen."""
+"""The screen that the interface works on, and bases for its operators and sub-panels."""
 
-from typing import Any
+# Features add ways in which an object, or a scene, belongs to a screen.
+OWNERS: list[Callable[[Context], Object | None]] = []
 
-from ..host import ui
-from .model import is_screen
+
+def active_screen(context: Context) -> Object | None:
+    """The active object, or the screen that it belongs to."""
+    family = (context.object, *ancestors(context.object)) if context.object else ()
+    return next(filter(is_screen, chain(family, (find(context) for find in OWNERS))), None)
+
+
+def drawn_screen(context: Context) -> Measures:
+    return Measures(active_screen(context), is_drawn=True)
 
 
 class ScreenOperator(ui.Operator):
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
-        if not is_screen(context.object):
-            return "Select a curved screen or an LED wall"
-        return None
+    def obstacle(cls, context: Context) -> str | None:
+        return None if active_screen(context) else "Select a curved screen or an LED wall"
 
 
 class ScreenPanel(ui.Panel):
+    """Shown for the kinds of screen that have the input that `needs` names."""
+
     bl_parent_id = "CURVED_SCREEN_PT_screen"
     bl_options = {"DEFAULT_CLOSED"}
+    needs = "Geometry"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return is_screen(context.object)
+    def applies(cls, context: Context) -> bool:
+        kind = kind_of(active_screen(context))
+        return bool(kind and any(port.name == cls.needs for port in kind.spec.inputs))

@@ -24,8 +24,7 @@ def own_transform(graph: Graph) -> Outputs:
 
 def kept_scale(graph: Graph, world_scale: Socket) -> Socket:
     scale = graph.vector_math("MAXIMUM", abs(world_scale), LEAST_SCALE)
-    kept: Socket = graph.switch(graph.input("Keep Radius"), scale, (1.0, 1.0, 1.0))
-    return kept
+    return graph.switch(graph.input("Keep Radius"), scale, (1.0, 1.0, 1.0))
 
 
 def cage_shift(graph: Graph, cage: Socket, missing: float) -> Socket:
@@ -42,11 +41,11 @@ def framing(graph: Graph, cage: Socket) -> Framing:
     moved = CAGE.call(graph, {"Geometry": cage, "World": own["Transform"]})
     scale = kept_scale(graph, graph.switch(is_moved, moved["Scale"], own["Scale"]))
     unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
-    frame = graph.switch(is_moved, _product(graph, moved["Transform"], unscale), unscale)
+    frame = graph.switch(is_moved, matrix_product(graph, moved["Transform"], unscale), unscale)
     return Framing(scale, frame, graph.switch(is_moved, moved["Mirrored"], False))
 
 
-def _product(graph: Graph, first: Socket, second: Socket) -> Socket:
+def matrix_product(graph: Graph, first: Socket, second: Socket) -> Socket:
     return graph.add("FunctionNodeMatrixMultiply", {0: first, 1: second})
 
 
@@ -63,7 +62,7 @@ def _build_cage(graph: Graph) -> dict[str, Socket]:
     with graph.frame("Its scale in the world"):
         cells = {4 * column + row: rows[row][column] for row in range(3) for column in range(4)}
         transform = graph.add("FunctionNodeCombineMatrix", cells)
-        world = _product(graph, graph.input("World"), transform)
+        world = matrix_product(graph, graph.input("World"), transform)
         return {
             "Transform": transform,
             "Scale": graph.node("FunctionNodeSeparateTransform", {0: world})["Scale"],

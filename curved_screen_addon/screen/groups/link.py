@@ -1,10 +1,4 @@
-"""How a screen hands its live shape to other node trees: as two hidden attributes on its mesh."""
-
-from typing import NamedTuple
-
-from ...core.shape import Shape
-from ...nodes.tracer import Graph, Socket
-from .sections import unpack
+"""How a screen hands its live shape to other node trees: as two hidden attributes on its mesh, and its table."""
 
 SHAPE_ATTRIBUTE, FRAME_ATTRIBUTE = ".curved_screen_shape", ".curved_screen_frame"
 
@@ -12,25 +6,19 @@ SHAPE_ATTRIBUTE, FRAME_ATTRIBUTE = ".curved_screen_shape", ".curved_screen_frame
 class Link(NamedTuple):
     """A point p of the flat screen's object space is shown at frame · shape.place(frame⁻¹ · p)."""
 
-    shape: Shape
+    shape: Plan
     frame: Socket
 
 
 def publish(graph: Graph, mesh: Socket, packed: Socket, frame: Socket) -> Socket:
-    for name, matrix in ((SHAPE_ATTRIBUTE, packed), (FRAME_ATTRIBUTE, frame)):
-        inputs = {"Geometry": mesh, "Name": name, "Value": matrix}
-        mesh = graph.add("GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT4X4", domain="POINT")
-    return mesh
+    return graph.store(graph.store(mesh, SHAPE_ATTRIBUTE, packed, "FLOAT4X4"), FRAME_ATTRIBUTE, frame, "FLOAT4X4")
 
 
-def linked_shape(graph: Graph, screen: Socket) -> Link:
-    """The shape of the screen in an object socket."""
-    mesh = graph.node("GeometryNodeObjectInfo", {"Object": screen})["Geometry"]
+def published(graph: Graph, name: str) -> Socket:
+    mesh = graph.node("GeometryNodeObjectInfo", {"Object": graph.input("Screen")})["Geometry"]
+    return graph.sample(mesh, graph.attribute(name, "FLOAT4X4"), 0, "FLOAT4X4")
 
-    def stored(name: str) -> Socket:
-        attribute = graph.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type="FLOAT4X4")
-        return graph.add(
-            "GeometryNodeSampleIndex", {"Geometry": mesh, "Value": attribute}, data_type="FLOAT4X4"
-        )
 
-    return Link(unpack(graph, stored(SHAPE_ATTRIBUTE)), stored(FRAME_ATTRIBUTE))
+def linked_shape(graph: Graph) -> Link:
+    """The group needs the inputs Screen and Table. The screen keeps a modifier's Table up to date."""
+    return Link(Plan(published(graph, SHAPE_ATTRIBUTE), graph.input("Table")), published(graph, FRAME_ATTRIBUTE))

@@ -1,4 +1,4 @@
-"""The steps that screens and LED walls share, from flat boxes to the finished mesh."""
+"""The steps that all kinds of screen share, from flat boxes to the finished mesh."""
 
 import numpy as np
 
@@ -33,21 +33,15 @@ def face_normal(graph: Graph) -> Triple:
     return a, b, c
 
 
-def anchor(graph: Graph) -> Socket:
-    """A flat x inside each vertex's own box: the mean of its faces' centres."""
-    of_faces = graph.add("GeometryNodeFieldOnDomain", {0: position(graph)[0]}, domain="FACE")
-    return graph.add("GeometryNodeFieldOnDomain", {0: of_faces}, domain="POINT")
-
-
-def box(graph: Graph, size: Triple, centre: Value, columns: Value, rows: Value) -> Socket:
+def box(graph: Graph, size: Triple, columns: Value, rows: Value) -> Socket:
     """Its front is the plane y = 0. Without thickness it is only that."""
     thickness = size[1]
     counts = {"Vertices X": columns + 1, "Vertices Y": np.sign(thickness) + 1, "Vertices Z": rows + 1}
     mesh = graph.add("GeometryNodeMeshCube", {"Size": size, **counts})
-    return graph.add("GeometryNodeSetPosition", {"Geometry": mesh, "Offset": (centre, thickness * 0.5, 0.0)})
+    return graph.add("GeometryNodeSetPosition", {"Geometry": mesh, "Offset": (0.0, thickness * 0.5, 0.0)})
 
 
-def with_materials(graph: Graph, mesh: Socket, cage: Socket) -> Socket:
+def with_materials(graph: Graph, mesh: Socket, cage: Socket, is_display: Value) -> Socket:
     """Joining the cage, if only for a moment, is the one way to take over the object's material slots."""
     joined = graph.add("GeometryNodeJoinGeometry", {0: [cage, mesh]})
 
@@ -55,53 +49,35 @@ def with_materials(graph: Graph, mesh: Socket, cage: Socket) -> Socket:
         inputs = {"Value": graph.add("GeometryNodeInputMaterialIndex"), "Index": face}
         return graph.add("GeometryNodeFieldAtIndex", inputs, data_type="INT", domain="FACE")
 
-    slot = graph.switch(face_normal(graph)[1] < -0.5, slot_of(DISPLAY_FACE), slot_of(BODY_FACE))
+    slot = graph.switch(is_display, slot_of(DISPLAY_FACE), slot_of(BODY_FACE))
     joined = graph.add("GeometryNodeSetMaterialIndex", {"Geometry": joined, "Material Index": slot})
     is_cage = graph.add("GeometryNodeInputIndex") < graph.add("GeometryNodeAttributeDomainSize", {0: cage})
     return graph.add("GeometryNodeDeleteGeometry", {"Geometry": joined, "Selection": is_cage})
 
 
-def flat_uv(graph: Graph, shape: Shape) -> Pair:
-    x, _, z = position(graph)
-    return (x - shape.low) / shape.total_width, z / shape.height + 0.5
+def with_uv(graph: Graph, mesh: Socket, uv: Pair, aspect: Value, resolution: Pair) -> Socket:
+    mesh = graph.store(mesh, UV_MAP, (*uv, 0.0), "FLOAT2", "CORNER")
+    return graph.store(mesh, FORMAT, (aspect, *resolution), "FLOAT_VECTOR")
 
 
-def with_uv(graph: Graph, mesh: Socket, uv: Pair, shape: Shape, resolution: Pair) -> Socket:
-    store = "GeometryNodeStoreNamedAttribute"
-    mesh = graph.add(
-        store, {"Geometry": mesh, "Name": UV_MAP, "Value": (*uv, 0.0)}, data_type="FLOAT2", domain="CORNER"
-    )
-    display = (shape.total_width / shape.height, *resolution)
-    return graph.add(store, {"Geometry": mesh, "Name": FORMAT, "Value": display}, data_type="FLOAT_VECTOR")
-
-
-def with_normals(graph: Graph, mesh: Socket, normal: Value) -> Socket:
+def with_normals(graph: Graph, mesh: Socket, normal: Triple | Socket) -> Socket:
     if not CAN_SET_NORMALS:
         return mesh
     inputs = {"Mesh": mesh, "Custom Normal": graph.vector_math("NORMALIZE", normal)}
     return graph.add("GeometryNodeSetMeshNormal", inputs, mode="FREE", domain="CORNER")
 
 
-def moved(graph: Graph, mesh: Socket, point: Value) -> Socket:
+def moved(graph: Graph, mesh: Socket, point: Triple | Socket) -> Socket:
     return graph.add("GeometryNodeSetPosition", {"Geometry": mesh, "Position": point})
 
 
-def _build_mitre(graph: Graph) -> dict[str, Socket]:
-    (x, y, z), shape = position(graph), unpack(graph, graph.input("Shape"))
-    return {"Geometry": moved(graph, graph.input("Geometry"), (shape.mitre(x, y, anchor(graph)), y, z))}
-
-
-MITRE = TreeSpec(
-    name=".Curved Screen Mitre",
-    version=1,
-    description="Narrows the flat bodies behind convex joints",
-    inputs=(GEOMETRY, SHAPE),
-    build=_build_mitre,
-    is_modifier=False,
-)
-
-
-def in_object_space(graph: Graph, mesh: Socket, packed: Socket, framing: Framing) -> Socket:
+def in_object_space(graph: Graph, mesh: Socket, framing: Framing) -> Socket:
+    """With whatever the user has joined to the screen."""
     mesh = graph.add("GeometryNodeTransform", {"Geometry": mesh, "Transform": framing.frame}, mode="MATRIX")
     mesh = graph.switch(framing.is_mirrored, graph.add("GeometryNodeFlipFaces", {0: mesh}), mesh)
-    return publish(graph, mesh, packed, framing.frame)
+    unit = graph.node("GeometryNodeInputNamedAttribute", {"Name": UNIT}, data_type="FLOAT_VECTOR")
+    is_joined = unit["Exists"] & (graph.vector_math("LENGTH", unit[0]) <= 0)
+    inputs = {"Geometry": graph.input("Geometry"), "Selection": is_joined}
+    joined = graph.add("GeometryNodeSeparateGeometry", inputs, domain="FACE")
+    has_faces = graph.node("GeometryNodeAttributeDomainSize", {0: joined})["Face Count"] > 0
+    return graph.switch(has_faces, graph.add("GeometryNodeJoinGeometry", {0: [mesh, joined]}), mesh)

@@ -1,18 +1,5 @@
 """The node group of an LED wall."""
 
-from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import TreeSpec, reader
-from . import screen_mesh as steps
-from .frame import framing
-from .screen_inputs import WALL_PORTS, wall_grid, wall_resolution, wall_shape
-from .sections import pack, unpack
-
-
-def _repeated(graph: Graph, mesh: Socket, count: Socket, start: object, step: object) -> Socket:
-    points = graph.add("GeometryNodeMeshLine", {"Count": count, "Start Location": start, "Offset": step})
-    copies = graph.add("GeometryNodeInstanceOnPoints", {"Points": points, "Instance": mesh})
-    return graph.add("GeometryNodeRealizeInstances", {0: copies})
-
 
 def _build_wall(graph: Graph) -> dict[str, Socket]:
     read = reader(graph, WALL_PORTS)
@@ -20,28 +7,17 @@ def _build_wall(graph: Graph) -> dict[str, Socket]:
         framed = framing(graph, graph.input("Geometry"))
         across, deep, up = framed.scale
     with graph.frame("Shape"):
-        shape, (columns, rows) = wall_shape(read, (across, deep, up)), wall_grid(read)
-        width, height = shape.cabinet, read("Cabinet Height") * up
-    with graph.frame("Flat wall"):
-        mesh = steps.box(graph, (width, read("Thickness") * deep, height), 0.0, 1, 1)
-        mesh = _repeated(graph, mesh, rows, (0.0, 0.0, (height - shape.height) * 0.5), (0.0, 0.0, height))
-        mesh = _repeated(graph, mesh, columns, (shape.low + width * 0.5, 0.0, 0.0), (width, 0.0, 0.0))
-        mesh = steps.with_materials(graph, mesh, graph.input("Geometry"))
-        mesh = steps.with_uv(graph, mesh, steps.flat_uv(graph, shape), shape, wall_resolution(read))
-    with graph.frame("Turn the cabinets"):
-        packed = pack(graph, shape)
-        mesh = steps.MITRE.call(graph, {"Geometry": mesh, "Shape": packed})[0]
-        mesh = steps.moved(
-            graph, mesh, unpack(graph, packed).place(steps.position(graph), steps.anchor(graph))
-        )
-    with graph.frame("Divide the scale out again"):
-        return {"Geometry": steps.in_object_space(graph, mesh, packed, framed)}
+        figures = wall_figures(read, across, up)
+        plan = Plan(pack(graph, figures), graph.input("Table"))
+        columns = point_count(plan.points)
+        rows = shown_rows(read("Rows"), columns)
+        figures = figures._replace(height=rows * read("Cabinet Height") * up)
+        lift = graph.add("FunctionNodeCombineTransform", {0: (0.0, 0.0, figures.height * 0.5 * read("Standing"))})
+        framed = framed._replace(frame=matrix_product(graph, framed.frame, lift))
+    with graph.frame("Cabinets"):
+        resolution = columns * read("Cabinet Pixels X"), rows * read("Cabinet Pixels Y")
+        counts = {"Thickness": read("Thickness") * deep, "Tiles": rows, "Columns": 1, "Rows": 1}
+        return {"Geometry": slabs(plan, figures, framed, resolution, **counts)}
 
 
-WALL = TreeSpec(
-    name="LED Wall",
-    version=1,
-    description="A wall of flat LED cabinets, with an angle at each joint",
-    inputs=WALL_PORTS,
-    build=_build_wall,
-)
+WALL = TreeSpec("LED Wall", 2, "A wall of flat LED cabinets, with an angle at each joint", WALL_PORTS, _build_wall)

@@ -7,36 +7,33 @@ from mathutils import Matrix
 
 from ...core.errors import CurvedScreenError
 from ...host.checks import require_editable
-from ...host.family import collections_of
 from ...host.plain import plain_mesh
 from ...host.scene import HELPER, metres_per_unit
 
 _COLLIDER = "curved_screen_collider"
 
 
-def collider_of(screen: Any) -> Any:
-    scene: Any = bpy.context.scene
+def collider_of(screen: Object) -> Object | None:
+    scene = current().scene
     return next(
-        (child for child in screen.children if _COLLIDER in child and child.name in scene.objects), None
+        (child for child in screen.children if has(child, _COLLIDER) and child.name in scene.objects), None
     )
 
 
-def make_collider(screen: Any) -> Any:
+def make_collider(screen: Object) -> Object:
     require_editable(screen)
-    context: Any = bpy.context
+    context = current()
     context.view_layer.update()
     world = screen.matrix_world.copy()
     if min(map(abs, world.to_scale())) < 1e-6:
         raise CurvedScreenError(f'"{screen.name}" is scaled to nothing')
     rigid = Matrix.LocRotScale(world.translation, world.to_quaternion(), None)
     mesh = plain_mesh(screen)
-    mesh.transform(rigid.inverted() @ world)
-    if world.is_negative:
-        mesh.flip_normals()
+    transform(mesh, rigid.inverted() @ world)
     mesh.materials.clear()
     collider = collider_of(screen)
     if collider:
-        old, collider.data = collider.data, mesh
+        old, collider.data = mesh_of(collider), mesh
         if not old.users:
             bpy.data.meshes.remove(old)
     else:
@@ -51,16 +48,16 @@ def make_collider(screen: Any) -> Any:
     return collider
 
 
-def _new_collider(screen: Any, mesh: Any) -> Any:
-    collider: Any = bpy.data.objects.new(f"{screen.name} Collider", mesh)
+def _new_collider(screen: Object, mesh: Mesh) -> Object:
+    collider = bpy.data.objects.new(f"{screen.name} Collider", mesh)
     collider[_COLLIDER] = collider[HELPER] = True
     collider.parent, collider.display_type, collider.hide_render = screen, "WIRE", True
-    collections_of(screen)[0].objects.link(collider)
+    homes_of(screen)[0].objects.link(collider)
     return collider
 
 
-def _make_passive(collider: Any) -> None:
-    context: Any = bpy.context
+def _make_passive(collider: Object) -> None:
+    context = current()
     with context.temp_override(object=collider, active_object=collider):
         bpy.ops.rigidbody.object_add(type="PASSIVE")
     body = collider.rigid_body

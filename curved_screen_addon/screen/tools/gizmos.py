@@ -23,7 +23,7 @@ class CURVED_SCREEN_GGT_screen(bpy.types.GizmoGroup):
         obj = context.object
         is_wanted = context.mode == "OBJECT" and context.scene.curved_screen.show_gizmos
         return bool(
-            is_wanted and is_screen(obj) and obj.select_get() and obj.visible_get() and not obj.library
+            is_wanted and is_screen(obj) and Measures(obj).has_flat_state and obj.select_get() and obj.visible_get() and not obj.library
         )
 
     def setup(self, context: Any) -> None:
@@ -42,7 +42,7 @@ class CURVED_SCREEN_GGT_screen(bpy.types.GizmoGroup):
 
     def draw_prepare(self, context: Any) -> None:
         try:
-            placed = handles(DrawnMeasures(context.object))
+            placed = handles(Measures(context.object, True))
         except CurvedScreenError:
             # A damaged node group: the panel says so.
             placed = {}

@@ -23,9 +23,10 @@ class Handle(NamedTuple):
 
 def handles(screen: Measures) -> dict[str, Handle]:
     """By the setting that each one changes."""
-    shape, matrix, _ = screen.surface(update=False)
+    plan = screen.plan()
+    shape, matrix = plan.shape, plan.matrix
     world, edge = Matrix(matrix.tolist()), shape.width / 2
-    heading = shape.sections()[1].heading_at(edge - shape.cabinet / 2)
+    heading = shape.piece(shape.starts[shape.centre + 1] - 1).heading_at(edge)
     rise, lean = turn(1.0, 0.0, shape.k_vertical * shape.height / 2)
     flat = {
         "width": ((edge, 0.0, 0.0), (*turn(1.0, 0.0, heading), 0.0)),
@@ -45,26 +46,28 @@ class Drag:
 
     def __init__(self, screen: Measures, setting: str) -> None:
         self.screen, self.setting = screen, setting
-        self.start, self.shape = getattr(screen, setting), screen.full_shape()[0]
+        self.start, self.shape = getattr(screen, setting), screen.plan(Amount=1.0).shape
         names = {
             "width": ("Width", "Columns"),
             "height": ("Height", "Rows"),
             "arc_angle": ("Radius", "Joint Angle"),
         }
         self.input = names[setting][screen.is_wall]
-        self.original = screen.inputs[self.input]
+        self.original, self.table = screen.inputs[self.input], read_table(screen.inputs)
 
     def move(self, distance: float, snap: bool = False) -> None:
         if self.setting == "arc_angle":
             self.screen.arc_angle = self._arc_angle(distance, snap)
         else:
-            # The screen grows at both edges.
-            length = self.start * (1 + 2 * distance / getattr(self.shape, self.setting))
+            # The screen grows at both edges, unless it stands on one.
+            edges = 1 if self.setting == "height" and self.screen.is_wall and self.screen.standing else 2
+            length = self.start * (1 + edges * distance / getattr(self.shape, self.setting))
             step = 10 ** math.floor(math.log10(self.start) - 1)
             setattr(self.screen, self.setting, max(round(length / step) * step if snap else length, SMALLEST))
 
     def cancel(self) -> None:
         self.screen.inputs[self.input] = self.original
+        write_table(self.screen.inputs, self.table)
 
     def _arc_angle(self, distance: float, snap: bool) -> float:
         """A shallow arc's depth is an eighth of its length times its angle, which is smooth through flat."""

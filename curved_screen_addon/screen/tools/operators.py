@@ -50,11 +50,11 @@ class CURVED_SCREEN_OT_drag(ScreenOperator):
         )
         return f"Drag to change the {what}. Ctrl snaps, Shift is slower"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         raise CurvedScreenError("Drag a handle in the viewport")
 
     def invoke(self, context: Any, event: Any) -> set[Any]:
-        screen, setting = DrawnMeasures(context.object), self.handle.lower()
+        screen, setting = Measures(context.object, True), self.handle.lower()
         self._drag, self._axis = Drag(screen, setting), _on_screen(context, handles(screen)[setting])
         self._mouse, self._distance = Vector((event.mouse_x, event.mouse_y)), 0.0
         context.window_manager.modal_handler_add(self)
@@ -90,55 +90,16 @@ class CURVED_SCREEN_OT_drag(ScreenOperator):
         return f"Size: {width} × {height}    Radius: {radius}    Arc Angle: {math.degrees(screen.arc_angle):.1f}°"
 
 
-class CURVED_SCREEN_OT_pick_pixel(ScreenOperator):
-    """Hover over the screen to read its UV and pixel. Click to copy the pixel, Esc to stop"""
+class CURVED_SCREEN_OT_select_screen(ScreenOperator):
+    """Select the screen that the active object belongs to"""
 
-    bl_idname = "curved_screen.pick_pixel"
-    bl_label = "Pick Pixel"
-    bl_options = set()
+    bl_idname = "curved_screen.select_screen"
+    bl_label = "Select Screen"
 
-    def run(self, context: Any) -> None:
-        raise CurvedScreenError("Pick Pixel needs the mouse: scripts use screen.ray_cast")
-
-    def invoke(self, context: Any, event: Any) -> set[Any]:
-        if not context.area or context.area.type != "VIEW_3D":
-            return self.execute(context)
-        self._area, self._pixel = context.area, ""
-        pointer.begin(context, "Pick Pixel: click to copy the pixel, Esc to stop")
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    def modal(self, context: Any, event: Any) -> set[Any]:
-        if event.type in _ENDS or not is_screen(context.object) or context.area != self._area:
-            self.cancel(context)
-            return {"CANCELLED"}
-        if event.type == "LEFTMOUSE" and event.value == "PRESS" and not event.alt:
-            if self._pixel:
-                context.window_manager.clipboard = self._pixel
-                self.report({"INFO"}, pointer.text)
-            self.cancel(context)
-            return {"FINISHED"}
-        if event.type == "MOUSEMOVE":
-            self._hover(context, event)
-        # The view can still be turned.
-        return {"PASS_THROUGH"}
-
-    def cancel(self, context: Any) -> None:
-        pointer.end()
-
-    def _hover(self, context: Any, event: Any) -> None:
-        self._pixel = pointer.text = ""
-        for region in context.area.regions:
-            mouse = (event.mouse_x - region.x, event.mouse_y - region.y)
-            if region.type == "WINDOW" and 0 <= mouse[0] < region.width and 0 <= mouse[1] < region.height:
-                origin = view3d_utils.region_2d_to_origin_3d(region, region.data, mouse)
-                direction = view3d_utils.region_2d_to_vector_3d(region, region.data, mouse)
-                hits = ScreenModel(context.object).surface(update=False).ray_cast(origin, direction)
-                pointer.region, pointer.mouse, pointer.text = region, mouse, "Hover over the screen"
-                if hits.hit[0]:
-                    self._pixel = "{}, {}".format(*hits.pixel[0])
-                    pointer.text = "Pixel {}    UV {:.4f}, {:.4f}".format(self._pixel, *hits.uv[0])
-        context.area.tag_redraw()
+    def run(self, context: Context) -> None:
+        screen = ScreenModel(active_screen(context)).object
+        ui.leave_mode(context)
+        ui.select_only(context, [screen])
 
 
 class CURVED_SCREEN_OT_make_collider(ScreenOperator):
@@ -147,8 +108,8 @@ class CURVED_SCREEN_OT_make_collider(ScreenOperator):
     bl_idname = "curved_screen.make_collider"
     bl_label = "Make Collider"
 
-    def run(self, context: Any) -> None:
-        screens = dict.fromkeys([context.object, *filter(is_screen, context.selected_objects)])
+    def run(self, context: Context) -> None:
+        screens = dict.fromkeys([drawn_screen(context).object, *filter(is_screen, context.selected_objects)])
         self.run_on_each(screens, make_collider)
         self.report(
             {"INFO"}, "The collider is a hidden child of the screen. Run this again after changing the shape"

@@ -7,3 +7,5 @@ sheet.size_mm = (500, 500)
 sheet.thickness_mm = 90
 sheet.pixels = (176, 176)
 sheet.joint_limits_degrees = (10, 0)
+sheet.weight_kg = 9.35
+sheet.power_watts = (190, 95)

@@ -7,3 +7,6 @@ sheet.size_mm = (500, 500)
 sheet.thickness_mm = 73
 sheet.pixels = (320, 320)
 sheet.joint_limits_degrees = (5, 5)
+sheet.weight_kg = 8.16
+# The typical power is an estimate: half of the largest.
+sheet.power_watts = (140, 70)

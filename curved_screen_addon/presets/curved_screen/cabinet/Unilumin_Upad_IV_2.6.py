@@ -7,3 +7,6 @@ sheet.size_mm = (500, 500)
 sheet.thickness_mm = 70.1
 sheet.pixels = (192, 192)
 sheet.joint_limits_degrees = (10, 5)
+sheet.weight_kg = 6.3
+# The typical power is an estimate: half of the largest.
+sheet.power_watts = (120, 60)

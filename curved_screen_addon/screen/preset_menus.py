@@ -8,9 +8,9 @@ from bl_operators.presets import AddPresetBase
 from bl_ui.utils import PresetPanel
 from bpy.props import StringProperty
 
-from ...host.registry import while_enabled
-from ..model import ScreenModel
-from ..ui import ScreenOperator
+from ..host.registry import while_enabled
+from .model import ScreenModel
+from .ui import ScreenOperator
 from .files import CABINETS, MONITORS, ROOT, apply_preset
 
 
@@ -29,8 +29,8 @@ class CURVED_SCREEN_OT_apply_preset(ScreenOperator):
 
     filepath: StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"})
 
-    def run(self, context: Any) -> None:
-        apply_preset(ScreenModel(context.object), bpy.path.display_name(self.filepath, title_case=False))
+    def run(self, context: Context) -> None:
+        apply_file(ScreenModel(active_screen(context)), Path(self.filepath))
 
 
 class CURVED_SCREEN_OT_monitor_preset_add(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
@@ -50,7 +50,7 @@ class CURVED_SCREEN_OT_cabinet_preset_add(AddPresetBase, bpy.types.Operator):  #
     bl_label = "Add Cabinet Preset"
     preset_menu = "CURVED_SCREEN_PT_cabinet_presets"
     preset_subdir = CABINETS
-    preset_values = _paths("size_mm", "thickness_mm", "pixels", "joint_limits_degrees")
+    preset_values = _paths("size_mm", "thickness_mm", "pixels", "joint_limits_degrees", "joint_step_degrees", "model", "weight_kg", "power_watts")
 
 
 class CURVED_SCREEN_PT_monitor_presets(PresetPanel, bpy.types.Panel):

@@ -1,0 +1,30 @@
+"""Puts what has been added by hand where it can be seen."""
+
+
+def step_clear(context: Context, obj: Object) -> None:
+    """If most of it is inside another object, as in the factory file's cube, move it in front of that one."""
+    depsgraph = context.evaluated_depsgraph_get()
+    corners = _corners(obj)
+    samples = Screen(obj).surface()
+    points = samples.point_at(samples.samples(5, 3) * 0.8 + 0.1)
+    for other in context.visible_objects:
+        if other != obj and other.type == "MESH" and not is_screen(other) and other.display_type != "WIRE":
+            box = _corners(other)
+            if ((points > box.min(axis=0)) & (points < box.max(axis=0))).all(axis=1).mean() > 0.5:
+                shown = other.evaluated_get(depsgraph)
+                local = shown.matrix_world.inverted_safe() @ Vector(points[len(points) // 2].tolist())
+                is_found, nearest, normal, _ = shown.closest_point_on_mesh(local)
+                if is_found and (nearest - local).dot(normal) > 0:
+                    obj.location.y += box[:, 1].min() - corners[:, 1].max() - np.ptp(corners[:, 2]) / 4
+                    return
+
+
+def _corners(obj: Object) -> Array:
+    return np.array([obj.matrix_world @ Vector(corner) for corner in obj.bound_box])
+
+
+def show_pictures(context: Context) -> None:
+    """In Solid view. Whatever has no picture keeps its material's colour."""
+    shading = getattr(context.space_data, "shading", None)
+    if shading and shading.type == "SOLID" and shading.color_type == "MATERIAL":
+        shading.color_type = "TEXTURE"

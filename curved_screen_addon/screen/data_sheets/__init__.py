@@ -1,1 +1,0 @@
-"""Presets for monitors and LED cabinets."""

@@ -1,0 +1,27 @@
+"""The node group of a dome."""
+
+
+def _build_dome(graph: Graph) -> dict[str, Socket]:
+    read, cage = reader(graph, DOME_PORTS), graph.input("Geometry")
+    with graph.frame("A sphere without its lower pole has the rings and spokes of a dome master"):
+        rings = np.ceil(read("Segments") * 0.5)
+        mesh = graph.add("GeometryNodeMeshUVSphere", {"Segments": read("Segments"), "Rings": rings + 1})
+        is_pole = graph.add("GeometryNodeInputIndex") > point_count(mesh, "MESH") - 1.5
+        mesh = graph.add("GeometryNodeDeleteGeometry", {"Geometry": mesh, "Selection": is_pole})
+        mesh = with_materials(graph, graph.add("GeometryNodeFlipFaces", {0: mesh}), cage, True)
+        x, y, z = position(graph)
+        out = np.sqrt(x * x + y * y)
+        share = np.rint(np.arctan2(out, z) * (rings + 1) / math.pi) / rings * 0.5 / out
+        uv = 0.5 + x * share, 0.5 - y * share
+        mesh = with_uv(graph, mesh, uv, 1.0, (read("Resolution"), read("Resolution")))
+    with graph.frame("Onto the dome"):
+        outward = graph.vector(dome_direction(*uv, read("Aperture"), read("Tilt")))
+        mesh = with_normals(graph, graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE"), -outward)
+        mesh = moved(graph, mesh, outward * (read("Diameter") * 0.5))
+    with graph.frame("What has been applied to the object"):
+        applied = CAGE.call(graph, {"Geometry": cage})
+        framed = Framing(graph.vector((1.0, 1.0, 1.0)), applied["Transform"], applied["Mirrored"])
+        return {"Geometry": in_object_space(graph, mesh, framed)}
+
+
+DOME = TreeSpec("Curved Screen Dome", 1, "Part of a sphere, with a dome master inside", DOME_PORTS, _build_dome)

@@ -1,0 +1,11 @@
+"""The node group that makes a screen of the user's own mesh. It adds what the display's material reads."""
+
+
+def _build(graph: Graph) -> dict[str, Socket]:
+    read = reader(graph, MESH_PORTS)
+    across, down = read("Resolution X"), read("Resolution Y")
+    u, v, _ = graph.add("GeometryNodeInputNamedAttribute", {"Name": read("UV Map")}, data_type="FLOAT_VECTOR")
+    return {"Geometry": with_uv(graph, graph.input("Geometry"), (u, v), across / down, (across, down))}
+
+
+OWN_MESH = TreeSpec("Curved Screen Mesh", 1, "Shows a picture on a mesh, by its UVs", MESH_PORTS, _build)

@@ -1,0 +1,92 @@
+"""The table of the kinds of screen: each one's node group, and the surface that its settings describe."""
+
+Values = Mapping[str, Stored]
+
+
+class Kind(NamedTuple):
+    """`surface` takes the settings, the table and the matrix to the world. Without it, the mesh is the surface.
+
+    `rows` are the settings in the first panel, `details` the rare ones, and `lengths` the inputs that Apply Scale changes, by axis.
+    """
+
+    name: str
+    label: str
+    spec: TreeSpec
+    surface: Callable[[Values, Rows, Array], Surface] | None
+    rows: tuple[tuple[str, ...], ...]
+    lengths: tuple[tuple[str, ...], ...] = ((), (), ())
+    details: tuple[str, ...] = ()
+    presets: str = ""
+
+
+def _scale(values: Values, matrix: Array) -> Array:
+    return np.linalg.norm(matrix[:3, :3], axis=0).clip(LEAST_SCALE) if values["Keep Radius"] else np.ones(3)
+
+
+def _shape(figures: Figures, table: Rows) -> Shape:
+    scaling = figures.scaling
+    numbered = {number: scaling.section(*row) for (kind, number, _), row in table.items() if kind == SECTION}
+    numbered |= {-1: figures.left, 0: Section(figures.width, figures.k), 1: figures.right}
+    numbers = sorted(number for number, section in numbered.items() if section.width > 0)
+    sections = tuple(Section(*map(float, numbered[number])) for number in numbers)
+    return Shape(sections, numbers.index(0), float(figures.height), float(figures.k_vertical))
+
+
+def _smooth_surface(values: Values, table: Rows, matrix: Array) -> Surface:
+    scale = _scale(values, matrix)
+    figures = screen_figures(values.__getitem__, scale[0], scale[2])
+    shape = _shape(figures, table)
+    corner = fitting_corner(figures.corner, shape.height, shape.sections[0].width, shape.sections[-1].width)
+    resolution = values["Resolution X"], values["Resolution Y"]
+    return PlanSurface(replace(shape, corner=float(corner)), matrix / [*scale, 1], resolution)
+
+
+def _wall_surface(values: Values, table: Rows, matrix: Array) -> Surface:
+    scale = _scale(values, matrix)
+    figures = wall_figures(values.__getitem__, scale[0], scale[2])
+    shape = _shape(figures, table)
+    columns = round(shape.total_width / figures.cabinet)
+    rows = max(int(shown_rows(values["Rows"], columns)), 1)
+    joints = {column: row[0] for (kind, column, _), row in table.items() if kind == JOINT}
+    angles = np.asarray(figures.scaling.joint(np.array(list(joints.values())))).tolist()
+    shape = replace(
+        shape,
+        height=float(rows * values["Cabinet Height"] * scale[2]),
+        cabinet=float(figures.cabinet),
+        rows=rows,
+        joints=tuple(zip(joints, angles, strict=True)),
+        missing=tuple((column, row) for kind, column, row in table if kind == MISSING),
+    )
+    matrix = matrix / [*scale, 1]
+    matrix[:, 3] += matrix[:, 2] * shape.height / 2 * values["Standing"]
+    return PlanSurface(shape, matrix, (columns * values["Cabinet Pixels X"], rows * values["Cabinet Pixels Y"]))
+
+
+def _dome_surface(values: Values, table: Rows, matrix: Array) -> Surface:
+    resolution = values["Resolution"], values["Resolution"]
+    return DomeSurface(values["Diameter"] / 2, values["Aperture"], values["Tilt"], matrix, resolution)
+
+
+_WINGS = ("Left Width", "Left Gap", "Right Width", "Right Gap")
+SMOOTH_KIND = Kind(
+    "SCREEN", "Screen", SCREEN, _smooth_surface, (("width", "height"), ("arc_angle", "radius", "amount")),
+    (("Width", *_WINGS), ("Thickness",), ("Height",)),
+    ("radius_vertical", "corner_radius", "thickness", "segments", "keep_radius"), "curved_screen/monitor",
+)  # fmt: skip
+WALL_KIND = Kind(
+    "WALL", "LED Wall", WALL, _wall_surface, (("columns", "rows"), ("arc_angle", "joint_angle", "amount")),
+    (("Cabinet Width", *_WINGS), ("Thickness",), ("Cabinet Height",)),
+    ("standing", "keep_radius"), "curved_screen/cabinet",
+)  # fmt: skip
+DOME_KIND = Kind(
+    "DOME", "Dome", DOME, _dome_surface, (("diameter", "aperture", "tilt"), ("master_size",)), (("Diameter",), (), ()), ("segments",)
+)
+MESH_KIND = Kind("MESH", "Mesh Screen", OWN_MESH, None, (("resolution",),))
+KINDS = {kind.spec.name: kind for kind in (SMOOTH_KIND, WALL_KIND, DOME_KIND, MESH_KIND)}
+
+
+def kind_of(obj: Object | None) -> Kind | None:
+    for modifier in obj.modifiers if isinstance(obj, Object) and obj.type == "MESH" else ():
+        if isinstance(modifier, NodesModifier) and modifier.node_group and (kind := KINDS.get(modifier.node_group.get(KIND))):
+            return kind
+    return None

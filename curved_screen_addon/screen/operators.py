@@ -1,0 +1,131 @@
+"""The buttons for sections, joints and cabinets."""
+
+
+class CURVED_SCREEN_OT_add_section(ScreenOperator):
+    """Add a section at this end of the screen"""
+
+    bl_idname = "curved_screen.add_section"
+    bl_label = "Add Section"
+
+    side: EnumProperty(name="Side", description="As seen from the front", items=[("RIGHT", "Right", ""), ("LEFT", "Left", "")])
+    width: field(Wing.width, options={"SKIP_SAVE"})
+    columns: field(Wing.columns, options={"SKIP_SAVE"})
+    radius: field(Wing.radius, options={"SKIP_SAVE"})
+    joint_angle: field(Wing.joint_angle, options={"SKIP_SAVE"})
+    hinge: field(Wing.hinge, options={"SKIP_SAVE"})
+    gap: field(Wing.gap, options={"SKIP_SAVE"})
+    bl_options = {"UNDO"}
+
+    def run(self, context: Context) -> None:
+        choices(context).section = add_section(ScreenModel(active_screen(context)), self.side, given(self, Wing)).number
+
+
+class _OnSection(ScreenOperator):
+    bl_options = {"UNDO", "INTERNAL"}
+
+    number: IntProperty(name="Section", description="Counted outward from the center, and negative on the left")
+
+
+class CURVED_SCREEN_OT_choose_section(_OnSection):
+    """Show this section's settings"""
+
+    bl_idname = "curved_screen.choose_section"
+    bl_label = "Choose Section"
+    bl_options = {"INTERNAL"}
+
+    def run(self, context: Context) -> None:
+        choices(context).section = self.number
+
+
+class CURVED_SCREEN_OT_remove_section(_OnSection):
+    """Remove this section. Those beyond it close up"""
+
+    bl_idname = "curved_screen.remove_section"
+    bl_label = "Remove Section"
+
+    def run(self, context: Context) -> None:
+        Wing(ScreenModel(active_screen(context)), self.number).remove()
+
+
+class WallOperator(ScreenOperator):
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return None if kind_of(active_screen(context)) is WALL_KIND else "Select an LED wall"
+
+
+class CURVED_SCREEN_OT_paste_joints(WallOperator):
+    """Take an angle for each joint from the clipboard, such as a column copied from a spreadsheet"""
+
+    bl_idname = "curved_screen.paste_joints"
+    bl_label = "Paste Angles"
+
+    def run(self, context: Context) -> None:
+        WallView(active_screen(context)).joint_angles = context.window_manager.clipboard
+
+
+class CURVED_SCREEN_OT_set_joints(WallOperator):
+    """Give the chosen joints this angle"""
+
+    bl_idname = "curved_screen.set_joints"
+    bl_label = "Set Joints"
+
+    joints: StringProperty(name="Joints", description='By number from the left, such as "3-7, 10"')
+    angle: field(ScreenModel.joint_angle)
+
+    def run(self, context: Context) -> None:
+        wall = WallView(active_screen(context))
+        angles = wall.joint_angles
+        for joint in parse_numbers(self.joints, "joint", len(angles)):
+            angles[joint - 1] = self.angle
+        wall.joint_angles = angles
+
+
+class CURVED_SCREEN_OT_even_joints(WallOperator):
+    """Give all joints of the center the same angle again, and keep its arc"""
+
+    bl_idname = "curved_screen.even_joints"
+    bl_label = "Even Out Joints"
+
+    def run(self, context: Context) -> None:
+        wall = WallView(active_screen(context))
+        wall.radius = wall.radius
+
+
+class CURVED_SCREEN_OT_fit_arc(WallOperator):
+    """Go from a radius and an arc to the nearest wall that these cabinets can build"""
+
+    bl_idname = "curved_screen.fit_arc"
+    bl_label = "Nearest Buildable Wall"
+
+    radius: field(ScreenModel.radius, options={"SKIP_SAVE"})
+    arc_angle: field(Measures.arc_angle, options={"SKIP_SAVE"})
+
+    def invoke(self, context: Any, event: Event | None) -> ui.Result:
+        wall = Measures(active_screen(context))
+        self.radius, self.arc_angle = wall.radius, abs(wall.arc_angle)
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Context) -> None:
+        wall = Measures(active_screen(context))
+        wall.fit_arc(self.radius, self.arc_angle)
+        radius, arc = ui.format_length(context, wall.radius), math.degrees(wall.arc_angle)
+        self.say(f"{ui.counted(wall.columns, 'column')} span {arc:.5g}° at a radius of {radius}")
+
+
+class CURVED_SCREEN_OT_remove_cabinets(WallOperator):
+    """Take out the cabinets in these columns and rows, or put them back"""
+
+    bl_idname = "curved_screen.remove_cabinets"
+    bl_label = "Remove Cabinets"
+
+    columns: StringProperty(name="Columns", description='From the left, such as "11-12". Empty is all')
+    rows: StringProperty(name="Rows", description='From the top, such as "5-8". Empty is all')
+    restore: BoolProperty(name="Put Back", description="Put them back instead", options={"SKIP_SAVE"})
+
+    def run(self, context: Context) -> None:
+        wall = WallView(active_screen(context))
+        columns, rows = (
+            parse_numbers(text.strip() or f"1-{most}", noun, most)
+            for text, noun, most in zip((self.columns, self.rows), ("column", "row"), wall.grid, strict=True)
+        )
+        (wall.restore_cabinets if self.restore else wall.remove_cabinets)(product(columns, rows))

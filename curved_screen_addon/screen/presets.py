@@ -1,0 +1,117 @@
+"""Reads Blender's preset files for monitors and cabinets: ours, and those that the user has saved."""
+
+import ast
+import math
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..core.errors import CurvedScreenError, checked_number, checked_numbers
+from ..host.scene import metres_per_unit
+from .model import ScreenModel
+
+# Blender looks in "presets" under this folder.
+ROOT = Path(__file__).parents[1]
+MONITORS, CABINETS = SMOOTH_KIND.presets, WALL_KIND.presets
+# In metres. Monitors' data sheets give no thickness that would suit a slab.
+_PANEL_THICKNESS = 0.01
+
+
+def preset_files(subdir: str) -> dict[str, Path]:
+    """By the names that Blender's menu shows."""
+    folders = [ROOT / "presets" / subdir, *map(Path, bpy.utils.preset_paths(subdir))]
+    paths = (path for folder in folders for path in sorted(folder.glob("*.py")))
+    return {bpy.path.display_name(path.name, title_case=False): path for path in paths}
+
+
+def find_preset(subdir: str, name: str) -> Path:
+    """Any part of a name that no other has will do, in any letter case. A user's preset hides ours of its name."""
+    files, wanted = preset_files(subdir), _plain(str(name))
+    matches = [name] if name in list(files) else [known for known in files if _plain(known) == wanted][-1:]
+    matches = matches or list({_plain(known): known for known in files if wanted in _plain(known)}.values())
+    if len(matches) != 1:
+        problem = "fits several presets" if matches else "is not a preset. There are"
+        raise CurvedScreenError(f"{name!r} {problem}: {', '.join(matches or files)}")
+    return files[matches[0]]
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def apply_preset(screen: ScreenModel, name: str) -> None:
+    if not screen.row.presets:
+        raise CurvedScreenError(f"A {screen.row.label.lower()} has no presets")
+    apply_file(screen, find_preset(screen.row.presets, name))
+
+
+def apply_file(screen: ScreenModel, path: Path) -> None:
+    """What the file doesn't say of a cabinet is unknown, and not that of the last one."""
+    try:
+        figures = {
+            target.attr: ast.literal_eval(line.value)
+            for line in ast.parse(path.read_bytes()).body
+            if isinstance(line, ast.Assign) and isinstance(target := line.targets[0], ast.Attribute)
+        }
+    except (OSError, SyntaxError, ValueError) as error:
+        raise CurvedScreenError(f'The preset "{path.stem}" can\'t be read: {error}') from error
+    model = bpy.path.display_name(path.name, title_case=False)
+    apply_figures(screen, {"model": model, "weight_kg": 0, "power_watts": (0, 0), "joint_step_degrees": 0, **figures})
+
+
+def sheet_inputs(screen: ScreenModel) -> dict[str, tuple[tuple[str, ...], float]]:
+    """For each figure of a preset: the modifier inputs that it sets, and their units per one of its own."""
+    millimetre, degree = 0.001 / metres_per_unit(), math.radians(1)
+    return {
+        CABINETS: {
+            "size_mm": (("Cabinet Width", "Cabinet Height"), millimetre),
+            "thickness_mm": (("Thickness",), millimetre),
+            "pixels": (("Cabinet Pixels X", "Cabinet Pixels Y"), 1),
+            "joint_limits_degrees": (("Concave Limit", "Convex Limit"), degree),
+            "joint_step_degrees": (("Joint Step",), degree),
+            "model": (("Cabinet Model",), 1),
+            "weight_kg": (("Cabinet Weight",), 1),
+            "power_watts": (("Largest Power", "Typical Power"), 1),
+        },
+        MONITORS: {
+            "size_mm": (("Width", "Height"), millimetre),
+            "radius_mm": (("Radius",), millimetre),
+            "pixels": (("Resolution X", "Resolution Y"), 1),
+        },
+    }.get(screen.row.presets, {})
+
+
+def figure(screen: ScreenModel, name: str) -> object:
+    """A monitor's are those of the centre."""
+    names, unit = sheet_inputs(screen)[name]
+    values = [value if unit == 1 else value / unit for value in screen.inputs.read(*names)]
+    if "Resolution X" in names:
+        values[0] = round(values[0] * screen.width / screen.plan_at_rest().total_width)
+    return values if len(values) == 2 else values[0]
+
+
+def apply_figures(screen: ScreenModel, figures: Mapping[str, object]) -> None:
+    values: dict[str, object] = {}
+    for name, (inputs, unit) in sheet_inputs(screen).items():
+        if name in figures:
+            parts = checked_numbers(name, figures[name], 2) if len(inputs) == 2 else [figures[name]]
+            scaled = (part if unit == 1 else checked_number(name, part) * unit for part in parts)
+            values.update(zip(inputs, scaled, strict=True))
+    (screen.inputs.update if screen.is_wall else partial(_apply_monitor, screen))(values)
+
+
+def _apply_monitor(screen: ScreenModel, values: Mapping[str, object]) -> None:
+    """In a rig, the sections that are like the centre are the same monitor."""
+    checked, centre = screen.inputs.checked(values), (screen.width, screen.radius)
+    twins = [each for each in sections_of(screen) if each.number and math.isclose(each.width, centre[0], rel_tol=1e-3)]
+    curved = [each for each in twins if math.isclose(each.radius, centre[1], rel_tol=1e-3)]
+    if "Width" in checked and math.isclose(screen.thickness, _PANEL_THICKNESS, rel_tol=1e-6):
+        checked["Thickness"] = _PANEL_THICKNESS / metres_per_unit()
+    screen.inputs.update(checked)
+    for name, sections in (("Width", twins), ("Radius", curved)):
+        for section in sections:
+            section.inputs[section.stored_name(Port(name))] = screen.inputs[name]
+    if "Resolution X" in checked:
+        across = round(checked["Resolution X"] * screen.plan_at_rest().total_width / screen.width)
+        screen.inputs["Resolution X"] = min(across, MOST_PIXELS)

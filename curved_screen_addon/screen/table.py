@@ -1,0 +1,60 @@
+"""What has no fixed length: further sections, single joints and missing cabinets.
+
+They are the vertices of a hidden object that the modifier reads. Duplicates share it until one of them changes.
+"""
+
+# By (kind, first, second): a section's number, or a column and a row. Columns count from the centre's first.
+Rows = dict[tuple[int, int, int], tuple[float, ...]]
+_TABLE = "table"
+
+
+def read_table(inputs: Inputs) -> Rows:
+    table = inputs["Table"]
+    mesh = table.original.data if table else None
+    if not isinstance(mesh, Mesh) or not all(name in mesh.attributes for name in VALUES):
+        return {}
+    keys = np.rint(vectors(mesh.vertices, "co")).astype(int).tolist()
+    values = np.hstack([vectors(mesh.attributes[name].data, "vector") for name in VALUES])[:, :4].tolist()
+    return dict(zip(map(tuple, keys), map(tuple, values), strict=True))
+
+
+def write_table(inputs: Inputs, rows: Rows) -> None:
+    screen, old = require_editable(inputs.object), inputs["Table"]
+    if not (old or rows):
+        return
+    inputs.make_slots(["Table"])
+    is_own = old and is_local(old) and (old.users <= 1 or old.users <= 1 + sum(each["Table"] == old for each in _followers(screen)))
+    table = (old if is_own else _new_table(screen)) if rows else None
+    if table:
+        _fill(mesh_of(table), rows)
+    if table != old:
+        for each in (inputs, *_followers(screen)):
+            each["Table"] = table
+        if old and is_local(old) and not old.users:
+            remove_helper(old)
+
+
+def _followers(screen: Object) -> list[Inputs]:
+    """The modifiers that read the screen's shape."""
+    specs = [spec for spec in KNOWN.values() if {"Screen", "Table"} <= {port.name for port in spec.inputs}]
+    objects = [obj for obj in bpy.data.objects if obj.modifiers and not obj.library]
+    found = (Inputs(obj, spec) for obj in objects for spec in specs if find_modifier(obj, spec))
+    return [inputs for inputs in found if inputs["Screen"] == screen and inputs.slots(["Table"])[0]]
+
+
+def _new_table(screen: Object) -> Object:
+    name = f".{screen.name} Table"
+    table = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    table[HELPER] = _TABLE
+    table.hide_viewport = table.hide_render = table.hide_select = True
+    return table
+
+
+def _fill(mesh: Mesh, rows: Rows) -> None:
+    mesh.clear_geometry()
+    mesh.vertices.add(len(rows))
+    mesh.vertices.foreach_set("co", np.array(list(rows), np.float32).ravel())
+    values = np.array([(*row, 0, 0, 0, 0, 0, 0)[:6] for row in rows.values()], np.float32)
+    for name, part in zip(VALUES, (values[:, :3], values[:, 3:]), strict=True):
+        mesh.attributes.new(name, "FLOAT_VECTOR", "POINT").data.foreach_set("vector", part.ravel())
+    mesh.update()

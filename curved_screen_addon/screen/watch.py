@@ -1,0 +1,81 @@
+"""Keeps a screen's figures true after Apply Scale and Join, and its pixels square when a wing is dragged."""
+
+# The wings' widths, by session UID.
+_widths: dict[int, list[float]] = {}
+_WINGS = ("Left Width", "Right Width")
+
+
+def take_in_applied_scale(screen: ScreenModel) -> None:
+    """Move a scale that was applied to the cage into the settings, where that shows the same."""
+    obj, inputs, mesh = screen.object, screen.inputs, mesh_of(screen.object)
+    scale = np.linalg.norm(applied_transform(mesh)[:3, :3], axis=0)
+    if np.allclose(scale, 1, rtol=0, atol=1e-5) or scale.min() < LEAST_SCALE or mesh.users > 1:
+        return
+    is_stretched = not (screen.has_flat_state and screen.keep_radius)
+    if is_stretched and not np.allclose(scale, scale[0], rtol=1e-5):
+        return
+    factors = {name: float(factor) for names, factor in zip(screen.row.lengths, scale, strict=True) for name in names}
+    factors |= {name: float(scale[0]) for name in inputs.ports if is_stretched and name.endswith("Radius") and name != "Keep Radius"}
+    values = {name: inputs[name] * factor for name, factor in factors.items()}
+    joints = Scaling(0.0, 1.0, 1.0 if is_stretched else scale[0])
+    if screen.is_wall:
+        values["Joint Angle"], factors["Joint Angle"] = float(joints.joint(screen.joint_angle)), float(joints.across)
+    paths = {inputs.path(name): factor for name, factor in factors.items()}
+    animation = obj.animation_data
+    if animation and (animation.nla_tracks or any(curve.data_path in paths for curve in animation.drivers)):
+        return
+    if any(value != inputs.port(name).clamped(value) for name, value in values.items()):
+        return
+    _scale_keys(obj, paths)
+    inputs.update(values)
+    if screen.has_flat_state:
+        table = read_table(inputs)
+        for key, row in table.items():
+            widths = np.multiply(row, (scale[0], scale[0] if is_stretched else 1, 1, scale[0]))
+            table[key] = tuple(widths) if key[0] == SECTION else (float(joints.joint(row[0])),)
+        write_table(inputs, table)
+    rescale_rest(mesh, scale)
+
+
+def _scale_keys(obj: Object, factors: Mapping[str, float]) -> None:
+    if any(curve.data_path in factors for curve in fcurves(obj)) and obj.animation_data.action.users > 1:
+        obj.animation_data.action = obj.animation_data.action.copy()
+    for curve in fcurves(obj):
+        for key in curve.keyframe_points if curve.data_path in factors else ():
+            for point in (key.co, key.handle_left, key.handle_right):
+                point.y *= factors[curve.data_path]
+
+
+def _follow_wings(screen: ScreenModel) -> None:
+    wings, uid = screen.inputs.read(*_WINGS), screen.object.session_uid
+    before, _widths[uid] = _widths.get(uid, wings), wings
+    if before != wings and not {screen.inputs.path(name) for name in _WINGS} & animated_paths(screen.object):
+        keep_pixels_square(screen, screen.plan_at_rest().total_width - sum(wings) + sum(before))
+
+
+def animated_paths(obj: Object) -> set[str]:
+    drivers = obj.animation_data.drivers if obj.animation_data else ()
+    return {curve.data_path for curve in (*fcurves(obj), *drivers)}
+
+
+@on("depsgraph_update_post")
+def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
+    has_new_mesh = depsgraph.id_type_updated("MESH")
+    if threading.current_thread() is not threading.main_thread() or (bpy.app.background and not has_new_mesh):
+        return
+    if not any(tree.get(KIND) in KINDS for tree in bpy.data.node_groups):
+        return
+    for obj in [update.id.original for update in depsgraph.updates if update.is_updated_geometry]:
+        if isinstance(obj, Object) and is_screen(obj) and not obj.library:
+            screen = ScreenModel(obj)
+            if has_new_mesh and screen.row.surface and obj.mode == "OBJECT" and is_local(mesh_of(obj)):
+                disown_joined_cages(mesh_of(obj))
+                take_in_applied_scale(screen)
+                _widths.pop(obj.session_uid, None)
+            if screen.row is SMOOTH_KIND:
+                _follow_wings(screen)
+
+
+@on("load_post", "undo_post", "redo_post")
+def _forget(*_: object) -> None:
+    _widths.clear()

@@ -11,6 +11,7 @@ _DUSK = ((0, 190, 200), (20, 110, 235), (105, 60, 220), (225, 55, 150), (255, 11
 _BARS = ((255, 255, 0), (0, 255, 255), (0, 255, 0), (255, 0, 255), (255, 0, 0), (0, 0, 255))
 _INK = (12, 14, 32)
 _GREYS = 11
+_SPOKE = math.radians(15)
 # Squares along the shorter side.
 _SQUARES = 12
 
@@ -76,3 +77,28 @@ def _side_marks(canvas: Canvas, square: float, line: int) -> None:
             canvas.ring(x + side * across, y + level * down, square, 1.5 * line, 0.9)
             canvas.ring(x + side * across, y + level * down, 0, 7 * line)
         canvas.text(letter, x + side * (across - square / 2), y - square / 2, 0.55 * square)
+
+
+def polar_card(side: int, resolution: int, aperture: float) -> Canvas:
+    """Rings each 10° from the zenith, and spokes each 15°. The front, at the bottom, has the colour bars."""
+    pixels, middle, line = np.zeros((side, side, 3), np.uint8), side / 2, max(side / 700, 1)
+    across, colors = np.arange(side, dtype=np.float32) + (0.5 - middle), spectrum(side).astype(np.float32)
+    for top in range(0, side, 64):
+        down = across[top : top + 64, None]
+        reach, bearing = np.hypot(across, down), np.arctan2(across, down)
+        spoke = reach * abs((bearing + _SPOKE / 2) % _SPOKE - _SPOKE / 2)
+        light = (line / 2 + 0.5 - spoke).clip(0, 1)[..., None] * 0.5 * (reach > side / 20)[..., None]
+        fill = colors * (0.35 + 0.5 * reach / middle)[..., None]
+        pixels[top : top + 64] = (fill + (255 - fill) * light) * (reach < middle + 2)[..., None]
+    canvas, rim = Canvas(pixels), math.degrees(aperture) / 2
+    for degrees in range(10, math.ceil(rim - 1e-3), 10):
+        canvas.ring(middle, middle, middle * degrees / rim, line * (1 if degrees % 30 else 2), 0.7)
+        canvas.text(str(degrees), middle, middle * (1 - (degrees - 3) / rim), min(side / 60, middle * 3 / rim))
+    canvas.ring(middle, middle, middle - line, 3 * line)
+    for index, color in enumerate(_BARS):
+        left = middle + (index - 3) * side / 20
+        canvas.box(left, side * 0.82, left + side / 20, side * 0.86, color)
+    canvas.text(f"{resolution} × {resolution}", middle, side * 0.77, side / 36)
+    for x, letter in ((0.12, "L"), (0.88, "R")):
+        canvas.text(letter, side * x, side * 0.54, side / 24)
+    return canvas

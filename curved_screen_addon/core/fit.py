@@ -35,28 +35,60 @@ class Axis(NamedTuple):
         return all(np.abs(own - plain) < _EDGE for own, plain in zip(self, (1, 0, 1, 0, 1), strict=True))
 
 
+def turned_back(u: Value, v: Value, degrees: Value) -> tuple[Value, Value]:
+    """Where a point was before its square was turned clockwise, by a multiple of 90°."""
+    cosine, sine = np.rint(np.cos(degrees * (math.pi / 180))), np.rint(np.sin(degrees * (math.pi / 180)))
+    return (u - 0.5) * cosine - (v - 0.5) * sine + 0.5, (u - 0.5) * sine + (v - 0.5) * cosine + 0.5
+
+
 class Mapping(NamedTuple):
-    """`crop` is left, bottom, right and top. A picture whose `size` is 0 has the display's own shape."""
+    """`crop` is left, bottom, right and top. A picture whose `size` is 0 has the display's own shape.
+
+    These are all of the upright picture, which its file gives after `stored`: a flip in u, then a clockwise turn.
+    """
 
     fit: Value
     size: tuple[Value, Value]
     crop: tuple[Value, Value, Value, Value]
     tiling: tuple[Value, Value]
     offset: tuple[Value, Value]
+    turn: Value = 0.0
+    pixel_aspect: Value = 1.0
+    stored: tuple[Value, Value] = (0.0, 0.0)
+
+    def upright(self, aspect: Value) -> Value:
+        """An aspect of the display as one of the picture, or the other way round."""
+        return np.maximum(aspect, _EDGE) ** np.rint(np.cos(self.turn * (math.pi / 90)))
+
+    def in_picture(self, u: Value, v: Value, display_aspect: Value) -> tuple[Value, Value, Value]:
+        """Where a point of the display lies in the upright picture, and a value that is above 0 on a black bar."""
+        across, up = self.axes(display_aspect)
+        u, v = turned_back(u, v, self.turn)
+        (u, beside), (v, above) = across.place(u), up.place(v)
+        return u, v, np.maximum(beside, above)
+
+    def in_file(self, u: Value, v: Value) -> tuple[Value, Value]:
+        """From the upright picture to the image as Blender holds it."""
+        u, v = turned_back(u, v, self.stored[1])
+        return u + self.stored[0] * (1 - 2 * u), v
+
+    @property
+    def is_turned(self) -> bool:
+        return any((self.turn, *self.stored))
 
     def spans(self) -> tuple[Value, Value]:
         left, bottom, right, top = self.crop
         return np.maximum(right - left, LEAST_CROP), np.maximum(top - bottom, LEAST_CROP)
 
     def aspect(self, display_aspect: Value) -> Value:
-        """Width over height of the display that the cropped and tiled picture would just fill."""
+        """Width over height of the cropped and tiled picture, before it is turned."""
         (width, height), (across, up) = self.size, self.spans()
-        whole = width / np.maximum(height, 1) + (1 - np.sign(width)) * display_aspect
+        whole = width * self.pixel_aspect / np.maximum(height, 1) + (1 - np.sign(width)) * display_aspect
         columns, rows = (np.maximum(np.abs(count), _EDGE) for count in self.tiling)
         return whole * across * columns / (up * rows)
 
     def axes(self, display_aspect: Value) -> tuple[Axis, Axis]:
-        display_aspect = np.maximum(display_aspect, _EDGE)
+        display_aspect = self.upright(display_aspect)
         wider = self.aspect(display_aspect) / display_aspect
         zooms = (np.maximum(ratio**self.fit, 1) ** self.fit for ratio in (1 / wider, wider))
         across, up = (

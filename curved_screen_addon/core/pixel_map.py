@@ -38,6 +38,22 @@ class Card(NamedTuple):
         return card(*self)
 
 
+class DomeCard(NamedTuple):
+    """A dome master's test picture, and the resolution written on it."""
+
+    side: int
+    resolution: int
+    aperture: float
+
+    @property
+    def title(self) -> str:
+        return f"Dome Test Picture {self.resolution}"
+
+    def draw(self) -> Canvas:
+        _check_size(self.side, self.side)
+        return polar_card(*self)
+
+
 class PixelMap(NamedTuple):
     """Cabinets are numbered from 1 as one reads, facing the picture. `across` and `down` are one's pixels."""
 
@@ -45,6 +61,7 @@ class PixelMap(NamedTuple):
     rows: int
     across: int
     down: int
+    missing: tuple[tuple[int, int], ...] = ()
 
     @property
     def title(self) -> str:
@@ -62,6 +79,8 @@ class PixelMap(NamedTuple):
         self._circles(canvas)
         self._numbers(canvas)
         canvas.frame(1)
+        for column, row in self.missing:
+            canvas.pixels[(row - 1) * self.down : row * self.down, (column - 1) * self.across : column * self.across] = 0
         return canvas
 
     def _cabinets(self) -> Canvas:

@@ -8,21 +8,28 @@ from ..core.errors import CurvedScreenError
 def require_object(obj: object) -> Object:
     if not isinstance(obj, Object):
         raise CurvedScreenError(f"Expected an object, not {obj!r}")
-    try:
-        _ = obj.name
-    except ReferenceError as error:
-        raise CurvedScreenError("The object has been deleted") from error
+    require_present(obj)
     return obj
 
 
+def require_present(block: ID) -> None:
+    try:
+        _ = block.name
+    except ReferenceError as error:
+        raise CurvedScreenError(f"The {type(block).__name__.lower()} has been deleted") from error
+
+
 def require_editable(obj: object) -> Object:
-    """Local, or a library override."""
-    found = require_object(obj)
-    if found.library:
-        raise CurvedScreenError(
-            f'"{found.name}" is linked from another file: make it local or give it a library override'
-        )
+    require_unlinked(found := require_object(obj))
     return found
+
+
+def require_unlinked(block: ID) -> None:
+    """Local, or a library override."""
+    require_present(block)
+    if block.library:
+        cure = " or give it a library override" * isinstance(block, Object)
+        raise CurvedScreenError(f'"{block.name}" is linked from another file: make it local{cure}')
 
 
 def has(block: ID, key: str) -> bool:

@@ -125,7 +125,7 @@ class Fields:
             except CurvedScreenError:
                 # Blender's data browser reads every field, also those that don't apply.
                 value = None
-            return blank if value is None else port.numbers[value] if port.choices else value
+            return blank if value is None else port.numbers[str(value)] if port.choices else value
 
         def set_(_: object, value: Stored) -> None:
             self._refusal = None

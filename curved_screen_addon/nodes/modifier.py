@@ -74,12 +74,12 @@ class Inputs(Store):
 
 
 class NodeInputs(Store):
-    """The inputs of our group nodes in one of an object's materials."""
+    """The inputs of our group nodes in a material."""
 
-    def __init__(self, obj: Object, title: str, nodes: Iterable[Node]) -> None:
+    def __init__(self, owner: ID, title: str, nodes: Iterable[Node]) -> None:
         groups = [node for node in nodes if isinstance(node, ShaderNodeGroup) and node.node_tree]
         pairs = [(port, node) for node in groups for port in _spec_of(node.node_tree).inputs]
-        super().__init__(obj, title, (port for port, _ in pairs))
+        super().__init__(owner, title, (port for port, _ in pairs))
         self._nodes = {port.name: node for port, node in pairs}
 
     def slots(self, names: Iterable[str]) -> list[Slot | None]:

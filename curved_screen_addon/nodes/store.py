@@ -1,5 +1,6 @@
 """Where settings are kept: on a modifier, on a material's nodes, or in an object's properties."""
 
+import builtins
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 
@@ -16,10 +17,15 @@ Slot = tuple["bpy_struct[object]", str]
 class Store(ABC):
     """Values by their ports' names. One that an older file lacks reads as its default."""
 
-    def __init__(self, obj: Object, title: str, ports: Iterable[Port]) -> None:
-        self.object = obj
+    def __init__(self, owner: ID, title: str, ports: Iterable[Port]) -> None:
+        self.owner = owner
         self.title = title
         self.ports = {port.name: port for port in ports}
+
+    @property
+    def object(self) -> Object:
+        assert isinstance(self.owner, Object)
+        return self.owner
 
     @abstractmethod
     def slots(self, names: Iterable[str]) -> list[Slot | None]:
@@ -46,20 +52,20 @@ class Store(ABC):
     def __getitem__(self, name: str) -> Stored:
         return self.read(name)[0]
 
-    def __setitem__(self, name: str, value: object) -> None:
+    def __setitem__(self, name: str, value: builtins.object) -> None:
         self.update({name: value})
 
     def read(self, *names: str) -> list[Stored]:
-        require_object(self.object)
+        require_present(self.owner)
         pairs = zip(map(self.port, names), self.slots(names), strict=True)
         return [self.get(port, slot) if slot else port.fallback for port, slot in pairs]
 
-    def checked(self, values: Mapping[str, object]) -> dict[str, Stored]:
+    def checked(self, values: Mapping[str, builtins.object]) -> dict[str, Stored]:
         return {name: self.port(name).checked(value) for name, value in values.items()}
 
-    def update(self, values: Mapping[str, object]) -> None:
+    def update(self, values: Mapping[str, builtins.object]) -> None:
         """Set all of the values or, if one is bad, none."""
-        require_editable(self.object)
+        require_unlinked(self.owner)
         checked = self.checked(values)
         self.check(checked)
         for (name, value), slot in zip(checked.items(), self._made(checked), strict=True):
@@ -69,7 +75,7 @@ class Store(ABC):
 
     def slot(self, name: str) -> Slot:
         """For a keyframe or a driver, so it is made if the file lacks it."""
-        require_object(self.object)
+        require_present(self.owner)
         return self.slots([self.port(name).name])[0] or self._made([name])[0]
 
     def path(self, name: str) -> str:
@@ -80,7 +86,7 @@ class Store(ABC):
         return key if owner == owner.id_data else owner.path_from_id() + key
 
     def keyframe(self, names: Iterable[str], frame: float | None = None) -> None:
-        require_editable(self.object)
+        require_unlinked(self.owner)
         when: dict[str, Stored] = {} if frame is None else {"frame": checked_number("Frame", frame)}
         ports = list(map(self.port, names))
         for port, (owner, _) in zip(ports, self._made([port.name for port in ports]), strict=True):

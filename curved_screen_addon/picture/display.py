@@ -1,11 +1,10 @@
 """Finds the nodes of a display's material, which are the one home of its settings."""
 
-from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..core import fit
+from ..core.fit import Mapping as Placement
 from ..core.errors import CurvedScreenError
 from ..host.checks import require_editable, require_object
 from ..nodes.port import Port
@@ -15,78 +14,58 @@ from .groups import FIT, SHADING, mapping
 
 # On our image node. It tells which file the node's playback was set up for.
 PICTURE = "curved_screen_picture"
-_PORTS = {port.name: (spec, port) for spec in (FIT, SHADING) for port in spec.inputs}
 
 
 class Display(NamedTuple):
-    material: Any
-    fit: Any
-    texture: Any
-    shading: Any
+    material: Material
+    fit: ShaderNodeGroup
+    texture: ShaderNodeTexImage
+    shading: ShaderNodeGroup
 
     @property
-    def image(self) -> Any:
+    def image(self) -> Image | None:
         return self.texture.image
 
     @property
-    def mapping(self) -> fit.Mapping:
+    def mapping(self) -> Placement:
         return mapping(self.read)
 
-    def socket(self, name: str) -> Any:
-        node = self.fit if _PORTS[name][0] is FIT else self.shading
-        identifier = identifier_of(node.node_tree, name)
-        for socket in node.inputs:
-            if socket.identifier == identifier:
-                return socket
-        raise CurvedScreenError(
-            f'The node group "{node.node_tree.name}" has lost its input {name}: '
-            "save and reopen the file to restore it"
-        )
+    @property
+    def inputs(self) -> NodeInputs:
+        return NodeInputs(self.material, "The picture", (self.fit, self.shading))
 
-    def read(self, name: str) -> Any:
-        return self.socket(name).default_value
+    def read(self, name: str) -> Stored:
+        """As the nodes hold it."""
+        inputs = self.inputs
+        return inputs.port(name).encode(inputs[name])
 
-    def write(self, values: Mapping[str, Any]) -> None:
-        """Set all of the values or, if one is bad, none."""
-        changes = [
-            (self.socket(name), port_of(name).encode(port_of(name).checked(value)))
-            for name, value in values.items()
-        ]
-        for socket, value in changes:
-            # Writing the same value would make the viewport render anew.
-            if socket.default_value != value:
-                socket.default_value = value
+    def write(self, values: Mapping[str, object]) -> None:
+        self.inputs.update(values)
 
 
-def port_of(name: str) -> Port:
-    return _PORTS[name][1]
-
-
-def display_in(material: Any) -> Display | None:
+def display_in(material: Material | None) -> Display | None:
     """None for a material of the user's own."""
-    fitting = texture = shading = None
-    for node in material.node_tree.nodes if material and material.node_tree else ():
-        if node.type == "GROUP":
-            fitting = fitting or (node if FIT.describes(node.node_tree) else None)
-            shading = shading or (node if SHADING.describes(node.node_tree) else None)
-        elif PICTURE in node:
-            texture = texture or node
-    return Display(material, fitting, texture, shading) if fitting and texture and shading else None
+    nodes = material.node_tree.nodes.values() if material and material.node_tree else []
+    groups = [node for node in nodes if isinstance(node, ShaderNodeGroup)]
+    fitting, shading = (next((node for node in groups if spec.describes(node.node_tree)), None) for spec in (FIT, SHADING))
+    images = (node for node in nodes if isinstance(node, ShaderNodeTexImage))
+    texture = next((node for node in images if node.get(PICTURE) is not None), None)
+    return Display(material, fitting, texture, shading) if material and fitting and texture and shading else None
 
 
-def display_slot(obj: Any) -> Any:
+def display_slot(obj: Object) -> MaterialSlot | None:
     """Wherever the user has moved it. None if there are no slots."""
     faces, slots = obj.data.polygons, obj.material_slots
     index = faces[DISPLAY_FACE].material_index if faces else 0
     return slots[min(index, len(slots) - 1)] if slots else None
 
 
-def find_display(obj: Any) -> Display | None:
+def find_display(obj: Object) -> Display | None:
     slot = display_slot(obj)
-    return display_in(slot and slot.material)
+    return display_in(slot.material) if slot else None
 
 
-def require_display(obj: Any) -> Display:
+def require_display(obj: Object) -> Display:
     require_object(obj)
     if display := find_display(obj):
         return display
@@ -95,7 +74,7 @@ def require_display(obj: Any) -> Display:
     raise CurvedScreenError(f'"{obj.name}" has {has}: change that, or go back with Use Screen Material')
 
 
-def require_editable_display(obj: Any) -> Display:
+def require_editable_display(obj: Object) -> Display:
     require_editable(obj)
     display = require_display(obj)
     if display.material.library:

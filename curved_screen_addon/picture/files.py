@@ -15,23 +15,13 @@ IMAGE_SUFFIXES: frozenset[str] = vars(bpy.path)["extensions_image"]
 OPENED = "curved_screen_opened"
 # On the videos that we opened, for the panel, which can't open a file to ask.
 FRAME_RATE = "curved_screen_frame_rate"
+# Enough of a JPEG to hold its EXIF.
+_HEAD = 1 << 17
 # The last run of digits in a name is the frame's number, as in Blender. "####" stands for it.
 _NUMBERED = re.compile(r"(.*?)([0-9]+|#+)([^0-9#]*)")
 
 
-def absolute_path(filepath: Any) -> Path:
-    """`//` is the folder of the .blend file, and `~` the home folder."""
-    text = os.fspath(filepath) if isinstance(filepath, os.PathLike) else filepath
-    if not isinstance(text, str) or not text.strip() or "\0" in text:
-        raise CurvedScreenError(f"Expected the path of a file, not {filepath!r}")
-    return Path(os.path.abspath(os.path.expanduser(bpy.path.abspath(text))))  # noqa: PTH100, PTH111
-
-
-def source_path(image: Any) -> Path:
-    return Path(os.path.normpath(bpy.path.abspath(image.filepath, library=image.library)))
-
-
-def open_picture(filepath: Any, sequence: bool = False) -> Any:
+def open_picture(filepath: FilePath, sequence: bool = False) -> Image:
     """An image that Blender has been able to decode."""
     path = absolute_path(filepath)
     try:
@@ -43,7 +33,7 @@ def open_picture(filepath: Any, sequence: bool = False) -> Any:
                 f'"{path}" is a folder' if path.is_dir() else f'There is no file "{path}"'
             )
         path.open("rb").close()
-        image: Any = bpy.data.images.load(str(path))
+        image = bpy.data.images.load(str(path))
     except (OSError, RuntimeError) as error:
         raise CurvedScreenError(f'"{path}" can\'t be read: {getattr(error, "strerror", error)}') from error
     if not all(image.size):
@@ -55,18 +45,23 @@ def open_picture(filepath: Any, sequence: bool = False) -> Any:
     if bpy.data.filepath and str(filepath).startswith("//"):
         image.filepath_raw = bpy.path.relpath(str(path))
     image = _only_copy(image)
+    if image.source == "MOVIE":
+        aspect = pixel_aspect(path)
+        image.display_aspect = max(aspect, 1), max(1 / aspect, 1)
+        # Videos have straight alpha, but Blender takes that of a deep one as multiplied in already.
+        image.alpha_mode = "CHANNEL_PACKED"
     if rate := frame_rate(image):
         image[FRAME_RATE] = rate
     return image
 
 
-def picture_size(image: Any) -> tuple[int, int]:
+def picture_size(image: Image) -> tuple[int, int]:
     """(0, 0) if the file is missing."""
     if image.source != "SEQUENCE":
         return image.size[0], image.size[1]
     # A sequence has a size only while its current frame is loaded.
     try:
-        still: Any = bpy.data.images.load(str(source_path(image)))
+        still = bpy.data.images.load(str(source_path(image)))
     except RuntimeError:
         return image.size[0], image.size[1]
     size = picture_size(still)
@@ -74,7 +69,16 @@ def picture_size(image: Any) -> tuple[int, int]:
     return size
 
 
-def frame_numbers(image: Any) -> range:
+def stored_orientation(image: Image) -> tuple[int, int]:
+    if image.packed_file:
+        return orientation(cast(bytes, image.packed_file.data)[:_HEAD])
+    if image.source == "MOVIE" or not source_path(image).is_file():
+        return 0, 0
+    with source_path(image).open("rb") as file:
+        return orientation(file.read(_HEAD))
+
+
+def frame_numbers(image: Image) -> range:
     """Of a video or a sequence. Empty for a still."""
     if image.source == "MOVIE":
         return range(1, image.frame_duration + 1)
@@ -82,7 +86,7 @@ def frame_numbers(image: Any) -> range:
     return range(min(frames), max(frames) + 1) if frames else range(0)
 
 
-def frame_rate(image: Any) -> float | None:
+def frame_rate(image: Image) -> float | None:
     """Of a video. Only a movie clip tells it."""
     if image.source != "MOVIE" or not source_path(image).is_file():
         return None
@@ -110,17 +114,18 @@ def _whole_sequence(path: Path) -> Path:
     if not frames:
         raise CurvedScreenError(f'There are no numbered files like "{path}"')
     first = min(frames)
+    if max(frames) >= 2**31:
+        raise CurvedScreenError(f'Blender counts frames up to {2**31 - 1:,}: renumber the sequence "{path}"')
     for number in range(first, first + len(frames)):
         if number not in frames:
             raise CurvedScreenError(f'Frame {number} of the sequence "{path}" is missing')
     return frames[first]
 
 
-def _only_copy(image: Any) -> Any:
+def _only_copy(image: Image) -> Image:
     """Screens that show one file share its memory."""
-    other: Any
     for other in bpy.data.images:
-        is_untouched = OPENED in other and not (other.library or other.is_dirty or other.packed_file)
+        is_untouched = has(other, OPENED) and not (other.library or other.is_dirty or other.packed_file)
         if (
             other != image
             and is_untouched

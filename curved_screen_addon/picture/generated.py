@@ -1,33 +1,46 @@
 """Test pictures. Each is packed into the file, and shared by the screens that it suits."""
 
-from functools import lru_cache
-from typing import Any
-
-import bpy
-
-from ..core.pixel_map import Card, PixelMap
-from ..screen.measures import Measures
+from types import MappingProxyType
 
 # On a test picture: what it was drawn from.
 _DRAWING = "curved_screen_drawing"
+_SIZES = ("Width", "Height", "Left Width", "Right Width", "Columns", "Rows")
 
 
-def is_test_picture(image: Any) -> bool:
-    """One that the user has painted on, or pointed at another file, is theirs."""
-    return bool(image and _DRAWING in image and image.packed_file and not image.is_dirty) and bool(
-        image.packed_file.size == image[_DRAWING]["bytes"]
-    )
+class Drawing(Protocol):
+    """Its `repr` tells it from any other."""
+
+    @property
+    def title(self) -> str: ...
+
+    def draw(self) -> Canvas: ...
+
+    def __hash__(self) -> int: ...
 
 
-def is_stale(image: Any, screen: Measures) -> bool:
-    return is_test_picture(image) and bool(image[_DRAWING]["of"] != repr(_drawing(screen)))
+class Fitting(NamedTuple):
+    """A drawing, and the inputs that keep it undistorted while the screen's size is animated."""
+
+    drawing: Drawing
+    inputs: Mapping[str, float] = MappingProxyType({})
 
 
-def picture_for(screen: Measures) -> Any:
-    drawing = _drawing(screen)
-    image: Any
+def is_test_picture(image: Image | None) -> bool:
+    """Also after Unpack. One that the user has painted on, or pointed at another file, is theirs."""
+    if not image or not has(image, _DRAWING) or image.is_dirty:
+        return False
+    if image.packed_file:
+        return bool(image.packed_file.size == image[_DRAWING]["bytes"])
+    return source_path(image).is_file() and source_path(image).stat().st_size == image[_DRAWING]["bytes"]
+
+
+def is_drawn_from(image: Image, drawing: Drawing) -> bool:
+    return bool(image[_DRAWING]["of"] == repr(drawing))
+
+
+def image_of(drawing: Drawing) -> Image:
     for image in bpy.data.images:
-        if not image.library and is_test_picture(image) and image[_DRAWING]["of"] == repr(drawing):
+        if not image.library and is_test_picture(image) and is_drawn_from(image, drawing):
             return image
     png = _png(drawing)
     image = packed_image(drawing.title, png)
@@ -35,9 +48,9 @@ def picture_for(screen: Measures) -> Any:
     return image
 
 
-def packed_image(name: str, png: bytes) -> Any:
+def packed_image(name: str, png: bytes) -> Image:
     """Blender decodes it only when it is first shown."""
-    image: Any = bpy.data.images.new(name, 1, 1)
+    image = bpy.data.images.new(name, 1, 1)
     image.filepath_raw = f"//{bpy.path.clean_name(image.name)}.png"
     image.pack(data=png, data_len=len(png))
     image.source = "FILE"
@@ -45,18 +58,42 @@ def packed_image(name: str, png: bytes) -> Any:
 
 
 def pixel_map(wall: Measures) -> PixelMap:
-    (columns, rows), (width, height) = wall.grid, wall.resolution
-    return PixelMap(columns, rows, width // columns, height // rows)
+    return PixelMap(*wall.grid, *wall.cabinet_pixels, tuple(wall.missing_cabinets))
 
 
-def _drawing(screen: Measures) -> Card | PixelMap:
+def full_drawing(screen: Measures) -> Drawing:
+    """The test picture at the screen's own resolution."""
+    width, height = screen.resolution
     if screen.is_wall:
-        return pixel_map(screen).as_texture()
-    width, height = screen.size
-    return Card.for_display(width / height, screen.resolution)
+        return pixel_map(screen)
+    return DomeCard(width, width, screen.aperture) if screen.row is DOME_KIND else Card(width, height, (width, height))
+
+
+def drawing_for(screen: Measures) -> Fitting:
+    """Of a size that suits a graphics card."""
+    if screen.row is DOME_KIND:
+        return Fitting(DomeCard(1536, screen.master_size, round(screen.aperture, 4)))
+    largest = _largest_keyed(screen)
+    if screen.is_wall and largest:
+        plan = screen.plan(**largest)
+        whole = PixelMap(int(plan.shape.starts[-1]), plan.shape.rows, *screen.cabinet_pixels)
+        return Fitting(whole.as_texture(), dict(zip(WHOLE, plan.resolution, strict=True)))
+    if screen.is_wall:
+        # The holes are in the wall itself, so clicking cabinets draws nothing anew.
+        return Fitting(pixel_map(screen)._replace(missing=()).as_texture())
+    width, height = screen.plan(**largest).size if largest else (screen.aspect, 1)
+    card = Card.for_display(width / height, screen.resolution)
+    return Fitting(card, {"Always Fill": 1, **dict(zip(SIZE, card[:2], strict=True))} if largest else {})
+
+
+def _largest_keyed(screen: Measures) -> dict[str, float]:
+    curves = {curve.data_path: curve for curve in fcurves(screen.object) if curve.keyframe_points}
+    paths = {name: screen.inputs.path(name) for name in _SIZES if curves and name in screen.inputs.ports}
+    keyed = {name: curves[path].keyframe_points for name, path in paths.items() if path in curves}
+    return {name: screen.inputs.port(name).clamped(max(key.co.y for key in keys)) for name, keys in keyed.items()}
 
 
 # Adjust Last Operation adds the screen anew at each step of a drag.
 @lru_cache(maxsize=4)
-def _png(drawing: Card | PixelMap) -> bytes:
+def _png(drawing: Drawing) -> bytes:
     return drawing.draw().png()

@@ -14,13 +14,34 @@ MOST_TILES, LARGEST_GAP = 10_000, 0.9
 CROP = ("Crop Left", "Crop Bottom", "Crop Right", "Crop Top")
 TILING, OFFSET = ("Tiling X", "Tiling Y"), ("Offset X", "Offset Y")
 SIZE = ("Picture Width", "Picture Height")
+STORED, WHOLE = ("Stored Flip", "Stored Turn"), ("Whole X", "Whole Y")
 _WHITE = (1.0, 1.0, 1.0, 1.0)
+_FITS = (
+    Choice("FIT", "Fit", "Show the whole picture, with black bars where its shape differs", FITS["FIT"]),
+    Choice("FILL", "Fill", "Cover the display, and cut off what is left over", FITS["FILL"]),
+    Choice("STRETCH", "Stretch", "Cover the display with the whole picture, whatever its shape", FITS["STRETCH"]),
+)
+_SHADINGS = (
+    Choice("UNLIT", "Unlit", "The picture glows, whatever the light"),
+    Choice("STANDARD", "Standard", "The picture is lit like a print"),
+)
+TURNS = tuple(Choice(str(turn), f"{turn}°", "Clockwise", turn) for turn in (0, 90, 180, 270))
 
 
-def mapping(read: Any) -> Mapping:
+def mapping(read: Read) -> Mapping:
     """`read` gives an input of the Fit group by its name."""
-    groups: Any = (tuple(map(read, names)) for names in (SIZE, CROP, TILING, OFFSET))
-    return Mapping(read("Fit"), *groups)
+    size, crop, tiling, offset, stored = (tuple(map(read, names)) for names in (SIZE, CROP, TILING, OFFSET, STORED))
+    fit = read("Fit") + (FITS["FILL"] - read("Fit")) * read("Always Fill")
+    return Mapping._make([fit, size, crop, tiling, offset, read("Turn"), read("Pixel Aspect"), stored])
+
+
+def part_of_whole(u: Value, v: Value, resolution: Sequence[Value], read: Read) -> tuple[Value, Value]:
+    """A pixel map that was drawn for more pixels than the wall has now is shown from its upper left."""
+    across, down = (
+        1 + np.sign(read(name)) * (pixels / np.maximum(read(name), 1) - 1)
+        for name, pixels in zip(WHOLE, resolution, strict=True)
+    )
+    return u * across, 1 - (1 - v) * down
 
 
 def _build_fit(graph: Graph) -> dict[str, Socket]:
@@ -28,7 +49,7 @@ def _build_fit(graph: Graph) -> dict[str, Socket]:
         aspect, *resolution = graph.node("ShaderNodeAttribute", attribute_name=FORMAT)["Vector"]
         u, v, _ = graph.add("ShaderNodeUVMap", uv_map=UV_MAP)
         shown, gap = graph.input("Show Pixels"), clamped_input(graph, FIT.port("Pixel Gap"))
-        light: Any = 1.0
+        light: Value = 1.0
         uv = []
         for along, pixels in zip((u, v), resolution, strict=True):
             centre, lit = real_pixel(along, pixels, gap)
@@ -38,41 +59,48 @@ def _build_fit(graph: Graph) -> dict[str, Socket]:
         fitted = mapping(graph.input)
         axes = fitted.axes(aspect)
     with graph.frame("Place"):
-        place = []
-        for axis, along, texels in zip(axes, uv, fitted.size, strict=True):
+        place, upright = [], turned_back(*part_of_whole(uv[0], uv[1], resolution, graph.input), fitted.turn)
+        for axis, along, texels in zip(axes, upright, fitted.size, strict=True):
             inside, beyond = axis.place(along)
             # Half a texel in, so that nothing from beyond the crop is blended in. Blender's x / 0 is 0.
             margin = 0.5 / texels
             place.append(np.clip(inside, axis.low + margin, axis.high - margin))
             light *= 1 - np.maximum(np.sign(beyond), 0)
-        return {"Vector": graph.vector(place), "Mask": light}
+        return {"Vector": graph.vector(fitted.in_file(*place)), "Mask": light}
 
 
 def _build_shading(graph: Graph) -> dict[str, Socket]:
     read = graph.input
     with graph.frame("Colour"):
-        picture = graph.vector_math("MULTIPLY", read("Picture"), read("Alpha"))
+        alpha = 1 + (read("Alpha") - 1) * read("Use Picture")
+        picture = graph.vector_math("MULTIPLY", read("Picture"), alpha + (1 - alpha) * read("Use Alpha"))
         tinted = (1 + (picture - 1) * read("Use Picture")) * read("Color")
         color = tinted * (read("Mask") * (1 - graph.node("ShaderNodeNewGeometry")["Backfacing"]))
     with graph.frame("Unlit or Standard"):
         unlit = graph.add("ShaderNodeEmission", {"Color": color, "Strength": read("Brightness")})
         surface = {"Base Color": color, "Metallic": read("Metallic"), "Roughness": read("Roughness")}
         standard = graph.add("ShaderNodeBsdfPrincipled", surface)
-        return {"Shader": graph.add("ShaderNodeMixShader", {0: read("Standard"), 1: unlit, 2: standard})}
+        shader = graph.add("ShaderNodeMixShader", {0: read("Standard"), 1: unlit, 2: standard})
+    with graph.frame("What shows through"):
+        cover = read("Opacity") * (1 + (alpha * np.minimum(read("Mask"), 1) - 1) * read("Use Alpha"))
+        clear = graph.add("ShaderNodeBsdfTransparent")
+        return {"Shader": graph.add("ShaderNodeMixShader", {0: cover, 1: clear, 2: shader})}
 
 
 def _share(name: str, default: float, description: str, high: float = 1) -> Port:
     return Port(name, "Float", default, description, 0, high, "FACTOR")
 
 
+def _flag(name: str, description: str) -> Port:
+    return Port(name, "Flag", False, description, 0, 1, "FACTOR")
+
+
 FIT = TreeSpec(
     name="Curved Screen Fit",
-    version=1,
+    version=2,
     description="Fits, crops and tiles a picture on a screen",
     inputs=(
-        Port(
-            "Fit", "Float", FITS["FIT"], "1 shows the whole picture, −1 fills the display, 0 stretches", -1, 1
-        ),
+        Port("Fit", "Float", "FIT", "How the picture meets the display", -1, 1, choices=_FITS),
         *(Port(name, "Float", 0, "In pixels. 0 is the shape of the display", 0) for name in SIZE),
         *(
             _share(name, default, "Edge of the part that is shown, from the picture's lower left")
@@ -83,8 +111,19 @@ FIT = TreeSpec(
             for name in TILING
         ),
         *(Port(name, "Float", 0, "Scrolls the picture. 1 is a whole tile") for name in OFFSET),
-        _share("Show Pixels", 0, "1 shows the picture at the screen's own resolution"),
+        _flag("Show Pixels", "Show the picture at the screen's own resolution, with gaps between the pixels"),
         _share("Pixel Gap", 0.15, "The dark share of the way from one pixel to the next", LARGEST_GAP),
+        Port("Turn", "Float", "0", "Turns the picture clockwise, as for a monitor on its side", 0, 270, choices=TURNS),
+        *(
+            Port(name, "Float", default, description, 0, panel="From the File")
+            for name, default, description in (
+                ("Pixel Aspect", 1, "Width over height of the picture's own pixels"),
+                (STORED[0], 0, "1 if the file holds its picture mirrored"),
+                (STORED[1], 0, "The clockwise degrees that set the file's picture upright"),
+                ("Always Fill", 0, "1 for a test picture of a screen whose size is animated"),
+                *((name, 0, "The pixels that an animated wall's map was drawn for") for name in WHOLE),
+            )
+        ),
     ),
     build=_build_fit,
     outputs=(Port("Vector", "Vector"), Port("Mask")),
@@ -94,20 +133,22 @@ FIT = TreeSpec(
 
 SHADING = TreeSpec(
     name="Curved Screen Shading",
-    version=1,
+    version=2,
     description="Shows a picture on the front of a screen, glowing or lit",
     inputs=(
         Port("Picture", "Color", _WHITE),
-        _share("Alpha", 1, "Where the picture is transparent, the display is black"),
+        _share("Alpha", 1, "The picture's own"),
         Port("Mask", "Float", 1, "0 on the bars beside the picture and between pixels"),
         _share("Use Picture", 0, "0 shows the colour alone"),
         Port("Color", "Color", _WHITE, "Tints the picture. White leaves it as it is"),
-        _share("Standard", 0, "0 is Unlit, 1 is Standard"),
+        Port("Standard", "Float", "UNLIT", "How the picture answers light", 0, 1, "FACTOR", choices=_SHADINGS),
         Port(
             "Brightness", "Float", 1, "How strongly the display glows. 1 keeps the picture's values", 0, 1e6
         ),
         _share("Metallic", 0, "How much the display reflects like a metal"),
         _share("Roughness", 0.4, "How blurred the display's reflections are"),
+        _share("Opacity", 1, "Under 1, the scene shows through the screen"),
+        _flag("Use Alpha", "The scene shows through where the picture is transparent, and beside it"),
     ),
     build=_build_shading,
     outputs=(Port("Shader", "Shader"),),

@@ -1,89 +1,13 @@
 """The materials of a screen's display and body."""
 
-import os
-from typing import Any
-
-import bpy
-
-from ..host.versions.shading import node_tree_of
-from ..nodes.tracer import Graph
-from ..screen.measures import DrawnMeasures
-from ..screen.model import ScreenModel, is_screen
-from .display import PICTURE, Display, display_slot, find_display
-from .generated import picture_for
-from .groups import FIT, SHADING
-from .picture import show
-
-SHADINGS = ("UNLIT", "STANDARD")
 # Random, so two screens that have the same one are an original and its duplicate.
 _IDENTITY = "curved_screen_identity"
 _BODY = "curved_screen_body"
 _BODY_COLOR = (0.02, 0.021, 0.024, 1.0)
+_COVER = "Screen Opacity"
 
 
-def dress(screen: ScreenModel, shading: str) -> None:
-    """Fill a new screen's two material slots."""
-    obj = screen.object
-    obj.data.materials[0], obj.data.materials[1] = _new_display(obj, shading), _new_body(obj)
-    _give_identity(obj)
-
-
-def use_screen_material(obj: Any) -> None:
-    """Give the display a new material of ours. The one that it had stays in the file."""
-    if not obj.material_slots:
-        obj.data.materials.append(None)
-        obj.data.materials.append(_new_body(obj))
-        for face in obj.data.polygons[1:]:
-            face.material_index = 1
-    slot = display_slot(obj)
-    if slot.material and slot.material.users == 1 and not slot.material.library:
-        slot.material.use_fake_user = True
-    _assign(obj, slot, _new_display(obj, "UNLIT"))
-
-
-def separate_duplicates() -> None:
-    """Blender's duplicate shares the original's materials. Give it its own."""
-    originals: dict[str, Any] = {}
-    objects: Any = bpy.data.objects
-    for obj in sorted((obj for obj in objects if _IDENTITY in obj), key=lambda obj: obj.session_uid):
-        if obj.library or obj.override_library or not is_screen(obj):
-            continue
-        original = originals.setdefault(obj[_IDENTITY], obj)
-        if original != obj:
-            _give_identity(obj)
-            shared, display = {slot.material for slot in original.material_slots}, find_display(obj)
-            for slot in obj.material_slots:
-                if slot.material and slot.material in shared:
-                    if display and slot.material == display.material:
-                        _assign(obj, slot, _copy(slot.material, f"{obj.name} Display"))
-                    elif _BODY in slot.material and obj.data != original.data:
-                        _assign(obj, slot, _copy(slot.material, f"{obj.name} Body"))
-
-
-def _give_identity(obj: Any) -> None:
-    obj[_IDENTITY] = os.urandom(8).hex()
-
-
-def _copy(material: Any, name: str) -> Any:
-    copy = material.copy()
-    copy.name = name
-    animation = copy.node_tree and copy.node_tree.animation_data
-    if animation and animation.action and animation.action.users > 1:
-        animation.action = animation.action.copy()
-    return copy
-
-
-def _assign(obj: Any, slot: Any, material: Any) -> None:
-    if obj.data.users > 1 or obj.data.library:
-        slot.link = "OBJECT"
-    slot.material = material
-
-
-def _new_display(obj: Any, shading: str) -> Any:
-    material = bpy.data.materials.new(f"{obj.name} Display")
-    tree = node_tree_of(material)
-    tree.nodes.clear()
-    graph = Graph(tree)
+def _build_display(material: Material, graph: Graph) -> None:
     fit = graph.node("ShaderNodeGroup", node_tree=FIT.ensure(), name="Fit")
     texture = graph.node("ShaderNodeTexImage", {"Vector": fit[0]}, extension="EXTEND", name="Picture")
     inputs = {0: texture["Color"], 1: texture["Alpha"], 2: fit[1]}
@@ -92,19 +16,128 @@ def _new_display(obj: Any, shading: str) -> Any:
     for column, part in enumerate((fit, texture, shader, output)):
         part.node.location, part.node.width, part.node.select = (300 * column - 600, 300), 240, False
     # Solid view shows the active image node.
-    tree.nodes.active = texture.node
+    graph.tree.nodes.active = texture.node
     texture.node[PICTURE] = ""
     texture.node.image_user.use_cyclic = True
-    display = Display(material, fit.node, texture.node, shader.node)
-    display.write({"Standard": SHADINGS.index(shading)})
-    show(display, picture_for(DrawnMeasures(obj)))
-    return material
 
 
-def _new_body(obj: Any) -> Any:
-    material: Any = bpy.data.materials.new(f"{obj.name} Body")
-    material[_BODY] = True
-    [surface] = (node for node in node_tree_of(material).nodes if node.type == "BSDF_PRINCIPLED")
-    material.diffuse_color = surface.inputs["Base Color"].default_value = _BODY_COLOR
-    material.roughness = surface.inputs["Roughness"].default_value = 0.45
-    return material
+def _build_body(material: Material, graph: Graph) -> None:
+    material[_BODY], material.diffuse_color, material.roughness = True, _BODY_COLOR, 0.45
+    surface = graph.add("ShaderNodeBsdfPrincipled", {"Base Color": _BODY_COLOR, "Roughness": material.roughness})
+    graph.node("ShaderNodeOutputMaterial", {"Surface": surface}).node.location = (300, 0)
+
+
+DISPLAY = MaterialSpec("Screen Display", 1, _build_display, was_ours=display_in)
+BODY = MaterialSpec("Screen Body", 1, _build_body, was_ours=lambda material: has(material, _BODY))
+
+
+def dress(screen: Measures, shading: str) -> None:
+    """Fill a new screen's two material slots."""
+    obj = screen.object
+    obj.data.materials[0], obj.data.materials[1] = _new_display(obj, shading), BODY.new(f"{obj.name} Body")
+    _give_identity(obj)
+
+
+def cover(screen: Measures, shading: str) -> None:
+    """Put a display over all of a user's mesh. It is linked to the object, so the mesh keeps its own materials."""
+    obj, material = screen.object, _new_display(screen.object, shading)
+    if not obj.material_slots:
+        obj.data.materials.append(None)
+    for slot in obj.material_slots:
+        _keep(slot.material if slot.link == "OBJECT" else None)
+        slot.link, slot.material = "OBJECT", material
+    _give_identity(obj)
+
+
+def use_screen_material(obj: Object) -> None:
+    """Give the display a new material of ours. The one that it had stays in the file."""
+    if not ScreenModel(obj).row.surface:
+        cover(Measures(obj), "UNLIT")
+        return
+    if not obj.material_slots:
+        obj.data.materials.append(None)
+        obj.data.materials.append(BODY.new(f"{obj.name} Body"))
+        for face in obj.data.polygons[1:]:
+            face.material_index = 1
+    slot = display_slot(obj)
+    assert slot
+    _keep(slot.material)
+    _assign(obj, slot, _new_display(obj, "UNLIT"))
+
+
+def _keep(material: Material | None) -> None:
+    if material and material.users == 1 and not material.library:
+        material.use_fake_user = True
+
+
+def follow_opacity(obj: Object) -> None:
+    """Once a display is see-through, its body fades with it, and is not seen from the inside."""
+    display = find_display(obj)
+    if not display:
+        return
+    is_clear = display.read("Opacity") < 1 or display.read("Use Alpha")
+    for slot in obj.material_slots:
+        body = slot.material
+        if not (body and BODY.describes(body) and is_local(body)):
+            continue
+        driver = next(iter(body.node_tree.animation_data.drivers), None) if body.node_tree.animation_data else None
+        if driver.driver.variables[0].targets[0].id != display.material if driver and driver.driver.variables else is_clear:
+            if body.users > 1 or obj.data.users > 1:
+                _assign(obj, slot, body := _copy(body, f"{obj.name} Body"))
+            _fade(body, display)
+
+
+def _fade(body: Material, display: Display) -> None:
+    tree = node_tree_of(body)
+    if _COVER not in tree.nodes:
+        graph = Graph(tree)
+        alpha = graph.add("ShaderNodeValue", name=_COVER) * (1 - graph.node("ShaderNodeNewGeometry")["Backfacing"])
+        for node in [node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"]:
+            graph.connect(node, {"Alpha": alpha})
+        tidy(tree)
+    opacity, alpha_used = (Source(display.material, f"node_tree.{display.inputs.path(name)}") for name in ("Opacity", "Use Alpha"))
+    drive(tree.nodes[_COVER].outputs[0], "default_value", "opacity * (1 - alpha)", opacity=opacity, alpha=alpha_used)
+
+
+def separate_duplicates() -> None:
+    """Blender's duplicate shares the original's materials. Give it its own."""
+    originals: dict[str, Object] = {}
+    for obj in sorted((obj for obj in bpy.data.objects if has(obj, _IDENTITY)), key=lambda obj: obj.session_uid):
+        if not is_local(obj) or not is_screen(obj) or (original := originals.setdefault(obj[_IDENTITY], obj)) == obj:
+            continue
+        _give_identity(obj)
+        own, display = {slot.material for slot in obj.material_slots}, find_display(obj)
+        for material in filter(None, own & {slot.material for slot in original.material_slots}):
+            is_display = display and material == display.material
+            if is_display or (BODY.describes(material) and obj.data != original.data):
+                copy = _copy(material, f"{obj.name} {'Display' if is_display else 'Body'}")
+                for slot in [slot for slot in obj.material_slots if slot.material == material]:
+                    _assign(obj, slot, copy)
+        follow_opacity(obj)
+
+
+def _give_identity(obj: Object) -> None:
+    obj[_IDENTITY] = os.urandom(8).hex()
+
+
+def _copy(material: Material, name: str) -> Material:
+    copy = material.copy()
+    copy.name = name
+    animation = copy.node_tree.animation_data if copy.node_tree else None
+    if animation and animation.action and animation.action.users > 1:
+        animation.action = animation.action.copy()
+    return copy
+
+
+def _assign(obj: Object, slot: MaterialSlot, material: Material) -> None:
+    if obj.data.users > 1 or obj.data.library:
+        slot.link = "OBJECT"
+    slot.material = material
+
+
+def _new_display(obj: Object, shading: str) -> Material:
+    display = display_in(DISPLAY.new(f"{obj.name} Display"))
+    assert display
+    display.write({"Standard": shading})
+    show_drawing(display, drawing_for(Measures(obj, is_drawn=True)))
+    return display.material

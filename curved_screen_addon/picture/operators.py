@@ -16,7 +16,7 @@ from .picture import MOVING
 from .scene import use_true_colors
 from .view import ContentView
 
-_HIDDEN: Any = {"HIDDEN", "SKIP_SAVE"}
+_HIDDEN: set[Any] = {"HIDDEN", "SKIP_SAVE"}
 
 
 class CURVED_SCREEN_OT_open_picture(ui.Operator):
@@ -41,18 +41,17 @@ class CURVED_SCREEN_OT_open_picture(ui.Operator):
     filter_movie: BoolProperty(default=True, options=_HIDDEN)
     filter_folder: BoolProperty(default=True, options=_HIDDEN)
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Any, event: Event | None) -> ui.Result:
         if not self.filepath and not self.files:
             context.window_manager.fileselect_add(self)
             return {"RUNNING_MODAL"}
-        if context.region_data and (obj := screen_at(context, (event.mouse_region_x, event.mouse_region_y))):
-            self.dropped_on = obj.name
+        self.dropped_on = take_dropped_on()
         return self.execute(context)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if obj := context.view_layer.objects.get(self.dropped_on):
             ui.select_only(context, [obj])
-        if not is_screen(context.object):
+        if not active_screen(context):
             raise CurvedScreenError("Select a screen, or drop the file on one")
         path = self.filepath or self.directory + "".join(file.name for file in self.files[:1])
         is_by_hand = self.options.is_invoke or self.options.is_repeat
@@ -61,26 +60,19 @@ class CURVED_SCREEN_OT_open_picture(ui.Operator):
             # No relative path leads to another drive.
             if file.anchor == absolute_path(bpy.data.filepath).anchor:
                 path = bpy.path.relpath(str(file))
-        ContentView(context.object).open_picture(path, self.sequence or len(self.files) > 1)
+        ContentView(active_screen(context)).open_picture(path, self.sequence or len(self.files) > 1)
 
 
-class CURVED_SCREEN_FH_picture(bpy.types.FileHandler):
-    bl_label = "Show on Screen"
-    bl_import_operator = CURVED_SCREEN_OT_open_picture.bl_idname
-    bl_file_extensions = ";".join(sorted(IMAGE_SUFFIXES | VIDEO_SUFFIXES))
-
-    @classmethod
-    def poll_drop(cls, context: Any) -> bool:
-        return bool(context.area and context.area.type == "VIEW_3D") and any(
-            map(is_screen, context.visible_objects)
-        )
+def active_display(context: Context) -> Display | None:
+    screen = active_screen(context)
+    return find_display(screen) if screen else None
 
 
 class _DisplayOperator(ScreenOperator):
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def obstacle(cls, context: Context) -> str | None:
         return super().obstacle(context) or (
-            None if find_display(context.object) else "The display has a material of your own"
+            None if active_display(context) else "The display has a material of your own"
         )
 
 
@@ -90,8 +82,8 @@ class CURVED_SCREEN_OT_show_test_picture(_DisplayOperator):
     bl_idname = "curved_screen.show_test_picture"
     bl_label = "Show Test Picture"
 
-    def run(self, context: Any) -> None:
-        ContentView(context.object).show_test_picture()
+    def run(self, context: Context) -> None:
+        ContentView(active_screen(context)).show_test_picture()
 
 
 class CURVED_SCREEN_OT_match_aspect(_DisplayOperator):
@@ -101,14 +93,14 @@ class CURVED_SCREEN_OT_match_aspect(_DisplayOperator):
     bl_label = "Match Aspect to Picture"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
-        display = find_display(context.object) if is_screen(context.object) else None
+    def obstacle(cls, context: Context) -> str | None:
+        display = active_display(context)
         return (
             "Open a picture first" if display and not all(display.mapping.size) else super().obstacle(context)
         )
 
-    def run(self, context: Any) -> None:
-        ContentView(context.object).match_aspect()
+    def run(self, context: Context) -> None:
+        ContentView(active_screen(context)).match_aspect()
 
 
 class CURVED_SCREEN_OT_match_scene(_DisplayOperator):
@@ -118,14 +110,14 @@ class CURVED_SCREEN_OT_match_scene(_DisplayOperator):
     bl_label = "Match Scene to Video"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
-        display = find_display(context.object) if is_screen(context.object) else None
+    def obstacle(cls, context: Context) -> str | None:
+        display = active_display(context)
         if display and not (display.image and display.image.source in MOVING):
             return "Open a video or an image sequence first"
         return super().obstacle(context)
 
-    def run(self, context: Any) -> None:
-        ContentView(context.object).match_scene()
+    def run(self, context: Context) -> None:
+        ContentView(active_screen(context)).match_scene()
 
 
 class CURVED_SCREEN_OT_use_screen_material(ScreenOperator):
@@ -134,8 +126,8 @@ class CURVED_SCREEN_OT_use_screen_material(ScreenOperator):
     bl_idname = "curved_screen.use_screen_material"
     bl_label = "Use Screen Material"
 
-    def run(self, context: Any) -> None:
-        ContentView(context.object).use_screen_material()
+    def run(self, context: Context) -> None:
+        ContentView(active_screen(context)).use_screen_material()
 
 
 class CURVED_SCREEN_OT_use_true_colors(ui.Operator):
@@ -144,5 +136,5 @@ class CURVED_SCREEN_OT_use_true_colors(ui.Operator):
     bl_idname = "curved_screen.use_true_colors"
     bl_label = "Use True Colors"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         use_true_colors(context.scene)

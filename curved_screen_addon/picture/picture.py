@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 
 from ..screen.measures import Measures
-from . import generated
 from .display import PICTURE, Display, find_display
 from .files import OPENED, frame_numbers, picture_size
 from .groups import SIZE
@@ -14,35 +13,49 @@ MOVING = ("MOVIE", "SEQUENCE")
 _FIRST = "curved_screen_first_frame"
 
 
-def show(display: Display, image: Any) -> None:
+# What a display knows of a picture that has no shape of its own.
+_SHAPELESS = {**dict.fromkeys((*SIZE, *STORED, *WHOLE, "Always Fill"), 0), "Pixel Aspect": 1}
+# Features whose own test picture a screen may show instead.
+DRAWINGS: list[Callable[[Measures], Fitting | None]] = []
+
+
+def show(display: Display, image: Image | None) -> None:
     old = display.image
-    is_ours = old and (
-        generated.is_test_picture(old) or (OPENED in old and not old.is_dirty and not old.packed_file)
-    )
+    is_ours = old and (is_test_picture(old) or (has(old, OPENED) and not old.is_dirty and not old.packed_file))
     display.texture.image = image
     display.texture[PICTURE] = ""
     follow_image(display)
-    if is_ours and not old.users:
+    if old and is_ours and not old.users:
         bpy.data.images.remove(old)
+
+
+def show_drawing(display: Display, fitting: Fitting) -> None:
+    show(display, image_of(fitting.drawing))
+    display.write(fitting.inputs)
 
 
 def follow_image(display: Display) -> None:
     """A shader can't ask an image for its size or length, so they are written beside it."""
     image, texture = display.image, display.texture
     display.write({"Use Picture": float(bool(image))})
-    is_generated = not image or generated.is_test_picture(image)
-    source = "none" if is_generated else f"{image.source} {image.name} {bpy.path.basename(image.filepath)}"
+    if not image or is_test_picture(image):
+        if texture[PICTURE] != "none":
+            texture[PICTURE] = "none"
+            display.write(_SHAPELESS)
+            hold_first_frame(display)
+        return
+    source = f"{image.source} {image.name} {bpy.path.basename(image.filepath)}"
     is_new = texture[PICTURE] != source
-    if not (is_new or is_generated) and image.source == "SEQUENCE":
-        return
-    size = (0, 0) if is_generated else picture_size(image)
     # While a file is missing, what was known of it is kept.
-    if not (is_generated or all(size)):
+    if (not is_new and image.source == "SEQUENCE") or not all(size := picture_size(image)):
         return
-    display.write(dict(zip(SIZE, size, strict=True)))
+    stored = stored_orientation(image) if is_new else tuple(map(display.read, STORED))
+    way = -1 if stored[1] % 180 else 1
+    known = dict(zip((*SIZE, *STORED), (*size[::way], *stored), strict=True))
+    display.write({**_SHAPELESS, **known, "Pixel Aspect": (image.display_aspect[0] / image.display_aspect[1]) ** way})
     if is_new:
         texture[PICTURE] = source
-        if frames := image and frame_numbers(image):
+        if frames := frame_numbers(image):
             user = texture.image_user
             user.frame_duration, user.frame_offset, user.use_auto_refresh = len(frames), frames[0] - 1, True
             texture[_FIRST] = frames[0]
@@ -57,7 +70,7 @@ def hold_first_frame(display: Display) -> None:
     if display.image and display.image.source == "SEQUENCE" and not user.use_cyclic:
         # Blender evaluates an expression this simple without Python.
         expression = f"{user.frame_offset} + (frame < {user.frame_start})"
-        user.driver_add("frame_offset").driver.expression = expression
+        drive(user, "frame_offset", expression)
 
 
 def shown_frame(display: Display, frame: int) -> int:
@@ -69,11 +82,19 @@ def shown_frame(display: Display, frame: int) -> int:
     return int(first + (played % length if user.use_cyclic else min(max(played, 0), length - 1)))
 
 
+def wanted_drawing(screen: Measures) -> Fitting:
+    return next(filter(None, (find(screen) for find in DRAWINGS)), None) or drawing_for(screen)
+
+
 def redraw_if_stale(screen: Measures) -> None:
     display = find_display(screen.object)
-    if display and not display.material.library and generated.is_stale(display.image, screen):
-        show(display, generated.picture_for(screen))
+    if not display or display.material.library or not display.image or not is_test_picture(display.image):
+        return
+    fitting = wanted_drawing(screen)
+    if is_drawn_from(display.image, fitting.drawing):
+        display.write({**_SHAPELESS, **fitting.inputs})
+    else:
+        show_drawing(display, fitting)
         # The old one had the name, and the new one got a ".001".
-        title = display.image.name.rpartition(".")[0]
-        if title and title not in bpy.data.images:
-            display.image.name = title
+        if fitting.drawing.title not in bpy.data.images:
+            display.image.name = fitting.drawing.title

@@ -18,7 +18,7 @@ _NEUTRAL = {
 _LABELS = {"use_curve_mapping": "Curves", "use_white_balance": "White balance"}
 
 
-def color_changer(scene: Any) -> str | None:
+def color_changer(scene: Scene) -> str | None:
     """What in the scene's colour management changes an Unlit picture's values."""
     view = scene.view_settings
     for name, neutral in _NEUTRAL.items():
@@ -27,7 +27,7 @@ def color_changer(scene: Any) -> str | None:
     return None
 
 
-def use_true_colors(scene: Any) -> None:
+def use_true_colors(scene: Scene) -> None:
     try:
         for name, neutral in _NEUTRAL.items():
             setattr(scene.view_settings, name, neutral)
@@ -40,7 +40,7 @@ def last_frame(display: Display) -> int:
     return int(user.frame_start + user.frame_duration - 1)
 
 
-def match_scene(scene: Any, display: Display) -> None:
+def match_scene(scene: Scene, display: Display) -> None:
     """Blender shows one picture per frame, whatever the video's own rate."""
     if not display.image or display.image.source not in MOVING:
         raise CurvedScreenError("The picture is not a video or an image sequence")

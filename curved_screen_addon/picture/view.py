@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from numbers import Real
 import bpy
 import numpy as np
 
@@ -18,9 +19,12 @@ from .groups import CROP, OFFSET, TILING
 from .material import SHADINGS, separate_duplicates, use_screen_material
 
 LAST_FRAME = 1_048_574
+_START = Port("Start", "Int", 1, "The scene's frame on which the video begins", -LAST_FRAME, LAST_FRAME)
+_LOOP = Port("Loop", "Bool", True, "Play the video again and again, or hold its last frame")
+T = TypeVar("T")
 
 
-def own_display(obj: Any) -> Display:
+def own_display(obj: Object) -> Display:
     """For writing. A script's duplicate may not have been through an update yet."""
     display = require_editable_display(obj)
     if display.material.users > 1 or obj.data.users > 1:
@@ -28,131 +32,90 @@ def own_display(obj: Any) -> Display:
     return require_display(obj)
 
 
-def _numbers(name: str, value: Any, *counts: int) -> tuple[Any, ...]:
-    if isinstance(value, str) or not hasattr(value, "__len__") or len(value) not in counts:
-        raise CurvedScreenError(f"{name} must be {counts[0]} numbers, not {value!r}")
-    return tuple(value)
+class _OnDisplay(Setting[T]):
+    """Inputs of the nodes in the display's material."""
+
+    def __init__(self, *names: str, label: str = "", parse: Callable[[Stored], object] = lambda value: value) -> None:
+        known = {port.name: port for spec in (FIT, SHADING) for port in spec.inputs}
+        super().__init__(*(known[name] for name in names), label=label, parse=parse)
+
+    def store(self, view: View) -> Store:
+        assert isinstance(view, ScreenModel)
+        return require_display(view.object).inputs
+
+    def keyed(self, view: View) -> tuple[Store, list[str]]:
+        assert isinstance(view, ScreenModel)
+        return own_display(view.object).inputs, self.names(view)
+
+    def write(self, view: View, value: Stored) -> None:
+        assert isinstance(view, ScreenModel)
+        display = own_display(view.object)
+        super().write(view, value)
+        if self.name == "color":
+            display.material.diffuse_color = display.read("Color")
+        follow_opacity(view.object)
 
 
-def _flag(name: str, value: Any) -> bool:
-    if value not in (True, False):
-        raise CurvedScreenError(f"{name} must be True or False, not {value!r}")
-    return bool(value)
+def _checked_crop(value: object) -> tuple[float, ...]:
+    edges = checked_numbers("Crop", value, 4)
+    left, bottom, right, top = (checked_number(*edge, 0, 1) for edge in zip(CROP, edges, strict=True))
+    if min(right - left, top - bottom) < LEAST_CROP:
+        raise CurvedScreenError(f"A crop is (left, bottom, right, top), and {edges} leaves nothing to show")
+    return left, bottom, right, top
 
 
-class _Sockets:
-    """An attribute that reads and writes one input of the display's nodes, or several as a tuple."""
-
-    def __init__(self, *names: str) -> None:
-        self.names = names
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.label = name.replace("_", " ").capitalize()
-
-    def __get__(self, view: Any, owner: type | None = None) -> Any:
-        return self if view is None else self.decode(*map(require_display(view.object).read, self.names))
-
-    def __set__(self, view: Any, value: Any) -> None:
-        values = dict(zip(self.names, self.encode(value), strict=True))
-        own_display(view.object).write(values)
-
-    def decode(self, *values: Any) -> Any:
-        return values if len(values) > 1 else values[0]
-
-    def encode(self, value: Any) -> tuple[Any, ...]:
-        return _numbers(self.label, value, len(self.names)) if len(self.names) > 1 else (value,)
-
-
-class _Choice(_Sockets):
-    def __init__(self, name: str, choices: dict[str, int]) -> None:
-        super().__init__(name)
-        self.choices = choices
-
-    def decode(self, *values: Any) -> str:
-        return min(self.choices, key=lambda choice: abs(self.choices[choice] - values[0]))
-
-    def encode(self, value: Any) -> tuple[Any, ...]:
-        return (self.choices[checked_choice(self.label, value, tuple(self.choices))],)
-
-
-class _Flag(_Sockets):
-    def decode(self, *values: Any) -> bool:
-        return bool(values[0] > 0.5)
-
-    def encode(self, value: Any) -> tuple[Any, ...]:
-        return (float(_flag(self.label, value)),)
-
-
-class _Color(_Sockets):
-    def __set__(self, view: Any, value: Any) -> None:
-        super().__set__(view, value)
-        require_display(view.object).material.diffuse_color = self.encode(value)[0]
-
-    def decode(self, *values: Any) -> Any:
-        return tuple(values[0][:3])
-
-    def encode(self, value: Any) -> tuple[Any, ...]:
-        parts = [checked_number(self.label, part, 0, 1e6) for part in _numbers(self.label, value, 3, 4)]
-        return ((*parts[:3], 1.0),)
-
-
-class _Crop(_Sockets):
-    def encode(self, value: Any) -> tuple[Any, ...]:
-        edges = super().encode(value)
-        left, bottom, right, top = (checked_number(*edge, 0, 1) for edge in zip(CROP, edges, strict=True))
-        if min(right - left, top - bottom) < LEAST_CROP:
-            raise CurvedScreenError(
-                f"A crop is (left, bottom, right, top), and {edges} leaves nothing to show"
-            )
-        return left, bottom, right, top
+def _as_turn(value: object) -> object:
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return f"{float(value) % 360:g}"
+    return value.strip().removesuffix("°") if isinstance(value, str) else value
 
 
 class ContentView(Measures):
-    shading = _Choice("Standard", {name: index for index, name in enumerate(SHADINGS)})
-    color = _Color("Color")
-    brightness = _Sockets("Brightness")
-    metallic = _Sockets("Metallic")
-    roughness = _Sockets("Roughness")
-    fit = _Choice("Fit", FITS)
-    crop = _Crop(*CROP)
-    tiling = _Sockets(*TILING)
-    offset = _Sockets(*OFFSET)
-    show_pixels = _Flag("Show Pixels")
-    pixel_gap = _Sockets("Pixel Gap")
+    shading = _OnDisplay[str]("Standard", label="Shading")
+    color = _OnDisplay[tuple[float, float, float]]("Color")
+    brightness = _OnDisplay[float]("Brightness")
+    metallic = _OnDisplay[float]("Metallic")
+    roughness = _OnDisplay[float]("Roughness")
+    opacity = _OnDisplay[float]("Opacity")
+    use_alpha = _OnDisplay[bool]("Use Alpha")
+    fit = _OnDisplay[str]("Fit")
+    crop = _OnDisplay[tuple[float, float, float, float]](*CROP, label="Crop", parse=_checked_crop)
+    tiling = _OnDisplay[tuple[float, float]](*TILING, label="Tiling")
+    offset = _OnDisplay[tuple[float, float]](*OFFSET, label="Offset")
+    show_pixels = _OnDisplay[bool]("Show Pixels", label="Real Pixels")
+    pixel_gap = _OnDisplay[float]("Pixel Gap")
+    turn_choice = _OnDisplay[str]("Turn", parse=_as_turn)
 
-    def keyframe(self, setting: str, frame: float | None = None) -> None:
-        """Key a setting's present value, on the current frame unless one is given."""
-        sockets = getattr(type(self), setting, None)
-        if not isinstance(sockets, _Sockets):
-            super().keyframe(setting, frame)
-            return
-        when = {} if frame is None else {"frame": checked_number("Frame", frame)}
-        display = own_display(self.object)
-        for name in sockets.names:
-            display.socket(name).keyframe_insert("default_value", **when)
+    @computed(FIT.port("Turn"), keys="turn_choice", parse=_as_turn)
+    def picture_turn(self) -> int:
+        return int(self.turn_choice)
+
+    @picture_turn.setter
+    def _set_picture_turn(self, turn: int) -> None:
+        self.turn_choice = turn
 
     @property
-    def picture(self) -> Any:
+    def picture(self) -> Image | None:
         """The image on the display. Takes an image, the path of an image or a video, or None."""
         picture.redraw_if_stale(self)
         return require_display(self.object).image
 
     @picture.setter
-    def picture(self, value: Any) -> None:
+    def picture(self, value: Image | FilePath | None) -> None:
         if value is None or isinstance(value, bpy.types.Image):
             picture.show(own_display(self.object), value)
         else:
             self.open_picture(value)
 
-    def open_picture(self, filepath: Any, sequence: bool = False) -> Any:
+    def open_picture(self, filepath: FilePath, sequence: bool = False) -> Image | None:
         """With `sequence`, or with #### for the number, all the files that are numbered like this one."""
         display = own_display(self.object)
-        picture.show(display, open_picture(filepath, sequence))
+        picture.show(display, open_picture(filepath, checked_flag("Sequence", sequence)))
         return display.image
 
     def show_test_picture(self) -> None:
         """On a wall, its pixel map."""
-        picture.show(own_display(self.object), picture_for(self))
+        picture.show_drawing(own_display(self.object), picture.wanted_drawing(self))
 
     def use_screen_material(self) -> None:
         """Go back from a material of your own."""
@@ -160,22 +123,21 @@ class ContentView(Measures):
         if not find_display(self.object):
             use_screen_material(self.object)
 
-    @property
+    @computed(_START)
     def video_start(self) -> int:
-        """The scene's frame on which a video or sequence begins."""
-        return int(require_display(self.object).texture.image_user.frame_start)
+        return require_display(self.object).texture.image_user.frame_start
 
     @video_start.setter
-    def video_start(self, frame: int) -> None:
-        self._set_playback("frame_start", checked_count("Start", frame, -LAST_FRAME, LAST_FRAME))
+    def _set_video_start(self, frame: int) -> None:
+        self._set_playback("frame_start", frame)
 
-    @property
+    @computed(_LOOP)
     def video_loop(self) -> bool:
-        return bool(require_display(self.object).texture.image_user.use_cyclic)
+        return require_display(self.object).texture.image_user.use_cyclic
 
     @video_loop.setter
-    def video_loop(self, loop: bool) -> None:
-        self._set_playback("use_cyclic", _flag("Loop", loop))
+    def _set_video_loop(self, loop: bool) -> None:
+        self._set_playback("use_cyclic", loop)
 
     @property
     def video_length(self) -> int:
@@ -184,22 +146,24 @@ class ContentView(Measures):
         is_moving = display.image and display.image.source in picture.MOVING
         return int(display.texture.image_user.frame_duration) if is_moving else 0
 
-    def _set_playback(self, name: str, value: Any) -> None:
+    def _set_playback(self, name: str, value: int) -> None:
         display = own_display(self.object)
         setattr(display.texture.image_user, name, value)
         picture.hold_first_frame(display)
 
     def match_scene(self) -> None:
         """Give the scene the video's frame rate, and end it with the video."""
-        scene.match_scene(bpy.context.scene, require_display(self.object))
+        scene.match_scene(current().scene, require_display(self.object))
 
     def match_aspect(self) -> None:
         """Change the height so that the picture, as cropped and tiled, just fills the display."""
         mapping = require_display(self.object).mapping
         if not all(mapping.size):
             raise CurvedScreenError(f'"{self.object.name}" has no picture to match: open one first')
+        if not self.has_flat_state:
+            raise CurvedScreenError(f"A {self.row.label.lower()} keeps its shape: choose Fit, Fill or Stretch")
         width, height = self.size
-        aspect = float(mapping.aspect(width / height))
+        aspect = float(mapping.upright(mapping.aspect(1.0)))
         if self.is_wall:
             self.height *= width / aspect / height
         else:
@@ -207,17 +171,13 @@ class ContentView(Measures):
             down = max(round(self.resolution[0] / aspect), 1)
             self.inputs.update({"Height": self.height * width / aspect / height, "Resolution Y": down})
 
-    def picture_uv(self, uv: Any) -> Array:
+    def picture_uv(self, uv: ArrayLike) -> Array:
         """Where (N, 2) points of the display lie in the fitted picture. NaN on a bar beside it."""
-        placed: Array = np.array(uv, dtype=float)
-        display = find_display(self.object)
-        if not display:
-            return placed
-        mapping = display.mapping
+        rows, display = checked_rows("UV", uv, 2), find_display(self.object)
+        mapping = display.mapping if display else None
         # Reading the display's size takes longer than mapping a few rays.
-        width, height = self.size if mapping.fit and any(mapping.size) else (1, 1)
-        for index, axis in enumerate(mapping.axes(width / height)):
-            if not axis.is_identity:
-                placed[..., index], beyond = axis.place(placed[..., index])
-                placed[beyond > 0] = np.nan
-        return placed
+        aspect = self.aspect if mapping and mapping.fit and any(mapping.size) else 1
+        if not mapping or (not mapping.turn and all(axis.is_identity for axis in mapping.axes(aspect))):
+            return np.array(uv, dtype=float)
+        u, v, beyond = mapping.in_picture(rows[:, 0], rows[:, 1], aspect)
+        return np.where(beyond > 0, np.nan, np.array([u, v])).T.reshape(np.shape(uv))

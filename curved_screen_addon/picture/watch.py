@@ -19,29 +19,30 @@ from .picture import follow_image, redraw_if_stale
 
 # Seconds. A test picture is drawn when a drag has come to rest, and not at each step of it.
 _REST = 0.3
+_scenes = [1]
 
 
 def redraw_test_pictures() -> None:
     """Of screens that share a material on purpose, the first decides."""
     seen = set()
-    obj: Any
     for obj in bpy.data.objects if _has_displays() else ():
-        if is_screen(obj) and _is_whole(obj) and (display := find_display(obj)):
+        if is_screen(obj) and (display := find_display(obj)):
             if display.material not in seen:
-                redraw_if_stale(DrawnMeasures(obj))
+                _redraw(obj)
             seen.add(display.material)
 
 
-def make_ready(scene: Any) -> None:
+def _redraw(obj: Object) -> None:
+    try:
+        redraw_if_stale(Measures(obj, is_drawn=True))
+    except CurvedScreenError as error:
+        print(f'The test picture of "{obj.name}" stays as it is: {error}')
+
+
+def make_ready(scene: Scene) -> None:
     """For a render. Redrawing removes an image, which leaves the view layers out of date."""
     redraw_test_pictures()
     refresh_view_layers(scene)
-
-
-def _is_whole(obj: Any) -> bool:
-    """A node group that has lost an input is for the panel to report."""
-    modifiers = ((spec, find_modifier(obj, spec)) for spec in (SCREEN, WALL))
-    return not any(modifier and spec.missing_inputs(modifier.node_group) for spec, modifier in modifiers)
 
 
 def _has_displays() -> bool:
@@ -59,32 +60,37 @@ def _when_at_rest() -> float | None:
 
 
 @on("load_post", "undo_post", "redo_post")
-def _redraw_soon(*_: Any) -> None:
+def _redraw_soon(*_: object) -> None:
     if not bpy.app.background:
         after(_REST, _when_at_rest)
 
 
 @on("save_pre")
-def _before_save(*_: Any) -> None:
+def _before_save(*_: object) -> None:
     redraw_test_pictures()
 
 
 @on("render_init")
-def _before_render(scene: Any, *_: Any) -> None:
+def _before_render(scene: Scene, *_: object) -> None:
     if _has_displays():
         make_ready(scene)
 
 
 @on("depsgraph_update_post")
-def _after_update(scene: Any, depsgraph: Any) -> None:
+def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if not _has_displays():
         return
-    if depsgraph.id_type_updated("COLLECTION"):
+    # A scene's Full Copy changes no collection.
+    if depsgraph.id_type_updated("COLLECTION") or _scenes != [len(bpy.data.scenes)]:
+        _scenes[:] = [len(bpy.data.scenes)]
         separate_duplicates()
     if depsgraph.id_type_updated("MATERIAL"):
         for block in [update.id.original for update in depsgraph.updates]:
             if isinstance(block, bpy.types.Material) and not block.library and (display := display_in(block)):
                 follow_image(display)
+                if display.read("Opacity") < 1 or display.read("Use Alpha"):
+                    for obj in [obj for obj in scene.objects if is_screen(obj) and find_display(obj) == display]:
+                        follow_opacity(obj)
     if not bpy.app.background and any(
         update.is_updated_geometry
         and isinstance(update.id, bpy.types.Object)

@@ -81,7 +81,7 @@ def test_a_deleted_part_comes_back_or_is_not_missed(part, tmp_path):
     screen = api.add_screen(width=3, radius_vertical=4)
     tree, mesh = screen.inputs.modifier.node_group, screen.object.data
     if part == "inner group":
-        bpy.data.node_groups.remove(bpy.data.node_groups[".Curved Screen Piece"])
+        bpy.data.node_groups.remove(bpy.data.node_groups[".Curved Screen Plan"])
     elif part == "input":
         tree.interface.remove(tree.interface.items_tree["Amount"])
         assert screen.amount == 1

@@ -1,5 +1,11 @@
 """Triangles in UV space: which one lies under a point, and what is wrong with their layout."""
 
+import math
+
+import numpy as np
+
+from .arrays import Array
+
 # A point this far outside a triangle, as a share of it, is still on it.
 _SLACK = 1e-4
 
@@ -39,14 +45,20 @@ class Atlas:
         cell = self._number(self._cell(uv))
         triangles, weights = np.zeros(len(uv), int), np.full((len(uv), 3), np.nan)
         depth, waiting, turn = np.full(len(uv), -_SLACK), np.arange(len(uv)), self._starts[cell]
-        while len(waiting := waiting[(turn[waiting] < self._starts[cell[waiting] + 1]) & (depth[waiting] < 0)]):
+        while len(
+            waiting := waiting[(turn[waiting] < self._starts[cell[waiting] + 1]) & (depth[waiting] < 0)]
+        ):
             tried = self._listed[turn[waiting]]
             pair = np.einsum("ni,nij->nj", uv[waiting] - self.corners[tried, 0], self._inverses[tried])
             shares = np.column_stack([1 - pair.sum(axis=1), pair])
             inside = shares.min(axis=1)
             is_better = (inside > depth[waiting]) & (skip is None or tried != skip[waiting])
             better = waiting[is_better]
-            triangles[better], weights[better], depth[better] = tried[is_better], shares[is_better], inside[is_better]
+            triangles[better], weights[better], depth[better] = (
+                tried[is_better],
+                shares[is_better],
+                inside[is_better],
+            )
             turn[waiting] += 1
         return triangles, weights
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from .arrays import Value
 from .bend import Triple, nonzero
 
@@ -11,7 +13,7 @@ REST, UNIT = ".curved_screen_rest", ".curved_screen_unit"
 
 def is_end(unit_x: Value) -> Value:
     """Only the two ends are fitted: 32-bit sums over every vertex would drift."""
-    return abs(unit_x) > 0.49999
+    return np.abs(unit_x) > 0.49999
 
 
 def cage_transform(position: Triple, rest: Triple, mean: Callable[[Value], Value]) -> list[list[Value]]:

@@ -93,7 +93,9 @@ def polar_card(side: int, resolution: int, aperture: float) -> Canvas:
     canvas, rim = Canvas(pixels), math.degrees(aperture) / 2
     for degrees in range(10, math.ceil(rim - 1e-3), 10):
         canvas.ring(middle, middle, middle * degrees / rim, line * (1 if degrees % 30 else 2), 0.7)
-        canvas.text(str(degrees), middle, middle * (1 - (degrees - 3) / rim), min(side / 60, middle * 3 / rim))
+        canvas.text(
+            str(degrees), middle, middle * (1 - (degrees - 3) / rim), min(side / 60, middle * 3 / rim)
+        )
     canvas.ring(middle, middle, middle - line, 3 * line)
     for index, color in enumerate(_BARS):
         left = middle + (index - 3) * side / 20

@@ -9,7 +9,8 @@ import numpy as np
 
 from .arrays import Array
 from .bend import FLAT, arc, turn
-from .shape import Section, Shape
+from .plan import Run, Shape
+from .surface import Rays
 
 Vectors = tuple[Array, Array, Array]
 
@@ -39,9 +40,7 @@ def _cylinder(run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
         if (chosen := _worth_working(t >= rays.earliest)) is not None:
             x, y, z = rays.origin[:, chosen] + t[chosen] * rays.direction[:, chosen]
             nx, ny = -k * x, -1 - k * y
-            yield Crossing(
-                chosen, t[chosen], _flat_x(run, -nx, -ny, margin), z, (nx, ny, np.zeros(len(z)))
-            )
+            yield Crossing(chosen, t[chosen], _flat_x(run, -nx, -ny, margin), z, (nx, ny, np.zeros(len(z))))
 
 
 def _worth_working(is_wanted: Array) -> Array | slice | None:
@@ -70,9 +69,7 @@ def _cabinets(width: float, run: Run, rays: Rays, margin: float) -> Iterator[Cro
             yield Crossing(chosen, t, x, oz[chosen] + t * dz[chosen], (nx, ny, np.zeros(len(t))))
 
 
-def _torus(
-    shape: Shape, run: Run, origin: Array, direction: Array, margin: float
-) -> Iterator[Crossing]:
+def _torus(shape: Shape, run: Run, origin: Array, direction: Array, margin: float) -> Iterator[Crossing]:
     """The turning points of the torus's quartic separate its roots, which are then found by birun."""
     k, kv = run.rate or FLAT, shape.k_vertical
     ends = _stretches(k, kv, run.high - run.low + shape.height, origin, direction)

@@ -6,10 +6,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .arrays import Value
+from .arrays import Array, Value
+from .bend import FLAT, arc, nonzero
 from .errors import CurvedScreenError
-from .shape import LARGEST_JOINT, Shape, joint_curvature
-
+from .plan import Shape
+from .shape import LARGEST_JOINT, joint_angle, joint_curvature
 
 # The arc at which a screen of a given width is deepest, about 267°.
 _DEEPEST = 4.662244741
@@ -84,7 +85,9 @@ def parse_rating(text: str) -> float:
         return int(match[1] + re.sub(r"\D", "", match[2])) / 1000
     if match := re.fullmatch(r"\s*(-?\d*[.,]?\d+)\s*(mm|cm|m)\s*", plain):
         return float(match[1].replace(",", ".")) / {"mm": 1000, "cm": 100, "m": 1}[match[2]]
-    raise CurvedScreenError(f'A rating is whole millimetres, like "1000R", or has a unit, like "1.8 m": not {text!r}')
+    raise CurvedScreenError(
+        f'A rating is whole millimetres, like "1000R", or has a unit, like "1.8 m": not {text!r}'
+    )
 
 
 def _edge(shape: Shape, angles: Array) -> tuple[Value, Value]:

@@ -1,5 +1,11 @@
 """A dome: part of a sphere about the origin, with a dome master inside."""
 
+import numpy as np
+
+from .arrays import Array, Value
+from .bend import Triple, nonzero, turn
+from .surface import Rays, Surface, unit
+
 
 def dome_direction(u: Value, v: Value, aperture: Value, tilt: Value) -> Triple:
     """From the centre through a point of the picture. A tilt lowers the front, +Y."""
@@ -11,7 +17,9 @@ def dome_direction(u: Value, v: Value, aperture: Value, tilt: Value) -> Triple:
 
 
 class DomeSurface(Surface):
-    def __init__(self, radius: float, aperture: float, tilt: float, matrix: Array, resolution: tuple[int, int]) -> None:
+    def __init__(
+        self, radius: float, aperture: float, tilt: float, matrix: Array, resolution: tuple[int, int]
+    ) -> None:
         super().__init__(matrix, resolution)
         self.radius, self.aperture, self.tilt = radius, aperture, tilt
 
@@ -47,7 +55,10 @@ class DomeSurface(Surface):
         for t in ((root - terms[1]) / terms[0], (-root - terms[1]) / terms[0]):
             point = origin + t * direction
             front, up = turn(point[1], point[2], -self.tilt)
-            reach, bearing = np.arctan2(np.hypot(point[0], front), up) / self.aperture, np.arctan2(front, point[0])
+            reach, bearing = (
+                np.arctan2(np.hypot(point[0], front), up) / self.aperture,
+                np.arctan2(front, point[0]),
+            )
             u, v = 0.5 + reach * np.cos(bearing), 0.5 - reach * np.sin(bearing)
             found = np.where((t >= earliest) & self._covers(u, v), [t, u, v, *-point], found)
         return found

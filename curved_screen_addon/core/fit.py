@@ -1,5 +1,6 @@
 """Where a point of the display lies in its picture. Computes on arrays, and emits a material's nodes on sockets."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np

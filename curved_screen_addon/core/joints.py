@@ -1,5 +1,14 @@
 """A wall's joints and cabinets as people write them, and the nearest joints that its locks allow."""
 
+import math
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
+import numpy as np
+
+from .errors import CurvedScreenError
+
 _MOST = 100_000
 
 
@@ -20,7 +29,9 @@ def _expanded(text: str) -> list[float]:
     angles: list[float] = []
     for word in re.findall(r"[^\s,;]+", text):
         if not (match := re.fullmatch(r"(?:(\d{1,5})x)?([-+]?(?:\d+\.?\d*|\.\d+))", word)):
-            raise CurvedScreenError(f'{word!r} is not an angle: write degrees, as in "5, 5, 2.5" or "10x5 4x0"')
+            raise CurvedScreenError(
+                f'{word!r} is not an angle: write degrees, as in "5, 5, 2.5" or "10x5 4x0"'
+            )
         angles += [math.radians(float(match[2]))] * int(match[1] or 1)
         if len(angles) > _MOST:
             raise CurvedScreenError(f"A list has at most {_MOST:,} angles")
@@ -28,7 +39,9 @@ def _expanded(text: str) -> list[float]:
 
 
 def format_angles(angles: Iterable[float]) -> str:
-    runs = [(word, len(list(run))) for word, run in groupby(f"{round(math.degrees(a), 4) + 0:g}" for a in angles)]
+    runs = [
+        (word, len(list(run))) for word, run in groupby(f"{round(math.degrees(a), 4) + 0:g}" for a in angles)
+    ]
     return " ".join(f"{count}x{word}" if count > 1 else word for word, count in runs)
 
 
@@ -40,7 +53,9 @@ def parse_numbers(text: str, noun: str, most: int) -> list[int]:
             raise CurvedScreenError(f'{word!r} is not a {noun}: write numbers or ranges, as in "3-7, 10"')
         first, last = sorted((int(match[1]), int(match[2] or match[1])))
         if first < 1 or last > most:
-            raise CurvedScreenError(f"There is no {noun} {first if first < 1 else last}: the wall has 1 to {most}")
+            raise CurvedScreenError(
+                f"There is no {noun} {first if first < 1 else last}: the wall has 1 to {most}"
+            )
         numbers.update(range(first, last + 1))
     if not numbers:
         raise CurvedScreenError(f'Name at least one {noun}, as in "3-7, 10"')
@@ -48,7 +63,9 @@ def parse_numbers(text: str, noun: str, most: int) -> list[int]:
 
 
 def format_numbers(numbers: Iterable[int]) -> str:
-    runs = [[n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])]
+    runs = [
+        [n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
+    ]
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .card import card, spectrum
+from .card import card, polar_card, spectrum
 from .errors import CurvedScreenError
 from .raster import Canvas, text_height
 
@@ -80,7 +80,9 @@ class PixelMap(NamedTuple):
         self._numbers(canvas)
         canvas.frame(1)
         for column, row in self.missing:
-            canvas.pixels[(row - 1) * self.down : row * self.down, (column - 1) * self.across : column * self.across] = 0
+            canvas.pixels[
+                (row - 1) * self.down : row * self.down, (column - 1) * self.across : column * self.across
+            ] = 0
         return canvas
 
     def _cabinets(self) -> Canvas:

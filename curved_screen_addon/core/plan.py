@@ -1,10 +1,15 @@
 """A screen's whole shape as numbers: its sections, and the pieces that they come to."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+
+from .arrays import Array, Value
+from .bend import Triple
+from .shape import Piece, Section, half_height, joint_angle, lay_out
 
 
 class Run(NamedTuple):
@@ -81,7 +86,9 @@ class Shape:
     def _links(self) -> Array:
         width, k, hinge, gap = np.array(self.sections, float).T
         counts, first = np.diff(self.starts), self.starts[self.centre]
-        links = np.repeat([width / counts, k * (not self.cabinet), joint_angle(k, self.cabinet), 0 * k], counts, 1)
+        links = np.repeat(
+            [width / counts, k * (not self.cabinet), joint_angle(k, self.cabinet), 0 * k], counts, 1
+        )
         for column, angle in self.joints:
             if 0 <= first + column < self.starts[-1]:
                 links[2, first + column] = angle
@@ -145,6 +152,8 @@ class Shape:
                 continue
             piece = Piece(*self._pieces[:, first].tolist())
             rate = angles[first + 1] / self.cabinet if end > first + 1 else piece.k
-            runs.append(Run(*map(float, (piece.low, self._pieces[1, end - 1], piece.middle, *piece[2:5], rate))))
+            runs.append(
+                Run(*map(float, (piece.low, self._pieces[1, end - 1], piece.middle, *piece[2:5], rate)))
+            )
             first = end
         return runs

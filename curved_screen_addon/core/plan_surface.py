@@ -1,5 +1,15 @@
 """The display of a smooth screen or a wall."""
 
+import math
+
+import numpy as np
+
+from .arrays import Array
+from .bend import Triple
+from .crossings import crossings
+from .plan import Shape
+from .surface import Rays, Surface
+
 # A ray aimed at an edge of the 32-bit mesh still hits. A share of the screen's size.
 _MARGIN = 2e-7
 
@@ -65,5 +75,3 @@ class PlanSurface(Surface):
                         row[numbers] = part[nearer]
                 is_first = False
         return np.full_like(found, np.nan) if is_first else found
-
-

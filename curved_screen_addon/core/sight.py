@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Array
 from .errors import CurvedScreenError
-from .surface import Surface
+from .surface import Surface, spread, unit
 
 # An eye nearer than this share of the display's size is on it.
 _TOUCHING = 1e-4
@@ -93,7 +93,9 @@ def _scores(surface: Surface, eye: Array, u: Array, v: Array) -> Array:
     """At each point: its nearness, its distance, the angle that a pixel spans, and the viewing angle."""
     (columns, rows), step = surface.resolution, 1e-5
     u, v = np.broadcast_arrays(u, v)
-    point, right, above = surface.points(np.stack([u, u + step / columns, u]), np.stack([v, v, v + step / rows]))
+    point, right, above = surface.points(
+        np.stack([u, u + step / columns, u]), np.stack([v, v, v + step / rows])
+    )
     distance, way = np.linalg.norm(eye - point, axis=-1), unit(eye - point)
     across, up = (right - point) / step, (above - point) / step
     pixel = np.maximum(*(np.linalg.norm(np.cross(side, way), axis=-1) for side in (across, up))) / distance

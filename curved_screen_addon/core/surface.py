@@ -4,8 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Array
+from .bend import Triple
+from .errors import CurvedScreenError
 
 # Rays are cast this many at a time, which keeps the working arrays in the processor's cache.
 _BATCH = 16_384
@@ -89,7 +95,10 @@ class Surface(ABC):
 
     def points(self, u: Array, v: Array) -> Array:
         """In the world, for coordinates that broadcast against each other. NaN stays NaN."""
-        return np.stack(np.broadcast_arrays(*self._points(u, v)), axis=-1) @ self.matrix[:3, :3].T + self.matrix[:3, 3]
+        return (
+            np.stack(np.broadcast_arrays(*self._points(u, v)), axis=-1) @ self.matrix[:3, :3].T
+            + self.matrix[:3, 3]
+        )
 
     def normals(self, u: Array, v: Array) -> Array:
         normals = np.stack(np.broadcast_arrays(*self._normals(u, v)), axis=-1)

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Array
-from .sight import spread, unit, world_points
-from .surface import Surface
+from .surface import Surface, unit
 
 # The tangent of the widest angle from a view's axis. Past it, the rim takes too many of the pixels.
 _WIDEST = math.tan(math.radians(60))

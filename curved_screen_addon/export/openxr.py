@@ -16,12 +16,12 @@ _AXES = ((1, 0, 0), (0, 0, 1), (0, -1, 0))
 
 def obstacle(screen: Measures) -> str | None:
     """Why the screen is not a cylinder layer, whatever its transform."""
-    shape = screen.surface(update=False).shape
-    if screen.is_wall:
-        return "A cylinder layer is smooth, and a wall is flat cabinets"
+    if screen.kind != "SCREEN":
+        return "Only a smooth curved screen is a cylinder layer"
+    shape = Measures(screen.object, is_drawn=True).plan().shape
     if shape.k <= 0:
         return "A cylinder layer is concave: give the screen a positive radius"
-    if shape.k_vertical or shape.left.width or shape.right.width:
+    if shape.k_vertical or len(shape.sections) > 1:
         return "A cylinder layer has no wings and no vertical curve"
     if shape.width * shape.k >= math.tau:
         return "A cylinder layer spans less than 360°"
@@ -29,9 +29,9 @@ def obstacle(screen: Measures) -> str | None:
 
 
 def cylinder_layer(screen: Measures) -> dict[str, Any]:
-    shape, matrix, _ = screen.surface()
     if reason := obstacle(screen):
         raise CurvedScreenError(reason)
+    shape, matrix = screen.plan().shape, screen.plan().matrix
     across, deep, up = stretch = np.linalg.norm(matrix[:3, :3], axis=0).clip(1e-30)
     turn = matrix[:3, :3] / stretch
     if np.linalg.det(turn) < 1 - 1e-6 or abs(across - deep) > 1e-5 * across:

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from ..screen.measures import DrawnMeasures
-from ..screen.ui import ScreenPanel
+from ..screen.ui import ScreenPanel, drawn_screen
 from .operators import TARGETS
 
 
@@ -12,7 +11,7 @@ class CURVED_SCREEN_PT_export(ScreenPanel):
     bl_order = 70
 
     def fill(self, context: Any, layout: Any) -> None:
-        is_wall = DrawnMeasures(context.object).is_wall
+        is_wall = drawn_screen(context).is_wall
         meshes, tables = layout.column(align=True), layout.column(align=True)
         places = [(meshes, "MESH_DATA")] * 3 + [(tables, "IMAGE_DATA"), (tables, "SPREADSHEET")]
         for (target, label, _), (column, icon) in zip(TARGETS, places, strict=True):

@@ -11,10 +11,11 @@ from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..core.raster import Canvas
 from ..host.evaluation import shown_points
+from ..host.paths import source_path
 from ..host.versions.shading import node_tree_of
 from ..nodes.tracer import Graph
 from ..picture.display import Display
-from ..picture.files import picture_size, source_path
+from ..picture.files import picture_size
 from ..picture.generated import packed_image
 from ..picture.picture import shown_frame
 from .geometry import new_object

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from ..core.errors import CurvedScreenError
-from ..core.pixel_map import Card, cabinet_name
+from ..core.pixel_map import cabinet_name
 from ..host.scene import metres_per_unit
-from ..picture.generated import pixel_map
+from ..picture.generated import full_drawing, pixel_map
 from ..screen.measures import Measures
 
 _HEADER = (
@@ -18,16 +18,14 @@ _HEADER = (
 
 
 def write_pixel_map(screen: Measures, path: Path) -> None:
-    width, height = screen.resolution
-    drawing = pixel_map(screen) if screen.is_wall else Card(width, height, (width, height))
-    path.write_bytes(drawing.draw().png())
+    path.write_bytes(full_drawing(screen).draw().png())
 
 
 def write_cabinets(screen: Measures, path: Path) -> None:
     """Each cabinet's place is the centre of its face in the world. Heading 0 faces −Y, and 90 faces +X."""
     if not screen.is_wall:
         raise CurvedScreenError(f'"{screen.object.name}" has no cabinets: it is not an LED wall')
-    surface, (columns, rows, across, down) = screen.surface(), pixel_map(screen)
+    surface, (columns, rows, across, down, _) = screen.surface(), pixel_map(screen)
     row_of, column_of = np.divmod(np.arange(columns * rows), columns)
     centres = np.stack([(column_of + 0.5) / columns, 1 - (row_of + 0.5) / rows], axis=1)
     normals = surface.normal_at(centres)

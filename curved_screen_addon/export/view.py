@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import CurvedScreenError, checked_choice
-from ..picture.files import absolute_path
+from ..host.paths import absolute_path
 from ..screen.measures import Measures
 from . import openxr
 from .writers import write

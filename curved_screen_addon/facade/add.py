@@ -1,18 +1,31 @@
 """Makes new screens of each kind."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import bpy
+import numpy as np
+from bpy.types import Object
 
-from ..core.errors import CurvedScreenError, checked_choice
+from ..core.errors import CurvedScreenError, checked_flag, checked_number
+from ..host.checks import is_local, require_editable
+from ..host.context import current
+from ..host.homes import new_object
+from ..host.meshes import mesh_of
+from ..host.rollback import rollback
+from ..host.scene import metres_per_unit
 from ..nodes.modifier import Inputs
 from ..nodes.tree import TreeSpec
-from ..picture.material import SHADINGS, dress
+from ..picture.material import cover, dress
+from ..picture.view import ContentView
 from ..screen.cage import fill_cage
+from ..screen.groups.dome import DOME
+from ..screen.groups.own_mesh import OWN_MESH
+from ..screen.groups.ports import LARGEST_HINGE, MOST_PIXELS, SIDES, SMALLEST
 from ..screen.groups.smooth import SCREEN
 from ..screen.groups.wall import WALL
+from ..screen.model import is_screen
 from .screen import Screen
 
 
@@ -70,7 +83,9 @@ def add_led_wall(
 ) -> Screen:
     """Add a wall of flat cabinets at the 3D cursor. `preset` stands in for the cabinet's figures."""
     with _adding("LEDWall", WALL, shading) as wall:
-        wall.update({"columns": columns, "rows": rows, "cabinet_size": cabinet_size, "cabinet_pixels": cabinet_pixels})
+        wall.update(
+            {"columns": columns, "rows": rows, "cabinet_size": cabinet_size, "cabinet_pixels": cabinet_pixels}
+        )
         wall.update({"joint_angle": joint_angle, "thickness": thickness, "standing": standing})
         if preset is not None:
             wall.apply_preset(preset)
@@ -89,7 +104,10 @@ def add_corner(
     shading: str = "UNLIT",
 ) -> Screen:
     """Add two flat faces that turn by `angle` round a corner of `radius`. The widths are those of the flat parts."""
-    left, right = (checked_number(f"{side} width", width, SMALLEST) for side, width in zip(SIDES, (left_width, right_width), strict=True))
+    left, right = (
+        checked_number(f"{side} width", width, SMALLEST)
+        for side, width in zip(SIDES, (left_width, right_width), strict=True)
+    )
     angle, radius = checked_number("Angle", angle, 0, LARGEST_HINGE), checked_number("Radius", radius, 0)
     way = 1 if checked_flag("Inside", inside) else -1
     with _adding("Corner", SCREEN, shading) as screen:
@@ -99,12 +117,20 @@ def add_corner(
             screen.inputs.update({"Width": left, "Radius": 0, "Right Hinge": way * angle})
         screen.inputs.update({"Right Width": right, "Height": height, "Resolution Y": pixels_down})
         screen.update({"segments": 32, "thickness": 0.01 / metres_per_unit()})
-        screen.resolution = max(round(screen.plan_at_rest().total_width / height * pixels_down), 1), pixels_down
+        screen.resolution = (
+            max(round(screen.plan_at_rest().total_width / height * pixels_down), 1),
+            pixels_down,
+        )
     return screen
 
 
 def add_dome(
-    diameter: float = 12.0, aperture: float = math.pi, tilt: float = 0.0, resolution: int = 4096, *, shading: str = "UNLIT"
+    diameter: float = 12.0,
+    aperture: float = math.pi,
+    tilt: float = 0.0,
+    resolution: int = 4096,
+    *,
+    shading: str = "UNLIT",
 ) -> Screen:
     """Add a dome whose sphere has its centre at the 3D cursor."""
     with _adding("Dome", DOME, shading) as dome:
@@ -121,13 +147,19 @@ def make_screen(obj: Object, resolution: tuple[int, int] | None = None, *, shadi
     if not (mesh.uv_layers and mesh.polygons):
         raise CurvedScreenError(f'"{obj.name}" has no UVs: in Edit Mode, select all and choose UV > Unwrap')
     if not obj.material_slots and not is_local(mesh):
-        raise CurvedScreenError(f'The mesh of "{obj.name}" is linked, and has no material slot: make it local')
+        raise CurvedScreenError(
+            f'The mesh of "{obj.name}" is linked, and has no material slot: make it local'
+        )
     with rollback() as undo:
         inputs = Inputs.add(obj, OWN_MESH, {"UV Map": mesh.uv_layers.active.name})
         undo.callback(obj.modifiers.remove, inputs.modifier)
         screen = Screen(obj)
         width, height = screen.size
-        screen.resolution = (min(max(round(1080 * width / height), 1), MOST_PIXELS), 1080) if resolution is None else resolution
+        screen.resolution = (
+            (min(max(round(1080 * width / height), 1), MOST_PIXELS), 1080)
+            if resolution is None
+            else resolution
+        )
         cover(screen, shading)
     return screen
 

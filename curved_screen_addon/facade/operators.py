@@ -3,24 +3,28 @@
 import math
 from typing import Any
 
+import bpy
 from bpy.props import (
+    BoolProperty,
     EnumProperty,
     FloatProperty,
-    FloatVectorProperty,
     IntProperty,
-    IntVectorProperty,
-    StringProperty,
 )
+from bpy.types import Event, Menu, UILayout
 
 from ..host import ui
+from ..host.checks import require_object
+from ..host.context import Context
 from ..host.registry import in_menu
 from ..host.scene import metres_per_unit
-from ..nodes.port import Port
-from ..screen.data_sheets.files import CABINETS, MONITORS, preset_files
-from ..screen.groups.smooth import SCREEN
+from ..nodes.fields import field, given, takes
 from ..screen.groups.wall import WALL
-from ..screen.properties import VIEWS
-from .add import add_led_wall, add_screen
+from ..screen.model import is_screen
+from ..screen.presets import CABINETS, MONITORS, preset_files
+from ..screen.sections import Wing
+from ..screen.ui import active_screen
+from .add import add_corner, add_dome, add_led_wall, add_screen, make_screen
+from .placing import show_pictures, step_clear
 from .screen import Screen
 
 _CUSTOM = "CUSTOM"
@@ -61,7 +65,7 @@ class _Add(ui.Operator):
         show_pictures(context)
         return self.execute(context)
 
-    def values(self, *names: str) -> dict[str, Any]:
+    def arguments(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in (*names, "shading")}
 
     def finish(self, context: Context, screen: Screen, derived: tuple[str, ...] = ()) -> None:
@@ -76,7 +80,17 @@ class _Add(ui.Operator):
         self.warn(screen.warnings)
 
 
-@takes(Screen, "width", "height", "diagonal", "resolution", *_CURVE_VIEWS, "radius_vertical", "thickness", "segments")
+@takes(
+    Screen,
+    "width",
+    "height",
+    "diagonal",
+    "resolution",
+    *_CURVE_VIEWS,
+    "radius_vertical",
+    "thickness",
+    "segments",
+)
 class CURVED_SCREEN_OT_add(_Add):
     """Add a screen that bends to a radius"""
 
@@ -97,7 +111,10 @@ class CURVED_SCREEN_OT_add(_Add):
     curve_by: EnumProperty(
         name="Curve",
         description="How you know the curve",
-        items=[(name.upper(), Screen.setting(name).label, Screen.setting(name).ports[0].description) for name in _CURVE_VIEWS],
+        items=[
+            (name.upper(), Screen.setting(name).label, Screen.setting(name).ports[0].description)
+            for name in _CURVE_VIEWS
+        ],
     )
 
     def _known(self, choice: str, views: tuple[str, ...]) -> str:
@@ -149,7 +166,7 @@ class CURVED_SCREEN_OT_add_led_wall(_Add):
     standing: field(Screen.standing, default=True)
 
     def run(self, context: Context) -> None:
-        arguments = self.values("columns", "rows", "joint_angle", "standing", *_CABINET)
+        arguments = self.arguments("columns", "rows", "joint_angle", "standing", *_CABINET)
         self.finish(context, add_led_wall(**arguments, preset=_chosen(self.preset)), _CABINET)
 
     def draw(self, context: object) -> None:
@@ -158,7 +175,8 @@ class CURVED_SCREEN_OT_add_led_wall(_Add):
         layout.use_property_split = True
         _fields(layout, self, "columns", "rows")
         layout.prop(self, "joint_angle")
-        ui.read_out(layout, "Angle", f"{math.degrees(self.joint_angle * self.columns):.5g}°")
+        arc = math.prod(getattr(self, name) for name in ("joint_angle", "columns"))
+        ui.read_out(layout, "Angle", f"{math.degrees(arc):.5g}°")
         layout.prop(self, "preset")
         sheet = layout.column()
         sheet.enabled = self.preset == _CUSTOM
@@ -179,7 +197,7 @@ class CURVED_SCREEN_OT_add_dome(_Add):
     resolution: field(Screen.master_size)
 
     def run(self, context: Context) -> None:
-        self.finish(context, add_dome(**self.values("diameter", "aperture", "tilt", "resolution")))
+        self.finish(context, add_dome(**self.arguments("diameter", "aperture", "tilt", "resolution")))
 
 
 class CURVED_SCREEN_OT_add_corner(_Add):
@@ -190,15 +208,21 @@ class CURVED_SCREEN_OT_add_corner(_Add):
     lengths = ("left_width", "right_width", "radius", "height")
 
     left_width: field(Screen.width, name="Left Width", description="Width of the flat left face", default=4)
-    right_width: field(Screen.width, name="Right Width", description="Width of the flat right face", default=4)
+    right_width: field(
+        Screen.width, name="Right Width", description="Width of the flat right face", default=4
+    )
     height: field(Screen.height, default=3)
-    angle: field(Wing.hinge, name="Angle", description="How far the corner turns", default=math.pi / 2, soft_min=0)
+    angle: field(
+        Wing.hinge, name="Angle", description="How far the corner turns", default=math.pi / 2, soft_min=0
+    )
     radius: field(Screen.radius, description="Radius of the corner. 0 is sharp", default=0.5, soft_min=0)
     inside: BoolProperty(name="Inside", description="The corner of a room, and not of a building")
-    pixels_down: IntProperty(name="Pixels Down", description="The pixels across follow", default=1080, soft_min=1)
+    pixels_down: IntProperty(
+        name="Pixels Down", description="The pixels across follow", default=1080, soft_min=1
+    )
 
     def run(self, context: Context) -> None:
-        self.finish(context, add_corner(**self.values(*self.lengths, "angle", "inside", "pixels_down")))
+        self.finish(context, add_corner(**self.arguments(*self.lengths, "angle", "inside", "pixels_down")))
 
 
 class CURVED_SCREEN_OT_make_screen(ui.Operator):

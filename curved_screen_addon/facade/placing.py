@@ -1,5 +1,14 @@
 """Puts what has been added by hand where it can be seen."""
 
+import numpy as np
+from bpy.types import Object
+from mathutils import Vector
+
+from ..core.arrays import Array
+from ..host.context import Context
+from ..screen.model import is_screen
+from .screen import Screen
+
 
 def step_clear(context: Context, obj: Object) -> None:
     """If most of it is inside another object, as in the factory file's cube, move it in front of that one."""

@@ -1,13 +1,14 @@
 """`api.Screen`: one view of a screen, put together from the parts that each feature offers."""
 
-from typing import Any
+from bpy.types import Object
+from numpy.typing import ArrayLike
 
 from ..core.arrays import Array
 from ..core.surface import Hits
 from ..deform.attachment.attach import attach, detach
 from ..export.view import ExportView
 from ..picture.view import ContentView
-from ..screen.data_sheets.files import apply_preset
+from ..screen.presets import apply_preset
 from ..screen.tools.collider import make_collider
 from ..viewer.view import ViewerView
 

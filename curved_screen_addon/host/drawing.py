@@ -4,7 +4,7 @@ from typing import Literal
 
 import gpu
 import numpy as np
-from bpy.types import Region, RegionView3D
+from bpy.types import Area, Region, RegionView3D
 from bpy_extras import view3d_utils
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector

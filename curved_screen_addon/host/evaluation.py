@@ -29,6 +29,9 @@ def showing(objects: Iterable[Object]) -> Iterator[Depsgraph]:
         restore.callback(set_switch, "hide_viewport", dict.fromkeys(disabled, True))
         if outside := [obj for obj in hidden if not obj.visible_get()]:
             restore.enter_context(gathered(outside))
+        # Blender doesn't animate what it doesn't evaluate, nor catch up when it starts to.
+        for obj in {each for obj in hidden for each in (obj, *ancestors(obj)) if each.animation_data}:
+            obj.update_tag(refresh={"TIME"})
         yield context.evaluated_depsgraph_get()
 
 

@@ -23,6 +23,18 @@ def vectors(items: object, name: str) -> Array:
     return read(items, name, 3)
 
 
+def items_of(mesh: Mesh, attribute: str) -> Any:
+    """The stubs don't know that every attribute has `data`."""
+    return mesh.attributes[attribute].data  # type: ignore[attr-defined]
+
+
+def write_vectors(mesh: Mesh, attribute: str, values: Array) -> None:
+    """One for each vertex."""
+    if attribute not in mesh.attributes:
+        mesh.attributes.new(attribute, "FLOAT_VECTOR", "POINT")
+    items_of(mesh, attribute).foreach_set("vector", values.astype(np.float32).ravel())
+
+
 def mesh_of(obj: Object) -> Mesh:
     if not isinstance(obj.data, Mesh):
         raise CurvedScreenError(f'"{obj.name}" is not a mesh')

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import bpy
 from bpy.types import Object, UILayout
+from mathutils import Vector
 
 from ..core.errors import CurvedScreenError
 from .context import Context
@@ -149,7 +150,7 @@ def show_in_view(context: Context, objects: Iterable[Object]) -> None:
     middle = sum(corners, Vector()) / len(corners)
     reach = max((corner - middle).length for corner in corners)
     clip = [view.perspective_matrix @ corner.to_4d() for corner in corners]
-    is_inside = all(max(map(abs, each.xyz)) < each.w for each in clip)
+    is_inside = all(max(map(abs, each[:3])) < each.w for each in clip)
     if reach and not (is_inside and reach > view.view_distance / 50) and view.view_perspective != "CAMERA":
         space = context.space_data
         view.view_location, view.view_distance = middle, reach * space.lens / 14

@@ -1,8 +1,9 @@
 """Settings in the interface: as an operator's properties, and as a panel's rows."""
 
+import math
 from collections.abc import Callable, Iterator
 from inspect import get_annotations
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import bpy
 from bpy.types import Operator, UILayout
@@ -11,6 +12,7 @@ from ..core.errors import CurvedScreenError
 from ..host import ui
 from ..host.context import Context, current
 from ..host.registry import while_enabled
+from ..host.scene import metres_per_unit
 from ..host.undo import record_setting
 from .port import Stored
 from .setting import Setting, View
@@ -39,7 +41,7 @@ def field(setting: Setting[Stored], **changes: object) -> Stored:
         arguments.update({"precision": _DIGITS[port.subtype]} if port.subtype in _DIGITS else {})
     if count > 1:
         kind, arguments["size"] = f"{kind}Vector", count
-        arguments.update({"subtype": "XYZ_LENGTH"} if port.subtype == "DISTANCE" else {})
+        arguments["subtype"] = "XYZ_LENGTH" if port.subtype == "DISTANCE" else "NONE"
     return getattr(bpy.props, f"{kind}Property")(**{**arguments, **port.feel, **changes})
 
 
@@ -91,21 +93,34 @@ class Fields:
             delattr(bpy.types.Scene, name)
             bpy.utils.unregister_class(group)
 
-    def draw(self, layout: UILayout, *names: str, text: str | None = None, expand: bool = False, exact: bool = False) -> None:
-        """One aligned column of rows. `exact` ones show five digits, where a stored one shows three, but take no keys."""
+    def draw(
+        self,
+        layout: UILayout,
+        *names: str,
+        text: str | None = None,
+        expand: bool = False,
+        exact: bool = False,
+    ) -> None:
+        """One aligned column of rows. `exact` ones show five digits, not three, but take no keyframes."""
         context, column = current(), layout.column(align=True)
         view = self.active(context)
         assert view
         for name in names:
             setting = view.setting(name)
             label = setting.label if text is None else text
-            if not exact and setting.is_stored(view) and all(map(setting.store(view).can_draw, setting.names(view))):
+            if (
+                not exact
+                and setting.is_stored(view)
+                and all(map(setting.store(view).can_draw, setting.names(view)))
+            ):
                 parts = setting.names(view)
                 for place, part in enumerate(parts):
                     setting.store(view).draw(column, part, _part_label(label, place, len(parts)))
             else:
                 row = column.row(align=True) if expand else column
-                row.prop(getattr(context.scene, self.name), name + _unit_of(setting), text=label, expand=expand)
+                row.prop(
+                    getattr(context.scene, self.name), name + _unit_of(setting), text=label, expand=expand
+                )
             if self._refusal and self._refusal[:2] == (_active_uid(), name):
                 ui.paragraph(context, column, self._refusal[2], icon="ERROR")
 

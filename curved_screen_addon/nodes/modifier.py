@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Self
 
-from bpy.types import Node, NodesModifier, NodeTree, Object, ShaderNodeGroup
+from bpy.types import ID, Node, NodesModifier, NodeTree, Object, ShaderNodeGroup
 
 from ..core.errors import CurvedScreenError
 from ..host.checks import require_editable, require_object

@@ -5,7 +5,14 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ..core.errors import checked_choice, checked_count, checked_flag, checked_number, checked_numbers
+from ..core.errors import (
+    CurvedScreenError,
+    checked_choice,
+    checked_count,
+    checked_flag,
+    checked_number,
+    checked_numbers,
+)
 
 # Whatever a socket or a property holds: its port's kind says which type.
 Stored = Any

@@ -4,10 +4,10 @@ import builtins
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 
-from bpy.types import Object, UILayout, bpy_struct
+from bpy.types import ID, Object, UILayout, bpy_struct
 
 from ..core.errors import CurvedScreenError, checked_number
-from ..host.checks import has, require_editable, require_object
+from ..host.checks import has, require_editable, require_present, require_unlinked
 from .port import Port, Stored
 
 # An owner and its property, as `layout.prop`, `keyframe_insert` and `driver_add` take them.
@@ -124,7 +124,7 @@ class Properties(Store):
         for port in map(self.port, names):
             if not has(self.object, key := self.key(port.name)):
                 require_editable(self.object)[key] = port.encode(port.default)
-                self.object.id_properties_ui(key).update(**_interface(port))  # type: ignore[union-attr]
+                self.object.id_properties_ui(key).update(**_interface(port))
                 self.object.property_overridable_library_set(f'["{key}"]', True)
 
     def get(self, port: Port, slot: Slot) -> Stored:

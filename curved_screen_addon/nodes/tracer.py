@@ -171,7 +171,9 @@ class Graph:
         inputs = {"Geometry": geometry, "Value": field, "Index": index}
         return self.add("GeometryNodeSampleIndex", inputs, data_type=kind)
 
-    def capture(self, geometry: Socket, field: object, kind: str, domain: str = "POINT") -> tuple[Socket, Socket]:
+    def capture(
+        self, geometry: Socket, field: object, kind: str, domain: str = "POINT"
+    ) -> tuple[Socket, Socket]:
         node = self.new_node("GeometryNodeCaptureAttribute", domain=domain)
         node.capture_items.new(kind, "Captured")
         self.connect(node, {"Geometry": geometry, "Captured": field})

@@ -144,7 +144,7 @@ def _give_defaults(tree: Any, ports: list[Port]) -> None:
         for node in (node for node in user.nodes if getattr(node, "node_tree", None) == tree):
             for socket in node.inputs:
                 if port := defaults.get(socket.identifier):
-                    socket.default_value = port.encode(port.fallback)  # type: ignore[union-attr]
+                    socket.default_value = port.encode(port.fallback)
 
 
 def _add_socket(tree: Any, port: Port, direction: str, panel: Any) -> Any:

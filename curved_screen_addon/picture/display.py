@@ -1,14 +1,15 @@
 """Finds the nodes of a display's material, which are the one home of its settings."""
 
-
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..core.fit import Mapping as Placement
+from bpy.types import Image, Material, MaterialSlot, Object, ShaderNodeGroup, ShaderNodeTexImage
+
 from ..core.errors import CurvedScreenError
+from ..core.fit import Mapping as Placement
 from ..host.checks import require_editable, require_object
-from ..nodes.port import Port
-from ..nodes.tree import identifier_of
+from ..nodes.modifier import NodeInputs
+from ..nodes.port import Stored
 from ..screen.groups.screen_mesh import DISPLAY_FACE
 from .groups import FIT, SHADING, mapping
 
@@ -47,10 +48,14 @@ def display_in(material: Material | None) -> Display | None:
     """None for a material of the user's own."""
     nodes = material.node_tree.nodes.values() if material and material.node_tree else []
     groups = [node for node in nodes if isinstance(node, ShaderNodeGroup)]
-    fitting, shading = (next((node for node in groups if spec.describes(node.node_tree)), None) for spec in (FIT, SHADING))
+    fitting, shading = (
+        next((node for node in groups if spec.describes(node.node_tree)), None) for spec in (FIT, SHADING)
+    )
     images = (node for node in nodes if isinstance(node, ShaderNodeTexImage))
     texture = next((node for node in images if node.get(PICTURE) is not None), None)
-    return Display(material, fitting, texture, shading) if material and fitting and texture and shading else None
+    return (
+        Display(material, fitting, texture, shading) if material and fitting and texture and shading else None
+    )
 
 
 def display_slot(obj: Object) -> MaterialSlot | None:

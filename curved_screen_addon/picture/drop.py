@@ -3,6 +3,18 @@
 Blender shows a menu of what to do with the file, and by the click on that, the pointer has moved on.
 """
 
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, Region
+
+from ..host import ui
+from ..host.context import Context
+from ..host.drawing import pointer_ray, region_at
+from ..screen.model import ScreenModel, is_screen
+from .files import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+
 _under_pointer = [""]
 
 
@@ -27,7 +39,9 @@ class CURVED_SCREEN_FH_picture(bpy.types.FileHandler):
 
     @classmethod
     def poll_drop(cls, context: Any) -> bool:
-        if not (context.area and context.area.type == "VIEW_3D" and any(map(is_screen, context.visible_objects))):
+        if not (
+            context.area and context.area.type == "VIEW_3D" and any(map(is_screen, context.visible_objects))
+        ):
             return False
         bpy.ops.curved_screen.note_pointer("INVOKE_DEFAULT")  # type: ignore[attr-defined]
         return True
@@ -41,6 +55,9 @@ def take_dropped_on() -> str:
 
 def _screen_at(context: Context, region: Region, pointer: tuple[int, int]) -> Object | None:
     ray = [np.array(part) for part in pointer_ray(region, pointer)]
-    hits = {obj: ScreenModel(obj, True).surface().ray_cast(*ray) for obj in filter(is_screen, context.visible_objects)}
+    hits = {
+        obj: ScreenModel(obj, True).surface().ray_cast(*ray)
+        for obj in filter(is_screen, context.visible_objects)
+    }
     distances = {obj: found.distance[0] for obj, found in hits.items() if found.hit[0]}
     return min(distances, key=distances.__getitem__, default=None)

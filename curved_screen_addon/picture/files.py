@@ -1,13 +1,16 @@
 """Opens images, image sequences and videos."""
 
-import os
 import re
 from pathlib import Path
-from typing import Any
 
 import bpy
+import numpy as np
+from bpy.types import Image
 
 from ..core.errors import CurvedScreenError
+from ..host.checks import has
+from ..host.paths import FilePath, absolute_path, source_path
+from .metadata import orientation, pixel_aspect
 
 VIDEO_SUFFIXES: frozenset[str] = vars(bpy.path)["extensions_movie"]
 IMAGE_SUFFIXES: frozenset[str] = vars(bpy.path)["extensions_image"]
@@ -36,7 +39,7 @@ def open_picture(filepath: FilePath, sequence: bool = False) -> Image:
         image = bpy.data.images.load(str(path))
     except (OSError, RuntimeError) as error:
         raise CurvedScreenError(f'"{path}" can\'t be read: {getattr(error, "strerror", error)}') from error
-    if not all(image.size):
+    if not all(_size(image)):
         bpy.data.images.remove(image)
         raise CurvedScreenError(f'"{path}" is damaged, or not an image or video that Blender can read')
     if sequence and image.source == "FILE":
@@ -55,15 +58,20 @@ def open_picture(filepath: FilePath, sequence: bool = False) -> Image:
     return image
 
 
+def _size(image: Image) -> tuple[int, int]:
+    width, height = np.array(image.size).tolist()
+    return width, height
+
+
 def picture_size(image: Image) -> tuple[int, int]:
     """(0, 0) if the file is missing."""
     if image.source != "SEQUENCE":
-        return image.size[0], image.size[1]
+        return _size(image)
     # A sequence has a size only while its current frame is loaded.
     try:
         still = bpy.data.images.load(str(source_path(image)))
     except RuntimeError:
-        return image.size[0], image.size[1]
+        return _size(image)
     size = picture_size(still)
     bpy.data.images.remove(still)
     return size
@@ -71,7 +79,7 @@ def picture_size(image: Image) -> tuple[int, int]:
 
 def stored_orientation(image: Image) -> tuple[int, int]:
     if image.packed_file:
-        return orientation(cast(bytes, image.packed_file.data)[:_HEAD])
+        return orientation(image.packed_file.data[:_HEAD])
     if image.source == "MOVIE" or not source_path(image).is_file():
         return 0, 0
     with source_path(image).open("rb") as file:

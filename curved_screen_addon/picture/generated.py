@@ -1,6 +1,21 @@
 """Test pictures. Each is packed into the file, and shared by the screens that it suits."""
 
+from collections.abc import Mapping
+from functools import lru_cache
 from types import MappingProxyType
+from typing import NamedTuple, Protocol
+
+import bpy
+from bpy.types import Image
+
+from ..core.pixel_map import Card, DomeCard, PixelMap
+from ..core.raster import Canvas
+from ..host.checks import has
+from ..host.paths import source_path
+from ..host.versions.animation import fcurves
+from ..screen.kinds import DOME_KIND
+from ..screen.measures import Measures
+from .groups import SIZE, WHOLE
 
 # On a test picture: what it was drawn from.
 _DRAWING = "curved_screen_drawing"
@@ -66,7 +81,11 @@ def full_drawing(screen: Measures) -> Drawing:
     width, height = screen.resolution
     if screen.is_wall:
         return pixel_map(screen)
-    return DomeCard(width, width, screen.aperture) if screen.row is DOME_KIND else Card(width, height, (width, height))
+    return (
+        DomeCard(width, width, screen.aperture)
+        if screen.row is DOME_KIND
+        else Card(width, height, (width, height))
+    )
 
 
 def drawing_for(screen: Measures) -> Fitting:
@@ -90,7 +109,9 @@ def _largest_keyed(screen: Measures) -> dict[str, float]:
     curves = {curve.data_path: curve for curve in fcurves(screen.object) if curve.keyframe_points}
     paths = {name: screen.inputs.path(name) for name in _SIZES if curves and name in screen.inputs.ports}
     keyed = {name: curves[path].keyframe_points for name, path in paths.items() if path in curves}
-    return {name: screen.inputs.port(name).clamped(max(key.co.y for key in keys)) for name, keys in keyed.items()}
+    return {
+        name: screen.inputs.port(name).clamped(max(key.co.y for key in keys)) for name, keys in keyed.items()
+    }
 
 
 # Adjust Last Operation adds the screen anew at each step of a drag.

@@ -1,13 +1,15 @@
 """The two shader groups of a display's material: one in front of its image node, and one behind."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from ..core.fit import FITS, Mapping, real_pixel
-from ..nodes.port import Port
+from ..core.arrays import Value
+from ..core.fit import FITS, Mapping, real_pixel, turned_back
+from ..nodes.port import Choice, Port
 from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import TreeSpec, clamped_input
+from ..screen.groups.ports import Read
 from ..screen.groups.screen_mesh import FORMAT, UV_MAP
 
 MOST_TILES, LARGEST_GAP = 10_000, 0.9
@@ -19,7 +21,9 @@ _WHITE = (1.0, 1.0, 1.0, 1.0)
 _FITS = (
     Choice("FIT", "Fit", "Show the whole picture, with black bars where its shape differs", FITS["FIT"]),
     Choice("FILL", "Fill", "Cover the display, and cut off what is left over", FITS["FILL"]),
-    Choice("STRETCH", "Stretch", "Cover the display with the whole picture, whatever its shape", FITS["STRETCH"]),
+    Choice(
+        "STRETCH", "Stretch", "Cover the display with the whole picture, whatever its shape", FITS["STRETCH"]
+    ),
 )
 _SHADINGS = (
     Choice("UNLIT", "Unlit", "The picture glows, whatever the light"),
@@ -30,7 +34,9 @@ TURNS = tuple(Choice(str(turn), f"{turn}°", "Clockwise", turn) for turn in (0, 
 
 def mapping(read: Read) -> Mapping:
     """`read` gives an input of the Fit group by its name."""
-    size, crop, tiling, offset, stored = (tuple(map(read, names)) for names in (SIZE, CROP, TILING, OFFSET, STORED))
+    size, crop, tiling, offset, stored = (
+        tuple(map(read, names)) for names in (SIZE, CROP, TILING, OFFSET, STORED)
+    )
     fit = read("Fit") + (FITS["FILL"] - read("Fit")) * read("Always Fill")
     return Mapping._make([fit, size, crop, tiling, offset, read("Turn"), read("Pixel Aspect"), stored])
 
@@ -44,13 +50,13 @@ def part_of_whole(u: Value, v: Value, resolution: Sequence[Value], read: Read) -
     return u * across, 1 - (1 - v) * down
 
 
-def _build_fit(graph: Graph) -> dict[str, Socket]:
+def _build_fit(graph: Graph) -> dict[str, Value]:
     with graph.frame("Real pixels"):
         aspect, *resolution = graph.node("ShaderNodeAttribute", attribute_name=FORMAT)["Vector"]
         u, v, _ = graph.add("ShaderNodeUVMap", uv_map=UV_MAP)
         shown, gap = graph.input("Show Pixels"), clamped_input(graph, FIT.port("Pixel Gap"))
         light: Value = 1.0
-        uv = []
+        uv: list[Value] = []
         for along, pixels in zip((u, v), resolution, strict=True):
             centre, lit = real_pixel(along, pixels, gap)
             uv.append(along + (centre - along) * shown)
@@ -60,8 +66,8 @@ def _build_fit(graph: Graph) -> dict[str, Socket]:
         axes = fitted.axes(aspect)
     with graph.frame("Place"):
         place, upright = [], turned_back(*part_of_whole(uv[0], uv[1], resolution, graph.input), fitted.turn)
-        for axis, along, texels in zip(axes, upright, fitted.size, strict=True):
-            inside, beyond = axis.place(along)
+        for axis, share, texels in zip(axes, upright, fitted.size, strict=True):
+            inside, beyond = axis.place(share)
             # Half a texel in, so that nothing from beyond the crop is blended in. Blender's x / 0 is 0.
             margin = 0.5 / texels
             place.append(np.clip(inside, axis.low + margin, axis.high - margin))
@@ -113,7 +119,15 @@ FIT = TreeSpec(
         *(Port(name, "Float", 0, "Scrolls the picture. 1 is a whole tile") for name in OFFSET),
         _flag("Show Pixels", "Show the picture at the screen's own resolution, with gaps between the pixels"),
         _share("Pixel Gap", 0.15, "The dark share of the way from one pixel to the next", LARGEST_GAP),
-        Port("Turn", "Float", "0", "Turns the picture clockwise, as for a monitor on its side", 0, 270, choices=TURNS),
+        Port(
+            "Turn",
+            "Float",
+            "0",
+            "Turns the picture clockwise, as for a monitor on its side",
+            0,
+            270,
+            choices=TURNS,
+        ),
         *(
             Port(name, "Float", default, description, 0, panel="From the File")
             for name, default, description in (
@@ -141,7 +155,9 @@ SHADING = TreeSpec(
         Port("Mask", "Float", 1, "0 on the bars beside the picture and between pixels"),
         _share("Use Picture", 0, "0 shows the colour alone"),
         Port("Color", "Color", _WHITE, "Tints the picture. White leaves it as it is"),
-        Port("Standard", "Float", "UNLIT", "How the picture answers light", 0, 1, "FACTOR", choices=_SHADINGS),
+        Port(
+            "Standard", "Float", "UNLIT", "How the picture answers light", 0, 1, "FACTOR", choices=_SHADINGS
+        ),
         Port(
             "Brightness", "Float", 1, "How strongly the display glows. 1 keeps the picture's values", 0, 1e6
         ),

@@ -1,5 +1,24 @@
 """The materials of a screen's display and body."""
 
+import os
+from typing import cast
+
+import bpy
+from bpy.types import Material, MaterialSlot, Object
+
+from ..host.checks import has, is_local
+from ..host.drivers import Source, drive
+from ..host.versions.shading import node_tree_of
+from ..nodes.layout import tidy
+from ..nodes.material import MaterialSpec
+from ..nodes.tracer import Graph
+from ..screen.measures import Measures
+from ..screen.model import ScreenModel, is_screen
+from .display import PICTURE, Display, display_in, display_slot, find_display
+from .generated import drawing_for
+from .groups import FIT, SHADING
+from .picture import show_drawing
+
 # Random, so two screens that have the same one are an original and its duplicate.
 _IDENTITY = "curved_screen_identity"
 _BODY = "curved_screen_body"
@@ -22,8 +41,11 @@ def _build_display(material: Material, graph: Graph) -> None:
 
 
 def _build_body(material: Material, graph: Graph) -> None:
-    material[_BODY], material.diffuse_color, material.roughness = True, _BODY_COLOR, 0.45
-    surface = graph.add("ShaderNodeBsdfPrincipled", {"Base Color": _BODY_COLOR, "Roughness": material.roughness})
+    material[_BODY], material.roughness = True, 0.45
+    material.diffuse_color = _BODY_COLOR  # type: ignore[assignment]
+    surface = graph.add(
+        "ShaderNodeBsdfPrincipled", {"Base Color": _BODY_COLOR, "Roughness": material.roughness}
+    )
     graph.node("ShaderNodeOutputMaterial", {"Surface": surface}).node.location = (300, 0)
 
 
@@ -80,8 +102,14 @@ def follow_opacity(obj: Object) -> None:
         body = slot.material
         if not (body and BODY.describes(body) and is_local(body)):
             continue
-        driver = next(iter(body.node_tree.animation_data.drivers), None) if body.node_tree.animation_data else None
-        if driver.driver.variables[0].targets[0].id != display.material if driver and driver.driver.variables else is_clear:
+        driver = (
+            next(iter(body.node_tree.animation_data.drivers), None) if body.node_tree.animation_data else None
+        )
+        if (
+            driver.driver.variables[0].targets[0].id != display.material
+            if driver and driver.driver.variables
+            else is_clear
+        ):
             if body.users > 1 or obj.data.users > 1:
                 _assign(obj, slot, body := _copy(body, f"{obj.name} Body"))
             _fade(body, display)
@@ -91,19 +119,36 @@ def _fade(body: Material, display: Display) -> None:
     tree = node_tree_of(body)
     if _COVER not in tree.nodes:
         graph = Graph(tree)
-        alpha = graph.add("ShaderNodeValue", name=_COVER) * (1 - graph.node("ShaderNodeNewGeometry")["Backfacing"])
+        alpha = graph.add("ShaderNodeValue", name=_COVER) * (
+            1 - graph.node("ShaderNodeNewGeometry")["Backfacing"]
+        )
         for node in [node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"]:
             graph.connect(node, {"Alpha": alpha})
         tidy(tree)
-    opacity, alpha_used = (Source(display.material, f"node_tree.{display.inputs.path(name)}") for name in ("Opacity", "Use Alpha"))
-    drive(tree.nodes[_COVER].outputs[0], "default_value", "opacity * (1 - alpha)", opacity=opacity, alpha=alpha_used)
+    opacity, alpha_used = (
+        Source(display.material, f"node_tree.{display.inputs.path(name)}")
+        for name in ("Opacity", "Use Alpha")
+    )
+    drive(
+        tree.nodes[_COVER].outputs[0],
+        "default_value",
+        "opacity * (1 - alpha)",
+        opacity=opacity,
+        alpha=alpha_used,
+    )
 
 
 def separate_duplicates() -> None:
     """Blender's duplicate shares the original's materials. Give it its own."""
     originals: dict[str, Object] = {}
-    for obj in sorted((obj for obj in bpy.data.objects if has(obj, _IDENTITY)), key=lambda obj: obj.session_uid):
-        if not is_local(obj) or not is_screen(obj) or (original := originals.setdefault(obj[_IDENTITY], obj)) == obj:
+    for obj in sorted(
+        (obj for obj in bpy.data.objects if has(obj, _IDENTITY)), key=lambda obj: obj.session_uid
+    ):
+        if (
+            not is_local(obj)
+            or not is_screen(obj)
+            or (original := originals.setdefault(obj[_IDENTITY], obj)) == obj
+        ):
             continue
         _give_identity(obj)
         own, display = {slot.material for slot in obj.material_slots}, find_display(obj)
@@ -121,7 +166,7 @@ def _give_identity(obj: Object) -> None:
 
 
 def _copy(material: Material, name: str) -> Material:
-    copy = material.copy()
+    copy = cast(Material, material.copy())
     copy.name = name
     animation = copy.node_tree.animation_data if copy.node_tree else None
     if animation and animation.action and animation.action.users > 1:

@@ -1,5 +1,9 @@
 """What files say of their pictures, and Blender doesn't read: a photo's orientation, and a video's pixel aspect."""
 
+import re
+import struct
+from pathlib import Path
+
 # For each EXIF orientation: whether to mirror the stored picture, and how far to turn it clockwise then.
 _ORIENTATIONS = {2: (1, 0), 3: (0, 180), 4: (1, 180), 5: (1, 270), 6: (0, 90), 7: (1, 90), 8: (0, 270)}
 _ORIENTATION_TAG = 0x0112
@@ -27,7 +31,9 @@ def pixel_aspect(path: Path) -> float:
         while len(header := file.read(8)) == 8 and header[4:].isalnum():
             size, start = int.from_bytes(header[:4], "big"), file.tell() - 8
             size = int.from_bytes(file.read(8), "big") if size == 1 else size
-            if header[4:] == b"moov" and (box := re.search(rb"\0\0\0\x10pasp(.{8})", file.read(size or -1), re.DOTALL)):
+            if header[4:] == b"moov" and (
+                box := re.search(rb"\0\0\0\x10pasp(.{8})", file.read(size or -1), re.DOTALL)
+            ):
                 across, down = struct.unpack(">II", box[1])
                 return across / down if across and down else 1.0
             if not 8 <= size <= path.stat().st_size:

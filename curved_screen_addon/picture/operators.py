@@ -4,14 +4,15 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
+from bpy.types import Event
 
 from ..core.errors import CurvedScreenError
 from ..host import ui
-from ..screen.model import is_screen
-from ..screen.ui import ScreenOperator
-from .display import find_display
-from .drop import screen_at
-from .files import IMAGE_SUFFIXES, VIDEO_SUFFIXES, absolute_path
+from ..host.context import Context
+from ..host.paths import absolute_path
+from ..screen.ui import ScreenOperator, active_screen
+from .display import Display, find_display
+from .drop import take_dropped_on
 from .picture import MOVING
 from .scene import use_true_colors
 from .view import ContentView

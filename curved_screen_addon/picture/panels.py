@@ -1,5 +1,20 @@
 """The Picture panel."""
 
+from bpy.types import UILayout
+
+from ..host import ui
+from ..host.context import Context
+from ..host.paths import source_path
+from ..nodes.fields import Fields
+from ..screen.ui import ScreenPanel, active_screen, drawn_screen
+from .display import Display, display_slot, require_display
+from .files import FRAME_RATE
+from .groups import CROP
+from .operators import active_display
+from .picture import MOVING
+from .scene import color_changer, last_frame
+from .view import ContentView
+
 _FIELDS = Fields(
     "curved_screen_picture", ContentView,
     lambda context: ContentView(active_screen(context), True) if active_display(context) else None,
@@ -35,10 +50,16 @@ class CURVED_SCREEN_PT_picture(ScreenPanel):
         _FIELDS.draw(layout, "fit", expand=True)
         _FIELDS.draw(layout, "shading", expand=True)
         image = display.image
-        if image and image.source in ("FILE", *MOVING) and not (image.packed_file or source_path(image).is_file()):
+        if (
+            image
+            and image.source in ("FILE", *MOVING)
+            and not (image.packed_file or source_path(image).is_file())
+        ):
             ui.paragraph(context, layout, f'The file "{source_path(image).name}" is missing.', icon="ERROR")
         slots = drawn_screen(context).object.material_slots
-        if display.material.users - display.material.use_fake_user > sum(each.material == display.material for each in slots):
+        if display.material.users - display.material.use_fake_user > sum(
+            each.material == display.material for each in slots
+        ):
             ui.paragraph(context, layout, "Other objects share this material.", icon="LINKED")
 
 
@@ -96,7 +117,9 @@ class CURVED_SCREEN_PT_look(_PicturePanel):
         is_unlit = display.inputs["Standard"] == "UNLIT"
         _FIELDS.draw(layout, "color")
         _FIELDS.draw(layout, *(("brightness",) if is_unlit else ("metallic", "roughness")))
-        _FIELDS.draw(layout, "opacity", "use_alpha", "show_pixels", *["pixel_gap"] * display.inputs["Show Pixels"])
+        _FIELDS.draw(
+            layout, "opacity", "use_alpha", "show_pixels", *["pixel_gap"] * display.inputs["Show Pixels"]
+        )
         if is_unlit and (changer := color_changer(context.scene)):
             ui.paragraph(context, layout, f"{changer} changes the picture's colors in renders.", icon="INFO")
             layout.operator("curved_screen.use_true_colors")

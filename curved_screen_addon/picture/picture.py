@@ -1,13 +1,17 @@
 """Puts an image on a display, and keeps the display's nodes in step with it."""
 
-from typing import Any
+from collections.abc import Callable
 
 import bpy
+from bpy.types import Image
 
+from ..host.checks import has
+from ..host.drivers import drive
 from ..screen.measures import Measures
 from .display import PICTURE, Display, find_display
-from .files import OPENED, frame_numbers, picture_size
-from .groups import SIZE
+from .files import OPENED, frame_numbers, picture_size, stored_orientation
+from .generated import Fitting, drawing_for, image_of, is_drawn_from, is_test_picture
+from .groups import SIZE, STORED, WHOLE
 
 MOVING = ("MOVIE", "SEQUENCE")
 _FIRST = "curved_screen_first_frame"
@@ -21,7 +25,9 @@ DRAWINGS: list[Callable[[Measures], Fitting | None]] = []
 
 def show(display: Display, image: Image | None) -> None:
     old = display.image
-    is_ours = old and (is_test_picture(old) or (has(old, OPENED) and not old.is_dirty and not old.packed_file))
+    is_ours = old and (
+        is_test_picture(old) or (has(old, OPENED) and not old.is_dirty and not old.packed_file)
+    )
     display.texture.image = image
     display.texture[PICTURE] = ""
     follow_image(display)
@@ -52,7 +58,9 @@ def follow_image(display: Display) -> None:
     stored = stored_orientation(image) if is_new else tuple(map(display.read, STORED))
     way = -1 if stored[1] % 180 else 1
     known = dict(zip((*SIZE, *STORED), (*size[::way], *stored), strict=True))
-    display.write({**_SHAPELESS, **known, "Pixel Aspect": (image.display_aspect[0] / image.display_aspect[1]) ** way})
+    display.write(
+        {**_SHAPELESS, **known, "Pixel Aspect": (image.display_aspect[0] / image.display_aspect[1]) ** way}
+    )
     if is_new:
         texture[PICTURE] = source
         if frames := frame_numbers(image):

@@ -1,6 +1,6 @@
 """The settings of a scene that decide whether a picture looks and plays as its file does."""
 
-from typing import Any
+from bpy.types import Scene
 
 from ..core.errors import CurvedScreenError
 from .display import Display

@@ -1,5 +1,25 @@
 """Draws pictures in Solid view, which by itself would stretch and shade them."""
 
+from collections.abc import Iterator
+from functools import cache
+
+import bpy
+import gpu
+import numpy as np
+from bpy.types import Depsgraph, Object, Scene
+from gpu_extras.batch import batch_for_shader
+
+from ..core.arrays import Array
+from ..core.fit import turned_back
+from ..host.context import current
+from ..host.meshes import mesh_of
+from ..host.registry import in_viewport, on, while_enabled
+from ..screen.measures import Measures
+from ..screen.mesh_surface import triangles_of
+from ..screen.model import display_faces, is_screen
+from .display import Display, find_display
+from .groups import part_of_whole
+
 # Past this many screens, Solid view is left to itself.
 _MOST = 64
 # A hair toward the eye, so that this wins over Blender's own drawing of the same faces.
@@ -43,7 +63,7 @@ def _batch(obj: Object, depsgraph: Depsgraph) -> gpu.types.GPUBatch:
         mesh = mesh_of(obj.evaluated_get(depsgraph))
         points, _, uv = triangles_of(mesh, display_faces(mesh, obj))
         content = {"position": points.reshape(-1, 3), "uv": uv.reshape(-1, 2).astype(np.float32)}
-        _batches[obj.session_uid] = batch_for_shader(_shader(), "TRIS", content)
+        _batches[obj.session_uid] = batch_for_shader(_shader(), "TRIS", content)  # type: ignore[arg-type]
     return _batches[obj.session_uid]
 
 
@@ -53,7 +73,9 @@ def _look(screen: Measures, display: Display) -> Array:
     across, up = mapping.axes(screen.aspect)
     turned = turned_back(*part_of_whole(u, v, screen.resolution, display.read), mapping.turn)
     affine = [(b - a, c - a, a, 0) for a, b, c in np.array([*turned, *mapping.in_file(u, v)])]
-    tint = np.array(display.read("Color")[:3]) * (1 if display.read("Standard") else display.read("Brightness"))
+    tint = np.array(display.read("Color")[:3]) * (
+        1 if display.read("Standard") else display.read("Brightness")
+    )
     is_mirrored = screen.object.matrix_world.is_negative
     rows = [(across.tiling, up.tiling, across.offset, up.offset), (across.low, up.low, across.high, up.high)]
     return np.array([*affine, *rows, (across.zoom, up.zoom, 0, 0), (*tint, is_mirrored)], np.float32)
@@ -66,12 +88,12 @@ def _draw() -> None:
     shading = space.shading
     if shading.type != "SOLID" or shading.color_type != "TEXTURE" or shading.show_xray or not depsgraph:
         return
-    screens = [bpy.data.objects.get(name) for name in _names(context.scene.session_uid)]
+    screens: list[Object | None] = [bpy.data.objects.get(name) for name in _names(context.scene.session_uid)]
     gpu.state.depth_test_set("LESS_EQUAL")
     for obj in filter(None, screens[:_MOST]):
         display = find_display(obj) if is_screen(obj) and obj.visible_get(viewport=space) else None
         if display and display.image and obj.display_type == "TEXTURED" and obj.mode == "OBJECT":
-            look = gpu.types.GPUUniformBuf(_look(Measures(obj, is_drawn=True), display).tobytes())
+            look = gpu.types.GPUUniformBuf(_look(Measures(obj, is_drawn=True), display).tobytes())  # type: ignore[arg-type]
             _shader().uniform_block("look", look)
             _shader().uniform_sampler("image", gpu.texture.from_image(display.image))
             with gpu.matrix.push_pop():  # type: ignore[attr-defined]
@@ -82,7 +104,11 @@ def _draw() -> None:
 
 @cache
 def _names(scene: int) -> list[tuple[str, str | None]]:
-    return [(obj.name, obj.library and obj.library.filepath) for obj in current().scene.objects if is_screen(obj)]
+    return [
+        (obj.name, obj.library.filepath if obj.library else None)
+        for obj in current().scene.objects
+        if is_screen(obj)
+    ]
 
 
 @on("depsgraph_update_post", "frame_change_post")

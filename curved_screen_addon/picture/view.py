@@ -1,22 +1,31 @@
 """The part of `api.Screen` that is about its picture."""
 
-from typing import Any
-
+from collections.abc import Callable
 from numbers import Real
+from typing import TypeVar
+
 import bpy
 import numpy as np
+from bpy.types import Image, Object
+from numpy.typing import ArrayLike
 
 from ..core.arrays import Array
-from ..core.errors import CurvedScreenError, checked_choice, checked_count, checked_number
-from ..core.fit import FITS, LEAST_CROP
+from ..core.errors import CurvedScreenError, checked_flag, checked_number, checked_numbers
+from ..core.fit import LEAST_CROP
+from ..core.surface import checked_rows
 from ..host.checks import require_editable
+from ..host.context import current
+from ..host.paths import FilePath
+from ..nodes.port import Port, Stored
+from ..nodes.setting import Setting, View, computed
+from ..nodes.store import Store
 from ..screen.measures import Measures
+from ..screen.model import ScreenModel
 from . import picture, scene
 from .display import Display, find_display, require_display, require_editable_display
 from .files import open_picture
-from .generated import picture_for
-from .groups import CROP, OFFSET, TILING
-from .material import SHADINGS, separate_duplicates, use_screen_material
+from .groups import CROP, FIT, OFFSET, SHADING, TILING
+from .material import follow_opacity, separate_duplicates, use_screen_material
 
 LAST_FRAME = 1_048_574
 _START = Port("Start", "Int", 1, "The scene's frame on which the video begins", -LAST_FRAME, LAST_FRAME)
@@ -35,7 +44,9 @@ def own_display(obj: Object) -> Display:
 class _OnDisplay(Setting[T]):
     """Inputs of the nodes in the display's material."""
 
-    def __init__(self, *names: str, label: str = "", parse: Callable[[Stored], object] = lambda value: value) -> None:
+    def __init__(
+        self, *names: str, label: str = "", parse: Callable[[Stored], object] = lambda value: value
+    ) -> None:
         known = {port.name: port for spec in (FIT, SHADING) for port in spec.inputs}
         super().__init__(*(known[name] for name in names), label=label, parse=parse)
 
@@ -161,7 +172,9 @@ class ContentView(Measures):
         if not all(mapping.size):
             raise CurvedScreenError(f'"{self.object.name}" has no picture to match: open one first')
         if not self.has_flat_state:
-            raise CurvedScreenError(f"A {self.row.label.lower()} keeps its shape: choose Fit, Fill or Stretch")
+            raise CurvedScreenError(
+                f"A {self.row.label.lower()} keeps its shape: choose Fit, Fill or Stretch"
+            )
         width, height = self.size
         aspect = float(mapping.upright(mapping.aspect(1.0)))
         if self.is_wall:

@@ -1,20 +1,18 @@
 """Separates duplicated screens, and keeps test pictures and picture sizes up to date."""
 
 import threading
-from typing import Any
 
 import bpy
+from bpy.types import Depsgraph, Object, Scene
 
+from ..core.errors import CurvedScreenError
 from ..host.registry import after, on
 from ..host.scene import refresh_view_layers
-from ..nodes.modifier import find_modifier
-from ..screen.groups.smooth import SCREEN
-from ..screen.groups.wall import WALL
-from ..screen.measures import DrawnMeasures
+from ..screen.measures import Measures
 from ..screen.model import is_screen
 from .display import display_in, find_display
 from .groups import FIT
-from .material import separate_duplicates
+from .material import follow_opacity, separate_duplicates
 from .picture import follow_image, redraw_if_stale
 
 # Seconds. A test picture is drawn when a drag has come to rest, and not at each step of it.
@@ -89,7 +87,9 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
             if isinstance(block, bpy.types.Material) and not block.library and (display := display_in(block)):
                 follow_image(display)
                 if display.read("Opacity") < 1 or display.read("Use Alpha"):
-                    for obj in [obj for obj in scene.objects if is_screen(obj) and find_display(obj) == display]:
+                    for obj in [
+                        obj for obj in scene.objects if is_screen(obj) and find_display(obj) == display
+                    ]:
                         follow_opacity(obj)
     if not bpy.app.background and any(
         update.is_updated_geometry

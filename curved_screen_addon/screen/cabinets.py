@@ -1,5 +1,26 @@
 """A wall cabinet by cabinet: its joints, its holes and its totals."""
 
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.errors import CurvedScreenError, checked_count, checked_number, checked_numbers
+from ..core.joints import format_angles, nearest_joints, parse_angles
+from ..core.plan import Shape
+from ..core.shape import LARGEST_JOINT, MOST_COLUMNS, joint_angle
+from ..host.checks import require_editable
+from ..host.ui import counted
+from ..nodes.port import Port
+from ..nodes.setting import computed
+from .groups.plan import JOINT, MISSING
+from .groups.ports import LARGEST_HINGE
+from .model import ScreenModel, as_radius
+from .sections import sections_of
+from .table import read_table, write_table
+
 # A joint this near to a step or a limit, in radians, is on it.
 _SLACK = 2e-5
 
@@ -68,7 +89,8 @@ class WallView(ScreenModel):
             column, row = (checked_count("A cabinet's column and row", part, -math.inf) for part in pair)
             if not (1 <= column <= shape.starts[-1] and 1 <= row <= shape.rows):
                 raise CurvedScreenError(
-                    f"There is no cabinet ({column}, {row}): the wall has {shape.starts[-1]} columns and {shape.rows} rows"
+                    f"There is no cabinet ({column}, {row}): "
+                    f"the wall has {shape.starts[-1]} columns and {shape.rows} rows"
                 )
             keys.add((MISSING, column - 1 - int(shape.starts[shape.centre]), shape.rows - row))
         return keys
@@ -88,14 +110,18 @@ class WallView(ScreenModel):
         if len(given) != count:
             raise CurvedScreenError(f"The wall has {count} joints, and the list has {len(given)} angles")
         sections = [section for section in sections_of(self) if section.columns]
-        hinged = dict(zip(shape.starts[1:-1].tolist(), (each for each in sections if each.number), strict=True))
+        hinged = dict(
+            zip(shape.starts[1:-1].tolist(), (each for each in sections if each.number), strict=True)
+        )
         limits = (LARGEST_HINGE if joint in hinged else LARGEST_JOINT for joint in range(1, count + 1))
         wanted = [
             checked_number(f"The angle of joint {joint}, in radians,", angle, -limit, limit)
             for joint, (angle, limit) in enumerate(zip(given, limits, strict=True), 1)
         ]
         require_editable(self.object)
-        usual = np.repeat([joint_angle(each.k, shape.cabinet) for each in shape.sections], np.diff(shape.starts))
+        usual = np.repeat(
+            [joint_angle(each.k, shape.cabinet) for each in shape.sections], np.diff(shape.starts)
+        )
         table = {key: row for key, row in read_table(self.inputs).items() if key[0] != JOINT}
         for joint, angle in enumerate(wanted, 1):
             if joint not in hinged and abs(angle - usual[joint]) > 1e-7:
@@ -104,7 +130,9 @@ class WallView(ScreenModel):
         for joint, section in hinged.items():
             section.hinge = wanted[joint - 1]
 
-    @computed(Port("Angles", "String", None, 'Each joint in degrees, left to right: "5, 5, 2.5" or "10x5 4x0"'))
+    @computed(
+        Port("Angles", "String", None, 'Each joint in degrees, left to right: "5, 5, 2.5" or "10x5 4x0"')
+    )
     def joint_list(self) -> str:
         return format_angles(self.joint_angles)
 
@@ -142,7 +170,9 @@ class WallView(ScreenModel):
             raise CurvedScreenError(f"That arc needs more than {MOST_COLUMNS:,} columns")
         joints, angles = nearest_joints(ideal, arc, step), self.joint_angles
         first, end = shape.starts[shape.centre : shape.centre + 2]
-        self.update({"columns": len(joints), "joint_angle": float(np.clip(max(joints, key=abs), -limit, limit))})
+        self.update(
+            {"columns": len(joints), "joint_angle": float(np.clip(max(joints, key=abs), -limit, limit))}
+        )
         self.joint_angles = [*angles[:first], *joints[1:], *angles[end - 1 :]]
 
     @property
@@ -169,7 +199,9 @@ class WallView(ScreenModel):
             found.append(f"Joint {joints[0]} can't be built: {angle:.5g}° {fault}{others}")
         (width, height), (columns, rows) = surface.size, self.grid
         if not np.allclose((width / columns, height / rows), self.cabinet_size, rtol=1e-4, atol=0):
-            found.append("The wall is scaled, so its cabinets have no real size: clear the scale, and add columns or rows")
+            found.append(
+                "The wall is scaled, so its cabinets have no real size: clear the scale, and add columns or rows"
+            )
         if self.amount < 1 and any(surface.shape.hinges):
             found.append("Amount is under 1, so the joints are not the planned ones")
         if rows < self.rows:

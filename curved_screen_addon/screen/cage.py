@@ -5,10 +5,11 @@ from typing import Any
 
 import bmesh
 import numpy as np
+from bpy.types import Mesh
 
 from ..core.arrays import Array
 from ..core.cage import REST, UNIT, cage_transform, is_end
-from ..host.meshes import vectors
+from ..host.meshes import items_of, vectors, write_vectors
 from .groups.screen_mesh import UV_MAP
 
 # Of corners numbered by their x, y and z: one segment's display, back, bottom and top, then the two ends.
@@ -26,7 +27,7 @@ def fill_cage(mesh: Mesh, width: float, height: float, segments: int) -> None:
     mesh.set_sharp_from_angle(angle=1)
     mesh.uv_layers.new(name=UV_MAP).uv.foreach_set("vector", (unit[faces.ravel()][:, ::2] + 0.5).ravel())
     for attribute, values in ((REST, points), (UNIT, unit)):
-        mesh.attributes.new(attribute, "FLOAT_VECTOR", "POINT").data.foreach_set("vector", values.ravel())
+        write_vectors(mesh, attribute, values)
     mesh.materials.append(None)
     mesh.materials.append(None)
     mesh.polygons.foreach_set("material_index", unit[faces, 1].max(axis=1).astype(int).tolist())
@@ -37,7 +38,8 @@ def applied_transform(mesh: Mesh) -> Array:
     transform = np.identity(4)
     if REST in mesh.attributes and UNIT in mesh.attributes:
         now, then, unit = _vertices(mesh)
-        now, then = now[is_end(unit[:, 0])], then[is_end(unit[:, 0])]
+        ends = np.asarray(is_end(unit[:, 0]))
+        now, then = now[ends], then[ends]
         if not np.array_equal(now, then):
             (x, y, z), (a, b, c) = now.T.astype(float), then.T.astype(float)
             transform[:3] = cage_transform((x, y, z), (a, b, c), np.mean)
@@ -51,7 +53,7 @@ def rescale_rest(mesh: Mesh, scale: Array) -> None:
     is_cage = unit.any(axis=1)
     if np.allclose(then[is_cage], now[is_cage], rtol=1e-5, atol=0):
         then[is_cage] = now[is_cage]
-    mesh.attributes[REST].data.foreach_set("vector", then.ravel())
+    write_vectors(mesh, REST, then)
     mesh.update()
 
 
@@ -63,7 +65,7 @@ def disown_joined_cages(mesh: Mesh) -> None:
         if len(corners) > 8:
             for name, values in ((REST, then), (UNIT, unit)):
                 values[corners[7] + 1 :] = 0
-                mesh.attributes[name].data.foreach_set("vector", values.ravel())
+                write_vectors(mesh, name, values)
             mesh.update()
 
 
@@ -72,7 +74,7 @@ def _vertices(mesh: Mesh) -> list[Array]:
     if not mesh.is_editmode:
         return [
             vectors(mesh.vertices, "co"),
-            *(vectors(mesh.attributes[name].data, "vector") for name in (REST, UNIT)),
+            *(vectors(items_of(mesh, name), "vector") for name in (REST, UNIT)),
         ]
     edited: Any = bmesh.from_edit_mesh(mesh)
     rest, unit = (edited.verts.layers.float_vector[name] for name in (REST, UNIT))

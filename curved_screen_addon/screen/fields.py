@@ -1,5 +1,23 @@
 """The panel's fields, and the figures that preset files set: `scene.curved_screen.size_mm` and the like."""
 
+from typing import Any
+
+from bpy.props import (
+    BoolProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    IntVectorProperty,
+    StringProperty,
+)
+
+from ..host.context import Context, current
+from ..nodes.fields import Fields
+from .measures import Measures
+from .presets import apply_figures, figure, sheet_inputs
+from .sections import Wing
+from .ui import active_screen, drawn_screen
+
 
 def _active(context: Context) -> Measures | None:
     return drawn_screen(context) if active_screen(context) else None
@@ -14,7 +32,7 @@ def active_section(context: Context) -> Wing | None:
 
 def choices(context: Context) -> Any:
     """What the user has typed or picked in the panels."""
-    return context.scene.curved_screen
+    return context.scene.path_resolve("curved_screen")
 
 
 def _figure(name: str, blank: object) -> dict[str, Any]:
@@ -49,12 +67,20 @@ FIELDS = Fields(
     chosen_joints=_typed("Joints", 'Joints by number from the left, such as "3-7, 10"'),
     chosen_columns=_typed("Columns", 'Columns from the left, such as "11-12"'),
     chosen_rows=_typed("Rows", 'Rows from the top, such as "5-8"'),
-    chosen_angle=FloatProperty(name="Angle", description="Positive is concave", subtype="ANGLE", precision=3, options=set()),
+    chosen_angle=FloatProperty(
+        name="Angle", description="Positive is concave", subtype="ANGLE", precision=3, options=set()
+    ),
     show_gizmos=BoolProperty(
-        name="Handles", description="Show handles for the active screen's size and curve", default=True, options=set()
+        name="Handles",
+        description="Show handles for the active screen's size and curve",
+        default=True,
+        options=set(),
     ),
     show_centre=BoolProperty(
-        name="Center of Curvature", description="Show where the selected screens curve around", default=True, options=set()
+        name="Center of Curvature",
+        description="Show where the selected screens curve around",
+        default=True,
+        options=set(),
     ),
 )
 SECTION_FIELDS = Fields("curved_screen_section", Wing, active_section)

@@ -1,12 +1,37 @@
 """The table of the kinds of screen: each one's node group, and the surface that its settings describe."""
 
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import NodesModifier, Object
+
+from ..core.arrays import Array
+from ..core.dome import DomeSurface
+from ..core.plan import Shape
+from ..core.plan_surface import PlanSurface
+from ..core.shape import Section, fitting_corner
+from ..core.surface import Surface
+from ..nodes.port import Stored
+from ..nodes.tree import KIND, TreeSpec
+from .groups.dome import DOME
+from .groups.frame import LEAST_SCALE
+from .groups.own_mesh import OWN_MESH
+from .groups.plan import JOINT, MISSING, SECTION
+from .groups.ports import Figures, screen_figures, shown_rows, wall_figures
+from .groups.smooth import SCREEN
+from .groups.wall import WALL
+from .table import Rows
+
 Values = Mapping[str, Stored]
 
 
 class Kind(NamedTuple):
     """`surface` takes the settings, the table and the matrix to the world. Without it, the mesh is the surface.
 
-    `rows` are the settings in the first panel, `details` the rare ones, and `lengths` the inputs that Apply Scale changes, by axis.
+    `rows` are the settings in the first panel, `details` the rare ones, and `lengths` the inputs
+    that Apply Scale changes, by axis.
     """
 
     name: str
@@ -45,7 +70,7 @@ def _wall_surface(values: Values, table: Rows, matrix: Array) -> Surface:
     scale = _scale(values, matrix)
     figures = wall_figures(values.__getitem__, scale[0], scale[2])
     shape = _shape(figures, table)
-    columns = round(shape.total_width / figures.cabinet)
+    columns = round(shape.total_width / float(figures.cabinet))
     rows = max(int(shown_rows(values["Rows"], columns)), 1)
     joints = {column: row[0] for (kind, column, _), row in table.items() if kind == JOINT}
     angles = np.asarray(figures.scaling.joint(np.array(list(joints.values())))).tolist()
@@ -59,7 +84,9 @@ def _wall_surface(values: Values, table: Rows, matrix: Array) -> Surface:
     )
     matrix = matrix / [*scale, 1]
     matrix[:, 3] += matrix[:, 2] * shape.height / 2 * values["Standing"]
-    return PlanSurface(shape, matrix, (columns * values["Cabinet Pixels X"], rows * values["Cabinet Pixels Y"]))
+    return PlanSurface(
+        shape, matrix, (columns * values["Cabinet Pixels X"], rows * values["Cabinet Pixels Y"])
+    )
 
 
 def _dome_surface(values: Values, table: Rows, matrix: Array) -> Surface:
@@ -79,7 +106,13 @@ WALL_KIND = Kind(
     ("standing", "keep_radius"), "curved_screen/cabinet",
 )  # fmt: skip
 DOME_KIND = Kind(
-    "DOME", "Dome", DOME, _dome_surface, (("diameter", "aperture", "tilt"), ("master_size",)), (("Diameter",), (), ()), ("segments",)
+    "DOME",
+    "Dome",
+    DOME,
+    _dome_surface,
+    (("diameter", "aperture", "tilt"), ("master_size",)),
+    (("Diameter",), (), ()),
+    ("segments",),
 )
 MESH_KIND = Kind("MESH", "Mesh Screen", OWN_MESH, None, (("resolution",),))
 KINDS = {kind.spec.name: kind for kind in (SMOOTH_KIND, WALL_KIND, DOME_KIND, MESH_KIND)}
@@ -87,6 +120,10 @@ KINDS = {kind.spec.name: kind for kind in (SMOOTH_KIND, WALL_KIND, DOME_KIND, ME
 
 def kind_of(obj: Object | None) -> Kind | None:
     for modifier in obj.modifiers if isinstance(obj, Object) and obj.type == "MESH" else ():
-        if isinstance(modifier, NodesModifier) and modifier.node_group and (kind := KINDS.get(modifier.node_group.get(KIND))):
+        if (
+            isinstance(modifier, NodesModifier)
+            and modifier.node_group
+            and (kind := KINDS.get(modifier.node_group.get(KIND)))
+        ):
             return kind
     return None

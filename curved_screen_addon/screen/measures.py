@@ -1,7 +1,22 @@
 """A screen's size and curve in a data sheet's terms. All are after scale, at full Amount, and of the centre."""
 
+import math
 from numbers import Real
+
+import numpy as np
+
 from ..core import curve_views
+from ..core.errors import CurvedScreenError, checked_number
+from ..core.plan_surface import PlanSurface
+from ..host.scene import metres_per_unit
+from ..nodes.port import Port
+from ..nodes.setting import computed
+from .cabinets import WallView
+from .groups.ports import SMALLEST
+from .mesh_surface import MeshSurface
+from .model import radius_of
+from .sections import Wing, add_section, sections_of
+from .table import read_table, write_table
 
 
 def _length(name: str, description: str, low: float = -math.inf, step: float = 0.5) -> Port:
@@ -13,7 +28,9 @@ _ARC_ANGLE = Port(
     "Angle", "Float", None, "The angle that the arc spans. Positive is concave, 0 is flat, negative is convex",
     subtype="ANGLE", feel={"step": 50, "soft_min": -math.tau, "soft_max": math.tau},
 )  # fmt: skip
-_DIAGONAL = _length("Diagonal", "From corner to corner, laid flat. Sets the size, with square pixels", SMALLEST)
+_DIAGONAL = _length(
+    "Diagonal", "From corner to corner, laid flat. Sets the size, with square pixels", SMALLEST
+)
 
 
 def _as_rating(value: object) -> object:
@@ -55,7 +72,9 @@ class Measures(WallView):
         k = curve_views.curvature_for_chord(full.shape, length / full.stretch[0])
         self.radius = radius_of(-k if full.shape.k < 0 else k)
 
-    @computed(_length("Depth", "How far the edges stand in front of the middle. Negative is convex"), keys="radius")
+    @computed(
+        _length("Depth", "How far the edges stand in front of the middle. Negative is convex"), keys="radius"
+    )
     def depth(self) -> float:
         full = self._full()
         return curve_views.depth(full.shape) * full.stretch[1] if curve_views.arc_angle(full.shape) else 0.0
@@ -79,7 +98,9 @@ class Measures(WallView):
         wider, taller = across * pitch / full.size[0], down * pitch / full.size[1]
         widths = {name: self.inputs[name] * wider for name in ("Width", "Left Width", "Right Width")}
         self.inputs.update({**widths, "Height": self.height * taller})
-        write_table(self.inputs, {key: (row[0] * wider, *row[1:]) for key, row in read_table(self.inputs).items()})
+        write_table(
+            self.inputs, {key: (row[0] * wider, *row[1:]) for key, row in read_table(self.inputs).items()}
+        )
 
     @property
     def size(self) -> tuple[float, float]:
@@ -124,9 +145,17 @@ class Measures(WallView):
         """From left to right, the centre and the wings among them."""
         return sections_of(self)
 
-    def add_section(self, side: str = "RIGHT", width: float | None = None, radius: float | str | None = None,
-                    hinge: float = 0.0, gap: float = 0.0, *, columns: int | None = None,
-                    joint_angle: float | None = None) -> Wing:
+    def add_section(
+        self,
+        side: str = "RIGHT",
+        width: float | None = None,
+        radius: float | str | None = None,
+        hinge: float = 0.0,
+        gap: float = 0.0,
+        *,
+        columns: int | None = None,
+        joint_angle: float | None = None,
+    ) -> Wing:
         """At the end of a side: flat, and as wide as its neighbour, unless told otherwise."""
         given = {"width": width, "radius": radius, "columns": columns, "joint_angle": joint_angle}
         settings = {name: value for name, value in given.items() if value is not None}
@@ -136,12 +165,17 @@ class Measures(WallView):
     def warnings(self) -> list[str]:
         """What is possible about this shape, but suspect."""
         if not self.has_flat_state:
-            return [] if self.row.surface or not isinstance(mesh := self.surface(), MeshSurface) else mesh.faults
+            return (
+                [] if self.row.surface or not isinstance(mesh := self.surface(), MeshSurface) else mesh.faults
+            )
         shape, found = self._full().shape, []
         spans = (self.turn, curve_views.arc_angle(shape), shape.height * shape.k_vertical)
         if max(map(abs, spans)) > math.tau * (1 + 1e-6):
             found.append("The curve passes 360°, so the screen overlaps itself")
-        depth_scale = self.object.matrix_world.col[1].length if self.keep_radius else 1.0
-        if -min(shape.k_vertical, *(float(each.k) for each in shape.sections)) * self.thickness * depth_scale > 1:
+        depth_scale = np.linalg.norm(np.array(self.object.matrix_world)[:3, 1]) if self.keep_radius else 1.0
+        if (
+            -min(shape.k_vertical, *(float(each.k) for each in shape.sections)) * self.thickness * depth_scale
+            > 1
+        ):
             found.append("The convex radius is less than the thickness, so the back turns inside out")
         return found + (self.wall_warnings() if self.is_wall else [])

@@ -1,6 +1,20 @@
 """The display of a user's own mesh, or of a screen that further modifiers have changed."""
 
 import hashlib
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Mesh
+from mathutils.bvhtree import BVHTree
+
+from ..core.arrays import Array
+from ..core.atlas import Atlas, uv_areas
+from ..core.bend import Triple
+from ..core.errors import CurvedScreenError
+from ..core.surface import Rays, Surface, unit
+from ..host.meshes import read, vectors
+from .groups.screen_mesh import UV_MAP
 
 
 class Triangles(NamedTuple):
@@ -48,7 +62,9 @@ class MeshSurface(Surface):
     def __init__(self, triangles: Triangles, matrix: Array, resolution: tuple[int, int]) -> None:
         super().__init__(matrix, resolution)
         digest = hashlib.sha1(b"".join(part.tobytes() for part in triangles)).digest()
-        self._sheet = _recent[digest] = _recent.pop(digest, None) or _Sheet(triangles, digest)
+        self._sheet = _recent[digest] = (
+            _recent.pop(digest) if digest in _recent else _Sheet(triangles, digest)
+        )
         if len(_recent) > 4:
             del _recent[next(iter(_recent))]
 
@@ -66,7 +82,9 @@ class MeshSurface(Surface):
 
     @property
     def size(self) -> tuple[float, float]:
-        width, height = np.average(np.linalg.norm(self._tangents, axis=2), axis=0, weights=abs(uv_areas(self._sheet.atlas.corners)))
+        width, height = np.average(
+            np.linalg.norm(self._tangents, axis=2), axis=0, weights=abs(uv_areas(self._sheet.atlas.corners))
+        )
         return float(width), float(height)
 
     @property
@@ -106,9 +124,17 @@ class MeshSurface(Surface):
         struck = [hit[2] for hit in map(sheet.tree.ray_cast, origins.tolist(), directions.tolist())]
         index = np.array([-1 if each is None else each for each in struck])
         corners = sheet.points[index]
-        first, second, offset = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0], origins - corners[:, 0]
+        first, second, offset = (
+            corners[:, 1] - corners[:, 0],
+            corners[:, 2] - corners[:, 0],
+            origins - corners[:, 0],
+        )
         across, up = np.cross(directions, second), np.cross(offset, first)
-        a, b, t = np.einsum("knj,knj->kn", [offset, directions, second], [across, up, up]) / (first * across).sum(1)
+        a, b, t = np.einsum("knj,knj->kn", [offset, directions, second], [across, up, up]) / (
+            first * across
+        ).sum(1)
         weights = np.stack([1 - a - b, a, b])
-        mixed = (np.einsum("in,nij->jn", weights, part[index]) for part in (sheet.atlas.corners, sheet.normals))
+        mixed = (
+            np.einsum("in,nij->jn", weights, part[index]) for part in (sheet.atlas.corners, sheet.normals)
+        )
         return np.where(index < 0, np.nan, np.vstack([start + t.clip(0), *mixed]))

@@ -1,6 +1,39 @@
 """The settings of a screen of any kind, and the surface that they describe."""
 
 import builtins
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TypeVar
+
+import numpy as np
+from bpy.types import Mesh, Object
+
+from ..core.arrays import Array, Value
+from ..core.bend import curvature
+from ..core.curve_views import arc_angle, parse_rating
+from ..core.errors import CurvedScreenError, checked_number
+from ..core.plan import Shape
+from ..core.plan_surface import PlanSurface
+from ..core.shape import LARGEST_JOINT, joint_angle, joint_curvature
+from ..core.surface import Surface
+from ..host.checks import require_object
+from ..host.context import current
+from ..host.evaluation import showing
+from ..host.meshes import items_of, mesh_of, read, vectors
+from ..host.scene import metres_per_unit
+from ..nodes.modifier import Inputs
+from ..nodes.port import Port, Stored
+from ..nodes.setting import Setting, View, computed
+from ..nodes.store import Store
+from .cage import applied_transform
+from .groups.plan import JOINT, SECTION
+from .groups.ports import LARGEST_RADIUS, MOST_CABINETS
+from .groups.screen_mesh import FORMAT, UV_MAP
+from .groups.sheet import sheet_source
+from .groups.wall import WALL
+from .kinds import DOME_KIND, KINDS, WALL_KIND, Kind, Values, kind_of
+from .mesh_surface import MeshSurface, triangles_of
+from .table import Rows, read_table, write_table
 
 T = TypeVar("T")
 # Modifiers that leave the display where it is.
@@ -14,11 +47,13 @@ def is_screen(obj: Object | None) -> bool:
 
 def as_radius(value: object) -> float:
     """A length, or a data sheet's rating such as "1000R"."""
-    return parse_rating(value) / metres_per_unit() if isinstance(value, str) else checked_number("Radius", value)
+    return (
+        parse_rating(value) / metres_per_unit() if isinstance(value, str) else checked_number("Radius", value)
+    )
 
 
 def radius_of(k: Value) -> float:
-    return float(1 / k) if abs(k) * LARGEST_RADIUS > 1 else 0.0
+    return float(1 / k) if np.abs(k) * LARGEST_RADIUS > 1 else 0.0
 
 
 def ports(*names: str) -> list[Port]:
@@ -33,10 +68,16 @@ class ScreenInputs(Inputs):
 
 
 def require_few_cabinets(values: Values, table: Rows) -> None:
-    widths = [values["Left Width"], values["Right Width"], *(row[0] for key, row in table.items() if key[0] == SECTION)]
+    widths = [
+        values["Left Width"],
+        values["Right Width"],
+        *(row[0] for key, row in table.items() if key[0] == SECTION),
+    ]
     columns = values["Columns"] + sum(round(width / values["Cabinet Width"]) for width in widths)
     if columns * values["Rows"] > MOST_CABINETS:
-        raise CurvedScreenError(f"A wall has at most {MOST_CABINETS:,} cabinets, not {columns * values['Rows']:,}")
+        raise CurvedScreenError(
+            f"A wall has at most {MOST_CABINETS:,} cabinets, not {columns * values['Rows']:,}"
+        )
 
 
 class _ByKind(Setting[T]):
@@ -91,12 +132,18 @@ class ScreenModel(View):
     joint_angle = _JointAngle(*ports("Joint Angle"))
     joint_step = Setting[float](*ports("Joint Step"))
     standing = Setting[bool](*ports("Standing"))
-    cabinet_size = Setting[tuple[float, float]](*ports("Cabinet Width", "Cabinet Height"), label="Cabinet Size")
-    cabinet_pixels = Setting[tuple[int, int]](*ports("Cabinet Pixels X", "Cabinet Pixels Y"), label="Cabinet Pixels")
+    cabinet_size = Setting[tuple[float, float]](
+        *ports("Cabinet Width", "Cabinet Height"), label="Cabinet Size"
+    )
+    cabinet_pixels = Setting[tuple[int, int]](
+        *ports("Cabinet Pixels X", "Cabinet Pixels Y"), label="Cabinet Pixels"
+    )
     joint_limits = Setting[tuple[float, float]](*ports("Concave Limit", "Convex Limit"), label="Joint Limits")
     cabinet_model = Setting[str](*ports("Cabinet Model"))
     cabinet_weight = Setting[float](*ports("Cabinet Weight"))
-    cabinet_power = Setting[tuple[float, float]](*ports("Largest Power", "Typical Power"), label="Cabinet Power")
+    cabinet_power = Setting[tuple[float, float]](
+        *ports("Largest Power", "Typical Power"), label="Cabinet Power"
+    )
     diameter = Setting[float](*ports("Diameter"))
     aperture = Setting[float](*ports("Aperture"))
     tilt = Setting[float](*ports("Tilt"))
@@ -232,7 +279,7 @@ class ScreenModel(View):
 
 
 def _matrix(shown: Object) -> Array:
-    return np.array(shown.matrix_world) @ applied_transform(mesh_of(shown.original))
+    return np.array(shown.matrix_world) @ applied_transform(mesh_of(shown.original or shown))
 
 
 def is_mesh_shaped(obj: Object) -> bool:
@@ -249,7 +296,7 @@ def shown_surface(shown: Object) -> Surface:
         return screen._described(_matrix(shown))
     mesh = shown.to_mesh()
     assert mesh
-    triangles = triangles_of(mesh, display_faces(mesh, shown.original))
+    triangles = triangles_of(mesh, display_faces(mesh, shown.original or shown))
     shown.to_mesh_clear()
     return MeshSurface(triangles, np.array(shown.matrix_world), screen.resolution)
 
@@ -263,12 +310,26 @@ def display_faces(mesh: Mesh, screen: Object) -> Array:
         return np.zeros(len(mesh.polygons), bool)
     starts = read(mesh.polygons, "loop_start", dtype=np.int32)
     vertices = read(mesh.loops, "vertex_index", dtype=np.int32)[starts]
-    is_ours = vectors(mesh.attributes[FORMAT].data, "vector")[vertices, 1] > 0.5
+    is_ours = vectors(items_of(mesh, FORMAT), "vector")[vertices, 1] > 0.5
     if not ScreenModel(screen).row.surface or not len(starts):
         return is_ours
     uv = read(mesh.uv_layers[UV_MAP].uv, "vector", 2).astype(float)
     following = np.arange(len(uv)) + 1
-    following[np.append(starts[1:], len(uv)) - 1] = starts
+    following[np.roll(starts, -1) - 1] = starts
     areas = np.add.reduceat(uv[:, 0] * uv[following, 1] - uv[:, 1] * uv[following, 0], starts)
     areas *= np.sign(np.linalg.det(applied_transform(mesh_of(screen))))
     return is_ours & (areas > abs(areas).max() * 1e-5)
+
+
+def link_to(screen: Object) -> dict[str, Object | None]:
+    """The inputs of a modifier that reads the screen's shape."""
+    model = ScreenModel(screen)
+    return {"Screen": screen, "Table": model.inputs["Table"] if model.has_flat_state else None}
+
+
+def sheet_values(screen: ScreenModel) -> dict[str, object]:
+    """The inputs of a modifier that lays the display flat."""
+    obj, (columns, rows) = screen.object, screen.resolution
+    side = np.linalg.det(applied_transform(mesh_of(obj))) if screen.row.surface else 0
+    source = sheet_source(screen.row is DOME_KIND, is_mesh_shaped(obj), side)
+    return {**link_to(obj), "Columns": columns, "Rows": rows, "Source": source}

@@ -1,5 +1,24 @@
 """The buttons for sections, joints and cabinets."""
 
+import math
+from itertools import product
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Event
+
+from ..core.joints import parse_numbers
+from ..host import ui
+from ..host.context import Context
+from ..nodes.fields import field, given
+from .cabinets import WallView
+from .fields import choices
+from .kinds import WALL_KIND, kind_of
+from .measures import Measures
+from .model import ScreenModel
+from .sections import Wing, add_section
+from .ui import ScreenOperator, active_screen
+
 
 class CURVED_SCREEN_OT_add_section(ScreenOperator):
     """Add a section at this end of the screen"""
@@ -7,7 +26,11 @@ class CURVED_SCREEN_OT_add_section(ScreenOperator):
     bl_idname = "curved_screen.add_section"
     bl_label = "Add Section"
 
-    side: EnumProperty(name="Side", description="As seen from the front", items=[("RIGHT", "Right", ""), ("LEFT", "Left", "")])
+    side: EnumProperty(
+        name="Side",
+        description="As seen from the front",
+        items=[("RIGHT", "Right", ""), ("LEFT", "Left", "")],
+    )
     width: field(Wing.width, options={"SKIP_SAVE"})
     columns: field(Wing.columns, options={"SKIP_SAVE"})
     radius: field(Wing.radius, options={"SKIP_SAVE"})
@@ -17,13 +40,17 @@ class CURVED_SCREEN_OT_add_section(ScreenOperator):
     bl_options = {"UNDO"}
 
     def run(self, context: Context) -> None:
-        choices(context).section = add_section(ScreenModel(active_screen(context)), self.side, given(self, Wing)).number
+        choices(context).section = add_section(
+            ScreenModel(active_screen(context)), self.side, given(self, Wing)
+        ).number
 
 
 class _OnSection(ScreenOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
-    number: IntProperty(name="Section", description="Counted outward from the center, and negative on the left")
+    number: IntProperty(
+        name="Section", description="Counted outward from the center, and negative on the left"
+    )
 
 
 class CURVED_SCREEN_OT_choose_section(_OnSection):

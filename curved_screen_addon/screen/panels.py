@@ -1,6 +1,29 @@
 """The Screen panel, and its sub-panels for the shape."""
 
-_PRESETS = {MONITORS: CURVED_SCREEN_PT_monitor_presets, CABINETS: CURVED_SCREEN_PT_cabinet_presets}
+import math
+from collections import Counter
+from typing import Any
+
+from bl_ui.utils import PresetPanel
+from bpy.types import UILayout
+
+from ..host import ui
+from ..host.context import Context
+from ..host.scene import metres_per_unit
+from .fields import FIELDS, SECTION_FIELDS, active_section, choices
+from .groups.plan import JOINT
+from .groups.ports import SIDES
+from .kinds import SMOOTH_KIND
+from .measures import Measures
+from .preset_menus import CURVED_SCREEN_PT_cabinet_presets, CURVED_SCREEN_PT_monitor_presets
+from .presets import CABINETS, MONITORS
+from .table import read_table
+from .ui import ScreenPanel, active_screen, drawn_screen
+
+_PRESETS: dict[str, type[PresetPanel]] = {
+    MONITORS: CURVED_SCREEN_PT_monitor_presets,
+    CABINETS: CURVED_SCREEN_PT_cabinet_presets,
+}
 
 
 def _has_uneven_centre(wall: Measures) -> bool:
@@ -33,7 +56,9 @@ class CURVED_SCREEN_PT_screen(ui.Panel):
             layout.operator("curved_screen.select_screen", icon="RESTRICT_SELECT_OFF")
         is_uneven = screen.is_wall and _has_uneven_centre(screen)
         for names in screen.row.rows:
-            FIELDS.draw(layout, *(name for name in names if not (is_uneven and name in ("joint_angle", "arc_angle"))))
+            FIELDS.draw(
+                layout, *(name for name in names if not (is_uneven and name in ("joint_angle", "arc_angle")))
+            )
         if is_uneven:
             layout.operator("curved_screen.even_joints")
         for warning in screen.warnings:
@@ -60,7 +85,9 @@ class CURVED_SCREEN_PT_measures(ScreenPanel):
         for label, length in zip(("Full Width", "Full Height"), screen.size, strict=True):
             ui.read_out(figures, label, ui.format_length(context, length))
         is_mesh = not screen.row.surface
-        pitches = dict.fromkeys(f"{pitch * millimetres:.3g}" for pitch in (screen.pitch_range if is_mesh else screen.pitch))
+        pitches = dict.fromkeys(
+            f"{pitch * millimetres:.3g}" for pitch in (screen.pitch_range if is_mesh else screen.pitch)
+        )
         ui.read_out(figures, "Pixel Pitch", f"{(' to ' if is_mesh else ' × ').join(pitches)} mm")
         if is_mesh:
             finest, coarsest = screen.pitch_range
@@ -116,7 +143,11 @@ class CURVED_SCREEN_PT_sections(ScreenPanel):
             counts[section.side] += 1
             names[section] = f"{section.side.title()} {counts[section.side]}" if section.number else "Center"
         for section in sections:
-            size = ui.counted(section.columns, "column") if screen.is_wall else ui.format_length(context, section.width)
+            size = (
+                ui.counted(section.columns, "column")
+                if screen.is_wall
+                else ui.format_length(context, section.width)
+            )
             row = rows.row(align=True)
             text, is_active = f"{names[section]}: {size}", section == active
             row.operator("curved_screen.choose_section", text=text, depress=is_active).number = section.number
@@ -127,7 +158,9 @@ class CURVED_SCREEN_PT_sections(ScreenPanel):
             row.operator("curved_screen.add_section", text=side, icon="ADD").side = side.upper()
         if active and active.number:
             layout.use_property_decorate = not screen.is_wall
-            SECTION_FIELDS.draw(layout, *(("columns", "joint_angle") if screen.is_wall else ("width", "radius")))
+            SECTION_FIELDS.draw(
+                layout, *(("columns", "joint_angle") if screen.is_wall else ("width", "radius"))
+            )
             SECTION_FIELDS.draw(layout, "hinge", "gap")
 
 
@@ -178,7 +211,9 @@ class CURVED_SCREEN_PT_details(ScreenPanel):
 
     def fill(self, context: Context, layout: UILayout) -> None:
         for name in drawn_screen(context).row.details:
-            FIELDS.draw(layout, name, text={"radius_vertical": "Vertical", "corner_radius": "Corners"}.get(name))
+            FIELDS.draw(
+                layout, name, text={"radius_vertical": "Vertical", "corner_radius": "Corners"}.get(name)
+            )
 
 
 class CURVED_SCREEN_PT_tools(ScreenPanel):

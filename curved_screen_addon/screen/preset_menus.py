@@ -1,17 +1,18 @@
 """Blender's preset menus, for monitors and for cabinets."""
 
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
 
 import bpy
 from bl_operators.presets import AddPresetBase
 from bl_ui.utils import PresetPanel
 from bpy.props import StringProperty
 
+from ..host.context import Context
 from ..host.registry import while_enabled
 from .model import ScreenModel
-from .ui import ScreenOperator
-from .files import CABINETS, MONITORS, ROOT, apply_preset
+from .presets import CABINETS, MONITORS, ROOT, apply_file
+from .ui import ScreenOperator, active_screen
 
 
 def _paths(*figures: str) -> list[str]:
@@ -27,7 +28,7 @@ class CURVED_SCREEN_OT_apply_preset(ScreenOperator):
     bl_label = "Apply Preset"
     bl_options = {"UNDO", "INTERNAL"}
 
-    filepath: StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"})
+    filepath: StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"})  # type: ignore[valid-type]
 
     def run(self, context: Context) -> None:
         apply_file(ScreenModel(active_screen(context)), Path(self.filepath))
@@ -50,7 +51,16 @@ class CURVED_SCREEN_OT_cabinet_preset_add(AddPresetBase, bpy.types.Operator):  #
     bl_label = "Add Cabinet Preset"
     preset_menu = "CURVED_SCREEN_PT_cabinet_presets"
     preset_subdir = CABINETS
-    preset_values = _paths("size_mm", "thickness_mm", "pixels", "joint_limits_degrees", "joint_step_degrees", "model", "weight_kg", "power_watts")
+    preset_values = _paths(
+        "size_mm",
+        "thickness_mm",
+        "pixels",
+        "joint_limits_degrees",
+        "joint_step_degrees",
+        "model",
+        "weight_kg",
+        "power_watts",
+    )
 
 
 class CURVED_SCREEN_PT_monitor_presets(PresetPanel, bpy.types.Panel):

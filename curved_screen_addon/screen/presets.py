@@ -2,14 +2,19 @@
 
 import ast
 import math
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import bpy
 
 from ..core.errors import CurvedScreenError, checked_number, checked_numbers
 from ..host.scene import metres_per_unit
+from ..nodes.port import Port
+from .groups.ports import MOST_PIXELS
+from .kinds import SMOOTH_KIND, WALL_KIND
 from .model import ScreenModel
+from .sections import sections_of
 
 # Blender looks in "presets" under this folder.
 ROOT = Path(__file__).parents[1]
@@ -57,7 +62,9 @@ def apply_file(screen: ScreenModel, path: Path) -> None:
     except (OSError, SyntaxError, ValueError) as error:
         raise CurvedScreenError(f'The preset "{path.stem}" can\'t be read: {error}') from error
     model = bpy.path.display_name(path.name, title_case=False)
-    apply_figures(screen, {"model": model, "weight_kg": 0, "power_watts": (0, 0), "joint_step_degrees": 0, **figures})
+    apply_figures(
+        screen, {"model": model, "weight_kg": 0, "power_watts": (0, 0), "joint_step_degrees": 0, **figures}
+    )
 
 
 def sheet_inputs(screen: ScreenModel) -> dict[str, tuple[tuple[str, ...], float]]:
@@ -104,7 +111,11 @@ def apply_figures(screen: ScreenModel, figures: Mapping[str, object]) -> None:
 def _apply_monitor(screen: ScreenModel, values: Mapping[str, object]) -> None:
     """In a rig, the sections that are like the centre are the same monitor."""
     checked, centre = screen.inputs.checked(values), (screen.width, screen.radius)
-    twins = [each for each in sections_of(screen) if each.number and math.isclose(each.width, centre[0], rel_tol=1e-3)]
+    twins = [
+        each
+        for each in sections_of(screen)
+        if each.number and math.isclose(each.width, centre[0], rel_tol=1e-3)
+    ]
     curved = [each for each in twins if math.isclose(each.radius, centre[1], rel_tol=1e-3)]
     if "Width" in checked and math.isclose(screen.thickness, _PANEL_THICKNESS, rel_tol=1e-6):
         checked["Thickness"] = _PANEL_THICKNESS / metres_per_unit()

@@ -1,20 +1,38 @@
 """The sections of a screen or a wall. The first on each side, the wing, is on the modifier, and takes keyframes."""
 
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, nullcontext
 
-from contextlib import nullcontext
+from ..core.bend import curvature
+from ..core.errors import CurvedScreenError, checked_choice
+from ..core.shape import MOST_COLUMNS, joint_angle, joint_curvature, whole_columns
+from ..nodes.port import Port, Stored
+from ..nodes.setting import Setting, View, computed
+from ..nodes.store import Slot, Store
+from .groups.plan import SECTION
+from .groups.ports import MOST_PIXELS, MOST_SECTIONS, SIDES, wing_names
+from .groups.smooth import SCREEN
+from .groups.wall import WALL
+from .model import ScreenModel, as_radius, radius_of, require_few_cabinets
+from .table import read_table, write_table
+
 
 class _Row(Store):
     """A further section's row of the table, under the names of the wing's inputs."""
 
     def __init__(self, screen: ScreenModel, number: int) -> None:
-        super().__init__(screen.object, "A section", (SCREEN.port(name) for name in wing_names(SIDES[number > 0])))
+        super().__init__(
+            screen.object, "A section", (SCREEN.port(name) for name in wing_names(SIDES[number > 0]))
+        )
         self.inputs, self.key = screen.inputs, (SECTION, number, 0)
 
     def slots(self, names: Iterable[str]) -> list[Slot | None]:
         return [None for _ in names]
 
     def make_slots(self, names: Iterable[str]) -> None:
-        raise CurvedScreenError("Only the first section on each side takes keyframes: Amount animates them all")
+        raise CurvedScreenError(
+            "Only the first section on each side takes keyframes: Amount animates them all"
+        )
 
     def read(self, *names: str) -> list[Stored]:
         if not (row := read_table(self.inputs).get(self.key)):
@@ -121,7 +139,9 @@ class Wing(View):
             table = {}
             for (kind, place, row), values in read_table(self.screen.inputs).items():
                 if kind == SECTION and place != self.number:
-                    table[kind, place - way * (abs(self.number) > 1 and place * way > self.number * way), row] = values
+                    table[
+                        kind, place - way * (abs(self.number) > 1 and place * way > self.number * way), row
+                    ] = values
                 elif kind != SECTION and not first <= place < end:
                     is_beyond = place >= end if way > 0 else place < first
                     table[kind, place - way * (end - first) * is_beyond, row] = values
@@ -139,14 +159,21 @@ def sections_of(screen: ScreenModel) -> list[Wing]:
 
 def add_section(screen: ScreenModel, side: str, settings: Mapping[str, object]) -> Wing:
     """At the end of that side. It is as wide as its neighbour, unless the settings say otherwise."""
-    way, sections = 1 if checked_choice("Side", side, ("LEFT", "RIGHT")) == "RIGHT" else -1, sections_of(screen)
+    way, sections = (
+        1 if checked_choice("Side", side, ("LEFT", "RIGHT")) == "RIGHT" else -1,
+        sections_of(screen),
+    )
     if len(sections) >= MOST_SECTIONS:
         raise CurvedScreenError(f"A screen has at most {MOST_SECTIONS} sections")
     for pair in (("width", "columns"), ("radius", "joint_angle")):
         if set(pair) <= set(settings):
             raise CurvedScreenError("Give either {} or {}, not both".format(*pair))
     last = sections[-1 if way > 0 else 0]
-    section, table, before = Wing(screen, last.number + way), read_table(screen.inputs), screen.inputs.clamped()
+    section, table, before = (
+        Wing(screen, last.number + way),
+        read_table(screen.inputs),
+        screen.inputs.clamped(),
+    )
     with ExitStack() as undo:
         undo.callback(screen.inputs.update, {name: before[name] for name in before if name != "Table"})
         undo.callback(write_table, screen.inputs, table)

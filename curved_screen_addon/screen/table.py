@@ -3,6 +3,18 @@
 They are the vertices of a hidden object that the modifier reads. Duplicates share it until one of them changes.
 """
 
+import bpy
+import numpy as np
+from bpy.types import Mesh, Object
+
+from ..host.checks import is_local, require_editable
+from ..host.family import remove_helper
+from ..host.meshes import items_of, mesh_of, vectors, write_vectors
+from ..host.scene import HELPER
+from ..nodes.modifier import Inputs, find_modifier
+from ..nodes.tree import KNOWN
+from .groups.plan import VALUES
+
 # By (kind, first, second): a section's number, or a column and a row. Columns count from the centre's first.
 Rows = dict[tuple[int, int, int], tuple[float, ...]]
 _TABLE = "table"
@@ -14,7 +26,7 @@ def read_table(inputs: Inputs) -> Rows:
     if not isinstance(mesh, Mesh) or not all(name in mesh.attributes for name in VALUES):
         return {}
     keys = np.rint(vectors(mesh.vertices, "co")).astype(int).tolist()
-    values = np.hstack([vectors(mesh.attributes[name].data, "vector") for name in VALUES])[:, :4].tolist()
+    values = np.hstack([vectors(items_of(mesh, name), "vector") for name in VALUES])[:, :4].tolist()
     return dict(zip(map(tuple, keys), map(tuple, values), strict=True))
 
 
@@ -23,7 +35,11 @@ def write_table(inputs: Inputs, rows: Rows) -> None:
     if not (old or rows):
         return
     inputs.make_slots(["Table"])
-    is_own = old and is_local(old) and (old.users <= 1 or old.users <= 1 + sum(each["Table"] == old for each in _followers(screen)))
+    is_own = (
+        old
+        and is_local(old)
+        and (old.users <= 1 or old.users <= 1 + sum(each["Table"] == old for each in _followers(screen)))
+    )
     table = (old if is_own else _new_table(screen)) if rows else None
     if table:
         _fill(mesh_of(table), rows)
@@ -56,5 +72,5 @@ def _fill(mesh: Mesh, rows: Rows) -> None:
     mesh.vertices.foreach_set("co", np.array(list(rows), np.float32).ravel())
     values = np.array([(*row, 0, 0, 0, 0, 0, 0)[:6] for row in rows.values()], np.float32)
     for name, part in zip(VALUES, (values[:, :3], values[:, 3:]), strict=True):
-        mesh.attributes.new(name, "FLOAT_VECTOR", "POINT").data.foreach_set("vector", part.ravel())
+        write_vectors(mesh, name, part)
     mesh.update()

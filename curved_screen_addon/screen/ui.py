@@ -1,5 +1,17 @@
 """The screen that the interface works on, and bases for its operators and sub-panels."""
 
+from collections.abc import Callable
+from itertools import chain
+
+from bpy.types import Object
+
+from ..host import ui
+from ..host.context import Context
+from ..host.scene import ancestors
+from .kinds import kind_of
+from .measures import Measures
+from .model import is_screen
+
 # Features add ways in which an object, or a scene, belongs to a screen.
 OWNERS: list[Callable[[Context], Object | None]] = []
 

@@ -1,5 +1,26 @@
 """Keeps a screen's figures true after Apply Scale and Join, and its pixels square when a wing is dragged."""
 
+import threading
+from collections.abc import Mapping
+
+import bpy
+import numpy as np
+from bpy.types import Depsgraph, Object, Scene
+
+from ..core.shape import Scaling
+from ..host.checks import is_local
+from ..host.meshes import mesh_of
+from ..host.registry import on
+from ..host.versions.animation import fcurves
+from ..nodes.tree import KIND
+from .cage import applied_transform, disown_joined_cages, rescale_rest
+from .groups.frame import LEAST_SCALE
+from .groups.plan import SECTION
+from .kinds import KINDS, SMOOTH_KIND
+from .model import ScreenModel, is_screen
+from .sections import keep_pixels_square
+from .table import read_table, write_table
+
 # The wings' widths, by session UID.
 _widths: dict[int, list[float]] = {}
 _WINGS = ("Left Width", "Right Width")
@@ -14,12 +35,21 @@ def take_in_applied_scale(screen: ScreenModel) -> None:
     is_stretched = not (screen.has_flat_state and screen.keep_radius)
     if is_stretched and not np.allclose(scale, scale[0], rtol=1e-5):
         return
-    factors = {name: float(factor) for names, factor in zip(screen.row.lengths, scale, strict=True) for name in names}
-    factors |= {name: float(scale[0]) for name in inputs.ports if is_stretched and name.endswith("Radius") and name != "Keep Radius"}
+    factors = {
+        name: float(factor) for names, factor in zip(screen.row.lengths, scale, strict=True) for name in names
+    }
+    factors |= {
+        name: float(scale[0])
+        for name in inputs.ports
+        if is_stretched and name.endswith("Radius") and name != "Keep Radius"
+    }
     values = {name: inputs[name] * factor for name, factor in factors.items()}
     joints = Scaling(0.0, 1.0, 1.0 if is_stretched else scale[0])
     if screen.is_wall:
-        values["Joint Angle"], factors["Joint Angle"] = float(joints.joint(screen.joint_angle)), float(joints.across)
+        values["Joint Angle"], factors["Joint Angle"] = (
+            float(joints.joint(screen.joint_angle)),
+            float(joints.across),
+        )
     paths = {inputs.path(name): factor for name, factor in factors.items()}
     animation = obj.animation_data
     if animation and (animation.nla_tracks or any(curve.data_path in paths for curve in animation.drivers)):

@@ -38,7 +38,7 @@ class CURVED_SCREEN_PT_viewer(ScreenPanel):
             return
         layout.operator("curved_screen.look_through_viewer", icon="VIEW_CAMERA")
         try:
-            seen = _sight(Pose(ScreenModel(obj).surface(update=False), eye_of(viewer)))
+            seen = _sight(Pose(ScreenModel(obj, is_drawn=True).surface(), eye_of(viewer)))
         except CurvedScreenError as error:
             ui.paragraph(context, layout, str(error), "ERROR")
         else:

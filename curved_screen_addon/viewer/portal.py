@@ -7,7 +7,7 @@ import bpy
 
 from ..core.sight import display_size
 from ..nodes.modifier import Inputs
-from ..screen.model import ScreenModel
+from ..screen.model import ScreenModel, sheet_values
 from .groups import PORTAL, fill_portal_material
 from .links import require_viewer
 from .scene_copy import Mark, add_helper
@@ -19,13 +19,13 @@ _DEPTH, _GAP = 10_000, 0.02
 
 def add_portal(collection: Any, screen: ScreenModel, mark: Mark) -> Any:
     """It follows the screen's shape and the viewer by itself, in every frame."""
-    name, (columns, rows) = f"{screen.object.name} Portal", screen.resolution
+    name = f"{screen.object.name} Portal"
     portal = add_helper(collection, name, bpy.data.meshes.new(name), mark)
     material = mark(bpy.data.materials.new(name))
     fill_portal_material(material)
     trees = set(bpy.data.node_groups)
-    inputs = {"Screen": screen.object, "Viewer": require_viewer(screen.object), "Material": material}
-    Inputs.add(portal, PORTAL, {**inputs, "Columns": columns, "Rows": rows})
+    inputs = {"Viewer": require_viewer(screen.object), "Material": material}
+    Inputs.add(portal, PORTAL, {**inputs, **sheet_values(screen)})
     for tree in set(bpy.data.node_groups) - trees:
         mark(tree)
     # At the screen's own size, bump maps and textures are filtered as for a pixel of the screen.

@@ -4,15 +4,12 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import bpy
-import numpy as np
 
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
-from ..core.shape import Shape, Wing
 from ..core.sight import require_in_front
 from ..core.surface import Surface
-from ..screen.groups.link import FRAME_ATTRIBUTE, SHAPE_ATTRIBUTE
-from ..screen.model import ScreenModel
+from ..screen.model import ScreenModel, shown_surface
 from .links import eye_of, require_viewer
 from .scratch import scratch
 
@@ -26,8 +23,7 @@ class Pose(NamedTuple):
     @property
     def key(self) -> tuple[Any, ...]:
         """Equal for equal poses."""
-        shape, matrix, resolution = self.surface
-        return shape, matrix.tobytes(), resolution, self.eye.tobytes()
+        return self.surface.key, self.eye.tobytes()
 
 
 def require_resolution(screen: ScreenModel) -> None:
@@ -57,7 +53,7 @@ def checked_poses(screen: ScreenModel, source: Any, frames: Iterable[int]) -> di
     for frame in frames:
         probe.frame_set(frame)
         depsgraph = probe.view_layers[0].depsgraph
-        surface = _surface(obj.evaluated_get(depsgraph), screen.resolution)
+        surface = shown_surface(obj.evaluated_get(depsgraph))
         pose = Pose(surface, eye_of(viewer.evaluated_get(depsgraph)))
         previous = next(reversed(poses.values()), None)
         if not previous or previous.key != pose.key:
@@ -77,13 +73,3 @@ def _probe(source: Any, screen: Any, viewer: Any) -> Any:
     holder.constraints.new("COPY_LOCATION").target = viewer
     probe.collection.objects.link(holder)
     return probe
-
-
-def _surface(shown: Any, resolution: tuple[int, int]) -> Surface:
-    stored = [shown.data.attributes.get(name) for name in (SHAPE_ATTRIBUTE, FRAME_ATTRIBUTE)]
-    if not all(attribute and len(attribute.data) for attribute in stored):
-        raise CurvedScreenError(f'A later modifier of "{shown.name}" discards its display: turn that one off')
-    packed, frame = (np.array(attribute.data[0].value, dtype=float) for attribute in stored)
-    numbers = packed.T.ravel().tolist()
-    shape = Shape._make([*numbers[:5], Wing(*numbers[5:9]), Wing(*numbers[9:13])])
-    return Surface(shape, np.array(shown.matrix_world) @ frame, resolution)

@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..core.arrays import Array
-from ..core.sight import best_seat, display_size, require_in_front, spread
+from ..core.sight import best_seat, display_size, require_in_front
 from ..core.surface import Surface
 from ..core.warp_views import facing, on_film
 from ..host.checks import require_editable
@@ -32,7 +32,7 @@ class Framing(NamedTuple):
 
 def framing(surface: Surface, eye: Array, aspect: float) -> Framing:
     right, up, ahead = axes = facing(surface, eye)
-    across, down = abs(on_film(axes, surface.point_at(spread(65, 33)) - eye)).max(axis=0)
+    across, down = abs(on_film(axes, surface.point_at(surface.samples(65, 33)) - eye)).max(axis=0)
     rotation = Matrix(np.array([right, up, -ahead]).T.tolist())
     return Framing(rotation, float(min(max(across, down * aspect) * _ROOM, _WIDEST)))
 

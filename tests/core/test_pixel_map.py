@@ -81,7 +81,7 @@ def test_a_map_past_the_limit_is_refused(trees, tmp_path):
     with pytest.raises(api.CurvedScreenError, match="at most 131,072 pixels a side and 400,000,000 in all"):
         screen.export(tmp_path / "map.png")
     assert not list(tmp_path.iterdir())
-    assert PixelMap(128, 16, 256, 256).as_texture() == (128, 16, 128, 128)
+    assert PixelMap(128, 16, 256, 256).as_texture() == (128, 16, 128, 128, ())
 
 
 def cabinets(wall, folder):

@@ -7,7 +7,7 @@ import pytest
 from curved_screen_addon.core import bend
 from curved_screen_addon.nodes.modifier import Inputs
 from curved_screen_addon.nodes.port import GEOMETRY, Port
-from curved_screen_addon.nodes.tree import TreeSpec
+from curved_screen_addon.nodes.tree import KNOWN, TreeSpec
 from tests.support.blender import add_object, evaluated
 
 POINTS = np.random.default_rng(1).uniform(-1, 1, (200, 3))
@@ -29,6 +29,12 @@ def build(graph):
 
 
 SPEC = TreeSpec("Test", 1, "", (GEOMETRY, RADIUS), build)
+del KNOWN[SPEC.name]
+
+
+@pytest.fixture(autouse=True)
+def known(monkeypatch):
+    monkeypatch.setitem(KNOWN, SPEC.name, SPEC)
 
 
 @pytest.fixture
@@ -47,7 +53,7 @@ def test_traced_formula_matches_numpy(inputs, radius):
 
 def test_shared_terms_are_built_once_and_nodes_stand_apart(inputs):
     nodes = [node for node in inputs.modifier.node_group.nodes if node.type != "FRAME"]
-    assert sum(getattr(node, "operation", "") == "SINE" for node in nodes) == 4
+    assert sum(getattr(node, "operation", "") == "SINE" for node in nodes) == 2
     assert len({tuple(node.location) for node in nodes}) == len(nodes)
 
 

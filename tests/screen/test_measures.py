@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curved_screen_addon import api
-from curved_screen_addon.screen.data_sheets.files import MONITORS, preset_files
+from curved_screen_addon.screen.presets import MONITORS, preset_files
 from tests.support.blender import evaluated
 
 pytestmark = pytest.mark.usefixtures("trees")
@@ -66,12 +66,28 @@ def test_a_walls_views_set_the_joint_angle():
         assert math.degrees(wall.joint_angle) == pytest.approx(2.5, abs=1e-4)
 
 
-@pytest.mark.parametrize("text", ["1800R", "1800r", " R1800 ", "1,800R", "1.800 R", "1 800R", "R 1800 mm"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1800R",
+        "1800r",
+        " R1800 ",
+        "1,800R",
+        "1.800 R",
+        "1 800R",
+        "R 1800 mm",
+        "1800",
+        "1800mm",
+        "1.8 m",
+        "1,8m",
+        "180 CM",
+    ],
+)
 def test_ratings_as_people_type_them(text):
     assert api.add_screen(radius=text).radius == pytest.approx(1.8)
 
 
-@pytest.mark.parametrize("text", ["1.8R", "1800", "R", "1800R1", ""])
+@pytest.mark.parametrize("text", ["1.8R", "1800 ft", "R", "1800R1", ""])
 def test_unclear_ratings_are_refused(text):
     with pytest.raises(api.CurvedScreenError, match="1000R"):
         api.add_screen(radius=text)
@@ -116,7 +132,8 @@ def test_the_panels_fields_are_views():
     fields = bpy.context.scene.curved_screen
     fields.rating = "1000"
     assert (active().radius, fields.arc_angle) == pytest.approx((1, 1.92))
-    fields.chord = 5
+    with pytest.raises(api.CurvedScreenError, match="longer"):
+        active().chord = 5
     assert active().radius == pytest.approx(1)
 
 

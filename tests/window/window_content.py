@@ -7,7 +7,7 @@ import numpy as np
 
 from curved_screen_addon import api
 from curved_screen_addon.host import ui
-from curved_screen_addon.picture.operators import CURVED_SCREEN_FH_picture
+from curved_screen_addon.picture.drop import CURVED_SCREEN_FH_picture
 from tests.support.content import grey_of, save_picture, save_video
 
 from . import driver

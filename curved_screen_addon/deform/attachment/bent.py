@@ -26,7 +26,7 @@ _ON_WALL = {
 def wrap(screen: Any, obj: Any, subdivide: bool) -> None:
     if find_modifier(obj, BENT):
         return
-    values = {"Screen": screen, "Subdivide": subdivide}
+    values = {**link_to(screen), "Subdivide": subdivide}
     inputs, model = add_modifier(obj, BENT, values), ScreenModel(screen)
     for name, (expression, settings) in (_ON_WALL if model.is_wall else _ON_SCREEN).items():
         _drive(inputs, name, expression, model.inputs, settings)

@@ -8,7 +8,7 @@ from mathutils import Matrix, Vector
 from ...host.family import children_by_parent, collections_of, remove_helper
 from ...host.scene import HELPER
 from ...nodes.modifier import Inputs
-from ...screen.model import ScreenModel
+from ...screen.model import ScreenModel, link_to
 from ..groups.attach import ANCHOR
 from .record import ANCHOR_HELPER, is_anchor, set_parent
 
@@ -31,7 +31,7 @@ def pin(screen: Any, obj: Any, layout: Any, orientation: Any) -> None:
 
 def _flat_axes(screen: Any) -> Any:
     """The anchor's axes in the world, were the screen flat: across, up and toward the viewer."""
-    matrix: Any = Matrix(ScreenModel(screen).surface().matrix.tolist()).to_3x3()
+    matrix: Any = Matrix(ScreenModel(screen).ideal().matrix.tolist()).to_3x3()
     normal = (matrix.inverted_safe().transposed() @ Vector((0, -1, 0))).normalized()
     across = matrix.col[0].normalized()
     up = normal.cross(across) * (-1 if screen.matrix_world.is_negative else 1)
@@ -54,7 +54,7 @@ def _add_anchor(screen: Any, obj: Any, place: Any) -> Any:
         setattr(limit, bound, 1)
     for collection in collections_of(obj):
         collection.objects.link(anchor)
-    Inputs.add(anchor, ANCHOR, {"Screen": screen})
+    Inputs.add(anchor, ANCHOR, link_to(screen))
     return anchor
 
 

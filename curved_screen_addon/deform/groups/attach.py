@@ -5,11 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...core.arrays import Value
-from ...core.shape import Shape
+from ...core.bend import Triple
 from ...nodes.port import GEOMETRY, Port
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, clamped_input
 from ...screen.groups.link import linked_shape
+from ...screen.groups.plan import Plan
+from ...screen.groups.ports import TABLE
 from .bend_geometry import deform, in_own_space
 from .divide_measure import Curve, on_domain
 from .divide_slice import inverse, product, transformed
@@ -20,9 +22,9 @@ _ON_JOINT = 2e-5
 _SCREEN = Port("Screen", "Object", description="The curved screen or LED wall to follow")
 
 
-def _shape_in_own_space(graph: Graph) -> tuple[Shape, Socket]:
+def _shape_in_own_space(graph: Graph) -> tuple[Plan, Socket]:
     """The screen's shape, and the matrix from its space to this object's."""
-    link = linked_shape(graph, graph.input("Screen"))
+    link = linked_shape(graph)
     screen = graph.node(
         "GeometryNodeObjectInfo", {"Object": graph.input("Screen")}, transform_space="RELATIVE"
     )
@@ -41,8 +43,7 @@ def _build_bent(graph: Graph) -> Mapping[str, Socket]:
         is_creased = graph.add("GeometryNodeAttributeDomainSize", {0: creases}, component="POINTCLOUD") > 0
     with graph.frame("What can't be cut at a corner has to be fine enough to go round it"):
         faces = graph.node("GeometryNodeAttributeDomainSize", {0: geometry})["Face Count"]
-        smooth: Value = graph.input("Curvature")
-        angle: Value = graph.input("Corner Angle")
+        smooth, angle = map(np.maximum, map(graph.input, ("Curvature", "Corner Angle")), shape.tightest())
         rounding: Value = graph.switch(
             graph.input("Subdivide") | (faces < 1), angle * angle / (2 * tolerance), 0.0
         )
@@ -52,6 +53,7 @@ def _build_bent(graph: Graph) -> Mapping[str, Socket]:
     def mapping(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
         inputs = {
             "Screen": graph.input("Screen"),
+            "Table": graph.input("Table"),
             "Position": position,
             "Normal": normal,
             "Creased": is_creased,
@@ -64,7 +66,7 @@ def _build_bent(graph: Graph) -> Mapping[str, Socket]:
 
 def _build_place(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("A vertex on a joint belongs to the pieces on both sides"):
-        shape = linked_shape(graph, graph.input("Screen")).shape
+        shape = linked_shape(graph).shape
         x, y, z = graph.input("Position")
         nudge = shape.total_width * _ON_JOINT
         left, right = (graph.vector(shape.place((x, y, z), x + way * nudge)) for way in (-1, 1))
@@ -82,21 +84,17 @@ def _build_place(graph: Graph) -> Mapping[str, Socket]:
 _VECTORS = (Port("Position", "Vector"), Port("Normal", "Vector"))
 PLACE = TreeSpec(
     ".Curved Screen Place",
-    1,
+    2,
     "Where a point of the flat screen, and its normal, end up",
-    (_SCREEN, *_VECTORS, Port("Creased", "Bool")),
+    (_SCREEN, *_VECTORS, Port("Creased", "Bool"), TABLE),
     _build_place,
     outputs=_VECTORS,
     is_modifier=False,
 )
 
 
-def _creases(graph: Graph, shape: Shape, flat_box: Socket) -> Socket:
-    index = graph.add("GeometryNodeInputIndex")
-    is_wall = shape.cabinet > 0
-    count = graph.switch(is_wall, np.rint(shape.total_width / shape.cabinet), 2)
-    x = graph.switch(is_wall, shape.low + index * shape.cabinet, (index - 0.5) * shape.width)
-    points = graph.add("GeometryNodePoints", {"Count": count, "Position": (x, 0, 0)})
+def _creases(graph: Graph, shape: Plan, flat_box: Socket) -> Socket:
+    points, (x, _, _) = shape.joints(), graph.add("GeometryNodeInputPosition")
     box = graph.node("GeometryNodeBoundBox", {0: flat_box})
     (low, _, _), (high, _, _), nudge = box["Min"], box["Max"], shape.total_width * _ON_JOINT
     is_inside = (x > np.maximum(shape.low + nudge, low - nudge)) & (
@@ -119,7 +117,7 @@ BENT = TreeSpec(
     "Curved Screen Attachment",
     2,
     "Bend geometry that is laid out on a flat screen with that screen",
-    (GEOMETRY, _SCREEN, *DIVISION_PORTS, *FULL_CURVE, *UPKEEP_PORTS),
+    (GEOMETRY, _SCREEN, *DIVISION_PORTS, *FULL_CURVE, *UPKEEP_PORTS, TABLE),
     _build_bent,
 )
 
@@ -146,15 +144,15 @@ def _build_anchor(graph: Graph) -> Mapping[str, Socket]:
         return {"Geometry": graph.add("GeometryNodeSetPosition", {"Geometry": corners, "Position": position})}
 
 
-def _unit_direction(direction: Value, matrix: Socket) -> Socket:
+def _unit_direction(direction: Triple, matrix: Socket) -> Socket:
     turned = matrix.graph.add("FunctionNodeTransformDirection", {0: direction, 1: matrix})
     return matrix.graph.vector_math("NORMALIZE", turned)
 
 
 ANCHOR = TreeSpec(
     "Curved Screen Anchor",
-    1,
+    2,
     "Three vertices that ride on a screen, where their object stands on the flat one",
-    (GEOMETRY, _SCREEN),
+    (GEOMETRY, _SCREEN, TABLE),
     _build_anchor,
 )

@@ -1,5 +1,18 @@
 """The node group of a dome."""
 
+import math
+
+import numpy as np
+
+from ...core.dome import dome_direction
+from ...nodes.tracer import Graph, Socket
+from ...nodes.tree import TreeSpec, reader
+from .frame import CAGE, Framing
+from .link import publish
+from .plan import as_matrix, point_count
+from .ports import DOME_PORTS
+from .screen_mesh import in_object_space, moved, position, with_materials, with_normals, with_uv
+
 
 def _build_dome(graph: Graph) -> dict[str, Socket]:
     read, cage = reader(graph, DOME_PORTS), graph.input("Geometry")
@@ -16,12 +29,17 @@ def _build_dome(graph: Graph) -> dict[str, Socket]:
         mesh = with_uv(graph, mesh, uv, 1.0, (read("Resolution"), read("Resolution")))
     with graph.frame("Onto the dome"):
         outward = graph.vector(dome_direction(*uv, read("Aperture"), read("Tilt")))
-        mesh = with_normals(graph, graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE"), -outward)
+        mesh = with_normals(
+            graph, graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE"), -outward
+        )
         mesh = moved(graph, mesh, outward * (read("Diameter") * 0.5))
     with graph.frame("What has been applied to the object"):
         applied = CAGE.call(graph, {"Geometry": cage})
         framed = Framing(graph.vector((1.0, 1.0, 1.0)), applied["Transform"], applied["Mirrored"])
-        return {"Geometry": in_object_space(graph, mesh, framed)}
+        packed = as_matrix(graph, (read("Diameter") * 0.5, read("Aperture"), read("Tilt")))
+        return {"Geometry": publish(graph, in_object_space(graph, mesh, framed), packed, framed.frame)}
 
 
-DOME = TreeSpec("Curved Screen Dome", 1, "Part of a sphere, with a dome master inside", DOME_PORTS, _build_dome)
+DOME = TreeSpec(
+    "Curved Screen Dome", 1, "Part of a sphere, with a dome master inside", DOME_PORTS, _build_dome
+)

@@ -1,5 +1,10 @@
 """How a screen hands its live shape to other node trees: as two hidden attributes on its mesh, and its table."""
 
+from typing import NamedTuple
+
+from ...nodes.tracer import Graph, Socket
+from .plan import Plan
+
 SHAPE_ATTRIBUTE, FRAME_ATTRIBUTE = ".curved_screen_shape", ".curved_screen_frame"
 
 
@@ -11,7 +16,9 @@ class Link(NamedTuple):
 
 
 def publish(graph: Graph, mesh: Socket, packed: Socket, frame: Socket) -> Socket:
-    return graph.store(graph.store(mesh, SHAPE_ATTRIBUTE, packed, "FLOAT4X4"), FRAME_ATTRIBUTE, frame, "FLOAT4X4")
+    return graph.store(
+        graph.store(mesh, SHAPE_ATTRIBUTE, packed, "FLOAT4X4"), FRAME_ATTRIBUTE, frame, "FLOAT4X4"
+    )
 
 
 def published(graph: Graph, name: str) -> Socket:
@@ -21,4 +28,6 @@ def published(graph: Graph, name: str) -> Socket:
 
 def linked_shape(graph: Graph) -> Link:
     """The group needs the inputs Screen and Table. The screen keeps a modifier's Table up to date."""
-    return Link(Plan(published(graph, SHAPE_ATTRIBUTE), graph.input("Table")), published(graph, FRAME_ATTRIBUTE))
+    return Link(
+        Plan(published(graph, SHAPE_ATTRIBUTE), graph.input("Table")), published(graph, FRAME_ATTRIBUTE)
+    )

@@ -1,5 +1,10 @@
 """The node group that makes a screen of the user's own mesh. It adds what the display's material reads."""
 
+from ...nodes.tracer import Graph, Socket
+from ...nodes.tree import TreeSpec, reader
+from .ports import MESH_PORTS
+from .screen_mesh import with_uv
+
 
 def _build(graph: Graph) -> dict[str, Socket]:
     read = reader(graph, MESH_PORTS)

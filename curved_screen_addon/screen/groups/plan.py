@@ -3,6 +3,18 @@
 Blender checks a whole tree at each new node and link, so several small trees are built much faster than one big one.
 """
 
+from collections.abc import Callable, Iterable, Mapping
+
+import numpy as np
+
+from ...core.arrays import Value
+from ...core.bend import Triple, curvature
+from ...core.shape import Piece, Section, joint_angle, lay_out
+from ...nodes.port import Port
+from ...nodes.tracer import Graph, Socket
+from ...nodes.tree import TreeSpec
+from .ports import TABLE, Figures
+
 SHAPE = Port("Shape", "Matrix")
 # A table is a mesh of loose vertices. A vertex's position is its key, which starts with one of these.
 SECTION, JOINT, MISSING = 1, 2, 3
@@ -64,7 +76,10 @@ def look_up(table: Socket, key: Triple) -> tuple[Socket, list[Socket]]:
     """Whether the table has a row with this key, and that row's values."""
     graph, rows, place = table.graph, rows_of(table), table.graph.vector(key)
     index = graph.add("GeometryNodeSampleNearest", {"Geometry": rows, "Sample Position": place})
-    fields = [graph.add("GeometryNodeInputPosition"), *(graph.attribute(name, "FLOAT_VECTOR") for name in VALUES)]
+    fields = [
+        graph.add("GeometryNodeInputPosition"),
+        *(graph.attribute(name, "FLOAT_VECTOR") for name in VALUES),
+    ]
     found, first, second = (graph.sample(rows, field, index, "FLOAT_VECTOR") for field in fields)
     return graph.vector_math("DISTANCE", found, place) < 0.5, [*first, *second]
 
@@ -124,10 +139,13 @@ def _build_sums(graph: Graph) -> dict[str, Socket]:
     # Multiples of 1/256 add up exactly in 32 bits, and what is left of each step is too small to drift.
     steps = graph.input("Steps")
     coarse = np.rint(steps * 256) / 256
-    sums = graph.add("GeometryNodeAccumulateField", {0: (coarse, steps - coarse, 0.0)}, data_type="FLOAT_VECTOR")
+    sums = graph.add(
+        "GeometryNodeAccumulateField", {0: (coarse, steps - coarse, 0.0)}, data_type="FLOAT_VECTOR"
+    )
     points, sums = graph.capture(graph.input("Points"), sums, "VECTOR")
     left, right = (
-        graph.sample(points, sums, whole(graph.input("Centre")), "FLOAT_VECTOR") for whole in (np.floor, np.ceil)
+        graph.sample(points, sums, whole(graph.input("Centre")), "FLOAT_VECTOR")
+        for whole in (np.floor, np.ceil)
     )
     whole, rest, _ = sums - (left + right) * 0.5
     return {"Points": points, "Sums": whole + rest}
@@ -185,21 +203,38 @@ def _build_locate(graph: Graph) -> dict[str, Socket]:
 
 
 def _part(
-    name: str, does: str, inputs: tuple[Port, ...], build: Callable[[Graph], Mapping[str, object]], *outputs: Port
+    name: str,
+    does: str,
+    inputs: tuple[Port, ...],
+    build: Callable[[Graph], Mapping[str, object]],
+    *outputs: Port,
 ) -> TreeSpec:
     return TreeSpec(f".Curved Screen {name}", 1, does, inputs, build, outputs, is_modifier=False)
 
 
 _CENTRE = Port("Centre")
-_SECTIONS = _part("Section List", "A screen's sections, left to right", (SHAPE, _TABLE), _build_sections, _POINTS)
-_LINKS = _part("Links", "Each piece's width and joint", (_POINTS, SHAPE, _TABLE), _build_links, _POINTS, _CENTRE)
-_SUMS = _part("Sums", "Sums outward from the centre", (_POINTS, _CENTRE, Port("Steps")), _build_sums, _POINTS, Port("Sums"))
+_SECTIONS = _part(
+    "Section List", "A screen's sections, left to right", (SHAPE, _TABLE), _build_sections, _POINTS
+)
+_LINKS = _part(
+    "Links", "Each piece's width and joint", (_POINTS, SHAPE, _TABLE), _build_links, _POINTS, _CENTRE
+)
+_SUMS = _part(
+    "Sums",
+    "Sums outward from the centre",
+    (_POINTS, _CENTRE, Port("Steps")),
+    _build_sums,
+    _POINTS,
+    Port("Sums"),
+)
 _CHAIN = _part("Chain", "Where each piece stands", (_POINTS, _CENTRE), _build_chain, _POINTS)
 PLAN = _part(
     "Plan", "A point for each piece of a screen", (SHAPE, _TABLE), _build_plan,
     _POINTS, Port("First", "Matrix"), Port("Last", "Matrix"),
 )  # fmt: skip
-LOCATE = _part("Locate", "The piece at a flat X", (_POINTS, Port("X")), _build_locate, Port("Piece", "Matrix"))
+LOCATE = _part(
+    "Locate", "The piece at a flat X", (_POINTS, Port("X")), _build_locate, Port("Piece", "Matrix")
+)
 
 
 class Plan:
@@ -208,7 +243,11 @@ class Plan:
     def __init__(self, packed: Socket, table: Socket) -> None:
         self.graph, self.figures, self.table = packed.graph, unpack(packed), table
         outputs = PLAN.call(self.graph, {"Shape": packed, "Table": table})
-        self.points, self.first, self.last = outputs["Points"], piece_of(outputs["First"]), piece_of(outputs["Last"])
+        self.points, self.first, self.last = (
+            outputs["Points"],
+            piece_of(outputs["First"]),
+            piece_of(outputs["Last"]),
+        )
         self.low, self.high = self.first.low, self.last.high
 
     @property
@@ -232,15 +271,19 @@ class Plan:
         place = (piece_of(carried(graph)).low, 0.0, 0.0)
         points = graph.add("GeometryNodeSetPosition", {"Geometry": self.points, "Position": place})
         is_rim = graph.add("GeometryNodeInputIndex") < 0.5
-        return without_numbers(graph.add("GeometryNodeDeleteGeometry", {"Geometry": points, "Selection": is_rim}))
+        return without_numbers(
+            graph.add("GeometryNodeDeleteGeometry", {"Geometry": points, "Selection": is_rim})
+        )
 
     def tightest(self) -> tuple[Value, Value]:
         """The largest curvature and joint at an Amount of 1 among the table's rows."""
         graph = self.graph
         kind, _, _ = graph.add("GeometryNodeInputPosition")
         first, radius, hinge = graph.attribute(VALUES[0], "FLOAT_VECTOR")
-        k = abs(curvature(radius))
-        angle = np.maximum(np.maximum(abs(hinge), k * self.figures.cabinet), abs(first) * (kind > SECTION + 0.5))
+        k = np.abs(curvature(radius))
+        angle = np.maximum(
+            np.maximum(abs(hinge), k * self.figures.cabinet), abs(first) * (kind > SECTION + 0.5)
+        )
         inputs = {"Geometry": rows_of(self.table), "Attribute": (k * (self.figures.cabinet <= 0), angle, 0.0)}
         k, angle, _ = graph.node("GeometryNodeAttributeStatistic", inputs, data_type="FLOAT_VECTOR")["Max"]
         return k, angle

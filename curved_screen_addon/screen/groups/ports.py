@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from ...core.arrays import Value
-from ...core.bend import Triple, curvature
-from ...core.shape import LARGEST_JOINT, Shape, Wing, joint_curvature
+from ...core.bend import curvature
+from ...core.shape import LARGEST_JOINT, MOST_COLUMNS, Scaling, Section, joint_curvature
 from ...nodes.port import GEOMETRY, Port
 
 SMALLEST, LARGEST, LARGEST_RADIUS = 1e-4, 1e6, 1e9
@@ -35,7 +36,9 @@ def _angle(name: str, default: float, description: str, low: float, high: float,
 
 def _wing_ports(side: str) -> tuple[Port, ...]:
     panel = f"{side} Wing"
-    hinge = "Angle between the two edges that meet at this joint. Positive folds the section toward the viewer"
+    hinge = (
+        "Angle between the two edges that meet at this joint. Positive folds the section toward the viewer"
+    )
     return (
         _length(f"{side} Width", 0.0, "Width of the section along its arc", 0.0, panel),
         _radius(f"{side} Radius", 0.0, "Radius of the section's curve", panel),
@@ -48,7 +51,9 @@ _AMOUNT = Port(
     "Amount", "Float", 1.0, "How much of the curve applies. Animate it to go from flat", 0, 1, "FACTOR"
 )
 _KEEP_RADIUS = Port("Keep Radius", "Bool", True, "Scaling widens the screen along the same circle")
-TABLE = Port("Table", "Object", description="Holds further sections, single joints and missing cabinets", panel="Data")
+TABLE = Port(
+    "Table", "Object", description="Holds further sections, single joints and missing cabinets", panel="Data"
+)
 _RESOLUTION = (
     Port("Resolution X", "Int", 1920, "Pixels across the whole picture", 1, MOST_PIXELS),
     Port("Resolution Y", "Int", 1080, "Pixels from top to bottom", 1, MOST_PIXELS),
@@ -57,7 +62,9 @@ _WINGS = (*_wing_ports("Left"), *_wing_ports("Right"))
 
 SCREEN_PORTS = (
     GEOMETRY,
-    _length("Width", 1.92, "Width along the arc, as on a data sheet, before scale and without further sections"),
+    _length(
+        "Width", 1.92, "Width along the arc, as on a data sheet, before scale and without further sections"
+    ),
     _length("Height", 1.08, "Height of the display, before scale"),
     _radius("Radius", 2.0, "Radius of the curve"),
     _AMOUNT,
@@ -93,10 +100,21 @@ WALL_PORTS = (
     _KEEP_RADIUS,
     *_WINGS,
     TABLE,
-    Port("Standing", "Bool", False, "The origin is on the bottom edge, which stays there when rows are added"),
-    _angle("Joint Step", 0.0, "The steps in which the cabinet's locks set a joint. 0 is any angle", 0, LARGEST_JOINT, "Data"),
+    Port(
+        "Standing", "Bool", False, "The origin is on the bottom edge, which stays there when rows are added"
+    ),
+    _angle(
+        "Joint Step",
+        0.0,
+        "The steps in which the cabinet's locks set a joint. 0 is any angle",
+        0,
+        LARGEST_JOINT,
+        "Data",
+    ),
     Port("Cabinet Model", "String", "", "The cabinet's name in lists and on plans", panel="Data"),
-    Port("Cabinet Weight", "Float", 0.0, "Kilograms for one cabinet, without rigging", 0, 10_000, panel="Data"),
+    Port(
+        "Cabinet Weight", "Float", 0.0, "Kilograms for one cabinet, without rigging", 0, 10_000, panel="Data"
+    ),
     Port("Largest Power", "Float", 0.0, "Watts that one cabinet draws at most", 0, 100_000, panel="Data"),
     Port("Typical Power", "Float", 0.0, "Watts that one cabinet usually draws", 0, 100_000, panel="Data"),
 )
@@ -104,7 +122,13 @@ WALL_PORTS = (
 DOME_PORTS = (
     GEOMETRY,
     _length("Diameter", 12.0, "Diameter of the sphere that the dome is part of"),
-    _angle("Aperture", math.pi, "How much of the sphere is covered. 180° is a hemisphere", math.radians(1), math.tau),
+    _angle(
+        "Aperture",
+        math.pi,
+        "How much of the sphere is covered. 180° is a hemisphere",
+        math.radians(1),
+        math.tau,
+    ),
     _angle("Tilt", 0.0, "How far the dome leans down toward its front", -math.pi, math.pi),
     Port("Resolution", "Int", 4096, "Pixels across the square dome master", 1, MOST_PIXELS),
     Port("Segments", "Int", 128, "Faces round the dome", 3, 1024),

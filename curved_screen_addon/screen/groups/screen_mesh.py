@@ -4,14 +4,10 @@ import numpy as np
 
 from ...core.arrays import Value
 from ...core.bend import Triple
-from ...core.shape import Shape
+from ...core.cage import UNIT
 from ...host.versions.mesh import CAN_SET_NORMALS
-from ...nodes.port import GEOMETRY
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import TreeSpec
 from .frame import Framing
-from .link import publish
-from .sections import SHAPE, unpack
 
 Pair = tuple[Value, Value]
 
@@ -76,7 +72,8 @@ def in_object_space(graph: Graph, mesh: Socket, framing: Framing) -> Socket:
     mesh = graph.add("GeometryNodeTransform", {"Geometry": mesh, "Transform": framing.frame}, mode="MATRIX")
     mesh = graph.switch(framing.is_mirrored, graph.add("GeometryNodeFlipFaces", {0: mesh}), mesh)
     unit = graph.node("GeometryNodeInputNamedAttribute", {"Name": UNIT}, data_type="FLOAT_VECTOR")
-    is_joined = unit["Exists"] & (graph.vector_math("LENGTH", unit[0]) <= 0)
+    reach = graph.add("GeometryNodeFieldOnDomain", {0: graph.vector_math("LENGTH", unit[0])}, domain="POINT")
+    is_joined = unit["Exists"] & (reach <= 0)
     inputs = {"Geometry": graph.input("Geometry"), "Selection": is_joined}
     joined = graph.add("GeometryNodeSeparateGeometry", inputs, domain="FACE")
     has_faces = graph.node("GeometryNodeAttributeDomainSize", {0: joined})["Face Count"] > 0

@@ -1,5 +1,30 @@
 """Builds a screen or a wall: a flat box on each tile of its plan, bent into place."""
 
+import math
+
+import numpy as np
+
+from ...core.arrays import Value
+from ...core.shape import half_height
+from ...nodes.port import GEOMETRY, Port
+from ...nodes.tracer import Graph, Socket
+from ...nodes.tree import TreeSpec
+from .frame import Framing
+from .link import publish
+from .plan import MISSING, SHAPE, Plan, carried, column_of, look_up, pack, piece_of, unpack, without_numbers
+from .ports import TABLE, Figures
+from .screen_mesh import (
+    Pair,
+    box,
+    face_normal,
+    in_object_space,
+    moved,
+    position,
+    with_materials,
+    with_normals,
+    with_uv,
+)
+
 # Further columns of faces for each round corner.
 _CORNER_STEPS = 16
 
@@ -7,7 +32,9 @@ _CORNER_STEPS = 16
 def _build_tiles(graph: Graph) -> dict[str, Socket]:
     piece, figures = piece_of(carried(graph)), unpack(graph.input("Shape"))
     with graph.frame("A tile for each row of each piece, but for the missing ones"):
-        tiles = graph.node("GeometryNodeDuplicateElements", {0: graph.input("Points"), "Amount": graph.input("Tiles")})
+        tiles = graph.node(
+            "GeometryNodeDuplicateElements", {0: graph.input("Points"), "Amount": graph.input("Tiles")}
+        )
         row, height = tiles["Duplicate Index"], figures.height / graph.input("Tiles")
         is_missing = look_up(graph.input("Table"), (MISSING, column_of(carried(graph)), row))[0]
         points = graph.add("GeometryNodeDeleteGeometry", {"Geometry": tiles[0], "Selection": is_missing})
@@ -16,26 +43,43 @@ def _build_tiles(graph: Graph) -> dict[str, Socket]:
         columns, extra = graph.input("Columns"), np.sign(figures.corner) * _CORNER_STEPS
         tile = box(graph, (1.0, graph.input("Thickness"), height), columns + 2 * extra, graph.input("Rows"))
         inputs = {"Points": points, "Instance": tile, "Scale": (piece.high - piece.low, 1.0, 1.0)}
-        mesh = graph.add("GeometryNodeRealizeInstances", {0: graph.add("GeometryNodeInstanceOnPoints", inputs)})
+        mesh = graph.add(
+            "GeometryNodeRealizeInstances", {0: graph.add("GeometryNodeInstanceOnPoints", inputs)}
+        )
     with graph.frame("Round corners"):
         (x, y, z), width = position(graph), piece.high - piece.low
-        corner, step = np.minimum(figures.corner, width * 0.4999), np.rint((x - piece.low) / width * (columns + 2 * extra))
-        left, right = (np.cos(np.minimum(each / extra, 1) * (math.pi / 2)) for each in (step, columns + 2 * extra - step))
-        x = piece.low + corner * (1 - left + right) + (width - 2 * corner) * np.clip((step - extra) / columns, 0, 1)
+        corner, step = (
+            np.minimum(figures.corner, width * 0.4999),
+            np.rint((x - piece.low) / width * (columns + 2 * extra)),
+        )
+        left, right = (
+            np.cos(np.minimum(each / extra, 1) * (math.pi / 2)) for each in (step, columns + 2 * extra - step)
+        )
+        x = (
+            piece.low
+            + corner * (1 - left + right)
+            + (width - 2 * corner) * np.clip((step - extra) / columns, 0, 1)
+        )
         reach = half_height(x, graph.input("Low"), graph.input("High"), figures.height, figures.corner)
         rounded = moved(graph, mesh, (x, y, z * reach * 2 / figures.height))
         return {"Geometry": graph.switch(figures.corner > 0, rounded, mesh)}
 
 
 def _build_placed(graph: Graph) -> dict[str, Socket]:
-    piece, k_vertical, (x, y, z) = piece_of(carried(graph)), graph.input("Vertical Curvature"), position(graph)
+    piece, k_vertical, (x, y, z) = (
+        piece_of(carried(graph)),
+        graph.input("Vertical Curvature"),
+        position(graph),
+    )
     with graph.frame("Mitre the bodies"):
         flat = moved(graph, graph.input("Geometry"), (piece.mitre(x, y), y, z))
     with graph.frame("Normals. Flat cabinets need none"):
         mesh = with_normals(graph, flat, piece.place_normal(face_normal(graph), (x, y, z), k_vertical))
         is_smooth = graph.add("GeometryNodeInputMeshEdgeAngle") < 0.1
         mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh, "Shade Smooth": is_smooth}, domain="EDGE")
-        mesh = graph.switch(graph.input("Smooth"), graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE"), flat)
+        mesh = graph.switch(
+            graph.input("Smooth"), graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE"), flat
+        )
     with graph.frame("Positions"):
         return {"Geometry": without_numbers(moved(graph, mesh, piece.place((x, y, z), k_vertical)))}
 
@@ -62,4 +106,6 @@ def slabs(plan: Plan, figures: Figures, framed: Framing, resolution: Pair, **cou
     uv = (x - plan.low) / plan.total_width, z / figures.height + 0.5
     mesh = with_uv(graph, mesh, uv, plan.total_width / figures.height, resolution)
     inputs = {"Geometry": mesh, "Vertical Curvature": figures.k_vertical, "Smooth": figures.cabinet <= 0}
-    return publish(graph, in_object_space(graph, _PLACED.call(graph, inputs)[0], framed), packed, framed.frame)
+    return publish(
+        graph, in_object_space(graph, _PLACED.call(graph, inputs)[0], framed), packed, framed.frame
+    )

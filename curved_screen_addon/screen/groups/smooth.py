@@ -4,16 +4,17 @@ import math
 
 import numpy as np
 
-from ...core.arrays import Value
 from ...core.bend import arc, arc_normal, curvature
 from ...core.cage import UNIT
-from ...nodes.port import GEOMETRY
+from ...core.shape import Section, fitting_corner
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, reader
 from .frame import cage_shift, framing, kept_scale, own_transform
 from .link import publish
-from .screen_inputs import SCREEN_PORTS, screen_shape
-from .sections import SHAPE, pack, unpack
+from .plan import Plan, pack, point_count, rows_of
+from .ports import SCREEN_PORTS, Figures, screen_figures, wing_names
+from .screen_mesh import moved, with_normals, with_uv
+from .slabs import slabs
 
 # A vertical curve gets a row for each such angle, up to a limit.
 _ROW_ANGLE, _MOST_ROWS = math.radians(0.5), 256
@@ -31,7 +32,8 @@ def _build_screen(graph: Graph) -> dict[str, Socket]:
         ]
         # Asking after every one of these here also spares Blender 4.5 a search of the builder at each change.
         misfits += [
-            graph.input(name) for name in (*wing_names("Left"), *wing_names("Right"), "Vertical Radius", "Corner Radius")
+            graph.input(name)
+            for name in (*wing_names("Left"), *wing_names("Right"), "Vertical Radius", "Corner Radius")
         ]
         misfits.append(point_count(rows_of(graph.input("Table")), "MESH"))
         lengths = (abs(graph.vector(misfits[first : first + 3])) for first in range(0, len(misfits), 3))
@@ -51,7 +53,9 @@ def _build_screen(graph: Graph) -> dict[str, Socket]:
             domain="FACE",
         )
         u, _, v = unit + 0.5
-        mesh = with_uv(graph, cage, (u, v), shape.width / shape.height, (read("Resolution X"), read("Resolution Y")))
+        mesh = with_uv(
+            graph, cage, (u, v), shape.width / shape.height, (read("Resolution X"), read("Resolution Y"))
+        )
     with graph.frame("Bend, and divide the scale out again"):
         mesh = with_normals(graph, mesh, graph.vector((*arc_normal(a, b, x, y, shape.k), c)) * scale)
         mesh = moved(graph, mesh, graph.vector((*arc(x, y, shape.k), z)) / scale)
@@ -74,11 +78,17 @@ def _build_any_screen(graph: Graph) -> dict[str, Socket]:
         figures = figures._replace(corner=fitting_corner(figures.corner, figures.height, *widths))
     with graph.frame("Slabs"):
         # Counted without Amount, so that the mesh keeps its vertices while that is animated.
-        angle = abs(figures.height * curvature(read("Vertical Radius")))
+        angle = np.abs(figures.height * curvature(read("Vertical Radius")))
         rows = np.clip(2 * np.ceil(angle / (2 * _ROW_ANGLE)), 1, _MOST_ROWS)
-        counts = {"Thickness": read("Thickness") * deep, "Tiles": 1, "Columns": read("Segments"), "Rows": rows}
-        return {"Geometry": slabs(plan, figures, framed, (read("Resolution X"), read("Resolution Y")), **counts)}
-
+        counts = {
+            "Thickness": read("Thickness") * deep,
+            "Tiles": 1,
+            "Columns": read("Segments"),
+            "Rows": rows,
+        }
+        return {
+            "Geometry": slabs(plan, figures, framed, (read("Resolution X"), read("Resolution Y")), **counts)
+        }
 
 
 BUILT = TreeSpec(

@@ -1,5 +1,12 @@
 """The node group of an LED wall."""
 
+from ...nodes.tracer import Graph, Socket
+from ...nodes.tree import TreeSpec, reader
+from .frame import framing, matrix_product
+from .plan import Plan, pack, point_count
+from .ports import WALL_PORTS, shown_rows, wall_figures
+from .slabs import slabs
+
 
 def _build_wall(graph: Graph) -> dict[str, Socket]:
     read = reader(graph, WALL_PORTS)
@@ -12,7 +19,9 @@ def _build_wall(graph: Graph) -> dict[str, Socket]:
         columns = point_count(plan.points)
         rows = shown_rows(read("Rows"), columns)
         figures = figures._replace(height=rows * read("Cabinet Height") * up)
-        lift = graph.add("FunctionNodeCombineTransform", {0: (0.0, 0.0, figures.height * 0.5 * read("Standing"))})
+        lift = graph.add(
+            "FunctionNodeCombineTransform", {0: (0.0, 0.0, figures.height * 0.5 * read("Standing"))}
+        )
         framed = framed._replace(frame=matrix_product(graph, framed.frame, lift))
     with graph.frame("Cabinets"):
         resolution = columns * read("Cabinet Pixels X"), rows * read("Cabinet Pixels Y")
@@ -20,4 +29,6 @@ def _build_wall(graph: Graph) -> dict[str, Socket]:
         return {"Geometry": slabs(plan, figures, framed, resolution, **counts)}
 
 
-WALL = TreeSpec("LED Wall", 2, "A wall of flat LED cabinets, with an angle at each joint", WALL_PORTS, _build_wall)
+WALL = TreeSpec(
+    "LED Wall", 2, "A wall of flat LED cabinets, with an angle at each joint", WALL_PORTS, _build_wall
+)

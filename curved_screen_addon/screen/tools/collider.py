@@ -1,12 +1,14 @@
 """A rigid body for a screen. Blender's own, on the screen itself, fails under negative scale or keyframes."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Mesh, Object
 from mathutils import Matrix
 
 from ...core.errors import CurvedScreenError
-from ...host.checks import require_editable
+from ...host.checks import has, require_editable
+from ...host.context import current
+from ...host.homes import homes_of
+from ...host.meshes import mesh_of, transform
 from ...host.plain import plain_mesh
 from ...host.scene import HELPER, metres_per_unit
 
@@ -25,9 +27,9 @@ def make_collider(screen: Object) -> Object:
     context = current()
     context.view_layer.update()
     world = screen.matrix_world.copy()
-    if min(map(abs, world.to_scale())) < 1e-6:
+    if min(map(abs, world.to_scale()[:])) < 1e-6:
         raise CurvedScreenError(f'"{screen.name}" is scaled to nothing')
-    rigid = Matrix.LocRotScale(world.translation, world.to_quaternion(), None)
+    rigid = Matrix.LocRotScale(world.translation[:], world.to_quaternion(), None)
     mesh = plain_mesh(screen)
     transform(mesh, rigid.inverted() @ world)
     mesh.materials.clear()

@@ -6,7 +6,7 @@ import bpy
 from mathutils import Matrix
 
 from ...core.errors import CurvedScreenError
-from ..measures import DrawnMeasures
+from ..measures import Measures
 from ..model import is_screen
 from .handles import handles
 from .operators import CURVED_SCREEN_OT_drag
@@ -23,7 +23,12 @@ class CURVED_SCREEN_GGT_screen(bpy.types.GizmoGroup):
         obj = context.object
         is_wanted = context.mode == "OBJECT" and context.scene.curved_screen.show_gizmos
         return bool(
-            is_wanted and is_screen(obj) and Measures(obj).has_flat_state and obj.select_get() and obj.visible_get() and not obj.library
+            is_wanted
+            and is_screen(obj)
+            and Measures(obj).has_flat_state
+            and obj.select_get()
+            and obj.visible_get()
+            and not obj.library
         )
 
     def setup(self, context: Any) -> None:

@@ -3,12 +3,14 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
 from mathutils import Matrix, Vector
 
 from ...core.bend import turn
 from ...core.shape import LARGEST_JOINT
-from ..groups.screen_inputs import SMALLEST
+from ..groups.ports import SMALLEST
 from ..measures import Measures
+from ..table import read_table, write_table
 
 # What Ctrl rounds the arc angle to. On a wall it is each joint that is rounded.
 _ARC_STEP, _JOINT_STEP = math.radians(5), math.radians(0.5)
@@ -35,7 +37,8 @@ def handles(screen: Measures) -> dict[str, Handle]:
     }
     return {
         name: Handle(
-            world @ Vector(shape.place(point, anchor=point[0] * 0.999999)), world.to_3x3() @ Vector(axis)
+            world @ Vector(np.array(shape.place(point, point[0] * 0.999999)).tolist()),
+            world.to_3x3() @ Vector(np.array(axis).tolist()),
         )
         for name, (point, axis) in flat.items()
     }

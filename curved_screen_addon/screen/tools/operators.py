@@ -9,12 +9,12 @@ from mathutils import Vector
 
 from ...core.errors import CurvedScreenError
 from ...host import ui
-from ..measures import DrawnMeasures
+from ...host.context import Context
+from ..measures import Measures
 from ..model import ScreenModel, is_screen
-from ..ui import ScreenOperator
+from ..ui import ScreenOperator, active_screen, drawn_screen
 from .collider import make_collider
 from .handles import Drag, Handle, handles
-from .overlay import pointer
 
 _ENDS = {"ESC", "RIGHTMOUSE"}
 

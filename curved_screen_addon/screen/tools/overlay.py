@@ -1,5 +1,20 @@
 """Draws the centres of curvature of the selected screens, and the joints that are chosen or can't be built."""
 
+from itertools import islice
+
+import numpy as np
+
+from ...core.arrays import Array
+from ...core.bend import FLAT, Triple, turn
+from ...core.plan_surface import PlanSurface
+from ...host.context import current
+from ...host.drawing import draw_lines
+from ...host.registry import in_viewport
+from ..fields import choices
+from ..measures import Measures
+from ..model import is_screen
+from .picking import chosen_joints
+
 _AMBER, _RED, _BLUE = (1.0, 0.75, 0.25), (1.0, 0.1, 0.1, 1.0), (0.2, 0.7, 1.0, 1.0)
 # Past this many screens, or arcs in one, the lines say nothing, and would slow the viewport.
 _MOST = 16
@@ -12,13 +27,18 @@ def centre_lines(surface: PlanSurface) -> tuple[Array, Array]:
     spokes: list[Array | Triple] = []
     for run in shape.runs if len(shape.runs) <= _MOST else ():
         if abs(run.rate) > FLAT:
-            reach = shape.cabinet / 2 / np.tan(run.rate * shape.cabinet / 2) if shape.cabinet else 1 / run.rate
+            reach = (
+                shape.cabinet / 2 / np.tan(run.rate * shape.cabinet / 2) if shape.cabinet else 1 / run.rate
+            )
             x, y = turn(0.0, -reach, run.heading)
             centre = np.array([run.x + x, run.y + y, 0])
             for arm in np.diag([size / 16, size / 16, shape.height / 2]):
                 marks += [centre - arm, centre + arm]
             for edge in (run.low, run.high):
-                spokes += [centre, shape.place((edge, 0.0, 0.0), edge + (run.low + run.high - 2 * edge) * 1e-6)]
+                spokes += [
+                    centre,
+                    shape.place((edge, 0.0, 0.0), edge + (run.low + run.high - 2 * edge) * 1e-6),
+                ]
     if abs(shape.k_vertical) > FLAT:
         centre = np.array([0, -1 / shape.k_vertical, 0])
         for arm in np.identity(3) * size / 16:
@@ -26,7 +46,9 @@ def centre_lines(surface: PlanSurface) -> tuple[Array, Array]:
         for edge in (-shape.height / 2, shape.height / 2):
             spokes += [centre, shape.place((0.0, 0.0, edge))]
     rotation, origin = surface.matrix[:3, :3].T, surface.matrix[:3, 3]
-    return np.reshape(marks, (-1, 3)) @ rotation + origin, np.reshape(np.array(spokes), (-1, 3)) @ rotation + origin
+    return np.reshape(marks, (-1, 3)) @ rotation + origin, np.reshape(
+        np.array(spokes), (-1, 3)
+    ) @ rotation + origin
 
 
 @in_viewport()
@@ -39,6 +61,9 @@ def _draw() -> None:
             draw_lines(marks, (*_AMBER, 0.9), 2)
             draw_lines(spokes, (*_AMBER, 0.4))
         if screen.is_wall:
-            plan, chosen = screen.plan(), chosen_joints(context, screen) if screen.object == context.object else ()
+            plan, chosen = (
+                screen.plan(),
+                chosen_joints(context, screen) if screen.object == context.object else (),
+            )
             for joints, color, width in ((screen.joint_faults, _RED, 2), (chosen, _BLUE, 4)):
                 draw_lines(plan.points(plan.seams[list(joints), None], np.array([0.0, 1.0])), color, width)

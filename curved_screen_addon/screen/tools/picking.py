@@ -1,5 +1,28 @@
 """Tools that pick on the screen with the mouse: pixels, cabinets and joints."""
 
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import blf
+import numpy as np
+from bpy.types import Event, Region
+
+from ...core.errors import CurvedScreenError
+from ...core.joints import format_numbers, parse_numbers
+from ...core.pixel_map import cabinet_name
+from ...core.plan_surface import PlanSurface
+from ...core.surface import Hits, Surface
+from ...host import ui
+from ...host.context import Context, current
+from ...host.drawing import pointer_ray, region_at
+from ...host.registry import in_viewport, while_enabled
+from ..fields import choices
+from ..measures import Measures
+from ..operators import WallOperator
+from ..ui import ScreenOperator, drawn_screen
+
 
 class _Pointer:
     """A crosshair with a label. It is not the operator's own, which may be unregistered while it runs."""
@@ -75,7 +98,11 @@ class _Picker(ScreenOperator):
 
     def modal(self, context: Any, event: Any) -> ui.Result:
         is_click = event.type == "LEFTMOUSE" and event.value == "PRESS" and not event.alt
-        goes_on = event.type not in ("ESC", "RIGHTMOUSE", "RET") and context.area == self._area and self.poll(context)
+        goes_on = (
+            event.type not in ("ESC", "RIGHTMOUSE", "RET")
+            and context.area == self._area
+            and self.poll(context)
+        )
         goes_on = goes_on and not (event.type == "Z" and (event.ctrl or event.oskey))
         if goes_on and (is_click or event.type == "MOUSEMOVE"):
             screen = drawn_screen(context)
@@ -139,7 +166,9 @@ class CURVED_SCREEN_OT_pick_cabinets(_Picker, WallOperator):
 
     def click(self, context: Context, screen: Measures, hits: Hits) -> bool:
         column, row = _cabinet(screen, hits)
-        (screen.remove_cabinets if screen.present[row - 1, column - 1] else screen.restore_cabinets)([(column, row)])
+        (screen.remove_cabinets if screen.present[row - 1, column - 1] else screen.restore_cabinets)(
+            [(column, row)]
+        )
         return True
 
 
@@ -168,5 +197,7 @@ class CURVED_SCREEN_OT_pick_joints(_Picker, WallOperator):
         return f"Joint {joint}: {math.degrees(screen.joint_angles[joint - 1]):.5g}°"
 
     def click(self, context: Context, screen: Measures, hits: Hits) -> bool:
-        choices(context).chosen_joints = format_numbers(chosen_joints(context, screen) ^ {_joint(screen, hits)})
+        choices(context).chosen_joints = format_numbers(
+            chosen_joints(context, screen) ^ {_joint(screen, hits)}
+        )
         return True

@@ -1,0 +1,155 @@
+"""A display of any kind laid flat: a mesh whose x and y are UV, and that knows each point's true place."""
+
+import math
+
+import numpy as np
+
+from ...core.arrays import Value
+from ...core.bend import Triple, longest_step
+from ...core.dome import dome_direction
+from ...host.versions.mesh import CAN_SET_NORMALS
+from ...nodes.port import GEOMETRY, Port
+from ...nodes.tracer import Graph, Socket
+from ...nodes.tree import TreeSpec
+from .link import FRAME_ATTRIBUTE, SHAPE_ATTRIBUTE, linked_shape, published
+from .plan import carried, numbers_of, piece_of
+from .ports import TABLE
+from .screen_mesh import FORMAT, UV_MAP, moved, position
+
+_PLAN, _DOME, _MESH, _FRONT, _BACK = range(5)
+# In pixels: how far a face may lie from the true curve, and the rim that a pixel filter reaches into.
+_TOLERANCE, _RIM = 0.01, 12
+_MOST_STEPS = 2048
+SHEET_INPUTS = (
+    Port("Screen", "Object", description="The screen to lay flat"),
+    Port("Columns", "Int", 1920, "Pixels across the picture", 1),
+    Port("Rows", "Int", 1080, "Pixels from top to bottom", 1),
+    TABLE,
+    Port(
+        "Source",
+        "Int",
+        _PLAN,
+        "0 is a plan, 1 a dome, 2 a mesh, 3 its faces whose UVs aren't flipped, 4 the others",
+    ),
+)
+_OUTPUTS = (GEOMETRY, Port("Point", "Vector", description="In the screen's object space"))
+
+
+def sheet_source(is_dome: bool, is_mesh: bool, side: float) -> int:
+    """`side` is the sign of the display faces' UV area, or 0 if all faces are the display."""
+    return (_MESH if not side else _FRONT if side > 0 else _BACK) if is_mesh else _DOME if is_dome else _PLAN
+
+
+def _steps(length: Value, k: Value, pitch: Value) -> Value:
+    return np.clip(np.ceil(length / longest_step(k, pitch * _TOLERANCE)), 1, _MOST_STEPS)
+
+
+def _divided(index: Value, steps: Value, low: Value, high: Value, before: Value, after: Value) -> Value:
+    """Equal steps from `low` to `high`, and one more at each end for the rim."""
+    inner = np.clip(index + steps * 0.5, 0.0, steps)
+    beyond = index + steps * 0.5 - inner
+    return low + (high - low) * inner / steps + beyond * np.where(beyond < 0, before, after)
+
+
+def _grid(graph: Graph, columns: Value, rows: Value) -> Socket:
+    """Of unit squares, about the origin."""
+    return graph.add("GeometryNodeMeshGrid", dict(enumerate((columns, rows, columns + 1, rows + 1))))
+
+
+def _laid_flat(mesh: Socket, point: Triple, u: Value, v: Value) -> dict[str, Socket]:
+    graph = mesh.graph
+    placed = graph.add("FunctionNodeTransformPoint", {0: point, 1: published(graph, FRAME_ATTRIBUTE)})
+    mesh, placed = graph.capture(mesh, placed, "VECTOR")
+    return {"Geometry": moved(graph, mesh, (u, v, 0.0)), "Point": placed}
+
+
+def _build_plan(graph: Graph) -> dict[str, Socket]:
+    plan, piece = linked_shape(graph).shape, piece_of(carried(graph))
+    height, k_vertical = plan.figures.height, plan.figures.k_vertical
+    with graph.frame("A grid on each piece, as fine as the most curved one needs"):
+        across, down = plan.total_width / graph.input("Columns"), height / graph.input("Rows")
+        pitch = np.minimum(across, down)
+        inputs = {"Geometry": plan.points, "Attribute": _steps(piece.high - piece.low, piece.k, pitch)}
+        columns, rows = (
+            graph.node("GeometryNodeAttributeStatistic", inputs)["Max"],
+            _steps(height, k_vertical, pitch),
+        )
+        grids = graph.add(
+            "GeometryNodeInstanceOnPoints", {0: plan.points, "Instance": _grid(graph, columns + 2, rows + 2)}
+        )
+        mesh = graph.add("GeometryNodeRealizeInstances", {0: grids})
+    with graph.frame("Its flat coordinates"):
+        column, row, _ = position(graph)
+        rims = (across * _RIM * is_end for is_end in (piece.low <= plan.low, piece.high >= plan.high))
+        x = _divided(column, columns, piece.low, piece.high, *rims)
+        z = _divided(row, rows, height * -0.5, height * 0.5, down * _RIM, down * _RIM)
+        return _laid_flat(
+            mesh, piece.place((x, 0.0, z), k_vertical), (x - plan.low) / plan.total_width, z / height + 0.5
+        )
+
+
+def _build_dome(graph: Graph) -> dict[str, Socket]:
+    radius, aperture, tilt = numbers_of(published(graph, SHAPE_ATTRIBUTE))[:3]
+    ring, spoke, _ = position(graph)
+    reach, bearing = (ring / 256 + 0.5) * (0.5 + 1 / graph.input("Columns")), spoke * (math.tau / 1024)
+    u, v = 0.5 + reach * np.cos(bearing), 0.5 + reach * np.sin(bearing)
+    x, y, z = dome_direction(u, v, aperture, tilt)
+    return _laid_flat(_grid(graph, 256, 1024), (x * radius, y * radius, z * radius), u, v)
+
+
+def _build_mesh(graph: Graph) -> dict[str, Socket]:
+    with graph.frame("Each face where its UVs are"):
+        mesh = graph.node("GeometryNodeObjectInfo", {"Object": graph.input("Screen")})["Geometry"]
+        mesh = graph.add(
+            "GeometryNodeSplitEdges",
+            {0: graph.add("GeometryNodeTriangulate", {0: mesh}, quad_method="FIXED")},
+        )
+        mesh, point = graph.capture(mesh, graph.add("GeometryNodeInputPosition"), "VECTOR")
+        mesh = moved(graph, mesh, graph.attribute(UV_MAP, "FLOAT_VECTOR"))
+    with graph.frame("Only the display's"):
+        side = np.where(graph.input("Source") > _FRONT, -1, np.where(graph.input("Source") > _MESH, 1, 0))
+        facing = graph.node("GeometryNodeInputNormal")["True Normal" if CAN_SET_NORMALS else "Normal"]
+        is_other = (tuple(facing)[2] * side < 0) | (graph.add("GeometryNodeInputMeshFaceArea") < 1e-12)
+        is_other |= tuple(graph.attribute(FORMAT, "FLOAT_VECTOR"))[1] < 0.5
+        mesh = graph.add(
+            "GeometryNodeDeleteGeometry", {"Geometry": mesh, "Selection": is_other}, domain="FACE"
+        )
+    with graph.frame("A rim round the picture"):
+        ends = graph.node("GeometryNodeInputMeshEdgeVertices")
+        u, v, _ = (ends["Position 1"] + ends["Position 2"]) * 0.5 - 0.5
+        outward = [np.sign(along) * (abs(along) > 0.49999) for along in (u, v)]
+        offset = (outward[0] * _RIM / graph.input("Columns"), outward[1] * _RIM / graph.input("Rows"), 0.0)
+        inputs = {
+            "Mesh": mesh,
+            "Selection": abs(outward[0]) + abs(outward[1]) > 0,
+            "Offset": offset,
+            "Offset Scale": 1,
+        }
+        return {"Geometry": graph.add("GeometryNodeExtrudeMesh", inputs, mode="EDGES"), "Point": point}
+
+
+_SHEETS = [
+    TreeSpec(
+        f".Curved Screen {name} Sheet",
+        1,
+        "A display laid flat",
+        SHEET_INPUTS,
+        build,
+        _OUTPUTS,
+        is_modifier=False,
+    )
+    for name, build in (("Plan", _build_plan), ("Dome", _build_dome), ("Mesh", _build_mesh))
+]
+
+
+def sheet(graph: Graph) -> tuple[Socket, Socket]:
+    """The flat mesh, and the field of its true points. The group needs `SHEET_INPUTS`."""
+    plan, dome, mesh = (
+        spec.call(graph, {port.name: graph.input(port.name) for port in SHEET_INPUTS}) for spec in _SHEETS
+    )
+    source = graph.input("Source")
+    flat, point = (
+        graph.switch(source > _DOME, mesh[name], graph.switch(source > _PLAN, dome[name], plan[name]))
+        for name in ("Geometry", "Point")
+    )
+    return flat, point

@@ -1,0 +1,67 @@
+"""Turns, alpha and what files say of their pictures, as rendered."""
+
+import struct
+
+import bpy
+import numpy as np
+import pytest
+
+from curved_screen_addon import api
+from tests.support.blender import render
+from tests.support.content import facing_camera, noise, save_picture, seen
+from tests.support.scene import select
+from tests.support.viewer import set_sky
+
+pytestmark = pytest.mark.usefixtures("trees")
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_a_turned_picture_is_fitted_and_rays_follow(turn, tmp_path):
+    screen, pixels = facing_camera(), noise(8, 16) if turn % 180 else noise(16, 8)
+    screen.picture, screen.picture_turn = save_picture(tmp_path / "a.png", pixels), turn
+    shown = np.rot90(pixels, -turn // 90)
+    assert np.abs(seen(tmp_path) - shown).max() <= 2
+    [(u, v)] = screen.ray_cast((-0.7, -1, 0.3), (0, 1, 0)).picture_uv
+    assert pixels[int((1 - v) * len(pixels)), int(u * pixels.shape[1])].tolist() == shown[1, 2].tolist()
+
+
+# How a viewer gets the upright picture from the stored one, for each EXIF orientation.
+UPRIGHT = {1: np.array, 2: np.fliplr, 3: lambda a: a[::-1, ::-1], 4: np.flipud, 5: lambda a: a.swapaxes(0, 1),
+           6: lambda a: np.rot90(a, -1), 7: lambda a: a[::-1, ::-1].swapaxes(0, 1), 8: np.rot90}  # fmt: skip
+
+
+@pytest.mark.parametrize("orientation", UPRIGHT)
+def test_a_photo_is_upright(orientation, tmp_path):
+    blocks = np.repeat(np.arange(8) * 30, 3).reshape((4, 2, 3) if orientation > 4 else (2, 4, 3))
+    path = save_picture(tmp_path / "a.jpg", blocks.repeat(16, 0).repeat(16, 1))
+    exif = b"Exif\0\0II" + struct.pack("<HIHHHIHHI", 42, 8, 1, 0x0112, 3, 1, orientation, 0, 0)
+    path.write_bytes(b"\xff\xd8\xff\xe1" + struct.pack(">H", len(exif) + 2) + exif + path.read_bytes()[2:])
+    facing_camera().picture = path
+    assert np.abs(seen(tmp_path, (8, 4))[::2, ::2] - UPRIGHT[orientation](blocks)).max() <= 4
+
+
+@pytest.mark.parametrize(
+    ("opacity", "use_alpha", "expected"),
+    [(1, False, (0.4, 0)), (0.5, False, (0.2, 0.5)), (0.5, True, (0.2, 0.8))],
+)
+def test_the_scene_shows_through_display_and_body(opacity, use_alpha, expected, tmp_path):
+    screen = facing_camera()
+    set_sky((0, 1, 0))
+    screen.picture = save_picture(tmp_path / "a.png", np.tile((255, 0, 0, 102), (8, 16, 1)))
+    screen.opacity, screen.use_alpha = opacity, use_alpha
+    select(screen.object)
+    bpy.ops.object.duplicate()
+    bpy.data.objects.remove(screen.object)
+    bpy.data.orphans_purge(do_recursive=True)
+    assert render(tmp_path / "a.exr", (16, 8), 32)[..., :2].mean(axis=(0, 1)) == pytest.approx(
+        expected, abs=0.02
+    )
+
+
+def test_an_animated_wall_keeps_one_number_on_each_cabinet(tmp_path):
+    facing_camera().object.hide_render = True
+    wall = api.add_led_wall(2, 1, (1, 1), (32, 32), 0)
+    for frame, wall.columns in ((3, 4), (1, 2)):
+        wall.keyframe("columns", frame)
+    whole = np.reshape(wall.picture.pixels, (32, 128, 4))[::-1, :, :3] * 255
+    assert np.abs(seen(tmp_path, (64, 32)) - whole[:, :64]).mean() < 1

@@ -34,12 +34,19 @@ def still_picture(screen: ContentView, display: Display, tint: Array) -> Image:
     if not all(size):
         raise CurvedScreenError(f'The picture "{source_path(image)}" is missing or can\'t be read')
     is_plain = image.source == "FILE" and image.depth == 24 and image.colorspace_settings.name == "sRGB"
-    if is_plain and not display.mapping.is_turned and np.allclose(tint, 1) and np.allclose(screen.picture_uv(_PROBES), _PROBES, atol=1e-6):
+    if (
+        is_plain
+        and not display.mapping.is_turned
+        and np.allclose(tint, 1)
+        and np.allclose(screen.picture_uv(_PROBES), _PROBES, atol=1e-6)
+    ):
         return image
     width, height = _texels(screen, display, size)
     grid = np.meshgrid((np.arange(width) + 0.5) / width, (np.arange(height) + 0.5) / height)
     places = screen.picture_uv(np.stack(grid, axis=-1).reshape(-1, 2))
-    linear = _sampled(display, np.column_stack(display.mapping.in_file(*np.nan_to_num(places).T))) * tint.astype(np.float32)
+    linear = _sampled(
+        display, np.column_stack(display.mapping.in_file(*np.nan_to_num(places).T))
+    ) * tint.astype(np.float32)
     linear[np.isnan(places[:, 0])] = 0
     pixels = srgb_bytes(linear @ to_rec709().astype(np.float32)).reshape(height, width, -1)
     return cast(Image, packed_image(f"{screen.object.name} Picture", Canvas(pixels[::-1]).png()))
@@ -53,7 +60,9 @@ def _texels(screen: ContentView, display: Display, size: tuple[int, int]) -> lis
         for texels, axis in zip(size[:: -1 if display.mapping.stored[1] % 180 else 1], axes, strict=True)
     )
     share = min(1, LONGEST_SIDE / max(width, height), math.sqrt(MOST_TEXELS / (width * height)))
-    return [max(round(side * share), 1) for side in (width, height)][:: -1 if screen.picture_turn % 180 else 1]
+    return [max(round(side * share), 1) for side in (width, height)][
+        :: -1 if screen.picture_turn % 180 else 1
+    ]
 
 
 def _sampled(display: Display, places: Array) -> Array:

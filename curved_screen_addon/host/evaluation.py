@@ -11,7 +11,7 @@ from ..core.arrays import Array
 from .context import current
 from .meshes import vectors as vectors
 from .rollback import change
-from .scene import refresh_view_layers
+from .scene import ancestors, refresh_view_layers
 
 
 @contextmanager
@@ -30,7 +30,7 @@ def showing(objects: Iterable[Object]) -> Iterator[Depsgraph]:
         if outside := [obj for obj in hidden if not obj.visible_get()]:
             restore.enter_context(gathered(outside))
         # Blender doesn't animate what it doesn't evaluate, nor catch up when it starts to.
-        for obj in {each for obj in hidden for each in (obj, *ancestors(obj)) if each.animation_data}:
+        for obj in {each for one in hidden for each in (one, *ancestors(one)) if each.animation_data}:
             obj.update_tag(refresh={"TIME"})
         yield context.evaluated_depsgraph_get()
 

@@ -1,6 +1,7 @@
 """Sections, single joints, missing cabinets, corners, domes and users' meshes."""
 
 import math
+from itertools import product
 from math import radians
 
 import bpy
@@ -11,7 +12,6 @@ from hypothesis import strategies as st
 from mathutils import Matrix
 
 from curved_screen_addon import api
-from itertools import product
 from tests.screen.test_sections import plan_of
 from tests.support.bend import primitive
 from tests.support.blender import add_object, degrees_between, evaluated

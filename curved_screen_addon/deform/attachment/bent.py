@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...nodes.modifier import Inputs, find_modifier
-from ...screen.model import ScreenModel
+from ...screen.model import ScreenModel, link_to
 from ..groups.attach import BENT
 from ..stack import add_modifier
 

@@ -67,3 +67,12 @@ def samples():
     if not folder.is_dir():
         pytest.skip("The sample sketches are not in ../shared/samples")
     return folder
+
+
+@pytest.fixture
+def gltf_hooks():
+    """The glTF exporter asks only the add-ons that the preferences list."""
+    entry = bpy.context.preferences.addons.new()
+    entry.module = "curved_screen_addon"
+    yield
+    bpy.context.preferences.addons.remove(entry)

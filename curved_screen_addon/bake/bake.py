@@ -17,6 +17,8 @@ from ..host.scene import HELPER
 from ..mirror import watch
 from ..mirror.adoption import ADOPTED
 from ..mirror.settings import LEFT_OUT, MIRROR, SYMMETRIC, is_mirrored, mirror_parent_of
+from ..picture.picture import redraw_if_stale
+from ..picture.view import ContentView
 from ..screen.model import is_screen
 from ..tilt import settings as imported
 from .animation import key_samples
@@ -66,6 +68,8 @@ def bake_family(obj: Object, replace: bool, shape_keys: bool, join: bool, bisect
     if is_baked_away(root):
         show_sources(root)
         family = family_of(root)
+    for source in filter(is_screen, family.sources):
+        redraw_if_stale(ContentView(source))
     start = newest_id()
     old = {each.data for each in (*family.sources, *family.others) if each.data and replace}
     others = [each for each in family.others if not has(each, HELPER)]
@@ -126,12 +130,9 @@ def _make(
     _hand_over(results, motion, set(links), paths)
     results.write_keys(family.root.name)
     copies = add_copies(family, results, motion, repeats)
-    pivots = {
-        obj: reading.pivots[source] for obj, source in results.source_of.items() if source in reading.pivots
-    }
     objects = [obj for made in results.made.values() for obj in made]
     dress_strokes(objects)
-    tidy(objects, copies, pivots, {results.of[each] for each in fixed})
+    tidy(objects, copies, results.by_result(reading.pivots), {results.of[each] for each in fixed})
     homes.take_in(results.made)
     hidden = {source: made for source, made in results.made.items() if source not in replaced}
     return sorted(objects, key=lambda obj: not obj.data and obj != results.of.get(family.root)), hidden, []

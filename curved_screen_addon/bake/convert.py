@@ -3,11 +3,19 @@
 from contextlib import ExitStack
 
 import bpy
-from bpy.types import Object, TextCurve
+from bpy.types import Modifier, Object, TextCurve
 
 from ..host.context import current
 from ..host.evaluation import selecting
+from ..host.pointers import object_inputs
 from .timeline import in_sight
+
+
+def remove_modifier(obj: Object, modifier: Modifier) -> None:
+    """Blender would go on counting the modifier among the users of its objects."""
+    for pointer in object_inputs(modifier):
+        pointer.aim(None)
+    obj.modifiers.remove(modifier)
 
 
 def make_meshes(objects: list[Object]) -> None:
@@ -15,7 +23,8 @@ def make_meshes(objects: list[Object]) -> None:
     if not objects:
         return
     for obj in objects:
-        obj.modifiers.clear()
+        for modifier in list(obj.modifiers):
+            remove_modifier(obj, modifier)
     # Convert passes over the whole file for each curve, and takes along every object that shares it.
     chosen = {obj.type: obj for obj in objects}
     for kind in {"CURVE", "FONT", "SURFACE"} & chosen.keys():

@@ -15,12 +15,13 @@ from ..core.tilt.brushes import GLOW, LIT
 from ..host.color import to_rec709, works_in_rec709
 from ..host.meshes import read
 from ..host.plain import forget_us
+from ..host.pointers import pointers
 from ..mirror.hue import TAKES_HUE
 from ..nodes.tracer import Graph, Socket
-from ..picture.display import Display, display_in
+from ..picture.display import Display, display_in, find_display
 from ..picture.files import picture_size
 from ..picture.generated import packed_image
-from ..picture.picture import redraw_if_stale
+from ..picture.material import BODY
 from ..picture.view import ContentView
 from ..screen.model import is_screen
 from ..tilt.groups import MESH_ACROSS, MESH_COLOR
@@ -35,23 +36,40 @@ _EDGE_UV, _EXPORT_COLOR = "Edge", "Color Rec.709"
 def dress_displays(shapes: Mapping[Object, Shape], in_place: bool) -> None:
     """With `in_place`, a material that no other screen has is changed itself."""
     screens = [obj for obj in bpy.data.objects if is_screen(obj)]
-    for source, shape in shapes.items():
-        if source not in screens or not shape.own:
-            continue
-        redraw_if_stale(ContentView(source))
+    for source in (each for each in screens if each in shapes):
+        screen, shape = ContentView(source), shapes[source]
         shared = {slot.material for obj in screens if obj != source for slot in obj.material_slots}
-        for material in {each for each in shape.own.materials if each and display_in(each)}:
-            own = (
-                material
-                if in_place and material not in shared and not material.library
-                else own_copy(material)
-            )
-            # A missing picture is no reason to refuse a bake: the file may come back.
-            if not (image := display_in(own).image) or image.has_data or all(picture_size(image)):
-                add_display_output(ContentView(source), own)
-            shape.own.materials[:] = [own if each == material else each for each in shape.own.materials]
+        own = {
+            each: each if in_place and each not in shared and not each.library else own_copy(each)
+            for each in set(shape.own.materials)
+            if each and (display_in(each) or BODY.describes(each))
+        }
+        for old, material in own.items():
+            for pointer in pointers(material):
+                if isinstance(pointer.target, Material) and pointer.target in own:
+                    pointer.owner.id = own[pointer.target]
+            add_gltf_output(screen, material)
             for data in filter(None, (shape.own.data, *shape.pages)):
-                swap_material(cast(Mesh, data), material, own)
+                swap_material(cast(Mesh, data), old, material)
+        shape.own.materials[:] = [own.get(each, each) if each else None for each in shape.own.materials]
+
+
+def add_gltf_output(screen: ContentView, material: Material) -> None:
+    """To a copy of one of the screen's materials. A missing picture is left out: the file may come back."""
+    if not find_display(screen.object):
+        return
+    if display := display_in(material):
+        if not display.image or all(picture_size(display.image)):
+            _add_display_output(screen, display)
+    elif BODY.describes(material) and (screen.opacity < 1 or screen.use_alpha):
+        graph = Graph(material.node_tree)
+        with graph.frame("For glTF"):
+            inputs = {
+                "Base Color": tuple(material.diffuse_color),
+                "Alpha": screen.opacity * (not screen.use_alpha),
+            }
+            _show_to_exporter(graph, graph.add("ShaderNodeBsdfPrincipled", inputs))
+        material.use_backface_culling = True
 
 
 def own_copy(material: Material) -> Material:
@@ -67,26 +85,29 @@ def swap_material(mesh: Mesh, old: Material, new: Material) -> None:
         mesh.materials[index] = new
 
 
-def add_display_output(screen: ContentView, material: Material) -> None:
+def _add_display_output(screen: ContentView, display: Display) -> None:
     """One still picture, which is unlit, lit, or brighter than white."""
-    display, is_lit = cast(Display, display_in(material)), screen.shading == "STANDARD"
+    is_lit = screen.shading == "STANDARD"
     brightness = 1.0 if is_lit else screen.brightness
     tint = np.array(screen.color[:3]) * min(brightness, 1)
     image = still_picture(screen, display, tint) if display.image else None
-    graph = Graph(material.node_tree)
+    graph = Graph(display.material.node_tree)
     with graph.frame("For glTF"):
-        plain = (*(tint @ to_rec709()).clip(0, 1).tolist(), 1.0)
-        color = graph.add("ShaderNodeTexImage", image=image, extension="EXTEND") if image else plain
+        texture = graph.node("ShaderNodeTexImage", image=image, extension="EXTEND") if image else None
+        color = texture["Color"] if texture else (*(tint @ to_rec709()).clip(0, 1).tolist(), 1.0)
+        alpha = texture["Alpha"] * screen.opacity if texture and screen.use_alpha else screen.opacity
         if is_lit:
             inputs = {"Base Color": color, "Metallic": screen.metallic, "Roughness": screen.roughness}
-            shader = graph.add("ShaderNodeBsdfPrincipled", inputs)
+            shader = graph.add("ShaderNodeBsdfPrincipled", {**inputs, "Alpha": alpha})
         elif brightness > 1:
-            dark = {"Base Color": (0, 0, 0, 1), "Specular IOR Level": 0, "Roughness": 1}
+            dark = {"Base Color": (0, 0, 0, 1), "Specular IOR Level": 0, "Roughness": 1, "Alpha": alpha}
             shader = graph.add(
                 "ShaderNodeBsdfPrincipled", {**dark, "Emission Color": color, "Emission Strength": brightness}
             )
         else:
             shader = _unlit(graph, color)
+            if isinstance(alpha, Socket) or alpha < 1:
+                shader = _veiled(graph, shader, alpha)
         _show_to_exporter(graph, shader)
 
 
@@ -117,14 +138,16 @@ def _stroke_material(shared: Material, shading: int) -> Material:
             "ShaderNodeVertexColor", layer_name=MESH_COLOR if works_in_rec709() else _EXPORT_COLOR
         )
         lit = {"Base Color": color, "Roughness": 0.6, "Specular IOR Level": 0.2}
-        shader = graph.add("ShaderNodeBsdfPrincipled", lit) if shading == LIT else _unlit(graph, color)
         if shading == GLOW:
             place = {"Vector": graph.add("ShaderNodeUVMap", uv_map=_EDGE_UV)}
-            shader = _veiled(
-                graph,
-                shader,
-                graph.node("ShaderNodeTexImage", place, image=_soft_edge(), extension="EXTEND")["Alpha"],
+            edge = graph.node("ShaderNodeTexImage", place, image=_soft_edge(), extension="EXTEND")
+            # The exporter looks for the alpha's picture in the colour.
+            color = graph.add(
+                "ShaderNodeMix", {0: 1, 1: edge["Color"], 2: color}, data_type="RGBA", blend_type="MULTIPLY"
             )
+            shader = _veiled(graph, _unlit(graph, color), edge["Alpha"])
+        else:
+            shader = graph.add("ShaderNodeBsdfPrincipled", lit) if shading == LIT else _unlit(graph, color)
         _show_to_exporter(graph, shader)
     return material
 

@@ -30,7 +30,9 @@ class Reading(NamedTuple):
     revealed: list[Object]
 
 
-def read(family: Family, frames: range | None, keep_all: bool, depsgraph: Depsgraph) -> Reading:
+def read(
+    family: Family, frames: range | None, keep_all: bool, depsgraph: Depsgraph, with_pivots: bool = True
+) -> Reading:
     """Without `frames`, this frame's shapes alone. With `keep_all`, also the strokes that aren't revealed yet."""
     sources = [source for source in family.sources if _differs_from_data(source, bool(frames))]
     drawn = [source for source in sources if source.type == "GREASEPENCIL"]
@@ -49,7 +51,9 @@ def read(family: Family, frames: range | None, keep_all: bool, depsgraph: Depsgr
     followers = [
         each for each in sources if each != family.root and is_deformed(each) and leader_of(each) != each
     ]
-    return Reading(shapes, _pivots(followers, depsgraph), [each for each in revealed if each not in drawn])
+    return Reading(
+        shapes, _pivots(followers * with_pivots, depsgraph), [each for each in revealed if each not in drawn]
+    )
 
 
 def _differs_from_data(source: Object, with_keys: bool) -> bool:
@@ -107,7 +111,7 @@ def _our_inputs(source: Object, port: str) -> list[Inputs]:
 def _divide_evenly(undo: ExitStack, source: Object, shape: Shape) -> bool:
     """Makes a bend divide the same way whatever its radius, and whichever shape key is on."""
     bends = _our_inputs(source, "Max Faces")
-    if not (bends and shape.own and isinstance(shape.own.data, Mesh)):
+    if source.library or not (bends and shape.own and isinstance(shape.own.data, Mesh)):
         return False
     for inputs in bends:
         budget = min(max(16 * len(shape.own.data.polygons), 4096), inputs["Max Faces"])

@@ -7,7 +7,7 @@ from typing import cast
 
 import bpy
 from bpy.types import ID, Action, Mesh, Object
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ..deform.deformable import is_deformed
 from ..host.drivers import Source, drive
@@ -18,7 +18,7 @@ from ..host.scene import RENDER_SETTINGS
 from ..host.versions.animation import all_curves, key_as_one_clip
 from ..mirror.settings import LEFT_OUT
 from . import animation, pencil, replay
-from .convert import make_meshes
+from .convert import make_meshes, remove_modifier
 from .geometry import Piece, close_tube, shapes_geometry
 from .motion import Path
 from .placing import has_shear, moves, without_shear
@@ -41,6 +41,11 @@ class Results:
         self.made[source].append(obj)
         self.source_of[obj] = source
         return obj
+
+    def by_result(self, values: dict[Object, Vector]) -> dict[Object, Vector]:
+        return {
+            obj: values[source] for obj, source in self.source_of.items() if source in values and obj.data
+        }
 
     def fill(self, reading: Reading) -> None:
         """Gives each result the shape that was read."""
@@ -92,6 +97,9 @@ class Results:
             stretches, poses = without_shear(poses)
             self.follow(carrier, stretches)
         elif has_shear(poses[0]):
+            # Only a parent inverse holds a shear, and only under a parent.
+            if not obj.parent:
+                obj.parent = self._empty(self.source_of[obj], "Origin", None)
             obj.matrix_parent_inverse, poses = obj.matrix_parent_inverse @ poses[0], [Matrix()]
         obj.constraints.clear()
         animation.drop_curves(
@@ -136,7 +144,7 @@ class Results:
         for modifier in (
             pencil.applied_modifiers(obj) if is_drawn else list(filter(shapes_geometry, obj.modifiers))
         ):
-            obj.modifiers.remove(modifier)
+            remove_modifier(obj, modifier)
         if shape.own:
             obj.data = shape.own.data
             _assign(obj, shape.own)

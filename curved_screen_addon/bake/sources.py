@@ -66,8 +66,8 @@ def whole_of(obj: Object) -> Object:
     return obj
 
 
-def family_of(root: Object) -> Family:
-    """Refuses what can't be baked."""
+def family_of(root: Object, is_draft: bool = False) -> Family:
+    """Refuses what can't be baked. A draft only reads its sources, so they may be linked."""
     children = children_by_parent()
     loose = [obj for obj in bent_with(root) if root not in ancestors(obj) and obj not in ancestors(root)]
     everyone = [obj for top in (root, *topmost(loose)) for obj in (top, *descendants(top, children))]
@@ -79,6 +79,8 @@ def family_of(root: Object) -> Family:
         if not has(obj, HELPER) and (is_again or not (has(obj, BAKED_AWAY) and obj.hide_render))
     ]
     mirrors = _mirrors(live)
+    for parent in () if is_draft else mirrors:
+        require_local(parent)
     taken = {obj for each in mirrors.values() for obj in each.strokes} | set(filter(is_shaped, live))
     riding: set[Object] = set()
     for obj in live[1:]:
@@ -93,8 +95,8 @@ def family_of(root: Object) -> Family:
         taken.add(root)
     sources = [obj for obj in everyone if obj in taken]
     for source in sources:
-        if require_editable(source).mode != "OBJECT":
-            raise CurvedScreenError(f'"{source.name}" can only be baked in Object Mode')
+        if (source if is_draft else require_editable(source)).mode != "OBJECT":
+            raise CurvedScreenError(f'"{source.name}" can only be baked or exported in Object Mode')
     return Family(root, sources, mirrors, [obj for obj in everyone if obj not in taken])
 
 
@@ -112,7 +114,6 @@ def _mirrors(live: list[Object]) -> dict[Object, Pattern]:
     survey, usable, mirrors = Survey(), set(live), {}
     wanted = plan(survey)
     for parent in reversed(parents):
-        require_local(parent)
         if parent in wanted.refusals:
             raise CurvedScreenError(wanted.refusals[parent])
         lights = Mirror(parent).lights

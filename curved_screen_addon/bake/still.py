@@ -44,11 +44,18 @@ def still_picture(screen: ContentView, display: Display, tint: Array) -> Image:
     width, height = _texels(screen, display, size)
     grid = np.meshgrid((np.arange(width) + 0.5) / width, (np.arange(height) + 0.5) / height)
     places = screen.picture_uv(np.stack(grid, axis=-1).reshape(-1, 2))
-    linear = _sampled(
-        display, np.column_stack(display.mapping.in_file(*np.nan_to_num(places).T))
-    ) * tint.astype(np.float32)
-    linear[np.isnan(places[:, 0])] = 0
-    pixels = srgb_bytes(linear @ to_rec709().astype(np.float32)).reshape(height, width, -1)
+    in_file = np.column_stack(display.mapping.in_file(*np.nan_to_num(places).T))
+    is_shown = ~np.isnan(places[:, :1])
+    linear = _sampled(display, in_file, "Color") * is_shown
+    if image.depth not in (24, 96) or screen.use_alpha:
+        alpha = _sampled(display, in_file, "Alpha")[:, :1] * is_shown
+        # The node has multiplied by alpha this many times.
+        times = {"STRAIGHT": 2, "PREMUL": 1}.get(image.alpha_mode, 0)
+        linear *= alpha.clip(1e-6) ** (int(not screen.use_alpha) - times)
+    pixels = srgb_bytes(linear * tint.astype(np.float32) @ to_rec709().astype(np.float32))
+    if screen.use_alpha:
+        pixels = np.hstack([pixels, (alpha * 255 + 0.5).astype(np.uint8)])
+    pixels = pixels.reshape(height, width, -1)
     return cast(Image, packed_image(f"{screen.object.name} Picture", Canvas(pixels[::-1]).png()))
 
 
@@ -65,14 +72,14 @@ def _texels(screen: ContentView, display: Display, size: tuple[int, int]) -> lis
     ]
 
 
-def _sampled(display: Display, places: Array) -> Array:
-    """Linear colours times their alpha. Geometry nodes can read any frame of a video, which Python can't."""
+def _sampled(display: Display, places: Array, output: str) -> Array:
+    """Geometry nodes can read any frame of a video, which Python can't."""
 
     def sample(graph: Graph, points: Socket) -> Socket:
         frame = shown_frame(display, current().scene.frame_current)
         inputs = {"Image": display.image, "Vector": graph.add("GeometryNodeInputPosition"), "Frame": frame}
         texture = graph.node("GeometryNodeImageTexture", inputs, interpolation="Closest", extension="EXTEND")
-        return graph.add("GeometryNodeSetPosition", {0: points, "Position": texture["Color"]})
+        return graph.add("GeometryNodeSetPosition", {0: points, "Position": texture[output]})
 
     with ExitStack() as undo:
         mesh = bpy.data.meshes.new("Samples")

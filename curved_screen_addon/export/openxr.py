@@ -1,7 +1,7 @@
 """A concave screen as an XrCompositionLayerCylinderKHR."""
 
 import math
-from typing import Any
+from typing import SupportsFloat
 
 import numpy as np
 from mathutils import Matrix
@@ -28,7 +28,7 @@ def obstacle(screen: Measures) -> str | None:
     return None
 
 
-def cylinder_layer(screen: Measures) -> dict[str, Any]:
+def cylinder_layer(screen: Measures) -> dict[str, object]:
     if reason := obstacle(screen):
         raise CurvedScreenError(reason)
     shape, matrix = screen.plan().shape, screen.plan().matrix
@@ -50,5 +50,5 @@ def cylinder_layer(screen: Measures) -> dict[str, Any]:
     }
 
 
-def _short(number: Any) -> float:
+def _short(number: SupportsFloat) -> float:
     return round(float(number), 6) + 0.0

@@ -2,24 +2,22 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.types import Event, Menu, OperatorProperties
 
 from ..core.errors import CurvedScreenError
+from ..host import ui
+from ..host.context import Context
+from ..host.paths import file_name
 from ..host.registry import in_menu
-from ..screen.ui import ScreenOperator
+from ..screen.ui import ScreenOperator, active_screen, drawn_screen
 from . import openxr
-from .view import SUFFIXES, ExportView, with_suffix
+from .targets import TARGETS, is_placed_by_default, with_suffix
+from .view import ExportView
 
-TARGETS = [
-    ("GLTF", "glTF", "The curved screen with its picture, for the web and game engines (.glb)"),
-    ("NDISPLAY", "Unreal nDisplay", "The display in centimeters, Z up, with both UV maps (.fbx)"),
-    ("DISGUISE", "disguise", "The display in meters, Y up and centered (.obj)"),
-    ("PIXEL_MAP", "Pixel Map", "The test picture at the screen's own resolution (.png)"),
-    ("CABINETS", "Cabinet List", "Each cabinet's pixels, position and heading, for a spreadsheet (.csv)"),
-]
+_TIPS = {name: f"{target.description} ({target.suffixes[0]})" for name, target in TARGETS.items()}
 
 
 class CURVED_SCREEN_OT_export(ScreenOperator):
@@ -27,51 +25,61 @@ class CURVED_SCREEN_OT_export(ScreenOperator):
 
     bl_idname = "curved_screen.export"
     bl_label = "Export Screen"
-    bl_options: set[Any] = set()
+    bl_options = set()
 
     filepath: StringProperty(name="File", description="The file to write", subtype="FILE_PATH")
-    target: EnumProperty(name="For", description="What to write", items=TARGETS)
+    target: EnumProperty(
+        name="For",
+        description="What to write",
+        items=[(name, each.label, _TIPS[name]) for name, each in TARGETS.items()],
+    )
     in_place: BoolProperty(
         name="In Place",
         description="Keep the screen's position and rotation in the scene, as part of a stage",
+        options={"SKIP_SAVE"},
     )
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: StringProperty(
-        default=";".join(f"*{suffix}" for suffixes in SUFFIXES.values() for suffix in suffixes),
+        default=";".join(f"*{suffix}" for each in TARGETS.values() for suffix in each.suffixes),
         options={"HIDDEN"},
     )
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
-        tips = {target: tip for target, _, tip in TARGETS}
-        return tips[properties.target] if properties.is_property_set("target") else str(cls.__doc__)
+    def description(cls, context: object, properties: OperatorProperties | None) -> str:
+        return _TIPS[properties.target] if properties.is_property_set("target") else str(cls.__doc__)
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        folder = Path(self.filepath or bpy.data.filepath).parent
-        self.filepath = str(folder / f"{bpy.path.clean_name(context.object.name)}{SUFFIXES[self.target][0]}")
+    def invoke(self, context: Context, event: Event) -> ui.Result:  # type: ignore[override]
+        screen, folder = drawn_screen(context), Path(self.filepath or bpy.data.filepath).parent
+        self.filepath = str(folder / f"{file_name(screen.object.name)}{TARGETS[self.target].suffixes[0]}")
+        self.in_place, self.placed_for = is_placed_by_default(screen, self.target), self.target
+        self.defaults = {name: is_placed_by_default(screen, name) for name in TARGETS}
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def check(self, context: Any) -> bool:
+    def check(self, context: object) -> bool:
         """The file's suffix follows the target, so that the browser warns of the right file."""
+        if getattr(self, "placed_for", self.target) != self.target:
+            self.in_place, self.placed_for = self.defaults[self.target], self.target
         path = Path(self.filepath)
         if not bpy.path.basename(self.filepath) or with_suffix(path, self.target) == path:
             return False
         self.filepath = self.filepath.removesuffix(path.name) + with_suffix(path, self.target).name
         return True
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def draw(self, context: object) -> None:
+        layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.column().prop(self, "target", expand=True)
-        if self.target in ("GLTF", "NDISPLAY", "DISGUISE"):
+        if TARGETS[self.target].has_place:
             layout.prop(self, "in_place")
 
-    def run(self, context: Any) -> None:
-        is_chosen = self.options.is_invoke or self.properties.is_property_set("target")
-        target = self.target if is_chosen else None
-        path = ExportView(context.object).export(self.filepath, target, in_place=self.in_place)
-        self.report({"INFO"}, f'Exported "{path}"')
+    def run(self, context: Context) -> None:
+        ui.leave_mode(context)
+        screen, is_set = ExportView(active_screen(context)), self.properties.is_property_set
+        target = self.target if self.options.is_invoke or is_set("target") else None
+        path = screen.export(self.filepath, target, in_place=self.in_place if is_set("in_place") else None)
+        self.say(f'Exported "{path}"')
+        self.warn(screen.warnings)
 
 
 class CURVED_SCREEN_OT_copy_cylinder_layer(ScreenOperator):
@@ -79,20 +87,22 @@ class CURVED_SCREEN_OT_copy_cylinder_layer(ScreenOperator):
 
     bl_idname = "curved_screen.copy_cylinder_layer"
     bl_label = "Copy OpenXR Layer"
-    bl_options: set[Any] = set()
+    bl_options = set()
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def obstacle(cls, context: Context) -> str | None:
         try:
-            return super().obstacle(context) or openxr.obstacle(ExportView(context.object))
+            return super().obstacle(context) or openxr.obstacle(drawn_screen(context))
         except CurvedScreenError as error:
             return str(error)
 
-    def run(self, context: Any) -> None:
-        context.window_manager.clipboard = json.dumps(ExportView(context.object).cylinder_layer(), indent=2)
-        self.report({"INFO"}, "Copied the cylinder layer")
+    def run(self, context: Context) -> None:
+        context.window_manager.clipboard = json.dumps(
+            ExportView(active_screen(context)).cylinder_layer(), indent=2
+        )
+        self.say("Copied the cylinder layer")
 
 
 @in_menu("TOPBAR_MT_file_export")
-def _draw_export_menu(menu: Any, context: Any) -> None:
+def _draw_export_menu(menu: Menu, context: Context) -> None:
     menu.layout.operator(CURVED_SCREEN_OT_export.bl_idname, text="Curved Screen (.glb/.fbx/.obj/.png/.csv)")

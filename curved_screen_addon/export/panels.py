@@ -1,21 +1,26 @@
-"""The Export panel."""
+"""The Bake and Export panel of a screen."""
 
-from typing import Any
+from bpy.types import UILayout
 
+from ..host.context import Context
 from ..screen.ui import ScreenPanel, drawn_screen
-from .operators import TARGETS
+from .targets import TARGETS
 
 
 class CURVED_SCREEN_PT_export(ScreenPanel):
-    bl_label = "Export"
+    bl_label = "Bake and Export"
     bl_order = 70
 
-    def fill(self, context: Any, layout: Any) -> None:
-        is_wall = drawn_screen(context).is_wall
-        meshes, tables = layout.column(align=True), layout.column(align=True)
-        places = [(meshes, "MESH_DATA")] * 3 + [(tables, "IMAGE_DATA"), (tables, "SPREADSHEET")]
-        for (target, label, _), (column, icon) in zip(TARGETS, places, strict=True):
-            if is_wall or target != "CABINETS":
-                column.operator("curved_screen.export", text=f"{label}…", icon=icon).target = target
-        if not is_wall:
+    def fill(self, context: Context, layout: UILayout) -> None:
+        screen = drawn_screen(context)
+        row = layout.row()
+        row.context_pointer_set("object", screen.object)
+        row.operator("curved_screen.bake", icon="OBJECT_DATA")
+        column = layout.column(align=True)
+        for name, target in TARGETS.items():
+            if screen.is_wall or not target.needs_wall:
+                column.operator(
+                    "curved_screen.export", text=f"{target.label}…", icon=target.icon
+                ).target = name  # type: ignore[arg-type]
+        if screen.kind == "SCREEN":
             layout.operator("curved_screen.copy_cylinder_layer", icon="COPYDOWN")

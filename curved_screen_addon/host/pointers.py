@@ -32,7 +32,7 @@ class Pointer(NamedTuple):
     def reads_a_modifier(self) -> bool:
         return isinstance(self.owner, DriverTarget) and self.owner.data_path.startswith("modifiers[")
 
-    def aim(self, target: Object) -> None:
+    def aim(self, target: Object | None) -> None:
         if self.key.startswith("["):
             self.owner[bpy.utils.unescape_identifier(self.key[2:-2])] = target
             self.owner.id_data.update_tag()
@@ -63,15 +63,19 @@ def pointers(owner: Any) -> Iterator[Pointer]:
         keys = [key for key, value in owner.items() if isinstance(value, Object) and not key.startswith(OURS)]
         yield from (Pointer(owner, f'["{bpy.utils.escape_identifier(key)}"]') for key in keys)
     if isinstance(owner, NodesModifier) and owner.node_group and not has(owner.node_group, f"{OURS}kind"):
-        for item in owner.node_group.interface.items_tree:
-            is_object = getattr(item, "socket_type", "") == "NodeSocketObject"
-            if is_object and (slot := input_property(owner, item.identifier)):
-                yield Pointer(*slot)
+        yield from object_inputs(owner)
     for name in parts:
         part = getattr(owner, name)
         for each in part if isinstance(part, bpy_prop_collection) else [part]:
             if each and (not isinstance(each, ID) or each.is_embedded_data):
                 yield from pointers(each)
+
+
+def object_inputs(modifier: Any) -> Iterator[Pointer]:
+    for item in modifier.node_group.interface.items_tree if getattr(modifier, "node_group", None) else ():
+        is_object = getattr(item, "socket_type", "") == "NodeSocketObject"
+        if is_object and (slot := input_property(modifier, item.identifier)):
+            yield Pointer(*slot)
 
 
 @cache

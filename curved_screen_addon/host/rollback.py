@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 import bpy
 import numpy as np
-from bpy.types import ID, Scene
+from bpy.types import ID, Object, Scene
 
 from .meshes import read
 from .scene import refresh_view_layers
@@ -53,13 +53,7 @@ def remove(blocks: list[ID] | set[ID]) -> None:
 
 def remove_unused(start: int, others: Iterable[ID]) -> None:
     """Of the data-blocks made since `start`, and of `others`, those that nothing uses."""
-    old = set(others)
-    made = {
-        block
-        for blocks in (getattr(bpy.data, kind) for kind in _KINDS if kind not in ("objects", "scenes"))
-        for block in blocks
-        if block.session_uid > start or block in old
-    }
+    made = {block for block in blocks_since(start).union(others) if not isinstance(block, Object | Scene)}
     # Each removal passes over every object. Where that would take long, they go when the file is saved.
     while (
         0 < len(unused := {block for block in made if not block.users}) * len(bpy.data.objects) < _MOST_VISITS
@@ -75,7 +69,10 @@ def newest_id() -> int:
     )
 
 
+def blocks_since(start: int) -> set[ID]:
+    return {block for kind in _KINDS for block in getattr(bpy.data, kind) if block.session_uid > start}
+
+
 def _remove_after(start: int) -> None:
-    kinds = (getattr(bpy.data, kind) for kind in _KINDS)
-    if made := {block for blocks in kinds for block in blocks if block.session_uid > start}:
+    if made := blocks_since(start):
         remove(made)

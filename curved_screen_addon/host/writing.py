@@ -28,7 +28,12 @@ def staged(filepath: FilePath, may_replace: Callable[[Path], bool] | None = None
             try:
                 new, old = stage / "new", stage / "old"
                 new.mkdir()
-                yield new / target.name
+                try:
+                    yield new / target.name
+                except CurvedScreenError:
+                    require_room(new)
+                    raise
+                require_room(new)
                 if not (new / target.name).exists():
                     raise CurvedScreenError(f'Nothing was written to "{target}"')
                 _deliver(new, old, target.parent, may_replace or (lambda path: path.is_relative_to(target)))
@@ -37,6 +42,15 @@ def staged(filepath: FilePath, may_replace: Callable[[Path], bool] | None = None
             undo.pop_all()
     except OSError as error:
         raise CurvedScreenError(f'"{target}" can\'t be written: {error.strerror or error}') from error
+
+
+def require_room(folder: Path) -> None:
+    """Blender's writers don't name a full disk, or don't notice it. A file that can't grow tells."""
+    for path in filter(Path.is_file, folder.rglob("*")):
+        with path.open("ab") as file:
+            size = file.tell()
+            file.write(bytes(4096))
+        os.truncate(path, size)
 
 
 def _make_folders(folder: Path, undo: ExitStack) -> None:

@@ -1,7 +1,8 @@
+import csv
 import json
 import math
-import os
 import struct
+import sys
 
 import bpy
 import numpy as np
@@ -9,8 +10,11 @@ import pytest
 from mathutils import Quaternion, Vector
 
 from curved_screen_addon import api
+from tests.support import tilt
+from tests.support.bend import farthest, panel
 from tests.support.blender import add_object, degrees_between, evaluated, read_image, values
 from tests.support.content import grey_of, noise, save_picture, save_sequence, save_video
+from tests.support.scene import corners, full_disk
 
 pytestmark = pytest.mark.usefixtures("trees")
 
@@ -154,15 +158,12 @@ def test_the_scene_is_unchanged_whether_or_not_it_works(tmp_path):
     bpy.context.view_layer.objects.active = add_object("Chosen")
     bpy.context.object.select_set(True)
     bpy.context.scene.frame_set(7)
-    locked, before = tmp_path / "locked", state()
-    locked.mkdir(0o500)
-    refusals = {tmp_path / "nowhere": "no folder"} | (
-        {} if os.access(locked, os.W_OK) else {locked: "written"}
-    )
+    before = state()
+    (locked := tmp_path / "a file").write_text("")
     for name in ("a.glb", "a.FBX", "стена 1.obj", "a.png", "a.csv"):
         assert wall.export(tmp_path / name).stat().st_size
         (tmp_path / "taken" / name).mkdir(parents=True)
-        for folder, cause in {**refusals, tmp_path / "taken": "written"}.items():
+        for folder, cause in {locked: "written", tmp_path / "taken": "folder"}.items():
             with pytest.raises(api.CurvedScreenError, match=cause):
                 wall.export(folder / name)
         assert state() == before
@@ -214,3 +215,131 @@ def test_the_cylinder_layer_lies_on_the_screen():
     for screen.radius, cause in ((150, "mirrored"), (0, "concave"), (-150, "concave"), (10, "360")):
         with pytest.raises(api.CurvedScreenError, match=cause):
             screen.cylinder_layer()
+
+
+@pytest.mark.parametrize("name", ["a.glb", "a.fbx", "a.obj", "a.png", "a.csv"])
+def test_a_full_disk_is_named_and_keeps_the_old_file(tmp_path, name, monkeypatch):
+    # Blender prints what its own exporters raise.
+    monkeypatch.setattr(sys, "excepthook", lambda *error: None)
+    wall, path = api.add_led_wall(20, 5, cabinet_pixels=(16, 16)), tmp_path / name
+    path.write_text("old")
+    with full_disk(), pytest.raises(api.CurvedScreenError, match="too large"):
+        wall.export(path)
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+def test_only_the_files_that_were_asked_for_are_written(tmp_path):
+    screen = api.add_screen(segments=2)
+    with pytest.raises(api.CurvedScreenError, match=r"as \.jpg"):
+        screen.export(tmp_path / "map.jpg")
+    (tmp_path / "a.bin").write_text("mine")
+    with pytest.raises(api.CurvedScreenError, match="would be overwritten"):
+        screen.export(tmp_path / "a.gltf")
+    screen.export(tmp_path / "new" / "a.gltf")
+    screen.radius = 3
+    assert screen.export(tmp_path / "new" / "a.gltf").is_file()
+
+
+@pytest.mark.parametrize(("make", "count"), [("wall", 3), ("screen", 4), ("dome", 4), ("ball", None)])
+def test_no_ndisplay_mesh_spans_half_a_turn(tmp_path, make, count):
+    if make == "wall":
+        screen = api.add_led_wall(30, 2, cabinet_pixels=(8, 8))
+        screen.arc_angle = math.radians(270)
+        screen.remove_cabinets([(15, 2)])
+    elif make == "screen":
+        screen = api.add_screen(width=6.2, radius=1, segments=32)
+    else:
+        screen = api.add_dome(aperture=math.pi * (2 if make == "ball" else 1), resolution=64)
+    surface, aspect = screen.surface(), screen.aspect
+    screen.export(tmp_path / "a.fbx", in_place=True)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.import_scene.fbx(filepath=str(tmp_path / "a.fbx"))
+    assert count is None or len(bpy.data.objects) == count
+    for obj in bpy.data.objects:
+        shown = evaluated(obj)
+        assert degrees_between(shown.normals[::7, None], shown.normals[None, ::7]).max() < 140
+        assert [*shown.uv.min(axis=0), *shown.uv.max(axis=0)] == pytest.approx([0, 0, 1, 1], abs=1e-5)
+        whole = values(obj.data.uv_layers[1].uv, "vector", 2) * (1, aspect)
+        assert abs(surface.point_at(whole) - shown.corners).max() < 1e-4
+    assert make != "wall" or sum(len(mesh.polygons) for mesh in bpy.data.meshes) == 59
+
+
+@pytest.mark.parametrize("in_place", [None, False])
+def test_a_walls_list_and_mesh_have_one_origin(tmp_path, in_place):
+    wall = api.add_led_wall(4, 2, cabinet_pixels=(8, 8), joint_angle=0.1)
+    wall.object.location, wall.object.rotation_euler.z, wall.cabinet_model = (1, 2, 3), 0.5, "=A1"
+    wall.remove_cabinets([(2, 2)])
+    with wall.export(tmp_path / "a.csv", in_place=in_place).open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["number"] for row in rows] == list("1234578")
+    assert (rows[1]["joint_degrees"], rows[1]["tilt_degrees"], rows[1]["model"]) == (
+        "5.7296",
+        "0.0000",
+        "'=A1",
+    )
+    centres = (
+        evaluated(imported(wall.export(tmp_path / "a.fbx", in_place=in_place)))
+        .corners.reshape(-1, 4, 3)
+        .mean(axis=1)
+    )
+    assert farthest(np.array([[float(row[f"{axis}_m"]) for axis in "xyz"] for row in rows]), centres) < 2e-4
+    assert (centres[:, 2].min() > 2) == (in_place is None)
+
+
+def rgba(path):
+    glb(path)
+    return np.rint(read_image(path.with_suffix(".png")) * 255)
+
+
+@pytest.mark.parametrize("way", ["ours", "baked", "live"])
+def test_gltf_has_the_curve_the_alpha_the_attachments_and_the_motion(tmp_path, way, gltf_hooks):
+    screen, scene = api.add_screen(width=2, height=1, radius=1, segments=8), bpy.context.scene
+    image = bpy.data.images.new("Soft", 4, 4, alpha=True)
+    image.pixels = [0.8, 0.4, 0.2, 0.6] * 16
+    image.save(filepath=str(tmp_path / "soft.png"))
+    screen.picture, screen.use_alpha, screen.opacity, screen.corner_radius = (
+        tmp_path / "soft.png",
+        True,
+        0.5,
+        0.1,
+    )
+    screen.attach(panel("Badge", 0.2, 0.1, location=(0.5, -0.02, 0)))
+    scene.frame_end = 5
+    for frame, screen.amount in ((1, 0), (5, 1)):
+        screen.keyframe("amount", frame)
+    scene.frame_set(5)
+    wanted, before, path = corners()[:, :3], state(), tmp_path / "a.glb"
+    if way == "baked":
+        api.bake(screen.object, replace=True)
+    screen.export(path) if way == "ours" else bpy.ops.export_scene.gltf(filepath=str(path))
+    assert way == "baked" or state() == before
+    description = glb(path)[0]
+    display = next(each for each in description["materials"] if "Display" in each["name"])
+    assert {each["name"] for each in description["nodes"]} == {"Badge", "CurvedScreen"}
+    assert (display["alphaMode"], display["pbrMetallicRoughness"]["baseColorFactor"][3]) == ("BLEND", 0.5)
+    assert "KHR_materials_unlit" in display["extensions"]
+    assert rgba(path)[1, 4] == pytest.approx((204, 102, 51, 153), abs=2) and rgba(path)[1, 0, 3] == 0
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.import_scene.gltf(filepath=str(path))
+    bpy.context.scene.frame_set(5)
+    assert farthest(corners()[:, :3], wanted) < 0.002
+    bpy.context.scene.frame_set(1)
+    assert np.ptp(corners()[:, 1]) < 0.1
+
+
+def test_a_bright_display_glows(tmp_path):
+    screen = api.add_screen(segments=2)
+    screen.picture, screen.color, screen.brightness = None, (1, 0.5, 0), 3
+    material = glb(screen.export(tmp_path / "a.glb"))[0]["materials"][0]
+    assert material["emissiveFactor"] == pytest.approx([1, 0.5, 0])
+    assert material["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"] == pytest.approx(3)
+
+
+def test_a_baked_glow_has_its_soft_edge(tmp_path):
+    sketch = api.import_tilt(tilt.write(tmp_path, [tilt.Stroke(brush=tilt.LIGHT)]))
+    api.bake(sketch, replace=True)
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "a.glb"))
+    description = glb(tmp_path / "a.glb")[0]
+    [part] = description["meshes"][0]["primitives"]
+    assert "COLOR_0" in part["attributes"] and description["materials"][0]["alphaMode"] == "BLEND"
+    assert rgba(tmp_path / "a.glb")[0, [0, 32, 63], 3].tolist() == [0, 255, 0]

@@ -134,18 +134,9 @@ def test_drawn_tube(suffix, is_baked, tmp_path):
     assert_same_rows(*(np.unique(points.round(3), axis=0) for points in (corners()[:, :3], live)), 1e-2)
 
 
-@pytest.fixture
-def enabled():
-    """The exporter asks the add-ons that the preferences list."""
-    entry = bpy.context.preferences.addons.new()
-    entry.module = "curved_screen_addon"
-    yield
-    bpy.context.preferences.addons.remove(entry)
-
-
 @pytest.mark.parametrize("option", ["export_yup", "use_selection", "export_hierarchy_full_collections"])
 @pytest.mark.parametrize("sketch", SKETCHES)
-def test_live_in_gltf_with_the_add_on(sketch, option, enabled, tmp_path):
+def test_live_in_gltf_with_the_add_on(sketch, option, gltf_hooks, tmp_path):
     parent, _ = add_sketch()
     sketch(parent)
     bpy.ops.object.select_all(action="SELECT")
@@ -154,7 +145,7 @@ def test_live_in_gltf_with_the_add_on(sketch, option, enabled, tmp_path):
     assert_same_rows(corners(), live, 1e-3)
 
 
-def test_animated_limbs_move_on_both_sides_in_gltf(enabled, tmp_path):
+def test_animated_limbs_move_on_both_sides_in_gltf(gltf_hooks, tmp_path):
     parent, (arm, hand) = add_sketch()
     hand.parent = arm
     under_a_parent(parent)

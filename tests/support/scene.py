@@ -1,10 +1,13 @@
 """Small things that every test does to a scene, or asks of it."""
 
+import os
+import signal
 from collections import defaultdict
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
 import bpy
 import numpy as np
+import pytest
 
 import curved_screen_addon
 from tests.support.blender import unit, values
@@ -73,3 +76,18 @@ def without_the_add_on():
         yield
     finally:
         curved_screen_addon.register()
+
+
+@contextmanager
+def full_disk(free=2000):
+    """No file can grow past this size."""
+    resource = pytest.importorskip("resource")
+    limits, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    # Blender prints to files too, where the tests capture that.
+    with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere), redirect_stderr(nowhere):  # noqa: PTH123
+        resource.setrlimit(resource.RLIMIT_FSIZE, (free, limits[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+            signal.signal(signal.SIGXFSZ, handler)

@@ -1,0 +1,28 @@
+"""Runs Blender's own exporters on objects that are in no scene."""
+
+import re
+from collections.abc import Iterable
+from operator import attrgetter
+from pathlib import Path
+
+import bpy
+from bpy.types import Object
+
+from ..core.errors import CurvedScreenError
+from ..host.evaluation import gathered
+
+_ADD_ONS = {"export_scene.gltf": "glTF 2.0 format", "export_scene.fbx": "FBX format"}
+
+
+def run_exporter(name: str, objects: Iterable[Object], path: Path, **options: object) -> None:
+    if name in _ADD_ONS and name.partition(".")[2] not in dir(bpy.ops.export_scene):
+        raise CurvedScreenError(f'Enable the add-on "{_ADD_ONS[name]}" in Blender\'s preferences')
+    with gathered(objects, path.stem) as collection:
+        try:
+            attrgetter(name)(bpy.ops)(filepath=str(path), collection=collection.name, **options)
+        except RuntimeError as error:
+            # The message is a whole traceback, and ends with our own line.
+            causes = re.findall(r"^(?:\w*Error|Exception): (?!Python: )(.+)", str(error), re.MULTILINE)
+            raise CurvedScreenError(
+                f"Blender's exporter failed: {(causes or [str(error).strip()])[-1]}"
+            ) from error

@@ -1,0 +1,113 @@
+"""Screens as glTF, with their pictures, their attachments and their animation."""
+
+import json
+import re
+import struct
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from ..bake.draft import draft
+from ..bake.placing import moves
+from ..core.errors import CurvedScreenError
+from ..host.color import to_rec709, works_in_rec709
+from ..host.context import current
+from ..host.meshes import mesh_of, transform
+from ..host.paths import file_name, source_path
+from ..host.rollback import temporary
+from ..host.scene import metres_per_unit
+from ..mirror import watch
+from ..picture.display import display_in, find_display
+from ..picture.files import picture_size
+from ..picture.picture import redraw_if_stale
+from ..screen.measures import Measures
+from .exporters import run_exporter
+from .sheets import placement
+
+_BAKED = re.compile(r" Baked(\.\d+)?$")
+
+
+def write_gltf(screens: Sequence[Measures], path: Path, in_place: bool) -> None:
+    frames = [Matrix(placement(screen, False).tolist()) for screen in screens]
+    for screen in screens:
+        require_picture(screen)
+    metres = Matrix.Scale(metres_per_unit(), 4)
+    with watch.paused(), temporary():
+        objects: list[Object] = []
+        for screen, own in zip(screens, frames, strict=True):
+            family = draft(screen.object, metres if in_place else metres @ own, in_place)
+            _apply_scale(family)
+            objects += family
+        save_gltf(objects, path)
+
+
+def require_picture(screen: Measures) -> None:
+    redraw_if_stale(screen)
+    display = find_display(screen.object)
+    if display and display.image and not all(picture_size(display.image)):
+        raise CurvedScreenError(f'The picture "{source_path(display.image)}" is missing or can\'t be read')
+
+
+def save_gltf(objects: Iterable[Object], path: Path, **options: object) -> None:
+    """Plain objects, such as a draft's. A .gltf has its mesh beside it, and its pictures in a folder."""
+    objects = list(objects)
+    materials = {slot.material for obj in objects for slot in obj.material_slots if slot.material}
+    ours = {each.name for each in materials if display_in(each)}
+    is_binary = path.suffix.lower() != ".gltf"
+    settings = {
+        "export_format": "GLB" if is_binary else "GLTF_SEPARATE",
+        "export_texture_dir": pictures_of(path).name,
+        "use_active_scene": True,
+        "export_current_frame": True,
+        "export_lights": True,
+    }
+    scene = current().scene
+    now, subframe = scene.frame_current, scene.frame_subframe
+    try:
+        run_exporter("export_scene.gltf", objects, path, **settings | options)
+    finally:
+        # The exporter leaves the scene on the last frame that it sampled.
+        if (scene.frame_current, scene.frame_subframe) != (now, subframe):
+            scene.frame_set(now, subframe=subframe)
+    data = path.read_bytes()
+    end = 20 + int.from_bytes(data[12:16], "little")
+    text = json.dumps(_finished(json.loads(data[20:end] if is_binary else data), ours)).encode()
+    if is_binary:
+        text += b" " * (-len(text) % 4)
+        header = struct.pack("<II4s", 20 + len(text) + len(data) - end, len(text), b"JSON")
+        text = data[:8] + header + text + data[end:]
+    path.write_bytes(text)
+
+
+def pictures_of(path: Path) -> Path:
+    return path.with_name(f"{file_name(path.stem)}_pictures")
+
+
+def _finished(gltf: dict[str, Any], displays: set[str]) -> dict[str, Any]:
+    """With the sources' names. The exporter writes a user's plain colours in the file's working space."""
+    for material in gltf.get("materials", ()):
+        if material.get("name") in displays:
+            material.pop("doubleSided", None)
+        elif not works_in_rec709():
+            for owner, name in (
+                (material.get("pbrMetallicRoughness", {}), "baseColorFactor"),
+                (material, "emissiveFactor"),
+            ):
+                if name in owner:
+                    owner[name][:3] = (np.array(owner[name][:3]) @ to_rec709()).clip(0, 1).tolist()
+    for each in (each for kind in ("nodes", "materials") for each in gltf.get(kind, ()) if "name" in each):
+        each["name"] = _BAKED.sub("", each["name"])
+    return gltf
+
+
+def _apply_scale(family: list[Object]) -> None:
+    """A screen on its own comes at a scale of 1."""
+    if len(family) == 1 and not moves(obj := family[0]):
+        place, turn, _ = obj.matrix_basis.decompose()
+        rigid = Matrix.Translation(place[:]) @ turn.to_matrix().to_4x4()
+        transform(mesh_of(obj), rigid.inverted() @ obj.matrix_basis)
+        obj.matrix_basis = rigid

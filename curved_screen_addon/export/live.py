@@ -1,0 +1,75 @@
+"""Gives Blender's own glTF exporter the curve and the colours of what is still live.
+
+It ignores modifiers by default, so it gets a plain stand-in for each such object.
+"""
+
+from typing import Protocol
+
+import bpy
+from bpy.types import Object
+
+from ..bake.draft import stand_ins
+from ..bake.sources import is_shaped
+from ..host.context import current
+from ..host.registry import in_gltf_export, on
+from ..host.rollback import blocks_since, newest_id, remove, rollback
+from ..host.scene import HELPER
+from ..mirror import watch
+from ..mirror.gltf import Tree
+
+# The session UIDs of what was made for the export that is running, or that failed.
+_made: set[int] = set()
+
+
+@on("save_pre", "load_pre", "undo_pre")
+def _clean_up(*_: object) -> None:
+    if _made:
+        remove([block for block in blocks_since(min(_made) - 1) if block.session_uid in _made])
+        _made.clear()
+
+
+class Named(Protocol):
+    name: str
+    extras: dict[str, object] | None
+
+
+@in_gltf_export
+class LiveExtension:
+    def __init__(self) -> None:
+        self.names: dict[Object, str] = {}
+
+    def gather_tree_filter_tag_hook(self, tree: Tree, settings: dict[str, object]) -> None:
+        _clean_up()
+        shown = dict.fromkeys(node.blender_object for node in tree.nodes.values() if node.keep_tag)
+        live = [
+            obj
+            for obj in shown
+            if obj and obj.type != "GREASEPENCIL" and not obj.get(HELPER) and is_shaped(obj)
+        ]
+        if not live:
+            return
+        start = newest_id()
+        with watch.paused(), rollback():
+            plain = stand_ins(live)
+        # In the scene, for the exporter samples their animation.
+        holder = bpy.data.collections.new("Stand-ins")
+        current().scene.collection.children.link(holder)
+        for obj in plain.values():
+            # So that no mirror takes it for a stroke.
+            obj[HELPER] = True
+            holder.objects.link(obj)
+        _made.update(block.session_uid for block in blocks_since(start))
+        current().view_layer.update()
+        self.names = {obj: source.name for source, obj in plain.items()}
+        for node in tree.nodes.values():
+            if node.blender_object in plain:
+                node.blender_object = plain[node.blender_object]
+
+    def gather_node_hook(self, node: Named, obj: Object, settings: dict[str, object]) -> None:
+        if obj in self.names:
+            node.name = self.names[obj]
+            if node.extras:
+                node.extras.pop(HELPER, None)
+
+    def gather_gltf_extensions_hook(self, gltf: object, settings: dict[str, object]) -> None:
+        _clean_up()

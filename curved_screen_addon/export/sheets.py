@@ -1,0 +1,98 @@
+"""A screen's display alone, as the meshes that media servers and engines take."""
+
+from typing import NamedTuple
+
+import bmesh
+import bpy
+import numpy as np
+from bpy.types import Mesh, Object
+from mathutils import Matrix
+
+from ..core.arrays import Array
+from ..core.errors import CurvedScreenError
+from ..host.evaluation import showing
+from ..host.meshes import items_of, read, set_normals, transform, vectors
+from ..host.plain import plain_mesh
+from ..screen.groups.screen_mesh import UV_MAP
+from ..screen.measures import Measures
+from ..screen.model import display_faces
+
+# Normals ride in a plain attribute while faces are deleted and welded.
+_NORMAL = "curved_screen_normal"
+
+
+class Faces(NamedTuple):
+    """The UVs of each face's middle, and of its lower left and upper right."""
+
+    middle: Array
+    low: Array
+    high: Array
+
+
+def placement(screen: Measures, in_place: bool) -> Array:
+    """The screen's matrix in the world or, without its place and rotation, only its scale and shear."""
+    with showing([screen.object]) as depsgraph:
+        world = np.array(screen.object.evaluated_get(depsgraph).matrix_world)
+    if np.linalg.matrix_rank(world[:3, :3]) < 3:
+        raise CurvedScreenError(f'"{screen.object.name}" is scaled to nothing')
+    if in_place:
+        return world
+    upper, frame = np.linalg.qr(world[:3, :3])[1], np.identity(4)
+    frame[:3, :3] = upper * np.where(np.diag(upper) < 0, -1, 1)[:, None]
+    frame[0] *= np.sign(np.linalg.det(world[:3, :3]))
+    return frame
+
+
+def display_sheet(screen: Measures, in_place: bool, scale: float = 1) -> Mesh:
+    """A new mesh: connected, with one UV map and no materials."""
+    obj = screen.object
+    if obj.mode != "OBJECT":
+        raise CurvedScreenError("Meshes are exported in Object Mode")
+    matrix, mesh = placement(screen, in_place), plain_mesh(obj)
+    is_display = display_faces(mesh, obj)
+    if not is_display.any():
+        raise CurvedScreenError(f'"{obj.name}" shows no display: check its modifiers')
+    mesh.materials.clear()
+    for name in set(mesh.uv_layers.keys()) - {UV_MAP}:
+        mesh.uv_layers.remove(mesh.uv_layers[name])
+    transform(mesh, Matrix.Scale(scale, 4) @ Matrix(matrix.tolist()))
+    return part_of(mesh, is_display)
+
+
+def part_of(mesh: Mesh, is_kept: Array) -> Mesh:
+    """A new mesh of these faces, welded, and shaded as they were."""
+    part = mesh.copy()
+    assert part
+    normals = vectors(part.corner_normals, "vector")
+    if custom := part.attributes.get("custom_normal"):
+        part.attributes.remove(custom)
+    part.attributes.new(_NORMAL, "FLOAT_VECTOR", "CORNER")
+    items_of(part, _NORMAL).foreach_set("vector", normals.ravel())
+    edit = bmesh.new()
+    edit.from_mesh(part)
+    others = [face for face, keep in zip(edit.faces, is_kept.tolist(), strict=True) if not keep]
+    bmesh.ops.delete(edit, geom=others, context="FACES")  # type: ignore[arg-type]
+    reach = float(np.abs(vectors(part.vertices, "co")).max())
+    bmesh.ops.remove_doubles(edit, verts=edit.verts[:], dist=reach * 1e-6)
+    edit.to_mesh(part)
+    edit.free()
+    normals = vectors(items_of(part, _NORMAL), "vector")
+    part.attributes.remove(part.attributes[_NORMAL])
+    if read(part.polygons, "use_smooth", dtype=bool).any():
+        set_normals(part, normals)
+    return part
+
+
+def uv_of(mesh: Mesh) -> Array:
+    return read(mesh.uv_layers[UV_MAP].uv, "vector", 2)
+
+
+def faces_of(mesh: Mesh) -> Faces:
+    starts, uv = read(mesh.polygons, "loop_start", dtype=np.int32), uv_of(mesh)
+    low, high = np.minimum.reduceat(uv, starts), np.maximum.reduceat(uv, starts)
+    return Faces((low + high) / 2, low, high)
+
+
+def named(name: str, mesh: Mesh) -> Object:
+    mesh.name = name
+    return bpy.data.objects.new(name, mesh)

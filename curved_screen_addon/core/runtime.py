@@ -1,0 +1,103 @@
+"""The bend and the mirror as game engines get them, in glTF's frame: X right, Y up, the picture facing +Z."""
+
+import math
+
+import numpy as np
+
+from .arrays import Array, Value
+from .bend import Triple, bend, bend_normal, curvature
+from .errors import checked_choice
+from .translate import MATRIX, SCALAR, Formula, Language, Source
+
+
+def curved_screen_bend(point: Triple, radius: Value, radius_vertical: Value, amount: Value) -> Triple:
+    """Where a point of the flat shape goes. A positive radius is concave, a negative one convex, and 0 is flat."""
+    k, k_vertical = curvature(radius, amount), curvature(radius_vertical, amount)
+    bent = bend((point[0], -point[2], point[1]), k, k_vertical)
+    return bent[0], bent[2], -bent[1]
+
+
+def curved_screen_bend_normal(
+    normal: Triple, point: Triple, radius: Value, radius_vertical: Value, amount: Value
+) -> Triple:
+    """The unit normal there, from the flat shape's normal and point."""
+    k, k_vertical = curvature(radius, amount), curvature(radius_vertical, amount)
+    bent = bend_normal((normal[0], -normal[2], normal[1]), (point[0], -point[2], point[1]), k, k_vertical)
+    size = np.sqrt(bent[0] * bent[0] + bent[1] * bent[1] + bent[2] * bent[2])
+    return bent[0] / size, bent[2] / size, -bent[1] / size
+
+
+def curved_screen_mirror(
+    world_point: Triple, parent: Array, parent_inverse: Array, operation: Array
+) -> Array:
+    """A point's copy: into the parent's space, through one symmetry operation, and back into the world."""
+    in_parent = parent_inverse @ world_point
+    return parent @ (operation @ in_parent)
+
+
+def _sine(angle: Value) -> Value:
+    """A series. A GPU's own sine may be too coarse to multiply by a large radius."""
+    half_turns = np.floor(angle / math.pi + 0.5)
+    is_odd = half_turns - 2 * np.floor(half_turns * 0.5)
+    rest = (angle - half_turns * math.pi) * (1 - 2 * is_odd)
+    square = rest * rest
+    return rest * (
+        1 - square / 6 * (1 - square / 20 * (1 - square / 42 * (1 - square / 72 * (1 - square / 110))))
+    )
+
+
+def _cosine(angle: Value) -> Value:
+    return np.sin(angle + math.pi / 2)
+
+
+_CALLS = {"absolute": "abs({0})", **{name: f"{name}({{0}})" for name in ("floor", "sqrt", "sin", "cos")}}
+_ON_GPU: dict[str, str | Formula] = {**_CALLS, "sin": _sine, "cos": _cosine}
+SHADERS = {
+    "GLSL": Language(
+        {SCALAR: "float", 2: "vec2", 3: "vec3", MATRIX: "mat4"},
+        {**_ON_GPU, "matmul": "({0} * vec4({1}, 1.0)).xyz"},
+    ),
+    "HLSL": Language(
+        {SCALAR: "float", 2: "float2", 3: "float3", MATRIX: "float4x4"},
+        {**_ON_GPU, "matmul": "mul({0}, float4({1}, 1.0)).xyz"},
+        reserved={"point": "position"},
+    ),
+}
+# For rays and rigid attachments, which the GPU doesn't see.
+SCRIPTS = {
+    "JAVASCRIPT": Language(
+        {SCALAR: "", 2: "", 3: ""}, {name: f"Math.{call}" for name, call in _CALLS.items()},
+        function="export function {name}({parameters}) {{\n{body}\n}}", parameter="{name}",
+        local="    const {name} = {value};", vector="[{parts}]", parts=("[0]", "[1]", "[2]"),
+    ),
+    "GDSCRIPT": Language(
+        {SCALAR: "float", 2: "Vector2", 3: "Vector3"}, _CALLS,
+        function="static func {name}({parameters}) -> {type}:\n{body}", parameter="{name}: {type}",
+        local="\tvar {name}: {type} = {value}", result="\treturn {}", choice="{1} if {0} else {2}", comment="# {}",
+    ),
+}  # fmt: skip
+_HEADER = (
+    "Curved Screen: generated from the formulas that the Blender add-on runs. It needs nothing else.",
+    "The frame is glTF's: X right, Y up, and the picture facing +Z. Amount goes from 0 (flat) to 1.",
+    "To keep the radius under a scale s: bend(point * s) / s, normalize(bend_normal(normal / s, point * s) * s).",
+)
+
+
+def shader_source(language: str = "GLSL") -> str:
+    """GLSL or HLSL that defines `curved_screen_bend`, `curved_screen_bend_normal` and `curved_screen_mirror`."""
+    dialect = SHADERS[checked_choice("Language", language, tuple(SHADERS))]
+    header, functions = _written(dialect, curved_screen_mirror)
+    return (
+        f"{header}\n#ifndef CURVED_SCREEN_INCLUDED\n#define CURVED_SCREEN_INCLUDED\n\n{functions}\n\n#endif\n"
+    )
+
+
+def script_source(language: str) -> str:
+    return "{}\n\n{}\n".format(*_written(SCRIPTS[language]))
+
+
+def _written(language: Language, *more: Formula) -> tuple[str, str]:
+    source = Source(language)
+    for formula in (curved_screen_bend, curved_screen_bend_normal, *more):
+        source.define(formula)
+    return "\n".join(map(language.comment.format, _HEADER)), "\n\n".join(source.functions)

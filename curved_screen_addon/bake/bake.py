@@ -6,7 +6,9 @@ from typing import NamedTuple
 from bpy.types import ID, Curve, Object
 
 from ..core.errors import CurvedScreenError, checked_flag
+from ..deform.attachment.record import is_go_between
 from ..deform.bending.middle import MARKER
+from ..deform.pause import paused
 from ..host.baked import BAKED, is_baked_away, retire, show_sources
 from ..host.checks import has, require_object
 from ..host.context import current
@@ -73,7 +75,7 @@ def bake_family(obj: Object, replace: bool, shape_keys: bool, join: bool, bisect
     start = newest_id()
     old = {each.data for each in (*family.sources, *family.others) if each.data and replace}
     others = [each for each in family.others if not has(each, HELPER)]
-    with watch.paused():
+    with watch.paused(), paused():
         with rollback():
             objects, hidden, spent = (
                 join_family(family, replace, bisect) if join or bisect else _make(family, replace, shape_keys)
@@ -224,4 +226,6 @@ def _dissolve(family: Family, objects: list[Object]) -> list[Object]:
 
 
 def _is_spent(helper: Object) -> bool:
-    return helper[HELPER] == MARKER or bool(helper.modifiers and not helper.rigid_body)
+    return (
+        helper[HELPER] == MARKER or is_go_between(helper) or bool(helper.modifiers and not helper.rigid_body)
+    )

@@ -9,7 +9,6 @@ from mathutils import Matrix, Vector
 
 from ..deform.bending.piece import leader_of
 from ..deform.deformable import is_deformed
-from ..deform.watch import paused
 from ..host.family import MESH_LIKE
 from ..host.rollback import change
 from ..nodes.modifier import Inputs
@@ -38,7 +37,7 @@ def read(
     drawn = [source for source in sources if source.type == "GREASEPENCIL"]
     revealed = [source for source in sources if replay.is_needed(source, bool(frames), keep_all)]
     sources = [source for source in sources if source.type != "GREASEPENCIL"]
-    with paused(), ExitStack() as undo:
+    with ExitStack() as undo:
         for source in sources:
             use_render_settings(undo, source)
         replay.reveal_whole(undo, [source for source in revealed if source not in drawn])
@@ -123,7 +122,7 @@ def _pivots(followers: list[Object], depsgraph: Depsgraph) -> dict[Object, Vecto
     """Sends a lone vertex through each one's bend."""
     if not followers:
         return {}
-    with paused(), ExitStack() as undo:
+    with ExitStack() as undo:
         places = {}
         for source in followers:
             bends = [inputs.modifier for inputs in _our_inputs(source, "Max Faces")]

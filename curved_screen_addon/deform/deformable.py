@@ -1,14 +1,20 @@
 """What the bend and attachments ask of an object."""
 
+from collections.abc import Iterable
+
 from bpy.types import Curve, Mesh, NodesModifier, Object
 
 from ..core.errors import CurvedScreenError
 from ..host.checks import require_editable
-from ..nodes.modifier import Inputs, find_modifier, find_modifiers
-from .groups.attach import BENT
+from ..nodes.modifier import Inputs, find_modifiers
+from ..nodes.tree import KIND, TreeSpec
+from .groups.attach import BENT, HELD
 from .groups.bend import BEND
+from .groups.drape import DRAPED
 
 DEFORMABLE = frozenset({"MESH", "FONT", "CURVE", "GREASEPENCIL", "CURVES", "POINTCLOUD"})
+_SPECS = (BEND, BENT, DRAPED, HELD)
+_NAMES = {spec.name for spec in _SPECS}
 
 
 def require_deformable(obj: Object) -> None:
@@ -30,19 +36,24 @@ def require_volume(shown: Object) -> None:
 
 
 def is_deformed(obj: Object | None) -> bool:
-    return bool(find_modifier(obj, BEND) or find_modifier(obj, BENT))
+    return obj is not None and any(map(is_ours, obj.modifiers))
 
 
-def deformers(obj: Object) -> list[Inputs]:
+def deformers(obj: Object, specs: Iterable[TreeSpec] = _SPECS) -> list[Inputs]:
     """The inputs of each of its bends, and of its attachment."""
-    return [
-        Inputs(obj, spec, place) for spec in (BEND, BENT) for place in range(len(find_modifiers(obj, spec)))
-    ]
+    return [Inputs(obj, spec, place) for spec in specs for place in range(len(find_modifiers(obj, spec)))]
+
+
+def wrapping_of(obj: Object) -> Inputs | None:
+    """The inputs of the modifier that bends it with a screen."""
+    return next(iter(deformers(obj, _SPECS[1:])), None)
 
 
 def is_ours(modifier: object) -> bool:
-    return isinstance(modifier, NodesModifier) and any(
-        spec.describes(modifier.node_group) for spec in (BEND, BENT)
+    return (
+        isinstance(modifier, NodesModifier)
+        and bool(modifier.node_group)
+        and modifier.node_group.get(KIND) in _NAMES
     )
 
 

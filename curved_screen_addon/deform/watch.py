@@ -1,17 +1,20 @@
 """After each edit, settles the bent and attached objects that it has touched. A new frame is no edit."""
 
 import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 import bpy
 from bpy.types import Depsgraph, Material, Object, Scene
 
-from ..host.checks import is_local
-from ..host.family import remove_helper
+from ..host.checks import has, is_local
+from ..host.family import ATTACHMENT, remove_helper
 from ..host.registry import on
 from ..host.scene import HELPER
 from ..nodes.upgrade import upgrade_all
+from .attachment import holding
+from .attachment.bent import steady
+from .attachment.helpers import mend_duplicates, remove_idle
+from .attachment.rigid import is_pinned, slide
 from .bending import drawn
 from .bending.mend import Mender, free_sources
 from .bending.middle import MARKER
@@ -19,37 +22,42 @@ from .bending.piece import last_settings
 from .deformable import deformers, is_deformed, is_ours, needs_subdividing
 from .groups.attach import ANCHOR, BENT
 from .groups.bend import BEND
+from .groups.drape import SEAT
+from .pause import is_paused, paused
 from .stack import put_in_order
 from .textures import has_starter, keep_generated
 from .upkeep import keep_up
 
-_pauses: list[None] = []
 # The session UIDs of objects that had vertex data when last seen. Their users may have turned Subdivide off.
 _with_vertex_data: set[int] = set()
-
-
-@contextmanager
-def paused() -> Iterator[None]:
-    """For changes that will be taken back."""
-    _pauses.append(None)
-    try:
-        yield
-    finally:
-        _pauses.pop()
 
 
 @on("depsgraph_update_post")
 def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
     # Renders and exports evaluate in threads of their own, where nothing may be changed.
     is_edit = depsgraph.mode == "VIEWPORT" and threading.current_thread() is threading.main_thread()
-    if is_edit and not _pauses and _is_used():
-        with paused():
-            has_new_objects = depsgraph.id_type_updated("COLLECTION")
-            changed = _changed(depsgraph)
-            drawn.forget(changed)
-            _settle(changed)
-            if has_new_objects:
-                _remove_idle_helpers()
+    if not is_edit or is_paused() or not _is_used():
+        return
+    with paused(keep_holding=True):
+        has_new_objects = depsgraph.id_type_updated("COLLECTION")
+        updates = {update.id.original: update.is_updated_transform for update in depsgraph.updates}
+        objects = [block for block in updates if isinstance(block, Object)]
+        drawn.forget(objects)
+        if holding.follow(updates, depsgraph):
+            objects = [obj for obj in objects if not updates.get(obj.parent)]
+        if has_new_objects:
+            mend_duplicates()
+        for obj in objects:
+            if obj.parent_type == "VERTEX_3" and has(obj, ATTACHMENT) and is_pinned(obj) and is_local(obj):
+                slide(obj, obj.data in updates and not has_new_objects)
+        # What has only moved with its parent needs nothing.
+        edited = [obj for obj in objects if has_new_objects or not updates.get(obj.parent)]
+        if materials := {block for block in updates if isinstance(block, Material)}:
+            bent = filter(is_deformed, depsgraph.scene.objects)
+            edited += [obj for obj in bent if any(slot.material in materials for slot in obj.material_slots)]
+        _settle(edited)
+        if has_new_objects:
+            _remove_idle_helpers()
 
 
 @on("load_post")
@@ -65,23 +73,11 @@ def _after_load(*_: object) -> None:
                 if is_ours(last) and not last.use_pin_to_last:
                     last.use_pin_to_last = True
             _settle(bent)
+            mend_duplicates()
 
 
 def _is_used() -> bool:
-    return any(spec.describes(tree) for tree in bpy.data.node_groups for spec in (BEND, BENT, ANCHOR))
-
-
-def _changed(depsgraph: Depsgraph) -> list[Object]:
-    changed, materials = [], set()
-    for update in depsgraph.updates:
-        if isinstance(block := update.id.original, Object):
-            changed.append(block)
-        elif isinstance(block, Material):
-            materials.add(block)
-    if materials:
-        bent = filter(is_deformed, depsgraph.scene.objects)
-        changed += [obj for obj in bent if any(slot.material in materials for slot in obj.material_slots)]
-    return changed
+    return any(spec.describes(tree) for tree in bpy.data.node_groups for spec in (BEND, BENT, ANCHOR, SEAT))
 
 
 def _settle(objects: Iterable[Object]) -> None:
@@ -104,10 +100,13 @@ def _settle(objects: Iterable[Object]) -> None:
                     inputs["Subdivide"] = True
                 if inputs.spec is BEND:
                     mender.mend(inputs)
+                elif inputs.spec is BENT:
+                    steady(inputs)
 
 
 def _remove_idle_helpers() -> None:
     """Hidden ones, which users can't delete along with what they served."""
+    remove_idle(bpy.data.objects)
     markers = {obj for obj in bpy.data.objects if obj.get(HELPER) == MARKER and is_local(obj)}
     if markers:
         bent = (obj for obj in bpy.data.objects if obj.modifiers and obj.users)

@@ -47,15 +47,3 @@ def remove_helper(helper: Any) -> None:
     bpy.data.objects.remove(helper)
     if mesh and not mesh.users:
         bpy.data.meshes.remove(mesh)
-
-
-def collections_of(obj: Any) -> list[Any]:
-    """Where a new object that stands in for this one belongs."""
-    scene: Any = bpy.context.scene
-    usable = [
-        collection
-        for collection in (scene.collection, *scene.collection.children_recursive)
-        if not (collection.library or collection.override_library)
-        and not any(name.startswith(OURS) for name in collection.keys())  # noqa: SIM118
-    ]
-    return [collection for collection in usable if obj.name in collection.objects] or [scene.collection]

@@ -172,12 +172,15 @@ class Graph:
         return self.add("GeometryNodeSampleIndex", inputs, data_type=kind)
 
     def capture(
-        self, geometry: Socket, field: object, kind: str, domain: str = "POINT"
-    ) -> tuple[Socket, Socket]:
+        self, geometry: Socket, field: object, kind: str, domain: str = "POINT", *more: object
+    ) -> list[Socket]:
+        """The geometry, and each field as it is now."""
         node = self.new_node("GeometryNodeCaptureAttribute", domain=domain)
-        node.capture_items.new(kind, "Captured")
-        self.connect(node, {"Geometry": geometry, "Captured": field})
-        return Socket(self, node.outputs["Geometry"]), Socket(self, node.outputs["Captured"])
+        named = {"Captured": field, **{f"Captured {place}": each for place, each in enumerate(more, 2)}}
+        for name in named:
+            node.capture_items.new(kind, name)
+        self.connect(node, {"Geometry": geometry, **named})
+        return [Socket(self, node.outputs[name]) for name in ("Geometry", *named)]
 
     def vector(self, parts: Sequence[object]) -> Socket:
         return self.add("ShaderNodeCombineXYZ", dict(enumerate(parts)))

@@ -11,7 +11,7 @@ from ..core.shape import Scaling
 from ..host.checks import is_local
 from ..host.meshes import mesh_of
 from ..host.registry import on
-from ..host.versions.animation import fcurves
+from ..host.versions.animation import animated_paths, fcurves
 from ..nodes.tree import KIND
 from .cage import applied_transform, disown_joined_cages, rescale_rest
 from .groups.frame import LEAST_SCALE
@@ -81,11 +81,6 @@ def _follow_wings(screen: ScreenModel) -> None:
     before, _widths[uid] = _widths.get(uid, wings), wings
     if before != wings and not {screen.inputs.path(name) for name in _WINGS} & animated_paths(screen.object):
         keep_pixels_square(screen, screen.plan_at_rest().total_width - sum(wings) + sum(before))
-
-
-def animated_paths(obj: Object) -> set[str]:
-    drivers = obj.animation_data.drivers if obj.animation_data else ()
-    return {curve.data_path for curve in (*fcurves(obj), *drivers)}
 
 
 @on("depsgraph_update_post")

@@ -12,7 +12,7 @@ from ..core.sight import best_seat, display_size, require_in_front
 from ..core.surface import Surface
 from ..core.warp_views import facing, on_film
 from ..host.checks import require_editable
-from ..host.family import collections_of
+from ..host.homes import homes_of
 from ..screen.model import ScreenModel
 from .links import eye_of, require_viewer, set_viewer
 
@@ -48,7 +48,7 @@ def add_viewer(screen: ScreenModel) -> Any:
     camera.data.display_size = size / 10
     camera.data.clip_start, camera.data.clip_end = size / 200, size * 500
     _aim(camera, surface, eye)
-    collections_of(screen.object)[0].objects.link(camera)
+    homes_of(screen.object)[0].objects.link(camera)
     set_viewer(screen.object, camera)
     scene: Any = bpy.context.scene
     scene.camera = scene.camera or camera

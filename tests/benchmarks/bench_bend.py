@@ -3,8 +3,10 @@
 import bpy
 
 from curved_screen_addon import api
+from tests.support.bend import panel
+from tests.support.blender import add_object
 
-from .measure import Row, empty_file, median_ms
+from .measure import Row, alternating_ms, empty_file, median_ms, milliseconds
 
 
 def sheet():
@@ -62,11 +64,47 @@ def simple_deform(obj):
     return median_ms(change)
 
 
+def buttons(count, parent=None):
+    places = [(index % 10 * 0.18 - 0.8, -0.01, index // 10 % 10 * 0.1 - 0.45) for index in range(count)]
+    return [panel("Button", 0.15, 0.08, location=place, parent=parent) for place in places]
+
+
+def moving_a_menu():
+    screen, stand = api.add_screen(), add_object("Stand")
+    for button in buttons(100):
+        screen.attach(button)
+    for button in buttons(100, stand):
+        button.modifiers.new("Divide", "SUBSURF").subdivision_type = "SIMPLE"
+        button.modifiers.new("Bend", "SIMPLE_DEFORM").deform_method = "BEND"
+
+    def moving(obj):
+        def move(step):
+            obj.location.x = step + 1
+            bpy.context.view_layer.update()
+
+        return move
+
+    return alternating_ms(moving(screen.object), moving(stand))
+
+
+def attaching(count):
+    empty_file()
+    screen = api.add_screen()
+    screen.attach(*buttons(1), "RIGID")
+    objects = buttons(count)
+    return milliseconds(
+        lambda: ([screen.attach(obj, "RIGID") for obj in objects], bpy.context.view_layer.update())
+    )
+
+
 def rows():
+    empty_file()
+    yield Row("Move a screen with 100 bent attachments", "Subdivision + Simple Deform", *moving_a_menu(), 10)
+    yield Row("Attach 1,000 objects as Rigid, one by one", "100 objects", attaching(1000), attaching(100), 12)
     for work, make, target in (
-        ("Change the radius on a million vertices, normals included", smooth_sheet, 0.5),
-        ("The same, on a flat-shaded sheet", sheet, None),
-        ("The same, on a flat-shaded relief", faceted_relief, None),
+        ("Change the radius on a million vertices, normals included", smooth_sheet, 1 / 4),
+        ("The same, on a flat-shaded sheet", sheet, 1 / 1.5),
+        ("The same, on a flat-shaded relief", faceted_relief, 1 / 1.5),
     ):
         empty_file()
         obj = make()

@@ -1,116 +1,161 @@
-"""Attaches objects that are laid out on the flat screen, and detaches them."""
+"""Attaches objects to a screen, and detaches them."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
 
+from bpy.types import Depsgraph, Object
 from mathutils import Matrix
 
 from ...core.errors import CurvedScreenError, checked_choice
-from ...host.checks import require_editable, require_object
+from ...host.checks import has, require_editable, require_object
 from ...host.evaluation import showing
 from ...host.family import ATTACHMENT, Children, children_by_parent
 from ...host.scene import HELPER, ancestors
-from ...nodes.modifier import Inputs, find_modifier
+from ...nodes.modifier import Inputs
 from ...screen.model import ScreenModel, is_screen
-from ..deformable import (
-    needs_subdividing,
-    require_deformable,
-    require_volume,
-)
-from ..groups.attach import BENT
-from ..groups.bend import BEND
+from ..bending.piece import bends_on
+from ..deformable import DEFORMABLE, needs_subdividing, require_deformable, require_volume, wrapping_of
+from ..pause import paused
+from ..readers import carried_among, tools_among
 from ..stack import remove_modifier, require_removable
 from .bent import wrap
-from .record import layout_of, remember_layout, remember_parent, restore_parent, screen_of, set_parent
-from .rigid import orientation_on, pin, remove_idle_anchors
+from .helpers import add_carrier, moves_on, remove_idle
+from .holding import let_go
+from .record import attachment_of, helpers_of, is_anchor, remember, restore_parent, screen_of, set_parent
+from .rigid import is_pinned, laid_flat, pin
+from .seated import Foot, add_seat, facing_turn, foot_of, seat_space
 
 MODES = ("BEND", "RIGID")
+# Looking the children up takes a pass over the file, so it is done once, and only if needed.
+Family = Callable[[], Children]
 
 
-class Plan(NamedTuple):
+class AttachPlan(NamedTuple):
     """What attaching will do. Making one changes nothing, and carrying it out refuses nothing."""
 
-    screen: Any
-    object: Any
-    layout: Any
-    # Only a rigid attachment has one.
-    orientation: Any
-    to_unwrap: list[Any]
+    screen: Object
+    object: Object
+    mode: str
+    # In the world: the screen, and the object's parent space were the screen flat.
+    world: Matrix
+    above: Matrix
+    # Only on a screen that has no flat state.
+    foot: Foot | None
+    to_unwrap: list[Inputs]
     # The objects to bend, and whether each has to be subdivided.
-    to_wrap: dict[Any, bool]
+    to_wrap: dict[Object, bool]
     skipped: list[str]
 
 
-def attach(screen_object: Any, obj: Any, mode: str = "BEND") -> list[str]:
+def attach(screen_object: Object, obj: Object, mode: str = "BEND") -> list[str]:
     """With its children. Returns why any of those stays flat. Again: changes the mode, or seats it anew."""
-    return carry_out([plan(screen_object, obj, mode, children_by_parent())])
+    return carry_out([plan(screen_object, obj, mode, cache(children_by_parent))])
 
 
-def plan(screen_object: Any, obj: Any, mode: str, children: Children) -> Plan:
-    screen, mode = ScreenModel(screen_object).object, checked_choice("Mode", mode, MODES)
+def plan(screen_object: Object, obj: Object, mode: str, family: Family) -> AttachPlan:
+    model, mode = ScreenModel(screen_object), checked_choice("Mode", mode, MODES)
+    screen = model.object
     _require_movable(obj)
+    let_go()
     if obj == screen or obj in ancestors(screen):
         raise CurvedScreenError(f'"{obj.name}" can\'t be attached to itself or to its own child')
-    parts = _parts(obj, children)
+    is_simple = mode == "RIGID" and model.has_flat_state and not (attachment_of(obj) or wrapping_of(obj))
+    if is_simple and _is_plainly_placed(screen) and _is_plainly_placed(obj) and not moves_on(obj, screen):
+        # Without an update of the scene, so that a script's loop takes linear time.
+        world = _solid(screen, _parent_space(screen) @ screen.matrix_basis)
+        return AttachPlan(screen, obj, mode, world, _parent_space(obj), None, [], {}, [])
+    parts = _parts(obj, family())
     bendable, skipped = _bendable(parts) if mode == "BEND" else ([], [])
-    to_unwrap = _wrapped([part for part in parts if mode == "RIGID" or _wrapped_on(part) != screen])
-    with showing([screen, obj, *bendable]) as depsgraph:
-        layout = _layout(screen, obj, depsgraph)
-        orientation = orientation_on(screen, obj, layout) if mode == "RIGID" else None
-        to_wrap = {}
+    is_kept = mode == "BEND" and model.has_flat_state
+    to_unwrap = [each for each in _wrappings(parts) if not (is_kept and each["Screen"] == screen)]
+    with showing([screen, *parts]) as depsgraph:
+        shown = {part: part.evaluated_get(depsgraph) for part in (screen, *parts)}
+        world, above, foot = (
+            _solid(screen, shown[screen].matrix_world.copy()),
+            _above(screen, obj, depsgraph),
+            None,
+        )
         for part in bendable:
-            require_volume(shown := part.evaluated_get(depsgraph))
-            to_wrap[part] = needs_subdividing(part) or needs_subdividing(shown)
-    return Plan(screen, obj, layout, orientation, to_unwrap, to_wrap, skipped)
+            require_volume(shown[part])
+        if not model.has_flat_state:
+            foot = foot_of(screen, shown[obj].matrix_world.translation, depsgraph)
+            if screen_of(obj) != screen or (mode == "RIGID" and not to_unwrap):
+                solids = [shown[part] for part in parts if part.type in DEFORMABLE]
+                above = facing_turn(shown[obj], solids, foot.normal) @ above
+        to_wrap = {part: needs_subdividing(part) or needs_subdividing(shown[part]) for part in bendable}
+    return AttachPlan(screen, obj, mode, world, above, foot, to_unwrap, to_wrap, skipped)
 
 
-def carry_out(plans: list[Plan]) -> list[str]:
-    for screen, obj, layout, orientation, to_unwrap, to_wrap, _ in plans:
-        _unwrap(to_unwrap)
-        remember_parent(obj)
-        remember_layout(obj, layout)
-        if orientation is None:
-            set_parent(obj, screen, layout)
+def carry_out(plans: list[AttachPlan]) -> list[str]:
+    former = [helper for each in plans for helper in helpers_of(each.object)]
+    with paused():
+        bases = [
+            add_seat(each.screen, each.object, each.foot) if each.foot else _base(each) for each in plans
+        ]
+        spaces = _spaces([base for base in bases if base.get(HELPER)])
+    for each, base in zip(plans, bases, strict=True):
+        obj, world = each.object, spaces.get(base, each.world)
+        for inputs in each.to_unwrap:
+            remove_modifier(inputs)
+        remember(obj, each.screen, each.mode)
+        if each.mode == "RIGID" and not each.foot:
+            pin(each.screen, base, world, obj, each.above)
         else:
-            pin(screen, obj, layout, orientation)
-        for part, subdivide in to_wrap.items():
-            wrap(screen, part, subdivide)
-    remove_idle_anchors()
-    return [message for planned in plans for message in planned.skipped]
+            set_parent(obj, base, world.inverted_safe() @ each.above)
+        for part, subdivide in each.to_wrap.items():
+            wrap(each.screen, part, subdivide, base if each.foot else None)
+    remove_idle(former)
+    return [message for each in plans for message in each.skipped]
 
 
-def detach(screen_object: Any, obj: Any) -> None:
+def _spaces(helpers: list[Object]) -> dict[Object, Matrix]:
+    """What each gives its children."""
+    if not helpers:
+        return {}
+    with showing(helpers) as depsgraph:
+        return {
+            each: seat_space(each, depsgraph)
+            if each.data
+            else each.evaluated_get(depsgraph).matrix_world.copy()
+            for each in helpers
+        }
+
+
+def _base(plan: AttachPlan) -> Object:
+    """What the object is laid out on: the screen, or a carrier."""
+    if screen_of(plan.object) == plan.screen:
+        return next((each for each in helpers_of(plan.object) if not is_anchor(each)), plan.screen)
+    is_carried = not has(plan.object, ATTACHMENT) and moves_on(plan.object, plan.screen)
+    return add_carrier(plan.object, plan.screen) if is_carried else plan.screen
+
+
+def detach(screen_object: Object, obj: Object) -> None:
     """Back to the shape, the parent and the place that it had before."""
-    screen = ScreenModel(screen_object).object
-    require_object(obj)
-    if screen_of(obj) != screen and _wrapped_on(obj) != screen:
+    let_go()
+    screen, wrapping = ScreenModel(screen_object).object, wrapping_of(require_object(obj))
+    if screen_of(obj) != screen and not (wrapping and wrapping["Screen"] == screen):
         raise CurvedScreenError(f'"{obj.name}" is not attached to "{screen.name}"')
-    release(obj, children_by_parent())
-    remove_idle_anchors()
+    remove_idle(release(obj, children_by_parent()))
 
 
-def release(obj: Any, children: Children) -> None:
-    """Detach from whichever screen, even one that has been deleted. Leaves an idle anchor behind."""
+def release(obj: Object, children: Children) -> list[Object]:
+    """Detach from whichever screen, even one that has been deleted. Returns the helpers that it hung on."""
     _require_movable(obj)
-    _unwrap(_wrapped(_parts(obj, children)))
-    if ATTACHMENT in obj:
+    helpers = helpers_of(obj)
+    for inputs in _wrappings(_parts(obj, children)):
+        remove_modifier(inputs)
+    if has(obj, ATTACHMENT):
         restore_parent(obj)
+    return helpers
 
 
-def is_attached(obj: Any) -> bool:
-    return obj is not None and bool(ATTACHMENT in obj or find_modifier(obj, BENT))
-
-
-def _require_movable(obj: Any) -> None:
-    require_editable(obj)
-    if obj.get(HELPER):
+def _require_movable(obj: Object) -> None:
+    if require_editable(obj).get(HELPER):
         raise CurvedScreenError(f'"{obj.name}" is one of Curved Screen\'s own helpers')
 
 
-def _wrapped_on(obj: Any) -> Any:
-    return Inputs(obj, BENT)["Screen"] if find_modifier(obj, BENT) else None
-
-
-def _parts(obj: Any, children: Children) -> list[Any]:
+def _parts(obj: Object, children: Children) -> list[Object]:
     """The object and its descendants, short of those that follow another screen among them."""
     parts = [obj]
     for part in parts:
@@ -119,11 +164,11 @@ def _parts(obj: Any, children: Children) -> list[Any]:
     return parts
 
 
-def _bendable(parts: list[Any]) -> tuple[list[Any], list[str]]:
-    bendable, skipped = [], []
-    for part in parts:
+def _bendable(parts: list[Object]) -> tuple[list[Object], list[str]]:
+    bendable, skipped, flat = [], [], (tools_among(parts) | carried_among(parts)) - {parts[0]}
+    for part in [part for part in parts if part not in flat]:
         try:
-            if is_screen(part) or find_modifier(part, BEND):
+            if is_screen(part) or bends_on(part):
                 raise CurvedScreenError(f'"{part.name}" has a curve of its own')
             if part.type != "EMPTY" or part.instance_collection or len(parts) == 1:
                 require_deformable(part)
@@ -136,30 +181,39 @@ def _bendable(parts: list[Any]) -> tuple[list[Any], list[str]]:
     return bendable, skipped
 
 
-def _layout(screen: Any, obj: Any, depsgraph: Any) -> Any:
-    """The parent inverse that keeps the object where it is, as a child of the screen."""
-    if screen_of(obj) == screen:
-        return layout_of(obj)
-    world, shown = screen.evaluated_get(depsgraph).matrix_world, obj.evaluated_get(depsgraph)
+def _wrappings(parts: list[Object]) -> list[Inputs]:
+    """Refuses if one can't be removed."""
+    found = list(filter(None, map(wrapping_of, parts)))
+    for inputs in found:
+        require_removable(inputs)
+    return found
+
+
+def _solid(screen: Object, world: Matrix) -> Matrix:
     if min(axis.length for axis in world.to_3x3().col) == 0:
         raise CurvedScreenError(f'"{screen.name}" has a scale of zero, so nothing can be laid out on it')
-    if not obj.parent:
-        above = Matrix()
-    elif obj.parent_type == "OBJECT":
-        above = shown.parent.matrix_world @ obj.matrix_parent_inverse
-    else:
-        above = shown.matrix_world @ shown.matrix_basis.inverted_safe()
-    return world.inverted_safe() @ above
+    return world
 
 
-def _wrapped(parts: list[Any]) -> list[Any]:
-    """Those that have our modifier. Refuses if one can't lose it."""
-    wrapped = [part for part in parts if find_modifier(part, BENT)]
-    for part in wrapped:
-        require_removable(Inputs(part, BENT))
-    return wrapped
+def _above(screen: Object, obj: Object, depsgraph: Depsgraph) -> Matrix:
+    shown = obj.evaluated_get(depsgraph)
+    if screen_of(obj) == screen and is_pinned(obj):
+        return laid_flat(obj, shown.parent.parent.matrix_world)
+    if obj.parent and obj.parent_type == "OBJECT":
+        return shown.parent.matrix_world @ obj.matrix_parent_inverse
+    return shown.matrix_world @ shown.matrix_basis.inverted_safe() if obj.parent else Matrix()
 
 
-def _unwrap(parts: list[Any]) -> None:
-    for part in parts:
-        remove_modifier(Inputs(part, BENT))
+def _is_plainly_placed(obj: Object) -> bool:
+    """Whether its matrix follows from its own and its ancestors' transforms alone."""
+    return not any(
+        each.constraints
+        or each.rigid_body
+        or (each.parent and (each.parent_type != "OBJECT" or each.parent.type == "CURVE"))
+        for each in (obj, *ancestors(obj))
+    )
+
+
+def _parent_space(obj: Object) -> Matrix:
+    parent = obj.parent
+    return _parent_space(parent) @ parent.matrix_basis @ obj.matrix_parent_inverse if parent else Matrix()

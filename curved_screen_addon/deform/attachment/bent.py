@@ -1,11 +1,15 @@
 """A bent attachment, and each of its descendants, has a modifier that reads the screen's shape."""
 
-from typing import Any
+from bpy.types import Object
 
-from ...nodes.modifier import Inputs, find_modifier
-from ...screen.model import ScreenModel, link_to
+from ...host.drivers import Source, drive
+from ...nodes.modifier import Inputs
+from ...screen.model import ScreenModel, is_screen, link_to
+from ..deformable import wrapping_of
 from ..groups.attach import BENT
-from ..stack import add_modifier
+from ..groups.drape import DRAPED
+from ..stack import add_modifier, put_in_order
+from ..upkeep import keyed_values, set_rounded, tightest
 
 _INVERSE = "(abs(1 / {0}) if {0} else 0)"
 _WINGS = f"max({_INVERSE.format('b')}, {_INVERSE.format('c')})"
@@ -23,22 +27,45 @@ _ON_WALL = {
 }
 
 
-def wrap(screen: Any, obj: Any, subdivide: bool) -> None:
-    if find_modifier(obj, BENT):
+# Each of a drape's vertices costs many searches of the display.
+_DRAPE_FACES = 20_000
+
+
+def wrap(screen: Object, obj: Object, subdivide: bool, seat: Object | None) -> None:
+    """`seat` is the anchor on a screen that has no flat state."""
+    if wrapping_of(obj):
         return
-    values = {**link_to(screen), "Subdivide": subdivide}
-    inputs, model = add_modifier(obj, BENT, values), ScreenModel(screen)
-    for name, (expression, settings) in (_ON_WALL if model.is_wall else _ON_SCREEN).items():
-        _drive(inputs, name, expression, model.inputs, settings)
+    if seat:
+        add_modifier(
+            obj, DRAPED, {"Screen": screen, "Anchor": seat, "Subdivide": subdivide, "Max Faces": _DRAPE_FACES}
+        )
+    else:
+        drive_from(add_modifier(obj, BENT, {**link_to(screen), "Subdivide": subdivide}), screen)
+    if not obj.override_library:
+        put_in_order(obj)
 
 
-def _drive(inputs: Inputs, name: str, expression: str, source: Inputs, settings: tuple[str, ...]) -> None:
-    inputs.object.driver_remove(inputs.path(name))
-    curve = inputs.object.driver_add(inputs.path(name))
-    curve.keyframe_points.clear()
-    for letter, setting in zip("abcdef", settings, strict=False):
-        variable = curve.driver.variables.new()
-        variable.name = letter
-        variable.targets[0].id = source.object
-        variable.targets[0].data_path = source.path(setting)
-    curve.driver.expression = expression
+def drive_from(inputs: Inputs, screen: Object) -> None:
+    source = ScreenModel(screen).inputs
+    for name, (expression, settings) in (_ON_WALL if "Joint Angle" in source.ports else _ON_SCREEN).items():
+        sources = {
+            letter: Source(screen, source.path(each))
+            for letter, each in zip("abcdef", settings, strict=False)
+        }
+        drive(inputs.object, inputs.path(name), expression, **sources)
+
+
+def steady(inputs: Inputs) -> None:
+    """Divides for the tightest of the screen's keyframes."""
+    source = (
+        ScreenModel(screen).inputs if is_screen(screen := inputs["Screen"]) and inputs["Steady"] else None
+    )
+    for target, name in (
+        ("Tightest Curvature", "Curvature"),
+        ("Tightest Vertical Curvature", "Vertical Curvature"),
+    ):
+        settings = _ON_SCREEN[name][1]
+        is_smooth = source and "Vertical Radius" in source.ports
+        set_rounded(
+            inputs, target, tightest(keyed_values(source, *settings)) if source and is_smooth else 0.0
+        )

@@ -1,17 +1,19 @@
 """Attach and Detach."""
 
-from typing import Any
+from functools import cache
 
 from bpy.props import EnumProperty, StringProperty
+from bpy.types import Object, OperatorProperties
 
 from ...core.errors import CurvedScreenError
 from ...host import ui
+from ...host.context import Context
 from ...host.family import children_by_parent, topmost
 from ...host.scene import HELPER
 from ...screen.model import is_screen
-from .attach import Plan, carry_out, is_attached, plan, release
-from .record import screen_of
-from .rigid import remove_idle_anchors
+from .attach import AttachPlan, carry_out, plan, release
+from .helpers import remove_idle
+from .record import is_attached, screen_of
 
 _MODES = [
     ("BEND", "Bend", "Curve the objects with the screen"),
@@ -19,7 +21,7 @@ _MODES = [
 ]
 
 
-def _chosen_screen(context: Any) -> Any:
+def _chosen_screen(context: Context) -> Object | None:
     """The active screen, or else the only selected one, or else the one that the active object is on."""
     if is_screen(context.object) and len(context.selected_objects) > 1:
         return context.object
@@ -29,7 +31,7 @@ def _chosen_screen(context: Any) -> Any:
     return screen_of(context.object) or (context.object if is_screen(context.object) else None)
 
 
-def _others(context: Any) -> list[Any]:
+def _others(context: Context) -> list[Object]:
     screen = _chosen_screen(context)
     return topmost(obj for obj in context.selected_objects if obj != screen and not obj.get(HELPER))
 
@@ -43,21 +45,21 @@ class CURVED_SCREEN_OT_attach(ui.Operator):
     mode: EnumProperty(name="Mode", description="How the objects follow the curve", items=_MODES)
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: object, properties: OperatorProperties) -> str:
         [text] = (text for mode, _, text in _MODES if mode == properties.mode)
         return f"Attach the selected objects, laid out on the flat screen. {text}"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def obstacle(cls, context: Context) -> str | None:
         is_ready = _chosen_screen(context) and _others(context)
         return None if is_ready else "Select the objects, then Shift-click the screen"
 
-    def run(self, context: Any) -> None:
-        screen, family, plans = _chosen_screen(context), children_by_parent(), list[Plan]()
+    def run(self, context: Context) -> None:
+        screen, family, plans = _chosen_screen(context), cache(children_by_parent), list[AttachPlan]()
+        assert screen
         # Planning first spares Blender an update for each object.
         self.run_on_each(_others(context), lambda obj: plans.append(plan(screen, obj, self.mode, family)))
-        if skipped := carry_out(plans):
-            self.report({"WARNING"}, "; ".join(skipped))
+        self.warn(carry_out(plans))
 
 
 class CURVED_SCREEN_OT_detach(ui.Operator):
@@ -72,13 +74,13 @@ class CURVED_SCREEN_OT_detach(ui.Operator):
         options={"HIDDEN", "SKIP_SAVE"},
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if self.name:
             chosen = [obj for obj in context.scene.objects if obj.name == self.name and is_attached(obj)]
         else:
             chosen = [obj for obj in context.selected_objects if is_attached(obj)]
         if not chosen:
             raise CurvedScreenError("Select an object that is attached to a screen")
-        family = children_by_parent()
-        self.run_on_each(chosen, lambda obj: release(obj, family))
-        remove_idle_anchors()
+        family, helpers = children_by_parent(), list[Object]()
+        self.run_on_each(chosen, lambda obj: helpers.extend(release(obj, family)))
+        remove_idle(dict.fromkeys(helpers))

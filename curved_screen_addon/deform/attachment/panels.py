@@ -1,20 +1,24 @@
 """A screen's list of attachments, and the panel of an attached object."""
 
-from typing import Any
+from typing import Literal
+
+from bpy.types import UILayout
 
 from ...host import ui
+from ...host.context import Context
 from ...host.family import descendants
-from ...nodes.modifier import Inputs, find_modifier
-from ...screen.ui import ScreenPanel
-from ..groups.attach import BENT
-from .attach import is_attached
-from .record import attachment_of, mode_of, screen_of
+from ...screen.ui import ScreenPanel, drawn_screen
+from ..deformable import wrapping_of
+from .record import attachment_of, is_attached, mode_of, screen_of
 
 _LISTED = 12
-_ICONS = {"BEND": "MOD_SIMPLEDEFORM", "RIGID": "SNAP_NORMAL"}
+_ICONS: dict[str, Literal["MOD_SIMPLEDEFORM", "SNAP_NORMAL"]] = {
+    "BEND": "MOD_SIMPLEDEFORM",
+    "RIGID": "SNAP_NORMAL",
+}
 
 
-def _mode_buttons(layout: Any, chosen: str | None = None) -> None:
+def _mode_buttons(layout: UILayout, chosen: str | None = None) -> None:
     row = layout.row(align=True)
     for mode, icon in _ICONS.items():
         row.operator("curved_screen.attach", text=mode.title(), icon=icon, depress=mode == chosen).mode = mode
@@ -24,15 +28,20 @@ class CURVED_SCREEN_PT_attachments(ScreenPanel):
     bl_label = "Attachments"
     bl_order = 50
 
-    def fill(self, context: Any, layout: Any) -> None:
-        screen = context.object
-        attached = [obj for obj in descendants(screen) if screen_of(obj) == screen]
+    def fill(self, context: Context, layout: UILayout) -> None:
+        screen = drawn_screen(context)
+        attached = [obj for obj in descendants(screen.object) if screen_of(obj) == screen.object]
         if len(context.selected_objects) > 1:
             layout.label(text="Attach the selection:")
         else:
-            text = "Lay objects out as if the screen were flat. Select them, then Shift-click the screen."
-            ui.paragraph(context, layout, text)
-        _mode_buttons(layout)
+            how = (
+                "Lay objects out as if the screen were flat"
+                if screen.has_flat_state
+                else "Put objects at the display"
+            )
+            ui.paragraph(context, layout, f"{how}. Select them, then Shift-click the screen.")
+        if not is_attached(context.object):
+            _mode_buttons(layout)
         column = layout.column(align=True)
         for obj in attached[:_LISTED]:
             row = column.row()
@@ -44,14 +53,15 @@ class CURVED_SCREEN_PT_attachments(ScreenPanel):
 
 class CURVED_SCREEN_PT_attachment(ui.Panel):
     bl_label = "Attachment"
-    bl_order = 19
+    bl_order = 1
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def applies(cls, context: Context) -> bool:
         return is_attached(context.object)
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         obj = context.object
+        assert obj
         owner = attachment_of(obj)
         if screen := screen_of(owner):
             via = "" if owner == obj else f', with "{owner.name}"'
@@ -60,12 +70,21 @@ class CURVED_SCREEN_PT_attachment(ui.Panel):
             ui.paragraph(context, layout, "It is no longer a child of its screen.", "ERROR")
         if screen_of(obj):
             _mode_buttons(layout, mode_of(obj))
-            if mode_of(obj) == "RIGID":
-                ui.paragraph(context, layout, "After moving it, click Rigid to seat it on the curve again.")
-        if modifier := find_modifier(obj, BENT):
-            column = layout.column()
-            for name in ("Tolerance", "Max Faces", "Subdivide"):
-                Inputs(obj, BENT).draw(column, name)
-            for message in (warning.message for warning in modifier.node_warnings):
-                ui.paragraph(context, layout, message, "ERROR")
+        for warning in inputs.modifier.node_warnings if (inputs := wrapping_of(obj)) else ():
+            ui.paragraph(context, layout, warning.message, "ERROR")
         layout.operator("curved_screen.detach", icon="X").name = obj.name
+
+
+class CURVED_SCREEN_PT_attachment_division(ui.Panel):
+    bl_label = "Division"
+    bl_parent_id = "CURVED_SCREEN_PT_attachment"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def applies(cls, context: Context) -> bool:
+        return bool(context.object and wrapping_of(context.object))
+
+    def fill(self, context: Context, layout: UILayout) -> None:
+        inputs, column = wrapping_of(context.object) if context.object else None, layout.column()
+        for name in ("Tolerance", "Max Angle", "Max Faces", "Steady", "Subdivide"):
+            inputs.draw(column, name)

@@ -1,80 +1,86 @@
-"""What an attachment remembers: where it stands on the flat screen, and the parent it had before."""
+"""What an attachment remembers, and the hidden helpers that may stand between it and its screen."""
 
-from typing import Any
+from itertools import takewhile
 
+from bpy.types import Object
 from mathutils import Matrix
 
+from ...host.checks import has
 from ...host.family import ATTACHMENT
 from ...host.scene import HELPER, ancestors
 from ...screen.model import is_screen
+from ..deformable import wrapping_of
 
-ANCHOR_HELPER = "anchor"
+# An anchor rides on the display, and a carrier moves as the attachment's earlier parent does.
+ANCHOR_HELPER, CARRIER_HELPER = "anchor", "carrier"
 
 
-def is_anchor(obj: Any) -> bool:
+def is_anchor(obj: Object | None) -> bool:
     return obj is not None and bool(obj.get(HELPER) == ANCHOR_HELPER)
 
 
-def mode_of(obj: Any) -> str:
-    return "RIGID" if is_anchor(obj.parent) else "BEND"
+def is_go_between(obj: Object) -> bool:
+    return obj.get(HELPER) in (ANCHOR_HELPER, CARRIER_HELPER)
 
 
-def screen_of(obj: Any) -> Any:
-    """The screen that the object itself is attached to, or None."""
-    if obj is None or ATTACHMENT not in obj:
+def helpers_of(obj: Object) -> list[Object]:
+    """The nearest first."""
+    return list(takewhile(is_go_between, ancestors(obj)))
+
+
+def mode_of(obj: Object) -> str:
+    # Format 1 has no mode, and an anchor only if it is rigid.
+    return str(obj[ATTACHMENT].get("mode", "RIGID" if is_anchor(obj.parent) else "BEND"))
+
+
+def screen_of(obj: Object | None) -> Object | None:
+    """The screen that the object itself is attached to."""
+    if obj is None or not has(obj, ATTACHMENT):
         return None
-    parent = obj.parent.parent if is_anchor(obj.parent) else obj.parent
+    parent = (obj, *helpers_of(obj))[-1].parent
     return parent if is_screen(parent) else None
 
 
-def attachment_of(obj: Any) -> Any:
+def attachment_of(obj: Object | None) -> Object | None:
     """The attached object that this one is, or descends from."""
-    return next((part for part in (obj, *ancestors(obj)) if ATTACHMENT in part), None) if obj else None
+    return next((part for part in (obj, *ancestors(obj)) if has(part, ATTACHMENT)), None) if obj else None
 
 
-def set_parent(obj: Any, parent: Any, inverse: Any, kind: str = "OBJECT") -> None:
+def is_attached(obj: Object | None) -> bool:
+    return obj is not None and bool(has(obj, ATTACHMENT) or wrapping_of(obj))
+
+
+def set_parent(obj: Object, parent: Object | None, inverse: Matrix, kind: str = "") -> None:
     """In this order: Blender resets the inverse along with the others."""
+    if is_anchor(parent):
+        obj.parent_vertices = (0, 1, 2)
     obj.parent = parent
-    obj.parent_type = kind
+    obj.parent_type = kind or ("VERTEX_3" if is_anchor(parent) else "OBJECT")  # type: ignore[assignment]
     obj.matrix_parent_inverse = inverse
 
 
-def remember_parent(obj: Any) -> None:
-    if ATTACHMENT not in obj:
+def remember(obj: Object, screen: Object, mode: str) -> None:
+    """Blender points a duplicate's record at the screen that was duplicated with it."""
+    if not has(obj, ATTACHMENT):
         obj[ATTACHMENT] = {
             "kind": obj.parent_type,
             "bone": obj.parent_bone,
             "vertices": list(obj.parent_vertices),
-            "inverse": _cells(obj.matrix_parent_inverse),
+            "inverse": [cell for row in obj.matrix_parent_inverse for cell in row],
+            **({"parent": obj.parent} if obj.parent else {}),
         }
-        if obj.parent:
-            obj[ATTACHMENT]["parent"] = obj.parent
+    obj[ATTACHMENT].update({"screen": screen, "mode": mode, "place": list(obj.matrix_basis.translation)})
 
 
-def restore_parent(obj: Any) -> None:
+def restore_parent(obj: Object) -> None:
     """If that parent has been deleted, or has since become a child, the object is left without one."""
     record = obj[ATTACHMENT]
-    parent = record.get("parent")
+    parent, cells = record.get("parent"), record["inverse"]
     if parent and parent.users_collection and parent != obj and obj not in ancestors(parent):
         obj.parent_bone, obj.parent_vertices = record["bone"], record["vertices"]
-        set_parent(obj, parent, _matrix(record["inverse"]), record["kind"])
+        set_parent(
+            obj, parent, Matrix([cells[start : start + 4] for start in range(0, 16, 4)]), record["kind"]
+        )
     else:
         set_parent(obj, None, Matrix())
     del obj[ATTACHMENT]
-
-
-def remember_layout(obj: Any, layout: Any) -> None:
-    obj[ATTACHMENT]["layout"] = _cells(layout)
-
-
-def layout_of(obj: Any) -> Any:
-    """The parent inverse that the object would have as a plain child of its screen."""
-    return _matrix(obj[ATTACHMENT]["layout"]) if is_anchor(obj.parent) else obj.matrix_parent_inverse.copy()
-
-
-def _cells(matrix: Any) -> list[float]:
-    return [cell for row in matrix for cell in row]
-
-
-def _matrix(cells: Any) -> Any:
-    return Matrix([cells[start : start + 4] for start in range(0, 16, 4)])

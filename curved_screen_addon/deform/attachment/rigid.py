@@ -1,66 +1,68 @@
 """A rigid attachment is the child of three vertices that nodes keep on the screen."""
 
-from typing import Any
-
-import bpy
+from bpy.types import Object
 from mathutils import Matrix, Vector
 
-from ...host.family import children_by_parent, collections_of, remove_helper
-from ...host.scene import HELPER
-from ...nodes.modifier import Inputs
-from ...screen.model import ScreenModel, link_to
+from ...host.family import ATTACHMENT
+from ...host.meshes import mesh_of
+from ...host.versions.animation import animated_paths
+from ...nodes.modifier import Inputs, find_modifier
+from ...screen.cage import applied_transform
+from ...screen.model import link_to
 from ..groups.attach import ANCHOR
-from .record import ANCHOR_HELPER, is_anchor, set_parent
+from .helpers import add_anchor
+from .record import set_parent
 
 
-def orientation_on(screen: Any, obj: Any, layout: Any) -> Any:
-    """The parent space in the anchor's axes. Seated again, it keeps its size on a rescaled screen."""
-    if is_anchor(obj.parent) and obj.parent.parent == screen:
-        return obj.matrix_parent_inverse.to_3x3()
-    return _flat_axes(screen).transposed() @ (screen.matrix_world @ layout).to_3x3()
-
-
-def pin(screen: Any, obj: Any, layout: Any, orientation: Any) -> None:
+def pin(screen: Object, base: Object, world: Matrix, obj: Object, above: Matrix) -> None:
+    """`base` is the screen or a carrier, and `world` its matrix. `above` is the object's parent space, laid flat."""
     place = obj.matrix_basis.translation
-    anchor = _add_anchor(screen, obj, layout @ place)
-    inverse = orientation.to_4x4()
-    inverse.translation = -(orientation @ place)
-    obj.parent_vertices = (0, 1, 2)
-    set_parent(obj, anchor, inverse, "VERTEX_3")
+    anchor = add_anchor(obj, base, ANCHOR, {**link_to(screen), "Turns": base != screen})
+    anchor.location = world.inverted_safe() @ above @ place
+    inverse = (_flat_axes(anchor, world).transposed() @ above.to_3x3()).to_4x4()
+    inverse.translation = -(inverse.to_3x3() @ place)
+    set_parent(obj, anchor, inverse)
 
 
-def _flat_axes(screen: Any) -> Any:
-    """The anchor's axes in the world, were the screen flat: across, up and toward the viewer."""
-    matrix: Any = Matrix(ScreenModel(screen).ideal().matrix.tolist()).to_3x3()
+def is_pinned(obj: Object) -> bool:
+    return bool(obj.parent and obj.parent.parent and find_modifier(obj.parent, ANCHOR))
+
+
+def laid_flat(obj: Object, world: Matrix) -> Matrix:
+    """A pinned object's parent space, were the screen flat. `world` is the matrix of the anchor's parent."""
+    anchor = obj.parent
+    assert anchor
+    seat = Matrix.Translation(world @ anchor.matrix_parent_inverse @ anchor.location)
+    return seat @ _flat_axes(anchor, world).to_4x4() @ obj.matrix_parent_inverse
+
+
+def slide(obj: Object, has_new_data: bool) -> None:
+    """Moves the anchor instead of the object, which so stays on the curve. Apply and Set Origin are no moves."""
+    anchor, record, place = obj.parent, obj[ATTACHMENT], obj.matrix_basis.translation
+    assert anchor and anchor.parent
+    inverse = obj.matrix_parent_inverse.copy()
+    before = Vector(record.get("place") or inverse.inverted_safe().translation)
+    if (place - before).length <= place.length * 1e-6 or not animated_paths(obj).isdisjoint(
+        ("location", "delta_location")
+    ):
+        return
+    record["place"] = list(place)
+    if not has_new_data:
+        world, step = anchor.parent.matrix_world, inverse.to_3x3() @ (place - before)
+        anchor.location += (
+            (world @ anchor.matrix_parent_inverse).to_3x3().inverted_safe() @ _flat_axes(anchor, world) @ step
+        )
+        inverse.translation -= step
+        obj.matrix_parent_inverse = inverse
+
+
+def _flat_axes(anchor: Object, world: Matrix) -> Matrix:
+    """The axes of the anchor's triangle in the world, were the screen flat: across, up and toward the viewer."""
+    assert anchor.parent
+    matrix = world.to_3x3()
+    if not Inputs(anchor, ANCHOR)["Turns"]:
+        matrix @= Matrix(applied_transform(mesh_of(anchor.parent))[:3, :3].tolist())
     normal = (matrix.inverted_safe().transposed() @ Vector((0, -1, 0))).normalized()
     across = matrix.col[0].normalized()
-    up = normal.cross(across) * (-1 if screen.matrix_world.is_negative else 1)
+    up = normal.cross(across) * (-1 if world.is_negative else 1)
     return Matrix((across, up, normal)).transposed()
-
-
-def _add_anchor(screen: Any, obj: Any, place: Any) -> Any:
-    name = f"{obj.name} Anchor"
-    mesh = bpy.data.meshes.new(name)
-    mesh.vertices.add(3)
-    anchor: Any = bpy.data.objects.new(name, mesh)
-    anchor[HELPER] = ANCHOR_HELPER
-    anchor.parent, anchor.location = screen, place
-    anchor.hide_viewport = anchor.hide_render = True
-    # Together these take the screen's shear and scale out, which the child would inherit.
-    anchor.constraints.new("LIMIT_ROTATION")
-    limit = anchor.constraints.new("LIMIT_SCALE")
-    for bound in (f"{end}_{axis}" for end in ("min", "max") for axis in "xyz"):
-        setattr(limit, f"use_{bound}", True)
-        setattr(limit, bound, 1)
-    for collection in collections_of(obj):
-        collection.objects.link(anchor)
-    Inputs.add(anchor, ANCHOR, link_to(screen))
-    return anchor
-
-
-def remove_idle_anchors() -> None:
-    """Also those of attachments that have been deleted."""
-    children = children_by_parent()
-    for anchor in [obj for obj in bpy.data.objects if is_anchor(obj) and not children[obj]]:
-        if not (anchor.library or anchor.override_library):
-            remove_helper(anchor)

@@ -11,12 +11,11 @@ from ...host.checks import require_editable, require_object
 from ...host.evaluation import showing
 from ...host.family import Children, children_by_parent
 from ...host.scene import HELPER, metres_per_unit
-from ...nodes.modifier import Inputs, find_modifier
+from ...nodes.modifier import Inputs
 from ...nodes.port import Stored
 from ...nodes.setting import View
 from ...screen.model import is_screen
-from ..deformable import DEFORMABLE, needs_subdividing, require_deformable, require_volume
-from ..groups.attach import BENT
+from ..deformable import DEFORMABLE, needs_subdividing, require_deformable, require_volume, wrapping_of
 from ..groups.bend import BEND
 from ..groups.ports import RADIUS
 from ..readers import carried_among, carrier_of, release_idle_bindings, sources_of, tools_among
@@ -143,7 +142,7 @@ def _as_inputs(settings: Mapping[str, object]) -> dict[str, Stored]:
 
 def _require_free(obj: Object, leader: Object | None, family: Children) -> None:
     """Refuses what already takes its shape from something other than `leader`."""
-    if find_modifier(obj, BENT):
+    if wrapping_of(obj):
         raise CurvedScreenError(f'"{obj.name}" is attached to a screen: detach it first')
     if is_screen(obj):
         raise CurvedScreenError(f'"{obj.name}" is a screen, and has a radius of its own')

@@ -11,7 +11,7 @@ from ..groups.bend import BEND
 from ..groups.ports import SWEPT, TIGHTEST
 from ..readers import sources_of
 from ..stack import add_modifier, remove_modifier
-from ..upkeep import keyed_values, tightest
+from ..upkeep import keyed_values, set_rounded, tightest
 from .middle import MARKER, copy_marker, mark_middle, unmark_middle
 from .piece import (
     SHARED,
@@ -92,9 +92,7 @@ def _steady(bend: Inputs) -> None:
     limits = keyed("Limit Start", "Limit End") or [0.0]
     values = (tightest(keyed("Radius")), tightest(keyed("Vertical Radius")), min(limits), max(limits))
     for port, value in zip((*TIGHTEST, *SWEPT), values, strict=True):
-        # What is stored has been rounded to 32 bits.
-        if abs(bend[port.name] - value) > abs(value) * 1e-6:
-            bend[port.name] = value
+        set_rounded(bend, port.name, value)
 
 
 def _copy_holder(holder: Object, origin: Object) -> Object:

@@ -7,10 +7,8 @@ from ...host.context import Context
 from ...host.family import descendants
 from ...host.scene import HELPER
 from ...nodes.fields import Fields
-from ...nodes.modifier import find_modifier
 from ...screen.model import is_screen
-from ..deformable import DEFORMABLE, is_deformed
-from ..groups.attach import BENT
+from ..deformable import DEFORMABLE, is_deformed, wrapping_of
 from ..readers import carried_among, sources_of, tools_among
 from .drawn import DrawnBend, active_bend, active_index
 from .facade import is_bent
@@ -29,7 +27,7 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
         obj = context.object
         if not obj or is_bent(obj):
             return True
-        is_taken = is_screen(obj) or find_modifier(obj, BENT) or obj.get(HELPER)
+        is_taken = is_screen(obj) or wrapping_of(obj) or obj.get(HELPER)
         return not is_taken and (obj.type in DEFORMABLE or bool(obj.children))
 
     def fill(self, context: Context, layout: UILayout) -> None:

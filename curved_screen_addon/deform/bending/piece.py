@@ -8,8 +8,9 @@ from ...host.drivers import Source, drive
 from ...host.family import Children
 from ...host.homes import homes_of, new_object
 from ...host.scene import HELPER
-from ...nodes.modifier import Inputs, find_modifier, find_modifiers
+from ...nodes.modifier import Inputs, find_modifier
 from ...nodes.port import Stored
+from ..deformable import deformers
 from ..groups.bend import BEND
 
 _OWN = ("Geometry", "Origin", "Middle", "Subdivide", "Keep Vertices", "Keep Generated")
@@ -33,7 +34,7 @@ def add_holder(root: Object) -> Object:
 
 
 def bends_on(obj: Object) -> list[Inputs]:
-    return [Inputs(obj, BEND, place) for place in range(len(find_modifiers(obj, BEND)))]
+    return deformers(obj, [BEND])
 
 
 def link_of(bend: Inputs) -> DriverTarget | None:

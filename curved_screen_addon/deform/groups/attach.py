@@ -1,6 +1,7 @@
 """The node groups that make objects follow a screen's live shape."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -19,21 +20,35 @@ from .ports import DIVISION_PORTS, TOLERANCE, UPKEEP_PORTS
 
 # How near a joint counts as on it, as a share of the width.
 _ON_JOINT = 2e-5
-_SCREEN = Port("Screen", "Object", description="The curved screen or LED wall to follow")
+SCREEN_PORT = Port("Screen", "Object", description="The curved screen or LED wall to follow")
 
 
-def _shape_in_own_space(graph: Graph) -> tuple[Plan, Socket]:
+def _placed_live(graph: Graph) -> Socket:
+    return graph.node(
+        "GeometryNodeObjectInfo", {"Object": graph.input("Screen")}, transform_space="RELATIVE"
+    )["Transform"]
+
+
+def _placed_as_held(graph: Graph) -> Socket:
+    cells = {
+        4 * column + row: cell
+        for column, port in enumerate(COLUMNS)
+        for row, cell in enumerate(graph.input(port.name))
+    }
+    return graph.add("FunctionNodeCombineMatrix", cells)
+
+
+def _shape_in_own_space(
+    graph: Graph, placed: Callable[[Graph], Socket] = _placed_live
+) -> tuple[Plan, Socket]:
     """The screen's shape, and the matrix from its space to this object's."""
     link = linked_shape(graph)
-    screen = graph.node(
-        "GeometryNodeObjectInfo", {"Object": graph.input("Screen")}, transform_space="RELATIVE"
-    )
-    return link.shape, product(screen["Transform"], link.frame)
+    return link.shape, product(placed(graph), link.frame)
 
 
-def _build_bent(graph: Graph) -> Mapping[str, Socket]:
+def _build_bent(placed: Callable[[Graph], Socket], graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("The screen's shape"):
-        shape, from_flat = _shape_in_own_space(graph)
+        shape, from_flat = _shape_in_own_space(graph, placed)
         to_flat, tolerance = inverse(from_flat), clamped_input(graph, TOLERANCE)
         geometry = graph.add("GeometryNodeRealizeInstances", {0: graph.input("Geometry")})
     with graph.frame("Joints and hinges that this object crosses"):
@@ -86,7 +101,7 @@ PLACE = TreeSpec(
     ".Curved Screen Place",
     2,
     "Where a point of the flat screen, and its normal, end up",
-    (_SCREEN, *_VECTORS, Port("Creased", "Bool"), TABLE),
+    (SCREEN_PORT, *_VECTORS, Port("Creased", "Bool"), TABLE),
     _build_place,
     outputs=_VECTORS,
     is_modifier=False,
@@ -117,8 +132,19 @@ BENT = TreeSpec(
     "Curved Screen Attachment",
     2,
     "Bend geometry that is laid out on a flat screen with that screen",
-    (GEOMETRY, _SCREEN, *DIVISION_PORTS, *FULL_CURVE, *UPKEEP_PORTS, TABLE),
-    _build_bent,
+    (GEOMETRY, SCREEN_PORT, *DIVISION_PORTS, *FULL_CURVE, *UPKEEP_PORTS, TABLE),
+    partial(_build_bent, _placed_live),
+)
+
+COLUMNS = tuple(
+    Port(f"Screen {name}", "Vector", panel="From the Screen") for name in ("X", "Y", "Z", "Origin")
+)
+HELD = TreeSpec(
+    ".Curved Screen Held Attachment",
+    1,
+    "The same while the screen is being moved: it reads no transform, so Blender has no reason to run it again",
+    (*BENT.inputs, *COLUMNS),
+    partial(_build_bent, _placed_as_held),
 )
 
 
@@ -128,20 +154,30 @@ def _build_anchor(graph: Graph) -> Mapping[str, Socket]:
         x, y, z = graph.add("FunctionNodeSeparateTransform", {0: inverse(from_flat)})
     with graph.frame("Place and axes on the curve"):
         origin = graph.add("FunctionNodeTransformPoint", {0: shape.place((x, y, z)), 1: from_flat})
-        for_normals = graph.add("FunctionNodeTransposeMatrix", {0: inverse(from_flat)})
-        across, normal = (
-            _unit_direction(shape.place_normal(axis, (x, 0.0, z)), matrix)
-            for axis, matrix in (((1.0, 0.0, 0.0), from_flat), ((0.0, -1.0, 0.0), for_normals))
+        to_flat = inverse(from_flat)
+        for_normals = graph.add("FunctionNodeTransposeMatrix", {0: to_flat})
+        for_own_normals = graph.add("FunctionNodeTransposeMatrix", {0: from_flat})
+        flat_axes = (
+            graph.switch(graph.input("Turns"), _unit_direction(axis, matrix), axis)
+            for axis, matrix in (((1.0, 0.0, 0.0), to_flat), ((0.0, -1.0, 0.0), for_own_normals))
         )
-        up = graph.vector_math("CROSS_PRODUCT", normal, across)
+        across, normal = (
+            _unit_direction(shape.place_normal((a, b, c), (x, 0.0, z)), matrix)
+            for (a, b, c), matrix in zip(flat_axes, (from_flat, for_normals), strict=True)
+        )
+    return {"Geometry": triangle(origin, across, normal)}
+
+
+def triangle(origin: Socket, across: Socket, normal: Socket) -> Socket:
+    graph = origin.graph
     with graph.frame("A triangle about that place. A large one gives its child a precise direction"):
-        size = graph.vector_math("LENGTH", origin) + 1
+        size, up = graph.vector_math("LENGTH", origin) + 1, graph.vector_math("CROSS_PRODUCT", normal, across)
         # A vertex parent finds only the object's own vertices.
         corners = graph.input("Geometry")
         index = graph.add("GeometryNodeInputIndex")
         u, v = (graph.switch(abs(index - corner) < 0.5, 2.0, -1.0) * size for corner in (1, 2))
         position = origin + across * u + up * v
-        return {"Geometry": graph.add("GeometryNodeSetPosition", {"Geometry": corners, "Position": position})}
+        return graph.add("GeometryNodeSetPosition", {"Geometry": corners, "Position": position})
 
 
 def _unit_direction(direction: Triple, matrix: Socket) -> Socket:
@@ -153,6 +189,6 @@ ANCHOR = TreeSpec(
     "Curved Screen Anchor",
     2,
     "Three vertices that ride on a screen, where their object stands on the flat one",
-    (GEOMETRY, _SCREEN, TABLE),
+    (GEOMETRY, SCREEN_PORT, TABLE, Port("Turns", "Bool", False, "It also turns as its object does")),
     _build_anchor,
 )

@@ -8,7 +8,6 @@ from ...host.versions.mesh import CAN_SET_NORMALS
 from ...nodes.port import Port
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import KNOWN, TreeSpec
-from .divide_slice import capture
 from .ports import MAX_FACES
 
 
@@ -26,7 +25,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("One for each vertex, in the same pass as its position"):
         mesh, position = graph.input("Mesh"), graph.input("Position")
         normal = graph.vector_math("NORMALIZE", graph.input("Normal"))
-        both, new_position, new_normal = capture(mesh, "VECTOR", "POINT", position, normal)
+        both, new_position, new_normal = graph.capture(mesh, position, "VECTOR", "POINT", normal)
         per_vertex = _placed(_shaded(both, new_normal, "POINT"), new_position)
     with graph.frame("One for each corner or, on a dense faceted mesh, Blender's own"):
         is_dense = (
@@ -43,13 +42,12 @@ def _shaded(mesh: Socket, normal: Socket, domain: str) -> Socket:
 
 def _placed(mesh: Socket, position: Socket) -> Socket:
     """Set Position would copy the positions once more."""
-    inputs = {"Geometry": mesh, "Name": "position", "Value": position}
-    return mesh.graph.add("GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT_VECTOR")
+    return mesh.graph.store(mesh, "position", position, "FLOAT_VECTOR")
 
 
 def has_attribute(mesh: Socket, attribute: str) -> Socket:
     exists = mesh.graph.node("GeometryNodeInputNamedAttribute", {"Name": attribute})["Exists"]
-    return mesh.graph.add("GeometryNodeSampleIndex", {"Geometry": mesh, "Value": exists}, data_type="BOOLEAN")
+    return mesh.graph.sample(mesh, exists, 0, "BOOLEAN")
 
 
 NORMALS = TreeSpec(

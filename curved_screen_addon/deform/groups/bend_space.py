@@ -40,9 +40,11 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         upright = graph.switch(graph.input("Centered"), centered, upright)
     with graph.frame("Direction"):
         to_bent = product(_linear(graph, lambda axis: bend.directed(axis, graph.input("Direction"))), upright)
+        to_bent = graph.switch(abs(graph.input("Direction")) > 0, to_bent, upright)
     with graph.frame("Cone"):
         lean = _linear(graph, lambda axis: bend.leaned(axis, graph.input("Cone"), graph.input("Radius")))
-        return {"To Flat": product(lean, to_bent), "To Bent": to_bent}
+        to_flat = graph.switch(abs(graph.input("Cone")) > 0, product(lean, to_bent), to_bent)
+        return {"To Flat": to_flat, "To Bent": to_bent}
 
 
 def _linear(graph: Graph, function: Callable[[bend.Triple], bend.Triple]) -> Socket:

@@ -23,7 +23,7 @@ from .divide_measure import (
     side,
     statistic,
 )
-from .divide_slice import SLICE, capture, join, product
+from .divide_slice import SLICE, join, product
 from .ports import MAX_FACES, SUBDIVIDE
 
 MOST_CUTS = 2048
@@ -44,7 +44,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         has_room = _sizes(source)["Face Count"] < budget
         normal = graph.add("GeometryNodeInputNormal")
         if CAN_SET_NORMALS:
-            mesh, kept_normal = capture(source, "VECTOR", "CORNER", normal)
+            mesh, kept_normal = graph.capture(source, normal, "VECTOR", "CORNER")
         else:
             mesh = _smooth_between_edges(source)
             source, kept_normal = graph.switch(has_room, mesh, source), normal

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from ...core.arrays import Value
 from ...nodes.port import Port
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
@@ -29,17 +28,6 @@ def inverse(matrix: Socket) -> Socket:
     return matrix.graph.add("FunctionNodeInvertMatrix", {0: matrix})
 
 
-def capture(geometry: Socket, kind: str, domain: str, *fields: Value) -> list[Socket]:
-    """The geometry, and each field as it is now."""
-    graph = geometry.graph
-    node = graph.new_node("GeometryNodeCaptureAttribute", domain=domain)
-    named = {f"Field {place}": field for place, field in enumerate(fields)}
-    for name in named:
-        node.capture_items.new(kind, name)
-    graph.connect(node, {"Geometry": geometry, **named})
-    return [Socket(graph, node.outputs[name]) for name in ("Geometry", *named)]
-
-
 def _build(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Unit size, which the solver's precision is made for"):
         mesh, matrix = graph.input("Mesh"), graph.input("Transform")
@@ -58,8 +46,8 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         cuts = graph.add("GeometryNodeSetPosition", {"Geometry": graph.input("Cuts"), "Position": place})
         cuts = graph.add("GeometryNodeMergeByDistance", {"Geometry": cuts, "Distance": 1e-5})
         blades = graph.add("GeometryNodeInstanceOnPoints", {"Points": cuts, "Instance": blade})
-        blades, is_blade = capture(
-            graph.add("GeometryNodeRealizeInstances", {0: blades}), "BOOLEAN", "FACE", True
+        blades, is_blade = graph.capture(
+            graph.add("GeometryNodeRealizeInstances", {0: blades}), True, "BOOLEAN", "FACE"
         )
     with graph.frame(
         "The solver looks along X for what is inside the blades, so it cuts and removes nothing"

@@ -68,3 +68,8 @@ def key_as_one_clip(name: str, writers: Mapping[Any, Callable[[], None]]) -> Non
             track.name = name
             track.strips.new(name, int(animation.action.frame_range[0]), animation.action)
             animation.action = None
+
+
+def animated_paths(obj: bpy.types.Object) -> set[str]:
+    drivers = obj.animation_data.drivers if obj.animation_data else ()
+    return {curve.data_path for curve in (*fcurves(obj), *drivers)}

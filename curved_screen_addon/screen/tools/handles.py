@@ -1,26 +1,21 @@
 """Where a screen's three handles stand, and what dragging each one does."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from mathutils import Matrix, Vector
 
 from ...core.bend import turn
 from ...core.shape import LARGEST_JOINT
+from ...host import ui
+from ...host.context import Context
+from ...host.handles import Handle
 from ..groups.ports import SMALLEST
 from ..measures import Measures
 from ..table import read_table, write_table
 
 # What Ctrl rounds the arc angle to. On a wall it is each joint that is rounded.
 _ARC_STEP, _JOINT_STEP = math.radians(5), math.radians(0.5)
-
-
-class Handle(NamedTuple):
-    """In world space. `axis` is where one unit of the placed shape takes the handle."""
-
-    point: Vector
-    axis: Vector
 
 
 def handles(screen: Measures) -> dict[str, Handle]:
@@ -48,7 +43,7 @@ class Drag:
     """Turns the distance that a handle has moved into its setting."""
 
     def __init__(self, screen: Measures, setting: str) -> None:
-        self.screen, self.setting = screen, setting
+        self.screen, self.setting, self.handle = screen, setting, handles(screen)[setting]
         self.start, self.shape = getattr(screen, setting), screen.plan(Amount=1.0).shape
         names = {
             "width": ("Width", "Columns"),
@@ -71,6 +66,16 @@ class Drag:
     def cancel(self) -> None:
         self.screen.inputs[self.input] = self.original
         write_table(self.screen.inputs, self.table)
+
+    def keyframe(self) -> None:
+        self.screen.inputs.keyframe([self.input])
+
+    def figures(self, context: Context) -> str:
+        screen = self.screen
+        width, height, radius = (
+            ui.format_length(context, length) for length in (*screen.size, screen.radius)
+        )
+        return f"Size: {width} × {height}    Radius: {radius}    Arc Angle: {math.degrees(screen.arc_angle):.1f}°"
 
     def _arc_angle(self, distance: float, snap: bool) -> float:
         """A shallow arc's depth is an eighth of its length times its angle, which is smooth through flat."""

@@ -36,7 +36,7 @@ def add_copies(family: Family, results: Results, motion: Motion, repeats: Repeat
 
 
 class _Copier:
-    """`turns` gets each copy's turn of hue. An inner mirror's holds."""
+    """`turns` gets each copy's turn of hue. An outer mirror's holds."""
 
     def __init__(
         self, results: Results, pattern: Pattern, motion: Motion, turns: dict[Object, float]
@@ -59,7 +59,7 @@ class _Copier:
             return
         source = self.results.source_of[obj]
         copy = self.results.add(source, _as_empty(obj) if is_skipped else cast(Object, obj.copy()))
-        self.turns[copy] = self.turns.get(obj) or self.turn
+        self.turns[copy] = self.turn or self.turns.get(obj, 0)
         reparent(copy, parent)
         path = self.motion.paths.get(source)
         if path and obj == self.results.of[source]:

@@ -21,6 +21,7 @@ def add_view(
     view, sums = views[index], _summed(picture)
     for band, rows, columns in bands(surface):
         share = shares([each.axes for each in views], pixel_rays(surface, eye, rows, columns))[index]
+        share *= _covered(surface, rows, columns)
         used = np.flatnonzero(share.any(axis=0))
         if not len(used):
             continue
@@ -36,6 +37,12 @@ def add_view(
         total = _sum_to(sums, right, top) - _sum_to(sums, left, top)
         total -= _sum_to(sums, right, bottom) - _sum_to(sums, left, bottom)
         content[band, span][part] += total * (share[part] / (4 * half[:, 0] * half[:, 1]))[:, None]
+
+
+def _covered(surface: Surface, rows: Array, columns: Array) -> Array:
+    """Whether the display has each of these pixels."""
+    uv = np.stack(np.meshgrid(columns, rows), axis=-1) / surface.resolution
+    return surface.covers(uv.reshape(-1, 2)).reshape(uv.shape[:2])
 
 
 def _summed(picture: Array) -> Array:
@@ -61,12 +68,13 @@ def _sum_to(sums: Array, x: Array, y: Array) -> Array:
 def st_map(surface: Surface, projection: Array) -> Array:
     """Where each pixel lies in the frame of a camera with this matrix from world to clip space.
 
-    Alpha is 1 inside the frame. What is behind the camera maps to (−1, −1).
+    Blue, which Blender's Map UV node reads, and alpha are 1 inside the frame.
+    What is behind the camera maps to (−1, −1).
     """
     result = blank(surface)
     for band, rows, columns in bands(surface):
         clip = pixel_rays(surface, np.zeros(3), rows, columns) @ projection[:, :3].T + projection[:, 3]
-        is_ahead = clip[..., 3:] > 1e-12
+        is_ahead = (clip[..., 3:] > 1e-12) & _covered(surface, rows, columns)[..., None]
         st = np.where(is_ahead, clip[..., :2] / clip[..., 3:].clip(1e-12) / 2 + 0.5, -1.0)
-        result[band, :, :2], result[band, :, 3] = st, (abs(st - 0.5) <= 0.5).all(axis=-1)
+        result[band, :, :2], result[band, :, 2:] = st, (abs(st - 0.5) <= 0.5).all(axis=-1, keepdims=True)
     return result

@@ -14,7 +14,7 @@ _WIDEST = math.tan(math.radians(60))
 # Neighbouring views fade into each other over this difference of cosines, which is about 4°.
 _FADE = 0.05
 # A view's pixels for each of the picture's, along a side. It makes up for filtering twice.
-_OVERSAMPLING = 1.4
+OVERSAMPLING = 1.4
 _MOST_SIDE, _MOST_AREA, _MOST_FAN = 16_384, 48_000_000, 12
 # A display that is seen edge-on would ask for any number of pixels.
 _MOST_GROWTH = 24
@@ -146,7 +146,7 @@ def _density(axes: Array, rays: Array, across: Array, up: Array) -> float:
     if not len(rays):
         return 0.0
     finest = np.minimum(*(np.linalg.norm(film_steps(axes, rays, step), axis=1) for step in (across, up)))
-    return _OVERSAMPLING / max(float(np.quantile(finest, 0.05)), 1e-12)
+    return OVERSAMPLING / max(float(np.quantile(finest, 0.05)), 1e-12)
 
 
 def _densest(span: Array, area: float = _MOST_AREA, side: float = _MOST_SIDE - 4 * _MARGIN) -> float:

@@ -7,13 +7,12 @@ from ..core.arrays import Array
 from ..core.surface import Hits
 from ..deform.attachment.attach import attach, detach
 from ..export.view import ExportView
-from ..picture.view import ContentView
 from ..screen.presets import apply_preset
 from ..screen.tools.collider import make_collider
 from ..viewer.view import ViewerView
 
 
-class Screen(ContentView, ExportView, ViewerView):
+class Screen(ViewerView, ExportView):
     """A screen of any kind. `Screen(obj)` views an existing object, and `screen.object` goes back."""
 
     def apply_preset(self, name: str) -> None:

@@ -39,7 +39,8 @@ def open_picture(filepath: FilePath, sequence: bool = False) -> Image:
         image = bpy.data.images.load(str(path))
     except (OSError, RuntimeError) as error:
         raise CurvedScreenError(f'"{path}" can\'t be read: {getattr(error, "strerror", error)}') from error
-    if not all(_size(image)):
+    # A multilayer file has a size only for whoever picks a layer.
+    if not all(_size(image)) and image.type != "MULTILAYER":
         bpy.data.images.remove(image)
         raise CurvedScreenError(f'"{path}" is damaged, or not an image or video that Blender can read')
     if sequence and image.source == "FILE":

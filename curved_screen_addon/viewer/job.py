@@ -1,23 +1,19 @@
 """Runs a content render in Blender's render window, one shot after another, with its progress bar and Esc."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 
-from ..screen.model import ScreenModel
-from .render import content_shots
-from .shots import Shot
+from ..host.context import Context, current
+from .shots import Shot, Shots
 
 # An undo frees the scenes that the shots use.
 _STOPPERS = ("render_cancel", "undo_pre", "redo_pre")
 
 
 class Job:
-    def __init__(
-        self, context: Any, screen: ScreenModel, filepath: Any, animation: bool, method: str
-    ) -> None:
-        self.shots = content_shots(screen, filepath, animation, method)
+    def __init__(self, context: Context, shots: Shots, animation: bool) -> None:
+        self.shots = shots
         self.path: Path | None = None
         self.waiting = self._next_shot()
         self.is_cancelled = False
@@ -26,10 +22,10 @@ class Job:
         for name in _STOPPERS:
             getattr(bpy.app.handlers, name).append(self._stop)
 
-    def _stop(self, *_: Any) -> None:
+    def _stop(self, *_: object) -> None:
         self.is_cancelled = True
 
-    def advance(self, context: Any) -> bool:
+    def advance(self, context: Context) -> bool:
         """Start the next shot if the last is done. Returns whether the job goes on; if not, it is closed."""
         goes_on = False
         try:
@@ -50,15 +46,15 @@ class Job:
             self.path = end.value
             return None
 
-    def _start_next(self, context: Any) -> bool:
+    def _start_next(self, context: Context) -> bool:
         shot, self.waiting = self.waiting or (None if self.path else self._next_shot()), None
         if not shot:
             return False
         context.workspace.status_text_set(f"{shot.progress or 'Rendering the content'}. Esc stops")
-        return "CANCELLED" not in shot.render("INVOKE_DEFAULT")
+        return shot.render("INVOKE_DEFAULT")
 
     def close(self) -> None:
-        context: Any = bpy.context
+        context = current()
         for name in _STOPPERS:
             getattr(bpy.app.handlers, name).remove(self._stop)
         context.window_manager.event_timer_remove(self.timer)
@@ -67,10 +63,14 @@ class Job:
         self.shots.close()
 
 
-def _show(context: Any, path: Path) -> None:
+def _show(context: Context, path: Path) -> None:
     """The render result has gone with its scene, so the saved picture takes its place."""
     for window in context.window_manager.windows:
         for area in window.screen.areas:
             space = area.spaces.active
-            if area.type == "IMAGE_EDITOR" and space.image and space.image.type == "RENDER_RESULT":
+            if (
+                isinstance(space, bpy.types.SpaceImageEditor)
+                and space.image
+                and space.image.type == "RENDER_RESULT"
+            ):
                 space.image = bpy.data.images.load(str(path), check_existing=True)

@@ -1,34 +1,40 @@
 """The viewer's buttons."""
 
-from pathlib import Path
-from typing import Any
-
 import bpy
-from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Event, OperatorProperties
 
 from ..core.errors import CurvedScreenError
-from ..facade.screen import Screen
-from ..screen.ui import ScreenOperator
+from ..host import ui
+from ..host.context import Context
+from ..host.paths import file_name
+from ..screen.ui import ScreenOperator, active_screen
+from .content_scene import screen_of_scene, users_scene
 from .job import Job
 from .links import viewer_of
-from .output import default_output
+from .render import Canvas, content_shots
 from .scratch import is_rendering
 from .seat import look_through
+from .shots import Shots, finish
+from .st_map import export_st_map
+from .view import ViewerView
+
+
+def _screen(context: Context) -> ViewerView:
+    return ViewerView(active_screen(context))
 
 
 class _ViewerOperator(ScreenOperator):
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
-        if obstacle := super().obstacle(context):
-            return obstacle
+    def obstacle(cls, context: Context) -> str | None:
+        if not (screen := active_screen(context)):
+            return super().obstacle(context)
         if is_rendering():
             return "A render is running"
-        return (
-            None if viewer_of(context.object) else "The screen has no viewer: add one, or choose any object"
-        )
+        return None if viewer_of(screen) else "The screen has no viewer: add one, or choose any object"
 
 
-def _filepath(description: str) -> Any:
+def _filepath(description: str) -> object:
     return StringProperty(
         name="File Path", description=description, subtype="FILE_PATH", options={"SKIP_SAVE"}
     )
@@ -40,30 +46,28 @@ class CURVED_SCREEN_OT_add_viewer(ScreenOperator):
     bl_idname = "curved_screen.add_viewer"
     bl_label = "Add Viewer"
 
-    def run(self, context: Any) -> None:
-        Screen(context.object).add_viewer()
+    def run(self, context: Context) -> None:
+        _screen(context).add_viewer()
 
 
 class CURVED_SCREEN_OT_look_through_viewer(_ViewerOperator):
-    """Frame the screen from the viewer's eye. A camera from Add Viewer is aimed anew, unless it is animated"""
+    """See the scene from the viewer's eye, with the screen as a window. A camera from Add Viewer is aimed anew"""
 
     bl_idname = "curved_screen.look_through_viewer"
     bl_label = "Look Through Viewer"
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def obstacle(cls, context: Context) -> str | None:
         is_in_view = context.area and context.area.type == "VIEW_3D"
         return super().obstacle(context) or (None if is_in_view else "Use this in a 3D view")
 
-    def run(self, context: Any) -> None:
-        look_through(Screen(context.object), context.area)
+    def run(self, context: Context) -> None:
+        look_through(_screen(context), context.area)
 
 
-class CURVED_SCREEN_OT_render_content(_ViewerOperator):
-    """Render the flat picture that makes the scene look undistorted from the viewer, and save it"""
+class RenderOperator(ui.Operator):
+    """Renders a canvas, in the render window if there is one."""
 
-    bl_idname = "curved_screen.render_content"
-    bl_label = "Render Content"
     bl_options = set()
 
     filepath: _filepath("Where to save. If empty, the scene's output path with the screen's name in it")
@@ -74,30 +78,47 @@ class CURVED_SCREEN_OT_render_content(_ViewerOperator):
         name="Method",
         description="How the picture is made",
         items=[
-            ("AUTO", "Automatic", "One exact pass in Cycles, and perspective views in other engines"),
+            (
+                "AUTO",
+                "Automatic",
+                "One exact pass where Cycles can show everything so, and else perspective views",
+            ),
             ("VIEWS", "Views", "Perspective views, in Cycles too. For a viewer inside a volume object"),
         ],
         options={"SKIP_SAVE"},
     )
+    percentage: IntProperty(
+        name="Size",
+        description="Under 100%, a quick draft",
+        default=100,
+        min=1,
+        max=100,
+        subtype="PERCENTAGE",
+        options={"SKIP_SAVE"},
+    )
+
+    def canvas(self, context: Context) -> Canvas:
+        raise NotImplementedError
+
+    def _shots(self, context: Context) -> Shots:
+        return content_shots(
+            self.canvas(context), self.filepath or None, self.animation, self.method, self.percentage
+        )
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: object, properties: OperatorProperties | None) -> str:
         if properties.animation:
             return "Render the content of every frame. To resume later, turn off Overwrite"
         return str(cls.__doc__)
 
-    def run(self, context: Any) -> None:
-        screen = Screen(context.object)
-        path = screen.render_content(self.filepath or None, animation=self.animation, method=self.method)
-        self.report({"INFO"}, f'Saved "{path}"')
+    def run(self, context: Context) -> None:
+        self.say(f'Saved "{finish(self._shots(context))}"')
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
+    def invoke(self, context: Context, event: Event) -> ui.Result:  # type: ignore[override]
         if bpy.app.background:
             return self.execute(context)
         try:
-            self.job = Job(
-                context, Screen(context.object), self.filepath or None, self.animation, self.method
-            )
+            self.job = Job(context, self._shots(context), self.animation)
         except CurvedScreenError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
@@ -105,15 +126,15 @@ class CURVED_SCREEN_OT_render_content(_ViewerOperator):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> set[Any]:
+    def modal(self, context: Context, event: Event) -> ui.Result:  # type: ignore[override]
         if event.type == "ESC" and event.value == "PRESS":
             self.job.is_cancelled = True
         return self._advance(context) if event.type == "TIMER" else {"PASS_THROUGH"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: object) -> None:
         self.job.close()
 
-    def _advance(self, context: Any) -> set[Any]:
+    def _advance(self, context: Context) -> ui.Result:
         try:
             if self.job.advance(context):
                 return {"PASS_THROUGH"}
@@ -127,6 +148,16 @@ class CURVED_SCREEN_OT_render_content(_ViewerOperator):
         return {"FINISHED"}
 
 
+class CURVED_SCREEN_OT_render_content(RenderOperator, _ViewerOperator):
+    """Render the flat picture that makes the scene look undistorted from the viewer, and save it"""
+
+    bl_idname = "curved_screen.render_content"
+    bl_label = "Render Content"
+
+    def canvas(self, context: Context) -> Canvas:
+        return Canvas.of(_screen(context))
+
+
 class CURVED_SCREEN_OT_preview_content(ScreenOperator):
     """Show the rendered content on the screen, in place of its picture"""
 
@@ -135,8 +166,8 @@ class CURVED_SCREEN_OT_preview_content(ScreenOperator):
 
     filepath: _filepath("The content. If empty, what Render Content saved")
 
-    def run(self, context: Any) -> None:
-        Screen(context.object).preview_content(self.filepath or None)
+    def run(self, context: Context) -> None:
+        _screen(context).preview_content(self.filepath or None)
         space = context.space_data
         if space and space.type == "VIEW_3D" and space.shading.type == "SOLID":
             space.shading.color_type = "TEXTURE"
@@ -148,11 +179,25 @@ class CURVED_SCREEN_OT_set_up_content_scene(_ViewerOperator):
     bl_idname = "curved_screen.set_up_content_scene"
     bl_label = "Set Up Content Scene"
 
-    def run(self, context: Any) -> None:
-        scene = Screen(context.object).set_up_content_scene()
+    def run(self, context: Context) -> None:
+        scene = ViewerView(screen_of_scene(context) or active_screen(context)).set_up_content_scene()
         if context.window:
             context.window.scene = scene
-        self.report({"INFO"}, f'The scene "{scene.name}" renders the content')
+        self.say(f'The scene "{scene.name}" renders the content')
+
+
+class CURVED_SCREEN_OT_leave_content_scene(ui.Operator):
+    """Go back to the scene that the screen is in"""
+
+    bl_idname = "curved_screen.leave_content_scene"
+    bl_label = "Back"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return None if screen_of_scene(context) and context.window else "This is not a content scene"
+
+    def run(self, context: Context) -> None:
+        context.window.scene = users_scene()
 
 
 class CURVED_SCREEN_OT_export_st_map(_ViewerOperator):
@@ -167,16 +212,23 @@ class CURVED_SCREEN_OT_export_st_map(_ViewerOperator):
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
 
     @classmethod
-    def obstacle(cls, context: Any) -> str | None:
+    def obstacle(cls, context: Context) -> str | None:
         if obstacle := super().obstacle(context):
             return obstacle
-        return None if viewer_of(context.object).type == "CAMERA" else "The viewer must be a camera"
+        return None if _screen(context).viewer.type == "CAMERA" else "The viewer must be a camera"
 
-    def invoke(self, context: Any, event: Any) -> set[Any]:
-        name = Path(default_output(context.scene, context.object)).name
-        self.filepath = self.filepath or f"{name}st_map.exr"
+    def invoke(self, context: Context, event: Event) -> ui.Result:  # type: ignore[override]
+        self.filepath = self.filepath or f"{file_name(active_screen(context).name)}_st_map.exr"
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def run(self, context: Any) -> None:
-        self.report({"INFO"}, f'Saved "{Screen(context.object).export_st_map(self.filepath)}"')
+    def run(self, context: Context) -> None:
+        path, coverage = export_st_map(_screen(context), self.filepath)
+        self.say(f'Saved "{path}"')
+        if coverage < 1:
+            share = max(1 - coverage, 0.01)
+            self.warn(
+                [
+                    f"The camera's frame misses {share:.0%} of the screen: widen its lens, or use Render Content"
+                ]
+            )

@@ -1,15 +1,18 @@
 """The Viewer panel."""
 
 import math
-from typing import Any
+
+from bpy.types import UILayout
 
 from ..core.errors import CurvedScreenError
 from ..core.sight import Sight, sight
 from ..host import ui
-from ..screen.model import ScreenModel
-from ..screen.ui import ScreenPanel
+from ..host.context import Context
+from ..screen.ui import ScreenPanel, active_screen, drawn_screen
+from .content_scene import screen_of_scene, users_scene
 from .links import eye_of, viewer_of
 from .poses import Pose
+from .window import is_looked_through
 
 # The panel is drawn far more often than anything moves.
 _last: dict[object, Sight] = {}
@@ -22,42 +25,77 @@ def _sight(pose: Pose) -> Sight:
     return _last[pose.key]
 
 
+class CURVED_SCREEN_PT_content_scene(ui.Panel):
+    bl_label = "Content Scene"
+    bl_order = -20
+
+    @classmethod
+    def applies(cls, context: Context) -> bool:
+        return bool(screen_of_scene(context))
+
+    def fill(self, context: Context, layout: UILayout) -> None:
+        ui.paragraph(context, layout, f'F12 renders the content of "{screen_of_scene(context).name}" here.')
+        row = layout.row(align=True)
+        row.operator("curved_screen.set_up_content_scene", text="Update", icon="FILE_REFRESH")
+        row.operator("curved_screen.leave_content_scene", icon="LOOP_BACK")
+
+
 class CURVED_SCREEN_PT_viewer(ScreenPanel):
     bl_label = "Viewer"
     bl_order = 60
 
-    def fill(self, context: Any, layout: Any) -> None:
-        obj, viewer = context.object, viewer_of(context.object)
+    def fill(self, context: Context, layout: UILayout) -> None:
+        screen = drawn_screen(context)
+        obj, viewer = screen.object, viewer_of(screen.object)
         layout.use_property_decorate = False
-        layout.prop_search(obj, "curved_screen_viewer_name", context.scene, "objects", icon="HIDE_OFF")
+        layout.prop_search(obj, "curved_screen_viewer_name", users_scene(), "objects", icon="HIDE_OFF")
         if not viewer:
             ui.paragraph(
                 context, layout, "Add a viewer or choose an object, to measure its seat and render for it."
             )
             layout.operator("curved_screen.add_viewer", icon="OUTLINER_OB_CAMERA")
             return
-        layout.operator("curved_screen.look_through_viewer", icon="VIEW_CAMERA")
+        if not screen_of_scene(context):
+            layout.operator("curved_screen.look_through_viewer", icon="VIEW_CAMERA")
+        if is_looked_through(viewer):
+            layout.prop(obj, "curved_screen_see_through")
         try:
-            seen = _sight(Pose(ScreenModel(obj, is_drawn=True).surface(), eye_of(viewer)))
+            seen = _sight(Pose(screen.surface(), eye_of(viewer)))
         except CurvedScreenError as error:
             ui.paragraph(context, layout, str(error), "ERROR")
         else:
             _read_outs(context, layout, seen)
 
 
-def _read_outs(context: Any, layout: Any, seen: Sight) -> None:
+def _read_outs(context: Context, layout: UILayout, seen: Sight) -> None:
     across, down, steepest = (
         f"{math.degrees(angle):.1f}°" for angle in (*seen.field_of_view, seen.steepest_angle)
     )
+    nearest, farthest = (ui.format_length(context, each) for each in (seen.nearest, seen.farthest))
     column = layout.column(align=True)
     ui.read_out(column, "Field of View", f"{across} × {down}")
-    ui.read_out(column, "Nearest", ui.format_length(context, seen.nearest))
-    ui.read_out(column, "Farthest", ui.format_length(context, seen.farthest))
-    ui.read_out(column, "At Center", f"{seen.pixels_per_degree:.1f} px/°")
-    ui.read_out(column, "At Worst", f"{seen.worst_pixels_per_degree:.1f} px/°")
-    ui.read_out(column, "Steepest", f"{steepest} off axis")
+    ui.read_out(column, "Distance", f"{nearest} nearest")
+    ui.read_out(column, "", f"{farthest} farthest")
+    ui.read_out(column, "Sharpness", f"{seen.pixels_per_degree:.1f} px/° center")
+    ui.read_out(column, "", f"{seen.worst_pixels_per_degree:.1f} px/° lowest")
+    ui.read_out(column, "View Angle", f"{steepest} at most")
     if seen.steepest_angle > math.pi / 2:
         ui.paragraph(context, layout, "Part of the display faces away from the viewer", "INFO")
+
+
+def draw_rendering(context: Context, layout: UILayout, operator: str) -> None:
+    """The output settings, and the two buttons of a `RenderOperator`."""
+    scene = users_scene()
+    column = layout.column()
+    column.prop(scene.render, "filepath", text="Output")
+    column.prop(scene, "curved_screen_content_size")
+    column.prop(scene.render, "use_overwrite")
+    column = layout.column(align=True)
+    for animation, text in ((False, "Render Content"), (True, "Render Animation")):
+        button = column.operator(
+            operator, text=text, icon="RENDER_ANIMATION" if animation else "RENDER_STILL"
+        )
+        button.animation, button.percentage = animation, scene.path_resolve("curved_screen_content_size")
 
 
 class CURVED_SCREEN_PT_viewer_content(ScreenPanel):
@@ -65,24 +103,16 @@ class CURVED_SCREEN_PT_viewer_content(ScreenPanel):
     bl_parent_id = "CURVED_SCREEN_PT_viewer"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return ScreenPanel.poll(context) and bool(viewer_of(context.object))
+    def applies(cls, context: Context) -> bool:
+        return bool((screen := active_screen(context)) and viewer_of(screen) and not screen_of_scene(context))
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False
-        column, render = layout.column(), context.scene.render
-        column.prop_search(context.object, "curved_screen_leave_out_name", context.blend_data, "collections")
-        column.prop(render, "filepath", text="Output")
-        row = column.row()
-        row.active = not render.is_movie_format
-        row.prop(render, "use_overwrite")
-        column = layout.column(align=True)
-        column.operator("curved_screen.render_content", icon="RENDER_STILL")
-        frames = column.operator(
-            "curved_screen.render_content", text="Render Animation", icon="RENDER_ANIMATION"
+        layout.prop_search(
+            active_screen(context), "curved_screen_leave_out_name", context.blend_data, "collections"
         )
-        frames.animation = True
-        column.operator("curved_screen.preview_content", icon="IMAGE_DATA")
+        draw_rendering(context, layout, "curved_screen.render_content")
+        layout.operator("curved_screen.preview_content", icon="IMAGE_DATA")
         column = layout.column(align=True)
         column.operator("curved_screen.set_up_content_scene", icon="SCENE_DATA")
-        column.operator("curved_screen.export_st_map", icon="EXPORT")
+        column.operator("curved_screen.export_st_map", text="Export ST Map…", icon="EXPORT")

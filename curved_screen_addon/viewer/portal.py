@@ -1,31 +1,59 @@
 """Cycles' way to the content: an orthographic camera that looks at a ray portal."""
 
 import math
-from typing import Any
 
 import bpy
+from bpy.types import Collection, Object, Scene
 
 from ..core.sight import display_size
+from ..host.versions.render import compositor_trees
 from ..nodes.modifier import Inputs
 from ..screen.model import ScreenModel, sheet_values
 from .groups import PORTAL, fill_portal_material
 from .links import require_viewer
-from .scene_copy import Mark, add_helper
+from .scene_copy import Mark, add_helper, keep, nodes_in
 
 # In the screen's sizes. So far below the scene, nothing comes between the camera and the portal,
 # and from the eye the portal is much smaller than a pixel.
 _DEPTH, _GAP = 10_000, 0.02
+# The passes that would be measured from the portal's camera, by their sockets.
+_FROM_THE_CAMERA = {"Depth": "use_pass_z", "Mist": "use_pass_mist", "Vector": "use_pass_vector"}
 
 
-def add_portal(collection: Any, screen: ScreenModel, mark: Mark) -> Any:
+def film_portal(
+    scene: Scene,
+    collection: Collection,
+    screen: ScreenModel,
+    mark: Mark = keep,
+    resolution: tuple[int, int] | None = None,
+) -> None:
+    resolution = resolution or screen.resolution
+    portal = _add_portal(collection, screen, mark, resolution)
+    name, size = f"{screen.object.name} Content Camera", portal.scale.x
+    lens = bpy.data.cameras.new(name)
+    camera = scene.camera = add_helper(collection, name, lens, mark)
+    camera.location.z, camera.rotation_euler = portal.location.z - _GAP * size, portal.rotation_euler
+    lens.type, lens.sensor_fit, lens.ortho_scale = "ORTHO", "HORIZONTAL", size
+    lens.clip_start, lens.clip_end = size * _GAP / 4, size
+    scene.render.resolution_x, scene.render.resolution_y = resolution
+
+
+def _add_portal(
+    collection: Collection, screen: ScreenModel, mark: Mark, resolution: tuple[int, int]
+) -> Object:
     """It follows the screen's shape and the viewer by itself, in every frame."""
     name = f"{screen.object.name} Portal"
     portal = add_helper(collection, name, bpy.data.meshes.new(name), mark)
-    material = mark(bpy.data.materials.new(name))
+    mark(material := bpy.data.materials.new(name))
     fill_portal_material(material)
     trees = set(bpy.data.node_groups)
-    inputs = {"Viewer": require_viewer(screen.object), "Material": material}
-    Inputs.add(portal, PORTAL, {**inputs, **sheet_values(screen)})
+    inputs = {
+        "Viewer": require_viewer(screen.object),
+        "Material": material,
+        "Columns": resolution[0],
+        "Rows": resolution[1],
+    }
+    Inputs.add(portal, PORTAL, {**sheet_values(screen), **inputs})
     for tree in set(bpy.data.node_groups) - trees:
         mark(tree)
     # At the screen's own size, bump maps and textures are filtered as for a pixel of the screen.
@@ -38,29 +66,48 @@ def add_portal(collection: Any, screen: ScreenModel, mark: Mark) -> Any:
     return portal
 
 
-def film_portal(scene: Any, collection: Any, screen: ScreenModel, mark: Mark) -> None:
-    portal = add_portal(collection, screen, mark)
-    name, size = f"{screen.object.name} Content Camera", portal.scale.x
-    camera = scene.camera = add_helper(collection, name, bpy.data.cameras.new(name), mark)
-    camera.location.z, camera.rotation_euler = portal.location.z - _GAP * size, portal.rotation_euler
-    lens = camera.data
-    lens.type, lens.sensor_fit, lens.ortho_scale = "ORTHO", "HORIZONTAL", size
-    lens.clip_start, lens.clip_end = size * _GAP / 4, size
-    scene.render.resolution_x, scene.render.resolution_y = screen.resolution
-
-
-def suit_portal(scene: Any, screen: ScreenModel) -> None:
+def suit_portal(scene: Scene, screen: ScreenModel) -> None:
     """The portal takes one transparent bounce, and its camera says nothing about what is near or in sight."""
     cycles, viewer = scene.cycles, require_viewer(screen.object)
-    scene.render.engine = "CYCLES"
+    scene.render.engine = "CYCLES"  # type: ignore[assignment]
     cycles.transparent_max_bounces += 1
     cycles.use_camera_cull = cycles.use_distance_cull = False
     if not cycles.dicing_camera and viewer.type == "CAMERA":
         cycles.dicing_camera = viewer
-
-
-def portal_obstacle(scene: Any) -> str | None:
     for layer in scene.view_layers:
-        if layer.use and layer.material_override:
+        for name in _FROM_THE_CAMERA.values():
+            setattr(layer, name, False)
+
+
+def portal_obstacle(scene: Scene) -> str | None:
+    """What F12 shows of the scene, and a portal wouldn't."""
+    layers = [layer for layer in scene.view_layers if layer.use]
+    for layer in layers:
+        if layer.material_override:
             return f'The material override of "{layer.name}" would replace the ray portal'
+    if scene.render.use_freestyle and any(layer.use_freestyle for layer in layers):
+        return "Freestyle is drawn without rays"
+    if pencil := _pencil_in(scene.collection, set()):
+        return f'The Grease Pencil "{pencil.name}" is drawn without rays'
+    nodes = [
+        node for tree in compositor_trees(scene) * scene.render.use_compositing for node in nodes_in(tree)
+    ]
+    for socket in (socket for node in nodes if node.type == "R_LAYERS" for socket in node.outputs):
+        if socket.name in _FROM_THE_CAMERA and any(
+            link.to_node.type != "OUTPUT_FILE" for link in socket.links or ()
+        ):
+            return f"The compositor reads {socket.name}, which needs a perspective camera"
     return None
+
+
+def _pencil_in(collection: Collection, seen: set[Collection]) -> Object | None:
+    if collection in seen or collection.hide_render:
+        return None
+    seen.add(collection)
+    objects = [obj for obj in collection.objects if not obj.hide_render or obj.animation_data]
+    inside = (*collection.children, *(obj.instance_collection for obj in objects if obj.instance_collection))
+    found = (
+        *(obj for obj in objects if obj.type == "GREASEPENCIL"),
+        *(_pencil_in(each, seen) for each in inside),
+    )
+    return next(filter(None, found), None)

@@ -1,9 +1,11 @@
 """Where the screen and the eye are in each frame, found without moving the user's scene from its frame."""
 
+import copy
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
+from bpy.types import Object, Scene
 
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
@@ -21,27 +23,29 @@ class Pose(NamedTuple):
     eye: Array
 
     @property
-    def key(self) -> tuple[Any, ...]:
+    def key(self) -> object:
         """Equal for equal poses."""
         return self.surface.key, self.eye.tobytes()
 
+    def with_resolution(self, resolution: tuple[int, int]) -> "Pose":
+        surface = copy.copy(self.surface)
+        surface.resolution = resolution
+        return Pose(surface, self.eye)
 
-def require_resolution(screen: ScreenModel) -> None:
-    width, height = screen.resolution
-    if (
-        not LEAST_SIDE <= min(width, height) <= max(width, height) <= MOST_SIDE
-        or width * height > MOST_PIXELS
-    ):
+
+def require_resolution(name: str, resolution: tuple[int, int]) -> None:
+    width, height = resolution
+    if not LEAST_SIDE <= min(resolution) <= max(resolution) <= MOST_SIDE or width * height > MOST_PIXELS:
         raise CurvedScreenError(
             f"Content has {LEAST_SIDE} to {MOST_SIDE:,} pixels a side and at most {MOST_PIXELS:,} in all, "
-            f'but "{screen.object.name}" has {width:,} × {height:,}'
+            f'but "{name}" has {width:,} × {height:,}'
         )
 
 
-def checked_poses(screen: ScreenModel, source: Any, frames: Iterable[int]) -> dict[int, Pose]:
+def checked_poses(screen: ScreenModel, source: Scene, frames: Iterable[int]) -> dict[int, Pose]:
     """Refuses what can't be rendered. Needs a `scratch_space`."""
     obj, viewer, modifier = screen.object, require_viewer(screen.object), screen.inputs.modifier
-    require_resolution(screen)
+    require_resolution(obj.name, screen.resolution)
     if obj not in source.objects.values():
         raise CurvedScreenError(f'"{obj.name}" is not in the scene "{source.name}": switch to its own scene')
     if not (modifier.show_viewport and modifier.show_render):
@@ -63,13 +67,13 @@ def checked_poses(screen: ScreenModel, source: Any, frames: Iterable[int]) -> di
     return poses
 
 
-def _probe(source: Any, screen: Any, viewer: Any) -> Any:
+def _probe(source: Scene, screen: Object, viewer: Object) -> Scene:
     """A scene of one object that depends on both, so that Blender evaluates them even when they are hidden."""
     probe = scratch(bpy.data.scenes.new("Probe"))
     for name in ("fps", "fps_base", "frame_map_old", "frame_map_new"):
         setattr(probe.render, name, getattr(source.render, name))
     holder = scratch(bpy.data.objects.new("Probe", None))
-    holder.constraints.new("SHRINKWRAP").target = screen
-    holder.constraints.new("COPY_LOCATION").target = viewer
+    holder.constraints.new("SHRINKWRAP").target = screen  # type: ignore[attr-defined]
+    holder.constraints.new("COPY_LOCATION").target = viewer  # type: ignore[attr-defined]
     probe.collection.objects.link(holder)
     return probe

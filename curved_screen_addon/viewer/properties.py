@@ -1,21 +1,22 @@
 """Views of a screen's viewer and left-out collection, by name, for the panel's pickers."""
 
-from typing import Any
-
 import bpy
-from bpy.props import StringProperty
+from bpy.props import BoolProperty, IntProperty, StringProperty
+from bpy.types import Object
 
 from ..host.registry import add_properties
 from . import links
+from .content_scene import users_scene
+from .window import is_window, set_window
 
 
-def _viewer_name(screen: Any) -> str:
+def _viewer_name(screen: Object) -> str:
     return getattr(links.viewer_of(screen), "name", "")
 
 
-def _set_viewer(screen: Any, name: str) -> None:
+def _set_viewer(screen: Object, name: str) -> None:
     """The picker lists the screen too."""
-    viewer = bpy.context.scene.objects.get(name)  # type: ignore[union-attr]
+    viewer = users_scene().objects.get(name)
     if viewer != screen:
         links.set_viewer(screen, viewer)
 
@@ -34,6 +35,25 @@ add_properties(
         description="A collection of real surroundings, such as the building, which the content doesn't show",
         get=lambda screen: getattr(links.leave_out_of(screen), "name", ""),
         set=lambda screen, name: links.set_leave_out(screen, bpy.data.collections.get(name)),
+        options=set(),
+    ),
+    curved_screen_see_through=BoolProperty(
+        name="See Through",
+        description="Draw only the screen's edges while you look through the viewer, to build the scene behind it",
+        get=is_window,
+        set=set_window,
+        options=set(),
+    ),
+)
+add_properties(
+    bpy.types.Scene,
+    curved_screen_content_size=IntProperty(
+        name="Size",
+        description="Under 100%, a quick draft that is saved beside the finished content",
+        default=100,
+        min=1,
+        max=100,
+        subtype="PERCENTAGE",
         options=set(),
     ),
 )

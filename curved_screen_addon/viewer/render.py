@@ -1,112 +1,183 @@
-"""Renders a screen's content, or leaves a scene that does."""
+"""Renders the content of a screen, or of several on one canvas."""
 
 import tempfile
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import bpy
+import numpy as np
+from bpy.types import Scene
 
-from ..core.errors import CurvedScreenError, checked_choice
-from ..host.scene import HELPER
-from ..nodes.modifier import Inputs, find_modifier
-from ..picture.watch import make_ready
+from ..core.arrays import Array
+from ..core.errors import CurvedScreenError, checked_choice, checked_count, checked_flag
+from ..host.paths import FilePath, source_path
+from ..host.versions.render import strips
 from ..screen.model import ScreenModel
-from .groups import PORTAL
-from .output import default_output, direct_output, frame_file, make_folder
+from .content_scene import users_scene
+from .exr import write_exr
+from .output import direct_output, frame_file, require_writable
 from .portal import film_portal, portal_obstacle, suit_portal
-from .poses import checked_poses
-from .scene_copy import copy_scene, share_objects, stand_ins_of
+from .poses import LEAST_SIDE, Pose, checked_poses, require_resolution
+from .scene_copy import copy_scene, share_objects
 from .scratch import scratch, scratch_space
-from .shots import Shot, deliver, require_written, still
-from .views import Views
+from .shots import Shot, Shots, deliver, only, shoot
+from .simulations import run_simulations
+from .views import Portal, Views
 
 METHODS = ("AUTO", "VIEWS")
-CONTENT_OF, _SOURCE = "curved_screen_content_of", "curved_screen_source"
+DRAFT = " draft"
+
+
+class Part(NamedTuple):
+    """A screen, and the place of its upper left pixel on a canvas."""
+
+    screen: ScreenModel
+    x: int = 0
+    y: int = 0
+
+
+class Canvas(NamedTuple):
+    """`name` goes into the default output path."""
+
+    name: str
+    size: tuple[int, int]
+    parts: Sequence[Part]
+
+    @classmethod
+    def of(cls, screen: ScreenModel) -> "Canvas":
+        return cls(screen.object.name, screen.resolution, [Part(screen)])
 
 
 def content_shots(
-    screen: ScreenModel, filepath: Any, animation: bool, method: str
-) -> Generator[Shot, None, Path]:
-    """Yields each render that is needed, and returns the first file. Closing it cancels, and tidies up."""
-    source: Any = bpy.context.scene
-    method = checked_choice("Method", method, METHODS)
-    frames = _all_frames(source) if animation else [source.frame_current]
-    with scratch_space(), tempfile.TemporaryDirectory() as temporary:
-        poses, folder = checked_poses(screen, source, frames), Path(temporary)
-        scene = copy_scene(source, f"{screen.object.name} Render", scratch)
-        path = direct_output(scene, screen.object, filepath, animation)
-        make_folder(path)
-        if method == "AUTO" and source.render.engine == "CYCLES" and not portal_obstacle(source):
-            suit_portal(scene, screen)
-            film_portal(scene, share_objects(scene, source, screen.object, scratch), screen, scratch)
+    canvas: Canvas,
+    filepath: FilePath | None = None,
+    animation: bool = False,
+    method: str = "AUTO",
+    percentage: int = 100,
+) -> Shots:
+    """Returns the first file. All that can be refused is, before the first frame."""
+    source, method = users_scene(), checked_choice("Method", method, METHODS)
+    animation, share = (
+        checked_flag("Animation", animation),
+        checked_count("Percentage", percentage, 1, 100) / 100,
+    )
+    frames = (
+        range(source.frame_start, source.frame_end + 1, source.frame_step)
+        if animation
+        else only(source.frame_current)
+    )
+    require_resolution(canvas.name, canvas.size)
+    try:
+        with scratch_space(), tempfile.TemporaryDirectory() as temporary:
+            poses = [checked_poses(part.screen, source, frames) for part in canvas.parts]
             if animation:
-                last = frame_file(scene, frames[-1])
-                yield Shot(scene, True)
-                require_written(last)
-        else:
-            views = Views(screen, source, scene, poses, folder)
-            yield from views.animation() if animation else views.picture(frames[0])
-        if not animation:
-            shot, written = still(scene, folder / "content", frames[0])
-            yield shot
-            deliver(written, path)
-        _reload(path)
-        return require_written(path)
-
-
-def render_content(screen: ScreenModel, filepath: Any, animation: bool, method: str) -> Path:
-    with closing(content_shots(screen, filepath, animation, method)) as shots:
-        try:
-            while True:
-                next(shots).render()
-        except StopIteration as end:
-            return Path(end.value)
-
-
-def _all_frames(scene: Any) -> list[int]:
-    return list(range(scene.frame_start, scene.frame_end + 1, scene.frame_step))
-
-
-def _reload(path: Path) -> None:
-    """A preview follows its file."""
+                run_simulations(source, frames[-1])
+            scene = copy_scene(source, f"{canvas.name} Render", scratch)
+            path = direct_output(scene, source, canvas.name + DRAFT * (share < 1), filepath, animation)
+            render = scene.render
+            # Video encoders want even sizes.
+            step = 2 if render.is_movie_format and share < 1 else 1
+            size = [max(round(side * share / step) * step, LEAST_SIDE) for side in canvas.size]
+            render.resolution_x, render.resolution_y = size
+            require_writable(scene, path, resumes=animation and not render.is_movie_format)
+            paths = {frame: frame_file(scene, frame) if animation else path for frame in frames}
+            is_portal = method == "AUTO" and source.render.engine == "CYCLES" and not portal_obstacle(source)
+            writer = _Writer(scene, Path(temporary))
+            if is_portal and canvas == Canvas.of(screen := canvas.parts[0].screen)._replace(name=canvas.name):
+                # Straight into the file, with all its passes.
+                suit_portal(scene, screen)
+                film_portal(
+                    scene,
+                    share_objects(scene, source, screen.object, scratch),
+                    screen,
+                    scratch,
+                    (size[0], size[1]),
+                )
+            else:
+                writer.paste(canvas, source, poses, Portal if is_portal else Views)
+            yield from writer.movie(frames, path) if render.is_movie_format else writer.pictures(paths)
+    except OSError as error:
+        raise CurvedScreenError(f"The content can't be written: {error.strerror or error}") from error
+    # A preview follows its file.
     for image in bpy.data.images:
-        if not image.is_dirty and not image.packed_file and Path(bpy.path.abspath(image.filepath)) == path:
+        if not (image.is_dirty or image.packed_file) and image.filepath and source_path(image) == path:
             image.reload()
+    return path
 
 
-def set_up_content_scene(screen: ScreenModel) -> Any:
-    """Again, it brings the scene's objects and resolution up to date, and keeps its other settings."""
-    source: Any = bpy.context.scene
-    with scratch_space():
-        checked_poses(screen, source, [source.frame_current, *_all_frames(source)])
-    if obstacle := portal_obstacle(source):
-        raise CurvedScreenError(f"{obstacle}: clear it first")
-    ours = (scene for scene in bpy.data.scenes if not scene.library and scene.get(_SOURCE) == source)
-    scene = next((scene for scene in ours if scene.get(CONTENT_OF) == screen.object), None)
-    if scene:
-        _clear(scene)
-    else:
-        scene = copy_scene(source, f"{screen.object.name} Content", _keep)
-        scene[CONTENT_OF], scene[_SOURCE] = screen.object, source
-        # A scene that no window has shown has no user, and wouldn't be saved.
-        scene.use_fake_user = True
-        scene.render.filepath = default_output(source, screen.object)
-        suit_portal(scene, screen)
-    film_portal(scene, share_objects(scene, source, screen.object, _keep), screen, _keep)
-    make_ready(scene)
-    return scene
+class _Writer:
+    """`scene` has the user's output settings. It shows the content itself, or the parts that are pasted into it."""
 
+    def __init__(self, scene: Scene, folder: Path) -> None:
+        self.scene, self.folder = scene, folder
+        self.parts: list[tuple[Portal | Views, int, int]] = []
 
-def _keep(block: Any) -> Any:
-    return block
+    def paste(
+        self, canvas: Canvas, source: Scene, poses: list[dict[int, Pose]], way: type[Portal | Views]
+    ) -> None:
+        render = self.scene.render
+        scale = np.array([render.resolution_x, render.resolution_y]) / canvas.size
+        for (screen, *corner), each in zip(canvas.parts, poses, strict=True):
+            low, high = (
+                np.rint(end * scale).astype(int)
+                for end in (np.array(corner), np.add(corner, screen.resolution))
+            )
+            width, height = np.maximum(high - low, LEAST_SIDE).tolist()
+            sized = {frame: pose.with_resolution((width, height)) for frame, pose in each.items()}
+            self.parts.append((way(screen, source, sized, self.folder), int(low[0]), int(low[1])))
+        render.use_sequencer, render.use_compositing = True, False
+        self.channel = max((strip.channel for strip in strips(self.scene)), default=0) + 1
 
+    def movie(self, frames: range, path: Path) -> Iterator[Shot]:
+        if self.parts:
+            # One black frame tells whether the encoder takes these settings.
+            write_exr(blank := self.folder / "trial.exr", np.zeros((LEAST_SIDE, LEAST_SIDE, 4), np.float32))
+            trial = strips(self.scene).new_image("Trial", str(blank), self.channel, frames[0])
+            (yield from shoot(self.scene, self.folder, only(frames[0]), "Trying the encoder")).unlink()
+            strips(self.scene).remove(trial)
+        for frame in frames:
+            yield from self._prepare(frame)
+        deliver((yield from shoot(self.scene, self.folder, frames, "Writing the movie")), path)
 
-def _clear(scene: Any) -> None:
-    """What the user has made in this scene alone stays in it."""
-    stand_ins = stand_ins_of(scene)
-    inside = {obj for collection in stand_ins for obj in collection.objects}
-    rig = {obj for obj in inside if obj.get(HELPER) and (obj == scene.camera or find_modifier(obj, PORTAL))}
-    materials = {Inputs(obj, PORTAL)["Material"] for obj in rig if obj.type == "MESH"} - {None}
-    bpy.data.batch_remove([*stand_ins, *rig, *(obj.data for obj in rig), *materials])
+    def pictures(self, paths: dict[int, Path]) -> Iterator[Shot]:
+        """Each is written as soon as it is whole, so that a render that is stopped can resume."""
+        keeps, claims = not self.scene.render.use_overwrite, self.scene.render.use_placeholder
+        for frame, path in paths.items():
+            if keeps and path.exists():
+                continue
+            is_claimed = claims and not path.exists()
+            try:
+                if is_claimed:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.touch()
+                yield from self._prepare(frame)
+                deliver((yield from shoot(self.scene, self.folder, only(frame), f"Frame {frame}")), path)
+                self._file(frame).unlink(missing_ok=True)
+            finally:
+                if is_claimed and path.exists() and not path.stat().st_size:
+                    path.unlink()
+
+    def _file(self, frame: int) -> Path:
+        return self.folder / f"{frame}.exr"
+
+    def _prepare(self, frame: int) -> Iterator[Shot]:
+        if not self.parts:
+            return
+        render = self.scene.render
+        whole = np.zeros((render.resolution_y, render.resolution_x, 4), np.float32)
+        for way, x, y in self.parts:
+            # Blender's rows run upward, and a canvas's downward.
+            picture = (yield from way.picture(frame))[::-1]
+            place = whole[::-1][y : y + len(picture), x : x + picture.shape[1]]
+            place[:] = picture[: len(place), : place.shape[1]]
+        if not render.film_transparent:
+            whole[~whole.any(axis=2), 3] = 1
+        self._show(frame, whole)
+
+    def _show(self, frame: int, pixels: Array) -> None:
+        """Through the sequencer, Blender gives our picture its own colour management, stamp and formats."""
+        write_exr(self._file(frame), pixels)
+        strip = strips(self.scene).new_image("Content", str(self._file(frame)), self.channel, frame)
+        strip.blend_type, strip.alpha_mode = "REPLACE", "PREMUL"
+        self.scene.sequencer_colorspace_settings.name = strip.colorspace_settings.name

@@ -1,23 +1,32 @@
 """A copy of the user's scene that shares all of its objects, except those that the content leaves out."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import cast
 
 import bpy
+from bpy.types import ID, Collection, LayerCollection, Node, NodeTree, Object, Scene
 
+from ..host.checks import has
 from ..host.scene import HELPER
-from ..host.versions.render import compositor_slots, strips
+from ..host.versions.render import compositor_slots, compositor_trees, strips
 from .links import left_out
+from .simulations import keep_rigid_bodies
 
 # Is given each data-block as it is made.
-Mark = Callable[[Any], Any]
+Mark = Callable[[ID], object]
 _LAYER_FLAGS = ("exclude", "holdout", "indirect_only", "hide_viewport")
+_BOUND = ("OUTPUT_FILE", "R_LAYERS")
 _STANDS_FOR = "curved_screen_stands_for"
 
 
-def copy_scene(source: Any, name: str, mark: Mark) -> Any:
+def keep(block: ID) -> None:
+    """Marks nothing."""
+
+
+def copy_scene(source: Scene, name: str, mark: Mark = keep) -> Scene:
     """With the source's settings and none of its objects, cameras or strips but sounds."""
-    scene = mark(source.copy())
+    mark(scene := cast(Scene, source.copy()))
+    keep_rigid_bodies(scene)
     scene.name, scene.camera = name, None
     for obj in list(scene.collection.objects):
         scene.collection.objects.unlink(obj)
@@ -32,33 +41,51 @@ def copy_scene(source: Any, name: str, mark: Mark) -> Any:
     render.use_sequencer = render.use_border = render.use_multiview = False
     render.resolution_percentage, render.pixel_aspect_x, render.pixel_aspect_y = 100, 1, 1
     for owner, slot in compositor_slots(scene):
-        setattr(owner, slot, _repointed(getattr(owner, slot), source, scene, mark))
+        if tree := getattr(owner, slot):
+            setattr(owner, slot, _own(tree, mark))
+    for tree in compositor_trees(scene):
+        _adapt(tree, source, scene, mark)
     return scene
 
 
-def _repointed(tree: Any, source: Any, scene: Any, mark: Mark) -> Any:
-    """A shared compositor group would go on reading the source scene, through the source's camera."""
-    if not tree:
-        return None
-    tree = mark(tree.copy())
-    tree.use_fake_user = False
+def nodes_in(tree: NodeTree) -> list[Node]:
+    """With those in its groups."""
+    groups = (group for node in tree.nodes if (group := getattr(node, "node_tree", None)))
+    return [*tree.nodes, *(node for group in groups for node in nodes_in(group))]
+
+
+def _own(tree: NodeTree, mark: Mark) -> NodeTree:
+    mark(copy := cast(NodeTree, tree.copy()))
+    copy.use_fake_user = False
+    return copy
+
+
+def _adapt(tree: NodeTree, source: Scene, scene: Scene, mark: Mark) -> None:
+    """The compositor must neither read the source scene, nor write over the passes that it has saved."""
     for node in tree.nodes:
-        if getattr(node, "scene", None) == source:
+        if node.type == "OUTPUT_FILE":
+            node.mute = True
+        elif getattr(node, "scene", None) == source:
             layer = getattr(node, "layer", None)
-            node.scene = scene
+            node.scene = scene  # type: ignore[attr-defined]
             if layer:
-                node.layer = layer
-    return tree
+                node.layer = layer  # type: ignore[attr-defined]
+        elif (group := getattr(node, "node_tree", None)) and any(
+            each.type in _BOUND for each in nodes_in(group)
+        ):
+            node.node_tree = group = _own(group, mark)  # type: ignore[attr-defined]
+            _adapt(group, source, scene, mark)
 
 
-def share_objects(scene: Any, source: Any, screen: Any, mark: Mark) -> Any:
+def share_objects(scene: Scene, source: Scene, screen: Object, mark: Mark = keep) -> Collection:
     """Visibility is the same in all scenes, so each collection that holds something to leave out gets a stand-in."""
     absent = left_out(screen, source)
-    stand_ins: dict[Any, Any] = {}
+    stand_ins: dict[Collection, Collection] = {}
 
-    def stand_in(collection: Any) -> Any:
+    def stand_in(collection: Collection) -> Collection:
         if collection not in stand_ins:
-            new = stand_ins[collection] = mark(bpy.data.collections.new(f"{collection.name} (Content)"))
+            mark(new := bpy.data.collections.new(f"{collection.name} (Content)"))
+            stand_ins[collection] = new
             new[HELPER], new[_STANDS_FOR] = True, collection.name
             new.hide_render, new.hide_viewport = collection.hide_render, collection.hide_viewport
             for obj in collection.objects:
@@ -76,7 +103,7 @@ def share_objects(scene: Any, source: Any, screen: Any, mark: Mark) -> Any:
     return top
 
 
-def _copy_flags(original: Any, copy: Any) -> None:
+def _copy_flags(original: LayerCollection, copy: LayerCollection) -> None:
     """Parents first: excluding one excludes all below it."""
     for before, after in zip(original.children, copy.children, strict=True):
         for flag in _LAYER_FLAGS:
@@ -85,12 +112,13 @@ def _copy_flags(original: Any, copy: Any) -> None:
         _copy_flags(before, after)
 
 
-def stand_ins_of(scene: Any) -> list[Any]:
-    return [collection for collection in scene.collection.children_recursive if _STANDS_FOR in collection]
+def stand_ins_of(scene: Scene) -> list[Collection]:
+    return [collection for collection in scene.collection.children_recursive if has(collection, _STANDS_FOR)]
 
 
-def add_helper(collection: Any, name: str, data: Any, mark: Mark) -> Any:
-    obj = mark(bpy.data.objects.new(name, mark(data)))
+def add_helper(collection: Collection, name: str, data: ID, mark: Mark) -> Object:
+    mark(data)
+    mark(obj := bpy.data.objects.new(name, data))
     obj[HELPER] = True
     collection.objects.link(obj)
     return obj

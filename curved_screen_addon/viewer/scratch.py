@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TypeVar
 
 import bpy
+from bpy.types import ID
 
 from ..core.errors import CurvedScreenError
+from ..host.checks import has
 from ..host.registry import on
+from ..host.rollback import remove
 
+T = TypeVar("T", bound=ID)
 _SCRATCH = "curved_screen_scratch"
 _KINDS = ("scenes", "collections", "objects", "meshes", "cameras", "materials", "node_groups", "images")
 _running: list[bool] = []
 
 
-def scratch(block: Any) -> Any:
+def scratch(block: T) -> T:
     block[_SCRATCH] = True
     return block
 
@@ -24,15 +28,11 @@ def is_rendering() -> bool:
 
 
 @on("load_post")
-def remove_scratch(*_: Any) -> None:
+def remove_scratch(*_: object) -> None:
     """Also runs on a file that is opened: it may have been saved in the middle of a render."""
-    marked = [block for kind in _KINDS for block in getattr(bpy.data, kind) if _SCRATCH in block]
+    marked = [block for kind in _KINDS for block in getattr(bpy.data, kind) if has(block, _SCRATCH)]
     if marked and not _running:
-        # Only this call moves a window off a scene that goes.
-        for scene in [block for block in marked if isinstance(block, bpy.types.Scene)]:
-            marked.remove(scene)
-            bpy.data.scenes.remove(scene)
-        bpy.data.batch_remove(marked)
+        remove(marked)
 
 
 @contextmanager

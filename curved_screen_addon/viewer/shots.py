@@ -1,53 +1,83 @@
 """A content render is a series of Blender's own renders. Whoever runs the series starts each of them."""
 
 import shutil
+from collections.abc import Generator
+from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import bpy
+from bpy.types import Scene
 
 from ..core.errors import CurvedScreenError
+from ..host.versions.render import literal_path
+from ..host.writing import require_room, staged
 from ..picture.watch import make_ready
 
 
 class Shot(NamedTuple):
-    scene: Any
+    scene: Scene
     animation: bool
     progress: str = ""
 
-    def render(self, how: Any = "EXEC_DEFAULT") -> set[Any]:
+    def render(self, how: Literal["EXEC_DEFAULT", "INVOKE_DEFAULT"] = "EXEC_DEFAULT") -> bool:
+        """Whether it has started."""
         make_ready(self.scene)
         try:
-            return bpy.ops.render.render(
+            result = bpy.ops.render.render(
                 how, scene=self.scene.name, animation=self.animation, write_still=not self.animation
             )
         except RuntimeError as error:
             raise CurvedScreenError(
                 f"The render failed: {str(error).removeprefix('Error: ').strip()}"
             ) from error
+        return "CANCELLED" not in result
 
 
-def still(scene: Any, stem: Path, frame: int, progress: str = "") -> tuple[Shot, Path]:
-    """The shot of one frame, and the file that it writes."""
+# Yields each render that is needed, and returns a file. Closing it cancels, and tidies up.
+Shots = Generator[Shot, None, Path]
+
+
+def finish(shots: Shots) -> Path:
+    with closing(shots):
+        try:
+            while True:
+                shot = next(shots)
+                try:
+                    shot.render()
+                except CurvedScreenError as error:
+                    shots.throw(error)
+        except StopIteration as end:
+            return Path(end.value)
+
+
+def shoot(scene: Scene, folder: Path, frames: range, progress: str = "") -> Shots:
+    """One frame, or a movie, into a file of its own in our folder."""
     render = scene.render
-    render.filepath, render.use_file_extension, render.use_placeholder = str(stem), True, False
-    if frame < 0:
-        # Only the present frame can be negative.
-        return Shot(scene, False, progress), stem.with_name(stem.name + render.file_extension)
-    # Blender takes a still's frame from the user's scene, so this is an animation of one frame.
-    scene.frame_start = scene.frame_end = frame
-    return Shot(scene, True, progress), Path(render.frame_path(frame=frame))
-
-
-def require_written(path: Path) -> Path:
+    render.filepath = literal_path(str(folder / "shot"))
+    render.use_file_extension, render.use_placeholder, render.use_overwrite = True, False, True
+    # Blender takes a still's frame from the user's scene, so a frame is an animation, unless it is negative.
+    if is_animation := frames[0] >= 0:
+        scene.frame_start, scene.frame_end = frames[0], frames[-1]
+    path = (
+        Path(render.frame_path(frame=frames[0])) if is_animation else folder / f"shot{render.file_extension}"
+    )
+    try:
+        yield Shot(scene, is_animation, progress)
+    except CurvedScreenError:
+        require_room(folder)
+        raise
+    require_room(folder)
     if not path.is_file():
-        raise CurvedScreenError(f'The render stopped before it wrote "{path.name}"')
+        raise CurvedScreenError("The render stopped before it wrote its file")
     return path
+
+
+def only(frame: int) -> range:
+    return range(frame, frame + 1)
 
 
 def deliver(written: Path, path: Path) -> None:
     """An earlier picture is replaced only by a finished one."""
-    try:
-        shutil.move(require_written(written), path)
-    except OSError as error:
-        raise CurvedScreenError(f'Can\'t write "{path}": {error.strerror}') from error
+    with staged(path) as draft:
+        shutil.move(written, draft)

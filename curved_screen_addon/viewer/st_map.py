@@ -1,33 +1,40 @@
 """The ST map that warps footage from the viewer's camera into the screen's content."""
 
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import bpy
 import numpy as np
+from bpy.types import Camera
 
 from ..core import warp
 from ..core.errors import CurvedScreenError
 from ..core.sight import require_in_front
 from ..host.evaluation import showing
+from ..host.paths import FilePath, absolute_path, is_folder
+from ..host.writing import staged
 from ..screen.model import ScreenModel
+from .content_scene import users_scene
 from .exr import write_exr
 from .links import eye_of, require_viewer
-from .output import checked_path, is_folder, make_folder
 from .poses import require_resolution
 
 
-def export_st_map(screen: ScreenModel, filepath: Any) -> Path:
+class StMap(NamedTuple):
+    path: Path
+    # The share of the display that the camera's frame holds.
+    coverage: float
+
+
+def export_st_map(screen: ScreenModel, filepath: FilePath) -> StMap:
     """The footage has the shape of the scene's own render."""
-    viewer, path = require_viewer(screen.object), checked_path(filepath)
-    if viewer.type != "CAMERA" or viewer.data.type != "PERSP":
+    viewer, path, render = require_viewer(screen.object), absolute_path(filepath), users_scene().render
+    if not isinstance(viewer.data, Camera) or viewer.data.type != "PERSP":
         raise CurvedScreenError(
             f'An ST map needs a perspective camera as the viewer, and "{viewer.name}" is not one'
         )
     if is_folder(filepath):
         raise CurvedScreenError(f'"{path}" is a folder: name a file')
-    require_resolution(screen)
-    render: Any = bpy.context.scene.render  # type: ignore[union-attr]
+    require_resolution(screen.object.name, screen.resolution)
     with showing([screen.object, viewer]) as depsgraph:
         surface, camera = screen.surface(), viewer.evaluated_get(depsgraph)
         require_in_front(surface, eye_of(camera))
@@ -35,8 +42,9 @@ def export_st_map(screen: ScreenModel, filepath: Any) -> Path:
         lens = camera.calc_matrix_camera(
             depsgraph, **frame, scale_x=render.pixel_aspect_x, scale_y=render.pixel_aspect_y
         )
-        projection = np.array(lens) @ np.linalg.inv(camera.matrix_world.normalized())
+        projection = np.array(lens) @ np.linalg.inv(np.array(camera.matrix_world.normalized()))
     path = path if path.suffix.lower() == ".exr" else path.with_name(f"{path.name}.exr")
-    make_folder(path)
-    write_exr(path, warp.st_map(surface, projection), is_data=True)
-    return path
+    with staged(path) as draft:
+        write_exr(draft, warp.st_map(surface, projection), is_data=True)
+    clip = surface.point_at(surface.samples(129, 65)) @ projection[:, :3].T + projection[:, 3]
+    return StMap(path, float((np.abs(clip[:, :2]).max(axis=1) <= clip[:, 3] * (1 + 1e-4)).mean()))

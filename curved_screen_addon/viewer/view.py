@@ -1,34 +1,38 @@
 """The part of `api.Screen` that is about its viewer."""
 
 from pathlib import Path
-from typing import Any
+
+from bpy.types import Collection, Image, Object, Scene
 
 from ..core.sight import Sight, sight
 from ..host.evaluation import showing
-from ..screen.measures import Measures
-from . import links, preview, render, seat, st_map
+from ..host.paths import FilePath
+from ..picture.view import ContentView
+from . import content_scene, links, preview, seat, st_map
+from .render import Canvas, content_shots
+from .shots import finish
 
 
-class ViewerView(Measures):
+class ViewerView(ContentView):
     @property
-    def viewer(self) -> Any:
+    def viewer(self) -> Object | None:
         """The object whose origin is the eye, or None."""
         return links.viewer_of(self.object)
 
     @viewer.setter
-    def viewer(self, obj: Any) -> None:
+    def viewer(self, obj: Object | None) -> None:
         links.set_viewer(self.object, obj)
 
     @property
-    def leave_out(self) -> Any:
+    def leave_out(self) -> Collection | None:
         """A collection of real surroundings, which the content doesn't show. Or None."""
         return links.leave_out_of(self.object)
 
     @leave_out.setter
-    def leave_out(self, collection: Any) -> None:
+    def leave_out(self, collection: Collection | None) -> None:
         links.set_leave_out(self.object, collection)
 
-    def add_viewer(self) -> Any:
+    def add_viewer(self) -> Object:
         """Add a camera that frames the screen from a good seat, and make it the viewer."""
         return seat.add_viewer(self)
 
@@ -44,18 +48,25 @@ class ViewerView(Measures):
         """Horizontal and vertical, from the viewer."""
         return self.sight.field_of_view
 
-    def render_content(self, filepath: Any = None, *, animation: bool = False, method: str = "AUTO") -> Path:
+    def render_content(
+        self,
+        filepath: FilePath | None = None,
+        *,
+        animation: bool = False,
+        method: str = "AUTO",
+        percentage: int = 100,
+    ) -> Path:
         """Render the picture that makes the scene look right from the viewer. Returns its file, or the first."""
-        return render.render_content(self, filepath, animation, method)
+        return finish(content_shots(Canvas.of(self), filepath, animation, method, percentage))
 
-    def set_up_content_scene(self) -> Any:
+    def set_up_content_scene(self) -> Scene:
         """A Cycles scene whose ordinary render is the content, with or without the add-on."""
-        return render.set_up_content_scene(self)
+        return content_scene.set_up_content_scene(self)
 
-    def export_st_map(self, filepath: Any) -> Path:
+    def export_st_map(self, filepath: FilePath) -> Path:
         """Write the 32-bit EXR that warps this frame's footage from the viewer's camera into the content."""
-        return st_map.export_st_map(self, filepath)
+        return st_map.export_st_map(self, filepath).path
 
-    def preview_content(self, filepath: Any = None) -> Any:
+    def preview_content(self, filepath: FilePath | None = None) -> Image:
         """Show content on the screen: a file, or what `render_content()` wrote. Returns the image."""
         return preview.preview_content(self, filepath)

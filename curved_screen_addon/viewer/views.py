@@ -1,78 +1,56 @@
-"""Any engine's way to the content: a few perspective views, warped into one picture."""
+"""Two ways to a screen's linear picture: through Cycles' ray portal, or by warping a few perspective views."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Camera, Collection, Object, Scene
 from mathutils import Matrix
 
 from ..core import warp
 from ..core.arrays import Array
 from ..core.sight import display_size
-from ..core.warp_views import View, plan_views
-from ..host.versions.render import strips
+from ..core.warp_views import OVERSAMPLING, View, plan_views
 from ..screen.model import ScreenModel
-from .exr import read_exr, write_exr, write_linear
+from .exr import read_exr, write_linear
 from .links import require_viewer
-from .output import frame_file
+from .portal import film_portal, suit_portal
 from .poses import Pose
 from .scene_copy import add_helper, copy_scene, share_objects
 from .scratch import scratch
-from .shots import Shot, deliver, require_written, still
+from .shots import Shot, only, shoot
+
+Picture = Generator[Shot, None, Array]
+
+
+class Portal:
+    def __init__(self, screen: ScreenModel, source: Scene, poses: dict[int, Pose], folder: Path) -> None:
+        self.folder, self.name = folder, screen.object.name
+        self.scene = copy_scene(source, f"{self.name} Part", scratch)
+        suit_portal(self.scene, screen)
+        resolution = next(iter(poses.values())).surface.resolution
+        film_portal(
+            self.scene, share_objects(self.scene, source, screen.object, scratch), screen, scratch, resolution
+        )
+        write_linear(self.scene.render)
+
+    def picture(self, frame: int) -> Picture:
+        return _taken((yield from shoot(self.scene, self.folder, only(frame), f"Frame {frame}, {self.name}")))
 
 
 class Views:
-    """Renders each frame's linear picture into `folder`. `writer` has the user's output settings."""
-
-    def __init__(
-        self, screen: ScreenModel, source: Any, writer: Any, poses: dict[int, Pose], folder: Path
-    ) -> None:
-        self.writer, self.poses, self.folder = writer, poses, folder
+    def __init__(self, screen: ScreenModel, source: Scene, poses: dict[int, Pose], folder: Path) -> None:
+        self.poses, self.folder = poses, folder
         self.plan: tuple[object, list[View]] = None, []
         self.scene = copy_scene(source, f"{screen.object.name} View", scratch)
         collection = share_objects(self.scene, source, screen.object, scratch)
-        self._add_camera(collection, require_viewer(screen.object))
-        write_linear(self.scene.render, "NONE")
-        writer.render.resolution_x, writer.render.resolution_y = screen.resolution
-        writer.render.use_sequencer, writer.render.use_compositing = True, False
-        self.channel = max((strip.channel for strip in strips(writer)), default=0) + 1
+        self.lens = self._add_camera(collection, require_viewer(screen.object))
+        write_linear(self.scene.render)
+        # Freestyle counts in pixels, and a view has more of them.
+        self.scene.render.line_thickness *= OVERSAMPLING
 
-    def picture(self, frame: int) -> Iterator[Shot]:
-        """Leaves the frame's picture where the writer reads it."""
-        content = yield from self._warped(frame)
-        write_exr(self._file(frame), content)
-        self._hand_to_writer(frame)
-
-    def animation(self) -> Iterator[Shot]:
-        writer, render = self.writer, self.writer.render
-        if render.is_movie_format:
-            for frame in self.poses:
-                yield from self.picture(frame)
-            yield Shot(writer, True, "Writing the movie")
-            return
-        keeps, claims = not render.use_overwrite, render.use_placeholder
-        # Each frame is written as soon as it is whole, so that a render that is stopped can resume.
-        for frame, path in [(frame, frame_file(writer, frame)) for frame in self.poses]:
-            if keeps and path.exists():
-                continue
-            try:
-                if claims:
-                    path.touch()
-                yield from self.picture(frame)
-                shot, written = still(writer, self.folder / "frame", frame, f"Frame {frame}")
-                yield shot
-                deliver(written, path)
-                self._file(frame).unlink()
-            finally:
-                if claims and path.exists() and not path.stat().st_size:
-                    path.unlink()
-
-    def _file(self, frame: int) -> Path:
-        return self.folder / f"{frame}.exr"
-
-    def _warped(self, frame: int) -> Generator[Shot, None, Array]:
+    def picture(self, frame: int) -> Picture:
         pose = self.poses[frame]
         if self.plan[0] != pose.key:
             self.plan = pose.key, plan_views(*pose)
@@ -80,31 +58,30 @@ class Views:
         for index, view in enumerate(views):
             self._aim(view)
             progress = f"Frame {frame}, view {index + 1} of {len(views)}"
-            shot, written = still(self.scene, self.folder / "view", frame, progress)
-            yield shot
-            warp.add_view(content, *pose, views, index, read_exr(require_written(written)))
-            written.unlink()
+            written = yield from shoot(self.scene, self.folder, only(frame), progress)
+            warp.add_view(content, *pose, views, index, _taken(written))
         return content
 
-    def _add_camera(self, collection: Any, viewer: Any) -> None:
-        camera = self.scene.camera = add_helper(collection, "View", bpy.data.cameras.new("View"), scratch)
+    def _add_camera(self, collection: Collection, viewer: Object) -> Camera:
+        lens = bpy.data.cameras.new("View")
+        camera = self.scene.camera = add_helper(collection, "View", lens, scratch)
         # Following the viewer gives the eye's own motion blur.
-        camera.constraints.new("COPY_LOCATION").target = viewer
-        size, lens = display_size(next(iter(self.poses.values())).surface), camera.data
+        camera.constraints.new("COPY_LOCATION").target = viewer  # type: ignore[attr-defined]
+        size = display_size(next(iter(self.poses.values())).surface)
         lens.sensor_fit, lens.clip_start, lens.clip_end = "HORIZONTAL", size / 1000, size * 1000
-        if viewer.type == "CAMERA":
+        if isinstance(viewer.data, Camera):
             lens.clip_start, lens.clip_end = viewer.data.clip_start, viewer.data.clip_end
+        return lens
 
     def _aim(self, view: View) -> None:
-        camera, render = self.scene.camera, self.scene.render
-        camera.rotation_euler = Matrix((view.axes.T * (1, 1, -1)).tolist()).to_euler()
+        render, film = self.scene.render, np.array(view.size) / view.density
+        self.scene.camera.rotation_euler = Matrix((view.axes.T * (1, 1, -1)).tolist()).to_euler()
         render.resolution_x, render.resolution_y = view.size
-        film = np.array(view.size) / view.density
-        camera.data.lens = camera.data.sensor_width / film[0]
-        camera.data.shift_x, camera.data.shift_y = (view.corner + film / 2) / film[0]
+        self.lens.lens = self.lens.sensor_width / film[0]
+        self.lens.shift_x, self.lens.shift_y = (view.corner + film / 2) / film[0]
 
-    def _hand_to_writer(self, frame: int) -> None:
-        """Through the sequencer, Blender gives our picture its own colour management, stamp and formats."""
-        strip = strips(self.writer).new_image("Content", str(self._file(frame)), self.channel, frame)
-        strip.blend_type, strip.alpha_mode = "REPLACE", "PREMUL"
-        self.writer.sequencer_colorspace_settings.name = strip.colorspace_settings.name
+
+def _taken(path: Path) -> Array:
+    pixels = read_exr(path)
+    path.unlink()
+    return pixels

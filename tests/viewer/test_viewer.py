@@ -10,7 +10,7 @@ from mathutils import Vector
 
 from curved_screen_addon import api
 from curved_screen_addon.host.versions.render import set_output_format
-from curved_screen_addon.viewer.render import content_shots
+from curved_screen_addon.viewer.render import Canvas, content_shots
 from tests.support.blender import add_camera, add_object, degrees_between, read_image
 from tests.support.viewer import SEATS, seated, smooth, snapshot, use_cycles
 
@@ -117,7 +117,7 @@ def test_the_st_map_holds_each_pixel_s_place_in_the_camera_s_frame(tmp_path):
         x, y, depth = world_to_camera_view(scene, camera, Vector(point))
         is_inside = depth > 0 and 0 <= x <= 1 and 0 <= y <= 1
         kinds.add((depth > 0, is_inside))
-        expected = (x, y, 0, float(is_inside)) if depth > 0 else (-1, -1, 0, 0)
+        expected = (x, y, float(is_inside), float(is_inside)) if depth > 0 else (-1, -1, 0, 0)
         assert st[row * 5, column * 4] == pytest.approx(expected, abs=1e-5, rel=0 if is_inside else 1e-3)
     assert len(kinds) == 3
 
@@ -189,7 +189,7 @@ def test_a_cancelled_render_leaves_the_scene_and_the_old_file(method, tmp_path):
     path.write_text("old")
     assert screen.picture
     before = snapshot()
-    shots = content_shots(screen, path, False, method)
+    shots = content_shots(Canvas.of(screen), path, False, method)
     next(shots).render()
     with pytest.raises(api.CurvedScreenError, match="A render is running"):
         screen.render_content(path)

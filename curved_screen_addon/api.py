@@ -17,12 +17,14 @@ from .mirror.mirror import Mirror, mirror_children
 from .mirror.settings import is_mirrored
 from .screen.model import is_screen
 from .screen.sections import Wing
+from .stage.view import Stage, add_stage
 from .tilt.importing import import_tilt
 from .tilt.settings import Sketch
 
 __all__ = [
-    "Bend", "CurvedScreenError", "Hits", "Mirror", "Screen", "Sight", "Sketch", "Wing",
-    "add_corner", "add_dome", "add_led_wall", "add_screen", "add_sketch", "add_stroke", "bake", "bend", "import_tilt",
+    "Bend", "CurvedScreenError", "Hits", "Mirror", "Screen", "Sight", "Sketch", "Stage", "Wing",
+    "add_corner", "add_dome", "add_led_wall", "add_screen", "add_sketch", "add_stage",
+    "add_stroke", "bake", "bend", "import_tilt",
     "is_mirrored", "is_screen", "make_screen", "mirror_children",
 ]  # fmt: skip
 

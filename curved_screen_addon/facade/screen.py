@@ -4,6 +4,7 @@ from bpy.types import Object
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Array
+from ..core.cabling import PORT_PIXELS, Run, cabling
 from ..core.surface import Hits
 from ..deform.attachment.attach import attach, detach
 from ..export.view import ExportView
@@ -39,6 +40,12 @@ class Screen(ViewerView, ExportView):
         hits = self.surface().ray_cast(origins, directions)
         hits.picture_uv = self.picture_uv(hits.uv)
         return hits
+
+    def cabling(
+        self, port_pixels: int = PORT_PIXELS, corner: str = "TOP_LEFT", direction: str = "VERTICAL"
+    ) -> list[Run]:
+        """For each data port of a wall, its (column, row) in cable order. The box round them fits the port."""
+        return cabling(self.present, self.cabinet_pixels, port_pixels, corner, direction)
 
     def make_collider(self) -> Object:
         """Add or refresh the passive rigid body that has this screen's present shape. Returns its object."""

@@ -58,7 +58,7 @@ def _when_at_rest() -> float | None:
 
 
 @on("load_post", "undo_post", "redo_post")
-def _redraw_soon(*_: object) -> None:
+def redraw_soon(*_: object) -> None:
     if not bpy.app.background:
         after(_REST, _when_at_rest)
 
@@ -97,4 +97,4 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
         and is_screen(update.id.original)
         for update in depsgraph.updates
     ):
-        _redraw_soon()
+        redraw_soon()

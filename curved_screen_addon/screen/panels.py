@@ -207,7 +207,7 @@ class CURVED_SCREEN_PT_details(ScreenPanel):
 
     @classmethod
     def applies(cls, context: Context) -> bool:
-        return super().applies(context) and bool(drawn_screen(context).row.details)
+        return ScreenPanel.applies(context) and bool(drawn_screen(context).row.details)
 
     def fill(self, context: Context, layout: UILayout) -> None:
         for name in drawn_screen(context).row.details:

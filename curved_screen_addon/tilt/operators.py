@@ -71,6 +71,7 @@ class CURVED_SCREEN_OT_import_tilt(ui.Operator):
         ui.leave_mode(context)
         ui.select_only(context, roots)
         if self.options.is_invoke and not self.options.is_repeat:
+            ui.show_in_view(context, [obj for root in roots for obj in root.children_recursive])
             _show_colors(context.screen)
         self.say(f"Imported {'; '.join(map(summary, roots))}")
 

@@ -41,10 +41,14 @@ def rendered_content(name: str) -> tuple[Path, bool]:
 
 
 def preview_content(screen: ContentView, filepath: FilePath | None) -> Image:
-    """Anything that would move the picture on the display is reset."""
     path, is_animation = (
         rendered_content(screen.object.name) if filepath is None else (absolute_path(filepath), False)
     )
+    return show_content(screen, path, is_animation)
+
+
+def show_content(screen: ContentView, path: Path, is_animation: bool) -> Image:
+    """Anything that would move the picture on the display is reset."""
     scene = users_scene()
     image = cast(Image, screen.open_picture(path, sequence=is_animation and not scene.render.is_movie_format))
     screen.fit, screen.crop, screen.tiling, screen.offset = "STRETCH", (0, 0, 1, 1), (1, 1), (0, 0)

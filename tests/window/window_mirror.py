@@ -299,3 +299,19 @@ def test_drawing_a_wallpaper():
     assert (yield from drawn((0.3, 0.2, 0), (-0.2, 0.3, 0), (-1.2, 1.7, 0))) == [True] * 3
     with driver.panels_open():
         yield from driver.screenshot("mirror_wallpaper")
+
+
+def test_drawing_a_pendant_that_prints():
+    yield from look_from_the_front()
+    yield from driver.look(6, pitch=0, turn=0)
+    yield from driver.open_sidebar()
+    yield from run(bpy.ops.curved_screen.add_stroke)
+    bpy.context.scene.curved_screen_mirror.menu = "Cnv"
+    with driver.in_view():
+        bpy.context.scene.curved_screen_stroke.thickness = 0.15
+    petal = [(-0.1, 0.4, 0), (0.3, 0.6, 0), (0.6, 0.9, 0), (0.3, 1.3, 0), (-0.1, 1.5, 0)]
+    yield from driver.drag(*map(driver.on_screen, petal))
+    yield from run(bpy.ops.curved_screen.bake, join=True, bisect=True)
+    yield from driver.screenshot("mirror_pendant")
+    [pendant] = (obj for obj in bpy.context.view_layer.objects.selected if obj.type == "MESH")
+    assert set(np.bincount([loop.edge_index for loop in pendant.data.loops])) == {2}

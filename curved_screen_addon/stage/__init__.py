@@ -1,0 +1,1 @@
+"""Several screens on one canvas, and what a show needs of them."""

@@ -1,0 +1,49 @@
+"""Names on pixel maps, in Blender's own font. A text object gives its outlines in every version."""
+
+import math
+from functools import lru_cache
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Array
+from ..core.tilt.runs import ramp
+from ..host.meshes import read, vectors
+
+# Scan lines in each row of pixels.
+_FINE = 4
+
+
+@lru_cache(maxsize=256)
+def _edges(words: str) -> Array:
+    """(N, 2, 2): the ends of each triangle's sides, from the upper left, for a font size of 1."""
+    text = bpy.data.curves.new("Lettering", "FONT")
+    text.body, text.resolution_u = words, 6  # type: ignore[attr-defined]
+    obj = bpy.data.objects.new("Lettering", text)
+    mesh, corners = obj.to_mesh(), np.empty((0, 3, 2))
+    if mesh and mesh.polygons:
+        corners = vectors(mesh.vertices, "co")[read(mesh.loop_triangles, "vertices", 3, np.int32), :2] * (
+            1,
+            -1,
+        )
+        corners -= corners.min(axis=(0, 1))
+    bpy.data.batch_remove([obj, text])
+    return np.stack([corners, np.roll(corners, -1, axis=1)], axis=2).reshape(-1, 2, 2)
+
+
+def lettering(words: str, size: float, longest: float) -> Array:
+    """How much of each pixel the words cover. They shrink to be at most `longest` pixels wide."""
+    if not len(edges := _edges(words)):
+        return np.zeros((0, 0))
+    edges = edges * min(size, longest / edges[..., 0].max())
+    width, height = (math.ceil(extent) + 1 for extent in edges.max(axis=(0, 1)))
+    (x0, y0), (x1, y1) = edges.transpose(1, 2, 0) * np.array([[1], [_FINE]])
+    first, end = np.ceil(np.sort([y0, y1], axis=0) - 0.5).astype(int)
+    which = np.repeat(np.arange(len(edges)), end - first)
+    line = first[which] + ramp(end - first)
+    x = x0[which] + (line + 0.5 - y0[which]) * (x1 - x0)[which] / (y1 - y0)[which]
+    # Each crossing switches the cover on or off from there to the right.
+    steps, column, way = np.zeros((height, width + 1)), x.astype(int), np.sign(y1 - y0)[which] / _FINE
+    np.add.at(steps, (line // _FINE, column), way * (1 - (x - column)))
+    np.add.at(steps, (line // _FINE, column + 1), way * (x - column))
+    return np.abs(steps.cumsum(axis=1)).clip(0, 1)

@@ -1,0 +1,195 @@
+"""The buttons of the Stage panel."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.types import Event, Object
+
+from ..host import ui
+from ..host.context import Context
+from ..screen.model import is_screen
+from ..screen.ui import active_screen
+from ..viewer.operators import RenderOperator
+from ..viewer.render import Canvas
+from .members import stage_id
+from .show import TARGETS
+from .view import Stage, add_stage, content_canvas
+
+
+def active_stage(context: Context, is_drawn: bool = True) -> Stage | None:
+    screen = active_screen(context)
+    return Stage(screen, is_drawn) if screen and stage_id(screen) else None
+
+
+def newcomers(context: Context) -> list[Object]:
+    return [obj for obj in context.selected_objects if is_screen(obj) and not stage_id(obj)]
+
+
+class _OnStage(ui.Operator):
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return None if active_stage(context) else "Select a screen of a stage"
+
+    def run(self, context: Context) -> None:
+        stage = active_stage(context, is_drawn=False)
+        assert stage
+        self.work(context, stage)
+
+    def work(self, context: Context, stage: Stage) -> None:
+        raise NotImplementedError
+
+
+class _WithFile(_OnStage):
+    filepath: StringProperty(name="File Path", subtype="FILE_PATH", options={"SKIP_SAVE"})
+
+    def suggested_name(self) -> str:
+        return ""
+
+    def invoke(self, context: Any, event: Event | None) -> ui.Result:
+        if self.filepath:
+            return self.execute(context)
+        self.filepath = self.suggested_name()
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+
+class CURVED_SCREEN_OT_add_stage(ui.Operator):
+    """Lay the selected screens out on one canvas, so that one picture plays across them all"""
+
+    bl_idname = "curved_screen.add_stage"
+    bl_label = "Make Stage"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        return None if newcomers(context) else "Select the screens of the stage"
+
+    def run(self, context: Context) -> None:
+        stage = add_stage(screens := [obj for obj in context.selected_objects if is_screen(obj)])
+        if context.object not in screens:
+            context.view_layer.objects.active = screens[0]
+        self.say(f"{ui.counted(len(screens), 'screen')} on a canvas of " + "{} × {}".format(*stage.canvas))
+
+
+class CURVED_SCREEN_OT_stage_add(_OnStage):
+    """Give the selected screens a free place on the canvas of the active screen's stage"""
+
+    bl_idname = "curved_screen.stage_add"
+    bl_label = "Add Selected to Stage"
+
+    def work(self, context: Context, stage: Stage) -> None:
+        self.run_on_each(newcomers(context), stage.add)
+
+
+class CURVED_SCREEN_OT_stage_remove(_OnStage):
+    """Take the selected screens off the canvas. The others keep their pixels"""
+
+    bl_idname = "curved_screen.stage_remove"
+    bl_label = "Take Out of Stage"
+
+    def work(self, context: Context, stage: Stage) -> None:
+        chosen = {active_screen(context), *context.selected_objects}
+        self.run_on_each(chosen.intersection(stage.objects), stage.remove)
+
+
+class CURVED_SCREEN_OT_stage_arrange(_OnStage):
+    """Lay all screens out anew, as the audience sees them, on the smallest canvas"""
+
+    bl_idname = "curved_screen.stage_arrange"
+    bl_label = "Arrange Again"
+
+    def work(self, context: Context, stage: Stage) -> None:
+        stage.arrange()
+
+
+class CURVED_SCREEN_OT_stage_picture(_WithFile):
+    """Play one image or video across all screens"""
+
+    bl_idname = "curved_screen.stage_picture"
+    bl_label = "Open Picture"
+
+    filter_image: BoolProperty(default=True, options={"HIDDEN"})
+    filter_movie: BoolProperty(default=True, options={"HIDDEN"})
+    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+
+    def work(self, context: Context, stage: Stage) -> None:
+        stage.picture = self.filepath
+
+
+class CURVED_SCREEN_OT_stage_pixel_map(_OnStage):
+    """Show each screen's name, color and cabinets"""
+
+    bl_idname = "curved_screen.stage_pixel_map"
+    bl_label = "Pixel Map"
+
+    def work(self, context: Context, stage: Stage) -> None:
+        stage.picture = None
+
+
+class CURVED_SCREEN_OT_stage_show_canvas(_OnStage):
+    """Show the whole canvas in a window of its own"""
+
+    bl_idname = "curved_screen.stage_show_canvas"
+    bl_label = "View Canvas"
+    bl_options = set()
+
+    def work(self, context: Context, stage: Stage) -> None:
+        image = stage.picture
+        bpy.ops.wm.window_new()
+        window = context.window_manager.windows[-1]
+        [area] = window.screen.areas
+        area.ui_type = "IMAGE_EDITOR"
+        area.spaces.active.image = image
+        region = next(each for each in area.regions if each.type == "WINDOW")
+        with context.temp_override(window=window, area=area, region=region):
+            bpy.ops.image.view_all(fit_view=True)
+
+
+class CURVED_SCREEN_OT_export_show(_WithFile):
+    """Write what the media server, the engine and the crew need"""
+
+    bl_idname = "curved_screen.export_show"
+    bl_label = "Export Show"
+    bl_options = set()
+
+    target: EnumProperty(
+        name="Write",
+        description="The whole folder, or one part of it",
+        items=[(name, each.label, each.description) for name, each in TARGETS.items()],
+    )
+
+    def suggested_name(self) -> str:
+        return f"{Path(bpy.data.filepath).stem or 'untitled'}_show"
+
+    def work(self, context: Context, stage: Stage) -> None:
+        ui.leave_mode(context)
+        self.say(f'Saved "{stage.export(self.filepath, self.target)}"')
+        self.warn(stage.warnings)
+
+
+class CURVED_SCREEN_OT_stage_render_content(RenderOperator):
+    """Render the whole canvas, so that the scene looks undistorted from the viewer across all screens"""
+
+    bl_idname = "curved_screen.stage_render_content"
+    bl_label = "Render Content"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str | None:
+        stage = active_stage(context)
+        return None if stage and stage.viewer else "Select a screen of a stage that has a viewer"
+
+    def canvas(self, context: Context) -> Canvas:
+        stage = active_stage(context, is_drawn=False)
+        assert stage
+        return content_canvas(stage)
+
+
+class CURVED_SCREEN_OT_stage_preview_content(_OnStage):
+    """Play the rendered content across all screens"""
+
+    bl_idname = "curved_screen.stage_preview_content"
+    bl_label = "Preview on Screens"
+
+    def work(self, context: Context, stage: Stage) -> None:
+        stage.preview_content()

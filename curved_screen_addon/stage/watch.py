@@ -1,0 +1,150 @@
+"""Keeps each screen's record and its part of the picture true, as screens change, come and go."""
+
+import threading
+
+import bpy
+from bpy.types import Depsgraph, Object, Scene
+
+from ..core.canvas import Rect, Size
+from ..host.checks import is_local
+from ..host.registry import on
+from ..picture.display import Display, display_slot, find_display
+from ..picture.generated import Fitting, is_test_picture
+from ..picture.groups import CROP, OFFSET, TILING
+from ..picture.material import separate_duplicates
+from ..picture.picture import DRAWINGS, show, show_drawing, wanted_drawing
+from ..picture.watch import redraw_soon
+from ..screen.measures import Measures
+from .maps import StageMap, Tile
+from .members import (
+    Member,
+    all_stages,
+    canvas_of,
+    laid_out,
+    new_id,
+    record,
+    recorded,
+    shared,
+    stage_id,
+)
+
+# The names of all stages' screens by session UID, as of the last look. None before the first.
+_known: list[dict[int, str] | None] = [None]
+_scene_count = [0]
+# What each of those screens showed then: the session UID of its picture, or 0 for a test picture.
+_pictures: dict[int, int] = {}
+
+
+def framing(region: Rect, canvas: Size) -> dict[str, object]:
+    """The display's inputs that show this region of a picture."""
+    width, height = canvas
+    edges = region.x / width, 1 - region.bottom / height, region.right / width, 1 - region.y / height
+    plain = {"Fit": "STRETCH", "Turn": "0", **dict.fromkeys(TILING, 1), **dict.fromkeys(OFFSET, 0)}
+    return {**plain, **dict(zip(CROP, edges, strict=True))}
+
+
+def _stage_map(screen: Measures) -> Fitting | None:
+    if screen.object not in (objects := all_stages().get(stage_id(screen.object) or "", [])):
+        return None
+    members = list(map(recorded, objects))
+    return Fitting(StageMap(canvas_of(members), tuple(sorted(map(Tile.of, members)))).as_texture())
+
+
+DRAWINGS.append(_stage_map)
+
+
+def editable_display(obj: Object) -> Display | None:
+    display = find_display(obj)
+    return display if display and not display.material.library else None
+
+
+def settle() -> dict[str, list[Member]]:
+    """Of every stage in the file."""
+    stages = all_stages()
+    for key, objects in list(stages.items()):
+        # A scene's Full Copy has a stage of its own.
+        while strangers := [obj for obj in objects if not set(obj.users_scene) & set(objects[0].users_scene)]:
+            stages[key] = [obj for obj in objects if obj not in strangers]
+            objects = stages[key := new_id()] = strangers
+    settled = {key: laid_out(objects) for key, objects in stages.items()}
+    for key, members in settled.items():
+        settings = shared(stages[key][0])
+        shown = {obj.session_uid: _picture_id(each) for obj in stages[key] if (each := find_display(obj))}
+        if any(0 < now != _pictures.get(uid, now) for uid, now in shown.items()):
+            # The picture was made for this canvas, so losing a screen must not shrink it.
+            settings["Canvas X"], settings["Canvas Y"] = canvas_of(members)
+        for member in members:
+            record(member, key, settings)
+        _frame(members)
+        _share_picture([each.object for each in members])
+    _known[0] = {obj.session_uid: obj.name for objects in stages.values() for obj in objects}
+    _scene_count[0] = len(bpy.data.scenes)
+    for uid in _pictures.keys() - (_known[0] or {}).keys():
+        del _pictures[uid]
+    if stages:
+        redraw_soon()
+    return settled
+
+
+def _share_picture(objects: list[Object]) -> None:
+    """A picture that is opened or dropped on one screen plays across all."""
+    displays = {obj: display for obj in objects if (display := editable_display(obj))}
+    shown = {obj: _picture_id(display) for obj, display in displays.items()}
+    if leader := next(
+        (obj for obj in shown if _pictures.get(obj.session_uid, shown[obj]) != shown[obj]), None
+    ):
+        for obj in [obj for obj in shown if shown[obj] != shown[leader]]:
+            if shown[leader]:
+                show(displays[obj], displays[leader].image)
+            else:
+                show_drawing(displays[obj], wanted_drawing(Measures(obj, is_drawn=True)))
+    _pictures.update({obj.session_uid: _picture_id(display) for obj, display in displays.items()})
+
+
+def _picture_id(display: Display) -> int:
+    """−1 for no picture."""
+    return 0 if is_test_picture(display.image) else display.image.session_uid if display.image else -1
+
+
+def _frame(members: list[Member]) -> None:
+    materials = [display.material for each in members if (display := find_display(each.object))]
+    if len(set(materials)) < len(materials):
+        separate_duplicates()
+    canvas, seen = canvas_of(members), set()
+    for member in members:
+        obj, slot = member.object, display_slot(member.object)
+        if slot and (display := editable_display(obj)) and display.material in seen and is_local(obj):
+            slot.link, slot.material = "OBJECT", display.material.copy()
+        if display := editable_display(obj):
+            seen.add(display.material)
+            display.write(framing(member.region, canvas))
+
+
+@on("load_post", "undo_post", "redo_post", "blend_import_post")
+def _forget(*_: object) -> None:
+    _known[0] = None
+    _pictures.clear()
+
+
+@on("depsgraph_update_post")
+def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
+    known = _known[0]
+    if (
+        known == {}
+        or threading.current_thread() is not threading.main_thread()
+        or depsgraph.mode != "VIEWPORT"
+    ):
+        return
+    if (
+        known is None
+        or _scene_count != [len(bpy.data.scenes)]
+        or depsgraph.id_type_updated("COLLECTION")
+        or depsgraph.id_type_updated("MATERIAL")
+        or (depsgraph.id_type_updated("SCENE") and depsgraph.id_type_updated("OBJECT"))
+        or any(
+            (block := each.id.original).session_uid in known
+            and (each.is_updated_geometry or block.name != known[block.session_uid])
+            for each in depsgraph.updates
+        )
+    ):
+        settle()

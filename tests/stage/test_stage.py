@@ -1,0 +1,180 @@
+"""The canvas, as screens change, come and go."""
+
+import random
+from itertools import combinations
+
+import bpy
+import numpy as np
+import pytest
+
+from curved_screen_addon import api
+from tests.support.blender import add_camera, render
+from tests.support.scene import census, reopen, select, without_the_add_on
+from tests.support.stage import add_screens, add_wall
+
+pytestmark = pytest.mark.usefixtures("trees")
+
+
+def regions(stage):
+    found = {screen.object.name: stage.region(screen) for screen in stage.screens}
+    assert not any(first.overlaps(second) for first, second in combinations(found.values(), 2))
+    return found
+
+
+def assert_shows_its_region(stage):
+    """Read before the stage is, which would put it right."""
+    bpy.context.view_layer.update()
+    shown = {
+        obj: api.Screen(obj).picture_uv([(1e-5, 1 - 1e-5), (1 - 1e-5, 1e-5)]) for obj in bpy.data.objects
+    }
+    for obj in (screen.object for screen in stage.screens):
+        uv = shown[obj]
+        x, y, width, height = stage.region(obj)
+        assert (width, height) == api.Screen(obj).resolution
+        assert np.allclose(
+            (uv * (1, -1) + (0, 1)) * stage.canvas, [(x, y), (x + width, y + height)], atol=0.02
+        )
+
+
+def test_laid_out_as_the_audience_sees_them():
+    stage = api.add_stage([*add_screens(), add_wall("Banner", 6, 1, (0, 0, 4))])
+    assert regions(stage) == {
+        "Ceiling": (112, 0, 128, 64), "Banner": (128, 64, 96, 16),
+        "Left Totem": (0, 80, 32, 96), "Main": (32, 80, 288, 96), "Right Totem": (320, 80, 32, 96),
+    }  # fmt: skip
+    assert stage.canvas == (352, 176)
+    assert_shows_its_region(stage)
+    assert stage.weight == pytest.approx(170 * 9.35) and stage.power == (170 * 190, 170 * 95)
+
+
+def test_a_stage_that_faces_the_other_way_is_read_from_its_own_left():
+    walls = [add_wall(name, 2, 2, (x, 0, 0), (0, 0, np.pi)) for name, x in (("Right", -2), ("Left", 2))]
+    assert list(regions(api.add_stage(walls))) == ["Left", "Right"]
+
+
+def test_changes_to_one_screen_move_no_other(tmp_path):
+    right, main, ceiling, left = add_screens()
+    stage = api.add_stage([right, main, ceiling, left])
+    kept = {name: region for name, region in regions(stage).items() if name in ("Main", "Ceiling")}
+
+    def duplicate():
+        select(main.object)
+        bpy.ops.object.duplicate(linked=True)
+
+    for change, count in (
+        (lambda: setattr(left, "columns", 5), 4),
+        (lambda: setattr(left.object, "name", "A <&> Ω"), 4),
+        (duplicate, 5),
+        (lambda: bpy.data.objects.remove(right.object), 4),
+        (lambda: bpy.ops.scene.new(type="FULL_COPY"), 4),
+        (lambda: reopen(tmp_path / "stage.blend"), 4),
+    ):
+        change()
+        assert_shows_its_region(stage)
+        assert kept.items() <= regions(stage).items() and len(stage.screens) == count
+    assert len({screen.picture for screen in stage.screens}) == 1
+
+
+def test_one_picture_renders_across_the_screens_without_the_add_on(tmp_path):
+    walls = [add_wall(name, 2, 2, (x, 0, 0), pixels=2) for name, x in (("A", -1), ("B", 0), ("C", 1))]
+    stage = api.add_stage(walls)
+    image = bpy.data.images.new("Show", *stage.canvas, float_buffer=True)
+    colors = np.random.default_rng(1).random((4, 12, 4)).astype(np.float32)
+    colors[..., 3] = 1
+    image.pixels.foreach_set(colors.ravel())
+    image.pack()
+    stage.picture = image
+    bpy.data.objects.remove(walls[2].object)
+    add_camera((-0.5, -5, 0.5), ortho_scale=2)
+    bpy.context.view_layer.update()
+    with without_the_add_on():
+        seen = render(tmp_path / "stage.exr", (8 * 15, 4 * 15), 1)[7::15, 7::15, :3]
+    assert np.allclose(seen, colors[::-1, :8, :3], atol=0.05)
+
+
+def test_a_picture_given_to_one_screen_plays_across_all():
+    right, main, *_ = add_screens()
+    api.add_stage([main, right])
+    right.picture = image = bpy.data.images.new("Show", 8, 8)
+    bpy.context.view_layer.update()
+    assert main.picture == image
+    main.show_test_picture()
+    bpy.context.view_layer.update()
+    assert right.picture == main.picture != image
+
+
+def test_placing_adding_and_removing():
+    right, main, *_ = add_screens()
+    stage, monitor = api.add_stage([main, right]), api.add_screen(resolution=(40, 30))
+    stage.place(right, 10, 100)
+    stage.add(monitor)
+    stage.canvas = (400, 0)
+    assert stage.canvas == (400, 196) and api.Stage(monitor) == stage
+    assert_shows_its_region(stage)
+    stage.arrange()
+    stage.remove(monitor)
+    assert monitor.crop == (0, 0, 1, 1) and len(stage.screens) == 2
+    stage.remove()
+    with pytest.raises(api.CurvedScreenError, match="in no stage"):
+        api.Stage(main)
+
+
+def test_refusals_change_nothing():
+    right, main, *_ = add_screens()
+    stage, huge = api.add_stage([main, right]), api.add_screen(resolution=(40_000, 10))
+    before = census(), regions(stage)
+    for request, message in (
+        (lambda: api.add_stage([huge, main]), "in a stage already"),
+        (lambda: api.add_stage([huge]), "at most 32,768"),
+        (lambda: api.add_stage([]), "1 to 256"),
+        (lambda: api.add_stage([None]), "Expected an object"),
+        (lambda: stage.add(huge), "at most 32,768"),
+        (lambda: stage.place(right, 5, 5), 'overlap "Main"'),
+        (lambda: stage.place(right, -1, 200), "at least 0"),
+        (lambda: stage.place(right, 32_760, 0), "at most 32,768"),
+        (lambda: stage.region(huge), "not in this stage"),
+        (lambda: stage.outputs(size=(8, 8)), "doesn't fit an output"),
+        (lambda: main.cabling(port_pixels=100), "a port carries only"),
+        (lambda: huge.cabling(), "not an LED wall"),
+        (lambda: setattr(stage, "canvas", (10, 10)), "at least 320"),
+        (lambda: setattr(stage, "picture", "missing.png"), "no file"),
+        (lambda: setattr(stage, "viewr", None), "viewer"),
+    ):
+        with pytest.raises(api.CurvedScreenError, match=message):
+            request()
+    assert (census(), regions(stage)) == before
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_sequence(seed, tmp_path):
+    chance = random.Random(seed)
+    stage = api.add_stage(add_screens(pixels=4))
+
+    def on_object(operator):
+        return lambda screen: (select(screen.object), operator())
+
+    edits = {
+        "resize": lambda screen: screen.update(
+            {"columns": chance.randint(1, 20), "rows": chance.randint(1, 8)}
+        ),
+        "duplicate": on_object(bpy.ops.object.duplicate),
+        "delete": on_object(bpy.ops.object.delete),
+        "take out": stage.remove,
+        "bake": lambda screen: api.bake(screen.object, replace=chance.random() < 0.5),
+        "picture": lambda _: setattr(
+            stage, "picture", chance.choice([None, bpy.data.images.new("Show", 8, 8)])
+        ),
+        "undo": lambda screen: (setattr(screen, "rows", 9), bpy.ops.ed.undo_push(), bpy.ops.ed.undo()),
+        "reopen": lambda _: reopen(tmp_path / "stage.blend"),
+        "export": lambda _: stage.export(tmp_path / "show", "RESOLUME"),
+    }
+    for _ in range(14):
+        bpy.ops.ed.undo_push()
+        live = [screen for screen in stage.screens if screen.object.visible_get()]
+        name = chance.choice(list(edits)) if len(live) > 1 else "duplicate"
+        screen, others = chance.choice(live), regions(stage)
+        del others[screen.object.name]
+        print(name)
+        edits[name](screen)
+        assert_shows_its_region(stage)
+        assert others.items() <= regions(stage).items()

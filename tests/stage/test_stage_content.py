@@ -1,0 +1,43 @@
+"""One render for the whole canvas."""
+
+import bpy
+import numpy as np
+import pytest
+
+from curved_screen_addon import api
+from curved_screen_addon.host.versions.render import set_output_format
+from curved_screen_addon.host.versions.shading import node_tree_of
+from tests.support.blender import add_object
+from tests.support.stage import add_wall
+
+
+@pytest.mark.parametrize("method", ["AUTO", "VIEWS"])
+def test_each_pixel_shows_what_the_eye_sees_through_it(method, trees, tmp_path):
+    """The sky's colour is its direction, so each pixel tells where its ray went."""
+    scene, eye = bpy.context.scene, np.array([0.3, -2.5, 1.1])
+    scene.world = bpy.data.worlds.new("Directions")
+    tree = node_tree_of(scene.world)
+    way, lifted = tree.nodes.new("ShaderNodeTexCoord"), tree.nodes.new("ShaderNodeVectorMath")
+    lifted.inputs[1].default_value = (1, 1, 1)
+    tree.links.new(way.outputs["Generated"], lifted.inputs[0])
+    tree.links.new(lifted.outputs[0], tree.nodes["Background"].inputs[0])
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 16, False
+    set_output_format(scene.render.image_settings, "OPEN_EXR")
+    scene.render.image_settings.color_depth = "32"
+    stage = api.add_stage([
+        add_wall("Wall", 6, 4, angle=40, pixels=6),
+        add_wall("Floor", 4, 3, (0, -1.5, 0), (-np.pi / 2, 0, 0), pixels=8),
+        add_wall("Ceiling", 4, 2, (0, 0, 2), (np.pi / 2, 0, 0), pixels=8),
+    ])  # fmt: skip
+    with pytest.raises(api.CurvedScreenError, match="no viewer"):
+        stage.render_content(tmp_path / "content.exr")
+    stage.viewer = add_object("Eye", location=eye)
+    image = stage.preview_content(stage.render_content(tmp_path / "content.exr", method=method))
+    assert tuple(image.size) == stage.canvas
+    rays = np.reshape(image.pixels, (*stage.canvas[::-1], 4))[::-1, :, :3] - 1
+    for screen in stage.screens:
+        x, y, width, height = stage.region(screen)
+        hits = screen.ray_cast(eye, rays[y : y + height, x : x + width].reshape(-1, 3))
+        found = (hits.uv * (1, -1) + (0, 1)) * (width, height)
+        assert np.abs(found - np.indices((height, width)).reshape(2, -1).T[:, ::-1] - 0.5).max() < 0.25
+        assert screen.picture == image and screen.crop != (0, 0, 1, 1)

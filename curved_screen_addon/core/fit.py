@@ -106,3 +106,11 @@ def real_pixel(along: Value, pixels: Value, gap: Value) -> tuple[Value, Value]:
     centre = (np.minimum(np.floor(along * pixels), pixels - 1) + 0.5) / pixels
     is_lit = np.maximum(np.sign((1 - gap) * 0.5 + _EDGE - np.abs(along - centre) * pixels), 0)
     return centre, is_lit / (1 - gap)
+
+
+def video_color(value: Value, alpha: Value) -> Value:
+    """Blender divides a deep video's straight colours by their alpha while it decodes sRGB. This takes that back."""
+    encoded = alpha * np.maximum(value / np.maximum(alpha, _EDGE), 0.0) ** (1 / 2.4) + (1 - alpha) * (
+        0.055 / 1.055
+    )
+    return encoded**2.4

@@ -8,6 +8,7 @@ from bpy.types import ID, Object, UILayout, bpy_struct
 
 from ..core.errors import CurvedScreenError, checked_number
 from ..host.checks import has, require_editable, require_present, require_unlinked
+from ..host.registry import is_listening, listen
 from .port import Port, Stored
 
 # An owner and its property, as `layout.prop`, `keyframe_insert` and `driver_add` take them.
@@ -66,6 +67,8 @@ class Store(ABC):
     def update(self, values: Mapping[str, builtins.object]) -> None:
         """Set all of the values or, if one is bad, none."""
         require_unlinked(self.owner)
+        if not is_listening():
+            listen()
         checked = self.checked(values)
         self.check(checked)
         for (name, value), slot in zip(checked.items(), self._made(checked), strict=True):

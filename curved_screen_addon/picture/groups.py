@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Value
-from ..core.fit import FITS, Mapping, real_pixel, turned_back
+from ..core.fit import FITS, Mapping, real_pixel, turned_back, video_color
 from ..nodes.port import Choice, Port
 from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import TreeSpec, clamped_input
@@ -79,7 +79,11 @@ def _build_shading(graph: Graph) -> dict[str, Socket]:
     read = graph.input
     with graph.frame("Colour"):
         alpha = 1 + (read("Alpha") - 1) * read("Use Picture")
-        picture = graph.vector_math("MULTIPLY", read("Picture"), alpha + (1 - alpha) * read("Use Alpha"))
+        mended = graph.vector([video_color(part, alpha) for part in read("Picture")])
+        picture = read("Picture") + graph.vector_math("SUBTRACT", mended, read("Picture")) * read(
+            "Deep Video"
+        )
+        picture = graph.vector_math("MULTIPLY", picture, alpha + (1 - alpha) * read("Use Alpha"))
         tinted = (1 + (picture - 1) * read("Use Picture")) * read("Color")
         color = tinted * (read("Mask") * (1 - graph.node("ShaderNodeNewGeometry")["Backfacing"]))
     with graph.frame("Unlit or Standard"):
@@ -165,6 +169,7 @@ SHADING = TreeSpec(
         _share("Roughness", 0.4, "How blurred the display's reflections are"),
         _share("Opacity", 1, "Under 1, the scene shows through the screen"),
         _flag("Use Alpha", "The scene shows through where the picture is transparent, and beside it"),
+        Port("Deep Video", "Float", 0, "1 for a video of more than 8 bits", 0, 1, panel="From the File"),
     ),
     build=_build_shading,
     outputs=(Port("Shader", "Shader"),),

@@ -4,7 +4,7 @@ import os
 from typing import cast
 
 import bpy
-from bpy.types import Material, MaterialSlot, Object
+from bpy.types import Depsgraph, Material, MaterialSlot, Object
 
 from ..host.checks import has, is_local
 from ..host.drivers import Source, drive
@@ -138,8 +138,11 @@ def _fade(body: Material, display: Display) -> None:
     )
 
 
-def separate_duplicates() -> None:
-    """Blender's duplicate shares the original's materials. Give it its own."""
+def separate_duplicates(before_edit: Depsgraph | None = None) -> None:
+    """Blender's duplicate shares the original's materials. Give it its own.
+
+    With `before_edit`, the one in another scene gets them as that graph has them, and this scene keeps the edit.
+    """
     originals: dict[str, Object] = {}
     for obj in sorted(
         (obj for obj in bpy.data.objects if has(obj, _IDENTITY)), key=lambda obj: obj.session_uid
@@ -151,11 +154,14 @@ def separate_duplicates() -> None:
         ):
             continue
         _give_identity(obj)
+        if before_edit and obj in before_edit.scene.objects.values():
+            obj, original = original, obj
         own, display = {slot.material for slot in obj.material_slots}, find_display(obj)
         for material in filter(None, own & {slot.material for slot in original.material_slots}):
             is_display = display and material == display.material
             if is_display or (BODY.describes(material) and obj.data != original.data):
-                copy = _copy(material, f"{obj.name} {'Display' if is_display else 'Body'}")
+                unedited = material.evaluated_get(before_edit) if before_edit else material
+                copy = _copy(unedited, f"{obj.name} {'Display' if is_display else 'Body'}")
                 for slot in [slot for slot in obj.material_slots if slot.material == material]:
                     _assign(obj, slot, copy)
         follow_opacity(obj)

@@ -18,7 +18,7 @@ _FIRST = "curved_screen_first_frame"
 
 
 # What a display knows of a picture that has no shape of its own.
-_SHAPELESS = {**dict.fromkeys((*SIZE, *STORED, *WHOLE, "Always Fill"), 0), "Pixel Aspect": 1}
+_SHAPELESS = {**dict.fromkeys((*SIZE, *STORED, *WHOLE, "Always Fill", "Deep Video"), 0), "Pixel Aspect": 1}
 # Features whose own test picture a screen may show instead.
 DRAWINGS: list[Callable[[Measures], Fitting | None]] = []
 
@@ -58,6 +58,7 @@ def follow_image(display: Display) -> None:
     stored = stored_orientation(image) if is_new else tuple(map(display.read, STORED))
     way = -1 if stored[1] % 180 else 1
     known = dict(zip((*SIZE, *STORED), (*size[::way], *stored), strict=True))
+    known["Deep Video"] = int(image.source == "MOVIE" and image.is_float)
     display.write(
         {**_SHAPELESS, **known, "Pixel Aspect": (image.display_aspect[0] / image.display_aspect[1]) ** way}
     )

@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Depsgraph, Object, Scene
 
 from ..core.errors import CurvedScreenError
+from ..host.context import current
 from ..host.registry import after, on
 from ..host.scene import refresh_view_layers
 from ..screen.measures import Measures
@@ -58,7 +59,12 @@ def _when_at_rest() -> float | None:
 
 
 @on("load_post", "undo_post", "redo_post")
-def redraw_soon(*_: object) -> None:
+def _after_load(*_: object) -> None:
+    _scenes[:] = [0]
+    redraw_soon()
+
+
+def redraw_soon() -> None:
     if not bpy.app.background:
         after(_REST, _when_at_rest)
 
@@ -74,13 +80,19 @@ def _before_render(scene: Scene, *_: object) -> None:
         make_ready(scene)
 
 
+@on("depsgraph_update_pre")
+def _before_update(*_: object) -> None:
+    """Blender tells no handler of a scene's Full Copy until something in it is edited."""
+    if _scenes != [len(bpy.data.scenes)] and _has_displays():
+        _scenes[:] = [len(bpy.data.scenes)]
+        separate_duplicates(current().view_layer.depsgraph)
+
+
 @on("depsgraph_update_post")
 def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if not _has_displays():
         return
-    # A scene's Full Copy changes no collection.
-    if depsgraph.id_type_updated("COLLECTION") or _scenes != [len(bpy.data.scenes)]:
-        _scenes[:] = [len(bpy.data.scenes)]
+    if depsgraph.id_type_updated("COLLECTION"):
         separate_duplicates()
     if depsgraph.id_type_updated("MATERIAL"):
         for block in [update.id.original for update in depsgraph.updates]:

@@ -24,7 +24,9 @@ def _build_portal(graph: Graph) -> dict[str, Socket]:
     with graph.frame("A backing without rays, for the pixels that the display lacks"):
         u, v, depth = position(graph)
         backing = moved(graph, graph.add("GeometryNodeMeshGrid"), (u * 8, v * 8, -0.005))
-        mesh = graph.add("GeometryNodeJoinGeometry", {0: [mesh, backing]})
+        mesh = graph.add(
+            "GeometryNodeJoinGeometry", {0: [mesh, graph.switch(graph.input("Source"), backing, None)]}
+        )
     with graph.frame("One unit wide, with square pixels"):
         mesh = moved(graph, mesh, (u - 0.5, (v - 0.5) * graph.input("Rows") / graph.input("Columns"), depth))
         return {

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.host.versions.render import set_output_format, strips
 from tests.support.blender import render
 from tests.support.content import facing_camera, noise, save_picture, seen
 from tests.support.scene import select
@@ -65,3 +66,37 @@ def test_an_animated_wall_keeps_one_number_on_each_cabinet(tmp_path):
         wall.keyframe("columns", frame)
     whole = np.reshape(wall.picture.pixels, (32, 128, 4))[::-1, :, :3] * 255
     assert np.abs(seen(tmp_path, (64, 32)) - whole[:, :64]).mean() < 1
+
+
+def test_an_edit_after_a_full_copy_stays_in_its_scene():
+    first = api.add_screen(segments=2)
+    bpy.context.view_layer.update()
+    bpy.ops.scene.new(type="FULL_COPY")
+    [copy] = bpy.context.scene.objects
+    copy.material_slots[0].material.node_tree.nodes["Shading"].inputs["Roughness"].default_value = 1
+    bpy.context.view_layer.update()
+    assert (first.roughness, api.Screen(copy).roughness) == pytest.approx((0.4, 1))
+    assert first.picture == api.Screen(copy).picture
+
+
+@pytest.mark.skipif(bpy.app.version < (4, 5), reason="Blender can't write ProRes")
+def test_a_deep_anamorphic_video_with_alpha(tmp_path):
+    scene = bpy.data.scenes.new("Video")
+    strips(scene).new_image(
+        "Veil", str(save_picture(tmp_path / "a.png", np.tile((200, 120, 60, 128), (16, 24, 1)))), 1, 1
+    )
+    scene.frame_end, scene.view_settings.view_transform, output = 1, "Standard", scene.render
+    output.resolution_x, output.resolution_y, output.pixel_aspect_x, output.pixel_aspect_y = 24, 16, 4, 3
+    set_output_format(output.image_settings, "FFMPEG")
+    output.ffmpeg.format, output.ffmpeg.codec, output.ffmpeg.ffmpeg_prores_profile = (
+        "QUICKTIME",
+        "PRORES",
+        "4444",
+    )
+    output.image_settings.color_mode, output.filepath = "RGBA", str(tmp_path / "a.mov")
+    bpy.ops.render.render(animation=True, scene=scene.name)
+    screen = facing_camera()
+    screen.picture, screen.fit = tmp_path / "a.png", "STRETCH"
+    expected = seen(tmp_path)
+    screen.picture, screen.fit = tmp_path / "a.mov", "FIT"
+    assert np.abs(seen(tmp_path) - expected).max() <= 6

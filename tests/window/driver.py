@@ -207,3 +207,39 @@ def play(tests):
 
     running = steps()
     bpy.app.timers.register(lambda: next(running) or 0.02, first_interval=0.5, persistent=True)
+
+
+class _Spy:
+    """Stands in for a layout, and notes the label of each field and the name of each button that is drawn."""
+
+    def __init__(self, layout, seen):
+        vars(self).update(layout=layout, seen=seen)
+
+    def __setattr__(self, name, value):
+        setattr(self.layout, name, value)
+
+    def __getattr__(self, name):
+        def call(*arguments, **options):
+            if name in ("prop", "operator"):
+                self.seen.append(arguments[0] if name == "operator" else options.get("text") or arguments[1])
+            result = getattr(self.layout, name)(*arguments, **options)
+            return _Spy(result, self.seen) if isinstance(result, bpy.types.UILayout) else result
+
+        return call if callable(getattr(self.layout, name)) else getattr(self.layout, name)
+
+
+def drawn_in(panel_name):
+    """What one of our open panels draws: fields by their labels, and buttons by their operators."""
+    panel, seen = getattr(bpy.types, f"CURVED_SCREEN_PT_{panel_name}"), []
+    fill = panel.fill
+
+    def spied(self, context, layout):
+        seen.clear()
+        fill(self, context, _Spy(layout, seen))
+
+    panel.fill = spied
+    try:
+        yield from settle()
+    finally:
+        panel.fill = fill
+    return seen

@@ -7,8 +7,8 @@ import numpy as np
 
 from curved_screen_addon import api
 from curved_screen_addon.host import ui
-from curved_screen_addon.picture.drop import CURVED_SCREEN_FH_picture
 from tests.support.content import grey_of, save_picture, save_video
+from tests.support.scene import select
 
 from . import driver
 from .driver import wait_for
@@ -21,7 +21,7 @@ def add(make=api.add_screen, distance=3.2, **settings):
         bpy.ops.view3d.view_axis(type="FRONT")
         bpy.ops.ed.undo_push(message="Add")
     space = driver.area().spaces.active
-    space.shading.color_type, space.shading.light = "TEXTURE", "FLAT"
+    space.shading.color_type = "TEXTURE"
     space.region_3d.view_distance, space.region_3d.view_location = distance, (0, 0, 0)
     return screen
 
@@ -76,6 +76,29 @@ def test_the_pixel_map_follows_the_wall():
     yield from wait_for(lambda: size() == (9 * 176, 3 * 176))
 
 
+def drop(path):
+    """As Blender takes a drop. For an image or a video it shows a menu first."""
+    with driver.in_view():
+        bpy.ops.wm.drop_import_file(
+            "INVOKE_DEFAULT", directory=f"{path.parent}/", files=[{"name": path.name}]
+        )
+    yield from driver.screenshot("content_drop_menu")
+    yield from driver.press("S")
+    yield from driver.settle()
+
+
+def test_a_picture_lands_where_it_was_dropped_and_solid_view_fits_it():
+    with tempfile.TemporaryDirectory() as folder:
+        left, right = add(radius=0), add(radius=0, distance=6)
+        left.object.location.x, right.object.location.x = -1, 1
+        select(left.object)
+        yield from driver.move(*driver.on_screen((0.1, 0, 0.2)))
+        yield from drop(save_picture(Path(folder, "green.png"), np.full((8, 8, 3), (40, 200, 90))))
+        assert (right.picture.name, left.picture.name[:4]) == ("green.png", "Test")
+        yield from driver.screenshot("content_dropped")
+        assert color_at((0.3, 0, 0.25)).max() < 8 and abs(color_at((0.8, 0, 0.25)) - (40, 200, 90)).max() < 4
+
+
 def test_a_dropped_video_plays_on_the_screen_under_the_pointer():
     with tempfile.TemporaryDirectory() as folder:
         with driver.in_view():
@@ -84,11 +107,9 @@ def test_a_dropped_video_plays_on_the_screen_under_the_pointer():
         active.object.location.z = 5
         yield from driver.open_sidebar()
         yield from driver.move(*driver.on_screen((-0.3, 0, 0.2)))
-        # A drop can't be simulated. It asks the file handler, then invokes its operator with the path.
         with driver.in_view():
-            assert CURVED_SCREEN_FH_picture.poll_drop(bpy.context)
             bpy.ops.ed.undo_push(message="Move")
-            bpy.ops.curved_screen.open_picture("INVOKE_DEFAULT", True, filepath=str(clip))
+        yield from drop(clip)
         assert (target.video_length, active.video_length) == (6, 0)
         with driver.in_view():
             assert bpy.context.active_operator.name == "Open Picture"

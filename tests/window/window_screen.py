@@ -1,9 +1,12 @@
 import bpy
 import pytest
+from mathutils import Vector
 
 import curved_screen_addon
 from curved_screen_addon import api
 from curved_screen_addon.screen.tools.handles import handles
+from tests.support.bend import panel
+from tests.support.scene import select
 
 from . import driver
 from .driver import (
@@ -47,8 +50,8 @@ def test_add_menu_undo_and_redo():
     yield from hover_view()
     yield from press("A", shift=True)
     yield from screenshot("add_menu")
-    # The menu's last two entries are ours.
-    for key in ("UP_ARROW", "UP_ARROW", "RET"):
+    # The menu's last entry is ours, and opens on the plain screen.
+    for key in ("UP_ARROW", "RET", "RET"):
         yield from press(key)
     assert [obj.name for obj in bpy.data.objects] == ["CurvedScreen"]
     yield from click(driver.region("HUD").x + 60, driver.region("HUD").y + 12)
@@ -64,7 +67,7 @@ def test_default_and_remembered_lengths_keep_their_size_at_any_unit_scale():
         bpy.context.scene.unit_settings.scale_length = scale
         yield from add_from_the_menu("LED Wall")
         assert (active().width * scale, active().thickness * scale) == pytest.approx((10, 0.09))
-        yield from add_from_the_menu("Curved Screen")
+        yield from add_from_the_menu("Curved Screen Curved Screen")
         assert (active().radius * scale, active().thickness * scale) == pytest.approx((2, 0.01), rel=1e-4)
         last = bpy.context.window_manager.operator_properties_last("curved_screen.add")
         last.size_by, last.curve_by = "DIAGONAL", "CHORD"
@@ -120,13 +123,83 @@ def test_pick_pixel():
 def test_every_panel_draws():
     yield from driver.open_sidebar()
     with driver.panels_open():
-        yield from add(bpy.ops.curved_screen.add, radius=0.25)
-        active().left_wing.width = 0.5
-        bpy.context.scene.curved_screen.chord = 9
-        yield from driver.screenshot_sidebar("screen_panels")
-        yield from add(bpy.ops.curved_screen.add_led_wall, preset="ROE Ruby RB2.6", joint_angle=0.1)
-        yield from look(14)
-        yield from driver.screenshot_sidebar("wall_panels")
+        for operator, settings, rows in (
+            ("add", {"radius": 0.25}, ["Width", "Height", "Angle", "Radius", "Amount"]),
+            (
+                "add_led_wall",
+                {"preset": "ROE Ruby RB2.6", "joint_angle": 0.1},
+                ["Columns", "Rows", "Angle", "Joint Angle", "Amount"],
+            ),
+            ("add_dome", {"tilt": 0.4}, ["Diameter", "Aperture", "Tilt", "Pixels"]),
+        ):
+            yield from add(getattr(bpy.ops.curved_screen, operator), **settings)
+            assert (yield from driver.drawn_in("screen")) == rows
+            assert "curved_screen.open_picture" in (yield from driver.drawn_in("picture"))
+            if active().has_flat_state:
+                yield from add(bpy.ops.curved_screen.add_section)
+            yield from driver.screenshot_sidebar(f"{operator}_panels")
+            active().object.hide_set(True)
+
+
+def test_what_is_added_is_in_plain_view():
+    def is_seen(screen):
+        eye = area().spaces.active.region_3d.view_matrix.inverted().translation
+        point = Vector(screen.point_at((0.45, 0.45))[0])
+        *_, obj, _ = bpy.context.scene.ray_cast(
+            bpy.context.evaluated_depsgraph_get(), eye, (point - eye).normalized()
+        )
+        return obj == screen.object and (point - eye).length < area().spaces.active.clip_end
+
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    yield from driver.open_sidebar()
+    yield from add_from_the_menu("Curved Screen Curved Screen")
+    yield from screenshot("first_minute")
+    assert is_seen(active())
+    yield from driver.fresh_file()
+    bpy.context.scene.unit_settings.scale_length = 0.001
+    yield from add_from_the_menu("LED Wall")
+    yield from screenshot("wall_in_millimetres")
+    assert is_seen(active()) and active().point_at((0.5, 0))[0, 2] == pytest.approx(0, abs=1e-3)
+
+
+def test_a_j_shaped_volume_with_a_door():
+    yield from driver.open_sidebar()
+    yield from add(
+        bpy.ops.curved_screen.add_led_wall, columns=18, rows=6, joint_angle=0.174533, preset="ROE BP2V2"
+    )
+    yield from add(bpy.ops.curved_screen.add_section, side="RIGHT", columns=8)
+    yield from look(12, (0, -2, 1.5), turn=-0.5)
+
+    def pick(operator, *places):
+        with driver.in_view():
+            operator("INVOKE_DEFAULT", True)
+        for column, row in places:
+            yield from click(*on_screen(active().point_at((column / 26, 1 - row / 6))[0]))
+        yield from press("ESC")
+
+    door = [(column, row) for row in (4, 5, 6) for column in (20, 21)]
+    yield from pick(
+        bpy.ops.curved_screen.pick_cabinets, *((c - 0.5, r - 0.5) for c, r in [(9, 2), *door, (9, 2)])
+    )
+    assert active().missing_cabinets == door
+    yield from pick(bpy.ops.curved_screen.pick_joints, (11, 1), (12, 1), (14, 1))
+    assert bpy.context.scene.curved_screen.chosen_joints == "11-12, 14"
+    yield from add(bpy.ops.curved_screen.set_joints, joints="10-11", angle=0.2)
+    assert list(active().joint_faults) == [10, 11]
+    yield from screenshot("j_volume")
+    for _ in range(3):
+        yield from undo()
+    assert active().missing_cabinets == []
+
+
+def test_a_child_leads_back_to_its_screen():
+    yield from driver.open_sidebar()
+    screen, button = api.add_screen(), panel("Button", 0.4, 0.2, location=(0.3, -0.01, 0))
+    screen.attach(button)
+    select(button)
+    assert (yield from driver.drawn_in("screen"))[:2] == ["curved_screen.select_screen", "Width"]
+    yield from add(bpy.ops.curved_screen.select_screen)
+    assert active() == screen
 
 
 def test_disabling_in_the_middle_of_pick_pixel():

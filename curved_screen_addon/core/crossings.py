@@ -2,17 +2,20 @@
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Array
-from .bend import FLAT, arc, turn
+from .bend import FLAT, arc, bend, turn
 from .plan import Run, Shape
 from .surface import Rays
 
 Vectors = tuple[Array, Array, Array]
+_STEPS = np.linspace(0, 1, 33)
+# A ray that only grazes halves its distance at each step.
+_MOST_STEPS = 50
 
 
 class Crossing(NamedTuple):
@@ -30,13 +33,13 @@ def crossings(shape: Shape, run: Run, rays: Rays, margin: float) -> Iterator[Cro
     if shape.cabinet:
         return _cabinets(shape.cabinet, run, rays, margin)
     if abs(shape.k_vertical) > FLAT:
-        return _torus(shape, run, rays.origin, rays.direction, margin)
+        return _torus(shape, run, rays, margin)
     return _cylinder(run, rays, margin)
 
 
 def _cylinder(run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
     k = run.rate or FLAT
-    for t in _circle(run.rate, *rays.origin[:2], *rays.direction[:2]):
+    for t in quadratic(*_circle_terms(run.rate, *rays.origin[:2], *rays.direction[:2])):
         if (chosen := _worth_working(t >= rays.earliest)) is not None:
             x, y, z = rays.origin[:, chosen] + t[chosen] * rays.direction[:, chosen]
             nx, ny = -k * x, -1 - k * y
@@ -57,7 +60,7 @@ def _cabinets(width: float, run: Run, rays: Rays, margin: float) -> Iterator[Cro
     middles = run.low + (np.arange(round((run.high - run.low) / width)) + 0.5) * width
     centres = np.array(arc(middles - run.start, 0.0, run.rate)) * half_joint / math.tan(half_joint)
     normals = np.array(turn(0.0, -1.0, run.rate * (middles - run.start)))
-    for t in _circle(k, ox, oy - outside, dx, dy):
+    for t in quadratic(*_circle_terms(k, ox, oy - outside, dx, dy)):
         x = _flat_x(run, k * (ox + t * dx), 1 + k * (oy - outside + t * dy), margin)
         if (chosen := _worth_working(x <= run.high + margin)) is not None:
             column = np.fmax(np.fmin((x[chosen] - run.low) / width, len(middles) - 1), 0).astype(int)
@@ -69,77 +72,100 @@ def _cabinets(width: float, run: Run, rays: Rays, margin: float) -> Iterator[Cro
             yield Crossing(chosen, t, x, oz[chosen] + t * dz[chosen], (nx, ny, np.zeros(len(t))))
 
 
-def _torus(shape: Shape, run: Run, origin: Array, direction: Array, margin: float) -> Iterator[Crossing]:
-    """The turning points of the torus's quartic separate its roots, which are then found by birun."""
+def _torus(shape: Shape, run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
+    """Where a function curves only one way, Newton's method from the two ends finds all of its roots."""
     k, kv = run.rate or FLAT, shape.k_vertical
-    ends = _stretches(k, kv, run.high - run.low + shape.height, origin, direction)
+    (ox, oy, oz), (dx, dy, dz) = rays.origin, rays.direction
+    terms = np.array([*_circle_terms(k, ox, oy, dx, dy), oz, dz])
+    first, last = _in_bounds(shape, run, rays)
     # A deep vertical curve passes through the horizontal one's axis, and comes out on the other side.
     deepest = arc(min(shape.height / 2, math.pi / abs(kv)), 0.0, kv)[1]
     for side in (1, -1) if 1 + k * deepest < 0 else (1,):
-
-        def profile(t: Array, ray: Array, side: int = side) -> tuple[Array, ...]:
-            """Undo the horizontal bend: the sine and cosine of its angle, then y and z."""
-            x, y, z = ray[:3] + t * ray[3:]
-            reach = side * np.sqrt((k * x) ** 2 + (1 + k * y) ** 2)
-            depth = (k * (x * x + y * y) + 2 * y) / (1 + reach) if side > 0 else (reach - 1) / k
-            return k * x / reach, (1 + k * y) / reach, depth, z
-
-        def off_surface(t: Array, ray: Array) -> Array:
-            _, _, y, z = profile(t, ray)
-            return kv * (y * y + z * z) + 2 * y
-
-        every_ray = np.array([*origin, *direction])
-        for low, high in pairwise(ends):
-            rays, t = _bisect(off_surface, every_ray, low, high)
-            sine, cosine, y, z = profile(t, every_ray[:, rays])
-            x, upright = _flat_x(run, sine, cosine, margin), 1 + kv * y
-            normal = (-sine * upright, -cosine * upright, -kv * z)
-            yield Crossing(rays, t, x, np.arctan2(kv * z, upright) / kv, normal)
-
-
-def _stretches(k: float, kv: float, reach: float, o: Array, d: Array) -> list[Array]:
-    """Parameters between which 4(k − kv)²z² + kv²Q² − 4(k − kv)Q, with Q = k|p|² + 2y, only rises or falls."""
-    gap = k - kv
-    speed, toward = (d * d).sum(0), (o * d).sum(0)
-    a, b, c = k * speed, 2 * (k * toward + d[1]), k * (o * o).sum(0) + 2 * o[1]
-    slope = np.array(
-        [
-            4 * kv**2 * a * a,
-            6 * kv**2 * a * b,
-            2 * (kv**2 * (b * b + 2 * a * c) + 4 * gap**2 * d[2] ** 2 - 4 * gap * a),
-            2 * kv**2 * b * c + 8 * gap**2 * o[2] * d[2] - 4 * gap * b,
-        ]
-    )
-    first, last = (-toward / speed + way * reach / np.sqrt(speed) for way in (-1, 1))
-    bends = np.array(quadratic(3 * slope[0], slope[1], slope[2]))
-    bends = np.sort(np.fmin(np.fmax(bends, first), last), axis=0)
-    ends = [first]
-    for low, high in pairwise([first, *bends, last]):
-        rays, t = _bisect(
-            lambda t, cubic: ((cubic[0] * t + cubic[1]) * t + cubic[2]) * t + cubic[3], slope, low, high
-        )
-        ends.append(ends[-1].copy())
-        ends[-1][rays] = t
-    return [*ends, last]
+        off_surface = partial(_off_torus, k, kv, side)
+        stretches = [(first, last, kv)]
+        if side * (kv - k) / kv > 0:
+            low, high = (np.fmin(np.fmax(end, first), last) for end in _inflections(k, kv, terms))
+            stretches = [(first, low, kv), (low, high, -kv), (high, last, kv)]
+        for low, high, curving in stretches:
+            for start, end in ((low, high), (high, low)) if (low < high).any() else ():
+                value, slope = off_surface(start, terms)
+                is_ahead = (low < high) & (value * curving >= 0) & (slope * curving * (end - start) < 0)
+                if (chosen := _worth_working(is_ahead)) is None:
+                    continue
+                t = (start - value / slope * np.divide(is_ahead, is_ahead))[chosen]
+                t = _newton(off_surface, terms[:, chosen], t, end[chosen], margin)
+                reach, y, z, _ = _unbent(k, side, t, terms[:, chosen])
+                sine = k * (ox[chosen] + t * dx[chosen]) / reach
+                cosine, upright = (1 + k * (oy[chosen] + t * dy[chosen])) / reach, 1 + kv * y
+                normal = (-sine * upright, -cosine * upright, -kv * z)
+                x = _flat_x(run, sine, cosine, margin)
+                yield Crossing(chosen, t, x, np.arctan2(kv * z, upright) / kv, normal)
 
 
-def _bisect(
-    function: Callable[[Array, Array], Array], terms: Array, low: Array, high: Array
-) -> tuple[Array, Array]:
-    """The columns of `terms` for which `function` changes sign between `low` and `high`, and where it does."""
-    rises = function(low, terms) < 0
-    columns = np.flatnonzero(rises != (function(high, terms) < 0))
-    terms, rises, low, step = terms[:, columns], rises[columns], low[columns], (high - low)[columns]
-    for _ in range(20):
-        step = step / 2
-        low = low + step * ((function(low + step, terms) < 0) == rises)
-    before, after = function(low, terms), function(low + step, terms)
-    return columns, low + step * np.fmin(np.fmax(before / (before - after), 0), 1)
+def _in_bounds(shape: Shape, run: Run, rays: Rays) -> tuple[Array, Array]:
+    """The parameters at which each ray enters and leaves a box round the arc."""
+    width = min(run.high - run.low, math.tau / abs(run.rate or FLAT))
+    height = min(shape.height, math.tau / abs(shape.k_vertical))
+    x, z = run.low - run.start + _STEPS * width, (_STEPS[:, None] - 0.5) * height
+    points = bend((x, 0.0, z), run.rate, shape.k_vertical)
+    first, last, spare = rays.earliest, np.full(len(rays.earliest), np.inf), (width + height) / 200
+    for along, origin, direction in zip(points, rays.origin, rays.direction, strict=True):
+        ends = [(end - origin) / direction for end in (np.min(along) - spare, np.max(along) + spare)]
+        first, last = np.fmax(first, np.fmin(*ends)), np.fmin(last, np.fmax(*ends))
+    return first, last
 
 
-def _circle(k: float, ox: Array, oy: Array, dx: Array, dy: Array) -> tuple[Array, Array]:
-    """The two parameters at which k(x² + y²) + 2y = 0. This form holds as the circle becomes a line."""
-    return quadratic(k * (dx * dx + dy * dy), k * (ox * dx + oy * dy) + dy, k * (ox * ox + oy * oy) + 2 * oy)
+def _unbent(k: float, side: int, t: Array, terms: Array) -> tuple[Array, Array, Array, Array]:
+    """With the horizontal bend undone: the distance from its axis in radii, y, z, and how fast y changes."""
+    a, half_b, c, oz, dz = terms
+    rising = a * t + half_b
+    circle = (rising + half_b) * t + c
+    reach = np.sqrt(np.abs(1 + k * circle))
+    y = circle / (1 + reach) if side > 0 else (-1 - reach) / k
+    reach *= side
+    return reach, y, oz + t * dz, rising / reach
+
+
+def _off_torus(k: float, kv: float, side: int, t: Array, terms: Array) -> tuple[Array, Array]:
+    """A function along each ray that is 0 on the surface, and its slope."""
+    _, y, z, y_slope = _unbent(k, side, t, terms)
+    return kv / 2 * (y * y + z * z) + y, (kv * y + 1) * y_slope + kv * z * terms[4]
+
+
+def _inflections(k: float, kv: float, terms: Array) -> tuple[Array, Array]:
+    """Between these, near the axis, `_off_torus` curves against kv. Elsewhere it curves with it."""
+    a, half_b, c, _, dz = terms
+    middle, level = -half_b / a, a / k
+    # Through the axis itself the function has a kink, which the floor keeps inside the stretch.
+    nearest = np.fmax(1 + k * (c + half_b * middle), 1e-18)
+    turning = np.cbrt((1 - k / kv) * level * nearest / (level + dz * dz))
+    half = np.sqrt(np.fmax(turning * turning - nearest, 0) / (k * a))
+    return middle - half, middle + half
+
+
+def _newton(
+    function: Callable[[Array, Array], tuple[Array, Array]], terms: Array, t: Array, end: Array, near: float
+) -> Array:
+    """Each ray's root on the way from `t` to `end`. NaN if a step turns back or passes the end."""
+    roots, numbers = np.full(len(t), np.nan), np.arange(len(t))
+    for _ in range(_MOST_STEPS):
+        step = np.divide(*function(t, terms))
+        t = t - step
+        is_root = np.abs(step) < near
+        is_going = (step * (t - end) > 0) & ~is_root
+        is_kept = is_root | is_going
+        t *= np.divide(is_kept, is_kept)
+        if np.count_nonzero(is_going) <= len(t) / 2:
+            roots[numbers] = t
+            if not len(going := np.flatnonzero(is_going)):
+                break
+            numbers, terms, t, end = numbers[going], terms[:, going], t[going], end[going]
+    return roots
+
+
+def _circle_terms(k: float, ox: Array, oy: Array, dx: Array, dy: Array) -> Vectors:
+    """Of k(x² + y²) + 2y along a ray, for `quadratic`. This form holds as the circle becomes a line."""
+    return k * (dx * dx + dy * dy), k * (ox * dx + oy * dy) + dy, k * (ox * ox + oy * oy) + 2 * oy
 
 
 def quadratic(a: Array, half_b: Array, c: Array) -> tuple[Array, Array]:

@@ -174,8 +174,8 @@ def screenshot_sidebar(name, pages=3):
         yield from press("PAGE_UP")
 
 
-def fresh_file():
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+def fresh_file(is_empty=True):
+    bpy.ops.wm.read_homefile(use_empty=is_empty, use_factory_startup=True)
     yield from settle()
     yield from hover_view()
     yield from press("ESC")

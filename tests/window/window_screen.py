@@ -51,8 +51,10 @@ def test_add_menu_undo_and_redo():
     yield from press("A", shift=True)
     yield from screenshot("add_menu")
     # The menu's last entry is ours, and opens on the plain screen.
-    for key in ("UP_ARROW", "RET", "RET"):
+    for key in ("UP_ARROW", "RIGHT_ARROW", "DOWN_ARROW"):
         yield from press(key)
+    yield from screenshot("add_submenu")
+    yield from press("RET")
     assert [obj.name for obj in bpy.data.objects] == ["CurvedScreen"]
     yield from click(driver.region("HUD").x + 60, driver.region("HUD").y + 12)
     yield from screenshot("added")
@@ -150,7 +152,7 @@ def test_what_is_added_is_in_plain_view():
         )
         return obj == screen.object and (point - eye).length < area().spaces.active.clip_end
 
-    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    yield from driver.fresh_file(is_empty=False)
     yield from driver.open_sidebar()
     yield from add_from_the_menu("Curved Screen Curved Screen")
     yield from screenshot("first_minute")

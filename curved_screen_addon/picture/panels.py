@@ -6,7 +6,7 @@ from ..host import ui
 from ..host.context import Context
 from ..host.paths import source_path
 from ..nodes.fields import Fields
-from ..screen.ui import ScreenPanel, active_screen, drawn_screen
+from ..screen.ui import ScreenPanel, active_screen, drawn_screen, is_staged
 from .display import Display, display_slot, require_display
 from .files import FRAME_RATE
 from .groups import CROP
@@ -44,10 +44,11 @@ class CURVED_SCREEN_PT_picture(ScreenPanel):
         layout.use_property_split = layout.use_property_decorate = False
         source = layout.column(align=True)
         source.prop(display.texture, "image", text="")
-        buttons = source.row(align=True)
-        buttons.operator("curved_screen.open_picture", text="Open Image or Video…", icon="FILE_FOLDER")
-        buttons.operator("curved_screen.show_test_picture", text="", icon="TEXTURE")
-        _FIELDS.draw(layout, "fit", expand=True)
+        if not is_staged(context):
+            buttons = source.row(align=True)
+            buttons.operator("curved_screen.open_picture", text="Open Image or Video…", icon="FILE_FOLDER")
+            buttons.operator("curved_screen.show_test_picture", text="", icon="TEXTURE")
+            _FIELDS.draw(layout, "fit", expand=True)
         _FIELDS.draw(layout, "shading", expand=True)
         image = display.image
         if (
@@ -96,6 +97,10 @@ class CURVED_SCREEN_PT_video(_PicturePanel):
 
 class CURVED_SCREEN_PT_placement(_PicturePanel):
     bl_label = "Turn, Crop and Tiling"
+
+    @classmethod
+    def applies(cls, context: Context) -> bool:
+        return super().applies(context) and not is_staged(context)
 
     def fill(self, context: Context, layout: UILayout) -> None:
         display = _display(context, layout)

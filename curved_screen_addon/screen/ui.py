@@ -12,6 +12,8 @@ from .kinds import kind_of
 from .measures import Measures
 from .model import is_screen
 
+# On a screen of a stage, which then chooses, places and renders its picture.
+STAGE = "curved_screen_stage"
 # Features add ways in which an object, or a scene, belongs to a screen.
 OWNERS: list[Callable[[Context], Object | None]] = []
 
@@ -20,6 +22,11 @@ def active_screen(context: Context) -> Object | None:
     """The active object, or the screen that it belongs to."""
     family = (context.object, *ancestors(context.object)) if context.object else ()
     return next(filter(is_screen, chain(family, (find(context) for find in OWNERS))), None)
+
+
+def is_staged(context: Context) -> bool:
+    screen = active_screen(context)
+    return bool(screen and screen.get(STAGE))
 
 
 def drawn_screen(context: Context) -> Measures:

@@ -1,22 +1,23 @@
 """The plan for the crew: top view and elevation to scale, with each screen's figures and floor marks."""
 
 import math
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.surface import Surface, unit
+from ..core.surface import unit
 from ..facade.screen import Screen
 from ..host.context import current
 from ..host.scene import metres_per_unit
 from ..host.ui import counted, format_length
-from .members import Member
 from .model import StageModel
+from .outline import CORNERS, MOST_MARKS, Outline
 from .svg import GREY, MARGIN, WIDTH, Sheet, ink
 
 T = TypeVar("T")
@@ -24,36 +25,18 @@ T = TypeVar("T")
 _NOTE = (
     "Weight and power are planning figures, without rigging or cables: have them checked before you build."
 )
-_SCALES = (1, 2, 2.5, 5, 7.5)
+_SCALES = (1, 1.25, 1.5, 2, 2.5, 5, 7.5)
 _VIEW, _PADDING, _TOP = np.array([(WIDTH - 2 * MARGIN) / 2, 135]), 14, MARGIN + 22
 _COLUMN, _LINE, _LETTERS = (WIDTH - 2 * MARGIN) / 4, 3.7, 60
-_MOST_MARKS = 12
-_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 
-
-class _Item(NamedTuple):
-    """`faces` are its cabinets or patches. Each mark has a name, a place in words and a u."""
-
-    screen: Screen
-    member: Member
-    surface: Surface
-    faces: Array
-    marks: list[tuple[str, str, float]]
-
-    @property
-    def is_upright(self) -> bool:
-        return bool(abs(self.surface.upright[2]) > 0.7 and self.screen.has_flat_state)
-
-    def foot(self, u: Sequence[float]) -> Array:
-        """Points of its lower edge."""
-        return self.surface.point_at([(each, float(self.surface.upright[2] < -0.7)) for each in u])
+Project = Callable[[Array], Array]
 
 
 def write_plan(stage: StageModel, path: Path) -> None:
-    items = [_item(member, index) for index, member in enumerate(stage.members)]
-    eye = stage.eye
+    items, eye = [Outline(member, index) for index, member in enumerate(stage.members)], stage.eye
+    marks = [mark.point for each in items for mark in each.marks.values()]
     points = np.vstack(
-        [np.zeros(3), *(each.faces.reshape(-1, 3) for each in items), *([] if eye is None else [eye])]
+        [np.zeros(3), *(each.points for each in items), *marks, *([] if eye is None else [eye])]
     )
     low, high = points.min(axis=0), points.max(axis=0)
     width, depth, height = (high - low) * metres_per_unit() * 1000
@@ -61,9 +44,9 @@ def write_plan(stage: StageModel, path: Path) -> None:
     scale = 1000 * metres_per_unit() / ratio
     sheet = Sheet("Stage plan", f"Scale 1:{ratio:g} when printed {WIDTH} mm wide. {_NOTE}")
 
-    def view(place: int, axis: int, title: str) -> Callable[[Array], Array]:
+    def view(place: int, axis: int, title: str) -> Project:
         corner = np.array([MARGIN + place * _VIEW[0], _TOP])
-        sheet.lines([corner + _CORNERS * _VIEW], "#bbb", fill="white")
+        sheet.lines([corner + CORNERS * _VIEW], "#bbb", fill="white")
         sheet.text(title, corner[0] + 3, corner[1] + 6, 4, font_weight="bold")
         return lambda at: (at - (low + high) / 2)[..., [0, axis]] * (scale, -scale) + corner + _VIEW / 2
 
@@ -75,7 +58,7 @@ def write_plan(stage: StageModel, path: Path) -> None:
         if eye is not None:
             sheet.dot(project(eye), 1, "white", stroke="black", stroke_width=0.3)
             sheet.label("Viewer", project(eye) - (0, 3))
-    bar = _round_up(20 / scale)
+    bar = _round_up(20 / scale, (1, 2, 5))
     left, y = MARGIN + 3, _TOP + _VIEW[1] - 3
     sheet.lines([[(left, y - 1), (left, y), (left + bar * scale, y), (left + bar * scale, y - 1)]], width=0.3)
     sheet.label(_length(bar), (left + bar * scale / 2, y - 2.2))
@@ -84,114 +67,66 @@ def write_plan(stage: StageModel, path: Path) -> None:
     sheet.write(path, _draw_blocks(sheet, blocks))
 
 
-def _item(member: Member, index: int) -> _Item:
-    screen = Screen(member.object)
-    surface, grid = screen.surface(), screen.grid if screen.is_wall else (48, 24)
-    cells = np.indices(grid).reshape(2, -1).T
-    cells = cells[surface.covers((cells + 0.5) / grid)]
-    # Just inside, as sections can have a gap between them.
-    uv = (cells[:, None] + _CORNERS.clip(1e-6, 1 - 1e-6)) / grid
-    faces = surface.point_at(uv.reshape(-1, 2)).reshape(-1, 4, 3)
-    steps = grid[0] if screen.is_wall else 4
-    is_curved = bool(
-        np.ptp(surface.normal_at([(u, 0.5) for u in np.linspace(0, 1, 33)]), axis=0).max() > 1e-5
-    )
-    joints = {*range(0, steps, math.ceil(steps / _MOST_MARKS) if is_curved else steps)}
-    places = sorted({*(round(joint / steps, 6) for joint in joints), *_section_ends(screen)})
-    letter = chr(ord("A") + index % 26) * (index // 26 + 1)
-    marks = [
-        (f"{letter}{number}", _place(u, steps, screen.is_wall), _inside(u, steps))
-        for number, u in enumerate(places, 1)
-    ]
-    return _Item(
-        screen, member, surface, faces[np.isfinite(faces).all(axis=(1, 2))], marks * screen.has_flat_state
-    )
+def _draw_lines(sheet: Sheet, item: Outline, project: Project, axis: int, is_edge_on: bool) -> None:
+    number, is_wall = item.member.number, item.screen.is_wall
+    width, fill = 0.8 if is_edge_on else 0.1 if is_wall else 0.35, ink(number, 0.2, 1) if is_wall else "none"
+    sheet.lines(project(item.lines[axis]), ink(number), width, fill, fill_opacity=0.55)
 
 
-def _inside(u: float, steps: int) -> float:
-    """A joint's own u, without the rounding."""
-    return round(u * steps) / steps if abs(u * steps - round(u * steps)) < 1e-6 * steps else u
-
-
-def _section_ends(screen: Screen) -> list[float]:
-    """As u."""
-    widths = [each.width for each in screen.plan().shape.sections] if screen.has_flat_state else [1]
-    return [round(float(each / sum(widths)), 6) for each in accumulate(widths, initial=0)]
-
-
-def _place(u: float, steps: int, is_wall: bool) -> str:
-    inside = f"joint {round(u * steps)}" if is_wall else f"{u:.0%} across"
-    return {0.0: "left end", 1.0: "right end"}.get(u, inside)
-
-
-def _draw_faces(sheet: Sheet, item: _Item, project: Callable[[Array], Array], width: float) -> None:
-    number = item.member.number
-    stroke = ink(number) if item.screen.is_wall or width > 0.5 else ink(number, 0.35, 0.95)
-    sheet.lines(project(item.faces), stroke, width, ink(number, 0.2, 1), fill_opacity=0.55)
-
-
-def _draw_top(sheet: Sheet, items: list[_Item], project: Callable[[Array], Array]) -> None:
+def _draw_top(sheet: Sheet, items: list[Outline], project: Project) -> None:
     for item in sorted(items, key=lambda each: each.is_upright):
-        _draw_faces(sheet, item, project, 0.8 if item.is_upright else 0.1)
+        _draw_lines(sheet, item, project, 2, item.is_upright)
     for item in items:
-        for name, _, u in item.marks:
-            at = project(item.foot([u]))[0]
-            sheet.dot(at, 0.6, "black")
-            sheet.label(name, (at + _behind(item, u) * 3.2), 2.2)
+        last = np.full(2, np.inf)
+        for name, (_, point, away) in item.marks.items():
+            sheet.dot(at := project(point), 0.5, "black")
+            # Where they crowd, the dots between two names can be counted.
+            if math.dist(at, last) > 6.2:
+                sheet.label(name, (last := at) + np.multiply(away, 3.2), 2.2)
     for item in items:
-        color = ink(item.member.number)
-        middle = project(item.faces.mean(axis=(0, 1)))
+        middle = project(item.points.mean(axis=0)) - (0, 3)
         if item.is_upright:
-            middle = project(item.foot([0.5]))[0] + _behind(item, 0.5) * 9
+            middle = project(item.foot([0.5]))[0] + item.behind(0.5) * 11
             _draw_curve(sheet, item, project)
-        sheet.label(item.screen.object.name, middle, 3.2, fill=color, font_weight="bold")
+        sheet.label(item.screen.object.name, middle, 3.2, fill=ink(item.member.number), font_weight="bold")
 
 
-def _behind(item: _Item, u: float) -> Array:
-    """On paper, away from the picture."""
-    return unit(item.surface.normal_at([(u, 0.5)])[0, :2] * (-1, 1)) * item.is_upright + (
-        0,
-        not item.is_upright,
-    )
-
-
-def _draw_curve(sheet: Sheet, item: _Item, project: Callable[[Array], Array]) -> None:
-    """The chord and depth of the whole screen, and its joint angles."""
+def _draw_curve(sheet: Sheet, item: Outline, project: Project) -> None:
+    """The chord, depth and radius of the whole screen, and its joint angles."""
     left, apex, right = item.foot([0, 0.5, 1])
     along = unit(right - left)
     base = left + along * ((apex - left) @ along)
-    if np.linalg.norm(apex - base) > 1e-4 * item.surface.size[0]:
-        for name, ends, share in (("chord", (left, right), 0.28), ("depth", (apex, base), 0.6)):
-            start, end = project(np.array(ends))
-            sheet.lines([[start, end]], GREY, 0.15, stroke_dasharray="1.2 0.8")
-            if math.dist(start, end) > 12:
-                sheet.label(f"{name} {_length(math.dist(*ends))}", (start + (end - start) * share), fill=GREY)
-    runs = (
-        list(_runs([round(math.degrees(each), 2) for each in item.screen.joint_angles]))
-        if item.screen.is_wall
-        else []
-    )
-    for first, last, angle in runs if len(runs) <= _MOST_MARKS else ():
-        if angle:
-            u = (first + (last - first) * 0.3) / item.screen.grid[0]
-            words = f"{last - first + 1} × {angle:g}°" if last > first else f"{angle:g}°"
-            sheet.label(
-                words, (project(item.foot([u]))[0] - _behind(item, u) * 6), fill=ink(item.member.number)
-            )
+    lengths = [("chord", left, right, 0.2), ("depth", apex, base, 0.6)]
+    if item.centre is not None:
+        lengths.append(("radius", np.append(item.centre[:2], right[2]), right, 0.5))
+    for name, start, end, share in lengths if math.dist(apex, base) > 1e-4 * item.surface.size[0] else ():
+        ends = project(np.array([start, end]))
+        sheet.lines([ends], GREY, 0.15, stroke_dasharray="1.2 0.8")
+        if math.dist(*ends) > 12:
+            sheet.label(f"{name} {_length(math.dist(start, end))}", (1 - share, share) @ ends, fill=GREY)
+    runs = list(_runs(_joints(item.screen))) if item.screen.is_wall else []
+    for first, last, angle in runs if len(runs) <= MOST_MARKS / 2 else ():
+        if angle != "0°":
+            u = (first + (last - first) * 0.2) / item.screen.grid[0]
+            at = project(item.foot([u]))[0] + item.behind(u) * 11
+            sheet.label(f"{last - first + 1} × " * (last > first) + angle, at, fill=ink(item.member.number))
 
 
-def _draw_elevation(
-    sheet: Sheet, items: list[_Item], project: Callable[[Array], Array], low: Array, high: Array
-) -> None:
-    sheet.lines(
-        [project(np.array([(low[0], 0, 0), (high[0], 0, 0)])) + np.array([(-8, 0), (8, 0)])], GREY, 0.3
-    )
-    for item in sorted(items, key=lambda each: -each.faces[..., 1].mean()):
-        _draw_faces(sheet, item, project, 0.1 if np.ptp(project(item.faces)[..., 1]) > 1 else 0.8)
+def _joints(wall: Screen) -> list[str]:
+    return [f"{round(math.degrees(each), 2) + 0:g}°" for each in wall.joint_angles]
+
+
+def _draw_elevation(sheet: Sheet, items: list[Outline], project: Project, low: Array, high: Array) -> None:
+    floor = project(np.array([(low[0], 0, 0), (high[0], 0, 0)])) + np.array([(-8, 0), (8, 0)])
+    sheet.lines([floor], GREY, 0.3)
+    for item in sorted(items, key=lambda each: -each.points[:, 1].mean()):
+        _draw_lines(sheet, item, project, 1, np.ptp(project(item.points)[:, 1]) < 1)
     for item in items:
-        on_paper, heights = project(item.faces), item.faces[..., 2]
-        x, y, color = on_paper[..., 0].mean(), on_paper[..., 1].min(), ink(item.member.number)
-        sheet.label(f"{item.screen.object.name}, top {_length(heights.max())}", (x, y - 2.2), 2.8, fill=color)
+        (left, top), (right, bottom) = np.sort(project(item.points), axis=0)[[0, -1]]
+        # Under what stands, as a ceiling may hang just over it.
+        at = (left + right) / 2, bottom + 7 if item.is_upright else top - 2.5
+        words = f"{item.screen.object.name}, top {_length(item.points[:, 2].max())}"
+        sheet.label(words, at, 2.8, fill=ink(item.member.number))
 
 
 def _draw_origin(sheet: Sheet, at: Array, up: str) -> None:
@@ -204,12 +139,14 @@ def _totals(stage: StageModel) -> Iterator[str]:
     yield "Canvas: {} × {} pixels".format(*stage.canvas)
     cabinets = sum(each.cabinet_count for each in stage.walls)
     yield f"{counted(len(stage.screens), 'screen')}, {counted(cabinets, 'cabinet')}"
+    if (eye := stage.eye) is not None:
+        yield "Viewer: X {}, Y {}, Z {}".format(*map(_length, eye))
     yield from _loads(stage.weight, stage.power)
     if unknown := [
         each.object.name for each in stage.screens if not (each.is_wall and each.weight and each.power[0])
     ]:
         yield f"Weight or power is not known for: {', '.join(unknown)}"
-    yield "Floor marks lie under the lower edge of the picture, as X and Y from the origin."
+    yield "Floor marks are X and Y from the origin, plumb under the face of the display."
     yield "Left and right are as seen from the front. Joints and columns count from the left."
     yield "A positive joint is concave."
 
@@ -221,15 +158,16 @@ def _loads(weight: float, power: tuple[float, float]) -> Iterator[str]:
         yield f"Power: {power[0]:,.0f} W at most" + f", {power[1]:,.0f} W typical" * bool(power[1])
 
 
-def _figures(item: _Item) -> Iterator[str]:
-    screen, region, heights = item.screen, item.member.region, item.faces[..., 2]
-    yield (
-        "Size: {} × {}".format(*map(_length, item.surface.size))
-        + f", {region.width} × {region.height} pixels"
-    )
-    yield "Above the origin: " + " to ".join(dict.fromkeys(map(_length, (heights.min(), heights.max()))))
-    if screen.has_flat_state and screen.radius:
-        of = " of the centre section" * (len(_section_ends(screen)) > 2)
+def _figures(item: Outline) -> Iterator[str]:
+    screen = item.screen
+    size = "{} × {}, ".format(*map(_length, item.surface.size)) * screen.has_flat_state
+    yield "Size: {}{} × {} pixels".format(size, *item.member.region[2:])
+    spans = [" to ".join(dict.fromkeys(map(_length, (each.min(), each.max())))) for each in item.points.T]
+    yield f"Above the origin: {spans[2]}"
+    if not screen.has_flat_state:
+        yield "Spans X {}, Y {}".format(*spans[:2])
+    elif screen.radius:
+        of = " of the center section" * (len(screen.plan().shape.sections) > 1)
         yield f"Radius{of}: {_length(screen.radius)}, chord {_length(screen.chord)}, depth {_length(screen.depth)}"
     if screen.is_wall:
         model = f" of {screen.cabinet_model}" * bool(screen.cabinet_model)
@@ -237,15 +175,13 @@ def _figures(item: _Item) -> Iterator[str]:
             *screen.grid
         )
         if any(screen.joint_angles):
-            yield _listed(
-                "Joints", [f"{round(math.degrees(each), 2) + 0:g}°" for each in screen.joint_angles]
-            )
+            yield _listed("Joints", _joints(screen))
         yield from _loads(screen.weight, screen.power)
         if screen.weight:
             yield _listed("Load on each column", list(map(_mass, screen.column_weights)))
         yield from (f"Warning: {each}" for each in screen.wall_warnings())
-    for name, place, u in item.marks:
-        yield "{} ({}): X {}, Y {}".format(name, place, *map(_length, item.foot([u])[0, :2]))
+    for name, (place, point, _) in item.marks.items():
+        yield "{} ({}): X {}, Y {}".format(name, place, *map(_length, point[:2]))
 
 
 def _draw_blocks(sheet: Sheet, blocks: list[tuple[str, str, list[str]]]) -> float:
@@ -257,11 +193,17 @@ def _draw_blocks(sheet: Sheet, blocks: list[tuple[str, str, list[str]]]) -> floa
         for part in textwrap.wrap(title, _LETTERS * 2 // 3):
             sheet.text(part, x, y, 3.4, fill=color, font_weight="bold")
             y += _LINE + 0.6
-        for part in (part for line in lines for part in textwrap.wrap(line, _LETTERS)):
+        for part in (part for line in lines for part in _wrapped(line)):
             sheet.text(part, x, y, 2.8)
             y += _LINE
         ends[column] = y + 4
     return max(ends) - 8
+
+
+def _wrapped(line: str) -> list[str]:
+    """A number stays with its unit."""
+    glued = re.sub(r"(?<=\d) (?=[a-zW]{1,2}\b)", "\0", line)
+    return [part.replace("\0", " ") for part in textwrap.wrap(glued, _LETTERS)]
 
 
 def _runs(values: Sequence[T]) -> Iterator[tuple[int, int, T]]:
@@ -286,6 +228,6 @@ def _mass(kilograms: float) -> str:
     return f"{round(kilograms, 2):,.10g} kg{pounds}"
 
 
-def _round_up(value: float) -> float:
+def _round_up(value: float, steps: Sequence[float] = _SCALES) -> float:
     power = 10.0 ** math.floor(math.log10(max(value, 1e-9)))
-    return next(step * power for step in (*_SCALES, 10) if step * power >= value)
+    return next(step * power for step in (*steps, 10) if step * power >= value)

@@ -28,7 +28,7 @@ class Tile(NamedTuple):
     number: int
     region: Rect
     cell: Size
-    missing: tuple[tuple[int, int], ...] = ()
+    missing: tuple[tuple[int, int], ...]
 
     @classmethod
     def of(cls, member: Member) -> "Tile":
@@ -86,7 +86,8 @@ def _draw_tile(canvas: Canvas, tile: Tile) -> None:
         for words, share in ((tile.name, 1), (figures, 0.45))
     ]
     width, height = max(each.shape[1] for each in lines), sum(len(each) for each in lines) + size / 5
-    x, y, margin = canvas.width / 2, (canvas.height - height) / 2, size / 5
+    x, y = _label_place(tile, width / canvas.width, height / canvas.height) * (canvas.width, canvas.height)
+    y, margin = y - height / 2, size / 5
     canvas.box(
         x - width / 2 - margin, y - margin, x + width / 2 + margin, y + height + margin, (0, 0, 0), 0.7
     )
@@ -94,6 +95,19 @@ def _draw_tile(canvas: Canvas, tile: Tile) -> None:
         canvas.paint(round(x - line.shape[1] / 2), round(y), line)
         y += len(line) + size / 5
     canvas.frame(1)
+
+
+def _label_place(tile: Tile, width: float, height: float) -> Array:
+    """As near the middle as it can be without lying in a hole. All are shares of the tile."""
+    size, grid = np.array([width, height]), np.divide(tile.region[2:], tile.cell)
+    holes = (np.reshape(tile.missing, (-1, 2)) - 0.5) / grid
+    places = 0.5 + (np.indices((21, 21)).reshape(2, -1).T / 20 - 0.5) * (0.95 - size)
+
+    def cost(place: Array) -> tuple[int, float]:
+        is_covered = (np.abs(holes - place) < (size + 1 / grid) / 2).all(axis=1)
+        return int(is_covered.sum()), float(np.linalg.norm((place - 0.5) * tile.region[2:]))
+
+    return min(places, key=cost) if len(holes) else np.full(2, 0.5)
 
 
 def _draw_grid(canvas: Canvas, color: Array) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from itertools import chain
 from typing import NamedTuple
 
 import bpy
@@ -13,21 +14,21 @@ from ..host.scene import HELPER
 from ..nodes.port import Stored
 from ..screen.measures import Measures
 from ..screen.model import is_screen
-
-RECORD = "curved_screen_stage"
+from ..screen.ui import STAGE
 
 
 class Member(NamedTuple):
-    """`number` gives it its colour. `cell` is a cabinet's pixels, or (1, 1)."""
+    """`number` gives it its colour. `cell` is a cabinet's pixels, or (1, 1). `missing` are its holes."""
 
     object: Object
     number: int
     region: Rect
     cell: Size
+    missing: tuple[tuple[int, int], ...]
 
 
 def stage_id(obj: Object) -> str | None:
-    record = obj.get(RECORD)
+    record = obj.get(STAGE)
     return record.get("id") if hasattr(record, "get") and is_screen(obj) and not has(obj, HELPER) else None
 
 
@@ -38,35 +39,36 @@ def new_id() -> str:
 def all_stages() -> dict[str, list[Object]]:
     """Originals come before their duplicates. A deleted screen that something points at is in no scene."""
     stages = defaultdict(list)
-    for obj in sorted((obj for obj in bpy.data.objects if has(obj, RECORD)), key=lambda obj: obj.session_uid):
+    for obj in sorted((obj for obj in bpy.data.objects if has(obj, STAGE)), key=lambda obj: obj.session_uid):
         if (key := stage_id(obj)) and obj.users_scene:
             stages[key].append(obj)
     return stages
 
 
 def recorded(obj: Object) -> Member:
-    record = obj[RECORD]
-    return Member(obj, record["number"], Rect(*record["region"]), (record["cell"][0], record["cell"][1]))
+    record = obj[STAGE]
+    (across, down), holes = record["cell"], list(record["missing"])
+    missing = tuple(zip(holes[::2], holes[1::2], strict=True))
+    return Member(obj, record["number"], Rect(*record["region"]), (across, down), missing)
 
 
 def shared(obj: Object) -> dict[str, Stored]:
     """The settings of the whole stage. Each screen has them all, so that any can be deleted."""
-    settings: dict[str, Stored] = obj[RECORD]["shared"].to_dict()
+    settings: dict[str, Stored] = obj[STAGE]["shared"].to_dict()
     return settings
 
 
 def record(member: Member, key: str, settings: dict[str, Stored]) -> None:
-    entries = {"region": list(member.region), "cell": list(member.cell)}
+    entries = {"region": list(member.region), "cell": list(member.cell), "missing": [*chain(*member.missing)]}
     wanted = {"id": key, "number": member.number, **entries, "shared": settings}
-    if is_local(obj := member.object) and (stage_id(obj) is None or obj[RECORD].to_dict() != wanted):
-        obj[RECORD] = wanted
+    if is_local(obj := member.object) and (stage_id(obj) is None or obj[STAGE].to_dict() != wanted):
+        obj[STAGE] = wanted
 
 
 def measured(obj: Object, number: int, x: int, y: int) -> Member:
     screen = Measures(obj, is_drawn=True)
-    return Member(
-        obj, number, Rect(x, y, *screen.resolution), screen.cabinet_pixels if screen.is_wall else (1, 1)
-    )
+    cell, missing = (screen.cabinet_pixels, screen.missing_cabinets) if screen.is_wall else ((1, 1), [])
+    return Member(obj, number, Rect(x, y, *screen.resolution), cell, tuple(missing))
 
 
 def laid_out(objects: list[Object]) -> list[Member]:

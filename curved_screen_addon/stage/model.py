@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import chain, count, islice
 from typing import TypeVar
 
-from bpy.types import Image, Object
+from bpy.types import Collection, Image, Object
 
 from ..core.arrays import Array
 from ..core.cabling import CORNERS, DIRECTIONS, PORT_PIXELS, Run, as_corner
@@ -33,10 +33,11 @@ from ..picture.files import open_picture
 from ..picture.generated import is_test_picture
 from ..picture.groups import CROP, FIT
 from ..screen.model import ScreenModel
+from ..screen.ui import STAGE
 from ..viewer.links import eye_of
 from .audience import rows_as_seen
-from .members import RECORD, Member, all_stages, canvas_of, laid_out, measured, record, shared, stage_id
-from .watch import editable_display, settle
+from .members import Member, all_stages, canvas_of, laid_out, measured, record, shared, stage_id
+from .watch import editable_display, members_of, settle
 
 MAX_SCREENS = 256
 T = TypeVar("T")
@@ -45,7 +46,7 @@ ScreenLike = Screen | Object
 
 def _pixels(name: str, description: str, default: tuple[int, int], low: int = 1) -> list[Port]:
     return [
-        Port(f"{name} {axis}", "Int", each, description, low, MAX_SIDE)
+        Port(f"{name} {axis}", "Int", each, description, low, MAX_SIDE, feel={"subtype": "XYZ"})
         for axis, each in zip("XY", default, strict=True)
     ]
 
@@ -101,8 +102,9 @@ class StageModel(View):
 
     def __init__(self, screen: ScreenLike, is_drawn: bool = False) -> None:
         obj = object_of(screen)
-        if not is_drawn:
-            settle()
+        if not is_drawn and (key := stage_id(obj)):
+            # A copy in another scene gets a stage of its own.
+            members_of(key)
         if not (key := stage_id(obj)):
             raise CurvedScreenError(f'"{obj.name}" is in no stage')
         self.key, self.is_drawn = key, is_drawn
@@ -121,7 +123,7 @@ class StageModel(View):
 
     @property
     def members(self) -> list[Member]:
-        return (None if self.is_drawn else settle().get(self.key)) or laid_out(self.objects)
+        return (None if self.is_drawn else members_of(self.key)) or laid_out(self.objects)
 
     @property
     def screens(self) -> list[Screen]:
@@ -178,23 +180,23 @@ class StageModel(View):
         settle()
 
     def add(self, screen: ScreenLike) -> None:
-        """In a free place. It shows the stage's picture, and takes its viewer."""
+        """In a free place. It shows the stage's picture, and takes its viewer and Leave Out."""
         members, [obj] = self._editable_members(), checked_newcomers([screen], len(self.objects))
         new = measured(obj, 1 + max(each.number for each in members), 0, 0)
         new = new._replace(
             region=free_place(new.region, [each.region for each in members], canvas_of(members))
         )
         checked_canvas(*canvas_of([*members, new]))
-        image, viewer = self.picture, self.viewer
+        image, viewer, left_out = self.picture, self.viewer, self.leave_out
         record(new, self.key, shared(members[0].object))
-        Screen(obj).viewer = viewer or Screen(obj).viewer
+        Screen(obj).viewer, Screen(obj).leave_out = viewer if viewer != obj else None, left_out
         self._show(None if is_test_picture(image) else image)
 
     def remove(self, screen: ScreenLike | None = None) -> None:
         """Take one screen out or, without one, all. Each shows its own test picture again."""
         members = self._editable_members()
         for obj in [each.object for each in (members if screen is None else [self._member(screen)])]:
-            del obj[RECORD]
+            del obj[STAGE]
             if display := editable_display(obj):
                 display.write({name: FIT.port(name).default for name in ("Fit", *CROP)})
                 Screen(obj).show_test_picture()
@@ -232,6 +234,20 @@ class StageModel(View):
             raise CurvedScreenError("A stage's screen can't be its viewer")
         for obj in objects:
             Screen(obj).viewer = eye
+
+    @property
+    def leave_out(self) -> Collection | None:
+        """A collection of real surroundings, which the content doesn't show. Or None."""
+        return next(filter(None, (Screen(obj).leave_out for obj in self.objects)), None)
+
+    @leave_out.setter
+    def leave_out(self, collection: Collection | None) -> None:
+        for member in self._editable_members():
+            Screen(member.object).leave_out = collection
+
+    @property
+    def largest(self) -> Screen:
+        return Screen(max(self.members, key=lambda each: each.region.area).object, self.is_drawn)
 
     @property
     def eye(self) -> Array | None:

@@ -7,6 +7,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Event, Object
 
+from ..core.errors import CurvedScreenError
 from ..host import ui
 from ..host.context import Context
 from ..screen.model import is_screen
@@ -135,7 +136,8 @@ class CURVED_SCREEN_OT_stage_show_canvas(_OnStage):
     bl_options = set()
 
     def work(self, context: Context, stage: Stage) -> None:
-        image = stage.picture
+        if not (image := stage.picture):
+            raise CurvedScreenError("The screens have no picture of ours: click Pixel Map")
         bpy.ops.wm.window_new()
         window = context.window_manager.windows[-1]
         [area] = window.screen.areas
@@ -166,6 +168,16 @@ class CURVED_SCREEN_OT_export_show(_WithFile):
         ui.leave_mode(context)
         self.say(f'Saved "{stage.export(self.filepath, self.target)}"')
         self.warn(stage.warnings)
+
+
+class CURVED_SCREEN_OT_stage_add_viewer(_OnStage):
+    """Add a camera at a good seat in front of the largest screen, and make it the viewer of all"""
+
+    bl_idname = "curved_screen.stage_add_viewer"
+    bl_label = "Add Viewer"
+
+    def work(self, context: Context, stage: Stage) -> None:
+        stage.add_viewer()
 
 
 class CURVED_SCREEN_OT_stage_render_content(RenderOperator):

@@ -15,7 +15,9 @@ from ..viewer.panels import draw_rendering
 from .operators import active_stage, newcomers
 from .view import Stage
 
-_AT = Port("Place", "Int", 0, "This screen's upper left corner on the canvas, in pixels", 0)
+_AT = Port(
+    "Place", "Int", 0, "This screen's upper left corner on the canvas, in pixels", 0, feel={"subtype": "XYZ"}
+)
 
 
 class _Placed(View):
@@ -33,26 +35,31 @@ class _Placed(View):
         Stage(self.screen).place(self.screen, *at)
 
 
-def _viewer_name(_: object) -> str:
-    stage = active_stage(current())
-    return getattr(stage and stage.viewer, "name", "")
+def _picker(name: str, description: str, choices: str) -> object:
+    """A view of one of the stage's data-blocks, by its name in this list of `bpy.data`."""
+
+    def choose(_: object, text: str) -> None:
+        stage, block = active_stage(current()), getattr(current().blend_data, choices).get(text)
+        # The viewer's picker lists the screens too.
+        if stage and block not in stage.objects:
+            setattr(stage, name, block)
+
+    return StringProperty(
+        name=name.replace("_", " ").title(),
+        description=description,
+        get=lambda _: getattr(getattr(active_stage(current()), name, None), "name", ""),
+        set=choose,
+        options=set(),
+    )
 
 
-def _set_viewer(_: object, name: str) -> None:
-    """The picker lists the screens too."""
-    stage, viewer = active_stage(current()), current().scene.objects.get(name)
-    if stage and viewer not in stage.objects:
-        stage.viewer = viewer
-
-
-_VIEWER = StringProperty(
-    name="Viewer",
-    description="Any object. Its origin is the eye",
-    get=_viewer_name,
-    set=_set_viewer,
-    options=set(),
+_FIELDS = Fields(
+    "curved_screen_stage",
+    Stage,
+    active_stage,
+    viewer_name=_picker("viewer", "Any object. Its origin is the eye", "objects"),
+    leave_out_name=_picker("leave_out", "Real surroundings, which the content doesn't show", "collections"),
 )
-_FIELDS = Fields("curved_screen_stage", Stage, active_stage, viewer_name=_VIEWER)
 _PLACE = Fields("curved_screen_place", _Placed, lambda c: _Placed(obj) if (obj := active_screen(c)) else None)
 
 
@@ -107,7 +114,7 @@ class CURVED_SCREEN_PT_stage_layout(_Part):
     bl_label = "Canvas and Outputs"
 
     def show(self, context: Context, layout: UILayout, stage: Stage) -> None:
-        _PLACE.draw(layout, "place", text="This Screen")
+        _PLACE.draw(layout, "place")
         _FIELDS.draw(layout, "canvas")
         column = layout.column(align=True)
         column.operator("curved_screen.stage_arrange", icon="SNAP_VERTEX")
@@ -136,7 +143,7 @@ class CURVED_SCREEN_PT_stage_crew(_Part):
         ui.read_out(column, "Cabinets", f"{sum(wall.cabinet_count for wall in stage.walls):,}")
         for label, value, unit in (
             ("Weight", stage.weight, "kg"),
-            ("Most Power", largest, "W"),
+            ("Max Power", largest, "W"),
             ("Typical", typical, "W"),
         ):
             if value:
@@ -150,7 +157,9 @@ class CURVED_SCREEN_PT_stage_content(_Part):
         fields = getattr(context.scene, _FIELDS.name)
         layout.prop_search(fields, "viewer_name", context.scene, "objects", icon="HIDE_OFF")
         if stage.viewer:
+            layout.prop_search(fields, "leave_out_name", context.blend_data, "collections")
             draw_rendering(context, layout, "curved_screen.stage_render_content")
             layout.operator("curved_screen.stage_preview_content", icon="IMAGE_DATA")
         else:
-            ui.paragraph(context, layout, "Choose the camera for which the scene should look right.")
+            ui.paragraph(context, layout, "Add or choose the camera for which the scene should look right.")
+            layout.operator("curved_screen.stage_add_viewer", icon="OUTLINER_OB_CAMERA")

@@ -16,7 +16,10 @@ from .maps import StageMap, Tile, output_map
 from .model import StageModel
 from .resolume import write_preset
 from .unreal import write_ndisplay
+from .watch import held
 from .wiring import write_wiring
+
+_CONTENTS = "show_contents.txt"
 
 
 class Target(NamedTuple):
@@ -34,10 +37,25 @@ class Target(NamedTuple):
 
 
 def _write_show(stage: StageModel, folder: Path) -> None:
+    lines = ["Canvas: {} x {} pixels. Every file has the same origin.".format(*stage.canvas)]
     for target in TARGETS.values():
         if target.in_show and (stage.walls or not target.needs_wall):
+            before = _files_in(folder)
             (path := folder / target.in_show).parent.mkdir(parents=True, exist_ok=True)
             target.write(stage, path)
+            lines += ["", f"{target.label}: {target.description}", *sorted(_files_in(folder) - before)]
+    (folder / _CONTENTS).write_text("\n".join([*lines, ""]), encoding="utf-8")
+
+
+def _files_in(folder: Path) -> set[str]:
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+
+
+def _listed_in(folder: Path) -> set[str]:
+    """The files that the last show in this folder wrote."""
+    if not (contents := folder / _CONTENTS).is_file():
+        return set()
+    return _files_in(folder).intersection(contents.read_text("utf-8", "replace").splitlines())
 
 
 def _write_resolume(stage: StageModel, path: Path) -> None:
@@ -53,11 +71,7 @@ def _write_disguise(stage: StageModel, path: Path) -> None:
 
 def _write_pixel_maps(stage: StageModel, path: Path) -> None:
     outputs = stage.outputs()
-    tiles = tuple(
-        Tile.of(member)._replace(missing=tuple(screen.missing_cabinets) if screen.is_wall else ())
-        for member, screen in zip(stage.members, stage.screens, strict=True)
-    )
-    canvas = StageMap(stage.canvas, tiles).draw()
+    canvas = StageMap(stage.canvas, tuple(map(Tile.of, stage.members))).draw()
     path.write_bytes(canvas.png())
     for number, output in enumerate(outputs, 1):
         path.with_name(f"{path.stem}_output_{number}.png").write_bytes(output_map(canvas, output).png())
@@ -113,10 +127,19 @@ def export_stage(stage: StageModel, filepath: FilePath, name: str | None) -> Pat
         raise CurvedScreenError(f'"{path}" is a folder: give the file a name')
     if target.suffix and path.suffix.lower() != target.suffix:
         path = path.with_name((path.stem if known else path.name) + target.suffix)
-    is_again = path.exists()
+    is_again, earlier = path.exists(), _listed_in(path)
     # What lies beside the file is only ours if that is.
-    with staged(
-        path, lambda old: old.is_relative_to(path) or (is_again and old.name.startswith(f"{path.stem}_"))
-    ) as draft:
+    with (
+        held(),
+        staged(
+            path, lambda old: old.is_relative_to(path) or (is_again and old.name.startswith(f"{path.stem}_"))
+        ) as draft,
+    ):
         target.write(stage, draft)
+    # The crew would load the mesh of a screen, or the map of an output, that is no more.
+    for stale in earlier - _listed_in(path):
+        try:
+            (path / stale).unlink()
+        except OSError as error:
+            raise CurvedScreenError(f'"{path / stale}" is out of date, and can\'t be removed') from error
     return path

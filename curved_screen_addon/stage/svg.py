@@ -97,4 +97,5 @@ class Sheet:
     def write(self, path: Path, bottom: float) -> None:
         height = max(HEIGHT, round(bottom + MARGIN))
         self.root.attrib.update(width=f"{WIDTH}mm", height=f"{height}mm", viewBox=f"0 0 {WIDTH} {height}")
+        child(self.root, "style", f"@page {{ size: {WIDTH}mm {height}mm; margin: 0 }}")
         write_xml(self.root, path)

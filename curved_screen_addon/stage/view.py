@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from bpy.types import Image
+from bpy.types import Image, Object
 
 from ..core.errors import CurvedScreenError
 from ..facade.screen import Screen
 from ..host.paths import FilePath, absolute_path
-from ..viewer.links import set_viewer, viewer_of
 from ..viewer.preview import rendered_content, show_content
 from ..viewer.render import Canvas, Part, content_shots
 from ..viewer.shots import finish
@@ -24,6 +23,11 @@ class Stage(StageModel):
     def export(self, filepath: FilePath, target: str | None = None) -> Path:
         """Write the show's folder or one part of it, and return its path. Without a `target`, the suffix decides."""
         return export_stage(self, filepath, target)
+
+    def add_viewer(self) -> Object:
+        """Add a camera at a good seat for the largest screen, and make it the viewer of all."""
+        self.viewer = viewer = self.largest.add_viewer()
+        return viewer
 
     def render_content(
         self,
@@ -53,18 +57,23 @@ class Stage(StageModel):
 
 
 def _name(stage: StageModel) -> str:
-    return f"{max(stage.members, key=lambda each: each.region.area).object.name} Stage"
+    return f"{stage.largest.object.name} Stage"
 
 
 def content_canvas(stage: StageModel) -> Canvas:
-    """A screen without a viewer takes the stage's."""
+    """A screen without a viewer or a Leave Out takes the stage's."""
     if not (viewer := stage.viewer):
-        raise CurvedScreenError("The stage has no viewer: choose any object as its viewer")
-    parts = [Part(Screen(each.object), *each.region[:2]) for each in stage.members]
-    for part in parts:
-        if not viewer_of(part.screen.object):
-            set_viewer(part.screen.object, viewer)
-    return Canvas(_name(stage), stage.canvas, parts)
+        raise CurvedScreenError("The stage has no viewer: add one, or choose any object as its viewer")
+    screens, left_out = stage.screens, stage.leave_out
+    for screen in screens:
+        if screen.viewer not in (None, viewer):
+            raise CurvedScreenError(
+                f'"{screen.object.name}" has another viewer than "{viewer.name}": choose one for the whole stage'
+            )
+    for screen in screens:
+        if not screen.viewer or (left_out and not screen.leave_out):
+            screen.viewer, screen.leave_out = viewer, screen.leave_out or left_out
+    return Canvas(_name(stage), stage.canvas, [Part(Screen(m.object), *m.region[:2]) for m in stage.members])
 
 
 def add_stage(screens: Iterable[ScreenLike]) -> Stage:

@@ -1,12 +1,15 @@
 """Keeps each screen's record and its part of the picture true, as screens change, come and go."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import bpy
 from bpy.types import Depsgraph, Object, Scene
 
 from ..core.canvas import Rect, Size
 from ..host.checks import is_local
+from ..host.context import current
 from ..host.registry import on
 from ..picture.display import Display, display_slot, find_display
 from ..picture.generated import Fitting, is_test_picture
@@ -31,6 +34,7 @@ from .members import (
 # The names of all stages' screens by session UID, as of the last look. None before the first.
 _known: list[dict[int, str] | None] = [None]
 _scene_count = [0]
+_is_held = [False]
 # What each of those screens showed then: the session UID of its picture, or 0 for a test picture.
 _pictures: dict[int, int] = {}
 
@@ -56,6 +60,29 @@ DRAWINGS.append(_stage_map)
 def editable_display(obj: Object) -> Display | None:
     display = find_display(obj)
     return display if display and not display.material.library else None
+
+
+def members_of(key: str) -> list[Member]:
+    """From the left. The records are true after an update, except for screens that Blender doesn't evaluate."""
+    if not _is_held[0]:
+        current().view_layer.update()
+    objects, known = all_stages().get(key, []), _known[0] or {}
+    if all(
+        obj.session_uid in known and is_local(obj) and (_is_held[0] or obj.visible_get()) for obj in objects
+    ):
+        return sorted(map(recorded, objects), key=lambda each: each.region)
+    return settle().get(key, [])
+
+
+@contextmanager
+def held() -> Iterator[None]:
+    """For work that changes no screen, but updates the scene for each."""
+    settle()
+    _is_held[0] = True
+    try:
+        yield
+    finally:
+        _is_held[0] = False
 
 
 def settle() -> dict[str, list[Member]]:
@@ -131,6 +158,7 @@ def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
     known = _known[0]
     if (
         known == {}
+        or _is_held[0]
         or threading.current_thread() is not threading.main_thread()
         or depsgraph.mode != "VIEWPORT"
     ):

@@ -8,7 +8,7 @@ from ..core.errors import CurvedScreenError
 from ..core.sight import Sight, sight
 from ..host import ui
 from ..host.context import Context
-from ..screen.ui import ScreenPanel, active_screen, drawn_screen
+from ..screen.ui import ScreenPanel, active_screen, drawn_screen, is_staged
 from .content_scene import screen_of_scene, users_scene
 from .links import eye_of, viewer_of
 from .poses import Pose
@@ -108,11 +108,12 @@ class CURVED_SCREEN_PT_viewer_content(ScreenPanel):
 
     def fill(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False
-        layout.prop_search(
-            active_screen(context), "curved_screen_leave_out_name", context.blend_data, "collections"
-        )
-        draw_rendering(context, layout, "curved_screen.render_content")
-        layout.operator("curved_screen.preview_content", icon="IMAGE_DATA")
+        if not is_staged(context):
+            layout.prop_search(
+                active_screen(context), "curved_screen_leave_out_name", context.blend_data, "collections"
+            )
+            draw_rendering(context, layout, "curved_screen.render_content")
+            layout.operator("curved_screen.preview_content", icon="IMAGE_DATA")
         column = layout.column(align=True)
         column.operator("curved_screen.set_up_content_scene", icon="SCENE_DATA")
         column.operator("curved_screen.export_st_map", text="Export ST Map…", icon="EXPORT")

@@ -166,8 +166,32 @@ def test_a_show_that_fails_leaves_the_last_one(stage, tmp_path):
 
 def test_a_stage_of_every_kind_of_screen(tmp_path):
     bpy.ops.mesh.primitive_grid_add(location=(9, 0, 0))
-    screens = [api.make_screen(bpy.context.object, resolution=(64, 64)), api.add_dome(resolution=128)]
+    screens = [
+        api.make_screen(bpy.context.object, resolution=(64, 64)),
+        api.add_dome(diameter=8, resolution=128),
+    ]
     stage = api.add_stage([*screens, api.add_screen(resolution=(160, 90))])
     stage.output_size = (256, 256)
     names = {path.name for path in stage.export(tmp_path / "show").iterdir()}
-    assert names == {"resolume.xml", "unreal", "disguise", "pixel_maps", "plan.svg"}
+    assert names == {"resolume.xml", "unreal", "disguise", "pixel_maps", "plan.svg", "show_contents.txt"}
+    words = " ".join(ET.parse(tmp_path / "show/plan.svg").getroot().itertext())
+    assert "Spans X 8 m to 10 m, Y -1 m to 1 m" in words and "Above the origin: 0 m to 4 m" in words
+
+
+def test_a_second_show_takes_its_own_stale_files_away_and_no_others(tmp_path):
+    walls = [add_wall(name, 2, 2, (x, 0, 0)) for name, x in (("Kept", 0), ("Struck", 2))]
+    stage = api.add_stage(walls)
+    stage.output_size = (32, 32)
+    show = stage.export(tmp_path / "show")
+    (show / "disguise/stage_mine.obj").write_text("v 0 0 0")
+    stage.remove(walls[1])
+    names = {path.name for path in stage.export(show).rglob("*")}
+    assert {"stage_mine.obj", "stage_Kept.obj", "canvas_output_1.png"} <= names
+    assert not [name for name in names if "Struck" in name or "output_2" in name]
+
+
+def test_a_name_steps_aside_for_a_doorway(tmp_path):
+    wall = add_wall("Main", 12, 4, pixels=32)
+    wall.remove_cabinets([(column, row) for column in (6, 7) for row in (2, 3, 4)])
+    canvas = pixels(api.add_stage([wall]).export(tmp_path / "map.png"))
+    assert not canvas[34:-2, 5 * 32 + 2 : 7 * 32 - 2].any()

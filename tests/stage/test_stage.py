@@ -24,9 +24,8 @@ def regions(stage):
 def assert_shows_its_region(stage):
     """Read before the stage is, which would put it right."""
     bpy.context.view_layer.update()
-    shown = {
-        obj: api.Screen(obj).picture_uv([(1e-5, 1 - 1e-5), (1 - 1e-5, 1e-5)]) for obj in bpy.data.objects
-    }
+    screens = filter(api.is_screen, bpy.data.objects)
+    shown = {obj: api.Screen(obj).picture_uv([(1e-5, 1 - 1e-5), (1 - 1e-5, 1e-5)]) for obj in screens}
     for obj in (screen.object for screen in stage.screens):
         uv = shown[obj]
         x, y, width, height = stage.region(obj)

@@ -8,6 +8,7 @@ from curved_screen_addon import api
 from curved_screen_addon.host.versions.render import set_output_format
 from curved_screen_addon.host.versions.shading import node_tree_of
 from tests.support.blender import add_object
+from tests.support.mirror import add_collection
 from tests.support.stage import add_wall
 
 
@@ -31,7 +32,13 @@ def test_each_pixel_shows_what_the_eye_sees_through_it(method, trees, tmp_path):
     ])  # fmt: skip
     with pytest.raises(api.CurvedScreenError, match="no viewer"):
         stage.render_content(tmp_path / "content.exr")
-    stage.viewer = add_object("Eye", location=eye)
+    stage.add_viewer().location = eye
+    stage.screens[0].viewer = add_object("Another")
+    with pytest.raises(api.CurvedScreenError, match="another viewer"):
+        stage.render_content(tmp_path / "content.exr")
+    stage.screens[0].viewer = None
+    bpy.ops.mesh.primitive_cube_add(size=0.5, location=(0, -1, 1))
+    stage.leave_out = add_collection("Truss", bpy.context.object)
     image = stage.preview_content(stage.render_content(tmp_path / "content.exr", method=method))
     assert tuple(image.size) == stage.canvas
     rays = np.reshape(image.pixels, (*stage.canvas[::-1], 4))[::-1, :, :3] - 1

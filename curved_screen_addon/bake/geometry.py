@@ -10,9 +10,11 @@ from bpy.types import ID, Curve, Depsgraph, Material, Mesh, Modifier, Object
 from mathutils import Matrix
 
 from ..core.arrays import Array
+from ..deform.textures import has_starter
 from ..host.family import MESH_LIKE, OURS
-from ..host.meshes import read, vectors
+from ..host.meshes import items_of, mesh_of, read, vectors
 from ..host.plain import forget_us, mesh_from
+from ..host.shading import spaces_used
 
 # Text and curves with a surface are missing: Blender reports those as instances of a mesh.
 _CONTENT = {"MESH": "vertices", "CURVES": "points", "POINTCLOUD": "points", "GREASEPENCIL": "layers"}
@@ -36,6 +38,11 @@ def shapes_geometry(modifier: Modifier) -> bool:
     if modifier.type == "DYNAMIC_PAINT":
         return bool(modifier.path_resolve("canvas_settings"))
     return modifier.type not in ("PARTICLE_SYSTEM", "COLLISION")
+
+
+def has_generated(source: Object) -> bool:
+    """Whether its textures lie on the mesh as it was before the modifiers."""
+    return source.type == "MESH" and not source.library and "Generated" in spaces_used(source)
 
 
 def shown_by(
@@ -71,6 +78,8 @@ def pieces_of(
         origin, materials = cast(Object, shown.original), _materials(shown)
         if matrix is None:
             own[source] = Piece(source, plain_data(shown), materials, Matrix())
+            if has_generated(source):
+                _keep_generated(source, mesh_of(shown), cast(Mesh, own[source].data))
             continue
         if (key := shown.data.as_pointer()) not in made:
             made[key] = plain_data(shown)
@@ -81,6 +90,23 @@ def pieces_of(
             data = mesh_from(shown, source) if source.type in MESH_LIKE else bpy.data.meshes.new(source.name)
             own[source] = Piece(source, data, _materials(shown), Matrix())
     return own, instances
+
+
+def _keep_generated(source: Object, shown: Mesh, mesh: Mesh) -> None:
+    # Our bend leaves them flat only in a render, where they are the rest positions.
+    is_flat = has_starter(source) and "rest_position" in shown.attributes
+    points = (
+        vectors(items_of(shown, "rest_position"), "vector")
+        if is_flat
+        else vectors(shown.vertices, "undeformed_co")
+    )
+    if not np.allclose(points, points_of(shown), rtol=0, atol=1e-6):
+        flat = mesh.texco_mesh = bpy.data.meshes.new(f"{mesh.name} Flat")
+        flat.vertices.add(len(points))
+        flat.vertices.foreach_set("co", points.ravel())
+    for each in filter(None, (mesh, mesh.texco_mesh)):
+        each.use_auto_texspace = False
+        each.texspace_location, each.texspace_size = source.data.texspace_location, source.data.texspace_size
 
 
 def plain_data(shown: Object) -> ID:

@@ -95,7 +95,9 @@ def _add_display_output(screen: ContentView, display: Display) -> None:
     with graph.frame("For glTF"):
         texture = graph.node("ShaderNodeTexImage", image=image, extension="EXTEND") if image else None
         color = texture["Color"] if texture else (*(tint @ to_rec709()).clip(0, 1).tolist(), 1.0)
-        alpha = texture["Alpha"] * screen.opacity if texture and screen.use_alpha else screen.opacity
+        # The exporter drops an unlit picture whose alpha is a plain number.
+        is_clear = screen.use_alpha or screen.opacity < 1
+        alpha = texture["Alpha"] * screen.opacity if texture and is_clear else screen.opacity
         if is_lit:
             inputs = {"Base Color": color, "Metallic": screen.metallic, "Roughness": screen.roughness}
             shader = graph.add("ShaderNodeBsdfPrincipled", {**inputs, "Alpha": alpha})

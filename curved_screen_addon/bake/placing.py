@@ -7,11 +7,12 @@ from itertools import permutations, product
 from typing import cast
 
 import numpy as np
-from bpy.types import Material, Mesh, NodeTree, Object
+from bpy.types import Material, Mesh, Object
 from mathutils import Matrix, Vector
 
 from ..host.meshes import transform
 from ..host.scene import ancestors
+from ..host.shading import spaces_used
 from ..host.versions.animation import all_curves
 from .animation import TRANSFORMS
 
@@ -55,15 +56,15 @@ def tidy(
     for obj in objects:
         children[obj.parent].append(obj)
     meshes: dict[tuple[Mesh, bytes], Mesh] = {}
-    textured: dict[Material, bool] = {}
+    textured: dict[tuple[Material | None, ...], bool] = {}
     for obj in sorted(objects, key=lambda obj: len(ancestors(obj))):
-        for material in {slot.material for slot in obj.material_slots if slot.material} - textured.keys():
-            textured[material] = _uses_own_space(material.node_tree)
+        if (look := tuple(slot.material for slot in obj.material_slots)) not in textured:
+            textured[look] = bool(spaces_used(obj))
         is_free = (
             obj not in fixed
             and obj.type in ("MESH", "EMPTY")
             and not (obj.modifiers or obj.is_instancer or (obj.field and obj.field.type != "NONE"))
-            and not any(textured[slot.material] for slot in obj.material_slots if slot.material)
+            and not textured[look]
             and all(child.parent_type == "OBJECT" for child in children[obj])
         )
         change = _reframe(obj, obj in copies, pivots.get(obj), is_free)
@@ -100,21 +101,3 @@ def _reframe(obj: Object, is_copy: bool, pivot: Vector | None, is_free: bool) ->
     if (change != Matrix() or (is_copy and not local.is_negative)) and not has_shear(local):
         obj.matrix_parent_inverse, obj.matrix_basis = Matrix(), local
     return change
-
-
-def _uses_own_space(tree: NodeTree | None) -> bool:
-    """Whether a material would look different on a mesh that was moved within its object."""
-    for node in tree.nodes if tree else ():
-        if node.type == "TEX_COORD":
-            found = any(node.outputs[name].is_linked for name in ("Generated", "Normal", "Object"))
-        elif node.type.startswith("TEX_") and node.type != "TEX_IMAGE":
-            found = "Vector" in node.inputs and not node.inputs["Vector"].is_linked
-        elif node.type == "OBJECT_INFO":
-            found = node.outputs["Location"].is_linked
-        else:
-            found = node.type in ("VECT_TRANSFORM", "TANGENT") or _uses_own_space(
-                getattr(node, "node_tree", None)
-            )
-        if found:
-            return True
-    return False

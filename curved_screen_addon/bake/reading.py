@@ -14,10 +14,10 @@ from ..host.rollback import change
 from ..nodes.modifier import Inputs
 from ..nodes.tree import KIND, KNOWN
 from . import pencil, replay
-from .geometry import Piece, points_of, shapes_geometry, shown_by
+from .geometry import Piece, has_generated, points_of, shapes_geometry, shown_by
 from .shapes import Shape, key_of, read_moving, read_pages, read_still
 from .sources import Family
-from .timeline import add_nodes, time_dependent, use_render_settings
+from .timeline import add_nodes, ask_for_generated, time_dependent, use_render_settings
 
 
 class Reading(NamedTuple):
@@ -40,6 +40,8 @@ def read(
     with ExitStack() as undo:
         for source in sources:
             use_render_settings(undo, source)
+            if has_generated(source):
+                ask_for_generated(undo, source)
         replay.reveal_whole(undo, [source for source in revealed if source not in drawn])
         shapes = _shapes(undo, sources, frames, depsgraph) if frames else read_still(sources, depsgraph)
     for source in drawn:

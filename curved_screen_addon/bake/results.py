@@ -9,17 +9,15 @@ import bpy
 from bpy.types import ID, Action, Mesh, Object
 from mathutils import Matrix, Vector
 
-from ..deform.deformable import is_deformed
 from ..host.drivers import Source, drive
 from ..host.family import OURS
-from ..host.meshes import vectors
 from ..host.plain import forget_us
 from ..host.scene import RENDER_SETTINGS
 from ..host.versions.animation import all_curves, key_as_one_clip
 from ..mirror.settings import LEFT_OUT
 from . import animation, pencil, replay
 from .convert import make_meshes, remove_modifier
-from .geometry import Piece, close_tube, shapes_geometry
+from .geometry import Piece, close_tube, has_generated, shapes_geometry
 from .motion import Path
 from .placing import has_shear, moves, without_shear
 from .reading import Reading
@@ -162,6 +160,9 @@ class Results:
                     )
                     self.key(cast(ID, key_of(obj)), write)
             obj.active_shape_key_index = active
+        elif getattr(obj.data, "texco_mesh", None):
+            # Blender ignores the texture mesh of a mesh that nothing deforms.
+            obj.shape_key_add(name="Basis", from_mix=False)
         for block in (obj.data, key_of(obj)) if obj != source else ():
             animation.own_actions(block, self._actions)
         for piece in shape.instances:
@@ -200,25 +201,13 @@ def _finish_data(source: Object, shape: Shape) -> None:
     if not (shape.keys or shape.morph):
         close_tube(source, mesh)
     if isinstance(source.data, Mesh):
-        animation.copy_properties(
-            source.data, mesh, ("texspace", "uv_layer") if source.data.use_auto_texspace else ("uv_layer",)
-        )
+        is_set = has_generated(source)
+        space = ("texspace", "use_auto_texspace", "auto_texspace") if is_set else ("texspace",) * source.data.use_auto_texspace
+        animation.copy_properties(source.data, mesh, ("uv_layer", *space))
         animation.copy_animation(source.data, mesh)
-        _keep_generated(source, mesh)
     for name, value in source.data.items():
         if not name.startswith(OURS):
             mesh[name] = value
-
-
-def _keep_generated(source: Object, mesh: Mesh) -> None:
-    """Textures that lay on the flat shape stay where they were."""
-    if not (is_deformed(source) and (rest := mesh.attributes.get("rest_position"))):
-        return
-    flat = mesh.texco_mesh = bpy.data.meshes.new(f"{source.name} Flat")
-    flat.vertices.add(len(mesh.vertices))
-    flat.vertices.foreach_set("co", vectors(rest.data, "vector").ravel())
-    flat.use_auto_texspace = False
-    flat.texspace_location, flat.texspace_size = source.data.texspace_location, source.data.texspace_size
 
 
 def _assign(obj: Object, piece: Piece) -> None:

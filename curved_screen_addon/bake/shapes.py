@@ -11,7 +11,6 @@ from ..core.errors import CurvedScreenError
 from ..core.morph import Morph, fit_morph
 from ..host.rollback import change
 from ..host.scene import metres_per_unit
-from ..screen.model import is_screen
 from .geometry import Piece, pieces_of, plain_data, points_of, shown_by, structure_of
 from .timeline import play
 
@@ -57,7 +56,7 @@ def read_moving(
     tracks |= _record([each for each in keyed if each not in moving], shapes, None, depsgraph)
     for source, track in tracks.items():
         shape = shapes[source]
-        if shape.is_steady and any(offsets.any() for offsets in track):
+        if any(offsets.any() for offsets in track):
             tolerance = _tolerance(source, points_of(shape.own.data))
             morph = fit_morph(np.array(track), tolerance)
             shape.morph = morph if len(morph.targets) else None
@@ -110,28 +109,36 @@ def _read_keys(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, Shap
 def _record(
     sources: list[Object], shapes: dict[Object, Shape], frames: range | None, depsgraph: Depsgraph
 ) -> dict[Object, list[Array]]:
-    """On each frame, or on this one: how far the points are from the mix of the user's keys."""
-    # A screen's attributes follow its size, which is no reason to do without shape keys.
-    is_strict = {source: bool(frames) and not is_screen(source) and not key_of(source) for source in sources}
-    wanted = {source: structure_of(shapes[source].own.data, is_strict[source]) for source in sources}
+    """On each frame, or on this one: how far the points are from the mix of the user's keys.
+
+    Where only attributes change, the shape is not steady, and still gets shape keys for the exporters.
+    """
+    # A bend cuts each shape key elsewhere, which moves its UVs a little.
+    is_strict = {source: bool(frames) and not key_of(source) for source in sources}
+    wanted = {
+        source: [structure_of(shapes[source].own.data, each) for each in (False, True)] for source in sources
+    }
     bases = {source: points_of(shapes[source].own.data) for source in sources}
     tracks: dict[Object, list[Array]] = {source: [] for source in sources}
     held = 0
     for _ in play(frames, sources) if frames else [sources]:
-        steady = [source for source in sources if shapes[source].is_steady]
-        missing = {source for source in steady if len(bases[source])}
-        for source, shown, matrix in shown_by(steady, depsgraph):
+        missing = {source for source in tracks if len(bases[source])}
+        for source, shown, matrix in shown_by(tracks, depsgraph):
             if matrix is None:
                 missing.add(source)
-                if structure_of(shown.data, is_strict[source]) == wanted[source]:
+                shape, (loose, strict) = shapes[source], wanted[source]
+                if structure_of(shown.data, False) == loose:
                     missing.remove(source)
+                    if shape.is_steady and is_strict[source]:
+                        shape.is_steady = structure_of(shown.data) == strict
                     track = tracks[source]
-                    offsets = points_of(shown.data) - bases[source] - _mix(source, shapes[source].keys)
+                    offsets = points_of(shown.data) - bases[source] - _mix(source, shape.keys)
                     is_still = bool(track) and np.array_equal(offsets, track[-1])
                     track.append(track[-1] if is_still else offsets)
                     held = _within_limit(held + len(offsets) * (not is_still))
         for source in missing:
             shapes[source].is_steady = False
+            del tracks[source]
     return {source: track for source, track in tracks.items() if isinstance(shapes[source].own.data, Mesh)}
 
 

@@ -10,6 +10,7 @@ from bpy.types import Image
 
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
+from ..core.fit import video_color
 from ..core.raster import Canvas
 from ..host.color import srgb_bytes, to_rec709
 from ..host.context import current
@@ -50,8 +51,10 @@ def still_picture(screen: ContentView, display: Display, tint: Array) -> Image:
     if image.depth not in (24, 96) or screen.use_alpha:
         alpha = _sampled(display, in_file, "Alpha")[:, :1] * is_shown
         # The node has multiplied by alpha this many times.
-        times = {"STRAIGHT": 2, "PREMUL": 1}.get(image.alpha_mode, 0)
-        linear *= alpha.clip(1e-6) ** (int(not screen.use_alpha) - times)
+        is_deep = bool(display.read("Deep Video"))
+        times = {"STRAIGHT": 2 - is_deep, "PREMUL": 1 - is_deep}.get(image.alpha_mode, 0)
+        linear /= alpha.clip(1e-6) ** times
+        linear = (video_color(linear, alpha) if is_deep else linear) * (1 if screen.use_alpha else alpha)
     pixels = srgb_bytes(linear * tint.astype(np.float32) @ to_rec709().astype(np.float32))
     if screen.use_alpha:
         pixels = np.hstack([pixels, (alpha * 255 + 0.5).astype(np.uint8)])

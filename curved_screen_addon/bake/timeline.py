@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Literal
 
 import bpy
-from bpy.types import Depsgraph, NodesModifier, Object, Scene
+from bpy.types import Depsgraph, Modifier, NodesModifier, Object, ParticleSystemModifier, Scene
 
 from ..host.context import current
 from ..host.evaluation import showing
@@ -92,12 +93,27 @@ def add_nodes(undo: ExitStack, places: dict[Object, int], build: Callable[[Graph
     graph = Graph(tree)
     graph.node("NodeGroupOutput", {0: build(graph, graph.add("NodeGroupInput"))})
     for obj, place in places.items():
-        active = obj.modifiers.active
-        undo.callback(setattr, obj.modifiers, "active", active)
-        modifier = obj.modifiers.new("Bake", "NODES")
+        modifier = _add_modifier(undo, obj, "NODES", place)
         assert isinstance(modifier, NodesModifier)
-        undo.callback(obj.modifiers.remove, modifier)
         modifier.node_group = tree
-        if any(each.use_pin_to_last for each in obj.modifiers[:place]):
-            modifier.use_pin_to_last = True
-        obj.modifiers.move(obj.modifiers.find(modifier.name), place)
+
+
+def ask_for_generated(undo: ExitStack, obj: Object) -> None:
+    """Outside a render, only a particle system makes Blender work out Generated coordinates."""
+    undo.callback(setattr, obj.particle_systems, "active_index", max(obj.particle_systems.active_index, 0))
+    modifier = _add_modifier(undo, obj, "PARTICLE_SYSTEM", len(obj.modifiers))
+    assert isinstance(modifier, ParticleSystemModifier)
+    modifier.particle_system.settings.count = 0
+
+
+def _add_modifier(
+    undo: ExitStack, obj: Object, kind: Literal["NODES", "PARTICLE_SYSTEM"], place: int
+) -> Modifier:
+    undo.callback(setattr, obj.modifiers, "active", obj.modifiers.active)
+    is_pinned = any(each.use_pin_to_last for each in obj.modifiers[:place])
+    modifier = obj.modifiers.new("Bake", kind)
+    undo.callback(obj.modifiers.remove, modifier)
+    if is_pinned:
+        modifier.use_pin_to_last = True
+    obj.modifiers.move(obj.modifiers.find(modifier.name), place)
+    return modifier

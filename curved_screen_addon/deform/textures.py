@@ -5,8 +5,9 @@ Our nodes leave that run flat. They know it by its lack of rest positions, which
 only if the stack starts with a modifier that deforms.
 """
 
-from bpy.types import NodeTree, Object, SimpleDeformModifier
+from bpy.types import Object, SimpleDeformModifier
 
+from ..host.shading import spaces_used
 from .deformable import is_deformed, is_ours
 
 _STARTER = "Keep Generated"
@@ -23,8 +24,7 @@ def keep_generated(obj: Object) -> bool:
     is_possible = obj.type == "MESH" and all(
         each.type in _PASSING_ON or is_ours(each) for each in obj.modifiers
     )
-    trees = (slot.material.node_tree for slot in obj.material_slots if slot.material)
-    is_needed = is_possible and is_deformed(obj) and any(map(_uses_generated, trees))
+    is_needed = is_possible and is_deformed(obj) and "Generated" in spaces_used(obj)
     starter = obj.modifiers.get(_STARTER)
     was_needed = starter is not None
     if is_needed and not starter:
@@ -41,16 +41,3 @@ def keep_generated(obj: Object) -> bool:
 
 def has_starter(obj: Object) -> bool:
     return _STARTER in obj.modifiers
-
-
-def _uses_generated(tree: NodeTree | None) -> bool:
-    for node in tree.nodes if tree else ():
-        if node.type == "TEX_COORD":
-            is_user = node.outputs["Generated"].is_linked
-        elif node.type.startswith("TEX_") and node.type != "TEX_IMAGE":
-            is_user = "Vector" in node.inputs and not node.inputs["Vector"].is_linked
-        else:
-            is_user = _uses_generated(getattr(node, "node_tree", None))
-        if is_user:
-            return True
-    return False

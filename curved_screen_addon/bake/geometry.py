@@ -10,9 +10,8 @@ from bpy.types import ID, Curve, Depsgraph, Material, Mesh, Modifier, Object
 from mathutils import Matrix
 
 from ..core.arrays import Array
-from ..deform.textures import has_starter
 from ..host.family import MESH_LIKE, OURS
-from ..host.meshes import items_of, mesh_of, read, vectors
+from ..host.meshes import mesh_of, read, vectors
 from ..host.plain import forget_us, mesh_from
 from ..host.shading import spaces_used
 
@@ -93,13 +92,7 @@ def pieces_of(
 
 
 def _keep_generated(source: Object, shown: Mesh, mesh: Mesh) -> None:
-    # Our bend leaves them flat only in a render, where they are the rest positions.
-    is_flat = has_starter(source) and "rest_position" in shown.attributes
-    points = (
-        vectors(items_of(shown, "rest_position"), "vector")
-        if is_flat
-        else vectors(shown.vertices, "undeformed_co")
-    )
+    points = vectors(shown.vertices, "undeformed_co")
     if not np.allclose(points, points_of(shown), rtol=0, atol=1e-6):
         flat = mesh.texco_mesh = bpy.data.meshes.new(f"{mesh.name} Flat")
         flat.vertices.add(len(points))

@@ -201,9 +201,9 @@ def _finish_data(source: Object, shape: Shape) -> None:
     if not (shape.keys or shape.morph):
         close_tube(source, mesh)
     if isinstance(source.data, Mesh):
-        is_set = has_generated(source)
-        space = ("texspace", "use_auto_texspace", "auto_texspace") if is_set else ("texspace",) * source.data.use_auto_texspace
-        animation.copy_properties(source.data, mesh, ("uv_layer", *space))
+        keeps_space = source.data.use_auto_texspace or has_generated(source)
+        skipped = ("uv_layer", *("texspace", "use_auto_texspace", "auto_texspace") * keeps_space)
+        animation.copy_properties(source.data, mesh, skipped)
         animation.copy_animation(source.data, mesh)
     for name, value in source.data.items():
         if not name.startswith(OURS):

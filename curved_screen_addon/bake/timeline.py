@@ -7,8 +7,10 @@ from typing import Literal
 import bpy
 from bpy.types import Depsgraph, Modifier, NodesModifier, Object, ParticleSystemModifier, Scene
 
+from ..deform.groups.ports import AS_RENDERED
 from ..host.context import current
 from ..host.evaluation import showing
+from ..host.meshes import mesh_of
 from ..host.rollback import change
 from ..host.versions.animation import all_curves, played, players
 from ..nodes.tracer import Graph, Socket
@@ -104,6 +106,9 @@ def ask_for_generated(undo: ExitStack, obj: Object) -> None:
     modifier = _add_modifier(undo, obj, "PARTICLE_SYSTEM", len(obj.modifiers))
     assert isinstance(modifier, ParticleSystemModifier)
     modifier.particle_system.settings.count = 0
+    if AS_RENDERED not in (attributes := mesh_of(obj).attributes):
+        attributes.new(AS_RENDERED, "BOOLEAN", "FACE")
+        undo.callback(lambda: attributes.remove(attributes[AS_RENDERED]))
 
 
 def _add_modifier(

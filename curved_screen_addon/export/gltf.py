@@ -14,6 +14,7 @@ from mathutils import Matrix
 from ..bake.draft import draft
 from ..bake.placing import moves
 from ..core.errors import CurvedScreenError
+from ..deform.pause import paused
 from ..host.color import to_rec709, works_in_rec709
 from ..host.context import current
 from ..host.meshes import mesh_of, transform
@@ -36,7 +37,7 @@ def write_gltf(screens: Sequence[Measures], path: Path, in_place: bool) -> None:
     for screen in screens:
         require_picture(screen)
     metres = Matrix.Scale(metres_per_unit(), 4)
-    with watch.paused(), temporary():
+    with watch.paused(), paused(), temporary():
         objects: list[Object] = []
         for screen, own in zip(screens, frames, strict=True):
             family = draft(screen.object, metres if in_place else metres @ own, in_place)

@@ -10,6 +10,7 @@ from bpy.types import Object
 
 from ..bake.draft import stand_ins
 from ..bake.sources import is_shaped
+from ..deform.pause import paused
 from ..host.context import current
 from ..host.registry import in_gltf_export, on
 from ..host.rollback import blocks_since, newest_id, remove, rollback
@@ -49,7 +50,7 @@ class LiveExtension:
         if not live:
             return
         start = newest_id()
-        with watch.paused(), rollback():
+        with watch.paused(), paused(), rollback():
             plain = stand_ins(live)
         # In the scene, for the exporter samples their animation.
         holder = bpy.data.collections.new("Stand-ins")

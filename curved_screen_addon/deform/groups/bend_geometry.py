@@ -13,7 +13,7 @@ from .divide import DIVIDE
 from .divide_lines import LAYER_SPACE, LINES
 from .divide_measure import Curve, Span
 from .divide_slice import inverse, join
-from .ports import MAX_ANGLE, MAX_FACES, TIGHTEST
+from .ports import AS_RENDERED, MAX_ANGLE, MAX_FACES, TIGHTEST
 
 # From a position and a normal to the curved ones.
 Mapping = Callable[[Socket, Socket], tuple[Socket, Socket]]
@@ -61,7 +61,8 @@ def deform(
         others = _moved(join(curves, parts["Point Cloud"]), position)
     with graph.frame("For Generated coordinates, Blender runs this again on a mesh without rest positions"):
         # So does Apply Modifier, which only a render can be told from.
-        is_asked = graph.input("Keep Generated") & ~graph.add("GeometryNodeIsViewport")
+        is_render = ~graph.add("GeometryNodeIsViewport") | has_attribute(parts["Mesh"], AS_RENDERED)
+        is_asked = graph.input("Keep Generated") & is_render
         is_second_run = graph.switch(is_asked, ~has_attribute(parts["Mesh"], "rest_position"), False)
         mesh = graph.switch(is_second_run, divided["Mesh"], mesh)
     with graph.frame("The same for Grease Pencil, whose layers have spaces of their own"):

@@ -107,6 +107,8 @@ KEEP_VERTICES = Port(
     "Don't divide: the vertices or faces carry instances or combed hair",
     panel=_SEEN,
 )
+# An attribute with which Bake asks for the Generated coordinates of a render.
+AS_RENDERED = "curved_screen_as_rendered"
 KEEP_GENERATED = Port(
     "Keep Generated", "Bool", False,
     "Renders take Generated texture coordinates from the flat shape. Needs the object's Add Rest Position",

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from bpy.types import Object
+
 from ..core.errors import CurvedScreenError
 from ..host.meshes import vectors
 from ..host.rollback import temporary
@@ -15,23 +17,27 @@ MOST_VERTICES = 150_000
 
 
 def write_disguise(screens: Sequence[Measures], path: Path, in_place: bool) -> None:
-    """Unless it is in place, a display is centred."""
     with temporary():
-        objects = []
-        for screen in screens:
-            mesh = display_sheet(screen, in_place, metres_per_unit())
-            points = vectors(mesh.vertices, "co")
-            if len(points) >= MOST_VERTICES:
-                raise CurvedScreenError(
-                    f"disguise takes under {MOST_VERTICES:,} vertices, and this display has {len(points):,}: "
-                    "use fewer segments"
-                )
-            if not in_place:
-                mesh.vertices.foreach_set(
-                    "co", (points - (points.min(axis=0) + points.max(axis=0)) / 2).ravel()
-                )
-            objects.append(named(f"{screen.object.name if len(screens) > 1 else path.stem}_mesh", mesh))
-        axes = {"forward_axis": "NEGATIVE_Z", "up_axis": "Y"}
-        run_exporter(
-            "wm.obj_export", objects, path, **axes, export_triangulated_mesh=True, export_materials=False
+        names = [screen.object.name if len(screens) > 1 else path.stem for screen in screens]
+        save_obj([for_disguise(*each, in_place) for each in zip(screens, names, strict=True)], path)
+
+
+def for_disguise(screen: Measures, name: str, in_place: bool) -> Object:
+    """A new object. Unless it is in place, it is centred."""
+    mesh = display_sheet(screen, in_place, metres_per_unit())
+    points = vectors(mesh.vertices, "co")
+    if len(points) >= MOST_VERTICES:
+        raise CurvedScreenError(
+            f"disguise takes under {MOST_VERTICES:,} vertices, and this display has {len(points):,}: "
+            "use fewer segments"
         )
+    if not in_place:
+        mesh.vertices.foreach_set("co", (points - (points.min(axis=0) + points.max(axis=0)) / 2).ravel())
+    return named(f"{name}_mesh", mesh)
+
+
+def save_obj(objects: list[Object], path: Path) -> None:
+    axes = {"forward_axis": "NEGATIVE_Z", "up_axis": "Y"}
+    run_exporter(
+        "wm.obj_export", objects, path, **axes, export_triangulated_mesh=True, export_materials=False
+    )

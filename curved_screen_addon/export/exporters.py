@@ -1,7 +1,8 @@
 """Runs Blender's own exporters on objects that are in no scene."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from operator import attrgetter
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import bpy
 from bpy.types import Object
 
 from ..core.errors import CurvedScreenError
+from ..host.context import current
 from ..host.evaluation import gathered
 
 _ADD_ONS = {"export_scene.gltf": "glTF 2.0 format", "export_scene.fbx": "FBX format"}
@@ -26,3 +28,16 @@ def run_exporter(name: str, objects: Iterable[Object], path: Path, **options: ob
             raise CurvedScreenError(
                 f"Blender's exporter failed: {(causes or [str(error).strip()])[-1]}"
             ) from error
+
+
+@contextmanager
+def in_empty_scene() -> Iterator[None]:
+    """For writing many files of plain meshes: an exporter evaluates its whole scene each time."""
+    context, scene = current(), bpy.data.scenes.new("Export")
+    for name in ("system", "scale_length"):
+        setattr(scene.unit_settings, name, getattr(context.scene.unit_settings, name))
+    try:
+        with context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+            yield
+    finally:
+        bpy.data.scenes.remove(scene)

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from ..core.errors import CurvedScreenError, checked_choice
 from ..export.cabinets import Columns, write_cabinets
-from ..export.disguise import write_disguise
+from ..export.disguise import for_disguise, save_obj
+from ..export.exporters import in_empty_scene
 from ..export.targets import export_screens
 from ..host.paths import FilePath, absolute_path
+from ..host.rollback import temporary
 from ..host.writing import staged
 from ..screen.measures import Measures
 from .drawing import write_plan
@@ -64,9 +66,15 @@ def _write_resolume(stage: StageModel, path: Path) -> None:
 
 def _write_disguise(stage: StageModel, path: Path) -> None:
     """disguise takes a mesh for each screen. The file with all of them is for checking their places."""
-    write_disguise(screens := stage.screens, path, True)
-    for screen, name in zip(screens, stage.file_names, strict=True):
-        write_disguise([screen], path.with_name(f"{path.stem}_{name}.obj"), True)
+    with temporary():
+        objects = {
+            name: for_disguise(screen, name, True)
+            for screen, name in zip(stage.screens, stage.file_names, strict=True)
+        }
+        with in_empty_scene():
+            save_obj(list(objects.values()), path)
+            for name, obj in objects.items():
+                save_obj([obj], path.with_name(f"{path.stem}_{name}.obj"))
 
 
 def _write_pixel_maps(stage: StageModel, path: Path) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.canvas import Rect
 from ..core.surface import unit
+from ..export.exporters import in_empty_scene
 from ..export.ndisplay import Part, parts_of, save_fbx
 from ..export.sheets import named, uv_of
 from ..host.meshes import read, vectors
@@ -29,12 +30,11 @@ Entry = dict[str, object]
 def write_ndisplay(stage: StageModel, path: Path) -> None:
     """The node's window is the canvas, with a viewport for each part of a screen."""
     members, (width, height), eye = stage.members, stage.canvas, _eye(stage)
-    screens, viewports = {}, {}
+    screens, viewports, meshes = {}, {}, {}
     with temporary():
         for screen, member, label in zip(stage.screens, members, stage.file_names, strict=True):
             for part, name in _named(parts_of(screen), label):
-                save_fbx([named(name, part.mesh)], path.with_name(f"{path.stem}_{name}.fbx"))
-                flat = _as_rectangle(part)
+                meshes[name], flat = part.mesh, _as_rectangle(part)
                 # The user gives a curved part's component its mesh, which has the stage's origin.
                 screens[name] = flat or {"size": {"width": 1, "height": 1}, **_pose(np.zeros(3))}
                 kind, key = ("simple", "screen") if flat else ("mesh", "mesh_component")
@@ -43,6 +43,9 @@ def write_ndisplay(stage: StageModel, path: Path) -> None:
                     "region": _region(member.region, part),
                     "projectionPolicy": {"type": kind, "parameters": {key: name}},
                 }
+        with in_empty_scene():
+            for name, mesh in meshes.items():
+                save_fbx([named(name, mesh)], path.with_name(f"{path.stem}_{name}.fbx"))
     camera = {"interpupillaryDistance": 6.4, "swapEyes": False, "stereoOffset": "none", **_pose(eye)}
     window = {"x": 0, "y": 0, "w": width, "h": height}
     node = {"host": "127.0.0.1", "sound": True, "fullScreen": False, "window": window, "viewports": viewports}

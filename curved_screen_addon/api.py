@@ -6,10 +6,12 @@ import bpy  # noqa: F401
 from . import listen
 from .bake.bake import bake
 from .core.errors import CurvedScreenError
+from .core.runtime import shader_source
 from .core.sight import Sight
 from .core.surface import Hits
 from .deform.bending.bend import bend
 from .deform.bending.facade import Bend
+from .export.runtime.export import export_runtime
 from .facade.add import add_corner, add_dome, add_led_wall, add_screen, make_screen
 from .facade.screen import Screen
 from .mirror.drawing import add_sketch, add_stroke
@@ -24,8 +26,8 @@ from .tilt.settings import Sketch
 __all__ = [
     "Bend", "CurvedScreenError", "Hits", "Mirror", "Screen", "Sight", "Sketch", "Stage", "Wing",
     "add_corner", "add_dome", "add_led_wall", "add_screen", "add_sketch", "add_stage",
-    "add_stroke", "bake", "bend", "import_tilt",
-    "is_mirrored", "is_screen", "make_screen", "mirror_children",
+    "add_stroke", "bake", "bend", "export_runtime", "import_tilt",
+    "is_mirrored", "is_screen", "make_screen", "mirror_children", "shader_source",
 ]  # fmt: skip
 
 

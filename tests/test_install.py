@@ -20,6 +20,8 @@ screen.object.parent, screen.object.location.x = parent, 2
 api.mirror_children(parent)
 shown = bpy.context.evaluated_depsgraph_get().object_instances
 print("SHOWN", sorted(round(each.matrix_world[0][3]) for each in shown if each.object.name == "CurvedScreen"))
+for engine in ("GODOT", "THREE", "HLSL"):
+    api.export_runtime(screen.object, engine, engine)
 print("FROM", api.__file__)
 """
 

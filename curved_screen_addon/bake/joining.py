@@ -70,7 +70,7 @@ def join_family(
         raise CurvedScreenError(f'"{root.name}" renders nothing to join')
     homes = Homes(sources)
     with in_sight([root, *sources]) as depsgraph:
-        shapes = _read(shown, depsgraph)
+        shapes = read_as_meshes(shown, depsgraph)
         repeats = find_repeats(family, shapes, None, depsgraph)
         worlds = {obj: obj.evaluated_get(depsgraph).matrix_world.copy() for obj in (root, *sources)}
     dress_displays(shapes, False)
@@ -90,7 +90,7 @@ def join_family(
     return [obj], hidden, list(spent)
 
 
-def _read(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, Shape]:
+def read_as_meshes(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, Shape]:
     with ExitStack() as undo:
         for source in sources:
             use_render_settings(undo, source)

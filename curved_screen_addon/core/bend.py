@@ -14,9 +14,9 @@ def nonzero(value: Value) -> Value:
     return np.where(np.abs(value) < FLAT, FLAT, value)
 
 
-def curvature(radius: Value, amount: Value = 1.0) -> Value:
-    """Positive is concave. A radius of zero means flat."""
-    return np.where(np.abs(radius) < FLAT, 0.0, amount / nonzero(radius))
+def curvature(r: Value, share: Value = 1.0) -> Value:
+    """A share of the curvature at the radius r. Positive is concave, and a radius of zero means flat."""
+    return np.where(np.abs(r) < FLAT, 0.0, share / nonzero(r))
 
 
 def _sine_and_versine(x: Value, k: Value) -> tuple[Value, Value]:

@@ -85,7 +85,15 @@ _HEADER = (
 
 def shader_source(language: str = "GLSL") -> str:
     """GLSL or HLSL that defines `curved_screen_bend`, `curved_screen_bend_normal` and `curved_screen_mirror`."""
-    dialect = SHADERS[checked_choice("Language", language, tuple(SHADERS))]
+    return _include(SHADERS[checked_choice("Language", language, tuple(SHADERS))])
+
+
+def godot_source() -> str:
+    """Godot takes a variable for the uniform of that name, and says nothing."""
+    return _include(SHADERS["GLSL"]._replace(variable="{}_"))
+
+
+def _include(dialect: Language) -> str:
     header, functions = _written(dialect, curved_screen_mirror)
     return (
         f"{header}\n#ifndef CURVED_SCREEN_INCLUDED\n#define CURVED_SCREEN_INCLUDED\n\n{functions}\n\n#endif\n"

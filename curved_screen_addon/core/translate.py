@@ -4,6 +4,7 @@ import inspect
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from itertools import count
 from types import FrameType, FunctionType
 from typing import NamedTuple, cast
 
@@ -32,6 +33,7 @@ class Language(NamedTuple):
     parts: tuple[str, ...] = (".x", ".y", ".z")
     choice: str = "{0} ? {1} : {2}"
     comment: str = "// {}"
+    variable: str = "{}"
     reserved: Mapping[str, str] = {}
 
 
@@ -131,7 +133,9 @@ class Source:
     def _write(self, formula: FunctionType) -> tuple[str, int]:
         language, scope, sizes = self.language, Scope(self), {Value: SCALAR, Triple: 3, Array: MATRIX}
         parameters = {
-            scope.term(language.reserved.get(name, name), [], sizes[each.annotation]): name
+            scope.term(
+                language.variable.format(language.reserved.get(name, name)), [], sizes[each.annotation]
+            ): name
             for name, each in inspect.signature(formula).parameters.items()
         }
         value, variables = _run(formula, scope, list(parameters))
@@ -172,11 +176,8 @@ class Source:
                 is_plain = not term.operands or term.text[3:] in language.parts
                 if not is_plain and term != result and (term in names or uses[term] > 1):
                     stem = names.get(term) or hints.get(term, "part")
-                    name = next(
-                        each
-                        for count in range(1, 99)
-                        if (each := stem + f"_{count}" * (count > 1)) not in taken
-                    )
+                    spellings = (language.variable.format(f"{stem}_{n}" if n > 1 else stem) for n in count(1))
+                    name = next(each for each in spellings if each not in taken)
                     taken.add(name)
                     lines.append(language.local.format(type=language.types[term.size], name=name, value=text))
                     written[term] = name, _ATOM

@@ -22,5 +22,6 @@ class CURVED_SCREEN_PT_export(ScreenPanel):
                 column.operator(
                     "curved_screen.export", text=f"{target.label}…", icon=target.icon
                 ).target = name  # type: ignore[arg-type]
+        layout.operator("curved_screen.export_runtime", text="Run Time…", icon="PLAY")
         if screen.kind == "SCREEN":
             layout.operator("curved_screen.copy_cylinder_layer", icon="COPYDOWN")

@@ -99,7 +99,9 @@ class CURVED_SCREEN_PT_mirror(_InMirror):
         _draw_new_stroke(layout, "New Stroke")
         # On a screen or a bent child, the operator would bake that instead of the mirror.
         if obj == parent or not _has_own_panel(obj):
-            layout.operator("curved_screen.bake", icon="MESH_DATA")
+            row = layout.row(align=True)
+            row.operator("curved_screen.bake", icon="MESH_DATA")
+            row.operator("curved_screen.export_runtime", text="Run Time…", icon="PLAY")
         if obj == parent:
             layout.operator("curved_screen.mirror_remove", icon="X")
 

@@ -110,3 +110,12 @@ class CURVED_SCREEN_PT_bend_division(_BendPanel):
         FIELDS.draw(layout, "steady")
         if bends := bends_on(context.object):
             bends[active_index(context.object)].draw(layout, "Subdivide")
+
+
+class CURVED_SCREEN_PT_bend_export(_BendPanel):
+    bl_label = "Bake and Export"
+    bl_order = 2
+
+    def fill(self, context: Context, layout: UILayout) -> None:
+        layout.operator("curved_screen.bake", icon="OBJECT_DATA")
+        layout.operator("curved_screen.export_runtime", text="Run Time…", icon="PLAY")

@@ -13,7 +13,7 @@ from ...nodes.tree import TreeSpec, clamped_input
 from ...screen.groups.link import linked_shape
 from ...screen.groups.plan import Plan
 from ...screen.groups.ports import TABLE
-from .bend_geometry import deform, in_own_space
+from .bend_geometry import carry, deform, in_own_space, unit
 from .divide_measure import Curve, on_domain
 from .divide_slice import inverse, product, transformed
 from .ports import DIVISION_PORTS, TOLERANCE, UPKEEP_PORTS
@@ -153,7 +153,7 @@ def _build_anchor(graph: Graph) -> Mapping[str, Socket]:
         shape, from_flat = _shape_in_own_space(graph)
         x, y, z = graph.add("FunctionNodeSeparateTransform", {0: inverse(from_flat)})
     with graph.frame("Place and axes on the curve"):
-        origin = graph.add("FunctionNodeTransformPoint", {0: shape.place((x, y, z)), 1: from_flat})
+        origin = carry(graph.vector(shape.place((x, y, z))), from_flat)
         to_flat = inverse(from_flat)
         for_normals = graph.add("FunctionNodeTransposeMatrix", {0: to_flat})
         for_own_normals = graph.add("FunctionNodeTransposeMatrix", {0: from_flat})
@@ -181,8 +181,7 @@ def triangle(origin: Socket, across: Socket, normal: Socket) -> Socket:
 
 
 def _unit_direction(direction: Triple, matrix: Socket) -> Socket:
-    turned = matrix.graph.add("FunctionNodeTransformDirection", {0: direction, 1: matrix})
-    return matrix.graph.vector_math("NORMALIZE", turned)
+    return unit(matrix.graph.add("FunctionNodeTransformDirection", {0: direction, 1: matrix}))
 
 
 ANCHOR = TreeSpec(

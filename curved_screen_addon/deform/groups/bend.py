@@ -5,11 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...core.arrays import Value
+from ...host.versions.nodes import without_radius
 from ...nodes.port import GEOMETRY
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, clamped_input, menu_input
 from . import ports
 from .bend_geometry import deform
+from .bend_normals import has_attribute
 from .bend_parts import CURVATURE, MAPPING, WARNINGS
 from .bend_space import SPACE
 from .divide_measure import Curve, Span
@@ -45,11 +47,15 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         geometry = WARNINGS.call(graph, {"Geometry": geometry, "Reversed": start > end, **settings})[0]
         curve = Curve(space["To Flat"], full, full_vertical, clamped_input(graph, ports.TOLERANCE))
         span = _widened(graph, limits, *(graph.input(port.name) for port in ports.SWEPT))
+    with graph.frame("A sheet's normals only turn, which saves time"):
+        box = graph.node("GeometryNodeBoundBox", {0: geometry, **without_radius()})
+        size = graph.add("FunctionNodeTransformDirection", {0: box["Max"] - box["Min"], 1: space["To Flat"]})
+        width, depth, height = abs(size)
+        is_sheet = (depth < (width + height) * 1e-7) & ~has_attribute(geometry, "custom_normal")
 
     def mapping(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
-        bent = MAPPING.call(
-            graph, {"Position": position, "Normal": normal, "To Bent": space["To Bent"], **settings}
-        )
+        inputs = {"Position": position, "Normal": normal, "To Bent": space["To Bent"], "Sheet": is_sheet}
+        bent = MAPPING.call(graph, {**inputs, **settings})
         return bent["Position"], bent["Normal"]
 
     return {"Geometry": deform(graph, geometry, curve, mapping, span=span)}

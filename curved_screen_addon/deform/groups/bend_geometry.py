@@ -15,7 +15,7 @@ from .divide_measure import Curve, Span
 from .divide_slice import inverse, join
 from .ports import AS_RENDERED, MAX_ANGLE, MAX_FACES, TIGHTEST
 
-# From a position and a normal to the curved ones.
+# From a position and a normal to the curved ones. `deform` needs that normal to be of length 1.
 Mapping = Callable[[Socket, Socket], tuple[Socket, Socket]]
 
 
@@ -25,7 +25,7 @@ def in_own_space(to_flat: Socket, mapping: Mapping, to_bent: Socket | None = Non
 
     def there_and_back(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
         position, normal = mapping(carry(position, to_flat), _carry_normal(normal, inverse(to_flat)))
-        return carry(position, inverse(back)), _carry_normal(normal, back)
+        return carry(position, inverse(back)), unit(_carry_normal(normal, back))
 
     return there_and_back
 
@@ -75,6 +75,10 @@ def deform(
 
 def _moved(geometry: Socket, position: Socket) -> Socket:
     return geometry.graph.add("GeometryNodeSetPosition", {"Geometry": geometry, "Position": position})
+
+
+def unit(vector: Socket) -> Socket:
+    return vector.graph.vector_math("NORMALIZE", vector)
 
 
 def carry(position: Socket, matrix: Socket) -> Socket:

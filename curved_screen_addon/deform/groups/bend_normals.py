@@ -24,7 +24,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         )
     with graph.frame("One for each vertex, in the same pass as its position"):
         mesh, position = graph.input("Mesh"), graph.input("Position")
-        normal = graph.vector_math("NORMALIZE", graph.input("Normal"))
+        normal = graph.input("Normal")
         both, new_position, new_normal = graph.capture(mesh, position, "VECTOR", "POINT", normal)
         per_vertex = _placed(_shaded(both, new_normal, "POINT"), new_position)
     with graph.frame("One for each corner or, on a dense faceted mesh, Blender's own"):
@@ -57,7 +57,7 @@ NORMALS = TreeSpec(
     (
         Port("Mesh", "Geometry"),
         Port("Source", "Geometry", description="The mesh before it was divided"),
-        Port("Normal", "Vector"),
+        Port("Normal", "Vector", description="Of length 1"),
         Port("Creased", "Bool", description="The curve itself has corners"),
         Port("Position", "Vector"),
     ),

@@ -11,7 +11,7 @@ from ...host.versions.nodes import without_radius
 from ...nodes.port import GEOMETRY, Port
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
-from .bend_geometry import in_own_space
+from .bend_geometry import in_own_space, unit
 from .bend_space import TO_BENT, TO_FLAT
 from .divide_measure import SPAN_PORTS, Span
 from .divide_slice import transformed
@@ -106,9 +106,11 @@ def _build_mapping(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Twice as fast, where the axes only change places"):
         is_plain, settings = _without_matrices(graph, to_flat, curvatures)
         fast = BEND_POINT.call(graph, {**vectors, **settings})
+        normal = graph.switch(graph.input("Sheet"), fast["Normal"], unit(fast["Normal"]))
+        is_fast = is_plain & ~span.is_used
         return {
-            name: graph.switch(is_plain & ~span.is_used, fast[name], general[index])
-            for index, name in enumerate(vectors)
+            "Position": graph.switch(is_fast, fast["Position"], general[0]),
+            "Normal": graph.switch(is_fast, normal, general[1]),
         }
 
 
@@ -132,13 +134,14 @@ def _without_matrices(
     return stray < size * 1e-6, {**settings, "Depth Is X": along_x, "Depth Is Z": along_z}
 
 
+_SHEET = Port("Sheet", "Bool", description="The normals are of length 1, and all along the depth")
 MAPPING = TreeSpec(
     "Bend Mapping",
     2,
     "Bend a point and its normal that are given in the object's space",
-    (*_VECTORS, TO_FLAT, *_CURVATURES, TO_BENT, *SPAN_PORTS),
+    (*_VECTORS, TO_FLAT, *_CURVATURES, TO_BENT, *SPAN_PORTS, _SHEET),
     _build_mapping,
-    outputs=_VECTORS,
+    outputs=(_VECTORS[0], Port("Normal", "Vector")),
     is_modifier=False,
 )
 

@@ -76,7 +76,9 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         mesh = graph.switch(is_even, mesh, sliced)
         corners = np.maximum(_sizes(mesh)["Face Corner Count"], _sizes(mesh)["Edge Count"])
         affordable = np.maximum(np.floor(np.log2(budget / corners) / 2) + 1, 0)
-        mesh = graph.add("GeometryNodeSubdivideMesh", {"Mesh": mesh, "Level": np.minimum(levels, affordable)})
+        # Without this clamp, Blender 5 adds one to a file from 4.3, links it wrongly, and says that it repairs that.
+        level = np.clip(np.minimum(levels, affordable), 0, 11)
+        mesh = graph.add("GeometryNodeSubdivideMesh", {"Mesh": mesh, "Level": level})
         message = "Max Faces is too low for this Tolerance: the curve is coarser"
         graph.add(
             "GeometryNodeWarning",
@@ -164,13 +166,6 @@ def _slice(graph: Graph, mesh: Socket, curve: Curve, extent: Socket, budget: Soc
             mesh = SLICE.call(graph, {"Mesh": mesh, "Transform": level, "Cuts": cuts})["Mesh"]
     return mesh, square
 
-
-DIVIDE = Port(
-    "Subdivide", "Bool", False,
-    "Always divide evenly, never into slices. Makes more faces, but carries vertex colors, "
-    "vertex groups and other vertex attributes over to the new vertices",
-    panel="Division",
-)  # fmt: skip
 
 DIVIDE = TreeSpec(
     "Bend Divide",

@@ -9,7 +9,7 @@ from ...nodes.tracer import Graph, Outputs, Socket
 from ...nodes.tree import TreeSpec, clamped_input
 from ...screen.groups.screen_mesh import UV_MAP
 from .attach import SCREEN_PORT, triangle
-from .bend_geometry import deform, in_own_space
+from .bend_geometry import deform, in_own_space, unit
 from .divide_measure import Curve, statistic
 from .divide_slice import inverse, product, transformed
 from .ports import DIVISION_PORTS, TOLERANCE, UPKEEP_PORTS
@@ -23,16 +23,12 @@ def _info(graph: Graph, name: str, space: str) -> Outputs:
     return graph.node("GeometryNodeObjectInfo", {"Object": graph.input(name)}, transform_space=space)
 
 
-def _unit(vector: Socket) -> Socket:
-    return vector.graph.vector_math("NORMALIZE", vector)
-
-
 def _cross(first: object, second: Socket) -> Socket:
     return second.graph.vector_math("CROSS_PRODUCT", first, second)
 
 
 def _flattened(vector: Socket, normal: Socket) -> Socket:
-    return _unit(vector - normal * normal.graph.vector_math("DOT_PRODUCT", vector, normal))
+    return unit(vector - normal * normal.graph.vector_math("DOT_PRODUCT", vector, normal))
 
 
 def _build_seat(graph: Graph) -> Mapping[str, Socket]:
@@ -47,7 +43,7 @@ def _build_seat(graph: Graph) -> Mapping[str, Socket]:
 
     with graph.frame("Place and axes on the display"):
         position, uv = graph.add("GeometryNodeInputPosition"), graph.input("UV")
-        origin, normal = at(position, uv), _unit(at(graph.add("GeometryNodeInputNormal"), uv))
+        origin, normal = at(position, uv), unit(at(graph.add("GeometryNodeInputNormal"), uv))
         across = _flattened(at(position, graph.input("Toward")) - origin, normal)
     return {"Geometry": triangle(origin, across, normal)}
 
@@ -81,8 +77,8 @@ def _build_step(graph: Graph) -> Mapping[str, Socket]:
             )
             for field in ("GeometryNodeInputPosition", "GeometryNodeInputNormal")
         )
-        step = _flattened(step, _unit(normal)) * graph.vector_math("LENGTH", step)
-        return {"Position": position, "Step": step, "Normal": _unit(normal)}
+        step = _flattened(step, unit(normal)) * graph.vector_math("LENGTH", step)
+        return {"Position": position, "Step": step, "Normal": unit(normal)}
 
 
 _WALKER = (Port("Position", "Vector"), Port("Step", "Vector"))
@@ -102,7 +98,7 @@ def _build_draped(graph: Graph) -> Mapping[str, Socket]:
         position = graph.add("GeometryNodeInputPosition")
         anchor = _info(graph, "Anchor", "ORIGINAL")["Geometry"]
         first, second, third = (graph.sample(anchor, position, index, "FLOAT_VECTOR") for index in range(3))
-        across, up = _unit(second - first), _unit(third - first)
+        across, up = unit(second - first), unit(third - first)
         columns = (across, _cross(up, across), up, (first + second + third) / 3)
         cells = {
             4 * column + row: cell for column, axis in enumerate(columns) for row, cell in enumerate(axis)

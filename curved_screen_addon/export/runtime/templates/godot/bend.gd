@@ -35,14 +35,14 @@ var _uvs := PackedVector2Array()
 
 
 func _ready() -> void:
-	Materials.load_model(self)
+	Materials.load_model(self, false)
 	_meshes = $Live.find_children("*", "MeshInstance3D", true, false)
 	for node: MeshInstance3D in _meshes:
 		# A new mesh has no levels of detail, which would drop the vertices that only the bend needs.
 		var mesh := ArrayMesh.new()
 		for surface in node.mesh.get_surface_count():
 			mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, node.mesh.surface_get_arrays(surface))
-			mesh.surface_set_material(surface, Materials.convert(node.get_active_material(surface), false))
+			node.set_surface_override_material(surface, node.get_active_material(surface).duplicate())
 		node.mesh = mesh
 	for node in $Rigid.get_children():
 		_rests[node] = node.transform
@@ -51,12 +51,14 @@ func _ready() -> void:
 
 
 func _notification(what: int) -> void:
-	if what == NOTIFICATION_TRANSFORM_CHANGED and not _kept_scale().is_equal_approx(_scale):
-		_update()
+	if what == NOTIFICATION_TRANSFORM_CHANGED:
+		_follow_scale()
 
 
 ## The UV that a ray in world space meets, with (0, 0) at the picture's upper left. null if it meets none.
 func ray_uv(origin: Vector3, direction: Vector3) -> Variant:
+	# Godot tells of a new transform only later in the frame.
+	_follow_scale()
 	if _corners.is_empty():
 		_gather_triangles()
 	# In millimetres, because Godot's test misses triangles that are small.
@@ -86,12 +88,17 @@ func _kept_scale() -> Vector3:
 	return global_basis.get_scale().abs().max(Vector3.ONE * 1e-6) if keep_radius and is_inside_tree() else Vector3.ONE
 
 
+func _follow_scale() -> void:
+	if not _kept_scale().is_equal_approx(_scale):
+		_update()
+
+
 func _update() -> void:
 	_scale = _kept_scale()
 	_corners.clear()
 	for node: MeshInstance3D in _meshes:
 		for surface in node.mesh.get_surface_count():
-			var material: ShaderMaterial = node.mesh.surface_get_material(surface)
+			var material: ShaderMaterial = node.get_surface_override_material(surface)
 			material.set_shader_parameter("radius", radius)
 			material.set_shader_parameter("radius_vertical", vertical_radius)
 			material.set_shader_parameter("amount", amount)

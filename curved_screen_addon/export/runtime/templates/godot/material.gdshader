@@ -72,6 +72,15 @@ void vertex() {
 	BINORMAL = normalize(curved_screen_bend_normal(BINORMAL * scale, point, radius, radius_vertical, amount) / scale);
 #endif
 #endif
+#ifdef TWO_SIDED
+	// Under a negative scale, Godot takes the front of a two-sided face for its back.
+	float side = sign(determinant(mat3(MODEL_MATRIX)));
+	NORMAL *= side;
+#ifdef BUMPY
+	TANGENT *= side;
+	BINORMAL *= side;
+#endif
+#endif
 }
 
 void fragment() {

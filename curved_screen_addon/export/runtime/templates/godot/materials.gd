@@ -16,7 +16,8 @@ static var _variants := {}
 
 
 ## Gives `holder` the groups of model.glb as children. They are not saved with its scene.
-static func load_model(holder: Node3D) -> void:
+## Every mesh gets material.gdshader, so that all look alike in every renderer and at any scale.
+static func load_model(holder: Node3D, is_mirror: bool) -> void:
 	var path := SHADER.resource_path.get_base_dir().path_join("model.glb")
 	var scene: Node
 	if ResourceLoader.exists(path):
@@ -29,6 +30,13 @@ static func load_model(holder: Node3D) -> void:
 		scene = document.generate_scene(state)
 	for node in scene.find_children("*", "", true, false):
 		node.owner = null
+	var converted := {}
+	for node: MeshInstance3D in scene.find_children("*", "MeshInstance3D", true, false):
+		for surface in node.mesh.get_surface_count():
+			var source := node.get_active_material(surface)
+			if not converted.has(source):
+				converted[source] = shaded(source, is_mirror)
+			node.set_surface_override_material(surface, converted[source])
 	for group in scene.get_child(0).get_children():
 		group.get_parent().remove_child(group)
 		holder.add_child(group)
@@ -36,7 +44,7 @@ static func load_model(holder: Node3D) -> void:
 
 
 ## A new material with the look of `source`. A ShaderMaterial of your own needs the uniforms of material.gdshader.
-static func convert(source: Material, is_mirror: bool) -> ShaderMaterial:
+static func shaded(source: Material, is_mirror: bool) -> ShaderMaterial:
 	if source is ShaderMaterial:
 		return source.duplicate()
 	var base: BaseMaterial3D = source if source is BaseMaterial3D else StandardMaterial3D.new()

@@ -20,15 +20,7 @@ var _materials := {}
 
 
 func _ready() -> void:
-	Materials.load_model(self)
-	# The model's strokes get the copies' shader too, so that both look the same in every renderer.
-	var converted := {}
-	for stroke: MeshInstance3D in $Live.find_children("*", "MeshInstance3D", true, false):
-		for surface in stroke.mesh.get_surface_count():
-			var source := stroke.get_active_material(surface)
-			if not converted.has(source):
-				converted[source] = Materials.convert(source, true)
-			stroke.set_surface_override_material(surface, converted[source])
+	Materials.load_model(self, true)
 	RenderingServer.frame_pre_draw.connect(_follow)
 
 
@@ -88,7 +80,7 @@ func _add_copy(operation: Transform3D, stroke: MeshInstance3D) -> MeshInstance3D
 func _mirrored(source: Material) -> Array:
 	if not _materials.has(source):
 		_materials[source] = operations.map(func(operation: Transform3D) -> ShaderMaterial:
-			var material := Materials.convert(source, true)
+			var material := Materials.shaded(source, true)
 			material.set_shader_parameter("operation", Projection(operation))
 			return material
 		)

@@ -1,5 +1,5 @@
 // Bends a model in its materials' vertex shaders. Scaling X widens the arc at the same radius.
-import { Group, Matrix4, Mesh, Raycaster, Sphere, Vector3 } from 'three';
+import { BufferGeometry, DoubleSide, Group, Matrix4, Mesh, MeshBasicMaterial, Raycaster, Vector3 } from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { curved_screen_bend, curved_screen_bend_normal } from './formulas.js';
 import { mapMaterials, patched, shadowMaterials } from './materials.js';
@@ -77,13 +77,21 @@ export class CurvedScreen extends Group {
         mesh.material = mapMaterials(mesh.material, (material) => patched(material, CODE, this.#uniforms));
         // three.js would cull, and cast rays, by the flat shape.
         mesh.frustumCulled = false;
-        mesh.getVertexPosition = (index, target) =>
-            this.bendPoint(Mesh.prototype.getVertexPosition.call(mesh, index, target));
+        const twin = new Mesh(undefined, new MeshBasicMaterial({ side: DoubleSide }));
+        let shape;
         mesh.raycast = (raycaster, hits) => {
-            const { boundingBox, boundingSphere } = mesh.geometry;
-            Object.assign(mesh.geometry, { boundingBox: null, boundingSphere: new Sphere(new Vector3(), Infinity) });
-            Mesh.prototype.raycast.call(mesh, raycaster, hits);
-            Object.assign(mesh.geometry, { boundingBox, boundingSphere });
+            const now = Object.values(this.#uniforms).flatMap(({ value }) => value.toArray()).join();
+            if (now !== shape) twin.geometry = this.#bent(mesh.geometry);
+            shape = now;
+            twin.matrixWorld = mesh.matrixWorld;
+            hits.push(...raycaster.intersectObject(twin).map((hit) => ({ ...hit, object: mesh })));
         };
+    }
+
+    #bent({ attributes: { position, uv }, index }) {
+        const points = Array.from({ length: position.count }, (_, at) =>
+            this.bendPoint(new Vector3().fromBufferAttribute(position, at)));
+        const bent = new BufferGeometry().setFromPoints(points).setIndex(index);
+        return uv ? bent.setAttribute('uv', uv) : bent;
     }
 }

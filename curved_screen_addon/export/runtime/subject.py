@@ -1,0 +1,127 @@
+"""What the shader functions can carry of an object, and what they can't."""
+
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from ...bake.geometry import shapes_geometry
+from ...bake.sources import whole_of
+from ...core.errors import CurvedScreenError
+from ...deform.bending.flat import measure
+from ...deform.bending.piece import bends_of, members_of, origin_of, require_leading
+from ...deform.deformable import is_ours
+from ...host.checks import require_object
+from ...host.evaluation import showing
+from ...mirror.mirror import Mirror
+from ...mirror.settings import is_mirrored
+from ...nodes.modifier import Inputs
+from ...screen.model import ScreenModel, is_mesh_shaped, is_screen
+
+
+class Curve(NamedTuple):
+    radius: float = 0.0
+    vertical_radius: float = 0.0
+    amount: float = 1.0
+    keep_radius: bool = True
+
+
+class Subject(NamedTuple):
+    """`frame` leads from the space that the shader works in to the world. Of a bend, it faces -Y."""
+
+    root: Object
+    frame: Matrix
+    # What isn't live, and so goes out as real geometry.
+    fixed: list[str]
+    curve: Curve = Curve()
+    # The inputs whose Amount makes it flat. None if it goes out as it is.
+    flattener: Inputs | None = None
+    # Without the identity. None for a screen or a bend.
+    operations: list[Matrix] | None = None
+
+
+def runtime_root(obj: Object | None) -> Object | None:
+    """The screen, bend or mirror that the object is, or belongs to."""
+    root = whole_of(obj) if obj else None
+    return root if root and (is_screen(root) or is_mirrored(root) or bends_of(root)) else None
+
+
+def subject_of(obj: Object) -> Subject:
+    if not (root := runtime_root(require_object(obj))):
+        raise CurvedScreenError(f'"{obj.name}" is not a screen, a bent object or a mirror\'s parent')
+    with showing([root]) as depsgraph:
+        world = root.evaluated_get(depsgraph).matrix_world.copy()
+    if np.linalg.matrix_rank(np.array(world)) < 4:
+        raise CurvedScreenError(f'"{root.name}" is scaled to nothing')
+    subject = (_screen if is_screen(root) else _mirror if is_mirrored(root) else _bend)(root, world)
+    if is_sheared(subject.frame):
+        # A node of glTF can't hold a shear.
+        is_mirror = subject.operations is not None
+        return Subject(
+            root,
+            Matrix(),
+            [*subject.fixed, "the whole shape, which is sheared"],
+            operations=[] if is_mirror else None,
+        )
+    return subject
+
+
+def is_sheared(matrix: Matrix) -> bool:
+    axes = np.array(matrix.to_3x3().normalized())
+    return not np.allclose(axes.T @ axes, np.eye(3), atol=1e-4)
+
+
+def _rigid(world: Matrix) -> Matrix:
+    return Matrix.LocRotScale(world.translation, world.to_quaternion(), None)
+
+
+def _screen(root: Object, world: Matrix) -> Subject:
+    screen = ScreenModel(root)
+    if not screen.has_flat_state:
+        return Subject(root, _rigid(world), [f"the shape of a {screen.row.label.lower()}"])
+    plan = screen.plan()
+    reasons = {
+        "the curve of its cabinets": screen.is_wall,
+        "the curve, for it has wings": len(plan.shape.sections) > 1,
+        "the curve, for other modifiers follow it": is_mesh_shaped(root),
+    }
+    if fixed := [reason for reason, applies in reasons.items() if applies]:
+        return Subject(root, _rigid(world), fixed)
+    return Subject(root, Matrix(plan.matrix.tolist()), [], _curve(screen.inputs), screen.inputs)
+
+
+def _bend(root: Object, world: Matrix) -> Subject:
+    bends = bends_of(root)
+    leader = require_leading(bends[0])
+    stacks = [
+        list(each.object.modifiers)[each.object.modifiers.find(each.modifier.name) :]
+        for each in members_of(leader)
+    ]
+    reasons = {
+        "the curve, for it has limits": leader["Use Limits"],
+        "the curve, for it is a cone": leader["Cone"] and leader["Radius"],
+        "the curve, for it has several bends": len(bends) > 1,
+        "the curve, for other modifiers follow it": any(
+            each.show_render and not is_ours(each) and shapes_geometry(each)
+            for stack in stacks
+            for each in stack
+        ),
+    }
+    if fixed := [reason for reason, applies in reasons.items() if applies]:
+        return Subject(root, _rigid(world), fixed)
+    origin, from_origin = origin_of(leader), measure(leader).from_origin
+    with showing([origin]) as depsgraph:
+        frame = origin.evaluated_get(depsgraph).matrix_world @ Matrix(np.linalg.pinv(from_origin).tolist())
+    return Subject(root, frame, [], _curve(leader), leader)
+
+
+def _curve(inputs: Inputs) -> Curve:
+    values = inputs.clamped()
+    return Curve(*(values[name] for name in ("Radius", "Vertical Radius", "Amount", "Keep Radius")))
+
+
+def _mirror(root: Object, world: Matrix) -> Subject:
+    mirror = Mirror(root)
+    operations = [Matrix(each.tolist()) for each in mirror.operations[1:]]
+    return Subject(root, world, ["the curve of its bend"] * bool(bends_of(root)), operations=operations)

@@ -128,11 +128,7 @@ def _parts(subject: Subject, family: Family, to_frame: Matrix) -> list[Part]:
                 part = Part(name, group, piece.data, worlds[source] @ piece.matrix)
                 own += _split_screen(part, root) if source == root and is_screen(root) else [part]
         for parent, pattern in family.mirrors.items():
-            if (
-                source in pattern.strokes
-                and is_copied(source, parent)
-                and not (parent == root and subject.operations)
-            ):
+            if source in pattern.strokes and is_copied(source, parent) and parent != subject.mirror:
                 moves = [
                     worlds[parent] @ each @ worlds[parent].inverted_safe() for each in pattern.operations
                 ]
@@ -144,8 +140,8 @@ def _parts(subject: Subject, family: Family, to_frame: Matrix) -> list[Part]:
 
 def _group(subject: Subject, family: Family, source: Object, members: set[Object]) -> str:
     root = subject.root
-    if subject.operations is not None:
-        return "Live" if source in family.mirrors[root].strokes and is_copied(source, root) else "Single"
+    if live := subject.mirror:
+        return "Live" if source in family.mirrors[live].strokes and is_copied(source, live) else "Single"
     if not subject.flattener or source == root or source in members:
         return "Live"
     if is_screen(root) and (attachment := attachment_of(source)) and root in ancestors(attachment):

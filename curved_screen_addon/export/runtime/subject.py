@@ -14,10 +14,13 @@ from ...deform.bending.piece import bends_of, members_of, origin_of, require_lea
 from ...deform.deformable import is_ours
 from ...host.checks import require_object
 from ...host.evaluation import showing
+from ...host.family import descendants
+from ...host.scene import ancestors
 from ...mirror.mirror import Mirror
 from ...mirror.settings import is_mirrored
 from ...nodes.modifier import Inputs
 from ...screen.model import ScreenModel, is_mesh_shaped, is_screen
+from ...tilt import settings as imported
 
 
 class Curve(NamedTuple):
@@ -37,33 +40,41 @@ class Subject(NamedTuple):
     curve: Curve = Curve()
     # The inputs whose Amount makes it flat. None if it goes out as it is.
     flattener: Inputs | None = None
-    # Without the identity. None for a screen or a bend.
+    # The parent of the mirror that stays live, and its operations without the identity.
+    mirror: Object | None = None
     operations: list[Matrix] | None = None
 
 
 def runtime_root(obj: Object | None) -> Object | None:
-    """The screen, bend or mirror that the object is, or belongs to."""
+    """The screen, bend, mirror or mirrored sketch that the object is, or belongs to."""
     root = whole_of(obj) if obj else None
-    return root if root and (is_screen(root) or is_mirrored(root) or bends_of(root)) else None
+    return root if root and (is_screen(root) or bends_of(root) or _mirrors_in(root)) else None
+
+
+def _mirrors_in(root: Object) -> list[Object]:
+    """An imported sketch has one for each plane."""
+    return list(filter(is_mirrored, (root, *descendants(root)) if imported.root_of(root) else (root,)))
 
 
 def subject_of(obj: Object) -> Subject:
     if not (root := runtime_root(require_object(obj))):
         raise CurvedScreenError(f'"{obj.name}" is not a screen, a bent object or a mirror\'s parent')
-    with showing([root]) as depsgraph:
-        world = root.evaluated_get(depsgraph).matrix_world.copy()
+    mirrors = (
+        []
+        if is_screen(root)
+        else sorted(_mirrors_in(root), key=lambda each: each not in (obj, *ancestors(obj)))
+    )
+    with showing([live := (*mirrors, root)[0]]) as depsgraph:
+        world = live.evaluated_get(depsgraph).matrix_world.copy()
     if np.linalg.matrix_rank(np.array(world)) < 4:
-        raise CurvedScreenError(f'"{root.name}" is scaled to nothing')
-    subject = (_screen if is_screen(root) else _mirror if is_mirrored(root) else _bend)(root, world)
+        raise CurvedScreenError(f'"{live.name}" is scaled to nothing')
+    subject = (
+        _mirror(root, mirrors, world) if mirrors else (_screen if is_screen(root) else _bend)(root, world)
+    )
     if is_sheared(subject.frame):
         # A node of glTF can't hold a shear.
-        is_mirror = subject.operations is not None
-        return Subject(
-            root,
-            Matrix(),
-            [*subject.fixed, "the whole shape, which is sheared"],
-            operations=[] if is_mirror else None,
-        )
+        fixed = [*subject.fixed, "the whole shape, which is sheared"]
+        return Subject(root, Matrix(), fixed, operations=[] if mirrors else None)
     return subject
 
 
@@ -73,7 +84,7 @@ def is_sheared(matrix: Matrix) -> bool:
 
 
 def _rigid(world: Matrix) -> Matrix:
-    return Matrix.LocRotScale(world.translation, world.to_quaternion(), None)
+    return Matrix.LocRotScale(world.translation[:], world.to_quaternion(), None)
 
 
 def _screen(root: Object, world: Matrix) -> Subject:
@@ -121,7 +132,10 @@ def _curve(inputs: Inputs) -> Curve:
     return Curve(*(values[name] for name in ("Radius", "Vertical Radius", "Amount", "Keep Radius")))
 
 
-def _mirror(root: Object, world: Matrix) -> Subject:
-    mirror = Mirror(root)
-    operations = [Matrix(each.tolist()) for each in mirror.operations[1:]]
-    return Subject(root, world, ["the curve of its bend"] * bool(bends_of(root)), operations=operations)
+def _mirror(root: Object, mirrors: list[Object], world: Matrix) -> Subject:
+    live, *others = mirrors
+    operations = [Matrix(each.tolist()) for each in Mirror(live).operations[1:]]
+    fixed = ["the curve of its bend"] * bool(bends_of(root)) + ["the copies of other mirror planes"] * bool(
+        others
+    )
+    return Subject(root, world, fixed, mirror=live, operations=operations)

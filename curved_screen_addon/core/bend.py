@@ -37,7 +37,10 @@ def arc(x: Value, y: Value, k: Value) -> tuple[Value, Value]:
 
 def turn(a: Value, b: Value, theta: Value) -> tuple[Value, Value]:
     """Rotate the way that the arc does at angle θ."""
-    cosine, sine = np.cos(theta), np.sin(theta)
+    return rotated(a, b, np.cos(theta), np.sin(theta))
+
+
+def rotated(a: Value, b: Value, cosine: Value, sine: Value) -> tuple[Value, Value]:
     return a * cosine + b * sine, b * cosine - a * sine
 
 

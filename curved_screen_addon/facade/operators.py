@@ -24,7 +24,7 @@ from ..screen.presets import CABINETS, MONITORS, preset_files
 from ..screen.sections import Wing
 from ..screen.ui import active_screen
 from .add import add_corner, add_dome, add_led_wall, add_screen, make_screen
-from .placing import show_pictures, step_clear
+from .placing import face, show_pictures, step_clear
 from .screen import Screen
 
 _CUSTOM = "CUSTOM"
@@ -76,6 +76,8 @@ class _Add(ui.Operator):
         ui.select_only(context, [screen.object])
         if self.options.is_invoke or self.options.is_repeat:
             step_clear(context, screen.object)
+            if screen.has_flat_state and not self.options.is_repeat:
+                face(context, screen.object)
             ui.show_in_view(context, [screen.object])
         self.warn(screen.warnings)
 
@@ -280,7 +282,7 @@ def _draw_add_menu(menu: Menu, context: Context) -> None:
 
 class CURVED_SCREEN_PT_new_screen(ui.Panel):
     bl_label = "New Screen"
-    bl_order = 90
+    bl_order = 18
 
     @classmethod
     def applies(cls, context: Context) -> bool:

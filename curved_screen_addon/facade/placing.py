@@ -2,7 +2,7 @@
 
 import numpy as np
 from bpy.types import Object
-from mathutils import Vector
+from mathutils import Euler, Vector
 
 from ..core.arrays import Array
 from ..host.context import Context
@@ -26,6 +26,18 @@ def step_clear(context: Context, obj: Object) -> None:
                 if is_found and (nearest - local).dot(normal) > 0:
                     obj.location.y += box[:, 1].min() - corners[:, 1].max() - np.ptp(corners[:, 2]) / 4
                     return
+
+
+def face(context: Context, obj: Object) -> None:
+    """Turn a free view that would show a new screen from its edge or from behind, as the factory file's does."""
+    view = context.region_data
+    if view and view.view_perspective == "PERSP" and (view.view_rotation @ Vector((0, 0, -1))).y < 0.5:
+        context.view_layer.update()
+        corners = _corners(obj)
+        view.view_rotation = Euler((1.35, 0, 0.4)).to_quaternion()
+        view.view_location = corners.mean(axis=0)
+        view.view_distance = float(np.ptp(corners, axis=0).max()) * context.space_data.lens / 18
+        view.update()
 
 
 def _corners(obj: Object) -> Array:

@@ -180,9 +180,9 @@ class View:
 
         def __setattr__(self, name: str, value: object) -> None:
             member = getattr(type(self), name, None)
-            is_declared = any(name in get_annotations(cls) for cls in type(self).__mro__)
-            if not is_declared and member is None:
-                raise self._misspelt(name)
-            if not is_declared and (not hasattr(member, "__set__") or getattr(member, "fset", 1) is None):
+            is_settable = hasattr(member, "__set__") and getattr(member, "fset", 1) is not None
+            if not is_settable and not any(name in get_annotations(cls) for cls in type(self).__mro__):
+                if member is None:
+                    raise self._misspelt(name)
                 raise NotSettableError(f"{type(self).__name__}.{name} can't be set")
             super().__setattr__(name, value)

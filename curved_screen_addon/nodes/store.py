@@ -108,8 +108,10 @@ class Store(ABC):
         return not is_coded and self.slots([name])[0] is not None
 
     def _made(self, names: Iterable[str]) -> list[Slot]:
-        self.make_slots(names)
-        return [slot for slot in self.slots(names) if slot]
+        if None in (slots := self.slots(names)):
+            self.make_slots(names)
+            slots = self.slots(names)
+        return [slot for slot in slots if slot]
 
 
 class Properties(Store):

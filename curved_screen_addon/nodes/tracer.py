@@ -84,9 +84,11 @@ else:
 class Socket(_Traced, _Array):  # type: ignore[misc]
     """A node's output. Arithmetic, comparisons, ufuncs, `np.where` and `np.clip` on it add nodes."""
 
-    def __init__(self, graph: Graph, socket: Any) -> None:
+    def __init__(self, graph: Graph, socket: Any, input_name: str = "") -> None:
         self.graph = graph
         self.socket = socket
+        # Group Input nodes are per frame, and an input is the same value in each.
+        self.key = ("socket", input_name or socket.as_pointer())
 
 
 class Outputs:
@@ -119,15 +121,14 @@ class Graph:
 
     def input(self, name: str) -> Socket:
         """A group input. Each frame gets its own Group Input node, which keeps links short."""
-        node = self.node("NodeGroupInput", label=self._frame.label if self._frame else "").node
-        node.label = ""
-        [socket] = (socket for socket in node.outputs if socket.identifier == self._identifiers[name])
-        return Socket(self, socket)
+        if self._frame not in self._made:
+            self._made[self._frame] = {each.identifier: each for each in self.new_node("NodeGroupInput").outputs}
+        return Socket(self, self._made[self._frame][self._identifiers[name]], name)
 
     def node(self, kind: str, inputs: Wiring | None = None, **options: object) -> Outputs:
         """Inputs go by name, or by position among the sockets in use. A list fills a multi-input."""
         inputs = inputs or {}
-        key = (kind, _key(list(inputs.items())), _key(list(options.items())))
+        key = (kind, *inputs, *options, *map(_key, (*inputs.values(), *options.values())))
         if key not in self._made:
             self._made[key] = self.new_node(kind, **options)
             self.connect(self._made[key], inputs)
@@ -140,7 +141,8 @@ class Graph:
     def new_node(self, kind: str, **options: object) -> Any:
         """An unshared, unconnected node, for those whose sockets are set up by hand."""
         node = self.tree.nodes.new(kind)
-        node.parent = self._frame
+        if self._frame:
+            node.parent = self._frame
         for name, value in options.items():
             set_node_option(node, name, value)
         return node
@@ -156,8 +158,8 @@ class Graph:
                     self.tree.links.new(part.socket, socket)
             elif isinstance(value, Socket):
                 self.tree.links.new(value.socket, socket)
-            elif value is not None:
-                socket.default_value = _constant(socket, value)
+            elif value is not None and socket.default_value != (constant := _constant(socket, value)):
+                socket.default_value = constant
 
     def attribute(self, name: str, kind: str = "FLOAT") -> Socket:
         return self.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)
@@ -170,6 +172,9 @@ class Graph:
         """A field's value at one of another geometry's points."""
         inputs = {"Geometry": geometry, "Value": field, "Index": index}
         return self.add("GeometryNodeSampleIndex", inputs, data_type=kind)
+
+    def on_domain(self, vectors: object, domain: str) -> Socket:
+        return self.add("GeometryNodeFieldOnDomain", {0: vectors}, data_type="FLOAT_VECTOR", domain=domain)
 
     def capture(
         self, geometry: Socket, field: object, kind: str, domain: str = "POINT", *more: object
@@ -224,13 +229,10 @@ def _without_node(ufunc: str, first: object, second: object = None) -> object:
 
 
 def _find_socket(sockets: Any, key: str | int) -> Any:
-    in_use = [socket for socket in sockets if socket.enabled]
-    if isinstance(key, int):
-        return in_use[key]
-    for socket in in_use:
-        if key in (socket.name, socket.identifier):
+    for place, socket in enumerate(socket for socket in sockets if socket.enabled):
+        if key == place or (isinstance(key, str) and key in (socket.name, socket.identifier)):
             return socket
-    raise KeyError(f"No socket {key!r} among {[socket.name for socket in in_use]}")
+    raise KeyError(f"No socket {key!r} among {[socket.name for socket in sockets if socket.enabled]}")
 
 
 def _kind(value: object) -> str:
@@ -247,9 +249,7 @@ def _constant(socket: Any, value: Any) -> object:
 
 def _key(value: object) -> object:
     if isinstance(value, Socket):
-        # Group Input nodes are per frame, and an input is the same value in each.
-        node = value.socket.node
-        return "socket", node.name if node.type != "GROUP_INPUT" else "", value.socket.identifier
+        return value.key
     if isinstance(value, list | tuple):
         return tuple(map(_key, value))
     return value.item() if isinstance(value, np.generic | np.ndarray) else value

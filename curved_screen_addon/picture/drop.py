@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object, Region
+from bpy.types import Event, Object, Region
 
 from ..host import ui
 from ..host.context import Context
@@ -15,7 +15,8 @@ from ..host.drawing import pointer_ray, region_at
 from ..screen.model import ScreenModel, is_screen
 from .files import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 
-_under_pointer = [""]
+# The name of the screen under the last drop, or "" for none. Empty until the pointer has been noted.
+_noted: list[str] = []
 
 
 class CURVED_SCREEN_OT_note_pointer(bpy.types.Operator):
@@ -26,9 +27,7 @@ class CURVED_SCREEN_OT_note_pointer(bpy.types.Operator):
     bl_options = {"INTERNAL"}
 
     def invoke(self, context: Any, event: Any) -> ui.Result:
-        region = region_at(context.area, event.mouse_x, event.mouse_y)
-        screen = region and _screen_at(context, region, (event.mouse_x - region.x, event.mouse_y - region.y))
-        _under_pointer[0] = screen.name if screen else ""
+        _noted[:] = [_under_pointer(context, event)]
         return {"CANCELLED"}
 
 
@@ -39,18 +38,29 @@ class CURVED_SCREEN_FH_picture(bpy.types.FileHandler):
 
     @classmethod
     def poll_drop(cls, context: Any) -> bool:
-        if not (
-            context.area and context.area.type == "VIEW_3D" and any(map(is_screen, context.visible_objects))
-        ):
+        window, area = context.window, context.area
+        if not (area and area.type == "VIEW_3D" and any(map(is_screen, context.visible_objects))):
             return False
-        bpy.ops.curved_screen.note_pointer("INVOKE_DEFAULT")  # type: ignore[attr-defined]
+
+        def note() -> None:
+            with bpy.context.temp_override(window=window, area=area):
+                bpy.ops.curved_screen.note_pointer("INVOKE_DEFAULT")  # type: ignore[attr-defined]
+
+        _noted.clear()
+        # No operator may run in a poll.
+        bpy.app.timers.register(note)
         return True
 
 
-def take_dropped_on() -> str:
-    """The name of the screen under the last drop, once."""
-    name, _under_pointer[0] = _under_pointer[0], ""
-    return name
+def dropped_on(context: Context, event: Event) -> str:
+    """The name of the screen under the drop. Without a menu, the pointer is still there."""
+    return _noted.pop() if _noted else _under_pointer(context, event)
+
+
+def _under_pointer(context: Context, event: Event) -> str:
+    region = region_at(context.area, event.mouse_x, event.mouse_y)
+    screen = region and _screen_at(context, region, (event.mouse_x - region.x, event.mouse_y - region.y))
+    return screen.name if screen else ""
 
 
 def _screen_at(context: Context, region: Region, pointer: tuple[int, int]) -> Object | None:

@@ -12,7 +12,7 @@ from ..host.context import Context
 from ..host.paths import absolute_path
 from ..screen.ui import ScreenOperator, active_screen
 from .display import Display, find_display
-from .drop import take_dropped_on
+from .drop import dropped_on
 from .picture import MOVING
 from .scene import use_true_colors
 from .view import ContentView
@@ -46,7 +46,8 @@ class CURVED_SCREEN_OT_open_picture(ui.Operator):
         if not self.filepath and not self.files:
             context.window_manager.fileselect_add(self)
             return {"RUNNING_MODAL"}
-        self.dropped_on = take_dropped_on()
+        if event and self.files:
+            self.dropped_on = dropped_on(context, event)
         return self.execute(context)
 
     def run(self, context: Context) -> None:

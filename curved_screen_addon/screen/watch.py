@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Object, Scene
+from bpy.types import Depsgraph, Mesh, Object, Scene
 
 from ..core.shape import Scaling
 from ..host.checks import is_local
@@ -16,13 +16,14 @@ from ..nodes.tree import KIND
 from .cage import applied_transform, disown_joined_cages, rescale_rest
 from .groups.frame import LEAST_SCALE
 from .groups.plan import SECTION
-from .kinds import KINDS, SMOOTH_KIND
-from .model import ScreenModel, is_screen
+from .kinds import KINDS, SMOOTH_KIND, kind_of
+from .model import ScreenModel
 from .sections import keep_pixels_square
 from .table import read_table, write_table
 
 # The wings' widths, by session UID.
 _widths: dict[int, list[float]] = {}
+_cages: dict[int, tuple[float, ...]] = {}
 _WINGS = ("Left Width", "Right Width")
 
 
@@ -85,22 +86,29 @@ def _follow_wings(screen: ScreenModel) -> None:
 
 @on("depsgraph_update_post")
 def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
-    has_new_mesh = depsgraph.id_type_updated("MESH")
-    if threading.current_thread() is not threading.main_thread() or (bpy.app.background and not has_new_mesh):
-        return
-    if not any(tree.get(KIND) in KINDS for tree in bpy.data.node_groups):
+    if threading.current_thread() is not threading.main_thread() or not any(
+        tree.get(KIND) in KINDS for tree in bpy.data.node_groups
+    ):
         return
     for obj in [update.id.original for update in depsgraph.updates if update.is_updated_geometry]:
-        if isinstance(obj, Object) and is_screen(obj) and not obj.library:
-            screen = ScreenModel(obj)
-            if has_new_mesh and screen.row.surface and obj.mode == "OBJECT" and is_local(mesh_of(obj)):
-                disown_joined_cages(mesh_of(obj))
-                take_in_applied_scale(screen)
+        if isinstance(obj, Object) and (kind := kind_of(obj)) and not obj.library:
+            if kind.surface and obj.mode == "OBJECT" and is_local(mesh := mesh_of(obj)) and _has_moved(mesh):
+                disown_joined_cages(mesh)
+                take_in_applied_scale(ScreenModel(obj))
                 _widths.pop(obj.session_uid, None)
-            if screen.row is SMOOTH_KIND:
-                _follow_wings(screen)
+            if kind is SMOOTH_KIND and not bpy.app.background:
+                _follow_wings(ScreenModel(obj))
+
+
+def _has_moved(cage: Mesh) -> bool:
+    """Blender reports the mesh as changed with every setting, and reading all of it would slow a drag."""
+    vertices = cage.vertices
+    now = (cage.users, len(vertices), *vertices[0].co, *vertices[-1].co) if vertices else ()
+    before, _cages[cage.session_uid] = _cages.get(cage.session_uid), now
+    return now != before
 
 
 @on("load_post", "undo_post", "redo_post")
 def _forget(*_: object) -> None:
     _widths.clear()
+    _cages.clear()

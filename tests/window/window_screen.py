@@ -51,7 +51,7 @@ def test_add_menu_undo_and_redo():
     yield from press("A", shift=True)
     yield from screenshot("add_menu")
     # The menu's last entry is ours, and opens on the plain screen.
-    for key in ("UP_ARROW", "RIGHT_ARROW", "DOWN_ARROW"):
+    for key in ("UP_ARROW", "RIGHT_ARROW"):
         yield from press(key)
     yield from screenshot("add_submenu")
     yield from press("RET")

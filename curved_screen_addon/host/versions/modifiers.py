@@ -36,7 +36,7 @@ def set_input(modifier: Any, identifier: str, value: object) -> None:
         if value is None or isinstance(value, bpy.types.ID):
             # An ID property doesn't tell the dependency graph of a new relation; this update does.
             modifier.show_viewport = modifier.show_viewport
-    modifier.id_data.update_tag()
+    modifier.id_data.update_tag(refresh={"DATA"})
 
 
 def set_menu(modifier: NodesModifier, identifier: str, name: str) -> None:

@@ -12,8 +12,10 @@ def without_radius() -> dict[str, bool]:
 
 def set_node_option(node: Any, name: str, value: Any) -> None:
     """Set a node's property or, where Blender 5 made it a menu socket, that socket (VERTEX_X -> Vertex X)."""
-    if name in node.bl_rna.properties:
-        setattr(node, name, value)
+    if hasattr(node, name):
+        # Each change makes Blender check the whole tree.
+        if getattr(node, name) != value:
+            setattr(node, name, value)
         return
     [menu] = (
         socket

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...core.bend import arc, arc_normal, curvature
+from ...core.bend import arc, curvature, rotated, turn
 from ...core.cage import UNIT
 from ...core.shape import Section, fitting_corner
 from ...nodes.tracer import Graph, Socket
@@ -46,18 +46,15 @@ def _build_screen(graph: Graph) -> dict[str, Socket]:
     with graph.frame("Flat slab"):
         unit = graph.node("GeometryNodeInputNamedAttribute", {"Name": UNIT}, data_type="FLOAT_VECTOR")[0]
         x, y, z = unit * (shape.width, read("Thickness") * deep, shape.height)
-        a, b, c = graph.add(
-            "GeometryNodeFieldOnDomain",
-            {0: graph.add("GeometryNodeInputNormal")},
-            data_type="FLOAT_VECTOR",
-            domain="FACE",
-        )
+        a, b, c = graph.on_domain(graph.add("GeometryNodeInputNormal"), "FACE")
         u, _, v = unit + 0.5
         mesh = with_uv(
             graph, cage, (u, v), shape.width / shape.height, (read("Resolution X"), read("Resolution Y"))
         )
     with graph.frame("Bend, and divide the scale out again"):
-        mesh = with_normals(graph, mesh, graph.vector((*arc_normal(a, b, x, y, shape.k), c)) * scale)
+        # A slab's normals only turn. The angle is worked out for each vertex, not for each of its corners.
+        sine, cosine, _ = graph.on_domain((*turn(0.0, 1.0, x * shape.k), 0.0), "POINT")
+        mesh = with_normals(graph, mesh, graph.vector((*rotated(a, b, cosine, sine), c)) * scale)
         mesh = moved(graph, mesh, graph.vector((*arc(x, y, shape.k), z)) / scale)
         unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
         mesh = publish(graph, mesh, pack(graph, shape), unscale)

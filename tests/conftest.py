@@ -26,7 +26,7 @@ atexit.register(gc.callbacks.clear)
 
 
 def pytest_addoption(parser):
-    parser.addoption("--record-public-names", action="store_true", help="add new names to public_names.txt")
+    parser.addoption("--record", action="store_true", help="note new public names and raised versions")
 
 
 @pytest.fixture(scope="session", autouse=True)

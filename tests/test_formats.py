@@ -7,9 +7,11 @@ import bpy
 import numpy as np
 import pytest
 
+from curved_screen_addon import api
 from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
 from curved_screen_addon.nodes.tree import KNOWN
-from tests.formats.results import results
+from tests.formats.results import results, settings, shown
+from tests.formats.scenes import FRAMES, PRESETS
 from tests.support.scene import without_the_add_on
 
 FIXTURES = sorted(Path(__file__).parent.glob("formats/*/*.blend"))
@@ -84,3 +86,45 @@ def test_opens_as_saved_after_its_node_groups_are_rebuilt(path, tmp_path):
         bpy.ops.wm.save_mainfile()
     open_file(outdated)
     assert_as_saved(path, tmp_path)
+
+
+@pytest.mark.parametrize("is_overridden", [False, True], ids=["linked", "overridden"])
+@each_fixture
+def test_links_as_saved(path, is_overridden):
+    """A linked file's groups can't be upgraded, so what they lack has to read as its default."""
+    with bpy.data.libraries.load(str(path), link=True) as (source, target):
+        target.scenes = source.scenes
+    with np.load(path.with_suffix(".npz")) as file:
+        saved = {
+            key: file[key] for key in file if key.startswith((f"corners {FRAMES[1]}", f"setting {FRAMES[1]}"))
+        }
+    names = {key.split(" ", 2)[2] for key in saved if key.startswith("corners")}
+    scene = next(each for each in target.scenes if names <= set(each.objects.keys()))
+    bpy.context.window.scene = scene
+    if is_overridden:
+        bpy.context.window.scene = bpy.data.scenes.new("Shot")
+        bpy.context.scene.frame_end = scene.frame_end
+        for block in (*scene.collection.objects, *scene.collection.children):
+            home = bpy.context.scene.collection
+            (home.objects if isinstance(block, bpy.types.Object) else home.children).link(block)
+        for obj in [obj for obj in scene.collection.objects if api.is_screen(obj)]:
+            screen = api.Screen(obj.override_create(remap_local_usages=True))
+            if screen.has_flat_state:
+                screen.thickness = screen.thickness
+    bpy.context.scene.frame_set(FRAMES[1])
+    found, read = shown(), settings()
+    for name in names:
+        assert np.isfinite(worst_normal(saved[f"corners {FRAMES[1]} {name}"], found[name])), name
+    assert {key.split(" ", 2)[2] for key in saved if key.startswith("setting")} <= set(read)
+
+
+@pytest.mark.parametrize("folder", sorted({path.parent for path in FIXTURES}), ids=lambda path: path.name)
+def test_saved_presets_apply(folder, monkeypatch, trees):
+    monkeypatch.setenv("BLENDER_USER_SCRIPTS", str(folder))
+    for kind, add, names in (
+        ("monitor", api.add_screen, "width height radius resolution"),
+        ("cabinet", api.add_led_wall, "cabinet_size cabinet_pixels thickness joint_limits"),
+    ):
+        found, wanted = add(preset=f"My {kind}"), PRESETS[kind]()
+        for name in names.split():
+            assert getattr(found, name) == pytest.approx(getattr(wanted, name), rel=1e-5), name

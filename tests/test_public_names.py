@@ -1,4 +1,4 @@
-"""Scripts keep working: nothing that `public_names.txt` lists may disappear or change its place."""
+"""Scripts keep working: what the manual documents is in `public_names.txt`, and may not go or move."""
 
 import inspect
 import re
@@ -6,9 +6,8 @@ import re
 import bpy
 
 from curved_screen_addon import api
-from curved_screen_addon.deform.groups.bend_normals import NORMALS
-from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
 from curved_screen_addon.nodes.tree import KNOWN
+from tests.formats.manual import PAGES
 from tests.support.blender import ROOT
 
 RECORD = ROOT / "tests" / "public_names.txt"
@@ -30,9 +29,8 @@ def python_names():
             yield from signature(f"api.{name}", thing)
             continue
         yield f"api.{name}"
-        members = (
-            {*dir(thing), *getattr(thing, "__dataclass_fields__", ())} - set(dir(Exception)) - set(dir(tuple))
-        )
+        declared = (name for cls in thing.__mro__ for name in inspect.get_annotations(cls))
+        members = {*dir(thing), *declared} - set(dir(Exception)) - set(dir(tuple))
         for member in (member for member in members if not member.startswith("_")):
             value = inspect.getattr_static(thing, member, None)
             label = f"api.{name}.{member}"
@@ -50,11 +48,8 @@ def operator_names():
 
 
 def input_names():
-    """With their identifiers, which drivers and keyframes in scripts spell out."""
     for spec in KNOWN.values():
-        for item in () if spec.name.startswith(".") else spec.ensure().interface.items_tree:
-            if item.item_type == "SOCKET" and item.in_out == "INPUT":
-                yield f"nodes.{spec.name}[{item.name}: {item.socket_type} {item.identifier}]"
+        yield from (f"nodes.{spec.name}[{port.name}]" for port in spec.inputs)
 
 
 def make_targets():
@@ -62,13 +57,29 @@ def make_targets():
     return (f"make {target}" for target in targets.split())
 
 
-def test_no_public_name_has_gone(request, trees):
-    present = {*python_names(), *operator_names(), *input_names(), *make_targets()}
-    recorded = set(RECORD.read_text().splitlines())
-    if not CAN_SET_NORMALS:
-        present |= {name for name in recorded if name.startswith(f"nodes.{NORMALS.name}[")}
+def documented(names, manual):
+    """Those whose every word the manual shows as code, but for a member's class. Node groups are in a menu."""
+    words = set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`]+`", manual, re.DOTALL))))
+    for name in names:
+        if group := re.match(r"nodes\.(.*)\[", name):
+            is_shown = f"Group > {group[1]}*" in manual
+        else:
+            bare = re.sub(r"^\w+\.([A-Z]\w+\.)?|: [A-Z]+\)|(: \w+)=.*", r"\2", name)
+            is_shown = set(re.findall(r"[A-Za-z]\w*", bare)) <= words
+        if is_shown:
+            yield name
+
+
+def present_names():
+    return {*python_names(), *operator_names(), *input_names(), *make_targets()}
+
+
+def test_no_public_name_has_gone(request):
+    present, recorded = present_names(), set(RECORD.read_text().splitlines())
     assert sorted(recorded - present) == []
-    if request.config.getoption("--record-public-names"):
-        RECORD.write_text("".join(f"{name}\n" for name in sorted(present)))
+    shown = set(documented(present, "\n".join(path.read_text("utf-8") for path in PAGES.values())))
+    assert sorted(recorded - shown) == [], "The manual no longer shows these"
+    if request.config.getoption("--record"):
+        RECORD.write_text("".join(f"{name}\n" for name in sorted(shown)))
     else:
-        assert sorted(present - recorded) == [], "New names: run make test ARGS=--record-public-names"
+        assert sorted(shown - recorded) == [], "New names: run make test ARGS=--record"

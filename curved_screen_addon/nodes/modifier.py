@@ -55,7 +55,8 @@ class Inputs(Store):
         return [input_property(modifier, known[name]) if name in known else None for name in names]
 
     def make_slots(self, names: Iterable[str]) -> None:
-        _restore_inputs(self.modifier.node_group)
+        if None in self.slots(names):
+            _restore_inputs(self.modifier.node_group)
 
     def get(self, port: Port, slot: Slot) -> Stored:
         return get_menu(*slot) if port.kind == "Menu" else port.decode(get_input(*slot))

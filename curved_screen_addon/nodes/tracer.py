@@ -122,7 +122,9 @@ class Graph:
     def input(self, name: str) -> Socket:
         """A group input. Each frame gets its own Group Input node, which keeps links short."""
         if self._frame not in self._made:
-            self._made[self._frame] = {each.identifier: each for each in self.new_node("NodeGroupInput").outputs}
+            self._made[self._frame] = {
+                each.identifier: each for each in self.new_node("NodeGroupInput").outputs
+            }
         return Socket(self, self._made[self._frame][self._identifiers[name]], name)
 
     def node(self, kind: str, inputs: Wiring | None = None, **options: object) -> Outputs:

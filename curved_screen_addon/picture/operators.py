@@ -24,7 +24,7 @@ class CURVED_SCREEN_OT_open_picture(ui.Operator):
     """Show an image, an image sequence or a video on the screen. You can also drop a file on it"""
 
     bl_idname = "curved_screen.open_picture"
-    bl_label = "Open Picture"
+    bl_label = "Show on Screen"
 
     filepath: StringProperty(
         name="File", description="An image or a video", subtype="FILE_PATH", options=_HIDDEN

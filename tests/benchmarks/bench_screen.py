@@ -45,7 +45,7 @@ def ray_rows():
     for name, screen, target in (
         ("the default screen", api.add_screen(thickness=0), 0.1),
         ("an LED wall", api.add_led_wall(thickness=0), None),
-        ("a doubly curved screen", api.add_screen(radius_vertical=3, thickness=0), None),
+        ("a doubly curved screen", api.add_screen(radius_vertical=3, thickness=0), 1 / 3),
     ):
         origins = random.normal((0, -1.5, 0), 0.2, (500_000, 3))
         directions = screen.point_at(random.uniform(-0.05, 1.05, (500_000, 2))) - origins
@@ -69,7 +69,7 @@ def ray_rows():
 
 def rows():
     times = alternating_ms(changing(api.add_screen(), "radius", 2), stock_screen(), repeats=999)
-    yield Row("Change the radius of the default screen", "Simple Deform + Solidify", *times, 3)
+    yield Row("Change the radius of the default screen", "Simple Deform + Solidify", *times, 1.5)
     empty_file()
     volume, tenfold = (
         median_ms(changing(api.add_led_wall(columns, 10, joint_angle=0.001), "joint_angle", 0.001), 31)
@@ -77,5 +77,12 @@ def rows():
     )
     yield Row("Change the angle of 1,300 cabinets", "One frame at 60 Hz", volume, 16, 1)
     yield Row("Change the angle of 13,000 cabinets", "1,300 cabinets", tenfold, volume, 12)
+    wall = api.add_led_wall(130, 10, joint_angle=0.001)
+
+    def set_joint(step):
+        wall.joint_angles = [*[0.001] * 40, step / 1000, *[0.001] * 88]
+        show(wall.object)
+
+    yield Row("Change one joint of 1,300 cabinets", "One frame at 60 Hz", median_ms(set_joint, 31), 16, 1)
     empty_file()
     yield from ray_rows()

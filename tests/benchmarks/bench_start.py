@@ -39,6 +39,10 @@ def rows():
         outputs = [run_in_new_blender(TIME, folder, environment) for _ in range(10)]
     runs = [json.loads(output.split("TIMES")[1].splitlines()[0]) for output in outputs]
     enable, first, second = map(statistics.median, zip(*runs[1:], strict=True))
-    yield Row("Enable the add-on", "The budget", enable, 50, 1)
-    yield Row("Enable it for the first time, when Python compiles it", "Later", runs[0][0], enable, None)
-    yield Row("Add a file's first screen, which builds the node groups", "The second", first, second, None)
+    yield Row(
+        "Enable the add-on for the first time, when Python compiles it", "Later", runs[0][0], enable, None
+    )
+    yield Row(
+        "Add a file's first screen, which builds the node groups", "A quarter of a second", first, 250, 1
+    )
+    yield Row("Add the second", "One frame at 60 Hz", second, 16, None)

@@ -17,7 +17,7 @@ from mathutils import Euler, Vector
 from curved_screen_addon.host import ui
 
 SCREENSHOTS = Path(__file__).parents[2] / "build" / "screenshots"
-_pointer = {"x": 0, "y": 0}
+pointer = {"x": 0, "y": 0}
 
 
 def window():
@@ -65,16 +65,16 @@ def on_screen(point):
 
 
 def move(x, y):
-    _pointer.update(x=round(x), y=round(y))
-    window().event_simulate("MOUSEMOVE", "NOTHING", **_pointer)
+    pointer.update(x=round(x), y=round(y))
+    window().event_simulate("MOUSEMOVE", "NOTHING", **pointer)
     yield
     yield
 
 
 def press(key, **modifiers):
-    window().event_simulate(key, "PRESS", **_pointer, **modifiers)
+    window().event_simulate(key, "PRESS", **pointer, **modifiers)
     yield
-    window().event_simulate(key, "RELEASE", **_pointer)
+    window().event_simulate(key, "RELEASE", **pointer)
     yield
     yield
 
@@ -86,18 +86,18 @@ def click(x, y):
 
 def drag(*points):
     yield from move(*points[0])
-    window().event_simulate("LEFTMOUSE", "PRESS", **_pointer)
+    window().event_simulate("LEFTMOUSE", "PRESS", **pointer)
     yield
     for point in points[1:]:
         yield from move(*point)
-    window().event_simulate("LEFTMOUSE", "RELEASE", **_pointer)
+    window().event_simulate("LEFTMOUSE", "RELEASE", **pointer)
     yield from settle()
 
 
 def type_text(text):
     for letter in text:
-        window().event_simulate("A", "PRESS", unicode=letter, **_pointer)
-        window().event_simulate("A", "RELEASE", **_pointer)
+        window().event_simulate("A", "PRESS", unicode=letter, **pointer)
+        window().event_simulate("A", "RELEASE", **pointer)
     yield from settle()
 
 

@@ -82,6 +82,8 @@ def drop(path):
         bpy.ops.wm.drop_import_file(
             "INVOKE_DEFAULT", directory=f"{path.parent}/", files=[{"name": path.name}]
         )
+    yield from driver.settle()
+    yield from driver.move(driver.pointer["x"] - 100, driver.pointer["y"] - 20)
     yield from driver.screenshot("content_drop_menu")
     yield from driver.press("S")
     yield from driver.settle()
@@ -112,7 +114,7 @@ def test_a_dropped_video_plays_on_the_screen_under_the_pointer():
         yield from drop(clip)
         assert (target.video_length, active.video_length) == (6, 0)
         with driver.in_view():
-            assert bpy.context.active_operator.name == "Open Picture"
+            assert bpy.context.active_operator.name == "Show on Screen"
             assert bpy.ops.ed.undo_redo() == {"FINISHED"}
         assert [api.Screen(obj).video_length for obj in bpy.data.objects] == [6, 0]
         for frame in (2, 5):

@@ -49,7 +49,7 @@ def add_screen(
 
     `preset` or `diagonal` stands in for the size, and `preset`, `arc_angle`, `chord` or `depth` for the radius.
     """
-    if [arc_angle, chord, depth].count(None) < 2:
+    if sum(view is not None for view in (arc_angle, chord, depth)) > 1:
         raise CurvedScreenError("Give only one of arc_angle, chord and depth")
     settings = {
         "width": width,

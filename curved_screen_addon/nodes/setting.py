@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Generic, Self, TypeVar, overload
 
 from bpy.types import ID
 
-from ..core.errors import CurvedScreenError, checked_numbers
+from ..core.errors import CurvedScreenError, checked_count, checked_numbers
 from .port import Port, Stored
 from .store import Store
 
@@ -146,6 +146,8 @@ class View:
 
     def update(self, values: Mapping[str, object]) -> None:
         """Set several settings in turn. Each value is checked before any is written."""
+        if not isinstance(values, Mapping):
+            raise CurvedScreenError(f"Expected a dict of settings, not {values!r}")
         checked = {name: self.setting(name).checked(value) for name, value in values.items()}
         for name, value in checked.items():
             self.setting(name).write(self, value)
@@ -158,9 +160,7 @@ class View:
     def data_path(self, setting: str, index: int = 0) -> str:
         """The path for `driver_add` of `data_block(setting)`. `index` picks one number of a pair."""
         store, names = self.setting(setting).keyed(self)
-        if index not in range(len(names)):
-            raise CurvedScreenError(f"{setting} has no part {index!r}")
-        return store.path(names[index])
+        return store.path(names[checked_count(f"The index of {setting}", index, 0, len(names) - 1)])
 
     def data_block(self, setting: str) -> ID:
         """What holds a setting, and its keyframes: the object, or the node tree of its material."""
@@ -181,8 +181,10 @@ class View:
         def __setattr__(self, name: str, value: object) -> None:
             member = getattr(type(self), name, None)
             is_settable = hasattr(member, "__set__") and getattr(member, "fset", 1) is not None
-            if not is_settable and not any(name in get_annotations(cls) for cls in type(self).__mro__):
-                if member is None:
+            if not is_settable:
+                is_declared = any(name in get_annotations(cls) for cls in type(self).__mro__)
+                if not is_declared and member is None:
                     raise self._misspelt(name)
-                raise NotSettableError(f"{type(self).__name__}.{name} can't be set")
+                if not is_declared or not isinstance(value, type(vars(self).get(name, value))):
+                    raise NotSettableError(f"{type(self).__name__}.{name} can't be set to {value!r}")
             super().__setattr__(name, value)

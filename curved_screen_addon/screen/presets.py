@@ -33,7 +33,7 @@ def preset_files(subdir: str) -> dict[str, Path]:
 def find_preset(subdir: str, name: str) -> Path:
     """Any part of a name that no other has will do, in any letter case. A user's preset hides ours of its name."""
     files, wanted = preset_files(subdir), _plain(str(name))
-    matches = [name] if name in list(files) else [known for known in files if _plain(known) == wanted][-1:]
+    matches = [name] if str(name) in files else [known for known in files if _plain(known) == wanted][-1:]
     matches = matches or list({_plain(known): known for known in files if wanted in _plain(known)}.values())
     if len(matches) != 1:
         problem = "fits several presets" if matches else "is not a preset. There are"

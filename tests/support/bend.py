@@ -2,6 +2,7 @@
 
 import bpy
 import numpy as np
+from mathutils.kdtree import KDTree
 
 from .blender import add_object, evaluated, unit, values
 from .scene import select
@@ -70,7 +71,12 @@ def surface_samples(obj):
 
 def farthest(points, others):
     """How far the worst of `points` is from the nearest of `others`."""
-    return max(np.linalg.norm(others - point, axis=1).min() for point in points)
+    tree = KDTree(len(others))
+    for index, other in enumerate(others):
+        tree.insert(other, index)
+    tree.balance()
+    nearest = [tree.find(point)[1] for point in points]
+    return np.linalg.norm(np.asarray(others)[nearest] - points, axis=1).max()
 
 
 def walked(points, radius, direction=0.0, cone=0.0, limits=None):

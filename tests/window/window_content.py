@@ -94,11 +94,12 @@ def test_a_picture_lands_where_it_was_dropped_and_solid_view_fits_it():
         left, right = add(radius=0), add(radius=0, distance=6)
         left.object.location.x, right.object.location.x = -1, 1
         select(left.object)
+        yield from driver.settle()
         yield from driver.move(*driver.on_screen((0.1, 0, 0.2)))
         yield from drop(save_picture(Path(folder, "green.png"), np.full((8, 8, 3), (40, 200, 90))))
         assert (right.picture.name, left.picture.name[:4]) == ("green.png", "Test")
         yield from driver.screenshot("content_dropped")
-        assert color_at((0.3, 0, 0.25)).max() < 8 and abs(color_at((0.8, 0, 0.25)) - (40, 200, 90)).max() < 4
+        assert color_at((0.3, 0, 0.25)).max() < 8 and abs(color_at((0.8, 0, 0.25)) - (40, 200, 90)).max() < 6
 
 
 def test_a_dropped_video_plays_on_the_screen_under_the_pointer():

@@ -14,7 +14,7 @@ from ..host.checks import has, require_object
 from ..host.context import current
 from ..host.plain import forget_us
 from ..host.pointers import Pointer, pointers, repoint, users_of
-from ..host.rollback import newest_id, remove, remove_unused, rollback
+from ..host.rollback import discard, newest_id, remove_unused, rollback
 from ..host.scene import HELPER
 from ..mirror import watch
 from ..mirror.adoption import ADOPTED
@@ -88,9 +88,10 @@ def bake_family(obj: Object, replace: bool, shape_keys: bool, join: bool, bisect
         for each in objects if is_mirrored(root) else ():
             if each.parent == root:
                 each[BAKED] = True
-        others = [each for each in others if each not in set(spent)] if spent else others
+        gone = set(spent)
+        others = [each for each in others if each not in gone]
         if spent:
-            remove(spent)
+            discard(spent)
         remove_unused(start, old)
     watch.sync_now()
     if root not in family.sources:

@@ -50,7 +50,8 @@ def shown_by(
     """Each source with each thing that it shows, valid until the next. Its own geometry has no matrix."""
     wanted = {source: source.evaluated_get(depsgraph) for source in sources}
     seen = {source for source in wanted if source.type == "MESH"}
-    yield from ((source, wanted[source], None) for source in seen)
+    # In the file's order: Blender is quickest to add data-blocks in the order of their names.
+    yield from ((source, shown, None) for source, shown in wanted.items() if source in seen)
     if all(source.type == "MESH" and not _may_instance(source) for source in wanted):
         return
     for instance in depsgraph.object_instances:
@@ -105,7 +106,6 @@ def _keep_generated(source: Object, shown: Mesh, mesh: Mesh) -> None:
 def plain_data(shown: Object) -> ID:
     origin = cast(Object, shown.original)
     data = mesh_from(shown, origin) if shown.type == "MESH" else shown.data.copy()
-    data.name = origin.name
     forget_us(data)
     slots = getattr(data, "materials", [])
     for index, material in enumerate(slots):

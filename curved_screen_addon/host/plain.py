@@ -14,7 +14,9 @@ def plain_mesh(obj: Object) -> Mesh:
     if require_object(obj).type not in MESH_LIKE:
         raise CurvedScreenError(f'"{obj.name}" has no mesh')
     with showing([obj]) as depsgraph:
-        return mesh_from(obj.evaluated_get(depsgraph), obj, depsgraph)
+        mesh = mesh_from(obj.evaluated_get(depsgraph), obj, depsgraph)
+    mesh.name = obj.name
+    return mesh
 
 
 def mesh_from(shown: Object, obj: Object, depsgraph: Depsgraph | None = None) -> Mesh:
@@ -26,7 +28,6 @@ def mesh_from(shown: Object, obj: Object, depsgraph: Depsgraph | None = None) ->
     except RuntimeError:
         # Blender's answer to a text without letters.
         mesh = bpy.data.meshes.new(obj.name)
-    mesh.name = obj.name
     for index, slot in enumerate(obj.material_slots[: len(mesh.materials)]):
         if slot.link == "OBJECT":
             mesh.materials[index] = slot.material

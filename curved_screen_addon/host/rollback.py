@@ -51,6 +51,19 @@ def remove(blocks: list[ID] | set[ID]) -> None:
         refresh_view_layers(scene)
 
 
+def discard(objects: list[Object]) -> None:
+    """Where removing them would take long, they leave their collections, and go when the file is saved."""
+    if len(objects) * len(bpy.data.objects) < _MOST_VISITS:
+        remove(list(objects))
+        return
+    gone = set(objects)
+    for home in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)):
+        for obj in [obj for obj in home.objects if obj in gone]:
+            home.objects.unlink(obj)
+    for obj in objects:
+        obj.parent, obj.use_fake_user = None, False
+
+
 def remove_unused(start: int, others: Iterable[ID]) -> None:
     """Of the data-blocks made since `start`, and of `others`, those that nothing uses."""
     made = {block for block in blocks_since(start).union(others) if not isinstance(block, Object | Scene)}

@@ -106,6 +106,7 @@ def script_source(language: str) -> str:
 
 def _written(language: Language, *more: Formula) -> tuple[str, str]:
     source = Source(language)
-    for formula in (curved_screen_bend, curved_screen_bend_normal, *more):
+    formulas: list[Formula] = [curved_screen_bend, curved_screen_bend_normal, *more]
+    for formula in formulas:
         source.define(formula)
     return "\n".join(map(language.comment.format, _HEADER)), "\n\n".join(source.functions)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from bpy.types import Curve, Mesh, NodesModifier, Object
+import numpy as np
+from bpy.types import Curve, Mesh, NodesModifier, Object, UILayout
 
 from ..core.errors import CurvedScreenError
 from ..host.checks import require_editable
@@ -20,7 +21,7 @@ _NAMES = {spec.name for spec in _SPECS}
 def require_deformable(obj: Object) -> None:
     require_editable(obj)
     if obj.type not in DEFORMABLE:
-        kind = obj.bl_rna.properties["type"].enum_items[obj.type].name.lower()
+        kind = UILayout.enum_item_name(obj, "type", obj.type).lower()
         if obj.type in ("SURFACE", "META"):
             raise CurvedScreenError(f'"{obj.name}" ({kind}) takes no Geometry Nodes: convert it to a mesh')
         if obj.type == "EMPTY" and obj.instance_collection:
@@ -30,7 +31,7 @@ def require_deformable(obj: Object) -> None:
 
 def require_volume(shown: Object) -> None:
     """A modifier works in the object's own space. With all three scales zero there is nothing to see."""
-    lengths = [axis.length for axis in shown.matrix_world.to_3x3().col]
+    lengths = np.abs(shown.matrix_world.to_scale()[:])
     if min(lengths) == 0 < max(lengths):
         raise CurvedScreenError(f'"{shown.name}" has a scale of zero, so it can\'t curve: apply the scale')
 

@@ -2,7 +2,15 @@
 
 from collections.abc import Collection, Iterable
 
-from bpy.types import BooleanModifier, Curves, Modifier, NodesModifier, Object, SurfaceDeformModifier
+from bpy.types import (
+    BooleanModifier,
+    Curves,
+    Modifier,
+    NodesModifier,
+    Object,
+    ShrinkwrapConstraint,
+    SurfaceDeformModifier,
+)
 
 from ..host.versions.modifiers import input_values
 from .deformable import is_deformed, is_generated, is_ours
@@ -63,7 +71,8 @@ def carrier_of(obj: Object) -> Object | None:
         return obj.parent
     if isinstance(obj.data, Curves) and is_generated(obj):
         return obj.data.surface
-    return next((each.target for each in obj.constraints if each.type == "SHRINKWRAP" and each.enabled), None)
+    wrapping = (each for each in obj.constraints if isinstance(each, ShrinkwrapConstraint))
+    return next((each.target for each in wrapping if each.enabled), None)
 
 
 def carried_among(objects: Iterable[Object]) -> set[Object]:

@@ -2,14 +2,16 @@
 
 import threading
 from collections.abc import Iterable
+from typing import cast
 
 import bpy
-from bpy.types import Depsgraph, Material, Object, Scene
+from bpy.types import ID, Depsgraph, Material, Object, Scene
 
 from ..host.checks import has, is_local
 from ..host.family import ATTACHMENT, remove_helper
 from ..host.registry import on
 from ..host.scene import HELPER
+from ..nodes.modifier import Inputs
 from ..nodes.upgrade import upgrade_all
 from .attachment import holding
 from .attachment.bent import steady
@@ -40,18 +42,22 @@ def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
         return
     with paused(keep_holding=True):
         has_new_objects = depsgraph.id_type_updated("COLLECTION")
-        updates = {update.id.original: update.is_updated_transform for update in depsgraph.updates}
+        updates = {cast(ID, each.id.original): each.is_updated_transform for each in depsgraph.updates}
         objects = [block for block in updates if isinstance(block, Object)]
+        carried = {obj for obj in objects if obj.parent and updates.get(obj.parent)}
         drawn.forget(objects)
         if holding.follow(updates, depsgraph):
-            objects = [obj for obj in objects if not updates.get(obj.parent)]
+            objects = [obj for obj in objects if obj not in carried]
         if has_new_objects:
             mend_duplicates()
         for obj in objects:
+            if obj.parent_type in ("VERTEX", "VERTEX_3") and obj.parent and is_local(obj.parent):
+                for inputs in filter(_is_current, deformers(obj.parent)):
+                    inputs["Keep Indices"] = True
             if obj.parent_type == "VERTEX_3" and has(obj, ATTACHMENT) and is_pinned(obj) and is_local(obj):
                 slide(obj, obj.data in updates and not has_new_objects)
         # What has only moved with its parent needs nothing.
-        edited = [obj for obj in objects if has_new_objects or not updates.get(obj.parent)]
+        edited = [obj for obj in objects if has_new_objects or obj not in carried]
         if materials := {block for block in updates if isinstance(block, Material)}:
             bent = filter(is_deformed, depsgraph.scene.objects)
             edited += [obj for obj in bent if any(slot.material in materials for slot in obj.material_slots)]
@@ -92,16 +98,19 @@ def _settle(objects: Iterable[Object]) -> None:
         has_data = needs_subdividing(obj)
         is_data_new = has_data and obj.session_uid not in _with_vertex_data
         (_with_vertex_data.add if has_data else _with_vertex_data.discard)(obj.session_uid)
-        for inputs in deformers(obj):
-            # A group that is linked from an older file lacks the inputs.
-            if inputs.slots(["Keep Vertices"])[0]:
-                keep_up(inputs)
-                if is_data_new:
-                    inputs["Subdivide"] = True
-                if inputs.spec is BEND:
-                    mender.mend(inputs)
-                elif inputs.spec is BENT:
-                    steady(inputs)
+        for inputs in filter(_is_current, deformers(obj)):
+            keep_up(inputs)
+            if is_data_new:
+                inputs["Subdivide"] = True
+            if inputs.spec is BEND:
+                mender.mend(inputs)
+            elif inputs.spec is BENT:
+                steady(inputs)
+
+
+def _is_current(inputs: Inputs) -> bool:
+    """A group that is linked from an older file lacks the inputs that we keep up."""
+    return bool(inputs.slots(["Keep Vertices"])[0])
 
 
 def _remove_idle_helpers() -> None:

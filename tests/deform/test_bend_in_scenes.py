@@ -254,3 +254,49 @@ def test_children_keep_the_animation_of_an_applied_bend():
     bpy.ops.object.modifier_apply(modifier=bend.inputs.modifier.name)
     bpy.context.scene.frame_set(9)
     assert farthest(wrapped(flat, 2), evaluated(child).points) < 1e-5
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_a_child_of_a_vertex_stays_on_it(when):
+    head = primitive("monkey")
+    if when == "after":
+        evaluated(api.bend(head, radius=2, facing="-Y", tolerance=0.01).object)
+    child = add_object("Earring", parent=head, parent_type="VERTEX", parent_vertices=(5, 0, 0))
+    if when == "before":
+        api.bend(head, radius=2, facing="-Y", tolerance=0.01)
+    assert len(evaluated(head).points) > len(head.data.vertices)
+    assert child.matrix_world.translation[:] == pytest.approx(
+        wrapped([head.data.vertices[5].co], 2)[0], abs=1e-5
+    )
+
+
+@pytest.mark.parametrize("command", ["delete", "join"])
+@pytest.mark.parametrize("kind", ["mesh", "loose"])
+def test_the_rest_stays_bent_when_the_leader_goes(kind, command, tmp_path):
+    leader, other = KINDS[kind]()
+    name, before = other.name, evaluated(other).points
+    select(leader, active=other if command == "join" else leader)
+    getattr(bpy.ops.object, command)()
+    evaluated(other)
+    reopen(tmp_path / "after.blend")
+    other = bpy.data.objects[name]
+    assert all(obj.users_collection for obj in bpy.data.objects)
+    assert farthest(before[:4], evaluated(other).points) < 1e-5
+    api.Bend(other).amount = 0
+    assert np.abs(evaluated(other).points[:, 1]).max() < 0.011
+
+
+def test_curves_that_are_paths_bend_as_one(capfd):
+    rings = []
+    for x in (0, 3, 6):
+        bpy.ops.curve.primitive_bezier_circle_add(location=(x, 0, 0))
+        rings.append(bpy.context.object)
+        rings[-1].data.bevel_depth, rings[-1].data.bevel_resolution = 0.01, 0
+    child = add_object("Child", parent=rings[0])
+    select(*rings)
+    place = child.matrix_world.translation[:]
+    bpy.ops.curved_screen.bend(radius=5, center="MIDDLE", facing="Z", tolerance=0.01)
+    first, _, last = (evaluated(ring).points[:, 2] for ring in rings)
+    assert (first.min(), first.max()) == pytest.approx((last.min(), last.max()), abs=1e-3)
+    assert child.matrix_world.translation[:] == pytest.approx(place, abs=1e-5)
+    assert "cycle" not in "".join(capfd.readouterr())

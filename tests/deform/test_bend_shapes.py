@@ -223,3 +223,9 @@ def test_wrap_around_by_click_takes_a_lying_text_and_refuses_what_is_not_round()
     points = evaluated(label).points
     assert np.hypot(*points[:, :2].T).min() == pytest.approx(1.01, abs=1e-5)
     assert points[:, 1].max() < 0 and points[points[:, 2].argmax(), 0] < 0
+
+
+def test_the_first_click_bends_a_pole_along_its_length():
+    pole = primitive("cylinder", vertices=8, radius=0.01, depth=3)
+    bpy.ops.curved_screen.bend()
+    assert np.ptp(evaluated(pole).points[:, 2]) == pytest.approx(np.sqrt(2) * 6 / np.pi, abs=0.02)

@@ -190,7 +190,7 @@ def _wrappings(parts: list[Object]) -> list[Inputs]:
 
 
 def _solid(screen: Object, world: Matrix) -> Matrix:
-    if min(axis.length for axis in world.to_3x3().col) == 0:
+    if 0 in world.to_scale()[:]:
         raise CurvedScreenError(f'"{screen.name}" has a scale of zero, so nothing can be laid out on it')
     return world
 

@@ -83,6 +83,7 @@ def _copy_helpers(obj: Object, helpers: list[Object], screen: Object) -> None:
     parent = screen
     for helper in reversed(helpers):
         copy = helper.copy()
+        assert copy
         copy.name, copy.data = f"{obj.name} {helper[HELPER].title()}", helper.data and helper.data.copy()
         set_parent(copy, parent, helper.matrix_parent_inverse, "OBJECT")
         for home in homes_of(screen):

@@ -97,7 +97,7 @@ def _move_of(screen: Object, updates: Iterable[ID], depsgraph: Depsgraph) -> Mov
 
 def _is_only_moved(before: Move, now: Move) -> bool:
     # A matrix that is far from the origin has lost that much to rounding.
-    noise = 1e-6 * (1 + now.world.translation.length / min(np.abs(now.world.to_scale())))
+    noise = 1e-6 * (1 + now.world.translation.length / min(np.abs(now.world.to_scale()[:])))
     return (
         (before.screen, before.table, before.members) == (now.screen, now.table, now.members)
         and before.world != now.world
@@ -119,7 +119,7 @@ def _hold(screen: Object, move: Move, updates: Iterable[ID]) -> None:
     _State.is_holding, stand_in = True, _stand_in(screen, move.shape)
     for inputs in bent:
         obj = inputs.object
-        columns = (obj.matrix_world.inverted_safe() @ move.world).col
+        columns = np.array(obj.matrix_world.inverted_safe() @ move.world).T.tolist()
         obj.animation_data_clear()
         placed = {port.name: column[:3] for port, column in zip(COLUMNS, columns, strict=True)}
         _switch(inputs, HELD, {"Screen": stand_in, "Table": inputs["Table"], **placed})

@@ -2,6 +2,7 @@
 
 from itertools import takewhile
 
+import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
@@ -53,7 +54,7 @@ def is_attached(obj: Object | None) -> bool:
 def set_parent(obj: Object, parent: Object | None, inverse: Matrix, kind: str = "") -> None:
     """In this order: Blender resets the inverse along with the others."""
     if is_anchor(parent):
-        obj.parent_vertices = (0, 1, 2)
+        obj.parent_vertices = (0, 1, 2)  # type: ignore[assignment]
     obj.parent = parent
     obj.parent_type = kind or ("VERTEX_3" if is_anchor(parent) else "OBJECT")  # type: ignore[assignment]
     obj.matrix_parent_inverse = inverse
@@ -65,11 +66,11 @@ def remember(obj: Object, screen: Object, mode: str) -> None:
         obj[ATTACHMENT] = {
             "kind": obj.parent_type,
             "bone": obj.parent_bone,
-            "vertices": list(obj.parent_vertices),
-            "inverse": [cell for row in obj.matrix_parent_inverse for cell in row],
+            "vertices": np.array(obj.parent_vertices).tolist(),
+            "inverse": np.array(obj.matrix_parent_inverse).ravel().tolist(),
             **({"parent": obj.parent} if obj.parent else {}),
         }
-    obj[ATTACHMENT].update({"screen": screen, "mode": mode, "place": list(obj.matrix_basis.translation)})
+    obj[ATTACHMENT].update({"screen": screen, "mode": mode, "place": obj.matrix_basis.translation[:]})
 
 
 def restore_parent(obj: Object) -> None:

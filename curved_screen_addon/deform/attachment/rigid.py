@@ -1,5 +1,6 @@
 """A rigid attachment is the child of three vertices that nodes keep on the screen."""
 
+import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
@@ -32,7 +33,7 @@ def laid_flat(obj: Object, world: Matrix) -> Matrix:
     """A pinned object's parent space, were the screen flat. `world` is the matrix of the anchor's parent."""
     anchor = obj.parent
     assert anchor
-    seat = Matrix.Translation(world @ anchor.matrix_parent_inverse @ anchor.location)
+    seat = Matrix.Translation((world @ anchor.matrix_parent_inverse @ anchor.location)[:])
     return seat @ _flat_axes(anchor, world).to_4x4() @ obj.matrix_parent_inverse
 
 
@@ -41,12 +42,12 @@ def slide(obj: Object, has_new_data: bool) -> None:
     anchor, record, place = obj.parent, obj[ATTACHMENT], obj.matrix_basis.translation
     assert anchor and anchor.parent
     inverse = obj.matrix_parent_inverse.copy()
-    before = Vector(record.get("place") or inverse.inverted_safe().translation)
+    before = Vector(record.get("place") or inverse.inverted_safe().translation[:])
     if (place - before).length <= place.length * 1e-6 or not animated_paths(obj).isdisjoint(
         ("location", "delta_location")
     ):
         return
-    record["place"] = list(place)
+    record["place"] = place[:]
     if not has_new_data:
         world, step = anchor.parent.matrix_world, inverse.to_3x3() @ (place - before)
         anchor.location += (
@@ -63,6 +64,6 @@ def _flat_axes(anchor: Object, world: Matrix) -> Matrix:
     if not Inputs(anchor, ANCHOR)["Turns"]:
         matrix @= Matrix(applied_transform(mesh_of(anchor.parent))[:3, :3].tolist())
     normal = (matrix.inverted_safe().transposed() @ Vector((0, -1, 0))).normalized()
-    across = matrix.col[0].normalized()
-    up = normal.cross(across) * (-1 if world.is_negative else 1)
-    return Matrix((across, up, normal)).transposed()
+    across = (matrix @ Vector((1, 0, 0))).normalized()
+    up = np.cross(normal[:], across[:]) * (-1 if world.is_negative else 1)
+    return Matrix([across[:], up.tolist(), normal[:]]).transposed()

@@ -37,10 +37,10 @@ def foot_of(screen: Object, point: Vector, depsgraph: Depsgraph) -> Foot:
     nearest, _, index, _ = BVHTree.FromPolygons(corners.reshape(-1, 3).tolist(), faces.tolist()).find_nearest(
         point
     )
-    if index is None:
+    if index is None or nearest is None:
         raise CurvedScreenError(f'"{screen.name}" has no display with UVs to attach anything to')
     # Just inside the triangle, for a seam may lie beyond it.
-    weights = np.array(poly_3d_calc(corners[index].tolist(), nearest)) * 0.997 + 0.001
+    weights = np.array(poly_3d_calc(corners[index].tolist(), nearest[:])) * 0.997 + 0.001
     uv = np.c_[triangles.uv[index], np.zeros(3)]
     normal = Vector(
         (weights @ triangles.normals[index] @ np.linalg.pinv(world[:3, :3])).tolist()
@@ -68,7 +68,8 @@ def facing_turn(shown: Object, parts: list[Object], normal: Vector) -> Matrix:
     is_level = max(abs(front.z), abs(normal.z)) < 0.99
     about_z = Matrix.Rotation(-front.xy.angle_signed(normal.xy) if is_level else 0, 3, "Z")
     turn = (about_z @ front).rotation_difference(normal).to_matrix() @ about_z
-    return Matrix.Translation(world.translation) @ turn.to_4x4() @ Matrix.Translation(-world.translation)
+    shift = Matrix.Translation(world.translation[:])
+    return shift @ turn.to_4x4() @ shift.inverted()
 
 
 def add_seat(screen: Object, obj: Object, foot: Foot) -> Object:
@@ -79,6 +80,6 @@ def seat_space(anchor: Object, depsgraph: Depsgraph) -> Matrix:
     """The space that the anchor's three vertices give a child."""
     first, second, third = map(Vector, shown_points(anchor, depsgraph).tolist())
     across, up = (second - first).normalized(), (third - first).normalized()
-    space = Matrix((across, up, across.cross(up))).transposed().to_4x4()
+    space = Matrix([across[:], up[:], np.cross(across[:], up[:]).tolist()]).transposed().to_4x4()
     space.translation = (first + second + third) / 3
     return anchor.evaluated_get(depsgraph).matrix_world @ space

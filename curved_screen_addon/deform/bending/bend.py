@@ -1,5 +1,6 @@
 """Puts one bend on an object, or on several and their children."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from ...screen.model import is_screen
 from ..deformable import DEFORMABLE, needs_subdividing, require_deformable, require_volume, wrapping_of
 from ..groups.bend import BEND
 from ..groups.ports import RADIUS
-from ..readers import carried_among, carrier_of, release_idle_bindings, sources_of, tools_among
+from ..readers import carried_among, release_idle_bindings, sources_of, tools_among
 from ..stack import add_modifier, put_in_order, remove_modifier, require_removable
 from .facade import Bend
 from .facing import checked_facing, natural_facing
@@ -110,11 +111,11 @@ def plan(
     ):
         require_volume(origin.evaluated_get(depsgraph))
         shown = {obj: obj.evaluated_get(depsgraph) for obj in candidates}
-        carriers, members = {carrier_of(child) for obj in candidates for child in family[obj]}, {}
+        members = {}
         for obj in candidates:
             try:
                 require_volume(shown[obj])
-                members[obj] = obj in carriers or needs_subdividing(obj) or needs_subdividing(shown[obj])
+                members[obj] = needs_subdividing(obj) or needs_subdividing(shown[obj])
             except CurvedScreenError as error:
                 skipped.append(str(error))
         if not (members or leader):
@@ -123,10 +124,14 @@ def plan(
             values["Facing"] = natural_facing(root.evaluated_get(depsgraph), [shown[obj] for obj in members])
         if angle is not None:
             wanted = {**start, **values, **({"Middle": None} if "Center" in values else {})}
+            flat = lay_flat(origin, list(members), depsgraph, wanted)
+            width, depth, height = flat.high - flat.low
+            if usual_angle and not old and "Direction" not in values and 2 * width < min(height, 2.2 * depth):
+                # A pole or a pipe bends along its length.
+                values["Direction"] = wanted["Direction"] = math.pi / 2
+                flat = lay_flat(origin, list(members), depsgraph, wanted)
             with suppress(*(() if "angle" in settings else (CurvedScreenError,))):
-                values["Radius"] = lay_flat(origin, list(members), depsgraph, wanted).radius_for(
-                    angle, wanted
-                )
+                values["Radius"] = flat.radius_for(angle, wanted)
     return BendPlan(root, leader, is_another, values, members, skipped)
 
 

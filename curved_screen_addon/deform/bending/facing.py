@@ -19,7 +19,7 @@ def checked_facing(facing: object, *others: str) -> str:
 
 def natural_facing(root: Object, members: list[Object]) -> str:
     """Across the thinnest side, and toward the front if there is one. The objects are evaluated ones."""
-    scale = np.diag([*np.abs(root.matrix_world.to_scale()), 1])
+    scale = np.diag(np.abs([*root.matrix_world.to_scale()[:], 1.0]))
     to_root = scale @ np.array(root.matrix_world.inverted_safe())
     matrices = [np.eye(4) @ scale if obj == root else to_root @ np.array(obj.matrix_world) for obj in members]
     corners = np.concatenate(

@@ -87,7 +87,7 @@ def lay_flat(origin: Object, objects: list[Object], depsgraph: Depsgraph, settin
         Euler(ARCHING if settings["Arch"] else (0, 0, 0)).to_matrix()
         @ Euler(FACINGS[settings["Facing"]]).to_matrix()
     )
-    x, y, z = np.rint(turn) * (np.abs(world.to_scale()) if settings["Keep Radius"] else 1)
+    x, y, z = np.array(turn).round() * (np.abs(world.to_scale()[:]) if settings["Keep Radius"] else 1)
     matrix = np.eye(4)
     matrix[:3, :3] = directed((x, y, z), settings["Direction"])
     matrix[:3, 3] = -matrix[:3, :3] @ middle if settings["Center"] == "MIDDLE" else 0

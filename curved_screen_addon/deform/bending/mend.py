@@ -1,9 +1,10 @@
 """Keeps a bend of several objects whole through Blender's own commands, and its division steady."""
 
+import bpy
 from bpy.types import FCurve, Object
 
 from ...host.checks import is_local
-from ...host.homes import homes_of
+from ...host.homes import homes_of, new_object
 from ...host.scene import HELPER
 from ...host.versions.animation import fcurves
 from ...nodes.modifier import Inputs
@@ -56,7 +57,7 @@ class Mender:
         link, leader, origin = link_of(bend), leading(bend), bend["Origin"] or bend.object
         assert link
         if not leader:
-            if isinstance(link.id, Object) and link.id.users_collection and not is_holder(link.id):
+            if isinstance(link.id, Object) and not is_holder(link.id):
                 _hand_over(bend, link.id, link.data_path)
             return
         if is_holder(leader.object) and leader.object.parent not in (origin, None):
@@ -97,6 +98,7 @@ def _steady(bend: Inputs) -> None:
 
 def _copy_holder(holder: Object, origin: Object) -> Object:
     copy = holder.copy()
+    assert copy
     copy.data, copy.parent, copy.name = holder.data.copy(), origin, f"{origin.name} Bend"
     if copy.animation_data and copy.animation_data.action:
         copy.animation_data.action = copy.animation_data.action.copy()
@@ -106,10 +108,13 @@ def _copy_holder(holder: Object, origin: Object) -> Object:
 
 
 def _hand_over(bend: Inputs, former: Object, path: str) -> None:
-    """The leader's modifier has been applied or removed. A holder takes over its settings and keyframes."""
+    """The leader or its modifier has been applied or deleted. A holder takes over its settings and keyframes."""
     if not (values := last_settings.get((former.session_uid, path))):
         return
-    holder = next(filter(is_holder, former.children), None) or add_holder(former)
+    origin = bend["Origin"] or former
+    if not origin.users_collection:
+        origin = _replace_origin(origin, bend.object)
+    holder = next(filter(is_holder, origin.children), None) or add_holder(origin)
     leader = add_modifier(holder, BEND, {**values, "Middle": bend["Middle"]})
     for name in SHARED:
         driver = bend.object.animation_data.drivers.find(bend.path(name))
@@ -124,6 +129,20 @@ def _hand_over(bend: Inputs, former: Object, path: str) -> None:
     for each in followers_at(former, path):
         if is_local(each.object):
             follow(each, leader)
+
+
+def _replace_origin(deleted: Object, follower: Object) -> Object:
+    """An empty in its place. Blender keeps a deleted object for as long as modifiers point at it."""
+    empty = new_object(f"{deleted.name} Origin", None, homes_of(follower))
+    empty.parent, empty.matrix_parent_inverse = deleted.parent, deleted.matrix_parent_inverse
+    empty.matrix_basis, empty.empty_display_size = deleted.matrix_basis, max(deleted.dimensions[:]) / 4
+    for obj in filter(is_local, bpy.data.objects):
+        if obj.parent == deleted:
+            inverse, obj.parent = obj.matrix_parent_inverse.copy(), empty
+            obj.matrix_parent_inverse = inverse
+        for bend in (bend for bend in bends_on(obj) if bend["Origin"] == deleted):
+            bend["Origin"] = empty
+    return empty
 
 
 def _copy_keys(source: FCurve, target: FCurve) -> None:

@@ -1,8 +1,10 @@
 """The middle of a bend of several objects. No object's nodes see the others, so a hidden empty marks it."""
 
 import bpy
-from bpy.types import Object
+from bpy.types import Curve, Object
 
+from ...host.checks import is_local
+from ...host.evaluation import showing
 from ...host.homes import homes_of, new_object
 from ...host.scene import HELPER
 from ...nodes.modifier import Inputs
@@ -35,7 +37,24 @@ def copy_marker(marker: Object, origin: Object) -> Object:
     return copy
 
 
+def _stop_path(curve: Object) -> None:
+    """A new curve is a path for its children, who so depend on its geometry. If it is still, it needn't be."""
+    if not (isinstance(curve.data, Curve) and curve.data.use_path and is_local(curve.data)):
+        return
+    if not curve.data.animation_data:
+        children = [obj for obj in bpy.data.objects if obj.parent and obj.parent.data == curve.data]
+        with showing(children):
+            worlds = [child.matrix_world.copy() for child in children]
+        curve.data.use_path = False
+        with showing(children):
+            for child, world in zip(children, worlds, strict=True):
+                above = child.parent.matrix_world
+                moved = above.inverted_safe() @ world @ child.matrix_world.inverted_safe() @ above
+                child.matrix_parent_inverse = moved @ child.matrix_parent_inverse
+
+
 def _add_marker(origin: Object) -> Object:
+    _stop_path(origin)
     marker = new_object(f"{origin.name} Middle", None, homes_of(origin))
     marker[HELPER] = MARKER
     marker.parent = origin

@@ -119,11 +119,16 @@ class CURVED_SCREEN_OT_bend_remove(ui.Operator):
     def run(self, context: Context) -> None:
         # A leader takes its followers' bends and its helpers with it, so it goes last.
         bent = sorted(_bent(context), key=lambda obj: (not is_follower(obj), not is_holder(obj)))
-        self.run_on_each(bent, lambda obj: is_bent(obj) and remove_bend(bends_of(obj)[active_index(obj)]))
+        self.run_on_each(bent, _remove_active)
+
+
+def _remove_active(obj: Object) -> None:
+    if bends := bends_of(obj):
+        remove_bend(bends[active_index(obj)])
 
 
 def _bent(context: Context) -> list[Object]:
-    return [obj for obj in context.selected_objects or [context.object] if obj and is_bent(obj)]
+    return list(filter(is_bent, context.selected_objects or filter(None, [context.object])))
 
 
 class CURVED_SCREEN_OT_drag_bend(DragOperator):

@@ -13,7 +13,7 @@ from ...nodes.port import Stored
 from ..deformable import deformers
 from ..groups.bend import BEND
 
-_OWN = ("Geometry", "Origin", "Middle", "Subdivide", "Keep Vertices", "Keep Generated")
+_OWN = ("Geometry", "Origin", "Middle", "Subdivide", "Keep Vertices", "Keep Indices", "Keep Generated")
 SHARED = tuple(port.name for port in BEND.inputs if port.name not in _OWN)
 HOLDER = "bend settings"
 # Each leader's settings when last seen, by session UID and data path: Apply Modifier takes them away.

@@ -50,7 +50,7 @@ def deform(
         curve = curve._replace(k=k, k_vertical=k_vertical, max_angle=clamped_input(graph, MAX_ANGLE))
         settings = {"To Flat": curve.to_flat, **curve.sockets(), **(span.sockets() if span else {})}
         budget = graph.switch(graph.input("Keep Vertices"), 0, clamped_input(graph, MAX_FACES))
-        limits = {"Max Faces": budget, "Subdivide": graph.input("Subdivide")}
+        limits = {"Max Faces": budget, **{name: graph.input(name) for name in ("Subdivide", "Keep Indices")}}
         divided = DIVIDE.call(graph, {"Mesh": parts["Mesh"], "Creases": creases, **settings, **limits})
         curves = LINES.call(graph, {"Lines": parts["Curve"], "Position": own, **settings})[0]
     with graph.frame("Bend"):

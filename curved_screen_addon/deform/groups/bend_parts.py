@@ -146,7 +146,7 @@ MAPPING = TreeSpec(
 )
 
 
-def _build_curvature(graph: Graph) -> Mapping[str, Socket]:
+def _build_curvature(graph: Graph) -> Mapping[str, Value]:
     with graph.frame("A radius of zero means flat"):
         return {"Curvature": bend.curvature(graph.input("Radius"))}
 

@@ -24,7 +24,7 @@ from .divide_measure import (
     statistic,
 )
 from .divide_slice import SLICE, join, product
-from .ports import MAX_FACES, SUBDIVIDE
+from .ports import KEEP_INDICES, MAX_FACES, SUBDIVIDE
 
 MOST_CUTS = 2048
 # Up to this many faces, an even grid costs no more than slices do.
@@ -58,7 +58,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         is_coarse = graph.switch(may_be_coarse, coarsest(source, curve, extent, "Pieces") > _SLACK, False)
         is_coarse = graph.switch(creases > 0, has_room, is_coarse)
     with graph.frame("Concave faces would fold over"):
-        mesh = _triangulate_concave(mesh)
+        mesh = graph.switch(graph.input("Keep Indices"), mesh, _triangulate_concave(mesh))
     with graph.frame("Levels of even subdivision"):
         levels = _levels(coarsest(mesh, curve, _reach_after_subdividing(curve.flat(), extent), "Pieces"))
         even_faces = _sizes(mesh)["Face Corner Count"] * 4 ** (levels - 1)
@@ -66,7 +66,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Slices that cross are slow to make, and save few faces"):
         is_grid = (even_faces <= crossings * 8) & ((even_faces <= budget) | (crossings > budget))
         is_cheap = graph.switch(even_faces <= _FEW_FACES, True, is_grid)
-        is_forced = graph.input("Subdivide") | (_sizes(mesh)["Face Count"] < 1)
+        is_forced = graph.input("Subdivide") | graph.input("Keep Indices") | (_sizes(mesh)["Face Count"] < 1)
         is_even = graph.switch(is_forced, True, is_cheap & (creases < 1) & ~graph.input("Limited"))
     with graph.frame("Subdivide instead, or what slicing leaves too long"):
         x, _, _ = curve.flat()
@@ -179,6 +179,7 @@ DIVIDE = TreeSpec(
         SUBDIVIDE._replace(panel=""),
         Port("Creases", "Geometry", description="A point cloud. The mesh is also cut at each point's X"),
         *LATER_PORTS,
+        KEEP_INDICES._replace(panel=""),
     ),
     _build,
     outputs=(Port("Mesh", "Geometry"), Port("Normal", "Vector", description="As it was before dividing")),

@@ -24,7 +24,7 @@ SPAN_PORTS = (Port("Limited", "Bool"), Port("Low"), Port("High"))
 LATER_PORTS = (_ANGLE, *SPAN_PORTS)
 
 
-def _build_spacing(graph: Graph) -> Mapping[str, Socket]:
+def _build_spacing(graph: Graph) -> Mapping[str, Value]:
     with graph.frame("Away from the surface, a curve is longer or shorter"):
         settings: list[Value] = [graph.input(port.name) for port in CURVE_PORTS]
         k, k_vertical, tolerance = settings
@@ -32,11 +32,11 @@ def _build_spacing(graph: Graph) -> Mapping[str, Socket]:
         end = graph.input("End")
         (_, y0, z0), (_, y1, z1) = start, end
         height = np.maximum(abs(z0), abs(z1))
-        sag = np.minimum(abs(k_vertical) * height * height / 2, 2 / abs(nonzero(k_vertical)))
-        stretch = 1 + np.maximum(np.maximum(k * y0, k * y1), 0) + abs(k) * sag
+        sag = np.minimum(np.abs(k_vertical) * height * height / 2, 2 / np.abs(nonzero(k_vertical)))
+        stretch = 1 + np.maximum(np.maximum(k * y0, k * y1), 0) + np.abs(k) * sag
         stretch_vertical = 1 + np.maximum(np.maximum(k_vertical * y0, k_vertical * y1), 0)
     with graph.frame("Cuts per length. Two curves share the tolerance"):
-        tolerance = np.where(abs(k * k_vertical) > FLAT, tolerance / 2, tolerance)
+        tolerance = np.where(np.abs(k * k_vertical) > FLAT, tolerance / 2, tolerance)
         span = abs(end - start)
         width, depth, height = span
         angle = graph.input("Max Angle")
@@ -51,7 +51,7 @@ def _build_spacing(graph: Graph) -> Mapping[str, Socket]:
 def _density(k: Value, stretch: Value, slope: Value, tolerance: Value, angle: Value) -> Value:
     """A line that runs into the depth becomes a spiral, which strays further from its chord than an arc."""
     step = longest_step(k * np.sqrt(stretch * stretch + 4 * slope * slope), tolerance)
-    return np.maximum(1 / step, abs(k) / angle)
+    return np.maximum(1 / step, np.abs(k) / angle)
 
 
 SPACING = TreeSpec(
@@ -149,11 +149,12 @@ def coarsest_edge(mesh: Socket, curve: Curve, figure: str, selection: Socket | N
 
 def coarsest(mesh: Socket, curve: Curve, extent: Value, figure: str) -> Socket:
     """The same of any edge or face: a face can be `extent` across though its edges are short."""
-    spacing = curve.spacing(curve.flat(), curve.flat() + extent * (1.0, 0.0, 1.0))
-    return np.maximum(coarsest_edge(mesh, curve, figure), statistic(mesh, spacing[figure], "CORNER")["Max"])
+    spacing = curve.spacing(curve.flat(), curve.flat() + extent * mesh.graph.vector((1, 0, 1)))
+    of_faces = statistic(mesh, spacing[figure], "CORNER")["Max"]
+    return mesh.graph.apply("maximum", coarsest_edge(mesh, curve, figure), of_faces)
 
 
-def most_pieces(mesh: Socket, curve: Curve) -> Socket:
+def most_pieces(mesh: Socket, curve: Curve) -> Value:
     """An upper bound on `coarsest`, at a fraction of its cost: the longest reach, in the worst place."""
     graph = mesh.graph
     ends = graph.node("GeometryNodeInputMeshEdgeVertices")

@@ -123,7 +123,7 @@ def _build_draped(graph: Graph) -> Mapping[str, Socket]:
         smooth = abs(angle) * length / graph.add("GeometryNodeInputMeshFaceArea")
         ridge = np.maximum(-angle, 0) ** 2 / (2 * tolerance)
         is_near = graph.vector_math("LENGTH", position) < reach + length
-        k = statistic(surface, np.maximum(smooth, ridge), "EDGE", is_near)["Max"]
+        k = statistic(surface, graph.apply("maximum", smooth, ridge), "EDGE", is_near)["Max"]
 
     def mapping(point: Socket, flat_normal: Socket) -> tuple[Socket, Socket]:
         x, y, z = point

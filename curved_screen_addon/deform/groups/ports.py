@@ -109,6 +109,13 @@ KEEP_VERTICES = Port(
 )
 # An attribute with which Bake asks for the Generated coordinates of a render.
 AS_RENDERED = "curved_screen_as_rendered"
+KEEP_INDICES = Port(
+    "Keep Indices",
+    "Bool",
+    False,
+    "Divide so that children still find the vertices that they hang on",
+    panel=_SEEN,
+)
 KEEP_GENERATED = Port(
     "Keep Generated", "Bool", False,
     "Renders take Generated texture coordinates from the flat shape. Needs the object's Add Rest Position",
@@ -125,5 +132,5 @@ SWEPT = tuple(
 MIDDLE = Port("Middle", "Object", description="Marks the middle of a bend of several objects", panel=_SEEN)
 
 DIVISION_PORTS = (TOLERANCE, MAX_FACES, SUBDIVIDE)
-UPKEEP_PORTS = (MAX_ANGLE, STEADY, KEEP_VERTICES, KEEP_GENERATED, *TIGHTEST)
+UPKEEP_PORTS = (MAX_ANGLE, STEADY, KEEP_VERTICES, KEEP_INDICES, KEEP_GENERATED, *TIGHTEST)
 SHAPE_PORTS = (ARCH, CENTER, DIRECTION, CONE, USE_LIMITS, *LIMITS)

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ class Figures(NamedTuple):
     @property
     def view(self) -> tuple[Vector, Vector, float]:
         """The example's eye, what it looks at, and how far apart they are."""
-        target, distance = self.frame @ self.middle, 2.8 * self.reach * max(np.abs(self.frame.to_scale()))
+        target, distance = self.frame @ self.middle, 2.8 * self.reach * max(np.abs(self.frame.to_scale()[:]))
         way = (self.frame.to_3x3() @ Vector((0.2, 0.3, 1))).normalized()
         return target + way * distance, target, distance
 
@@ -61,14 +61,14 @@ def _number(value: float) -> float:
     return float(f"{value:.8g}")
 
 
-def _numbers(values: Iterable[float]) -> list[float]:
-    return list(map(_number, values))
+def _numbers(values: Matrix | Vector | list[float]) -> list[float]:
+    return list(map(_number, np.array(values).flat))
 
 
 def _settings(figures: Figures) -> str:
     """Matrices are by rows."""
     if figures.operations is not None:
-        rows = (json.dumps(_numbers(np.ravel(each))) for each in figures.operations)
+        rows = (json.dumps(_numbers(each)) for each in figures.operations)
         return '{"operations": [\n    ' + ",\n    ".join(rows) + "\n]}"
     *lengths, keep_radius = figures.curve
     names = ("radius", "verticalRadius", "amount", "keepRadius")
@@ -76,19 +76,13 @@ def _settings(figures: Figures) -> str:
 
 
 def _transform(matrix: Matrix) -> str:
-    return f"Transform3D({', '.join(map(str, _numbers((*np.ravel(matrix.to_3x3()), *matrix.translation))))})"
+    return f"Transform3D({', '.join(map(str, _numbers(matrix.to_3x3()) + _numbers(matrix.translation)))})"
 
 
 def _godot(figures: Figures) -> dict[str, str]:
     eye, target, distance = figures.view
-    camera = Matrix.LocRotScale(
-        eye,
-        (
-            TO_GLTF.to_3x3()
-            @ (TO_GLTF.to_3x3().transposed() @ (eye - target)).to_track_quat("Z", "Y").to_matrix()
-        ),
-        None,
-    )
+    turn = TO_GLTF.to_quaternion() @ (TO_GLTF.inverted() @ (eye - target)).to_track_quat("Z", "Y")
+    camera = Matrix.Translation(eye[:]) @ turn.to_matrix().to_4x4()
     if figures.operations is None:
         lines = [
             f"{name} = {json.dumps(value if isinstance(value, bool) else _number(value))}"

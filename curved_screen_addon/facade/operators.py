@@ -65,6 +65,18 @@ class _Add(ui.Operator):
         show_pictures(context)
         return self.execute(context)
 
+    def draw(self, context: object) -> None:
+        layout = self.layout
+        assert layout
+        layout.use_property_split = True
+        self.fill(layout)
+        layout.row().prop(self, "shading", expand=True)
+
+    def fill(self, layout: UILayout) -> None:
+        for each in self.properties.bl_rna.properties:
+            if not each.is_hidden and each.identifier not in ("rna_type", "shading"):
+                layout.prop(self, each.identifier)
+
     def arguments(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in (*names, "shading")}
 
@@ -76,8 +88,8 @@ class _Add(ui.Operator):
         ui.select_only(context, [screen.object])
         if self.options.is_invoke or self.options.is_repeat:
             step_clear(context, screen.object)
-            if screen.has_flat_state and not self.options.is_repeat:
-                face(context, screen.object)
+            if not self.options.is_repeat:
+                face(context, screen)
             ui.show_in_view(context, [screen.object])
         self.warn(screen.warnings)
 
@@ -138,10 +150,7 @@ class CURVED_SCREEN_OT_add(_Add):
         self.size_by, self.curve_by = size.upper(), curve.upper()
         self.finish(context, screen, ("width", "height", "diagonal", "resolution", *_CURVE_VIEWS))
 
-    def draw(self, context: object) -> None:
-        layout = self.layout
-        assert layout
-        layout.use_property_split = True
+    def fill(self, layout: UILayout) -> None:
         layout.prop(self, "preset")
         sheet = layout.column()
         sheet.enabled = self.preset == _CUSTOM
@@ -152,7 +161,6 @@ class CURVED_SCREEN_OT_add(_Add):
         sheet.prop(self, "curve_by")
         sheet.prop(self, self.curve_by.lower())
         _fields(layout, self, "radius_vertical", "thickness", "segments")
-        layout.row().prop(self, "shading", expand=True)
 
 
 @takes(Screen, "columns", "rows", "joint_angle", *_CABINET)
@@ -171,10 +179,7 @@ class CURVED_SCREEN_OT_add_led_wall(_Add):
         arguments = self.arguments("columns", "rows", "joint_angle", "standing", *_CABINET)
         self.finish(context, add_led_wall(**arguments, preset=_chosen(self.preset)), _CABINET)
 
-    def draw(self, context: object) -> None:
-        layout = self.layout
-        assert layout
-        layout.use_property_split = True
+    def fill(self, layout: UILayout) -> None:
         _fields(layout, self, "columns", "rows")
         layout.prop(self, "joint_angle")
         arc = math.prod(getattr(self, name) for name in ("joint_angle", "columns"))
@@ -185,7 +190,6 @@ class CURVED_SCREEN_OT_add_led_wall(_Add):
         for name in _CABINET:
             sheet.prop(self, name)
         layout.prop(self, "standing")
-        layout.row().prop(self, "shading", expand=True)
 
 
 @takes(Screen, "diameter", "aperture", "tilt")

@@ -28,13 +28,16 @@ def step_clear(context: Context, obj: Object) -> None:
                     return
 
 
-def face(context: Context, obj: Object) -> None:
+def face(context: Context, screen: Screen) -> None:
     """Turn a free view that would show a new screen from its edge or from behind, as the factory file's does."""
-    view = context.region_data
-    if view and view.view_perspective == "PERSP" and (view.view_rotation @ Vector((0, 0, -1))).y < 0.5:
-        context.view_layer.update()
-        corners = _corners(obj)
-        view.view_rotation = Euler((1.35, 0, 0.4)).to_quaternion()
+    view, normal = context.region_data, Vector(screen.normal_at((0.5, 0.5))[0].tolist())
+    if (
+        view
+        and view.view_perspective == "PERSP"
+        and (view.view_rotation @ Vector((0, 0, 1))).dot(normal) < 0.5
+    ):
+        corners, is_overhead = _corners(screen.object), normal.z < -0.5
+        view.view_rotation = Euler((2.3, 0, 0) if is_overhead else (1.35, 0, 0.4)).to_quaternion()
         view.view_location = corners.mean(axis=0)
         view.view_distance = float(np.ptp(corners, axis=0).max()) * context.space_data.lens / 18
         view.update()

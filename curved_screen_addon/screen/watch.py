@@ -103,7 +103,7 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
 def _has_moved(cage: Mesh) -> bool:
     """Blender reports the mesh as changed with every setting, and reading all of it would slow a drag."""
     vertices = cage.vertices
-    now = (cage.users, len(vertices), *vertices[0].co, *vertices[-1].co) if vertices else ()
+    now = (cage.users, len(vertices), *vertices[0].co[:], *vertices[-1].co[:]) if vertices else ()
     before, _cages[cage.session_uid] = _cages.get(cage.session_uid), now
     return now != before
 

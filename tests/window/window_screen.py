@@ -1,4 +1,5 @@
 import bpy
+import numpy as np
 import pytest
 from mathutils import Vector
 
@@ -217,3 +218,41 @@ def test_disabling_in_the_middle_of_pick_pixel():
     yield from look()
     yield from grab("width", 0.3)
     assert active().width > 2.2
+
+
+def test_a_tilted_dome_a_corner_and_a_mesh():
+    yield from driver.open_sidebar()
+    yield from add_from_the_menu("Dome")
+    bpy.context.scene.curved_screen.tilt = 0.35
+    yield from screenshot("dome")
+    x, y = map(round, on_screen(active().point_at((0.8, 0.45))[0]))
+    red, _, blue = driver.pixels()[y, x].astype(int)
+    assert red > blue + 60
+    active().object.hide_set(True)
+    yield from add_from_the_menu("Curved Screen Corner")
+    yield from click(driver.region("HUD").x + 60, driver.region("HUD").y + 12)
+    yield from screenshot("corner")
+    assert active().turn == pytest.approx(-np.pi / 2)
+    active().object.hide_set(True)
+    yield from add(bpy.ops.mesh.primitive_uv_sphere_add, radius=3)
+    assert "curved_screen.make_screen" in (yield from driver.drawn_in("new_screen"))
+    yield from add(bpy.ops.curved_screen.make_screen)
+    assert (yield from driver.drawn_in("screen")) == ["Pixels X", "Y"]
+    yield from screenshot("mesh_screen")
+
+
+def test_the_angle_drags_through_flat():
+    yield from driver.open_sidebar()
+    yield from add(bpy.ops.curved_screen.add)
+    sidebar, angles = driver.region("UI"), []
+    x, y = sidebar.x + 0.55 * sidebar.width, sidebar.y + sidebar.height - 98
+    yield from move(x, y)
+    driver.window().event_simulate("LEFTMOUSE", "PRESS", **driver.pointer)
+    for step in range(1, 9):
+        yield from move(x - 40 * step, y)
+        angles.append(active().arc_angle)
+    driver.window().event_simulate("LEFTMOUSE", "RELEASE", **driver.pointer)
+    yield from screenshot("angle_dragged")
+    assert angles[1] > 0 > angles[-1] and np.ptp(np.diff(angles[1:])) < 0.05, angles
+    yield from undo()
+    assert active().radius == 2

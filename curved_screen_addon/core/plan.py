@@ -9,7 +9,7 @@ import numpy as np
 
 from .arrays import Array, Value
 from .bend import Triple
-from .shape import Piece, Section, half_height, joint_angle, lay_out
+from .shape import Piece, Section, column_key, half_height, joint_angle, lay_out
 
 
 class Run(NamedTuple):
@@ -42,14 +42,14 @@ class _Arrays(NamedTuple):
 
 @dataclass(frozen=True)
 class Shape:
-    """`sections` run from left to right, and `centre` is the index of the one at the origin.
+    """`sections` run from left to right. Their `numbers` count outward from the one at the origin, which is 0.
 
-    A wall's `joints` replace the angle on the left of single columns, and `missing` names cabinets. Both count
-    columns from the centre's first, and rows from the bottom.
+    A wall's `joints` replace the angle on the left of single columns, and `missing` names cabinets. Both know
+    columns by their `keys`, and count rows from the bottom.
     """
 
     sections: tuple[Section, ...]
-    centre: int
+    numbers: tuple[int, ...]
     height: float
     k_vertical: float = 0.0
     corner: float = 0.0
@@ -57,6 +57,10 @@ class Shape:
     rows: int = 1
     joints: tuple[tuple[int, float], ...] = ()
     missing: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def centre(self) -> int:
+        return self.numbers.index(0)
 
     @property
     def width(self) -> float:
@@ -83,15 +87,25 @@ class Shape:
         return np.cumsum([0, *counts])
 
     @cached_property
+    def keys(self) -> list[int]:
+        counts = np.diff(self.starts)
+        number, first, count = np.repeat([self.numbers, self.starts[:-1], counts], counts, 1)
+        return np.asarray(column_key(number, np.arange(len(first)) - first, count)).tolist()
+
+    @cached_property
+    def _columns(self) -> dict[int, int]:
+        return {key: column for column, key in enumerate(self.keys)}
+
+    @cached_property
     def _links(self) -> Array:
         width, k, hinge, gap = np.array(self.sections, float).T
-        counts, first = np.diff(self.starts), self.starts[self.centre]
+        counts = np.diff(self.starts)
         links = np.repeat(
             [width / counts, k * (not self.cabinet), joint_angle(k, self.cabinet), 0 * k], counts, 1
         )
-        for column, angle in self.joints:
-            if 0 <= first + column < self.starts[-1]:
-                links[2, first + column] = angle
+        for key, angle in self.joints:
+            if key in self._columns:
+                links[2, self._columns[key]] = angle
         links[2:, self.starts[:-1]] = np.insert(np.delete([hinge, gap], self.centre, 1), 0, 0, 1)
         return links
 
@@ -128,8 +142,9 @@ class Shape:
     def present(self) -> Array:
         """For each column and each row from the bottom, whether its cabinet is there."""
         present = np.ones((self.starts[-1], self.rows), bool)
-        cells = np.reshape(self.missing, (-1, 2)).astype(int) + np.array([self.starts[self.centre], 0])
-        present[tuple(cells[((cells >= 0) & (cells < present.shape)).all(axis=1)].T)] = False
+        for key, row in self.missing:
+            if key in self._columns and row < self.rows:
+                present[self._columns[key], row] = False
         return present
 
     def covers(self, x: Array, z: Array) -> Array:

@@ -14,6 +14,7 @@ from .bend import Triple, arc, arc_normal, curvature, nonzero, turn
 
 LARGEST_JOINT = math.pi / 2
 MOST_COLUMNS = 4000
+SECTION_KEYS = 4096
 
 
 def joint_angle(k: Value, cabinet: Value) -> Value:
@@ -28,6 +29,11 @@ def joint_curvature(angle: Value, cabinet: Value) -> Value:
 
 def whole_columns(width: Value, cabinet: Value) -> Value:
     return np.minimum(np.floor(width / nonzero(cabinet) + 0.5), MOST_COLUMNS)
+
+
+def column_key(section: Value, place: Value, count: Value) -> Value:
+    """Names a column by its section, from the end that stays, so that holes and joints outlast new columns."""
+    return section * SECTION_KEYS + np.where(section < 0, count - 1 - place, place)
 
 
 class Section(NamedTuple):

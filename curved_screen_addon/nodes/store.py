@@ -92,6 +92,8 @@ class Store(ABC):
         require_unlinked(self.owner)
         when: dict[str, Stored] = {} if frame is None else {"frame": checked_number("Frame", frame)}
         ports = list(map(self.port, names))
+        if fixed := [port.name for port in ports if port.kind in ("String", "Object", "Collection")]:
+            raise CurvedScreenError(f"{fixed[0]} is not a setting that takes keyframes")
         for port, (owner, _) in zip(ports, self._made([port.name for port in ports]), strict=True):
             assert owner.id_data
             owner.id_data.keyframe_insert(self.path(port.name), **when)

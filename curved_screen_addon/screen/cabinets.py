@@ -68,8 +68,7 @@ class WallView(ScreenModel):
     def remove_cabinets(self, cabinets: Iterable[tuple[int, int]]) -> None:
         """Take out each (column, row). No other pixel moves."""
         keys, shape = self._keys(cabinets), self._wall()
-        first = int(shape.starts[shape.centre])
-        if sum(shape.present[first + column, row] for _, column, row in keys) == shape.present.sum():
+        if all((MISSING, shape.keys[column], row) in keys for column, row in np.argwhere(shape.present)):
             raise CurvedScreenError("A wall needs at least one cabinet")
         write_table(self.inputs, read_table(self.inputs) | dict.fromkeys(keys, ()))
 
@@ -92,7 +91,7 @@ class WallView(ScreenModel):
                     f"There is no cabinet ({column}, {row}): "
                     f"the wall has {shape.starts[-1]} columns and {shape.rows} rows"
                 )
-            keys.add((MISSING, column - 1 - int(shape.starts[shape.centre]), shape.rows - row))
+            keys.add((MISSING, shape.keys[column - 1], shape.rows - row))
         return keys
 
     @property
@@ -103,7 +102,7 @@ class WallView(ScreenModel):
     @joint_angles.setter
     def joint_angles(self, angles: Sequence[float] | str) -> None:
         shape = self._wall()
-        count, origin = len(shape.hinges), int(shape.starts[shape.centre])
+        count = len(shape.hinges)
         given = parse_angles(angles, count) if isinstance(angles, str) else angles
         if not isinstance(given, Sequence | np.ndarray) or np.ndim(np.array(given, object)) != 1:
             raise CurvedScreenError(f"Joint angles must be a list of numbers, not {given!r}")
@@ -125,7 +124,7 @@ class WallView(ScreenModel):
         table = {key: row for key, row in read_table(self.inputs).items() if key[0] != JOINT}
         for joint, angle in enumerate(wanted, 1):
             if joint not in hinged and abs(angle - usual[joint]) > 1e-7:
-                table[JOINT, joint - origin, 0] = (angle,)
+                table[JOINT, shape.keys[joint], 0] = (angle,)
         write_table(self.inputs, table)
         for joint, section in hinged.items():
             section.hinge = wanted[joint - 1]

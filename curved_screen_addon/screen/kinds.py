@@ -54,7 +54,7 @@ def _shape(figures: Figures, table: Rows) -> Shape:
     numbered |= {-1: figures.left, 0: Section(figures.width, figures.k), 1: figures.right}
     numbers = sorted(number for number, section in numbered.items() if section.width > 0)
     sections = tuple(Section(*map(float, numbered[number])) for number in numbers)
-    return Shape(sections, numbers.index(0), float(figures.height), float(figures.k_vertical))
+    return Shape(sections, tuple(numbers), float(figures.height), float(figures.k_vertical))
 
 
 def _smooth_surface(values: Values, table: Rows, matrix: Array) -> Surface:

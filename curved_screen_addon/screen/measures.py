@@ -34,7 +34,11 @@ _DIAGONAL = _length(
 
 
 def _as_rating(value: object) -> object:
-    return f"{checked_number('Rating', value):.0f}" if isinstance(value, Real) else value
+    """A small fraction stays one, and is refused: it could be metres."""
+    if isinstance(value, Real):
+        number = checked_number("Rating", value)
+        return f"{number:.0f}" if abs(number) >= 100 else f"{number:g}"
+    return value
 
 
 class Measures(WallView):

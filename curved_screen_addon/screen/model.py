@@ -14,7 +14,7 @@ from ..core.curve_views import arc_angle, parse_rating
 from ..core.errors import CurvedScreenError, checked_number
 from ..core.plan import Shape
 from ..core.plan_surface import PlanSurface
-from ..core.shape import LARGEST_JOINT, joint_angle, joint_curvature
+from ..core.shape import LARGEST_JOINT, SECTION_KEYS, joint_angle, joint_curvature
 from ..core.surface import Surface
 from ..host.checks import require_object
 from ..host.context import current
@@ -104,7 +104,7 @@ class _JointAngle(Setting[float]):
     def write(self, view: View, value: Stored) -> None:
         assert isinstance(view, ScreenModel)
         super().write(view, value)
-        view.even_out(0, view.columns)
+        view.even_out(0)
 
 
 class ScreenModel(View):
@@ -229,10 +229,12 @@ class ScreenModel(View):
             raise CurvedScreenError(f"Cabinets of this width need a radius of at least {tightest:.5g}")
         return float(joint_angle(curvature(radius), self.cabinet_size[0]))
 
-    def even_out(self, first: int, end: int) -> None:
-        """Forget the single joints between these columns, counted from the centre's first."""
+    def even_out(self, section: int) -> None:
+        """Forget its single joints."""
         table = read_table(self.inputs)
-        kept = {key: row for key, row in table.items() if key[0] != JOINT or not first < key[1] < end}
+        kept = {
+            key: row for key, row in table.items() if (key[0], key[1] // SECTION_KEYS) != (JOINT, section)
+        }
         if kept != table:
             write_table(self.inputs, kept)
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager, nullcontext
 
 from ..core.bend import curvature
 from ..core.errors import CurvedScreenError, checked_choice
-from ..core.shape import MOST_COLUMNS, joint_angle, joint_curvature, whole_columns
+from ..core.shape import MOST_COLUMNS, SECTION_KEYS, joint_angle, joint_curvature, whole_columns
 from ..nodes.port import Port, Stored
 from ..nodes.setting import Setting, View, computed
 from ..nodes.store import Slot, Store
@@ -70,7 +70,7 @@ class _Own(Setting[float]):
             raise CurvedScreenError(f"The center has no {self.name}: set that of the section beside it")
         with square_pixels(view.screen) if view.number else nullcontext():
             if view.number and view.screen.is_wall and self.name == "radius":
-                view.screen.even_out(*view.span)
+                view.screen.even_out(view.number)
             super().write(view, value) if view.number else setattr(view.screen, self.name, value)
 
 
@@ -105,15 +105,6 @@ class Wing(View):
     def side(self) -> str:
         return "CENTER" if not self.number else SIDES[self.number > 0].upper()
 
-    @property
-    def span(self) -> tuple[int, int]:
-        """On a wall: its first column and the one after its last, counted from the centre's first."""
-        before = [each for each in sections_of(self.screen) if each.number < self.number]
-        first = sum(each.columns for each in before) - sum(
-            each.columns for each in sections_of(self.screen) if each.number < 0
-        )
-        return first, first + self.columns
-
     @computed(Port("Columns", "Int", 4, "Cabinets across the section", 0, MOST_COLUMNS), keys="width")
     def columns(self) -> int:
         return int(whole_columns(self.width, self.screen.cabinet_size[0]))
@@ -134,17 +125,13 @@ class Wing(View):
         """The sections beyond it close up, and keep their single joints and holes."""
         if not self.number:
             raise CurvedScreenError("The center can't be removed")
-        way, (first, end) = (1 if self.number > 0 else -1), self.span if self.screen.is_wall else (0, 0)
+        way = 1 if self.number > 0 else -1
         with square_pixels(self.screen):
             table = {}
             for (kind, place, row), values in read_table(self.screen.inputs).items():
-                if kind == SECTION and place != self.number:
-                    table[
-                        kind, place - way * (abs(self.number) > 1 and place * way > self.number * way), row
-                    ] = values
-                elif kind != SECTION and not first <= place < end:
-                    is_beyond = place >= end if way > 0 else place < first
-                    table[kind, place - way * (end - first) * is_beyond, row] = values
+                step = 1 if kind == SECTION else SECTION_KEYS
+                if beyond := (place // step - self.number) * way:
+                    table[kind, place - way * step * (beyond > 0 and abs(self.number) > 1), row] = values
             write_table(self.screen.inputs, table)
             if abs(self.number) == 1:
                 self.inputs.update(dict.fromkeys(wing_names(SIDES[way > 0]), 0))

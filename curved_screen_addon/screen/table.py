@@ -15,7 +15,7 @@ from ..nodes.modifier import Inputs, find_modifier
 from ..nodes.tree import KNOWN
 from .groups.plan import VALUES
 
-# By (kind, first, second): a section's number, or a column and a row. Columns count from the centre's first.
+# By (kind, first, second): a section's number, or a column and a row. Columns are named by `column_key`.
 Rows = dict[tuple[int, int, int], tuple[float, ...]]
 _TABLE = "table"
 

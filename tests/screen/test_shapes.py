@@ -244,3 +244,28 @@ def test_a_setting_that_means_nothing_for_a_shape_is_refused():
     ):
         with pytest.raises(api.CurvedScreenError):
             refused()
+
+
+def test_holes_and_joints_stay_in_their_section_when_others_change():
+    wall = api.add_led_wall(4, 2, joint_angle=0, cabinet_pixels=(4, 4))
+    left, right = wall.add_section("LEFT", columns=3), wall.add_section("RIGHT", columns=3)
+    far = wall.add_section("RIGHT", columns=2)
+    wall.joint_angles = "0 1 0 0 0 2 0 3 0 0 4"
+    wall.remove_cabinets([(2, 2), (9, 1), (12, 2)])
+    wall.columns, left.columns = 2, 4
+
+    def check(degrees, holes):
+        assert np.degrees(wall.joint_angles) == pytest.approx(degrees, abs=1e-4)
+        assert sorted(wall.missing_cabinets) == holes
+        shown = evaluated(wall.object)
+        front = shown.material_index == 0
+        assert np.abs(wall.point_at(shown.uv[front]) - shown.corners[front]).max() < 1e-5
+        cells = np.ceil((shown.uv[front].reshape(-1, 4, 2).mean(axis=1) * (1, -1) + (0, 1)) * wall.grid)
+        assert len(cells) == 2 * len(degrees) + 2 - len(holes) and not set(map(tuple, cells)) & set(holes)
+
+    check([0, 0, 1, 0, 0, 0, 3, 0, 0, 4], [(3, 2), (8, 1), (11, 2)])
+    wall.add_section("RIGHT", columns=1)
+    wall.remove_cabinets([(12, 1)])
+    far.remove()
+    right.remove()
+    check([0, 0, 1, 0, 0, 0], [(3, 2), (7, 1)])

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.arrays import Value
 from ...core.bend import Triple, curvature
-from ...core.shape import Piece, Section, joint_angle, lay_out
+from ...core.shape import Piece, Section, column_key, joint_angle, lay_out
 from ...nodes.port import Port
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
@@ -60,7 +60,7 @@ def piece_of(matrix: Socket) -> Piece:
 
 
 def column_of(matrix: Socket) -> Socket:
-    """Counted from the centre's first."""
+    """Its key in the table."""
     return numbers_of(matrix)[8]
 
 
@@ -127,7 +127,8 @@ def _build_links(graph: Graph) -> dict[str, Value]:
         columns = graph.node("GeometryNodeDuplicateElements", {"Geometry": points, "Amount": count})
         centre = before + np.where(is_wall, np.rint(figures.width / figures.cabinet) - 1, 0) * 0.5
     with graph.frame("Its joints, unless the table has their own"):
-        column, is_inner = graph.add("GeometryNodeInputIndex") - before, columns["Duplicate Index"] > 0
+        place = columns["Duplicate Index"]
+        column, is_inner = column_key(number, place, count), place > 0
         is_listed, (angle, *_) = look_up(graph.input("Table"), (JOINT, column, 0))
         joint = np.where(is_listed, figures.scaling.joint(angle), joint_angle(k, figures.cabinet))
         hinge_and_gap = np.where(is_inner, joint, hinge), np.where(is_inner, 0.0, gap)

@@ -20,6 +20,7 @@ from ..host.pointers import pointers, users_of
 from ..host.scene import HELPER, RENDER_SETTINGS, ancestors
 from ..host.versions.animation import all_curves
 from ..host.versions.curves import sweep_scale
+from ..host.versions.mesh import HAS_MANIFOLD_SOLVER
 from ..mirror.hue import turn_hue
 from ..nodes.tracer import Graph, Socket
 from ..tilt.groups import MESH_COLOR
@@ -75,7 +76,9 @@ def join_family(
         worlds = {obj: obj.evaluated_get(depsgraph).matrix_world.copy() for obj in (root, *sources)}
     dress_displays(shapes, False)
     mesh = _assemble(family, shapes, worlds, repeats, bisect)
-    obj = bpy.data.objects.new(f"{root.name} Baked", solids.unite(mesh) if bisect else mesh)
+    obj = bpy.data.objects.new(
+        f"{root.name} Baked", solids.unite(mesh, may_cross_itself=False) if bisect else mesh
+    )
     obj.data.name, obj.parent = obj.name, root
     for name in ("color", *RENDER_SETTINGS):
         setattr(obj, name, getattr(shown[0], name))
@@ -161,6 +164,10 @@ def _assemble(
     colored: dict[tuple[ID, float], ID] = {}
     for key, members in groups.items():
         mesh = _joined(members)
+        if bisect and HAS_MANIFOLD_SOLVER:
+            for material in palette:
+                mesh.materials.append(material)
+            mesh = _joined([(solids.unite(mesh, may_cross_itself=True), Matrix())])
         for parent, skipped in key:
             frame = into_root @ worlds[parent]
             pattern = family.mirrors[parent]

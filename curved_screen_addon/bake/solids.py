@@ -1,5 +1,7 @@
 """Makes a joined mesh fit to print: sheets are cut at the mirror planes and welded, and solids are united."""
 
+import math
+from contextlib import ExitStack
 from typing import cast
 
 import bmesh
@@ -11,11 +13,17 @@ from mathutils import Matrix, Vector
 
 from ..core.arrays import Array
 from ..host.evaluation import showing
+from ..host.meshes import read
 from ..host.plain import mesh_from
+from ..host.versions.mesh import HAS_MANIFOLD_SOLVER
+from ..nodes.tracer import Graph, Socket
 from .geometry import points_of
+from .timeline import add_nodes
 
 # Vertices this close are one, as a share of the size.
 _WELD = 1e-5
+_TRIES = 4
+_CREASE = math.radians(40)
 
 
 def cut_sheet(mesh: Mesh, into_parent: Matrix, operations: list[Matrix]) -> Mesh | None:
@@ -47,8 +55,11 @@ def cut_sheet(mesh: Mesh, into_parent: Matrix, operations: list[Matrix]) -> Mesh
     return _finish(edit, mesh) if is_cut else None
 
 
-def unite(mesh: Mesh) -> Mesh:
-    """By Blender's exact Boolean. Sheets stay as they are, but for their seams."""
+def unite(mesh: Mesh, may_cross_itself: bool) -> Mesh:
+    """By Blender's Boolean. Sheets stay as they are, but for their seams.
+
+    Only the exact solver sees a solid cross itself, and it takes minutes over many copies.
+    """
     edit, near = _edit(mesh), _near(mesh)
     bmesh.ops.remove_doubles(edit, verts=[each for each in edit.verts if each.is_boundary], dist=near)
     solids = [faces for faces in _parts(edit) if _is_closed(faces)]
@@ -59,7 +70,7 @@ def unite(mesh: Mesh) -> Mesh:
         others = [face for faces in _parts(part) if _is_closed(faces) != is_solid for face in faces]
         bmesh.ops.delete(part, geom=others, context="FACES")
     if edit.faces:
-        sheets.from_mesh(_welded(_union(_finish(edit, mesh)), near))
+        sheets.from_mesh(_best_union(_finish(edit, mesh), near, may_cross_itself or not HAS_MANIFOLD_SOLVER))
     return _finish(sheets, mesh)
 
 
@@ -81,22 +92,106 @@ def _close_gaps(edit: BMesh, solids: list[list[BMFace]], near: float) -> None:
         vertex.co = twin.co
 
 
-def _union(mesh: Mesh) -> Mesh:
-    obj = bpy.data.objects.new("Union", mesh)
-    modifier = cast(BooleanModifier, obj.modifiers.new("Union", "BOOLEAN"))
-    modifier.operation, modifier.operand_type, modifier.solver = "UNION", "COLLECTION", "EXACT"
-    with showing([obj]) as depsgraph:
-        united = mesh_from(obj.evaluated_get(depsgraph), obj)
-    bpy.data.objects.remove(obj)
-    return united
+def _best_union(mesh: Mesh, near: float, is_exact: bool) -> Mesh:
+    """Mirror images meet edge on edge, which can trip a solver. Moved by a hair, they cross cleanly."""
+    tries = []
+    for seed in range(_TRIES):
+        moved = _shaken(mesh, near * 2**seed, seed) if seed else mesh
+        # The quick solver gives nothing for solids that share an edge.
+        if not (united := _union(moved, is_exact)).polygons:
+            united = _union(moved, is_exact=True)
+        united = _welded(united, near / 100 if seed else near, near)
+        tries.append((_faults(united), seed, united))
+        if not any(tries[-1][0]):
+            break
+    return min(tries)[2]
 
 
-def _welded(mesh: Mesh, near: float) -> Mesh:
-    """Without the slivers that crossings on a plane leave, unless removing them would open it."""
+def _shaken(mesh: Mesh, reach: float, seed: int) -> Mesh:
+    edit, chance = _edit(mesh), np.random.default_rng(seed)
+    for faces in _parts(edit):
+        shift = Vector(chance.uniform(-reach, reach, 3).tolist())
+        for vertex in {vertex for face in faces for vertex in face.verts}:
+            vertex.co += shift
+    return _finish(edit, mesh)
+
+
+def _faults(mesh: Mesh) -> tuple[int, int]:
+    """The edges that don't have two faces: in Blender, and for a slicer, which gets triangles and welds them."""
+    places = np.unique(points_of(mesh), axis=0, return_inverse=True)[1].ravel()
+    corners = places[read(mesh.loop_triangles, "vertices", 3, np.int32)]
+    sides = np.sort([corners, np.roll(corners, 1, axis=1)], axis=0)
+    counts = (
+        np.bincount(read(mesh.loops, "edge_index", dtype=np.int32)),
+        np.unique(sides[0] * len(places) + sides[1], return_counts=True)[1],
+    )
+    return int((counts[0] != 2).sum()), int((counts[1] != 2).sum())
+
+
+def _union(mesh: Mesh, is_exact: bool) -> Mesh:
+    with ExitStack() as undo:
+        obj = bpy.data.objects.new("Union", mesh)
+        undo.callback(bpy.data.objects.remove, obj)
+        if is_exact:
+            modifier = cast(BooleanModifier, obj.modifiers.new("Union", "BOOLEAN"))
+            modifier.operation, modifier.operand_type, modifier.solver = "UNION", "COLLECTION", "EXACT"
+        else:
+            add_nodes(undo, {obj: 0}, _unite_islands)
+        with showing([obj]) as depsgraph:
+            return mesh_from(obj.evaluated_get(depsgraph), obj)
+
+
+def _unite_islands(graph: Graph, mesh: Socket) -> Socket:
+    groups = {0: mesh, "Group ID": graph.add("GeometryNodeInputMeshIsland")}
+    islands = graph.add("GeometryNodeSplitToInstances", groups, domain="FACE")
+    return graph.add("GeometryNodeMeshBoolean", {0: islands}, operation="UNION", solver="MANIFOLD")
+
+
+def _welded(mesh: Mesh, shortest: float, thinnest: float) -> Mesh:
+    """With sharp seams, and without the slivers that crossings on a plane leave."""
     edit = _edit(mesh)
-    bmesh.ops.dissolve_degenerate(edit, edges=edit.edges[:], dist=near)
-    bmesh.ops.remove_doubles(edit, verts=edit.verts[:], dist=near)
-    return _finish(edit, mesh) if all(edge.is_contiguous for edge in edit.edges) else mesh
+    _collapse_short_edges(edit, shortest)
+    # An exporter would cut two such faces along the same line.
+    bmesh.ops.triangulate(edit, faces=[face for face in edit.faces if len(face.verts) > 4])
+    _collapse_short_edges(edit, shortest)
+    edit.normal_update()
+    flakes = [face for faces in _parts(edit) if _thickness(faces) < thinnest for face in faces]
+    bmesh.ops.delete(edit, geom=flakes, context="FACES")
+    # Where the surface touches itself, a slicer would weld it into a pinch.
+    for vertex in bmesh.ops.find_doubles(edit, verts=edit.verts[:], dist=shortest / 10)["targetmap"]:
+        vertex.co -= vertex.normal * thinnest
+    for edge in edit.edges:
+        edge.smooth &= edge.calc_face_angle(0.0) < _CREASE
+    return _finish(edit, mesh)
+
+
+def _collapse_short_edges(edit: BMesh, near: float) -> None:
+    """Merge by Distance would pinch the surface. Each round takes edges that are apart from each other."""
+    while True:
+        chosen, taken = [], set()
+        for edge in (edge for edge in edit.edges if edge.calc_length() < near):
+            first, second = (
+                {end for each in vertex.link_edges for end in each.verts} for vertex in edge.verts
+            )
+            beside = {vertex for face in edge.link_faces if len(face.verts) == 3 for vertex in face.verts}
+            shared = set(edge.verts[0].link_faces).intersection(edge.verts[1].link_faces)
+            if (
+                first & second <= beside.union(edge.verts)
+                and len(shared) == 2
+                and taken.isdisjoint(first | second)
+            ):
+                chosen.append(edge)
+                taken |= first | second
+        if not chosen:
+            return
+        bmesh.ops.collapse(edit, edges=chosen, uvs=True)
+
+
+def _thickness(faces: list[BMFace]) -> float:
+    """Of a closed part: its volume over its area."""
+    start, area = faces[0].verts[0].co, sum(face.calc_area() for face in faces)
+    volume = sum((face.verts[0].co - start).dot(face.normal) * face.calc_area() for face in faces) / 3
+    return abs(volume) / (area or 1)
 
 
 def _parts(edit: BMesh) -> list[list[BMFace]]:

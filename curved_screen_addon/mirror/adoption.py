@@ -15,7 +15,9 @@ ADOPTED = "curved_screen_adopted"
 
 def parent_in_place(child: Object, parent: Object) -> None:
     """Its own location, rotation, scale and keyframes stay as they are."""
-    above = child.matrix_world @ child.matrix_basis.inverted_safe() if child.parent else Matrix()
+    above = child.parent.matrix_world @ child.matrix_parent_inverse if child.parent else Matrix()
+    if child.parent and child.parent_type != "OBJECT":
+        above = child.matrix_world @ child.matrix_basis.inverted_safe()
     child.parent, child.parent_type = parent, "OBJECT"
     child.matrix_parent_inverse = parent.matrix_world.inverted_safe() @ above
 

@@ -17,6 +17,7 @@ from ..core.symmetry import AXES, MAX_ORDER, Symmetry
 from ..host.baked import show_sources
 from ..host.checks import has, is_local, require_editable, require_object
 from ..host.context import current
+from ..host.evaluation import showing
 from ..host.family import topmost
 from ..host.registry import is_listening, listen
 from ..host.scene import HELPER, ancestors, metres_per_unit
@@ -159,13 +160,15 @@ class Mirror(View):
     def add(self, objects: Object | Iterable[Object]) -> None:
         """Make these children of the parent, where they stand. Those that are in the mirror stay as they are."""
         parent = self.checked_parent
-        chosen = [require_editable(obj) for obj in (objects if isinstance(objects, Iterable) else [objects])]
+        is_many = isinstance(objects, Iterable) and not isinstance(objects, str)
+        chosen = list(map(require_editable, objects if is_many else [objects]))  # type: ignore[arg-type]
         for obj in chosen:
             if obj in ancestors(parent) or has(obj, HELPER):
                 raise CurvedScreenError(f'"{obj.name}" can\'t become a child of "{parent.name}"')
-        current().view_layer.update()
-        for obj in topmost(obj for obj in chosen if parent not in (obj, *ancestors(obj))):
-            parent_in_place(obj, parent)
+        joining = topmost(obj for obj in chosen if parent not in (obj, *ancestors(obj)))
+        with showing([parent, *(obj for obj in joining if obj.parent)]):
+            for obj in joining:
+                parent_in_place(obj, parent)
         _update(parent)
 
     def leave_out(self, child: Object, left_out: bool = True) -> None:
@@ -183,13 +186,12 @@ class Mirror(View):
             require_editable(child)
             if child.parent_type != "OBJECT":
                 raise CurvedScreenError(f'"{child.name}" hangs on a bone or vertex, and would move along')
-        layer = current().view_layer
-        layer.update()
-        before = parent.matrix_world.copy()
-        parent.matrix_world = target
-        # Constraints, and a shear that the parent can't hold, have the last word.
-        layer.update()
-        correction = parent.matrix_world.inverted_safe() @ before
+        with showing([parent]):
+            before = parent.matrix_world.copy()
+            parent.matrix_world = target
+            # Constraints, and a shear that the parent can't hold, have the last word.
+            current().view_layer.update()
+            correction = parent.matrix_world.inverted_safe() @ before
         for child in children:
             child.matrix_parent_inverse = correction @ child.matrix_parent_inverse
 

@@ -10,7 +10,7 @@ from ..core import wallpaper
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import AXES, AXIAL_GROUPS, GROUPS, HELIX, WALLPAPER_GROUPS
 from ..host import ui
-from ..host.baked import BAKED_AWAY
+from ..host.baked import BAKED, BAKED_AWAY
 from ..host.checks import has, is_local
 from ..host.context import Context
 from ..host.registry import add_properties
@@ -77,7 +77,7 @@ class _InMirror(ui.Panel):
 
 class CURVED_SCREEN_PT_mirror(_InMirror):
     bl_label = "Mirror"
-    bl_order = 30
+    bl_order = 18
 
     def fill(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False
@@ -86,6 +86,10 @@ class CURVED_SCREEN_PT_mirror(_InMirror):
         if obj != parent:
             text = parent.name if context.mode == "OBJECT" else "Done"
             layout.operator("curved_screen.mirror_select", text=text, icon="FILE_PARENT", translate=False)
+        if has(obj, BAKED) and has(parent, BAKED_AWAY):
+            ui.paragraph(context, layout, "Baked: a plain object, which no longer follows the mirror.")
+            layout.operator("curved_screen.mirror_show_strokes", icon="LOOP_BACK")
+            return
         try:
             _draw_settings(context, layout, parent)
         except CurvedScreenError as error:
@@ -93,7 +97,7 @@ class CURVED_SCREEN_PT_mirror(_InMirror):
         if obj != parent:
             _draw_child(context, layout, obj)
         if has(parent, BAKED_AWAY):
-            layout.operator("curved_screen.mirror_show_strokes", icon="RESTRICT_VIEW_OFF")
+            layout.operator("curved_screen.mirror_show_strokes", icon="LOOP_BACK")
         if outsiders(context):
             layout.operator("curved_screen.mirror_add", icon="ADD")
         _draw_new_stroke(layout, "New Stroke")
@@ -110,6 +114,10 @@ class CURVED_SCREEN_PT_mirror_options(_InMirror):
     bl_parent_id = "CURVED_SCREEN_PT_mirror"
     bl_label = "Options"
     bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def applies(cls, context: Context) -> bool:
+        return bool(context.object and not has(context.object, BAKED) and super().applies(context))
 
     def fill(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False

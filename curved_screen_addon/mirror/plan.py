@@ -190,7 +190,7 @@ def _require_within_limits(parent: Object, strokes: int, collections: int, each:
         )
     if strokes * each > MAX_COPIES:
         raise CurvedScreenError(
-            f'"{parent.name}" would show {strokes:,} strokes × {each:,} copies, and the limit is '
+            f'"{parent.name}" would show {strokes:,} objects × {each:,} copies, and the limit is '
             f"{MAX_COPIES:,}: choose a smaller symmetry or leave objects out"
         )
     if collections * each > MAX_EMPTIES:

@@ -11,7 +11,7 @@ from .settings import Sketch, root_of
 
 class CURVED_SCREEN_PT_sketch(ui.Panel):
     bl_label = "Imported Sketch"
-    bl_order = 25
+    bl_order = 17
 
     @classmethod
     def applies(cls, context: Context) -> bool:

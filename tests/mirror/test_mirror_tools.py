@@ -98,6 +98,23 @@ def test_add_leaves_objects_and_their_keys_in_place():
         mirror.add([other])
 
 
+@pytest.mark.parametrize("is_hidden", [False, True])
+def test_add_leaves_a_constrained_child_of_another_parent_in_place(is_hidden):
+    mirror = api.mirror_children(add_sketch()[0])
+    above = add_object("Above", location=(3, 0, 0), hide_viewport=is_hidden)
+    child = add_stroke(above, (1, 0, 0))
+    lift = child.constraints.new("COPY_LOCATION")
+    lift.target, lift.use_offset, child.hide_viewport = (
+        add_object("Lift", location=(0, 0, 5)),
+        True,
+        is_hidden,
+    )
+    mirror.add(child)
+    child.hide_viewport = False
+    bpy.context.view_layer.update()
+    assert child.parent == mirror.parent and np.allclose(child.matrix_world.translation, (4, 0, 5), atol=1e-5)
+
+
 def test_adopts_only_what_is_added_while_it_is_active(tmp_path):
     stranger = add_cube(location=(5, 0, 0))
     bpy.data.libraries.write(str(tmp_path / "lib.blend"), {stranger})

@@ -7,7 +7,7 @@ from typing import cast
 import bmesh
 import bpy
 import numpy as np
-from bmesh.types import BMesh, BMFace
+from bmesh.types import BMesh, BMFace, BMVert
 from bpy.types import BooleanModifier, Mesh
 from mathutils import Matrix, Vector
 
@@ -68,7 +68,7 @@ def unite(mesh: Mesh, may_cross_itself: bool) -> Mesh:
     sheets = edit.copy()
     for part, is_solid in ((edit, True), (sheets, False)):
         others = [face for faces in _parts(part) if _is_closed(faces) != is_solid for face in faces]
-        bmesh.ops.delete(part, geom=others, context="FACES")
+        bmesh.ops.delete(part, geom=[*others], context="FACES")
     if edit.faces:
         sheets.from_mesh(_best_union(_finish(edit, mesh), near, may_cross_itself or not HAS_MANIFOLD_SOLVER))
     return _finish(sheets, mesh)
@@ -156,7 +156,7 @@ def _welded(mesh: Mesh, shortest: float, thinnest: float) -> Mesh:
     _collapse_short_edges(edit, shortest)
     edit.normal_update()
     flakes = [face for faces in _parts(edit) if _thickness(faces) < thinnest for face in faces]
-    bmesh.ops.delete(edit, geom=flakes, context="FACES")
+    bmesh.ops.delete(edit, geom=[*flakes], context="FACES")
     # Where the surface touches itself, a slicer would weld it into a pinch.
     for vertex in bmesh.ops.find_doubles(edit, verts=edit.verts[:], dist=shortest / 10)["targetmap"]:
         vertex.co -= vertex.normal * thinnest
@@ -168,7 +168,7 @@ def _welded(mesh: Mesh, shortest: float, thinnest: float) -> Mesh:
 def _collapse_short_edges(edit: BMesh, near: float) -> None:
     """Merge by Distance would pinch the surface. Each round takes edges that are apart from each other."""
     while True:
-        chosen, taken = [], set()
+        chosen, taken = [], set[BMVert]()
         for edge in (edge for edge in edit.edges if edge.calc_length() < near):
             first, second = (
                 {end for each in vertex.link_edges for end in each.verts} for vertex in edge.verts

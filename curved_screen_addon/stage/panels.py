@@ -1,7 +1,7 @@
 """The Stage panels. They show only for a wall, or for several screens."""
 
 from bpy.props import StringProperty
-from bpy.types import Object, UILayout, bpy_struct
+from bpy.types import Object, PropertyGroup, UILayout
 
 from ..host import ui
 from ..host.context import Context, current
@@ -38,7 +38,7 @@ class _Placed(View):
 def _picker(name: str, description: str, choices: str) -> object:
     """A view of one of the stage's data-blocks, by its name in this list of `bpy.data`."""
 
-    def choose(_: bpy_struct, text: str) -> None:
+    def choose(_: PropertyGroup, text: str) -> None:
         stage, block = active_stage(current()), getattr(current().blend_data, choices).get(text)
         # The viewer's picker lists the screens too.
         if stage and block not in stage.objects:

@@ -290,7 +290,7 @@ def test_too_many_copies_are_refused_or_suspended():
     api.mirror_children(outer, group="Ih")
     inner.parent = outer
     bpy.context.view_layer.update()
-    assert "18,001 strokes × 119 copies" in watch.known.refusals[outer.session_uid]
+    assert "18,001 objects × 119 copies" in watch.known.refusals[outer.session_uid]
     api.Mirror(inner).group = "AXES"
     before = census()
     with pytest.raises(api.CurvedScreenError, match="limit is 2,000,000"):

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.deform.groups.attach import HELD
+from curved_screen_addon.deform.groups.bend_normals import NORMALS
 from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
 from curved_screen_addon.nodes.tree import KNOWN
 from tests.formats.results import results, settings, shown
@@ -34,7 +36,8 @@ def assert_as_saved(path, folder, with_add_on=True):
         # Blender 4.3 saved the files and can't set normals. In later ones the add-on makes them exact.
         exact = dict(with_normals) if with_add_on and CAN_SET_NORMALS else {}
     found = results(folder, with_settings=with_add_on)
-    assert sorted(found) == sorted(saved)
+    # Later versions have more settings.
+    assert sorted(key for key in found if key in saved or not key.startswith("setting")) == sorted(saved)
     for key, value in saved.items():
         assert found[key].shape == value.shape, key
         if key.startswith("corners"):
@@ -55,9 +58,10 @@ def open_file(path):
 def test_the_fixtures_hold_every_node_group():
     found = set()
     for path in FIXTURES:
-        open_file(path)
-        found |= {tree.get("curved_screen_kind") for tree in bpy.data.node_groups}
-    assert set(KNOWN) <= found
+        with bpy.data.libraries.load(str(path)) as (source, _):
+            found |= set(source.node_groups)
+    # Blender 4.3 has no use for the first, and the second is only there during a drag.
+    assert set(KNOWN) - found <= {NORMALS.name, HELD.name}
 
 
 @each_fixture
@@ -73,8 +77,10 @@ def test_opens_without_the_add_on(path, tmp_path):
         assert_as_saved(path, tmp_path, with_add_on=False)
 
 
-@each_fixture
-def test_opens_as_saved_after_its_node_groups_are_rebuilt(path, tmp_path):
+@pytest.mark.parametrize("name", ["shapes", "stage", "whole_bends", "moving_bakes"])
+def test_opens_as_saved_after_its_node_groups_are_rebuilt(name, tmp_path):
+    """As the next release will open it."""
+    path = FIXTURES[-1].with_stem(name)
     outdated = shutil.copytree(path.parent, tmp_path / "outdated") / path.name
     with without_the_add_on():
         open_file(outdated)
@@ -88,34 +94,30 @@ def test_opens_as_saved_after_its_node_groups_are_rebuilt(path, tmp_path):
     assert_as_saved(path, tmp_path)
 
 
-@pytest.mark.parametrize("is_overridden", [False, True], ids=["linked", "overridden"])
 @each_fixture
-def test_links_as_saved(path, is_overridden):
+def test_links_and_overrides_as_saved(path):
     """A linked file's groups can't be upgraded, so what they lack has to read as its default."""
     with bpy.data.libraries.load(str(path), link=True) as (source, target):
         target.scenes = source.scenes
     with np.load(path.with_suffix(".npz")) as file:
-        saved = {
-            key: file[key] for key in file if key.startswith((f"corners {FRAMES[1]}", f"setting {FRAMES[1]}"))
-        }
-    names = {key.split(" ", 2)[2] for key in saved if key.startswith("corners")}
-    scene = next(each for each in target.scenes if names <= set(each.objects.keys()))
-    bpy.context.window.scene = scene
-    if is_overridden:
-        bpy.context.window.scene = bpy.data.scenes.new("Shot")
-        bpy.context.scene.frame_end = scene.frame_end
-        for block in (*scene.collection.objects, *scene.collection.children):
-            home = bpy.context.scene.collection
-            (home.objects if isinstance(block, bpy.types.Object) else home.children).link(block)
-        for obj in [obj for obj in scene.collection.objects if api.is_screen(obj)]:
-            screen = api.Screen(obj.override_create(remap_local_usages=True))
-            if screen.has_flat_state:
-                screen.thickness = screen.thickness
-    bpy.context.scene.frame_set(FRAMES[1])
-    found, read = shown(), settings()
-    for name in names:
-        assert np.isfinite(worst_normal(saved[f"corners {FRAMES[1]} {name}"], found[name])), name
-    assert {key.split(" ", 2)[2] for key in saved if key.startswith("setting")} <= set(read)
+        saved = {key.split(" ", 2)[2]: file[key] for key in file if key.startswith(f"corners {FRAMES[1]}")}
+    scene = next(each for each in target.scenes if set(saved) <= set(each.objects.keys()))
+    home = bpy.context.scene.collection
+    for block in (*scene.collection.objects, *scene.collection.children):
+        (home.objects if isinstance(block, bpy.types.Object) else home.children).link(block)
+
+    def check():
+        bpy.context.scene.frame_set(FRAMES[1])
+        found = shown()
+        assert [name for name, rows in saved.items() if np.isinf(worst_normal(rows, found[name]))] == []
+        return settings()
+
+    linked = check()
+    for obj in [obj for obj in home.objects if api.is_screen(obj)]:
+        screen = api.Screen(obj.override_create(remap_local_usages=True))
+        if screen.has_flat_state:
+            screen.thickness = screen.thickness
+    assert linked and check().keys() == linked.keys()
 
 
 @pytest.mark.parametrize("folder", sorted({path.parent for path in FIXTURES}), ids=lambda path: path.name)

@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Collection, Depsgraph, Object
 
 from ..core.arrays import Array
+from .checks import require_unlinked
 from .context import current
 from .meshes import vectors as vectors
 from .rollback import change
@@ -38,6 +39,7 @@ def showing(objects: Iterable[Object]) -> Iterator[Depsgraph]:
 @contextmanager
 def gathered(objects: Iterable[Object], name: str = "Gathered") -> Iterator[Collection]:
     """A collection of the scene that holds them for a while."""
+    require_unlinked(current().scene)
     collection = bpy.data.collections.new(name)
     try:
         for obj in objects:

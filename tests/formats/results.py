@@ -1,6 +1,7 @@
 """What an open file shows, and what its settings read, on each of the recorded frames."""
 
 from collections import defaultdict
+from contextlib import suppress
 
 import bpy
 import numpy as np
@@ -10,12 +11,6 @@ from tests.support.blender import render
 from tests.support.scene import corners_by_object
 
 from .scenes import FRAMES
-
-SCREEN = "width height radius amount thickness keep_radius resolution viewer leave_out"
-PICTURE = "fit crop tiling offset shading color brightness metallic roughness show_pixels pixel_gap"
-VIDEO = "video_start video_loop video_length"
-SMOOTH, WALL = "radius_vertical segments", "columns rows joint_angle cabinet_size cabinet_pixels joint_limits"
-BEND = "radius facing tolerance radius_vertical amount keep_radius max_faces subdivide"
 
 
 def shown():
@@ -33,30 +28,44 @@ def shown():
     return {name: np.vstack(rows).astype(np.float32) for name, rows in found.items()}
 
 
+def views(obj):
+    """By their labels, each with the members that aren't settings."""
+    if api.is_screen(obj):
+        screen = api.Screen(obj)
+        yield (
+            obj.name,
+            screen,
+            "viewer leave_out video_length" + " joint_angles missing_cabinets" * screen.is_wall,
+        )
+        if screen.has_flat_state:
+            sections = {"left_wing": screen.left_wing, "right_wing": screen.right_wing}
+            for label, section in (*sections.items(), *enumerate(screen.sections)):
+                yield f"{obj.name}.{label}", section, ""
+    for view, more in (
+        (api.Bend, ""),
+        (api.Mirror, "axes group"),
+        (api.Sketch, "found"),
+        (api.Stage, "viewer"),
+    ):
+        with suppress(api.CurvedScreenError):
+            yield obj.name + " stage" * (view is api.Stage), view(obj), more
+
+
 def settings():
-    """By object, as the API reads them."""
+    """By object, as the API reads them. A view refuses those that its kind lacks."""
     found = {}
-
-    def read(label, view, names):
-        for name in names.split():
-            value = getattr(view, name)
-            found[f"{label}.{name}"] = np.array(getattr(value, "name", "None" if value is None else value))
-
     overridden = {obj.override_library.reference for obj in bpy.data.objects if obj.override_library}
     for obj in set(bpy.data.objects) - overridden:
-        if api.is_screen(obj):
-            screen = api.Screen(obj)
-            read(obj.name, screen, f"{SCREEN} {PICTURE} {VIDEO} {WALL if obj.name == 'Wall' else SMOOTH}")
-            for side in ("left_wing", "right_wing"):
-                read(f"{obj.name}.{side}", getattr(screen, side), "width radius hinge gap")
-        elif obj.name in ("Plane", "Sphere", "Logo", "Plate"):
-            read(obj.name, api.Bend(obj), BEND)
-        elif api.is_mirrored(obj):
-            read(obj.name, api.Mirror(obj), "axes group order")
-        elif obj.name == "Imported":
-            read(obj.name, api.Sketch(obj), "reveal width shape shading found")
+        read = [(label, view, (*view.settings(), *more.split())) for label, view, more in views(obj)]
         if obj.rigid_body:
-            read(obj.name, obj.rigid_body, "type kinematic collision_shape")
+            read.append((obj.name, obj.rigid_body, ("type", "kinematic", "collision_shape")))
+        for label, view, names in read:
+            for name in names:
+                with suppress(api.CurvedScreenError):
+                    value = getattr(view, name)
+                    found[f"{label}.{name}"] = np.array(
+                        getattr(value, "name", "None" if value is None else value)
+                    )
     return found
 
 

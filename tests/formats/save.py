@@ -26,7 +26,7 @@ def save_scene(name, target):
     with tempfile.TemporaryDirectory() as saved, tempfile.TemporaryDirectory() as scratch:
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         bpy.context.preferences.filepaths.file_preview_type = "NONE"
-        scenes.SCENES[name](Path(saved))
+        scenes.SCENES[target.name][name](Path(saved))
         bpy.context.view_layer.update()
         for area in (area for screen in bpy.data.screens for area in screen.areas):
             if area.type == "FILE_BROWSER" and area.spaces.active.params:
@@ -58,7 +58,7 @@ def record_exact_normals(path):
 def main(number, *names):
     curved_screen_addon.register()
     (target := FOLDER / number).mkdir(exist_ok=True)
-    for name in names or scenes.SCENES:
+    for name in names or scenes.SCENES[number]:
         path = target / f"{name}.blend"
         if not path.exists():
             save_scene(name, target)

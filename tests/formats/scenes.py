@@ -10,8 +10,9 @@ from curved_screen_addon import api
 from tests.support import tilt as tilt_support
 from tests.support.bend import panel, primitive, text
 from tests.support.blender import add_camera, add_object
-from tests.support.content import save_picture, save_sequence, save_video
+from tests.support.content import noise, save_picture, save_sequence, save_video
 from tests.support.mirror import add_collection, add_stroke
+from tests.support.scene import select
 from tests.support.viewer import glowing, set_sky
 
 FRAMES = (1, 3, 6)
@@ -153,7 +154,104 @@ def baked(folder):
     api.bake(api.import_tilt(tilt_support.write(folder, tilt_support.scribbles(2), "Imported.tilt")))
 
 
-SCENES = {build.__name__: build for build in (screens, bends, sketches, pictures, viewer, baked)}
+def shapes(folder):
+    rig = named(api.add_screen(segments=3, resolution=(32, 18)), "Rig", (0, 0, 0))
+    for side, radius in (("LEFT", 2), ("LEFT", -1), ("RIGHT", 0), ("RIGHT", 3)):
+        rig.add_section(side, 1, radius, hinge=0.2, gap=0.05)
+    key(rig, amount=(0.2, 1))
+    rig.attach(panel("Label", 3.5, 0.2, location=(1, -0.02, 0.2)))
+    rig.attach(panel("Knob", 0.1, 0.1, location=(-2.5, -0.05, -0.2)), mode="RIGID")
+
+    card = named(api.add_screen(segments=2, resolution=(32, 18)), "Card", (0, 0, 2))
+    card.picture, card.picture_turn, card.use_alpha = save_picture(folder / "card.png", noise(8, 4)), 90, True
+    card.picture.pack()
+    card.picture.filepath_raw = "//card.png"
+    key(card, corner_radius=(0.05, 0.2), opacity=(0.3, 0.8))
+
+    dome = named(api.add_dome(3, resolution=64), "Planetarium", (6, 0, 0))
+    dome.segments = 8
+    key(dome, diameter=(3, 3.5), aperture=(2.5, 4), tilt=(0, 0.4))
+    own = api.make_screen(primitive("plane", location=(-6, 0, 0)), (32, 16))
+    own.attach(panel("Badge", 0.2, 0.2, location=(-6, 0.2, 0.2)))
+    own.attach(panel("Exit", 0.4, 0.2, location=(-6.4, -0.4, 0.3)), mode="RIGID")
+    rig.picture = dome.picture = own.picture = None
+
+
+def stage(_):
+    bpy.context.scene.view_settings.view_transform = "Standard"
+    add_camera((0, -9, 0.5), ortho_scale=7)
+    wall = api.add_led_wall(4, 3, preset="BP2V2", standing=True)
+    wall.cabinet_pixels, wall.joint_step = (8, 8), math.radians(2.5)
+    wall.add_section("RIGHT", columns=2)
+    wall.add_section("RIGHT", columns=1, hinge=0.2)
+    wall.joint_angles = "5 2.5 0 7.5 0 10"
+    wall.remove_cabinets([(2, 3), (6, 1)])
+    key(wall, amount=(0.5, 1))
+    totem = named(api.add_screen(1, 2, segments=2, resolution=(8, 16)), "Totem", (-2.5, 0, 1))
+    show = api.add_stage([wall, totem])
+    show.place(totem, 70, 4)
+    show.viewer = add_object("Eye", location=(0, -5, 1.6))
+    show.output_size, show.port_pixels, show.cable_corner = (64, 32), 256, "BOTTOM_RIGHT"
+    show.cable_direction = "HORIZONTAL"
+
+
+def whole_bends(_):
+    page = api.bend(panel("Page"), radius=0.4, limits=(0.2, 0.8), direction=0.5, tolerance=0.02)
+    key(page, limits=((0.2, 0.8), (0, 0.6)), direction=(0.5, 0.2))
+    ring = text("LT", location=(4, 0, 0), rotation_euler=(math.pi / 2, 0, 0))
+    ring.name = "Ring"
+    api.bend(ring, angle=3, center="MIDDLE", tolerance=0.02).arch = True
+    cup = primitive("cone", vertices=24, radius1=0.5, radius2=0.8, location=(-4, 0, 0))
+    label = api.bend(panel("Wrapped", 1, 0.4, location=(-4, -1, 0)), tolerance=0.02)
+    label.wrap_around(cup, offset=0.01)
+    key(label, cone=(label.cone, 0.3))
+    select(*(panel(name, 0.5, 0.5, location=(x, 0, 3)) for name, x in (("Loose", -0.5), ("Other", 0.5))))
+    bpy.ops.curved_screen.bend(tolerance=0.02)
+
+
+def patterns(_):
+    bpy.context.scene.view_settings.view_transform = "Standard"
+    add_camera((0, -9, 0), ortho_scale=4)
+    set_sky((0.8, 0.8, 0.8))
+    paper = add_object("Paper", location=(0, 0, 9))
+    add_stroke(paper, (0.2, 0.1, 0), name="Motif")
+    add_object("Lamp", bpy.data.lights.new("Lamp", "POINT"), parent=paper, location=(0.3, 0.1, 0))
+    api.mirror_children(paper, group="pmg", cell=(1, 2), repeat=(2, 1), lights=True)
+    vine = api.add_sketch()
+    line = api.add_stroke(vine.parent, radius=0.3, color=(1, 0.1, 0.1))
+    line.data.bevel_resolution = 0
+    spline = line.data.splines.new("POLY")
+    spline.points.add(1)
+    spline.points[0].co, spline.points[1].co = (0.5, 0, -1, 1), (1.5, 0, -1, 1)
+    api.mirror_children(vine.parent, group="HELIX", order=3, turn=0.5, rise=0.8, growth=0.9, hue_shift=1)
+
+
+def moving_bakes(folder):
+    bpy.context.scene.frame_end = FRAMES[-1]
+    screen = named(api.add_screen(segments=4, resolution=(32, 18)), "Menu", (0, 0, 0))
+    key(screen, amount=(0.2, 1))
+    api.bake(screen.object)
+    wall = named(api.add_led_wall(2, 1, cabinet_pixels=(8, 8)), "Growing", (0, 0, -3))
+    key(wall, columns=(2, 4))
+    api.bake(wall.object)
+    wing = add_stroke(add_object("Bird", location=(0, 0, 3)), name="Wing")
+    key_object(wing, "rotation_euler", (0, 0, 0), (0, 1, 0))
+    api.bake(api.mirror_children(wing.parent).parent)
+    for name, is_pencil in (("Imported.tilt", False), ("Pencil.tilt", True)):
+        root = api.import_tilt(
+            tilt_support.write(folder, tilt_support.scribbles(2), name), grease_pencil=is_pencil
+        )
+        key(api.Sketch(root), reveal=(0.6, 1))
+        api.bake(root)
+
+
+SCENES = {
+    number: {build.__name__: build for build in builds}
+    for number, builds in (
+        ("1", (screens, bends, sketches, pictures, viewer, baked)),
+        ("2", (shapes, stage, whole_bends, patterns, moving_bakes, viewer)),
+    )
+}
 
 
 def own_cabinet():

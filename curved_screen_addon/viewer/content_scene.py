@@ -14,8 +14,9 @@ from ..picture.watch import make_ready
 from ..screen.model import ScreenModel
 from ..screen.ui import OWNERS
 from .groups import PORTAL
+from .obstacles import portal_obstacle, scene_reader
 from .output import default_output, expanded
-from .portal import film_portal, portal_obstacle, suit_portal
+from .portal import film_portal, suit_portal
 from .poses import checked_poses
 from .scene_copy import copy_scene, share_objects, stand_ins_of
 from .scratch import scratch_space
@@ -44,9 +45,14 @@ def set_up_content_scene(screen: ScreenModel) -> Scene:
     source = users_scene()
     frames = range(source.frame_start, source.frame_end + 1, source.frame_step)
     with scratch_space():
-        checked_poses(screen, source, [source.frame_current, *frames])
-    if obstacle := portal_obstacle(source):
+        poses = checked_poses(screen, source, [source.frame_current, *frames])
+    if obstacle := portal_obstacle(source, (pose.eye for pose in poses.values())):
         raise CurvedScreenError(f"A content scene can't show this. {obstacle}: use Render Content")
+    if reader := scene_reader(source):
+        raise CurvedScreenError(
+            f'A driver of "{reader.name}" reads the scene "{source.name}", which stands still in a content scene: '
+            "make its variable a Context Property, or use Render Content"
+        )
     ours = (scene for scene in bpy.data.scenes if not scene.library and scene.get(SOURCE) == source)
     scene = next((scene for scene in ours if scene.get(CONTENT_OF) == screen.object), None)
     if scene:

@@ -83,7 +83,7 @@ class RenderOperator(ui.Operator):
                 "Automatic",
                 "One exact pass where Cycles can show everything so, and else perspective views",
             ),
-            ("VIEWS", "Views", "Perspective views, in Cycles too. For a viewer inside a volume object"),
+            ("VIEWS", "Views", "Perspective views, in Cycles too"),
         ],
         options={"SKIP_SAVE"},
     )

@@ -6,18 +6,16 @@ import bpy
 from bpy.types import Collection, Object, Scene
 
 from ..core.sight import display_size
-from ..host.versions.render import compositor_trees
 from ..nodes.modifier import Inputs
 from ..screen.model import ScreenModel, sheet_values
 from .groups import PORTAL, fill_portal_material
 from .links import require_viewer
-from .scene_copy import Mark, add_helper, keep, nodes_in
+from .obstacles import CAMERA_PASSES
+from .scene_copy import Mark, add_helper, keep
 
 # In the screen's sizes. So far below the scene, nothing comes between the camera and the portal,
 # and from the eye the portal is much smaller than a pixel.
 _DEPTH, _GAP = 10_000, 0.02
-# The passes that would be measured from the portal's camera, by their sockets.
-_FROM_THE_CAMERA = {"Depth": "use_pass_z", "Mist": "use_pass_mist", "Vector": "use_pass_vector"}
 
 
 def film_portal(
@@ -75,39 +73,5 @@ def suit_portal(scene: Scene, screen: ScreenModel) -> None:
     if not cycles.dicing_camera and viewer.type == "CAMERA":
         cycles.dicing_camera = viewer
     for layer in scene.view_layers:
-        for name in _FROM_THE_CAMERA.values():
+        for name in CAMERA_PASSES.values():
             setattr(layer, name, False)
-
-
-def portal_obstacle(scene: Scene) -> str | None:
-    """What F12 shows of the scene, and a portal wouldn't."""
-    layers = [layer for layer in scene.view_layers if layer.use]
-    for layer in layers:
-        if layer.material_override:
-            return f'The material override of "{layer.name}" would replace the ray portal'
-    if scene.render.use_freestyle and any(layer.use_freestyle for layer in layers):
-        return "Freestyle is drawn without rays"
-    if pencil := _pencil_in(scene.collection, set()):
-        return f'The Grease Pencil "{pencil.name}" is drawn without rays'
-    nodes = [
-        node for tree in compositor_trees(scene) * scene.render.use_compositing for node in nodes_in(tree)
-    ]
-    for socket in (socket for node in nodes if node.type == "R_LAYERS" for socket in node.outputs):
-        if socket.name in _FROM_THE_CAMERA and any(
-            link.to_node.type != "OUTPUT_FILE" for link in socket.links or ()
-        ):
-            return f"The compositor reads {socket.name}, which needs a perspective camera"
-    return None
-
-
-def _pencil_in(collection: Collection, seen: set[Collection]) -> Object | None:
-    if collection in seen or collection.hide_render:
-        return None
-    seen.add(collection)
-    objects = [obj for obj in collection.objects if not obj.hide_render or obj.animation_data]
-    inside = (*collection.children, *(obj.instance_collection for obj in objects if obj.instance_collection))
-    found = (
-        *(obj for obj in objects if obj.type == "GREASEPENCIL"),
-        *(_pencil_in(each, seen) for each in inside),
-    )
-    return next(filter(None, found), None)

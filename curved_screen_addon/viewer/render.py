@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +17,9 @@ from ..host.versions.render import strips
 from ..screen.model import ScreenModel
 from .content_scene import users_scene
 from .exr import write_exr
+from .obstacles import portal_obstacle, scene_reader
 from .output import direct_output, frame_file, require_writable
-from .portal import film_portal, portal_obstacle, suit_portal
+from .portal import film_portal, suit_portal
 from .poses import LEAST_SIDE, Pose, checked_poses, require_resolution
 from .scene_copy import copy_scene, share_objects
 from .scratch import scratch, scratch_space
@@ -69,7 +71,7 @@ def content_shots(
     )
     require_resolution(canvas.name, canvas.size)
     try:
-        with scratch_space(), tempfile.TemporaryDirectory() as temporary:
+        with scratch_space(), tempfile.TemporaryDirectory() as temporary, ExitStack() as undo:
             poses = [checked_poses(part.screen, source, frames) for part in canvas.parts]
             if animation:
                 run_simulations(source, frames[-1])
@@ -82,9 +84,16 @@ def content_shots(
             render.resolution_x, render.resolution_y = size
             require_writable(scene, path, resumes=animation and not render.is_movie_format)
             paths = {frame: frame_file(scene, frame) if animation else path for frame in frames}
-            is_portal = method == "AUTO" and source.render.engine == "CYCLES" and not portal_obstacle(source)
-            writer = _Writer(scene, Path(temporary))
-            if is_portal and canvas == Canvas.of(screen := canvas.parts[0].screen)._replace(name=canvas.name):
+            eyes = (pose.eye for each in poses for pose in each.values())
+            is_portal = (
+                method == "AUTO" and source.render.engine == "CYCLES" and not portal_obstacle(source, eyes)
+            )
+            writer, screen = _Writer(scene, Path(temporary)), canvas.parts[0].screen
+            if animation and scene_reader(source):
+                writer.follower = source
+                undo.callback(source.frame_set, source.frame_current, subframe=source.frame_subframe)
+            is_alone = canvas == Canvas.of(screen)._replace(name=canvas.name)
+            if is_portal and is_alone and not (writer.follower and render.is_movie_format):
                 # Straight into the file, with all its passes.
                 suit_portal(scene, screen)
                 film_portal(
@@ -112,6 +121,8 @@ class _Writer:
     def __init__(self, scene: Scene, folder: Path) -> None:
         self.scene, self.folder = scene, folder
         self.parts: list[tuple[Portal | Views, int, int]] = []
+        # The user's scene, if it has to be on the frame that is rendered.
+        self.follower: Scene | None = None
 
     def paste(
         self, canvas: Canvas, source: Scene, poses: list[dict[int, Pose]], way: type[Portal | Views]
@@ -162,6 +173,8 @@ class _Writer:
         return self.folder / f"{frame}.exr"
 
     def _prepare(self, frame: int) -> Iterator[Shot]:
+        if self.follower:
+            self.follower.frame_set(frame)
         if not self.parts:
             return
         render = self.scene.render

@@ -14,7 +14,7 @@ from ..core.errors import CurvedScreenError
 from ..core.tilt.brushes import UNLIT
 from ..host.baked import BAKED
 from ..host.checks import has
-from ..host.family import MESH_LIKE
+from ..host.family import MESH_LIKE, OURS
 from ..host.meshes import read, set_normals, transform, vectors
 from ..host.pointers import pointers, users_of
 from ..host.scene import HELPER, RENDER_SETTINGS, ancestors
@@ -84,7 +84,7 @@ def join_family(
         setattr(obj, name, getattr(shown[0], name))
     dress_strokes([obj])
     homes.take_in({shown[0]: [obj]})
-    spent = _spent(sources, set(shown), root) if replace else set()
+    spent = _spent(sources, set(shown), obj) if replace else set()
     hidden = {
         each: [obj] * (each == shown[0])
         for each in sources
@@ -239,7 +239,7 @@ def _joined(parts: list[tuple[Mesh, Matrix]]) -> Mesh:
     return whole
 
 
-def _spent(sources: list[Object], shown: set[Object], root: Object) -> set[Object]:
+def _spent(sources: list[Object], shown: set[Object], result: Object) -> set[Object]:
     """Those of which the mesh holds everything, and that nothing else needs."""
     inside = set(sources)
     needed = {each.target for user in users_of(sources) - inside for each in pointers(user)}
@@ -247,6 +247,15 @@ def _spent(sources: list[Object], shown: set[Object], root: Object) -> set[Objec
         is_drawn_on = obj.type == "GREASEPENCIL" and any(len(layer.frames) > 1 for layer in obj.data.layers)
         is_keyed = any(not each.driver for each in all_curves(obj)) or replay.is_needed(obj, True, True)
         has_more = key_of(obj) or obj.constraints or obj.particle_systems or (obj.data and obj not in shown)
-        if is_drawn_on or is_keyed or has_more:
+        if is_drawn_on or is_keyed or has_more or (obj in shown and _differs(obj, result)):
             needed.add(obj)
-    return inside - {each for obj in needed & inside for each in (obj, *ancestors(obj))} - {root}
+    return inside - {each for obj in needed & inside for each in (obj, *ancestors(obj))} - {result.parent}
+
+
+def _differs(source: Object, result: Object) -> bool:
+    """In what an object has only once."""
+    own = [
+        name for name in source.keys() if not name.startswith(OURS) and name not in source.bl_rna.properties
+    ]  # noqa: SIM118
+    is_alike = all(getattr(source, name) == getattr(result, name) for name in RENDER_SETTINGS)
+    return bool(own or source.vertex_groups or not is_alike or source.color[:] != result.color[:])

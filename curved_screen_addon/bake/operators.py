@@ -72,8 +72,9 @@ def _warnings(made: list[Object], spared: list[str]) -> list[str]:
     if any(obj.type == "GREASEPENCIL" for obj in made):
         warnings.append("Exporters skip pencil strokes: tick Join to make a mesh of them")
     if spared:
+        more = f" and {len(spared) - 1:,} more" * (len(spared) > 1)
         warnings.append(
-            f'{ui.counted(len(spared), "source")}, such as "{spared[0]}", hold more than the bake: hidden, not replaced'
+            f'Hid "{spared[0]}"{more} instead of replacing: the bake would lose some of that work'
         )
     return warnings
 

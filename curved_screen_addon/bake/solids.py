@@ -2,6 +2,7 @@
 
 import math
 from contextlib import ExitStack
+from itertools import combinations
 from typing import cast
 
 import bmesh
@@ -148,11 +149,10 @@ def _unite_islands(graph: Graph, mesh: Socket) -> Socket:
 
 
 def _welded(mesh: Mesh, shortest: float, thinnest: float) -> Mesh:
-    """With sharp seams, and without the slivers that crossings on a plane leave."""
+    """With sharp seams, and without the slivers and cavities that crossings leave."""
     edit = _edit(mesh)
     _collapse_short_edges(edit, shortest)
-    # An exporter would cut two such faces along the same line.
-    bmesh.ops.triangulate(edit, faces=[face for face in edit.faces if len(face.verts) > 4])
+    _triangulate(edit)
     _collapse_short_edges(edit, shortest)
     edit.normal_update()
     flakes = [face for faces in _parts(edit) if _thickness(faces) < thinnest for face in faces]
@@ -163,6 +163,26 @@ def _welded(mesh: Mesh, shortest: float, thinnest: float) -> Mesh:
     for edge in edit.edges:
         edge.smooth &= edge.calc_face_angle(0.0) < _CREASE
     return _finish(edit, mesh)
+
+
+def _triangulate(edit: BMesh) -> None:
+    """An exporter might cut two faces along the same line. Here, one such cut gets a vertex in its middle."""
+    origins = bmesh.ops.triangulate(edit, faces=[face for face in edit.faces if len(face.verts) > 4])[
+        "face_map"
+    ]
+    for edge in [edge for edge in edit.edges if len(edge.link_faces) > 2]:
+        for pair in combinations(edge.link_faces[:], 2):
+            is_cut = (
+                all(face.is_valid for face in pair) and len({origins.get(face, face) for face in pair}) == 1
+            )
+            if is_cut and len(edge.link_faces) > 2:
+                middle = edit.verts.new((edge.verts[0].co + edge.verts[1].co) / 2, edge.verts[0])
+                for face in pair:
+                    for end in edge.verts:
+                        half = edit.faces.new([middle if each == end else each for each in face.verts], face)
+                        half.copy_from_face_interp(face, False)
+                        origins[half] = origins.get(face, face)
+                    edit.faces.remove(face)
 
 
 def _collapse_short_edges(edit: BMesh, near: float) -> None:
@@ -188,10 +208,10 @@ def _collapse_short_edges(edit: BMesh, near: float) -> None:
 
 
 def _thickness(faces: list[BMFace]) -> float:
-    """Of a closed part: its volume over its area."""
+    """Of a closed part: its volume over its area. That of a cavity is negative."""
     start, area = faces[0].verts[0].co, sum(face.calc_area() for face in faces)
     volume = sum((face.verts[0].co - start).dot(face.normal) * face.calc_area() for face in faces) / 3
-    return abs(volume) / (area or 1)
+    return volume / (area or 1)
 
 
 def _parts(edit: BMesh) -> list[list[BMFace]]:

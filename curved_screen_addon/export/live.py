@@ -12,7 +12,7 @@ from ..bake.draft import stand_ins
 from ..bake.sources import is_shaped
 from ..deform.pause import paused
 from ..host.context import current
-from ..host.registry import in_gltf_export, on
+from ..host.registry import after, in_gltf_export, on
 from ..host.rollback import blocks_since, newest_id, remove, rollback
 from ..host.scene import HELPER
 from ..mirror import watch
@@ -49,6 +49,9 @@ class LiveExtension:
         ]
         if not live:
             return
+        if not bpy.app.background:
+            # In case the exporter fails.
+            after(0, _clean_up)
         start = newest_id()
         with watch.paused(), paused(), rollback():
             plain = stand_ins(live)

@@ -7,6 +7,7 @@ from bpy.types import Image, Scene
 
 from ..core.errors import CurvedScreenError
 from ..host.paths import FilePath, absolute_path
+from ..picture.display import require_display
 from ..picture.view import ContentView
 from .content_scene import users_scene
 from .output import direct_output, frame_file
@@ -19,6 +20,8 @@ _INVERSES = {"AgX": "AgX Base sRGB", "Filmic": "Filmic sRGB", "Filmic Log": "Fil
              "Khronos PBR Neutral": "Khronos PBR Neutral sRGB", "ACES 1.3": "ACES 1.3 sRGB",
              "ACES 2.0": "ACES 2.0 sRGB", "Raw": "Non-Color"}  # fmt: skip
 _LINEAR = (".exr", ".hdr")
+# On a display's material: the factor in its brightness that undoes a preview's exposure.
+_EXPOSURE = "curved_screen_exposure"
 
 
 def rendered_content(name: str) -> tuple[Path, bool]:
@@ -55,8 +58,10 @@ def show_content(screen: ContentView, path: Path, is_animation: bool) -> Image:
     screen.picture_turn = 0
     if is_animation:
         screen.video_start = scene.frame_start
-    if path.suffix.lower() not in _LINEAR and (brightness := undo_view(image, scene)) != 1:
-        screen.brightness = brightness
+    material = require_display(screen.object).material
+    factor = 1.0 if path.suffix.lower() in _LINEAR else undo_view(image, scene)
+    if factor != (before := material.get(_EXPOSURE, 1.0)):
+        screen.brightness, material[_EXPOSURE] = screen.brightness / before * factor, factor
     set_window(screen.object, False)
     return image
 

@@ -256,6 +256,6 @@ def _differs(source: Object, result: Object) -> bool:
     """In what an object has only once."""
     own = [
         name for name in source.keys() if not name.startswith(OURS) and name not in source.bl_rna.properties
-    ]  # noqa: SIM118
+    ]
     is_alike = all(getattr(source, name) == getattr(result, name) for name in RENDER_SETTINGS)
     return bool(own or source.vertex_groups or not is_alike or source.color[:] != result.color[:])

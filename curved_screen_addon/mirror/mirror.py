@@ -102,7 +102,9 @@ class _Kept(Computed[T]):
 
 
 _CELL = Port("Cell", "Float", 1.0, "The size of the tile that repeats", 1e-6, subtype="DISTANCE")
-_REPEAT = Port("Repeat", "Int", 3, "How many cells there are along the parent's X and Y", 1, 20)
+_REPEAT = Port(
+    "Repeat", "Int", 3, "How many cells there are along the parent's X and Y", 1, 20, feel={"subtype": "XYZ"}
+)
 
 
 class Mirror(View):

@@ -97,6 +97,7 @@ class CURVED_SCREEN_OT_mirror_show_strokes(_OnMirror):
 
     def work(self, context: Context, mirror: Mirror) -> None:
         mirror.show_strokes()
+        ui.select_only(context, [mirror.parent] * mirror.parent.visible_get())
 
 
 class CURVED_SCREEN_OT_add_stroke(ui.Operator):

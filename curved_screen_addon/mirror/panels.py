@@ -72,7 +72,9 @@ add_properties(
 class _InMirror(ui.Panel):
     @classmethod
     def applies(cls, context: Context) -> bool:
-        return bool(mirror_parent_of(context.object))
+        """While an imported stroke, a screen or a bent child is edited, its own panel is enough."""
+        obj = context.object
+        return bool(obj and mirror_parent_of(obj) and (context.mode == "OBJECT" or not _has_own_panel(obj)))
 
 
 class CURVED_SCREEN_PT_mirror(_InMirror):

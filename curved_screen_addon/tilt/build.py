@@ -18,7 +18,7 @@ from ..host.scene import metres_per_unit
 from ..host.versions.curves import grease_pencils
 from ..mirror.mirror import start_mirror
 from ..nodes.modifier import Inputs
-from .groups import DRAWN_RADIUS, FRAME, MATERIALS, REPLAY, STROKES
+from .groups import DRAWN_THICKNESS, FRAME, MATERIALS, REPLAY, STROKES
 from .materials import STROKE_MATERIALS, pencil_material
 from .settings import FOUND, Found, Sketch, follow, follow_root, stored_on
 from .stroke_data import BRUSH_GUIDS, Part, fill_curves, fill_grease_pencil
@@ -98,7 +98,9 @@ class Builder:
         else:
             materials = {port.name: STROKE_MATERIALS[shading].ensure() for shading, port in MATERIALS.items()}
             radius = float(np.median(self.strokes.radii[self.strokes.starts + self.strokes.counts // 2]))
-            inputs = Inputs.add(obj, STROKES, {**materials, DRAWN_RADIUS.name: radius * self.units_per_metre})
+            inputs = Inputs.add(
+                obj, STROKES, {**materials, DRAWN_THICKNESS.name: 2 * radius * self.units_per_metre}
+            )
         follow_root(inputs, self.root)
         if (frames := self.file.frames) > 1:
             since = f"(frame - {self.scene.frame_start})"

@@ -27,8 +27,8 @@ _SHADING = Port("Shading", "Int", 0, "0 follows the brush, 1 is lit, 2 is unlit"
 _SIDES = Port("Tube Sides", "Int", 8, "The number of faces round a tube", 3, 64)
 FRAME = Port("Frame", "Int", 0, "Which drawing of an animated sketch shows", 0, panel="Animation")
 DRAWN_COLOR = Port("Drawn Color", "Color", (0.9, 0.25, 0.03), "Of the strokes that you draw in Edit Mode")
-DRAWN_RADIUS = Port(
-    "Drawn Radius", "Float", 1.0, "Of the strokes that you draw in Edit Mode", 0, subtype="DISTANCE"
+DRAWN_THICKNESS = Port(
+    "Drawn Thickness", "Float", 2.0, "Of the strokes that you draw in Edit Mode", 0, subtype="DISTANCE"
 )
 MATERIALS = {
     LIT: Port("Lit", "Material", None, "For strokes that take the scene's light", panel="Materials"),
@@ -129,7 +129,7 @@ def _with_drawn_strokes(graph: Graph, strokes: Socket) -> Socket:
         is_drawn = (_named(graph, ORDER, "FLOAT") <= 0) & (alpha <= 0)
         inputs = {"Geometry": strokes, "Selection": is_drawn}
         parts = graph.node("GeometryNodeSeparateGeometry", inputs, domain="CURVE")
-        radius = graph.add("GeometryNodeInputRadius") * graph.input(DRAWN_RADIUS.name)
+        radius = graph.add("GeometryNodeInputRadius") * graph.input(DRAWN_THICKNESS.name) / 2
         drawn = graph.add("GeometryNodeSetCurveRadius", {"Curve": parts[0], "Radius": radius})
         drawn = _store(graph, drawn, COLOR, graph.input(DRAWN_COLOR.name), "FLOAT_COLOR", "CURVE")
         drawn = _store(graph, drawn, SHAPE, TUBE, "INT", "CURVE")
@@ -173,7 +173,7 @@ STROKES = TreeSpec(
         *MATERIALS.values(),
         FRAME,
         DRAWN_COLOR,
-        DRAWN_RADIUS,
+        DRAWN_THICKNESS,
     ),
     _draw,
 )

@@ -11,6 +11,7 @@ from ..core.errors import CurvedScreenError
 from ..host import ui
 from ..host.context import Context
 from ..host.registry import in_menu
+from ..mirror.settings import is_mirrored
 from ..nodes.fields import takes
 from .importing import import_tilt, summary
 from .settings import Sketch, root_of
@@ -106,6 +107,8 @@ class CURVED_SCREEN_OT_edit_strokes(ui.Operator):
         ]
         if not editable:
             raise CurvedScreenError(f'"{sketch.object.name}" shows no strokes that can be edited')
+        # The last becomes the active one, which the Draw tool adds to.
+        editable.sort(key=lambda obj: (obj == context.object, is_mirrored(obj.parent)))
         # The Timeline shows the keys of Reveal only while the root is selected.
         ui.select_only(context, [*[sketch.object] * sketch.object.visible_get(), *editable])
         bpy.ops.object.mode_set(mode="EDIT")

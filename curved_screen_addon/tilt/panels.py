@@ -4,8 +4,9 @@ from bpy.types import UILayout
 
 from ..host import ui
 from ..host.context import Context
+from ..mirror.settings import is_mirrored
 from ..nodes.modifier import Inputs, find_modifier
-from .groups import DRAWN_COLOR, DRAWN_RADIUS, REVEAL, STROKES
+from .groups import DRAWN_COLOR, DRAWN_THICKNESS, REVEAL, STROKES
 from .settings import Sketch, root_of
 
 
@@ -35,8 +36,10 @@ class CURVED_SCREEN_PT_sketch(ui.Panel):
                 sketch.inputs.draw(layout, name)
         if not is_editing:
             layout.operator("curved_screen.edit_strokes", icon="EDITMODE_HLT")
-            layout.operator("curved_screen.bake", icon="MESH_DATA")
+            # A plane's own panel has the button.
+            if not is_mirrored(obj):
+                layout.operator("curved_screen.bake", icon="MESH_DATA")
         elif find_modifier(obj, STROKES):
             layout.label(text="Strokes that you draw:")
-            for port in (DRAWN_COLOR, DRAWN_RADIUS):
+            for port in (DRAWN_COLOR, DRAWN_THICKNESS):
                 Inputs(obj, STROKES).draw(layout, port.name, port.name.split()[1])

@@ -45,9 +45,8 @@ def test_drop_edit_and_undo():
     with driver.in_view():
         bpy.ops.curved_screen.edit_strokes("EXEC_DEFAULT", True)
         assert not any(point.value for point in bpy.context.object.data.attributes[".selection"].data)
-    curves = next(
-        obj for obj in bpy.context.view_layer.objects.selected if obj.parent and api.is_mirrored(obj.parent)
-    )
+    curves = bpy.context.view_layer.objects.active
+    assert api.is_mirrored(curves.parent)
     places = [curves.matrix_world @ point.position for point in curves.data.points]
     x, y, z = tip = max(places, key=lambda place: abs(place.x))
     yield from driver.click(*driver.on_screen((-x, y, z)))

@@ -8,9 +8,8 @@ import bpy
 from bpy.types import ID, Depsgraph, Material, Object, Scene
 
 from ..host.checks import has, is_local
-from ..host.family import ATTACHMENT, remove_helper
+from ..host.family import ATTACHMENT
 from ..host.registry import on
-from ..host.scene import HELPER
 from ..nodes.modifier import Inputs
 from ..nodes.upgrade import upgrade_all
 from .attachment import holding
@@ -18,8 +17,7 @@ from .attachment.bent import steady
 from .attachment.helpers import mend_duplicates, remove_idle
 from .attachment.rigid import is_pinned, slide
 from .bending import drawn
-from .bending.mend import Mender, free_sources
-from .bending.middle import MARKER
+from .bending.mend import Mender, free_sources, remove_left_over
 from .bending.piece import last_settings
 from .deformable import deformers, is_deformed, is_ours, needs_subdividing
 from .groups.attach import ANCHOR, BENT
@@ -63,7 +61,8 @@ def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
             edited += [obj for obj in bent if any(slot.material in materials for slot in obj.material_slots)]
         _settle(edited)
         if has_new_objects:
-            _remove_idle_helpers()
+            remove_idle(bpy.data.objects)
+            remove_left_over()
 
 
 @on("load_post")
@@ -111,14 +110,3 @@ def _settle(objects: Iterable[Object]) -> None:
 def _is_current(inputs: Inputs) -> bool:
     """A group that is linked from an older file lacks the inputs that we keep up."""
     return bool(inputs.slots(["Keep Vertices"])[0])
-
-
-def _remove_idle_helpers() -> None:
-    """Hidden ones, which users can't delete along with what they served."""
-    remove_idle(bpy.data.objects)
-    markers = {obj for obj in bpy.data.objects if obj.get(HELPER) == MARKER and is_local(obj)}
-    if markers:
-        bent = (obj for obj in bpy.data.objects if obj.modifiers and obj.users)
-        used = {inputs["Middle"] for obj in bent for inputs in deformers(obj) if inputs.spec is BEND}
-        for helper in markers - used:
-            remove_helper(helper)

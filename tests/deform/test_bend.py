@@ -174,7 +174,7 @@ def test_bend_goes_after_a_pinned_modifier():
 def test_suspect_shapes_are_reported():
     obj = primitive("cube", scale=(4, 0.5, 1))
     for radius, words in ((3, []), (1, ["360°"]), (-0.4, ["past the center", "360°"])):
-        bend = api.bend(obj, radius, tolerance=0.1)
+        bend = api.bend(obj, radius, tolerance=0.1, center="MIDDLE")
         evaluated(obj)
         assert len(bend.warnings) == len(words)
         assert all(word in warning for word, warning in zip(words, bend.warnings, strict=True))

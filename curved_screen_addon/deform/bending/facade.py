@@ -7,7 +7,6 @@ from bpy.types import Object
 
 from ...core.errors import CurvedScreenError, checked_count, checked_numbers
 from ...host.checks import require_editable, require_object
-from ...host.family import remove_helper
 from ...nodes.modifier import Inputs
 from ...nodes.port import Port, Stored
 from ...nodes.setting import Setting, View, computed
@@ -16,8 +15,9 @@ from ..groups import ports
 from ..stack import remove_modifier, require_removable
 from .facing import checked_facing
 from .flat import Flat, measure
+from .mend import remove_left_over
 from .middle import unmark_middle
-from .piece import bends_of, bends_on, followers_of, is_holder, link_of, members_of, require_leading
+from .piece import bends_of, followers_of, link_of, members_of, require_leading
 from .wrapping import wrap_around
 
 ANGLE = Port(
@@ -154,8 +154,7 @@ def remove_bend(bend: Inputs) -> None:
         unmark_middle(bend)
     for each in bends:
         remove_modifier(each)
-    if is_holder(bend.object) and not bends_on(bend.object):
-        remove_helper(bend.object)
+    remove_left_over()
 
 
 def is_bent(obj: Object | None) -> bool:

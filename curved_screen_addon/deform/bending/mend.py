@@ -4,6 +4,7 @@ import bpy
 from bpy.types import FCurve, Object
 
 from ...host.checks import is_local
+from ...host.family import children_by_parent, remove_helper
 from ...host.homes import homes_of, new_object
 from ...host.scene import HELPER
 from ...host.versions.animation import fcurves
@@ -15,6 +16,7 @@ from ..stack import add_modifier, remove_modifier
 from ..upkeep import keyed_values, set_rounded, tightest
 from .middle import MARKER, copy_marker, mark_middle, unmark_middle
 from .piece import (
+    HOLDER,
     SHARED,
     add_holder,
     bends_on,
@@ -86,6 +88,26 @@ def free_sources(obj: Object) -> None:
                 remove_modifier(bend)
 
 
+def remove_left_over() -> None:
+    """Holders and markers that serve nothing any more. Users can't see them, to delete them with the rest."""
+    if not (
+        helpers := {obj for obj in bpy.data.objects if obj.get(HELPER) in (HOLDER, MARKER) and is_local(obj)}
+    ):
+        return
+    children = children_by_parent()
+    present = {obj for group in children.values() for obj in group}
+    bends = [bend for obj in present - helpers if obj.modifiers for bend in bends_on(obj)]
+    idle = helpers - {bend["Middle"] for bend in bends} - {link.id for link in map(link_of, bends) if link}
+    deleted = {helper.parent for helper in idle if helper.parent} - present
+    for helper in idle:
+        remove_helper(helper)
+    # Blender kept these parents only because we pointed at them, and would now keep them for their children.
+    for child in (child for obj in deleted - {bend["Origin"] for bend in bends} for child in children[obj]):
+        if child not in idle:
+            world, child.parent = child.matrix_world.copy(), None
+            child.matrix_world = world
+
+
 def _steady(bend: Inputs) -> None:
     def keyed(*names: str) -> list[float]:
         return keyed_values(bend, *names) if bend["Steady"] else []
@@ -134,8 +156,9 @@ def _hand_over(bend: Inputs, former: Object, path: str) -> None:
 def _replace_origin(deleted: Object, follower: Object) -> Object:
     """An empty in its place. Blender keeps a deleted object for as long as modifiers point at it."""
     empty = new_object(f"{deleted.name} Origin", None, homes_of(follower))
-    empty.parent, empty.matrix_parent_inverse = deleted.parent, deleted.matrix_parent_inverse
-    empty.matrix_basis, empty.empty_display_size = deleted.matrix_basis, max(deleted.dimensions[:]) / 4
+    if deleted.parent_type == "OBJECT":
+        empty.parent = deleted.parent
+    empty.matrix_world, empty.empty_display_size = deleted.matrix_world, max(deleted.dimensions[:]) / 4
     for obj in filter(is_local, bpy.data.objects):
         if obj.parent == deleted:
             inverse, obj.parent = obj.matrix_parent_inverse.copy(), empty

@@ -182,7 +182,9 @@ def _build_warnings(graph: Graph) -> Mapping[str, Socket]:
                 "It reaches past the center of the curve and turns inside out: raise the radius",
             ),
         ):
-            graph.add("GeometryNodeWarning", {"Show": is_suspect, "Message": message})
+            # Blender leaves a group as soon as it has its outputs, so this one has to wait for the warning.
+            is_shown = graph.add("GeometryNodeWarning", {"Show": is_suspect, "Message": message})
+            geometry = graph.switch(is_shown, geometry, geometry)
     return {"Geometry": geometry}
 
 

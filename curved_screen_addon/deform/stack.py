@@ -49,6 +49,8 @@ def remove_modifier(inputs: Inputs) -> None:
     """With its drivers and keyframes, which would otherwise take hold of the next modifier of that name."""
     obj, modifier = inputs.object, inputs.modifier
     _remove_animation(obj, modifier)
+    # Blender 5.2 would go on counting the modifier as a user of these.
+    inputs.update({port.name: None for port in inputs.spec.inputs if port.kind == "Object"})
     obj.modifiers.remove(modifier)
     if is_local(obj):
         keep_generated(obj)

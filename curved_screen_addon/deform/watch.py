@@ -8,6 +8,7 @@ import bpy
 from bpy.types import ID, Depsgraph, Material, Object, Scene
 
 from ..host.checks import has, is_local
+from ..host.context import current
 from ..host.family import ATTACHMENT
 from ..host.registry import on
 from ..nodes.modifier import Inputs
@@ -30,13 +31,32 @@ from .upkeep import keep_up
 
 # The session UIDs of objects that had vertex data when last seen. Their users may have turned Subdivide off.
 _with_vertex_data: set[int] = set()
+# The counts at the last sweep.
+_swept: list[int] = []
+
+
+def _may_edit() -> bool:
+    """Renders and exports evaluate in threads of their own, where nothing may be changed."""
+    return threading.current_thread() is threading.main_thread() and not is_paused() and _is_used()
+
+
+@on("depsgraph_update_pre", "save_pre")
+def _sweep(*_: object) -> None:
+    """Removes idle helpers. After an update that would crash the next handler, which still lists them."""
+    if _may_edit() and _swept != _counts():
+        holding.remove_stand_ins()
+        remove_idle(bpy.data.objects)
+        remove_left_over()
+        _swept[:] = _counts()
+
+
+def _counts() -> list[int]:
+    return [len(bpy.data.objects), len(current().scene.objects), holding.is_holding()]
 
 
 @on("depsgraph_update_post")
 def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
-    # Renders and exports evaluate in threads of their own, where nothing may be changed.
-    is_edit = depsgraph.mode == "VIEWPORT" and threading.current_thread() is threading.main_thread()
-    if not is_edit or is_paused() or not _is_used():
+    if depsgraph.mode != "VIEWPORT" or not _may_edit():
         return
     with paused(keep_holding=True):
         has_new_objects = depsgraph.id_type_updated("COLLECTION")
@@ -61,14 +81,13 @@ def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
             edited += [obj for obj in bent if any(slot.material in materials for slot in obj.material_slots)]
         _settle(edited)
         if has_new_objects:
-            remove_idle(bpy.data.objects)
-            remove_left_over()
+            _swept.clear()
 
 
 @on("load_post")
 def _after_load(*_: object) -> None:
     upgrade_all()
-    for memory in (last_settings, _with_vertex_data, drawn.measured):
+    for memory in (last_settings, _with_vertex_data, _swept, drawn.measured):
         memory.clear()
     if _is_used():
         with paused():

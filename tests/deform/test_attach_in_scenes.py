@@ -110,6 +110,7 @@ def test_attachments_ride_on_a_dome(mode):
     dome.object.location = (0, 0, 0)
     label = panel("Label", 1.2, 0.3, location=way * 1.95)
     dome.attach(label, mode)
+    assert len(evaluated(label).points) < 5000
     for dome.diameter in (4, 8):
         radius, shown = dome.diameter / 2 - 0.05, evaluated(label)
         if mode == "RIGID":
@@ -214,4 +215,6 @@ def test_dragging_a_screen_rebuilds_no_attachment_and_it_still_follows(change, t
     CHANGES[change](screen, obj, tmp_path)
     flat = np.multiply(obj.location, screen.object.scale)
     assert middle(obj) == pytest.approx(wrapped([flat], screen.radius / screen.amount)[0], abs=1e-4)
+    obj.update_tag()
+    evaluated(obj)
     assert census("objects", "meshes") == before

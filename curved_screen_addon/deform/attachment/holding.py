@@ -163,14 +163,23 @@ def let_go() -> None:
         )
         if is_screen(screen):
             drive_from(live, screen)
-    for stand_in in [obj for obj in bpy.data.objects if obj.get(HELPER) == _STAND_IN and is_local(obj)]:
+
+
+def is_holding() -> bool:
+    return _State.is_holding
+
+
+def remove_stand_ins() -> None:
+    idle = () if _State.is_holding else bpy.data.objects
+    for stand_in in [obj for obj in idle if obj.get(HELPER) == _STAND_IN and is_local(obj)]:
         remove_helper(stand_in)
 
 
 @on("frame_change_pre", "save_pre")
 def _let_go(*_: object) -> None:
-    if threading.current_thread() is threading.main_thread():
+    if threading.current_thread() is threading.main_thread() and _State.is_holding:
         let_go()
+        remove_stand_ins()
 
 
 @on("load_post", "undo_post", "redo_post", "blend_import_post")
@@ -186,4 +195,4 @@ def _look_again(*_: object) -> None:
 @while_enabled
 def _() -> Iterator[None]:
     yield
-    let_go()
+    _let_go()

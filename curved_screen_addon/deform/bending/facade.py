@@ -16,7 +16,6 @@ from ..stack import remove_modifier, require_removable
 from .facing import checked_facing
 from .flat import Flat, measure
 from .mend import remove_left_over
-from .middle import unmark_middle
 from .piece import bends_of, followers_of, link_of, members_of, require_leading
 from .wrapping import wrap_around
 
@@ -146,12 +145,9 @@ class Bend(View):
 
 def remove_bend(bend: Inputs) -> None:
     """A leader's goes from the whole piece. A follower's goes from that object alone."""
-    is_leader = not link_of(bend)
-    bends = [*followers_of(bend), bend] if is_leader else [bend]
+    bends = [bend] if link_of(bend) else [*followers_of(bend), bend]
     for each in bends:
         require_removable(each)
-    if is_leader:
-        unmark_middle(bend)
     for each in bends:
         remove_modifier(each)
     remove_left_over()

@@ -14,7 +14,7 @@ from ..groups.ports import SWEPT, TIGHTEST
 from ..readers import sources_of
 from ..stack import add_modifier, remove_modifier
 from ..upkeep import keyed_values, set_rounded, tightest
-from .middle import MARKER, copy_marker, mark_middle, unmark_middle
+from .middle import MARKER, copy_marker, mark_middle, point_at
 from .piece import (
     HOLDER,
     SHARED,
@@ -51,7 +51,7 @@ class Mender:
                 self._markers[marker, origin] = copy_marker(marker, origin)
             bend["Middle"] = self._markers[marker, origin]
         if marker and bend["Center"] == "ORIGIN" and not keyed_values(bend, "Center"):
-            unmark_middle(bend)
+            point_at(bend, None)
         _steady(bend)
         remember(bend)
 
@@ -99,13 +99,12 @@ def remove_left_over() -> None:
     bends = [bend for obj in present - helpers if obj.modifiers for bend in bends_on(obj)]
     idle = helpers - {bend["Middle"] for bend in bends} - {link.id for link in map(link_of, bends) if link}
     deleted = {helper.parent for helper in idle if helper.parent} - present
-    for helper in idle:
-        remove_helper(helper)
     # Blender kept these parents only because we pointed at them, and would now keep them for their children.
     for child in (child for obj in deleted - {bend["Origin"] for bend in bends} for child in children[obj]):
-        if child not in idle:
-            world, child.parent = child.matrix_world.copy(), None
-            child.matrix_world = world
+        world, child.parent = child.matrix_world.copy(), None
+        child.matrix_world = world
+    for helper in idle:
+        remove_helper(helper)
 
 
 def _steady(bend: Inputs) -> None:

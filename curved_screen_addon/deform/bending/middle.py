@@ -20,14 +20,7 @@ def mark_middle(leader: Inputs) -> None:
     marker = leader["Middle"] or _add_marker(origin_of(leader))
     marker.matrix_parent_inverse.identity()
     marker.location = place
-    _point_at(leader, marker)
-
-
-def unmark_middle(leader: Inputs) -> None:
-    if marker := leader["Middle"]:
-        _point_at(leader, None)
-        if marker.get(HELPER) == MARKER and marker.parent == origin_of(leader):
-            bpy.data.objects.remove(marker)
+    point_at(leader, marker)
 
 
 def copy_marker(marker: Object, origin: Object) -> Object:
@@ -62,6 +55,6 @@ def _add_marker(origin: Object) -> Object:
     return marker
 
 
-def _point_at(leader: Inputs, marker: Object | None) -> None:
+def point_at(leader: Inputs, marker: Object | None) -> None:
     for bend in (leader, *followers_of(leader)):
         bend["Middle"] = marker

@@ -18,7 +18,7 @@ from .bend import carry_out, plan
 from .drawn import active_bend, active_index
 from .facade import ANGLE, Bend, is_bent, remove_bend
 from .handles import BendDrag
-from .piece import bends_of, is_follower, is_holder, leader_of
+from .piece import bends_of, is_follower, leader_of, root_of
 from .wrapping import OFFSET
 
 _FACINGS = [("AUTO", "Automatic", "Across the shape's thinnest side"), *(each[:3] for each in FACING.choices)]
@@ -118,7 +118,7 @@ class CURVED_SCREEN_OT_bend_remove(ui.Operator):
 
     def run(self, context: Context) -> None:
         # A leader takes its followers' bends and its helpers with it, so it goes last.
-        bent = sorted(_bent(context), key=lambda obj: (not is_follower(obj), not is_holder(obj)))
+        bent = sorted(dict.fromkeys(map(root_of, _bent(context))), key=is_follower, reverse=True)
         self.run_on_each(bent, _remove_active)
 
 

@@ -116,12 +116,13 @@ def _build_draped(graph: Graph) -> Mapping[str, Socket]:
         reach = statistic(box, graph.vector_math("LENGTH", position), "POINT")["Max"]
         ends = graph.node("GeometryNodeInputMeshEdgeVertices")
         length = graph.vector_math("DISTANCE", ends["Position 1"], ends["Position 2"])
-        angle, tolerance = (
-            graph.node("GeometryNodeInputMeshEdgeAngle")["Signed Angle"],
-            clamped_input(graph, TOLERANCE),
-        )
-        smooth = abs(angle) * length / graph.add("GeometryNodeInputMeshFaceArea")
-        ridge = np.maximum(-angle, 0) ** 2 / (2 * tolerance)
+        # A mirrored matrix turns the surface's normals over.
+        _, facing, _ = STEP.call(graph, {"Surface": surface})["Normal"]
+        side, tolerance = -np.sign(facing), clamped_input(graph, TOLERANCE)
+        convex = graph.node("GeometryNodeInputMeshEdgeAngle")["Signed Angle"] * side
+        smooth = abs(convex) * length / graph.add("GeometryNodeInputMeshFaceArea")
+        _, back, _ = statistic(box, position, "POINT")["Max"]
+        ridge = (np.maximum(convex, 0) / np.maximum(-back / 2, tolerance)) ** 2 * tolerance / 2
         is_near = graph.vector_math("LENGTH", position) < reach + length
         k = statistic(surface, graph.apply("maximum", smooth, ridge), "EDGE", is_near)["Max"]
 
@@ -132,9 +133,7 @@ def _build_draped(graph: Graph) -> Mapping[str, Socket]:
             walker = STEP.call(
                 graph, {"Surface": surface, "Position": walker["Position"], "Step": walker["Step"]}
             )
-        # A mirrored matrix turns the surface's normals over.
-        _, side, _ = STEP.call(graph, {"Surface": surface})["Normal"]
-        normal = walker["Normal"] * -np.sign(side)
+        normal = walker["Normal"] * side
         axis, cosine = _cross(_FRONT, normal), graph.vector_math("DOT_PRODUCT", _FRONT, normal)
         turned = (
             flat_normal + _cross(axis, flat_normal) + _cross(axis, _cross(axis, flat_normal)) / (1 + cosine)

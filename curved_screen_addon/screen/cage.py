@@ -1,5 +1,6 @@
 """A screen's own mesh: a flat slab that holds its materials and remembers the transforms applied to it."""
 
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from bpy.types import Mesh
 
 from ..core.arrays import Array
-from ..core.cage import REST, UNIT, cage_transform, is_end
+from ..core.cage import REST, UNIT, applied_change, is_end
 from ..host.meshes import items_of, vectors, write_vectors
 from .groups.screen_mesh import UV_MAP
 
@@ -41,8 +42,8 @@ def applied_transform(mesh: Mesh) -> Array:
         ends = np.asarray(is_end(unit[:, 0]))
         now, then = now[ends], then[ends]
         if not np.array_equal(now, then):
-            (x, y, z), (a, b, c) = now.T.astype(float), then.T.astype(float)
-            transform[:3] = cage_transform((x, y, z), (a, b, c), np.mean)
+            mean = partial(np.mean, axis=1, keepdims=True)
+            transform[:3] += np.hstack(applied_change(now.T.astype(float), then.T.astype(float), mean))
     return transform
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...core.arrays import Value
-from ...core.cage import REST, UNIT, cage_transform, is_end
+from ...core.cage import REST, UNIT, applied_change, is_end
 from ...nodes.port import GEOMETRY, Port
 from ...nodes.tracer import Graph, Outputs, Socket
 from ...nodes.tree import TreeSpec
@@ -53,14 +53,18 @@ def _build_cage(graph: Graph) -> dict[str, Socket]:
     def mean(field: Value) -> Socket:
         unit_x, _, _ = graph.add("GeometryNodeInputNamedAttribute", {"Name": UNIT}, data_type="FLOAT_VECTOR")
         inputs = {"Geometry": graph.input("Geometry"), "Selection": is_end(unit_x), "Attribute": field}
-        return graph.node("GeometryNodeAttributeStatistic", inputs)["Mean"]
+        return graph.node("GeometryNodeAttributeStatistic", inputs, data_type="FLOAT_VECTOR")["Mean"]
 
     with graph.frame("Fit a transform to the cage"):
-        x, y, z = graph.add("GeometryNodeInputPosition")
-        a, b, c = graph.add("GeometryNodeInputNamedAttribute", {"Name": REST}, data_type="FLOAT_VECTOR")
-        rows = cage_transform((x, y, z), (a, b, c), mean)
+        columns = applied_change(
+            graph.add("GeometryNodeInputPosition"), graph.attribute(REST, "FLOAT_VECTOR"), mean
+        )
     with graph.frame("Its scale in the world"):
-        cells = {4 * column + row: rows[row][column] for row in range(3) for column in range(4)}
+        cells = {
+            4 * column + row: part + float(row == column)
+            for column, parts in enumerate(columns)
+            for row, part in enumerate(parts)
+        }
         transform = graph.add("FunctionNodeCombineMatrix", cells)
         world = matrix_product(graph, graph.input("World"), transform)
         return {
@@ -72,7 +76,7 @@ def _build_cage(graph: Graph) -> dict[str, Socket]:
 
 CAGE = TreeSpec(
     name=".Curved Screen Cage",
-    version=1,
+    version=2,
     description="The transform that has been applied to a screen's own mesh",
     inputs=(GEOMETRY, Port("World", "Matrix")),
     build=_build_cage,

@@ -12,6 +12,7 @@ from ..host.context import current
 from ..host.family import ATTACHMENT
 from ..host.registry import on
 from ..nodes.modifier import Inputs
+from ..nodes.tree import is_in_file
 from ..nodes.upgrade import upgrade_all
 from .attachment import holding
 from .attachment.bent import steady
@@ -37,7 +38,11 @@ _swept: list[int] = []
 
 def _may_edit() -> bool:
     """Renders and exports evaluate in threads of their own, where nothing may be changed."""
-    return threading.current_thread() is threading.main_thread() and not is_paused() and _is_used()
+    return (
+        threading.current_thread() is threading.main_thread()
+        and not is_paused()
+        and is_in_file(BEND, BENT, ANCHOR, SEAT)
+    )
 
 
 @on("depsgraph_update_pre", "save_pre")
@@ -89,7 +94,7 @@ def _after_load(*_: object) -> None:
     upgrade_all()
     for memory in (last_settings, _with_vertex_data, _swept, drawn.measured):
         memory.clear()
-    if _is_used():
+    if is_in_file(BEND, BENT, ANCHOR, SEAT):
         with paused():
             bent = [obj for obj in bpy.data.objects if is_local(obj) and is_deformed(obj)]
             _with_vertex_data.update(obj.session_uid for obj in bent if needs_subdividing(obj))
@@ -98,10 +103,6 @@ def _after_load(*_: object) -> None:
                     last.use_pin_to_last = True
             _settle(bent)
             mend_duplicates()
-
-
-def _is_used() -> bool:
-    return any(spec.describes(tree) for tree in bpy.data.node_groups for spec in (BEND, BENT, ANCHOR, SEAT))
 
 
 def _settle(objects: Iterable[Object]) -> None:

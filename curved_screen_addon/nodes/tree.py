@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 import bpy
@@ -96,6 +97,17 @@ class TreeSpec:
         tree = self.ensure()
         by_identifier = {identifier_of(tree, name): value for name, value in inputs.items()}
         return graph.node("GeometryNodeGroup", by_identifier, node_tree=tree)
+
+
+def is_in_file(*specs: TreeSpec) -> bool:
+    """Whether the file has any of these groups. Quick, for handlers that run at every edit."""
+    kinds = _kinds(tuple(bpy.data.node_groups.keys()))
+    return any(spec.name in kinds for spec in specs)
+
+
+@lru_cache(1)
+def _kinds(names: tuple[str, ...]) -> set[str]:
+    return {tree.get(KIND) for tree in bpy.data.node_groups}
 
 
 def identifiers(tree: NodeTree | None) -> Mapping[str, str]:

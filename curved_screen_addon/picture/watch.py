@@ -9,6 +9,7 @@ from ..core.errors import CurvedScreenError
 from ..host.context import current
 from ..host.registry import after, on
 from ..host.scene import refresh_view_layers
+from ..nodes.tree import is_in_file
 from ..screen.measures import Measures
 from ..screen.model import is_screen
 from .display import display_in, find_display
@@ -46,9 +47,7 @@ def make_ready(scene: Scene) -> None:
 
 def _has_displays() -> bool:
     # Renders evaluate in threads of their own, where nothing may be changed.
-    return threading.current_thread() is threading.main_thread() and any(
-        map(FIT.describes, bpy.data.node_groups)
-    )
+    return threading.current_thread() is threading.main_thread() and is_in_file(FIT)
 
 
 def _when_at_rest() -> float | None:

@@ -1,6 +1,5 @@
 """A screen's own mesh: a flat slab that holds its materials and remembers the transforms applied to it."""
 
-from functools import partial
 from itertools import product
 from typing import Any
 
@@ -42,8 +41,10 @@ def applied_transform(mesh: Mesh) -> Array:
         ends = np.asarray(is_end(unit[:, 0]))
         now, then = now[ends], then[ends]
         if not np.array_equal(now, then):
-            mean = partial(np.mean, axis=1, keepdims=True)
-            transform[:3] += np.hstack(applied_change(now.T.astype(float), then.T.astype(float), mean))
+            now, then = now.T.astype(float), then.T.astype(float)
+            transform[:3] += np.hstack(
+                applied_change(now, then, lambda rows: rows.mean(axis=1, keepdims=True))
+            )
     return transform
 
 

@@ -12,7 +12,7 @@ from ..host.checks import is_local
 from ..host.meshes import mesh_of
 from ..host.registry import on
 from ..host.versions.animation import animated_paths, fcurves
-from ..nodes.tree import KIND
+from ..nodes.tree import is_in_file
 from .cage import applied_transform, disown_joined_cages, rescale_rest
 from .groups.frame import LEAST_SCALE
 from .groups.plan import SECTION
@@ -24,6 +24,7 @@ from .table import read_table, write_table
 # The wings' widths, by session UID.
 _widths: dict[int, list[float]] = {}
 _cages: dict[int, tuple[float, ...]] = {}
+_SPECS = [kind.spec for kind in KINDS.values()]
 _WINGS = ("Left Width", "Right Width")
 
 
@@ -86,9 +87,7 @@ def _follow_wings(screen: ScreenModel) -> None:
 
 @on("depsgraph_update_post")
 def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
-    if threading.current_thread() is not threading.main_thread() or not any(
-        tree.get(KIND) in KINDS for tree in bpy.data.node_groups
-    ):
+    if threading.current_thread() is not threading.main_thread() or not is_in_file(*_SPECS):
         return
     for obj in [update.id.original for update in depsgraph.updates if update.is_updated_geometry]:
         if isinstance(obj, Object) and (kind := kind_of(obj)) and not obj.library:

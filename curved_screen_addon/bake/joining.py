@@ -254,8 +254,6 @@ def _spent(sources: list[Object], shown: set[Object], result: Object) -> set[Obj
 
 def _differs(source: Object, result: Object) -> bool:
     """In what an object has only once."""
-    own = [
-        name for name in source.keys() if not name.startswith(OURS) and name not in source.bl_rna.properties
-    ]
+    own = [name for name, _ in source.items() if not (name.startswith(OURS) or hasattr(source, name))]
     is_alike = all(getattr(source, name) == getattr(result, name) for name in RENDER_SETTINGS)
     return bool(own or source.vertex_groups or not is_alike or source.color[:] != result.color[:])

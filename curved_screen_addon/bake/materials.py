@@ -111,6 +111,9 @@ def _add_display_output(screen: ContentView, display: Display) -> None:
             if isinstance(alpha, Socket) or alpha < 1:
                 shader = _veiled(graph, shader, alpha)
         _show_to_exporter(graph, shader)
+    if texture and not screen.video_length:
+        # Solid view shows the active picture, and this one is fitted.
+        graph.tree.nodes.active = texture.node
 
 
 def dress_strokes(objects: Iterable[Object]) -> None:

@@ -9,10 +9,11 @@ import bpy
 from bpy.types import ID, Action, Mesh, Object
 from mathutils import Matrix, Vector
 
+from ..host.checks import has
 from ..host.drivers import Source, drive
 from ..host.family import OURS
 from ..host.plain import forget_us
-from ..host.scene import RENDER_SETTINGS
+from ..host.scene import RENDER_SETTINGS, WINDOW
 from ..host.versions.animation import all_curves, key_as_one_clip
 from ..mirror.settings import LEFT_OUT
 from . import animation, pencil, replay
@@ -219,6 +220,8 @@ def _assign(obj: Object, piece: Piece) -> None:
 def _forget_settings(obj: Object) -> None:
     """An outer mirror still has to know what is left out."""
     is_left_out = obj.get(LEFT_OUT)
+    if has(obj, WINDOW):
+        obj.display_type = obj[WINDOW]
     forget_us(obj)
     if is_left_out:
         obj[LEFT_OUT] = is_left_out

@@ -167,7 +167,7 @@ def _welded(mesh: Mesh, shortest: float, thinnest: float) -> Mesh:
 
 def _triangulate(edit: BMesh) -> None:
     """An exporter might cut two faces along the same line. Here, one such cut gets a vertex in its middle."""
-    origins = bmesh.ops.triangulate(edit, faces=[face for face in edit.faces if len(face.verts) > 4])[
+    origins = bmesh.ops.triangulate(edit, faces=[face for face in edit.faces if len(face.verts) > 3])[
         "face_map"
     ]
     for edge in [edge for edge in edit.edges if len(edge.link_faces) > 2]:

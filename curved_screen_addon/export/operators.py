@@ -9,7 +9,7 @@ from bpy.types import Event, Menu, OperatorProperties
 
 from ..core.errors import CurvedScreenError
 from ..host import ui
-from ..host.context import Context
+from ..host.context import Context, current
 from ..host.paths import file_name
 from ..host.registry import in_menu
 from ..screen.ui import ScreenOperator, active_screen, drawn_screen
@@ -53,6 +53,7 @@ class CURVED_SCREEN_OT_export(ScreenOperator):
         self.filepath = str(folder / f"{file_name(screen.object.name)}{TARGETS[self.target].suffixes[0]}")
         self.in_place, self.placed_for = is_placed_by_default(screen, self.target), self.target
         self.defaults = {name: is_placed_by_default(screen, name) for name in TARGETS}
+        self.doubts = screen.warnings
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
@@ -72,6 +73,8 @@ class CURVED_SCREEN_OT_export(ScreenOperator):
         layout.column().prop(self, "target", expand=True)
         if TARGETS[self.target].has_place:
             layout.prop(self, "in_place")
+        for doubt in self.doubts:
+            ui.paragraph(current(), layout, doubt, "ERROR")
 
     def run(self, context: Context) -> None:
         ui.leave_mode(context)

@@ -4,12 +4,18 @@ from bpy.types import UILayout
 
 from ..host.context import Context
 from ..screen.ui import ScreenPanel, drawn_screen
+from ..viewer.content_scene import screen_of_scene
+from . import openxr
 from .targets import TARGETS
 
 
 class CURVED_SCREEN_PT_export(ScreenPanel):
     bl_label = "Bake and Export"
     bl_order = 70
+
+    @classmethod
+    def applies(cls, context: Context) -> bool:
+        return not screen_of_scene(context)
 
     def fill(self, context: Context, layout: UILayout) -> None:
         screen = drawn_screen(context)
@@ -23,5 +29,5 @@ class CURVED_SCREEN_PT_export(ScreenPanel):
                     "curved_screen.export", text=f"{target.label}…", icon=target.icon
                 ).target = name  # type: ignore[arg-type]
         layout.operator("curved_screen.export_runtime", text="Run Time…", icon="PLAY")
-        if screen.kind == "SCREEN":
+        if not openxr.obstacle(screen):
             layout.operator("curved_screen.copy_cylinder_layer", icon="COPYDOWN")

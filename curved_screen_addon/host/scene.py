@@ -7,6 +7,9 @@ from .context import current
 # The ID property on the scaffolding of every feature, which is never bent, mirrored or baked.
 HELPER = "curved_screen_helper"
 
+# On a screen that is a window while one looks through its viewer: how it was displayed before.
+WINDOW = "curved_screen_window"
+
 # How an object takes part in a render. A baked object gets these from its source.
 RENDER_SETTINGS = (
     "pass_index", "is_holdout", "is_shadow_catcher", "visible_camera", "visible_diffuse",

@@ -34,15 +34,24 @@ class CURVED_SCREEN_PT_content_scene(ui.Panel):
         return bool(screen_of_scene(context))
 
     def fill(self, context: Context, layout: UILayout) -> None:
-        ui.paragraph(context, layout, f'F12 renders the content of "{screen_of_scene(context).name}" here.')
+        name = screen_of_scene(context).name
+        ui.paragraph(
+            context,
+            layout,
+            f'F12 and Rendered shading show the content of "{name}".',
+        )
         row = layout.row(align=True)
         row.operator("curved_screen.set_up_content_scene", text="Update", icon="FILE_REFRESH")
         row.operator("curved_screen.leave_content_scene", icon="LOOP_BACK")
 
 
-class CURVED_SCREEN_PT_viewer(ScreenPanel):
+def _is_viewer_active(context: Context) -> bool:
+    screen = active_screen(context)
+    return bool(screen and context.object and viewer_of(screen) == context.object)
+
+
+class _Seat(ui.Panel):
     bl_label = "Viewer"
-    bl_order = 60
 
     def fill(self, context: Context, layout: UILayout) -> None:
         screen = drawn_screen(context)
@@ -57,14 +66,30 @@ class CURVED_SCREEN_PT_viewer(ScreenPanel):
             return
         if not screen_of_scene(context):
             layout.operator("curved_screen.look_through_viewer", icon="VIEW_CAMERA")
-        if is_looked_through(viewer):
-            layout.prop(obj, "curved_screen_see_through")
+            if is_looked_through(viewer):
+                layout.prop(obj, "curved_screen_see_through")
         try:
             seen = _sight(Pose(screen.surface(), eye_of(viewer)))
         except CurvedScreenError as error:
             ui.paragraph(context, layout, str(error), "ERROR")
         else:
             _read_outs(context, layout, seen)
+
+
+class CURVED_SCREEN_PT_viewer(_Seat, ScreenPanel):
+    bl_order = 60
+
+    @classmethod
+    def applies(cls, context: Context) -> bool:
+        return not _is_viewer_active(context)
+
+
+class CURVED_SCREEN_PT_active_viewer(_Seat):
+    """The same at the top of the sidebar, while the viewer itself is selected."""
+
+    @classmethod
+    def applies(cls, context: Context) -> bool:
+        return _is_viewer_active(context)
 
 
 def _read_outs(context: Context, layout: UILayout, seen: Sight) -> None:
@@ -98,9 +123,8 @@ def draw_rendering(context: Context, layout: UILayout, operator: str) -> None:
         button.animation, button.percentage = animation, scene.path_resolve("curved_screen_content_size")
 
 
-class CURVED_SCREEN_PT_viewer_content(ScreenPanel):
+class _Content(ScreenPanel):
     bl_label = "Content for the Viewer"
-    bl_parent_id = "CURVED_SCREEN_PT_viewer"
 
     @classmethod
     def applies(cls, context: Context) -> bool:
@@ -117,3 +141,11 @@ class CURVED_SCREEN_PT_viewer_content(ScreenPanel):
         column = layout.column(align=True)
         column.operator("curved_screen.set_up_content_scene", icon="SCENE_DATA")
         column.operator("curved_screen.export_st_map", text="Export ST Map…", icon="EXPORT")
+
+
+class CURVED_SCREEN_PT_viewer_content(_Content):
+    bl_parent_id = "CURVED_SCREEN_PT_viewer"
+
+
+class CURVED_SCREEN_PT_active_viewer_content(_Content):
+    bl_parent_id = "CURVED_SCREEN_PT_active_viewer"

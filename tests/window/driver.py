@@ -141,10 +141,11 @@ def screenshot(name):
 
 
 @contextmanager
-def panels_open():
+def panels_open(*names):
     """Python can't open a panel, but a new one starts open unless its class says otherwise."""
     ours = [getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("CURVED_SCREEN_PT_")]
     closed = [panel for panel in ours if "DEFAULT_CLOSED" in getattr(panel, "bl_options", ())]
+    closed = [panel for panel in closed if not names or panel.__name__.partition("_PT_")[2] in names]
     twins = []
     for panel in sorted(closed, key=lambda panel: panel.bl_parent_id in map(attrgetter("__name__"), closed)):
         parent = panel.bl_parent_id + "_open" * (getattr(bpy.types, panel.bl_parent_id) in closed)
@@ -243,3 +244,19 @@ def drawn_in(panel_name):
     finally:
         panel.fill = fill
     return seen
+
+
+def click_button(command, share=0.3):
+    """The lowest button, at this share of the sidebar's width, whose Python command has this text."""
+    sidebar, manager = region("UI"), bpy.context.window_manager
+    for y in range(sidebar.y + 10, sidebar.y + sidebar.height, 19):
+        # Half a move is enough to know the button.
+        yield next(move(sidebar.x + sidebar.width * share, y))
+        with bpy.context.temp_override(window=window(), area=area(), region=sidebar):
+            copy = bpy.ops.ui.copy_python_command_button
+            is_found = copy.poll() and copy() == {"FINISHED"} and command in manager.clipboard
+        if is_found:
+            yield from press("LEFTMOUSE")
+            yield from settle()
+            return
+    raise AssertionError(f"The sidebar has no button for {command}")

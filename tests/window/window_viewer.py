@@ -1,3 +1,4 @@
+import math
 import tempfile
 import threading
 import time
@@ -6,9 +7,11 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from curved_screen_addon import api
 from curved_screen_addon.host import ui
 from tests.support.blender import add_camera, add_object
-from tests.support.viewer import SEATS, add_markers, seated, snapshot, use_cycles
+from tests.support.scene import triangle
+from tests.support.viewer import add_markers, seated, snapshot, use_cycles
 
 from . import driver
 
@@ -76,18 +79,18 @@ def fills_the_view(screen):
 
 
 def test_add_a_viewer_and_look_through_it():
-    screen, own = SEATS["corner"][0](), add_camera((0, -9, 0))
+    screen, own = api.add_corner(pixels_down=64), add_camera((0, -9, 0))
     ui.select_only(bpy.context, [screen.object])
     with driver.in_view():
         bpy.ops.ed.undo_push(message="Screen")
-    with driver.panels_open():
+    with driver.panels_open("viewer"):
         yield from driver.open_sidebar()
-        press("add_viewer")
-        press("look_through_viewer")
-        yield from driver.screenshot_sidebar("viewer", 3)
+        yield from driver.click_button("add_viewer")
+        yield from driver.click_button("look_through_viewer")
+        yield from driver.screenshot("viewer")
     assert driver.area().spaces.active.camera == screen.viewer
     assert bpy.context.scene.camera == own
-    assert fills_the_view(screen)
+    assert fills_the_view(screen) and screen.object.display_type == "WIRE"
     screen.viewer = eye = add_object("Head", location=(5, -5, -2))
     press("look_through_viewer")
     yield from driver.settle()
@@ -96,7 +99,33 @@ def test_add_a_viewer_and_look_through_it():
     assert fills_the_view(screen)
     for _ in range(3):
         yield from driver.undo()
-    assert sorted(bpy.data.objects.keys()) == ["Camera", "CurvedScreen"]
+    assert sorted(bpy.data.objects.keys()) == ["Camera", "Corner"]
+
+
+def test_the_panel_follows_the_viewer_into_the_content_scene_and_back():
+    wall = api.add_led_wall(30, 6, cabinet_pixels=(8, 8), standing=True)
+    wall.arc_angle = math.radians(270)
+    add_object("Prop", triangle(), location=(0, 2, 1))
+    ui.select_only(bpy.context, [wall.add_viewer()])
+    with driver.panels_open("active_viewer_content"):
+        yield from driver.open_sidebar()
+        assert "curved_screen.look_through_viewer" in (yield from driver.drawn_in("active_viewer"))
+        press("look_through_viewer")
+        yield from driver.screenshot("viewer_in_a_volume")
+        assert wall.viewer.data.lens > 15
+        yield from driver.click_button("set_up_content_scene")
+    content = driver.window().scene
+    bpy.data.scenes["Scene"].collection.objects.link(bpy.data.objects.new("Later", None))
+    yield from driver.screenshot("content_scene")
+    yield from driver.click_button("set_up_content_scene")
+    assert content.name == "LEDWall Content" and "Later" in content.objects
+    yield from driver.click_button("leave_content_scene", 0.7)
+    assert driver.window().scene.name == "Scene"
+    space = driver.area().spaces.active
+    space.region_3d.view_perspective = "PERSP"
+    yield from driver.look(20)
+    yield from driver.wait_for(lambda: wall.object.display_type == "TEXTURED")
+    assert space.overlay.wireframe_threshold == 1
 
 
 def test_esc_stops_an_animation_and_it_resumes():

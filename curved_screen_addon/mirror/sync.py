@@ -16,7 +16,7 @@ from .settings import MIRROR, ROLE
 from .survey import NOWHERE, Homes, Survey, editable, view_layers
 
 
-def sync(just_imported: bool, newest: int) -> tuple[Plan, Survey]:
+def sync(just_imported: bool, newest: int, may_free: bool) -> tuple[Plan, Survey]:
     """`newest` is the highest session UID that the last sync saw."""
     survey = Survey()
     if _rescue(survey, just_imported) | _release_real_copies(survey, newest):
@@ -24,7 +24,7 @@ def sync(just_imported: bool, newest: int) -> tuple[Plan, Survey]:
     wanted = plan(survey)
     rigs = _sound_rigs(survey, wanted)
     holders = _holders(survey, wanted)
-    _remove_all_but(survey, rigs, holders)
+    _discard(survey, _all_but(survey, rigs, holders), may_free)
     spare: list[Object] = []
     stores: dict[Collection, list[Collection]] = defaultdict(list)
     for place, rig_plan in wanted.rigs.items():
@@ -51,8 +51,7 @@ def sync(just_imported: bool, newest: int) -> tuple[Plan, Survey]:
         links.set_members(holder, holder.objects, [])
         links.set_members(holder, holder.children, stores[holder])
         _house(survey, holder, frozenset([scene.collection]))
-    if spare:
-        bpy.data.batch_remove(spare)
+    _discard(survey, [*spare], may_free)
     _set_visibility(rigs, wanted)
     hue.prepare_materials(obj for each in wanted.rigs.values() if each.hue_shift for obj in each.strokes)
     return wanted, survey
@@ -94,7 +93,14 @@ def _holders(survey: Survey, wanted: Plan) -> dict[Scene, Collection]:
     return holders
 
 
-def _remove_all_but(survey: Survey, rigs: dict[Place, Rig], holders: dict[Scene, Collection]) -> None:
+def _discard(survey: Survey, blocks: list[links.Member], may_free: bool) -> None:
+    if blocks and may_free:
+        bpy.data.batch_remove(blocks)
+    for block in () if may_free else blocks:
+        _house(survey, block, NOWHERE)
+
+
+def _all_but(survey: Survey, rigs: dict[Place, Rig], holders: dict[Scene, Collection]) -> list[links.Member]:
     kept: set[ID] = set(holders.values())
     for rig in rigs.values():
         kept.update((rig.folder, *rig.copies, rig.store, rig.strokes))
@@ -106,8 +112,7 @@ def _remove_all_but(survey: Survey, rigs: dict[Place, Rig], holders: dict[Scene,
         elif block not in kept or block[ROLE] == "strokes":
             # Linking and appending drop these into the scene.
             _house(survey, block, NOWHERE)
-    if unwanted:
-        bpy.data.batch_remove(unwanted)
+    return unwanted
 
 
 def _rescue(survey: Survey, just_imported: bool) -> bool:

@@ -55,11 +55,11 @@ def sync_soon() -> None:
         sync_now()
 
 
-def sync_now() -> None:
+def sync_now(may_free: bool = True) -> None:
     just_imported, is_new_file = known.just_imported, known.is_new_file
-    known.is_stale = known.just_imported = known.is_new_file = False
+    known.is_stale, known.just_imported, known.is_new_file = not may_free, False, False
     with paused():
-        wanted, survey = sync(just_imported, _newest() if is_new_file else known.newest)
+        wanted, survey = sync(just_imported, _newest() if is_new_file else known.newest, may_free)
     known.has_mirrors = bool(wanted.rigs) or _has_mirrors()
     known.has_cutters, known.newest = bool(survey.cutters), max(known.newest, _newest())
     known.hidden, known.looks = (_hidden(), look.fingerprint()) if known.has_mirrors else ({}, b"")
@@ -124,7 +124,8 @@ def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
         with paused():
             has_changed = known.judge.judge(depsgraph)
         if has_changed:
-            sync_now()
+            # Freeing a data-block here would crash the next handler that lists the updates.
+            sync_now(may_free=False)
 
 
 @on("frame_change_post")

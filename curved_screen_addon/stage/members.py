@@ -47,7 +47,7 @@ def all_stages() -> dict[str, list[Object]]:
 
 def recorded(obj: Object) -> Member:
     record = obj[STAGE]
-    (across, down), holes = record["cell"], list(record["missing"])
+    (across, down), holes = record["cell"], list(record.get("missing", ()))
     missing = tuple(zip(holes[::2], holes[1::2], strict=True))
     return Member(obj, record["number"], Rect(*record["region"]), (across, down), missing)
 

@@ -153,21 +153,27 @@ def _forget(*_: object) -> None:
     _pictures.clear()
 
 
+def _may_act() -> bool:
+    return _known[0] != {} and not _is_held[0] and threading.current_thread() is threading.main_thread()
+
+
+@on("depsgraph_update_pre")
+def _before_update(*_: object) -> None:
+    """Sharing a picture frees the last one. After an update, that would crash the next handler."""
+    graph = current().view_layer.depsgraph if _may_act() else None
+    if graph and (graph.id_type_updated("MATERIAL") or graph.id_type_updated("NODETREE")):
+        settle()
+
+
 @on("depsgraph_update_post")
 def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
     known = _known[0]
-    if (
-        known == {}
-        or _is_held[0]
-        or threading.current_thread() is not threading.main_thread()
-        or depsgraph.mode != "VIEWPORT"
-    ):
+    if not _may_act() or depsgraph.mode != "VIEWPORT":
         return
     if (
         known is None
         or _scene_count != [len(bpy.data.scenes)]
         or depsgraph.id_type_updated("COLLECTION")
-        or depsgraph.id_type_updated("MATERIAL")
         or (depsgraph.id_type_updated("SCENE") and depsgraph.id_type_updated("OBJECT"))
         or any(
             (block := each.id.original).session_uid in known

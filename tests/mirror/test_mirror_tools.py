@@ -21,7 +21,7 @@ from tests.support.mirror import (
     operations_of,
     shown,
 )
-from tests.support.scene import census, reopen, select
+from tests.support.scene import census, nothing_freed_after_updates, reopen, select
 
 
 def add_cube(parent=None, **options):
@@ -278,3 +278,15 @@ def test_instances_made_real_are_not_mirrored_again(use_hierarchy):
         np.sort([matrix for each in shown().values() for matrix in each], axis=0), before, atol=1e-5
     )
     assert sum(map(is_helper, bpy.data.objects)) == 3
+
+
+@nothing_freed_after_updates()
+def test_a_lone_head_takes_its_copies_away_safely():
+    parent = add_object("Body")
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.context.object.parent = parent
+    api.mirror_children(parent)
+    assert len(shown()["Cube"]) == 1 and len(bpy.context.scene.objects) == 2
+    parent.location.z = 1
+    bpy.context.view_layer.update()
+    assert len(bpy.data.objects) == 2

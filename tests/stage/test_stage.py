@@ -9,7 +9,7 @@ import pytest
 
 from curved_screen_addon import api
 from tests.support.blender import add_camera, render
-from tests.support.scene import census, reopen, select, without_the_add_on
+from tests.support.scene import census, nothing_freed_after_updates, reopen, select, without_the_add_on
 from tests.support.stage import add_screens, add_wall
 
 pytestmark = pytest.mark.usefixtures("trees")
@@ -91,6 +91,7 @@ def test_one_picture_renders_across_the_screens_without_the_add_on(tmp_path):
     assert np.allclose(seen, colors[::-1, :8, :3], atol=0.05)
 
 
+@nothing_freed_after_updates()
 def test_a_picture_given_to_one_screen_plays_across_all():
     right, main, *_ = add_screens()
     api.add_stage([main, right])

@@ -91,3 +91,29 @@ def full_disk(free=2000):
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
             signal.signal(signal.SIGXFSZ, handler)
+
+
+@contextmanager
+def nothing_freed_after_updates():
+    """Blender's list of updates would then point at freed memory, for any handler that comes later."""
+    handlers, before, freed = bpy.app.handlers.depsgraph_update_post, set(), set()
+
+    def present():
+        kinds = (bpy.data.objects, bpy.data.collections, bpy.data.images, bpy.data.materials)
+        return {(block.session_uid) for kind in kinds for block in kind}
+
+    def first(*_):
+        before.clear()
+        before.update(present())
+
+    def last(*_):
+        freed.update(before - present())
+
+    handlers.insert(0, first)
+    handlers.append(last)
+    try:
+        yield
+    finally:
+        handlers.remove(first)
+        handlers.remove(last)
+    assert not freed

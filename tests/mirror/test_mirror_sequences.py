@@ -2,9 +2,13 @@
 
 import os
 import random
+from contextlib import suppress
+from pathlib import Path
 
 import bpy
 import pytest
+from mathutils import Vector
+from mathutils.kdtree import KDTree
 
 from curved_screen_addon import api
 from curved_screen_addon.mirror import watch
@@ -16,7 +20,7 @@ from tests.support.mirror import (
     is_helper,
     operations_of,
 )
-from tests.support.scene import select, without_the_add_on
+from tests.support.scene import census, select, without_the_add_on
 
 SEEDS = range(int(os.environ.get("MIRROR_SEQUENCES", "12")))
 STEPS = 40
@@ -171,8 +175,14 @@ class Artist:
         collection.exclude = not collection.exclude
 
     def change_symmetry(self):
-        group = self.random.choice(["AXES", "Cn", "Sn", "pg", "HELIX"])
-        assert api.mirror_children(self.sketch(), group=group, order=2, repeat=(2, 1)).group in (group, None)
+        group = self.random.choice(["AXES", "Cn", "Sn", "pg", "p3", "HELIX"])
+        options = {
+            "lights": self.random.random() < 0.5,
+            "hue_shift": self.random.choice([0, 1]),
+            "growth": 1.2,
+        }
+        mirror = api.mirror_children(self.sketch(), group=group, order=2, repeat=(2, 1), **options)
+        assert mirror.group in (group, None)
 
     def leave_out(self):
         sketch = self.sketch()
@@ -185,6 +195,7 @@ class Artist:
         select(sketch)
         bpy.ops.curved_screen.mirror_remove()
         assert not api.is_mirrored(sketch)
+        assert not any(each.target == sketch for obj in bpy.data.objects for each in obj.constraints)
 
     def gather(self):
         sketch = self.pick(lambda obj: api.is_mirrored(obj) and not obj.parent)
@@ -263,6 +274,64 @@ def assert_settled():
         assert not any(map(is_helper, (*bpy.data.objects, *bpy.data.collections)))
 
 
+def places(heeds_eyes=True):
+    """Where each showing of each mesh has its corners. Exporters take no notice of a collection's eye."""
+    return [
+        each.matrix_world @ vertex.co
+        for each in bpy.context.evaluated_depsgraph_get().object_instances
+        if each.object.type == "MESH"
+        and ((each.parent or each.object).original.visible_get() or not heeds_eyes)
+        for vertex in each.object.data.vertices
+    ]
+
+
+def assert_same_places(first, second):
+    for ours, theirs in ((first, second), (second, first)):
+        tree = KDTree(len(theirs))
+        for index, point in enumerate(theirs):
+            tree.insert(point, index)
+        tree.balance()
+        assert all(tree.find(point)[2] < 1e-3 * max(1, point.length) for point in ours)
+
+
+def bake_and_undo(artist):
+    """What was shown is still shown."""
+    before, sketch = (
+        places(),
+        artist.pick(lambda obj: api.is_mirrored(obj) and obj.visible_get() and obj.children),
+    )
+    with suppress(api.CurvedScreenError):
+        api.bake(sketch, replace=artist.random.random() < 0.5)
+    assert_same_places(before, places())
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+
+
+def export(artist):
+    before, path = census(), Path(artist.path).with_suffix(".obj")
+    bpy.ops.wm.obj_export(filepath=str(path), forward_axis="Y", up_axis="Z")
+    written = [
+        Vector(map(float, line.split()[1:4])) for line in path.read_text().splitlines() if line[:2] == "v "
+    ]
+    assert census() == before
+    assert_same_places(places(heeds_eyes=False), written)
+
+
+def link_the_scene(artist):
+    before, name = places(), bpy.context.scene.name
+    bpy.ops.wm.save_as_mainfile(filepath=artist.path)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(artist.path, link=True) as (_, target):
+        target.scenes = [name]
+    with bpy.context.temp_override(scene=target.scenes[0], view_layer=target.scenes[0].view_layers[0]):
+        assert_same_places(before, places())
+    bpy.ops.wm.open_mainfile(filepath=artist.path)
+    bpy.ops.ed.undo_push()
+
+
+DELIVERIES = {each.__name__: each for each in (bake_and_undo, export, link_the_scene)}
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_random_sequence(seed, tmp_path, as_one_step):
     artist = Artist(seed, tmp_path)
@@ -273,7 +342,9 @@ def test_random_sequence(seed, tmp_path, as_one_step):
     bpy.ops.ed.undo_push()
     can_undo = can_redo = 0
     for _ in range(STEPS):
-        step = artist.random.choice([*Artist.EDITS, *["undo", "redo"] * 4, "reopen", "edit_elsewhere"])
+        step = artist.random.choice(
+            [*Artist.EDITS, *["undo", "redo"] * 4, "reopen", "edit_elsewhere", *DELIVERIES]
+        )
         print(step)
         must_remain = set()
         if step == "undo" and can_undo:
@@ -291,12 +362,19 @@ def test_random_sequence(seed, tmp_path, as_one_step):
             bpy.ops.wm.open_mainfile(filepath=artist.path)
             bpy.ops.ed.undo_push()
             can_undo = can_redo = 0
+        elif step in DELIVERIES:
+            with suppress(NothingToPickError):
+                DELIVERIES[step](artist)
+            can_undo = can_redo = 0
         elif step in Artist.EDITS:
             must_remain = as_one_step(lambda step=step: artist.edit(step))
             can_undo, can_redo = min(can_undo + 1, 20), 0
         assert_right(operations_of)
         assert must_remain <= {obj.session_uid for obj in bpy.context.scene.objects}
         assert_settled()
+    for sketch in list(filter(api.is_mirrored, bpy.data.objects)):
+        api.Mirror(sketch).remove()
+    assert not any(map(is_helper, (*bpy.data.objects, *bpy.data.collections)))
 
 
 def test_undo_past_a_link_that_no_step_has_stored(as_one_step):

@@ -1,5 +1,6 @@
 """The canvas, as screens change, come and go."""
 
+import os
 import random
 from itertools import combinations
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.stage import model
 from tests.support.blender import add_camera, render
 from tests.support.scene import census, nothing_freed_after_updates, reopen, select, without_the_add_on
 from tests.support.stage import add_screens, add_wall
@@ -145,7 +147,47 @@ def test_refusals_change_nothing():
     assert (census(), regions(stage)) == before
 
 
-@pytest.mark.parametrize("seed", range(3))
+def test_limits_just_under_and_just_over(monkeypatch):
+    screen, other = api.add_screen(resolution=(16, 16)), api.add_screen(resolution=(16, 16))
+    stage = api.add_stage([screen])
+    monkeypatch.setattr(model, "MAX_SCREENS", 1)
+    with pytest.raises(api.CurvedScreenError, match="1 to 1 screens, not 2"):
+        stage.add(other)
+    for fits, past in (((32_768, 16), (32_769, 16)), ((16_384, 16_384), (16_384, 16_385))):
+        stage.canvas = fits
+        with pytest.raises(api.CurvedScreenError, match="at most 32,768"):
+            stage.canvas = past
+        assert stage.canvas == fits
+    assert len(stage.outputs(size=(1, 1))) == 256
+    screen.resolution = (257, 1)
+    with pytest.raises(api.CurvedScreenError, match="limit is 256"):
+        stage.outputs(size=(1, 1))
+
+
+def test_the_published_sums():
+    """Eight cabinets of 500 W draw 19.2 A at 208 V, and a port of 650,000 pixels feeds 39 of 128 × 128."""
+    wall = add_wall("Wall", 8, 1, pixels=128)
+    wall.cabinet_power = (500, 0)
+    assert round(api.add_stage([wall]).power[0] / 208, 1) == 19.2
+    wall.columns = 40
+    assert list(map(len, wall.cabling(port_pixels=650_000))) == [39, 1]
+
+
+def assert_same_when_linked(stage, folder):
+    before, path = regions(stage), str(folder / "library.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=path)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(path, link=True) as (_, target):
+        target.objects = list(before)
+    for obj in target.objects:
+        bpy.context.scene.collection.objects.link(obj)
+    assert regions(stage) == before and stage.export(folder / "linked.xml").exists()
+    with pytest.raises(api.CurvedScreenError, match="linked from another file"):
+        stage.arrange()
+    bpy.ops.wm.open_mainfile(filepath=path)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("STAGE_SEQUENCES", "3"))))
 def test_random_sequence(seed, tmp_path):
     chance = random.Random(seed)
     stage = api.add_stage(add_screens(pixels=4))
@@ -166,9 +208,13 @@ def test_random_sequence(seed, tmp_path):
         ),
         "undo": lambda screen: (setattr(screen, "rows", 9), bpy.ops.ed.undo_push(), bpy.ops.ed.undo()),
         "reopen": lambda _: reopen(tmp_path / "stage.blend"),
-        "export": lambda _: stage.export(tmp_path / "show", "RESOLUME"),
+        "export": lambda _: stage.export(tmp_path / "show", chance.choice(["RESOLUME", "PLAN", "WIRING"])),
+        "hole": lambda screen: screen.cabinet_count > 1 and screen.remove_cabinets([(1, 1)]),
+        "rename": lambda screen: setattr(screen.object, "name", f"Wall {chance.random():.4f}"),
+        "add": lambda _: stage.add(add_wall("Newcomer", 2, 2, pixels=4)),
+        "link": lambda _: assert_same_when_linked(stage, tmp_path),
     }
-    for _ in range(14):
+    for _ in range(16):
         bpy.ops.ed.undo_push()
         live = [screen for screen in stage.screens if screen.object.visible_get()]
         name = chance.choice(list(edits)) if len(live) > 1 else "duplicate"

@@ -15,7 +15,7 @@ import numpy as np
 from curved_screen_addon import api
 from curved_screen_addon.mirror import watch
 
-from .measure import Row, empty_file
+from .measure import Row, empty_file, growth
 
 PEER = "Mirror modifier on each child"
 TARGETS = {
@@ -141,20 +141,28 @@ def drag_ms(setting, values, **pattern):
     return cpu_ms(lambda step: setattr(mirror, setting, values[step]), len(values)), adding
 
 
-def many_parents_ms(count):
-    empty_file()
+def many_parents(count):
     parents = [bpy.data.objects.new(f"Sketch {number:05}", None) for number in range(count)]
     for parent in parents:
         bpy.context.scene.collection.objects.link(parent)
         add_stroke(parent, ribbon())
-    bpy.context.view_layer.update()
-    return cpu_ms(lambda _: list(map(api.mirror_children, parents)), 1)
+    return lambda: list(map(api.mirror_children, parents))
 
 
-def many_strokes_ms(count):
-    empty_file()
+def many_strokes(count):
     parent = api.add_sketch().parent
-    return cpu_ms(lambda _: [api.add_stroke(parent) for _ in range(count)], 1)
+    return lambda: [api.add_stroke(parent) for _ in range(count)]
+
+
+def many_newcomers(count):
+    _, strokes = add_sketch(count)
+    mirror = api.add_sketch()
+    return lambda: mirror.add(strokes)
+
+
+def many_cells(count):
+    parent, _ = add_sketch(10)
+    return lambda: api.mirror_children(parent, group="p1", repeat=(count // 10, 10))
 
 
 def rows():
@@ -166,8 +174,10 @@ def rows():
         yield Row(
             work, "adding an object, with no mirror", *drag_ms(setting, values, group=group), 2, "CPU ms"
         )
-    for work, job in (("Mirror 1,000 parents", many_parents_ms), ("Add 1,000 strokes", many_strokes_ms)):
-        yield Row(work, "a tenth as many", job(1000), job(100), 12, "CPU ms")
+    yield from growth("Mirror {:,} parents", many_parents, 100)
+    yield from growth("Add {:,} strokes", many_strokes, 100)
+    yield from growth("Add {:,} objects to a mirror", many_newcomers, 300)
+    yield from growth("Repeat a wallpaper {:,} times", many_cells, 300)
     for count, rounds in ((1000, 9), (10_000, 3)):
         ours, peer = medians(count, rounds)
         for work, target in TARGETS.items():

@@ -1,19 +1,36 @@
-"""Export Show, for ten times the pixels."""
+"""Making a stage and exporting its show, for ten times the pixels and ten times the screens."""
 
 import tempfile
 
 from curved_screen_addon import api
+from tests.support.stage import add_wall
 
-from .measure import Row, empty_file, milliseconds
+from .measure import growth
 
 
-def export_ms(columns):
-    empty_file()
-    stage = api.add_stage([api.add_led_wall(columns=columns, rows=10, preset="ROE BP2V2"), api.add_screen()])
-    with tempfile.TemporaryDirectory() as folder:
-        return milliseconds(lambda: stage.export(f"{folder}/show"))
+def exporting(screens):
+    stage = api.add_stage(screens)
+
+    def export():
+        with tempfile.TemporaryDirectory() as folder:
+            stage.export(f"{folder}/show")
+
+    return export
+
+
+def totems(count):
+    return [add_wall(f"Totem {number}", 2, 6, (2 * number, 0, 0), pixels=176) for number in range(count)]
+
+
+def making(count):
+    screens = totems(count)
+    return lambda: api.add_stage(screens)
 
 
 def rows():
-    small = export_ms(16)
-    yield Row("Export Show, 50 million pixels of wall", "a tenth as many", export_ms(160), small, 12)
+    def long_wall(cabinets):
+        return exporting([add_wall("Wall", cabinets // 10, 10, angle=90, pixels=176)])
+
+    yield from growth("Export Show, {:,} cabinets of 176 × 176 pixels", long_wall, 160)
+    yield from growth("Export Show, {:,} screens", lambda count: exporting(totems(count)), 4)
+    yield from growth("Make Stage of {:,} screens", making, 4)

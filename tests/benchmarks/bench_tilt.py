@@ -1,10 +1,9 @@
 """Importing sketches: the time to display, the reader, and growth with size."""
 
-import gc
 import struct
 import tempfile
-import tracemalloc
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -13,24 +12,35 @@ from curved_screen_addon import api
 from curved_screen_addon.core.tilt.records import read_records
 from tests.support.tilt import scribbles, stroke_data, tilt_bytes, with_copies
 
-from .measure import Row, empty_file, median_ms, milliseconds
+from .measure import Row, empty_file, growth, median_ms, milliseconds
 
 SAMPLE = Path(__file__).parents[3] / "shared" / "samples" / "Intro_Sketch_Simple.tilt"
 
 
 def rows():
     with tempfile.TemporaryDirectory() as folder:
-        small, large = (_generated(Path(folder), repeats) for repeats in (1, 10))
-        path = SAMPLE if SAMPLE.exists() else small
+        files = {4000 * repeats: _generated(Path(folder), repeats) for repeats in (1, 10)}
+        path = SAMPLE if SAMPLE.exists() else files[4000]
         yield Row(f"Import and evaluate {path.name}", "One second", _import_ms(path), 1000, 1)
         with zipfile.ZipFile(path) as archive:
             data = archive.read("data.sketch")
         ours, peer = median_ms(lambda _: read_records(data)), median_ms(lambda _: _struct_loop(data))
         yield Row(f"Read the strokes of {path.name}", "A struct loop over the points", ours, peer, 0.2)
-        work, peer_name = "Import 40,000 strokes", "4,000 strokes"
-        yield Row(work, peer_name, _import_ms(large), _import_ms(small), 12)
-        yield Row(f"{work}: peak of Python and NumPy", peer_name, _peak(large), _peak(small), 12, "MB")
-        yield Row(f"{work}: data held in Blender", peer_name, _held(large), _held(small), 12, "MB")
+        yield from growth("Import {:,} strokes", lambda count: partial(api.import_tilt, files[count]), 4000)
+        yield from growth("Import {:,} mirror planes", partial(_with_planes, Path(folder)), 10)
+
+
+def _with_planes(folder, count):
+    pairs = (
+        with_copies(scribbles(10, seed=plane + 1), (1, plane / 10, 0.5), plane / 10) for plane in range(count)
+    )
+    path = folder / "Planes.tilt"
+    path.write_bytes(tilt_bytes(stroke_data([stroke for each in pairs for stroke in each])))
+
+    def job():
+        assert api.Sketch(api.import_tilt(path)).found.planes == count
+
+    return job
 
 
 def _generated(folder, repeats):
@@ -55,28 +65,6 @@ def _import_ms(path):
         empty_file()
         times.append(milliseconds(lambda: _display(path)))
     return sorted(times)[1]
-
-
-def _peak(path):
-    empty_file()
-    gc.collect()
-    tracemalloc.start()
-    _display(path)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return peak / 1e6
-
-
-def _held(path):
-    """The attributes of the strokes, and of the meshes that are drawn from them."""
-    empty_file()
-    _display(path)
-    sizes = {"FLOAT_VECTOR": 12, "FLOAT_COLOR": 16, "QUATERNION": 16, "INT32_2D": 8, "INT8": 1, "BOOLEAN": 1}
-    held = {}
-    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        for data in filter(None, (instance.object.data, instance.object.original.data)):
-            held[data.as_pointer()] = sum(len(a.data) * sizes.get(a.data_type, 4) for a in data.attributes)
-    return sum(held.values()) / 1e6
 
 
 def _struct_loop(data):

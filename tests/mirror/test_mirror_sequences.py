@@ -309,6 +309,8 @@ def bake_and_undo(artist):
 
 def export(artist):
     before, path = census(), Path(artist.path).with_suffix(".obj")
+    # Without objects, the exporter writes nothing.
+    path.write_text("")
     bpy.ops.wm.obj_export(filepath=str(path), forward_axis="Y", up_axis="Z")
     written = [
         Vector(map(float, line.split()[1:4])) for line in path.read_text().splitlines() if line[:2] == "v "

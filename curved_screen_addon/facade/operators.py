@@ -12,6 +12,7 @@ from bpy.props import (
 )
 from bpy.types import Event, Menu, UILayout
 
+from ..deform.bending.facade import is_bent
 from ..host import ui
 from ..host.checks import require_object
 from ..host.context import Context
@@ -290,7 +291,7 @@ class CURVED_SCREEN_PT_new_screen(ui.Panel):
 
     @classmethod
     def applies(cls, context: Context) -> bool:
-        return context.mode == "OBJECT" and not active_screen(context)
+        return context.mode == "OBJECT" and not (active_screen(context) or is_bent(context.object))
 
     def fill(self, context: Context, layout: UILayout) -> None:
         _draw_buttons(layout.column(align=True))

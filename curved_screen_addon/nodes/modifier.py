@@ -59,7 +59,7 @@ class Inputs(Store):
             _restore_inputs(self.modifier.node_group)
 
     def get(self, port: Port, slot: Slot) -> Stored:
-        return get_menu(*slot) if port.kind == "Menu" else port.decode(get_input(*slot))
+        return port.decode((get_menu if port.kind == "Menu" else get_input)(*slot))
 
     def put(self, port: Port, slot: Slot, value: Stored) -> None:
         modifier = self.modifier

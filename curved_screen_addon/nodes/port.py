@@ -89,14 +89,18 @@ class Port(NamedTuple):
 
     def encode(self, value: Stored) -> Stored:
         """From what scripts see to what Blender holds."""
-        if self.choices and self.kind != "Menu":
+        if self.kind == "Menu":
+            return next(each.label for each in self.choices if each.name == value)
+        if self.choices:
             return self.numbers[value]
         if self.kind == "Color":
             return (*value[:3], 1.0)
         return float(value) if self.kind == "Flag" else value
 
     def decode(self, stored: Stored) -> Stored:
-        if self.choices and self.kind != "Menu":
+        if self.kind == "Menu":
+            return next((each.name for each in self.choices if each.label == stored), self.default)
+        if self.choices:
             numbers = self.numbers
             return min(numbers, key=lambda name: abs(numbers[name] - stored))
         if self.kind == "Color":

@@ -144,7 +144,7 @@ def _give_defaults(tree: Any, ports: list[Port]) -> None:
     for item in tree.interface.items_tree:
         # A menu input has items, and so can have a default, only once it is linked.
         if (port := defaults.get(getattr(item, "identifier", ""))) and port.kind == "Menu":
-            item.default_value = port.default
+            item.default_value = port.encode(port.default)
     if not tree.users or not defaults:
         return
     for modifier in (each for obj in bpy.data.objects for each in obj.modifiers):
@@ -196,6 +196,8 @@ def menu_input(graph: Graph, port: Port, data_type: str, values: Mapping[str, ob
     menu = graph.new_node("GeometryNodeMenuSwitch", data_type=data_type)
     menu.enum_items.clear()
     for choice in port.choices:
-        menu.enum_items.new(choice.name)
-    graph.connect(menu, {"Menu": graph.input(port.name), **values})
+        menu.enum_items.new(choice.label)
+    graph.connect(
+        menu, {"Menu": graph.input(port.name), **{port.encode(name): values[name] for name in values}}
+    )
     return Socket(graph, menu.outputs[0])

@@ -42,6 +42,13 @@ def box(name: str, centre: Any, size: Any, paint: Any) -> Any:
     return obj
 
 
+def text(body: str, size: float, paint: Any, depth: float = 0, **properties: Any) -> Any:
+    data: Any = bpy.data.curves.new(body, "FONT")
+    data.body, data.size, data.extrude, data.align_x, data.align_y = body, size, depth, "CENTER", "CENTER"
+    data.materials.append(paint)
+    return add("Text", data, **properties)
+
+
 def camera(location: Point, target: Point, lens: float = 50) -> Any:
     obj = add("Camera", bpy.data.cameras.new("Camera"), location=location)
     obj.data.lens = lens

@@ -14,10 +14,7 @@ _HEIGHT = 0.75
 
 
 def _label(body: str, size: float, x: float, z: float, ink: Any) -> Any:
-    data: Any = bpy.data.curves.new(body, "FONT")
-    data.body, data.size, data.extrude, data.align_x, data.align_y = body, size, 0.003, "CENTER", "CENTER"
-    data.materials.append(ink)
-    return studio.add(body, data, location=(x, -0.04, _HEIGHT + z), rotation_euler=_UPRIGHT)
+    return studio.text(body, size, ink, 0.003, location=(x, -0.04, _HEIGHT + z), rotation_euler=_UPRIGHT)
 
 
 def _button(x: float, z: float, size: tuple[float, float], paint: Any) -> Any:
@@ -30,7 +27,7 @@ def _button(x: float, z: float, size: tuple[float, float], paint: Any) -> Any:
 def build() -> None:
     studio.stage(size=3)
     screen = api.add_screen(width=3.2, height=1.1, radius=1.7, thickness=0.02)
-    screen.object.location.z = _HEIGHT
+    screen.object.location.z, screen.corner_radius = _HEIGHT, 0.1
     screen.object.data.materials[0] = studio.material("Glass", (0.015, 0.03, 0.08), roughness=0.35, glow=0.8)
     white = studio.material("White", (0.9, 0.95, 1), glow=0.9)
     blue = studio.material("Blue", (0.03, 0.16, 0.5), roughness=0.3, glow=0.35)

@@ -218,3 +218,13 @@ def test_dragging_a_screen_rebuilds_no_attachment_and_it_still_follows(change, t
     obj.update_tag()
     evaluated(obj)
     assert census("objects", "meshes") == before
+
+
+@pytest.mark.parametrize(
+    "add", [api.add_screen, api.add_led_wall, api.add_dome], ids=lambda add: add.__name__
+)
+def test_a_plain_attachment_has_no_warning(add):
+    label = text("Hi", 0, location=(0, -0.01, 0.5), rotation_euler=(np.pi / 2, 0, 0), scale=(0.3,) * 3)
+    add().attach(label)
+    evaluated(label)
+    assert [each.message for each in label.modifiers[0].node_warnings] == []

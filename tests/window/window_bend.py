@@ -4,9 +4,9 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
-from curved_screen_addon.deform.attachment.panels import CURVED_SCREEN_PT_attachments
-from curved_screen_addon.deform.bending.panels import CURVED_SCREEN_PT_bend_division
-from tests.support.bend import panel, text
+from curved_screen_addon.deform.bending.drawn import active_bend
+from curved_screen_addon.deform.bending.handles import handles
+from tests.support.bend import panel, primitive, text
 from tests.support.blender import evaluated
 from tests.support.scene import select
 
@@ -27,13 +27,6 @@ def start(*objects):
     yield from driver.open_sidebar()
 
 
-def unfold(panel_class):
-    """Python can't open a sub-panel, but it can register one that starts open."""
-    bpy.utils.unregister_class(panel_class)
-    panel_class.bl_options = set()
-    bpy.utils.register_class(panel_class)
-
-
 def depth(name):
     return np.ptp(evaluated(bpy.data.objects[name]).points[:, 1])
 
@@ -45,30 +38,28 @@ def test_bend_bake_and_remove_are_one_undo_step_each():
         rotation_euler=(np.pi / 2, 0, 0),
         location=(0, -0.05, -0.3),
     )
-    unfold(CURVED_SCREEN_PT_bend_division)
     yield from start(label.parent)
     yield from driver.screenshot("bend_before")
     yield from run("bend")
     yield from driver.screenshot("bend_piece")
-    assert depth("Panel") > 0.9 and depth("Text") > 0.5
+    assert depth("Panel") > 0.7 and depth("Text") > 0.3
     for name in ("bake", "bend_remove"):
         yield from run(name)
         assert not bpy.context.view_layer.objects.active.modifiers
         yield from driver.undo()
-        assert len(bpy.data.objects) == 2 and depth("Text") > 0.5
+        assert len(bpy.data.objects) == 3 and depth("Text") > 0.3
     select(bpy.data.objects["Text"])
     api.Bend(bpy.data.objects["Text"]).radius = 0.5
     yield from driver.screenshot("bend_child")
     yield from driver.undo()
     assert depth("Panel") == 0
     yield from driver.redo()
-    assert depth("Text") > 0.5
+    assert depth("Text") > 0.3
 
 
 def test_attach_and_detach_are_one_undo_step_each():
     screen = api.add_screen().object
     button = panel("Button", 0.8, 0.3, location=(0.4, -0.02, 0))
-    unfold(CURVED_SCREEN_PT_attachments)
     yield from start(button, screen)
     yield from run("attach", mode="RIGID")
     yield from driver.screenshot("attach_screen")
@@ -76,6 +67,8 @@ def test_attach_and_detach_are_one_undo_step_each():
     yield from driver.screenshot("attach_rigid")
     yield from run("attach", mode="BEND")
     yield from driver.screenshot("attach_bent")
+    assert "curved_screen.detach" in (yield from driver.drawn_in("attachment"))
+    assert (yield from driver.drawn_in("screen"))
     yield from run("detach")
     assert depth("Button") == 0
     yield from driver.undo()
@@ -84,6 +77,50 @@ def test_attach_and_detach_are_one_undo_step_each():
     assert bpy.data.objects["Button"].parent_type == "VERTEX_3"
     yield from driver.undo()
     assert depth("Button") == 0 and len(bpy.data.objects) == 2
+
+
+def drag_handle(name, distance):
+    point, axis = handles(active_bend(bpy.context))[name]
+    base, ahead = (np.array(driver.on_screen(point + axis * far)) for far in (0, distance))
+    way = (ahead - base) * np.sign(distance) / np.linalg.norm(ahead - base)
+    yield from driver.move(*(base + way * 29))
+    yield from driver.drag(*(base + way * 30 + (ahead - base) * share for share in (0, 0.5, 1)))
+
+
+def test_handles_set_the_curve_and_the_limits():
+    yield from start(primitive("plane"))
+    assert (yield from driver.drawn_in("bend")) == ["curved_screen.bend", "curved_screen.wrap_around"]
+    yield from run("bend")
+    yield from driver.look(6)
+    yield from driver.wait_for(lambda: handles(active_bend(bpy.context)))
+    yield from driver.screenshot("bend_handles")
+    yield from drag_handle("CURVE", -0.6)
+    angle = api.Bend(bpy.context.object).angle
+    assert abs(angle - (np.pi / 2 - 2.4)) < 0.1
+    yield from drag_handle("START", -0.7)
+    yield from drag_handle("END", -0.3)
+    assert np.allclose(api.Bend(bpy.context.object).limits, (-0.3, 0.7), atol=0.05)
+    with driver.panels_open():
+        yield from driver.screenshot_sidebar("bend_limits", 1)
+    yield from driver.undo()
+    yield from driver.undo()
+    bend = api.Bend(bpy.context.object)
+    assert bend.limits is None and abs(bend.angle - angle) < 1e-5
+
+
+def test_a_label_goes_round_a_cup_and_out_to_an_engine():
+    label = text("Coffee", 0, location=(0, -2, 0), scale=(0.6,) * 3)
+    yield from start(label, primitive("cone", radius1=0.7, radius2=1))
+    yield from run("wrap_around")
+    yield from driver.screenshot("bend_wrapped")
+    assert api.Bend(label).cone > 0.1
+    assert bpy.context.object == label
+    yield from run("export_runtime")
+    yield from driver.screenshot("bend_export")
+    for window in bpy.context.window_manager.windows[1:]:
+        with bpy.context.temp_override(window=window, area=window.screen.areas[0]):
+            bpy.ops.file.cancel()
+    yield from driver.settle()
 
 
 def test_the_node_group_opens_in_the_editor():

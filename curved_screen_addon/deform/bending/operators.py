@@ -94,16 +94,16 @@ class CURVED_SCREEN_OT_wrap_around(ui.Operator):
         if not self.properties.is_property_set("offset"):
             self.offset = OFFSET.default / metres_per_unit()
         parts = _leader_first([obj for obj in context.selected_objects if obj != context.object], None, True)
-        if leader_of(parts[0]):
-            Bend(parts[0]).wrap_around(context.object, self.offset)
-            return
-        bend = carry_out(plan(parts, {"radius": 0}, with_children=True, another=False))
+        is_new = not leader_of(parts[0])
+        bend = carry_out(plan(parts, {"radius": 0}, True, False)) if is_new else Bend(parts[0])
         try:
             bend.wrap_around(context.object, self.offset)
         except CurvedScreenError:
-            bend.remove()
+            if is_new:
+                bend.remove()
             raise
-        self.warn(bend.skipped)
+        ui.select_only(context, reversed(parts))
+        self.warn([*bend.skipped, *bend.warnings])
 
 
 class CURVED_SCREEN_OT_bend_remove(ui.Operator):

@@ -25,8 +25,8 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
     def applies(cls, context: Context) -> bool:
         """Screens and their attachments have a panel of their own."""
         obj = context.object
-        if not obj or is_bent(obj):
-            return True
+        if not obj or is_bent(obj) or context.mode != "OBJECT":
+            return not obj or is_bent(obj)
         is_taken = is_screen(obj) or wrapping_of(obj) or obj.get(HELPER)
         return not is_taken and (obj.type in DEFORMABLE or bool(obj.children))
 

@@ -25,7 +25,8 @@ def get_menu(owner: Any, key: str) -> str:
     """The name of a menu input's chosen item."""
     if _TYPED_MODIFIER_INPUTS:
         return str(owner.value)
-    return {number: name for name, number in _menu(owner, key[2:-2]).items()}[get_input(owner, key)]
+    # A driver that has lost its source writes 0, which is no item.
+    return {number: name for name, number in _menu(owner, key[2:-2]).items()}.get(get_input(owner, key), "")
 
 
 def set_input(modifier: Any, identifier: str, value: object) -> None:

@@ -52,7 +52,9 @@ def carrying(points: Socket, matrix: Socket) -> Socket:
 
 
 def without_numbers(geometry: Socket) -> Socket:
-    return geometry.graph.add("GeometryNodeRemoveAttribute", {"Geometry": geometry, "Name": _NUMBERS})
+    # An exact name would warn where there are no points.
+    inputs = {"Geometry": geometry, "Name": f"{_NUMBERS}*"}
+    return geometry.graph.add("GeometryNodeRemoveAttribute", inputs, pattern_mode="WILDCARD")
 
 
 def piece_of(matrix: Socket) -> Piece:

@@ -9,7 +9,7 @@ import bpy
 from bpy.types import ID, Action, Mesh, Object
 from mathutils import Matrix, Vector
 
-from ..host.checks import has
+from ..host.checks import has, is_local
 from ..host.drivers import Source, drive
 from ..host.family import OURS
 from ..host.plain import forget_us
@@ -123,7 +123,10 @@ class Results:
         for block in self._writers:
             if block.animation_data and block.animation_data.action and block.animation_data.action.users > 1:
                 animation.own_actions(block, {})
-        key_as_one_clip(f"{name} Curve", {block: partial(write, block) for block in self._writers})
+        # With the motion that the root has already.
+        played = next(iter(self.of.values())).animation_data
+        action = played.action if played and played.action and is_local(played.action) else None
+        key_as_one_clip(f"{name} Curve", {block: partial(write, block) for block in self._writers}, action)
         self._writers.clear()
 
     def _separate(self, obj: Object, own_data: dict[ID, ID] | None) -> None:

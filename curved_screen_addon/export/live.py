@@ -11,6 +11,7 @@ from bpy.types import Object
 from ..bake.draft import stand_ins
 from ..bake.sources import is_shaped
 from ..deform.pause import paused
+from ..host.baked import is_superseded
 from ..host.context import current
 from ..host.registry import after, in_gltf_export, on
 from ..host.rollback import blocks_since, newest_id, remove, rollback
@@ -41,6 +42,10 @@ class LiveExtension:
 
     def gather_tree_filter_tag_hook(self, tree: Tree, settings: dict[str, object]) -> None:
         _clean_up()
+        for node in tree.nodes.values():
+            # By default the exporter takes hidden objects too.
+            if node.blender_object and is_superseded(node.blender_object):
+                node.keep_tag = False
         shown = dict.fromkeys(node.blender_object for node in tree.nodes.values() if node.keep_tag)
         live = [
             obj

@@ -18,6 +18,8 @@ BAKED_AWAY = "curved_screen_baked_away"
 RESULTS = "curved_screen_results"
 # On a result that holds its copies already, so that its parent's mirror skips it.
 BAKED = "curved_screen_baked"
+# On a result that was hidden again, on the way back to its source.
+_SET_ASIDE = "curved_screen_set_aside"
 # Format 1 had this on a screen or a bend that it hid from renders, and by the eye.
 _HIDDEN = "curved_screen_hidden_by_bake"
 _COLLISIONS = "curved_screen_collisions"
@@ -27,6 +29,11 @@ _LOCK = "Hidden by Bake"
 
 def is_baked_away(obj: Object) -> bool:
     return has(obj, BAKED_AWAY) or has(obj, _HIDDEN)
+
+
+def is_superseded(obj: Object) -> bool:
+    """Whether it is a source that a bake has hidden, or a bake that its source has taken over from."""
+    return obj.hide_render and (has(obj, RESULTS) or has(obj, _HIDDEN) or has(obj, _SET_ASIDE))
 
 
 def results_of(source: Object) -> list[Object]:
@@ -61,6 +68,8 @@ def show_sources(root: Object) -> None:
     for source in sources:
         for key in (BAKED_AWAY, RESULTS, _HIDDEN, _COLLISIONS):
             source.pop(key, None)
+    for obj in made:
+        obj[_SET_ASIDE] = True
     _hide(made)
 
 

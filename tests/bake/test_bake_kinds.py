@@ -10,13 +10,16 @@ import pytest
 from curved_screen_addon import api
 from curved_screen_addon.host.baked import results_of
 from curved_screen_addon.host.drivers import Source, drive
+from curved_screen_addon.host.versions.mesh import HAS_MANIFOLD_SOLVER
 from curved_screen_addon.host.versions.shading import node_tree_of
 from curved_screen_addon.nodes.tracer import Graph
 from tests.support import tilt
 from tests.support.bend import farthest, panel, primitive
 from tests.support.blender import add_camera, add_object, evaluated, render
+from tests.support.content import noise, save_picture
 from tests.support.mirror import add_sketch, add_stroke, add_strokes_of_every_kind, assert_same_rows
 from tests.support.scene import corners, corners_by_object, reopen, select
+from tests.support.viewer import glowing, set_sky
 
 pytestmark = pytest.mark.usefixtures("trees")
 
@@ -296,7 +299,11 @@ def test_a_procedural_texture_stays_where_it_was(feature, tmp_path):
     graph = Graph(node_tree_of(paint))
     checks = graph.add("ShaderNodeTexChecker", {"Scale": 2.7, "Color1": (1, 1, 1, 1), "Color2": (0, 0, 0, 1)})
     graph.connect(paint.node_tree.get_output_node("ALL"), {0: checks})
-    panel("Card", 1.4, 1, parent=root, location=(0.8, 0, 0)).data.materials.append(paint)
+    card = panel("Card", 1.4, 1, parent=root, location=(0.8, 0, 0))
+    card.data.materials.append(paint)
+    if feature == "mirror":
+        card.modifiers.new("Twist", "SIMPLE_DEFORM").deform_axis = "Z"
+        card.modifiers.new("Row", "ARRAY").relative_offset_displace = (0, 0, 1)
     api.bend(root, 1, "-Y") if feature == "bend" else api.mirror_children(root)
     add_camera((0, -4, 0), ortho_scale=3.2)
     before = render(tmp_path / "before.exr", (48, 48), 1)
@@ -305,3 +312,82 @@ def test_a_procedural_texture_stays_where_it_was(feature, tmp_path):
         before[..., 0].max() > 0.9
         and np.abs(render(tmp_path / "after.exr", (48, 48), 1) - before).mean() < 0.001
     )
+
+
+def keyed(view, name, first, last):
+    bpy.context.scene.frame_end = 3
+    for frame, value in ((3, last), (1, first)):
+        setattr(view, name, value)
+        view.keyframe(name, frame)
+    return view.object
+
+
+def curled(name, first, last):
+    card = panel("Card", 3, 1)
+    card.data.materials.append(glowing())
+    return keyed(api.bend(card, 0.6, "-Y", limits=(0.2, 1), direction=0.4, cone=0.1), name, first, last)
+
+
+def doorway():
+    wall = api.add_led_wall(3, 3, cabinet_pixels=(16, 16))
+    wall.add_section("RIGHT", columns=2, hinge=0.4)
+    wall.joint_angles = [0.1, 0.3, 0.2, -0.1]
+    wall.remove_cabinets([(2, 3)])
+    return keyed(wall, "amount", 0, 1)
+
+
+def card_of(folder):
+    screen = api.add_screen(3, 2, segments=4)
+    screen.picture = save_picture(folder / "noise.png", noise(4, 4))
+    screen.corner_radius, screen.picture_turn, screen.opacity = 0.4, 90, 0.7
+    return screen
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda _: curled("limits", (0.8, 1.4), (-0.2, 0.6)),
+        lambda _: curled("direction", 0, 1),
+        lambda _: curled("cone", 0, 0.5),
+        lambda _: doorway(),
+        lambda _: api.add_corner(1, 2, height=2, pixels_down=32).object,
+        lambda _: api.add_dome(3, tilt=-1.2, resolution=32).object,
+        lambda _: api.make_screen(primitive("cylinder"), (32, 32)).object,
+        lambda folder: keyed(card_of(folder), "brightness", 0.3, 1),
+        lambda folder: keyed(card_of(folder), "width", 1, 4),
+    ],
+    ids=["limits", "direction", "cone", "doorway", "corner", "dome", "mesh", "brightness", "width"],
+)
+def test_every_shape_renders_the_same(make, tmp_path):
+    obj = make(tmp_path)
+    add_camera((0.1, -5, 0.1), ortho_scale=4)
+    set_sky((0.1, 0.1, 0.2))
+    before = np.array(at_frames(lambda: render(tmp_path / "a.exr", (32, 32), 1), 2, 3))
+    api.bake(obj)
+    after = np.array(at_frames(lambda: render(tmp_path / "a.exr", (32, 32), 1), 2, 3))
+    assert before[..., :3].std() > 0.05 and (abs(after - before).max(axis=-1) > 0.02).sum() <= 2
+
+
+def test_tangled_tubes_come_out_closed():
+    mirror, chance = api.add_sketch(), np.random.default_rng(3)
+    mirror.group, mirror.order = "Cnv", 6 if HAS_MANIFOLD_SOLVER else 2
+    for _ in range(2):
+        steps = chance.normal(0, 0.12, (8, 3)) * (1, 1, 0)
+        tube(mirror.parent, *(np.cumsum(steps, axis=0) + np.array([0, 0.3, 0])).tolist(), radius=0.04)
+    assert solid(*api.bake(mirror.parent, bisect=True))[0] > 0.01
+
+
+def test_join_replaces_only_what_the_mesh_holds():
+    parent, (plain, tagged, weighted, tinted) = add_sketch(4)
+    tagged["part"], tinted.color = "A-17", (1, 0, 0, 1)
+    weighted.vertex_groups.new(name="Wing")
+    api.mirror_children(parent)
+    name = plain.name
+    api.bake(parent, replace=True, join=True)
+    assert name not in bpy.data.objects and all(obj.hide_render for obj in (tagged, weighted, tinted))
+
+
+def test_a_window_is_baked_opaque():
+    screen = api.add_screen(segments=2)
+    screen.object.curved_screen_see_through = True
+    assert (screen.object.display_type, api.bake(screen.object)[0].display_type) == ("WIRE", "TEXTURED")

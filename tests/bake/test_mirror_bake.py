@@ -17,6 +17,8 @@ from tests.support.mirror import (
 )
 from tests.support.scene import census, corners
 
+pytestmark = pytest.mark.usefixtures("trees")
+
 
 @pytest.mark.parametrize("replace", [False, True])
 @pytest.mark.parametrize("scale", [(1, 1, 1), (-1, 2, 0.5)])

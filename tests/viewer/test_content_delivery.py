@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.host.drivers import Source, drive
 from curved_screen_addon.host.versions.render import compositor_slots, set_output_format
+from curved_screen_addon.nodes.tracer import Graph
 from curved_screen_addon.screen.ui import active_screen
 from curved_screen_addon.viewer.render import Canvas, Part, content_shots
 from curved_screen_addon.viewer.shots import finish
@@ -258,3 +260,52 @@ def test_a_viewer_inside_a_volume_gets_a_natural_lens():
     wall = api.add_led_wall(24, 2, cabinet_pixels=(8, 8))
     wall.arc_angle = math.radians(270)
     assert wall.add_viewer().data.lens == pytest.approx(18)
+
+
+def in_fog(cube, graph, output):
+    cube.scale = (9, 9, 9)
+    graph.tree.links.remove(output.inputs[0].links[0])
+    graph.connect(
+        output, {1: graph.add("ShaderNodeVolumeAbsorption", {"Color": (1, 0, 0, 1), "Density": 0.2})}
+    )
+
+
+def by_distance(cube, graph, output):
+    graph.connect(output, {0: graph.node("ShaderNodeCameraData")["View Distance"] * 0.1})
+
+
+def by_the_scene(cube, graph, output):
+    drive(cube, "location", "frame_now - 1", 0, frame_now=Source(bpy.context.scene, "frame_current"))
+
+
+@pytest.mark.parametrize("change", [in_fog, by_distance, by_the_scene])
+def test_automatic_shows_what_the_viewers_camera_does(change, tmp_path):
+    screen, scene, cube = small(), use_cycles(8), primitive("cube", size=1.5)
+    screen.viewer.data.lens, screen.object.hide_render, scene.frame_start, scene.frame_end = 36, True, 3, 3
+    set_sky((0.2, 0.3, 0.4))
+    cube.data.materials.append(paint := glowing())
+    change(cube, Graph(paint.node_tree), paint.node_tree.get_output_node("ALL"))
+    scene.frame_set(1)
+    content = read_image(screen.render_content(tmp_path / "a.exr", animation=True))
+    assert scene.frame_current == 1
+    with pytest.raises(api.CurvedScreenError, match="use Render Content"):
+        screen.set_up_content_scene()
+    scene.frame_set(3)
+    assert abs(content - render(tmp_path / "b.exr", (48, 16), 8))[..., :3].mean() < 0.015
+
+
+@pytest.mark.parametrize("kind", ["dome", "corner", "joints"])
+def test_markers_land_on_every_shape(kind, tmp_path):
+    marks = np.array([(0.5, 0.5), (0.2, 0.5), (0.5, 0.15), (0.75, 0.75), (0.85, 0.4), (0.35, 0.8)])
+    if kind == "dome":
+        screen, eye = api.add_dome(12, tilt=0.4, resolution=96), (2, -3, -1)
+    elif kind == "corner":
+        screen, eye = api.add_corner(2, 1, height=2, pixels_down=64), (0.5, -8, -2)
+    else:
+        screen, eye = api.add_led_wall(4, 4, cabinet_pixels=(16, 16)), (0.4, -2, 0.3)
+        screen.add_section("LEFT", columns=2, hinge=0.4)
+        screen.joint_angles = [0.1, 0.3, 0, -0.2, 0.2]
+    screen.viewer = add_object("Eye", location=eye)
+    add_markers(screen, marks)
+    use_cycles(16)
+    assert marker_error(read_image(screen.render_content(tmp_path / "a.exr")), marks) < 0.25

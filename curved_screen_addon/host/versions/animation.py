@@ -50,12 +50,13 @@ def play(player: Any, action: Action | None, like: Any) -> None:
         player.action_slot = action.slots[name]
 
 
-def key_as_one_clip(name: str, writers: Mapping[Any, Callable[[], None]]) -> None:
+def key_as_one_clip(
+    name: str, writers: Mapping[Any, Callable[[], None]], action: Action | None = None
+) -> None:
     """Call each data-block's writer of keyframes, so that glTF exports all of them as one animation.
 
-    A data-block that has an action keeps it.
+    A data-block that has an action keeps it. From 4.4, the others get slots in `action`, or in a new one.
     """
-    action = None
     for block, write in writers.items():
         animation = block.animation_data_create()
         is_new = not animation.action

@@ -9,7 +9,7 @@ from curved_screen_addon.core.morph import fit_morph
 from curved_screen_addon.host.versions.curves import grease_pencils
 from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
 from tests.support.bend import farthest, panel, primitive, text, unwrapped
-from tests.support.blender import add_camera, add_object, degrees_between, evaluated, render, values
+from tests.support.blender import add_camera, add_object, degrees_between, evaluated, render, unit, values
 from tests.support.scene import census
 
 pytestmark = pytest.mark.usefixtures("trees")
@@ -148,13 +148,8 @@ def test_stays_curved_through_export_with_default_settings(kind, tmp_path):
         assert farthest(after[name].points, old.points) < 1e-5
     old, new = before["CurvedScreen"], after["CurvedScreen"]
     assert np.ptp(new.points[:, 1]) > 0.8
-    assert (
-        farthest(
-            np.c_[new.corners, new.normals / np.linalg.norm(new.normals, axis=1)[:, None], new.uv],
-            np.c_[old.corners, old.normals / np.linalg.norm(old.normals, axis=1)[:, None], old.uv],
-        )
-        < 0.002
-    )
+    rows = [np.c_[each.corners, unit(each.normals), each.uv] for each in (new, old)]
+    assert np.linalg.norm(rows[0][:, None] - rows[1], axis=2).min(axis=1).max() < 0.002
 
 
 @pytest.mark.parametrize("scale", [(1, 1, 1), (1.5, 1, 1)])
@@ -215,7 +210,7 @@ def test_refused_bakes_change_nothing(monkeypatch):
 
 
 def test_replace_hands_over_children_constraints_and_motion():
-    obj = bent_text()
+    obj, bpy.context.scene.frame_end = bent_text(), 11
     for frame, obj.location.x in ((1, 0), (11, 4)):
         obj.keyframe_insert("location", frame=frame)
     camera = add_camera((0, -3, 0))

@@ -160,7 +160,7 @@ def build(feature, rng):
         for obj in parts:
             obj.parent = root
         view = (
-            api.bend(root, 1, "-Y")
+            api.bend(root, 4, "-Y")
             if feature == "FAMILY"
             else api.mirror_children(root, group="Cnv", order=3)
         )
@@ -188,7 +188,7 @@ def film():
 
 
 def area_points(meshes):
-    return np.unique(np.vstack([np.zeros((1, 3)), *meshes]).round(5), axis=0)
+    return np.vstack([np.zeros((1, 3)), *meshes])
 
 
 def assert_same_film(after, before, subdivided):

@@ -31,7 +31,7 @@ both_methods = pytest.mark.parametrize("method", ["AUTO", "VIEWS"])
 def test_markers_land_on_their_pixels_and_the_scene_is_unchanged(name, tmp_path):
     screen = seated(name)
     add_markers(screen)
-    use_cycles()
+    use_cycles(8)
     assert screen.picture
     before = snapshot()
     for method in ("AUTO", "VIEWS"):

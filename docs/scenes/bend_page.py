@@ -17,7 +17,10 @@ with its words on it."""
 
 def build() -> None:
     studio.stage(size=0.6)
-    paper, ink = studio.material("Paper", (0.7, 0.67, 0.58), 0.8), studio.material("Ink", (0.02, 0.02, 0.04), 0.8)
+    paper, ink = (
+        studio.material("Paper", (0.7, 0.67, 0.58), 0.8),
+        studio.material("Ink", (0.02, 0.02, 0.04), 0.8),
+    )
     studio.box("Cover", (0, 0, 0.002), (0.44, 0.3, 0.004), studio.material("Cloth", (0.03, 0.12, 0.35)))
     for x in (-0.106, 0.106):
         studio.box("Pages", (x, 0, 0.008), (0.21, 0.28, 0.008), paper)

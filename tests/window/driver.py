@@ -6,7 +6,6 @@ import sys
 import time
 import traceback
 from contextlib import contextmanager
-from operator import attrgetter
 from pathlib import Path
 
 import bpy
@@ -17,6 +16,8 @@ from mathutils import Euler, Vector
 from curved_screen_addon.host import ui
 
 SCREENSHOTS = Path(__file__).parents[2] / "build" / "screenshots"
+# For a run that nobody looks at: without a GPU, the grid and smoothing take most of the time.
+IS_QUICK = bool(os.environ.get("QUICK"))
 pointer = {"x": 0, "y": 0}
 
 
@@ -131,7 +132,9 @@ def pixels():
 
 
 def screenshot(name):
-    yield from settle()
+    yield from settle(1 if IS_QUICK else 3)
+    if IS_QUICK:
+        return
     shown = pixels()
     image = bpy.data.images.new(name, shown.shape[1], shown.shape[0])
     image.pixels.foreach_set(np.dstack([shown / 255, np.ones(shown.shape[:2])]).astype(np.float32).ravel())
@@ -141,28 +144,35 @@ def screenshot(name):
 
 
 @contextmanager
-def panels_open(*names):
-    """Python can't open a panel, but a new one starts open unless its class says otherwise."""
-    ours = [getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("CURVED_SCREEN_PT_")]
-    closed = [panel for panel in ours if "DEFAULT_CLOSED" in getattr(panel, "bl_options", ())]
-    closed = [panel for panel in closed if not names or panel.__name__.partition("_PT_")[2] in names]
-    twins = []
-    for panel in sorted(closed, key=lambda panel: panel.bl_parent_id in map(attrgetter("__name__"), closed)):
-        parent = panel.bl_parent_id + "_open" * (getattr(bpy.types, panel.bl_parent_id) in closed)
-        members = {"bl_options": set(), "bl_parent_id": parent, "bl_idname": f"{panel.__name__}_open"}
-        twins.append(type(members["bl_idname"], panel.__bases__, {**_own_members(panel), **members}))
-        bpy.utils.register_class(twins[-1])
+def panels_open():
+    """Python can't open a panel, but one of a new name starts open unless its class says otherwise."""
+    ours = {name: getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("CURVED_SCREEN_PT_")}
+    closed = {name for name, panel in ours.items() if "DEFAULT_CLOSED" in getattr(panel, "bl_options", ())}
+    blank = {"bl_idname": "", "bl_options": set(), "bl_parent_id": ""}
+    before = {
+        name: {member: getattr(panel, member, value) for member, value in blank.items()} | {"bl_idname": name}
+        for name, panel in ours.items()
+    }
+
+    def opened(value):
+        return value - {"DEFAULT_CLOSED"} if isinstance(value, set) else value + "_open" * (value in closed)
+
+    def depth(name):
+        return depth(parent) + 1 if (parent := before[name]["bl_parent_id"]) in ours else 0
+
+    def register_anew(change):
+        for name in sorted(ours, key=depth, reverse=True):
+            bpy.utils.unregister_class(ours[name])
+        for name in sorted(ours, key=depth):
+            for member, value in before[name].items():
+                setattr(ours[name], member, change(value))
+            bpy.utils.register_class(ours[name])
+
+    register_anew(opened)
     try:
         yield
     finally:
-        for twin in reversed(twins):
-            bpy.utils.unregister_class(twin)
-
-
-def _own_members(panel):
-    return {
-        name: value for name, value in vars(panel).items() if not name.startswith("_") and name != "bl_rna"
-    }
+        register_anew(lambda value: value)
 
 
 def screenshot_sidebar(name, pages=3):
@@ -177,6 +187,9 @@ def screenshot_sidebar(name, pages=3):
 
 def fresh_file(is_empty=True):
     bpy.ops.wm.read_homefile(use_empty=is_empty, use_factory_startup=True)
+    if IS_QUICK:
+        overlay = area().spaces.active.overlay
+        overlay.show_floor = overlay.show_ortho_grid = overlay.show_axis_x = overlay.show_axis_y = False
     yield from settle()
     yield from hover_view()
     yield from press("ESC")
@@ -193,13 +206,22 @@ def play(tests):
         failed = 0
         bpy.context.preferences.view.show_splash = False
         bpy.context.preferences.view.smooth_view = 0
+        if IS_QUICK:
+            bpy.context.preferences.system.viewport_aa = "OFF"
+            bpy.context.preferences.system.use_overlay_smooth_wire = False
         for test in tests:
+            start = time.process_time()
             try:
                 yield from fresh_file()
                 yield from test()
             except Exception as error:  # noqa: BLE001
                 raised.append(error)
-            print("FAILED" if raised else "ok", test.__name__, flush=True)
+            print(
+                "FAILED" if raised else "ok",
+                test.__name__,
+                f"({time.process_time() - start:.0f} s)",
+                flush=True,
+            )
             failed += bool(raised)
             while raised:
                 traceback.print_exception(raised.pop())

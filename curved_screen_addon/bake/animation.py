@@ -103,10 +103,10 @@ def add_shape_keys(obj: Object, key: Any, shape: Shape) -> list[Any]:
         copy_properties(old, block, ("vertex_group", "value"))
         block.relative_key = blocks[key.key_blocks.find(old.relative_key.name)]
         block.value = old.value * key.use_relative
-    if olds:
-        copy_animation(key, key_of(obj))
+    if olds and (own := key_of(obj)):
+        copy_animation(key, own)
         for name, value in key.items():
-            key_of(obj)[name] = value
+            own[name] = value
     mesh.update()
     return blocks[len(blocks) - len(targets) :]
 

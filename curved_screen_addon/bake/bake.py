@@ -129,7 +129,8 @@ def _make(
     results = Results(family.sources, replaced, frames)
     results.fill(reading)
     for source, seat in motion.seats.items():
-        results.seat(source, results.of.get(holder := holder_of(source), holder), seat)
+        holder = holder_of(source)
+        results.seat(source, holder and results.of.get(holder, holder), seat)
     _hand_over(results, motion, set(links), paths)
     results.write_keys(family.root.name)
     copies = add_copies(family, results, motion, repeats)

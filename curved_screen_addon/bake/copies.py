@@ -7,6 +7,7 @@ import bpy
 from bpy.types import ID, Object
 from mathutils import Matrix
 
+from ..host.baked import stop_colliding
 from ..host.pointers import reparent
 from ..mirror.hue import turn_hue
 from .animation import copy_animation, copy_properties
@@ -77,7 +78,8 @@ class _Copier:
         self.results.follow(copy, path.poses)
         if body := copy.rigid_body:
             # A live copy is only a picture.
-            body.kinematic, body.collision_collections = True, [False] * len(body.collision_collections)
+            body.kinematic = True
+            stop_colliding(body)
 
 
 def _as_empty(obj: Object) -> Object:

@@ -38,7 +38,8 @@ def draft(root: Object, place: Matrix, in_world: bool) -> list[Object]:
     results = Results(family.sources, set(), frames)
     results.fill(reading)
     for source, seat in motion.seats.items():
-        results.seat(source, results.of.get(holder_of(source)), seat)  # type: ignore[arg-type]
+        holder = holder_of(source)
+        results.seat(source, holder and results.of.get(holder), seat)
     for obj in results.of.values():
         repoint((each for each in pointers(obj) if not each.reads_a_modifier), results.of)
     top = results.of[root]

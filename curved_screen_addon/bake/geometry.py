@@ -11,7 +11,7 @@ from mathutils import Matrix
 
 from ..core.arrays import Array
 from ..host.family import MESH_LIKE, OURS
-from ..host.meshes import mesh_of, read, vectors
+from ..host.meshes import items_of, mesh_of, read, vectors
 from ..host.plain import forget_us, mesh_from
 from ..host.shading import spaces_used
 
@@ -55,7 +55,7 @@ def shown_by(
     if all(source.type == "MESH" and not _may_instance(source) for source in wanted):
         return
     for instance in depsgraph.object_instances:
-        shown = instance.object
+        shown = cast(Object, instance.object)
         source = cast(Object, (instance.parent if instance.is_instance else shown).original)
         if source not in wanted or instance.particle_system or not _has_content(shown):
             continue
@@ -105,7 +105,7 @@ def _keep_generated(source: Object, shown: Mesh, mesh: Mesh) -> None:
 
 def plain_data(shown: Object) -> ID:
     origin = cast(Object, shown.original)
-    data = mesh_from(shown, origin) if shown.type == "MESH" else shown.data.copy()
+    data = mesh_from(shown, origin) if shown.type == "MESH" else cast(ID, shown.data.copy())
     forget_us(data)
     slots = getattr(data, "materials", [])
     for index, material in enumerate(slots):
@@ -129,7 +129,7 @@ def structure_of(data: object, with_attributes: bool = True) -> int:
             (".", "position", "custom_normal", "velocity", OURS)
         ):
             # Rounding hides the noise of interpolating anew.
-            parts.append(read(each.data, *_VALUES[each.data_type]).astype(np.float16))
+            parts.append(read(items_of(data, each.name), *_VALUES[each.data_type]).astype(np.float16))
     return hash(b"".join(part.tobytes() for part in parts))
 
 

@@ -15,7 +15,7 @@ from ..core.tilt.brushes import UNLIT
 from ..host.baked import BAKED
 from ..host.checks import has
 from ..host.family import MESH_LIKE, OURS
-from ..host.meshes import read, set_normals, transform, vectors
+from ..host.meshes import items_of, read, set_normals, transform, vectors
 from ..host.pointers import pointers, users_of
 from ..host.scene import HELPER, RENDER_SETTINGS, ancestors
 from ..host.versions.animation import all_curves
@@ -125,7 +125,7 @@ def _inked(source: Object, piece: Piece) -> Piece:
     """A pencil's materials don't work on a mesh, so its colours go on the vertices."""
     mesh = cast(Mesh, piece.data)
     inks = [slot.material and slot.material.grease_pencil for slot in source.material_slots] or [None]
-    palette = np.array([ink.color[:] if ink else (0, 0, 0, 1) for ink in inks], np.float32)
+    palette = np.array([np.array(ink.color) if ink else (0, 0, 0, 1) for ink in inks], np.float32)
     colors = np.tile(palette[0], (len(mesh.vertices), 1))
     sizes = read(mesh.polygons, "loop_total", dtype=np.int32)
     slots = np.repeat(read(mesh.polygons, "material_index", dtype=np.int32), sizes).clip(0, len(inks) - 1)
@@ -133,7 +133,8 @@ def _inked(source: Object, piece: Piece) -> Piece:
     if (painted := mesh.attributes.get("vertex_color")) and painted.domain == "POINT":
         paint = read(painted.data, "color", 4)
         colors[:, :3] += (paint[:, :3] - colors[:, :3]) * paint[:, 3:]
-    mesh.attributes.new(MESH_COLOR, "FLOAT_COLOR", "POINT").data.foreach_set("color", colors.ravel())
+    mesh.attributes.new(MESH_COLOR, "FLOAT_COLOR", "POINT")
+    items_of(mesh, MESH_COLOR).foreach_set("color", colors.ravel())
     return piece._replace(materials=[STROKE_MATERIALS[UNLIT].ensure()])
 
 
@@ -256,4 +257,9 @@ def _differs(source: Object, result: Object) -> bool:
     """In what an object has only once."""
     own = [name for name, _ in source.items() if not (name.startswith(OURS) or hasattr(source, name))]
     is_alike = all(getattr(source, name) == getattr(result, name) for name in RENDER_SETTINGS)
-    return bool(own or source.vertex_groups or not is_alike or source.color[:] != result.color[:])
+    return bool(
+        own
+        or source.vertex_groups
+        or not is_alike
+        or (np.array(source.color) != np.array(result.color)).any()
+    )

@@ -13,7 +13,7 @@ from bpy.types import Image, Material, Mesh, Object, ShaderNodeOutputMaterial
 from ..core.raster import Canvas
 from ..core.tilt.brushes import GLOW, LIT
 from ..host.color import to_rec709, works_in_rec709
-from ..host.meshes import read
+from ..host.meshes import items_of, read
 from ..host.plain import forget_us
 from ..host.pointers import pointers
 from ..mirror.hue import TAKES_HUE
@@ -65,7 +65,7 @@ def add_gltf_output(screen: ContentView, material: Material) -> None:
         graph = Graph(material.node_tree)
         with graph.frame("For glTF"):
             inputs = {
-                "Base Color": tuple(material.diffuse_color),
+                "Base Color": tuple(material.diffuse_color),  # type: ignore[arg-type]
                 "Alpha": screen.opacity * (not screen.use_alpha),
             }
             _show_to_exporter(graph, graph.add("ShaderNodeBsdfPrincipled", inputs))
@@ -165,18 +165,19 @@ def _add_stroke_data(mesh: Mesh, shading: int) -> None:
         mesh.uv_layers.new(name=_EDGE_UV).uv.foreach_set("vector", np.repeat(along, 2))
     if not works_in_rec709() and _EXPORT_COLOR not in mesh.attributes:
         colors, domain = (
-            read(mesh.attributes[MESH_COLOR].data, "color", 4),
+            read(items_of(mesh, MESH_COLOR), "color", 4),
             mesh.attributes[MESH_COLOR].domain,
         )
         colors[:, :3] = (colors[:, :3] @ to_rec709()).clip(0)
-        mesh.attributes.new(_EXPORT_COLOR, "FLOAT_COLOR", domain).data.foreach_set("color", colors.ravel())
+        mesh.attributes.new(_EXPORT_COLOR, "FLOAT_COLOR", domain)
+        items_of(mesh, _EXPORT_COLOR).foreach_set("color", colors.ravel())
 
 
 def _soft_edge() -> Image:
     """White, with the glow's falloff as its alpha."""
     pixels = np.full((1, 64, 4), 255, np.uint8)
     pixels[..., 3] = 255 * (2 * (1 - np.abs(np.linspace(-1, 1, 64))) ** 3).clip(0, 1)
-    return cast(Image, packed_image("Soft Edge", Canvas(pixels).png()))
+    return packed_image("Soft Edge", Canvas(pixels).png())
 
 
 def _unlit(graph: Graph, color: object) -> Socket:

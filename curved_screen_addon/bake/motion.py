@@ -56,7 +56,7 @@ def read_motion(
         probes = {obj: _probe(undo, obj) for obj in seated}
         seats = _paths(list(probes.values()), frames if seats_move else None, depsgraph)
         seats_of = {obj: seats[probe] for obj, probe in probes.items()}
-    values: dict[tuple[Object, str], list[float]] = {each: [] for each in settings}
+    values: dict[tuple[Object, str], list[object]] = {each: [] for each in settings}
     for _ in play(frames, {obj for obj, _ in values}):
         for (obj, path), track in values.items():
             track.append(obj.evaluated_get(depsgraph).path_resolve(path))
@@ -82,7 +82,7 @@ def _paths(objects: list[Object], frames: range | None, depsgraph: Depsgraph) ->
     def world(obj: Object | None) -> Matrix:
         return obj.evaluated_get(depsgraph).matrix_world.copy() if obj else Matrix()
 
-    paths = {obj: Path([], Matrix.Diagonal((*world(holders[obj]).to_scale(), 1))) for obj in objects}
+    paths = {obj: Path([], Matrix.Diagonal((*world(holders[obj]).to_scale()[:], 1))) for obj in objects}
     for _ in play(frames, [*objects, *filter(None, holders.values())]) if frames else [objects]:
         for obj, path in paths.items():
             path.poses.append(world(holders[obj]).inverted_safe() @ world(obj))

@@ -48,7 +48,8 @@ class CURVED_SCREEN_OT_bake(ui.Operator):
         baked: list[Baked] = []
         # A panel may point at an object that isn't selected, such as the parent of the selected stroke.
         is_selection = not context.object or context.object in context.selected_objects
-        wholes = topmost(map(whole_of, context.selected_objects if is_selection else [context.object]))
+        chosen = context.selected_objects if is_selection else filter(None, [context.object])
+        wholes = topmost(map(whole_of, chosen))
         options = self.replace, self.shape_keys, self.join, self.bisect
         self.run_on_each(wholes, lambda obj: baked.append(bake_family(obj, *options)))
         made = [obj for each in baked for obj in each.objects]

@@ -42,7 +42,7 @@ def applied(source: Object, frames: range | None, depsgraph: Depsgraph) -> ID:
         for name in [each.name for each in applied_modifiers(obj) if each.show_render]:
             obj.modifiers[name].show_viewport = True
             bpy.ops.object.modifier_apply(modifier=name, all_keyframes=True)
-    return data
+    return cast(ID, data)
 
 
 def _changes(source: Object, frames: range, depsgraph: Depsgraph) -> list[int]:

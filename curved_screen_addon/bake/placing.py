@@ -23,7 +23,7 @@ _RELABELLINGS = [
 
 
 def has_shear(matrix: Matrix) -> bool:
-    x, y, z = (column.normalized() for column in matrix.to_3x3().col)
+    x, y, z = (column.normalized() for column in matrix.to_3x3().transposed()[:])
     return bool(max(abs(x @ y), abs(y @ z), abs(z @ x)) > 2e-5)
 
 
@@ -87,16 +87,16 @@ def _reframe(obj: Object, is_copy: bool, pivot: Vector | None, is_free: bool) ->
     change = Matrix()
     if is_free and pivot and not moves(obj, TRANSFORMS[1:]):
         obj.matrix_parent_inverse = obj.matrix_parent_inverse @ Matrix.Translation(
-            obj.matrix_basis.to_3x3() @ pivot
+            (obj.matrix_basis.to_3x3() @ pivot)[:]
         )
-        change = Matrix.Translation(-pivot)
+        change = Matrix.Translation((-pivot)[:])
     local = obj.matrix_parent_inverse @ obj.matrix_basis
     if moves(obj) or not local.determinant():
         return change
     if is_free and is_copy and local.is_negative:
         local, change = local @ _FLIP, _FLIP @ change
     if is_free and has_shear(local):
-        plain = Matrix.LocRotScale(*local.decompose())
+        plain = Matrix.LocRotScale(*local.decompose())  # type: ignore[arg-type]
         local, change = plain, plain.inverted() @ local @ change
     if (change != Matrix() or (is_copy and not local.is_negative)) and not has_shear(local):
         obj.matrix_parent_inverse, obj.matrix_basis = Matrix(), local

@@ -100,4 +100,4 @@ def _is_kept(points: Array, step: Array, tolerance: float) -> bool:
     for index, point in enumerate(points.tolist()):
         tree.insert(point, index)
     tree.balance()
-    return all(tree.find(point)[2] <= tolerance for point in moved.tolist())
+    return all(tree.find(point)[2] <= tolerance for point in moved.tolist())  # type: ignore[operator]

@@ -94,7 +94,7 @@ def _is_keyed(block: ID, path: str) -> bool:
         if not targets or "frame" in curve.driver.expression:
             return True
         if any(
-            each.id and each.data_path == other.data_path for each in targets for other in all_curves(each.id)
+            each.data_path == other.data_path for each in targets if each.id for other in all_curves(each.id)
         ):
             return True
     return False

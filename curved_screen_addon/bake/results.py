@@ -14,7 +14,7 @@ from ..host.drivers import Source, drive
 from ..host.family import OURS
 from ..host.plain import forget_us
 from ..host.scene import RENDER_SETTINGS, WINDOW
-from ..host.versions.animation import all_curves, key_as_one_clip
+from ..host.versions.animation import all_curves, key_as_one_clip, players
 from ..mirror.settings import LEFT_OUT
 from . import animation, pencil, replay
 from .convert import make_meshes, remove_modifier
@@ -121,7 +121,7 @@ class Results:
                 each()
 
         for block in self._writers:
-            if block.animation_data and block.animation_data.action and block.animation_data.action.users > 1:
+            if any(player.action.users > 1 for player in players(block)):
                 animation.own_actions(block, {})
         # With the motion that the root has already.
         played = next(iter(self.of.values())).animation_data
@@ -133,10 +133,10 @@ class Results:
         """From its source, so that an edit of one leaves the other alone."""
         if obj.data and own_data is not None:
             if obj.data not in own_data:
-                own_data[obj.data] = obj.data.copy()
-            obj.data = own_data[obj.data]
+                own_data[obj.data] = obj.data.copy()  # type: ignore[assignment]
+            obj.data = own_data[obj.data]  # type: ignore[assignment]
         for system in obj.particle_systems:
-            system.settings = system.settings.copy()
+            system.settings = system.settings.copy()  # type: ignore[assignment]
         for block in (obj, obj.data, key_of(obj)) if own_data is not None else (obj,):
             animation.own_actions(block, self._actions)
 
@@ -148,7 +148,7 @@ class Results:
         ):
             remove_modifier(obj, modifier)
         if shape.own:
-            obj.data = shape.own.data
+            obj.data = shape.own.data  # type: ignore[assignment]
             _assign(obj, shape.own)
         else:
             obj.instance_type, obj.instance_collection = "NONE", None
@@ -187,14 +187,14 @@ class Results:
 
     def _empty(self, source: Object, role: str, parent: Object | None) -> Object:
         obj = self.add(source, bpy.data.objects.new(f"{source.name} {role}", None))
-        obj.parent, obj.empty_display_size = parent, 0.1 * max(source.dimensions)
+        obj.parent, obj.empty_display_size = parent, 0.1 * max(source.dimensions[:])
         return obj
 
 
 def _twin(source: Object) -> Object:
     obj = cast(Object, source.copy())
     if obj.override_library:
-        obj = cast(Object, obj.make_local(clear_liboverride=True))
+        obj = obj.make_local(clear_liboverride=True)
     obj.name = f"{source.name} Baked"
     return obj
 

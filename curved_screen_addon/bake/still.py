@@ -54,19 +54,21 @@ def still_picture(screen: ContentView, display: Display, tint: Array) -> Image:
         is_deep = bool(display.read("Deep Video"))
         times = {"STRAIGHT": 2 - is_deep, "PREMUL": 1 - is_deep}.get(image.alpha_mode, 0)
         linear /= alpha.clip(1e-6) ** times
-        linear = (video_color(linear, alpha) if is_deep else linear) * (1 if screen.use_alpha else alpha)
+        linear = np.multiply(
+            video_color(linear, alpha) if is_deep else linear, 1 if screen.use_alpha else alpha
+        )
     pixels = srgb_bytes(linear * tint.astype(np.float32) @ to_rec709().astype(np.float32))
     if screen.use_alpha:
         pixels = np.hstack([pixels, (alpha * 255 + 0.5).astype(np.uint8)])
     pixels = pixels.reshape(height, width, -1)
-    return cast(Image, packed_image(f"{screen.object.name} Picture", Canvas(pixels[::-1]).png()))
+    return packed_image(f"{screen.object.name} Picture", Canvas(pixels[::-1]).png())
 
 
 def _texels(screen: ContentView, display: Display, size: tuple[int, int]) -> list[int]:
     """One for each of the picture's own."""
     axes = display.mapping.axes(screen.aspect)
     width, height = (
-        max(texels * abs(axis.tiling) * axis.zoom * (axis.high - axis.low), 1)
+        max(float(texels * np.abs(axis.tiling) * axis.zoom * (axis.high - axis.low)), 1.0)
         for texels, axis in zip(size[:: -1 if display.mapping.stored[1] % 180 else 1], axes, strict=True)
     )
     share = min(1, LONGEST_SIDE / max(width, height), math.sqrt(MOST_TEXELS / (width * height)))

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Literal
+from typing import Literal, cast
 
 import bpy
-from bpy.types import Depsgraph, Modifier, NodesModifier, Object, ParticleSystemModifier, Scene
+from bpy.types import Depsgraph, Modifier, NodesModifier, NodeTree, Object, ParticleSystemModifier, Scene
 
 from ..deform.groups.ports import AS_RENDERED
 from ..host.context import current
@@ -36,7 +36,7 @@ def play(frames: range, objects: Iterable[Object], shapes: bool = False) -> Iter
     watched = set(objects)
     if not watched:
         return
-    scene, changed = current().scene, set()
+    scene, changed = current().scene, set[object]()
 
     def note(_: Scene, depsgraph: Depsgraph) -> None:
         changed.update(
@@ -44,16 +44,16 @@ def play(frames: range, objects: Iterable[Object], shapes: bool = False) -> Iter
         )
 
     now = scene.frame_current, scene.frame_subframe
-    bpy.app.handlers.frame_change_post.append(note)
+    bpy.app.handlers.frame_change_post.append(note)  # type: ignore[arg-type]
     try:
         for frame in frames:
             changed.clear()
             scene.frame_set(frame)
             if frame != frames[0] and not changed & watched:
                 return
-            yield list(watched if frame == frames[0] else changed & watched)
+            yield list(watched if frame == frames[0] else watched.intersection(changed))
     finally:
-        bpy.app.handlers.frame_change_post.remove(note)
+        bpy.app.handlers.frame_change_post.remove(note)  # type: ignore[arg-type]
         scene.frame_set(now[0], subframe=now[1])
 
 
@@ -88,10 +88,10 @@ def add_nodes(undo: ExitStack, places: dict[Object, int], build: Callable[[Graph
     """Gives each object a modifier at that place in its stack, until `undo` unwinds."""
     if not places:
         return
-    tree = bpy.data.node_groups.new("Bake", "GeometryNodeTree")
+    tree = cast(NodeTree, bpy.data.node_groups.new("Bake", "GeometryNodeTree"))
     undo.callback(bpy.data.node_groups.remove, tree)
     for direction in ("INPUT", "OUTPUT"):
-        tree.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")
+        tree.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")  # type: ignore[arg-type]
     graph = Graph(tree)
     graph.node("NodeGroupOutput", {0: build(graph, graph.add("NodeGroupInput"))})
     for obj, place in places.items():
@@ -102,7 +102,7 @@ def add_nodes(undo: ExitStack, places: dict[Object, int], build: Callable[[Graph
 
 def ask_for_generated(undo: ExitStack, obj: Object) -> None:
     """Outside a render, only a particle system makes Blender work out Generated coordinates."""
-    undo.callback(setattr, obj.particle_systems, "active_index", max(obj.particle_systems.active_index, 0))
+    undo.callback(setattr, obj.particle_systems, "active_index", obj.particle_systems.active_index or 0)
     modifier = _add_modifier(undo, obj, "PARTICLE_SYSTEM", len(obj.modifiers))
     assert isinstance(modifier, ParticleSystemModifier)
     modifier.particle_system.settings.count = 0
@@ -116,7 +116,7 @@ def _add_modifier(
 ) -> Modifier:
     undo.callback(setattr, obj.modifiers, "active", obj.modifiers.active)
     is_pinned = any(each.use_pin_to_last for each in obj.modifiers[:place])
-    modifier = obj.modifiers.new("Bake", kind)
+    modifier = cast(Modifier, obj.modifiers.new("Bake", kind))
     undo.callback(obj.modifiers.remove, modifier)
     if is_pinned:
         modifier.use_pin_to_last = True

@@ -2,10 +2,11 @@
 
 import json
 from pathlib import Path
+from typing import cast
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
-from bpy.types import Event, Menu, OperatorProperties
+from bpy.types import Event, Menu, OperatorProperties, UILayout
 
 from ..core.errors import CurvedScreenError
 from ..host import ui
@@ -68,7 +69,7 @@ class CURVED_SCREEN_OT_export(ScreenOperator):
         return True
 
     def draw(self, context: object) -> None:
-        layout = self.layout
+        layout = cast(UILayout, self.layout)
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.column().prop(self, "target", expand=True)
         if TARGETS[self.target].has_place:

@@ -26,8 +26,10 @@ class CURVED_SCREEN_PT_export(ScreenPanel):
         for name, target in TARGETS.items():
             if screen.is_wall or not target.needs_wall:
                 column.operator(
-                    "curved_screen.export", text=f"{target.label}…", icon=target.icon
-                ).target = name  # type: ignore[arg-type]
+                    "curved_screen.export",
+                    text=f"{target.label}…",
+                    icon=target.icon,  # type: ignore[arg-type]
+                ).target = name
         layout.operator("curved_screen.export_runtime", text="Run Time…", icon="PLAY")
         if not openxr.obstacle(screen):
             layout.operator("curved_screen.copy_cylinder_layer", icon="COPYDOWN")

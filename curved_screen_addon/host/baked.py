@@ -1,9 +1,10 @@
 """What a bake leaves on the sources that it hides, and the way back to them."""
 
 from collections.abc import Iterable, Mapping
+from typing import cast
 
 import bpy
-from bpy.types import FModifierLimits, Object
+from bpy.types import FModifierLimits, Object, RigidBodyObject
 
 from .checks import has, is_local
 from .evaluation import set_switch
@@ -42,7 +43,7 @@ def results_of(source: Object) -> list[Object]:
 
 def retire(results: Mapping[Object, list[Object]], root: Object | None) -> None:
     """Hides each source. The root is marked too, so that its panel offers the way back."""
-    for obj in {root, *results} - {None}:
+    for obj in filter(None, {root, *results}):
         obj[BAKED_AWAY] = [int(getattr(obj, name)) for name in _SWITCHES]
     for source, made in results.items():
         source[RESULTS] = {str(number): obj for number, obj in enumerate(made)}
@@ -73,6 +74,15 @@ def show_sources(root: Object) -> None:
     _hide(made)
 
 
+def stop_colliding(body: RigidBodyObject) -> list[bool]:
+    """Returns the collections that it was in."""
+    layers = cast(list[bool], body.collision_collections)
+    before = list(layers)
+    layers[:] = [False] * len(before)
+    body.id_data.update_tag()
+    return before
+
+
 def _hide(objects: Iterable[Object]) -> None:
     objects = list(objects)
     for obj in objects:
@@ -86,8 +96,7 @@ def _hide(objects: Iterable[Object]) -> None:
             lock.name, lock.use_min_y, lock.min_y = _LOCK, True, 1
         if body := obj.rigid_body:
             # Hidden bodies still collide.
-            obj[_COLLISIONS] = list(body.collision_collections)
-            body.collision_collections = [False] * len(body.collision_collections)
+            obj[_COLLISIONS] = stop_colliding(body)
     for name in _SWITCHES:
         set_switch(name, dict.fromkeys(objects, True))
 
@@ -100,7 +109,7 @@ def _release(source: Object) -> None:
             if curve.driver.type == "SUM" and not curve.driver.variables:
                 source.driver_remove(name)
     if source.rigid_body and has(source, _COLLISIONS):
-        source.rigid_body.collision_collections = list(source[_COLLISIONS])
+        source.rigid_body.collision_collections = list(source[_COLLISIONS])  # type: ignore[assignment]
     if has(source, _HIDDEN):
         source.hide_render = False
         if source.name in bpy.context.view_layer.objects:

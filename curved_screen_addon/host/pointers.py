@@ -25,7 +25,7 @@ class Pointer(NamedTuple):
     key: str
 
     @property
-    def target(self) -> object:
+    def target(self) -> Any:
         return self.owner.path_resolve(self.key)
 
     @property

@@ -31,7 +31,7 @@ def write_exr(path: Path, pixels: Array, is_data: bool = False) -> None:
         write_linear(settings.render, is_packed=True)
         if is_data:
             mark_as_data(settings.render.image_settings)
-        image.pixels.foreach_set(pixels.ravel())
+        image.pixels.foreach_set(pixels.ravel())  # type: ignore[arg-type]
         image.save_render(str(path), scene=settings)
     except RuntimeError as error:
         raise CurvedScreenError(f'"{path.name}" can\'t be written: {str(error).strip()}') from error

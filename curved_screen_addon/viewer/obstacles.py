@@ -79,7 +79,7 @@ def _rendered(collection: Collection, seen: set[Collection]) -> Iterator[Object]
 
 
 def _has_volume(tree: NodeTree | None) -> bool:
-    output = tree and tree.get_output_node("CYCLES")
+    output = tree and tree.get_output_node("CYCLES")  # type: ignore[attr-defined]
     return bool(output and output.inputs["Volume"].is_linked)
 
 

@@ -108,7 +108,7 @@ def _choose_format(render: RenderSettings, suffix: str, animation: bool) -> None
             )
         if not render.is_movie_format or render.ffmpeg.format != _CONTAINERS[suffix]:
             set_output_format(render.image_settings, "FFMPEG")
-            render.ffmpeg.format = _CONTAINERS[suffix]  # type: ignore[assignment]
+            render.ffmpeg.format = _CONTAINERS[suffix]
             render.ffmpeg.codec = "WEBM" if suffix == ".webm" else "H264"
     elif suffix in _FORMATS:
         if render.is_movie_format or _FORMATS.get(render.file_extension) != _FORMATS[suffix]:

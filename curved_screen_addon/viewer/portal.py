@@ -60,13 +60,13 @@ def _add_portal(
     # Face down, toward its camera.
     portal.rotation_euler.x = math.pi
     portal.visible_diffuse = portal.visible_glossy = portal.visible_transmission = False
-    portal.visible_volume_scatter = portal.visible_shadow = portal.cycles.use_motion_blur = False
+    portal.visible_volume_scatter = portal.visible_shadow = portal.cycles.use_motion_blur = False  # type: ignore[attr-defined]
     return portal
 
 
 def suit_portal(scene: Scene, screen: ScreenModel) -> None:
     """The portal takes one transparent bounce, and its camera says nothing about what is near or in sight."""
-    cycles, viewer = scene.cycles, require_viewer(screen.object)
+    cycles, viewer = scene.cycles, require_viewer(screen.object)  # type: ignore[attr-defined]
     scene.render.engine = "CYCLES"  # type: ignore[assignment]
     cycles.transparent_max_bounces += 1
     cycles.use_camera_cull = cycles.use_distance_cull = False

@@ -2,10 +2,10 @@
 
 import copy
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Depsgraph, Object, Scene
 
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
@@ -56,7 +56,7 @@ def checked_poses(screen: ScreenModel, source: Scene, frames: Iterable[int]) -> 
     poses: dict[int, Pose] = {}
     for frame in frames:
         probe.frame_set(frame)
-        depsgraph = probe.view_layers[0].depsgraph
+        depsgraph = cast(Depsgraph, probe.view_layers[0].depsgraph)
         surface = shown_surface(obj.evaluated_get(depsgraph))
         pose = Pose(surface, eye_of(viewer.evaluated_get(depsgraph)))
         previous = next(reversed(poses.values()), None)

@@ -71,5 +71,5 @@ def undo_view(image: Image, scene: Scene) -> float:
     settings, spaces = scene.render.image_settings, image.colorspace_settings
     view = (settings if settings.color_management == "OVERRIDE" else scene).view_settings
     if (inverse := _INVERSES.get(view.view_transform, "sRGB")) in spaces.bl_rna.properties["name"].enum_items:
-        spaces.name = inverse  # type: ignore[assignment]
+        spaces.name = inverse
     return float(2**-view.exposure)

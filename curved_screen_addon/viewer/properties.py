@@ -21,6 +21,14 @@ def _set_viewer(screen: Object, name: str) -> None:
         links.set_viewer(screen, viewer)
 
 
+def _leave_out_name(screen: Object) -> str:
+    return getattr(links.leave_out_of(screen), "name", "")
+
+
+def _set_leave_out(screen: Object, name: str) -> None:
+    links.set_leave_out(screen, bpy.data.collections.get(name))
+
+
 add_properties(
     bpy.types.Object,
     curved_screen_viewer_name=StringProperty(
@@ -33,8 +41,8 @@ add_properties(
     curved_screen_leave_out_name=StringProperty(
         name="Leave Out",
         description="A collection of real surroundings, such as the building, which the content doesn't show",
-        get=lambda screen: getattr(links.leave_out_of(screen), "name", ""),
-        set=lambda screen, name: links.set_leave_out(screen, bpy.data.collections.get(name)),
+        get=_leave_out_name,
+        set=_set_leave_out,
         options=set(),
     ),
     curved_screen_see_through=BoolProperty(

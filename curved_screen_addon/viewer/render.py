@@ -86,7 +86,9 @@ def content_shots(
             paths = {frame: frame_file(scene, frame) if animation else path for frame in frames}
             eyes = (pose.eye for each in poses for pose in each.values())
             is_portal = (
-                method == "AUTO" and source.render.engine == "CYCLES" and not portal_obstacle(source, eyes)
+                method == "AUTO"
+                and str(source.render.engine) == "CYCLES"
+                and not portal_obstacle(source, eyes)
             )
             writer, screen = _Writer(scene, Path(temporary)), canvas.parts[0].screen
             if animation and scene_reader(source):

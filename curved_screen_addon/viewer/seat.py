@@ -111,4 +111,4 @@ def look_through(screen: ScreenModel, area: Area) -> None:
     space.lens = 36 / (reach * max(1, 1 / aspect))
     view.view_perspective, view.view_rotation = "PERSP", rotation.to_quaternion()
     view.view_distance = float(np.linalg.norm(surface.point_at((0.5, 0.5)) - eye))
-    view.view_location = (eye - np.array(rotation.col[2]) * view.view_distance).tolist()
+    view.view_location = (eye - np.array(rotation)[:, 2] * view.view_distance).tolist()

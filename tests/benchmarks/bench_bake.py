@@ -10,9 +10,7 @@ from curved_screen_addon import api
 from tests.support.blender import add_object
 from tests.support.scene import triangle
 
-from .measure import Row, empty_file, milliseconds
-
-GROWTH, ROUNDS = 12, 5
+from .measure import growth
 
 
 def tube(name):
@@ -48,30 +46,17 @@ def export_all(screen):
             screen.export(Path(folder, f"wall.{suffix}"))
 
 
-JOBS = (
-    ("Bake {:,} mesh strokes with Replace", 400, partial(sketch, triangle), partial(api.bake, replace=True)),
-    ("Bake {:,} drawn tubes with Replace", 400, partial(sketch, tube), partial(api.bake, replace=True)),
-    ("Bake {:,} mesh strokes", 400, partial(sketch, triangle), api.bake),
-    (
-        "Join {:,} drawn tubes with Replace",
-        100,
-        partial(sketch, tube),
-        partial(api.bake, replace=True, join=True),
-    ),
-    ("Bake {:,} frames of a keyed Amount", 100, unrolling, api.bake),
-    ("Export {:,} cabinets to glTF, nDisplay, disguise and CSV", 1000, wall, export_all),
-)
-
-
-def timed(make, job, size):
-    empty_file()
-    subject = make(size)
-    bpy.context.view_layer.update()
-    return milliseconds(lambda: (job(subject), bpy.context.view_layer.update()))
+def baking(make, **options):
+    return lambda size: partial(api.bake, make(size), **options)
 
 
 def rows():
-    for work, size, make, job in JOBS:
-        rounds = [[timed(make, job, each) for each in (size, 10 * size)] for _ in range(ROUNDS)]
-        small, large = (sorted(times)[ROUNDS // 2] for times in zip(*rounds, strict=True))
-        yield Row(work.format(10 * size), f"{size:,} of them", large, small, GROWTH)
+    meshes, tubes = partial(sketch, triangle), partial(sketch, tube)
+    yield from growth("Bake {:,} mesh strokes with Replace", baking(meshes, replace=True), 400)
+    yield from growth("Bake {:,} drawn tubes with Replace", baking(tubes, replace=True), 400)
+    yield from growth("Bake {:,} mesh strokes", baking(meshes), 400)
+    yield from growth("Join {:,} drawn tubes with Replace", baking(tubes, replace=True, join=True), 100)
+    yield from growth("Bake {:,} frames of a keyed Amount", baking(unrolling), 100)
+    yield from growth(
+        "Export {:,} cabinets in four formats", lambda size: partial(export_all, wall(size)), 1000
+    )

@@ -2,6 +2,7 @@
 
 import statistics
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -10,12 +11,31 @@ from curved_screen_addon import api
 from tests.support.blender import add_camera, add_object
 from tests.support.viewer import set_sky, use_cycles
 
-from .measure import Row, milliseconds
+from .measure import Row, growth, milliseconds
 
 SIZE, SAMPLES, PAIRS = (720, 240), 16, 7
 
 
+def seated(pixels):
+    use_cycles(1)
+    screen = api.add_screen(6, 2, 3, resolution=(pixels // 400, 400))
+    screen.add_viewer()
+    assert screen.picture
+    return screen
+
+
 def rows():
+    yield from against_a_render()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "content.exr")
+        for work, job in (
+            ("Render {:,} pixels of content", lambda screen: screen.render_content(path)),
+            ("Export an ST map of {:,} pixels", lambda screen: screen.export_st_map(path)),
+        ):
+            yield from growth(work, lambda pixels, job=job: partial(job, seated(pixels)), 200_000)
+
+
+def against_a_render():
     scene = use_cycles(SAMPLES)
     set_sky((0.4, 0.5, 0.7))
     add_object("Sun", bpy.data.lights.new("Sun", "SUN"), rotation_euler=(0.7, 0.3, 0))

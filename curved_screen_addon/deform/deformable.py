@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from bpy.types import Curve, Mesh, NodesModifier, Object, UILayout
+from mathutils import Matrix
 
 from ..core.errors import CurvedScreenError
 from ..host.checks import require_editable
@@ -29,11 +30,11 @@ def require_deformable(obj: Object) -> None:
         raise CurvedScreenError(f'"{obj.name}" ({kind}) has no geometry that can be bent')
 
 
-def require_volume(shown: Object) -> None:
+def require_volume(obj: Object, world: Matrix) -> None:
     """A modifier works in the object's own space. With all three scales zero there is nothing to see."""
-    lengths = np.abs(shown.matrix_world.to_scale()[:])
+    lengths = np.abs(world.to_scale()[:])
     if min(lengths) == 0 < max(lengths):
-        raise CurvedScreenError(f'"{shown.name}" has a scale of zero, so it can\'t curve: apply the scale')
+        raise CurvedScreenError(f'"{obj.name}" has a scale of zero, so it can\'t curve: apply the scale')
 
 
 def is_deformed(obj: Object | None) -> bool:

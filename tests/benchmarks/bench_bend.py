@@ -1,12 +1,14 @@
 """Changing the radius, normals included, beside Simple Deform."""
 
+from functools import partial
+
 import bpy
 
 from curved_screen_addon import api
 from tests.support.bend import panel
 from tests.support.blender import add_object
 
-from .measure import Row, alternating_ms, empty_file, median_ms, milliseconds
+from .measure import Row, alternating_ms, empty_file, growth, median_ms
 
 
 def sheet():
@@ -87,20 +89,33 @@ def moving_a_menu():
     return alternating_ms(moving(screen.object), moving(stand))
 
 
-def attaching(count):
-    empty_file()
+def attaching(mode, count):
     screen = api.add_screen()
-    screen.attach(*buttons(1), "RIGID")
+    screen.attach(*buttons(1), mode)
     objects = buttons(count)
-    return milliseconds(
-        lambda: ([screen.attach(obj, "RIGID") for obj in objects], bpy.context.view_layer.update())
-    )
+    return lambda: [screen.attach(obj, mode) for obj in objects]
+
+
+def bending_children(count):
+    api.bend(panel())
+    root = add_object("Root")
+    buttons(count, root)
+    return lambda: api.bend(root, center="MIDDLE")
+
+
+def bending_vertices(count):
+    api.bend(panel())
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=count // 300, y_subdivisions=299)
+    return partial(api.bend, bpy.context.object, angle=1, max_faces=0)
 
 
 def rows():
     empty_file()
     yield Row("Move a screen with 100 bent attachments", "Subdivision + Simple Deform", *moving_a_menu(), 10)
-    yield Row("Attach 1,000 objects as Rigid, one by one", "100 objects", attaching(1000), attaching(100), 12)
+    yield from growth("Attach {:,} objects as Rigid, one by one", partial(attaching, "RIGID"), 100)
+    yield from growth("Attach {:,} objects as Bend, one by one", partial(attaching, "BEND"), 30)
+    yield from growth("Bend a parent of {:,} objects", bending_children, 30)
+    yield from growth("Bend {:,} vertices by an angle", bending_vertices, 90_000)
     for work, make, target in (
         ("Change the radius on a million vertices, normals included", smooth_sheet, 1 / 4),
         ("The same, on a flat-shaded sheet", sheet, 1 / 1.5),

@@ -1,5 +1,7 @@
 """Bends among other modifiers, under Blender's own commands, and in renders."""
 
+from functools import partial
+
 import bpy
 import numpy as np
 import pytest
@@ -171,6 +173,14 @@ def family(kind, center):
     return [root, *others]
 
 
+def menu(mode):
+    screen, button = api.add_screen(segments=8), panel("Button", 0.3, 0.2, location=(0.5, -0.02, 0.1))
+    screen.object.scale.x = 1.5
+    screen.attach(button, mode)
+    return [button, screen.object]
+
+
+ATTACHED = {f"attached as {mode}": partial(menu, mode) for mode in ("BEND", "RIGID")}
 KINDS = {
     "alone": alone,
     "mesh": lambda: family("mesh", "MIDDLE"),
@@ -188,7 +198,7 @@ def apply_first_bend():
     obj = next(
         obj
         for obj in sorted(bpy.context.selected_objects, key=lambda obj: obj != bpy.context.object)
-        if obj.data
+        if obj.modifiers
     )
     select(obj)
     bpy.ops.object.modifier_apply(modifier=obj.modifiers[0].name)
@@ -218,9 +228,9 @@ COMMANDS = {
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS | ATTACHED)
 def test_blenders_commands_keep_what_is_shown(kind, command, tmp_path):
-    select(*KINDS[kind]())
+    select(*(KINDS | ATTACHED)[kind]())
     before = np.unique(in_sight(), axis=0)
     COMMANDS[command]()
     assert farthest(before, in_sight()) < 1e-5

@@ -229,3 +229,19 @@ def test_the_first_click_bends_a_pole_along_its_length():
     pole = primitive("cylinder", vertices=8, radius=0.01, depth=3)
     bpy.ops.curved_screen.bend()
     assert np.ptp(evaluated(pole).points[:, 2]) == pytest.approx(np.sqrt(2) * 6 / np.pi, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("setting", "within", "beyond"),
+    [
+        ("radius", -1e9, -1.01e9), ("tolerance", 1e6, 1.01e6), ("tolerance", 1e-7, 0.99e-7),
+        ("max_faces", 10_000_000, 10_000_001), ("cone", np.radians(89.9), np.radians(89.91)),
+        ("max_angle", np.radians(0.1), np.radians(0.099)), ("amount", 0, -0.01),
+    ],
+)  # fmt: skip
+def test_limits(setting, within, beyond):
+    bend = api.bend(panel(width=0.2, height=0.01), **{setting: within})
+    with pytest.raises(api.CurvedScreenError, match="must be"):
+        setattr(bend, setting, beyond)
+    assert getattr(bend, setting) == pytest.approx(within)
+    assert np.ptp(evaluated(bend.object).points[:, 0]) == pytest.approx(0.2, abs=1e-3)

@@ -15,7 +15,14 @@ from ...host.scene import HELPER, ancestors
 from ...nodes.modifier import Inputs
 from ...screen.model import ScreenModel, is_screen
 from ..bending.piece import bends_on
-from ..deformable import DEFORMABLE, needs_subdividing, require_deformable, require_volume, wrapping_of
+from ..deformable import (
+    DEFORMABLE,
+    is_generated,
+    needs_subdividing,
+    require_deformable,
+    require_volume,
+    wrapping_of,
+)
 from ..pause import paused
 from ..readers import carried_among, tools_among
 from ..stack import remove_modifier, require_removable
@@ -60,15 +67,19 @@ def plan(screen_object: Object, obj: Object, mode: str, family: Family) -> Attac
     let_go()
     if obj == screen or obj in ancestors(screen):
         raise CurvedScreenError(f'"{obj.name}" can\'t be attached to itself or to its own child')
-    is_simple = mode == "RIGID" and model.has_flat_state and not (attachment_of(obj) or wrapping_of(obj))
-    if is_simple and _is_plainly_placed(screen) and _is_plainly_placed(obj) and not moves_on(obj, screen):
-        # Without an update of the scene, so that a script's loop takes linear time.
-        world = _solid(screen, _parent_space(screen) @ screen.matrix_basis)
-        return AttachPlan(screen, obj, mode, world, _parent_space(obj), None, [], {}, [])
-    parts = _parts(obj, family())
+    is_new = not (attachment_of(obj) or wrapping_of(obj))
+    parts = [obj] if mode == "RIGID" and is_new and model.has_flat_state else _parts(obj, family())
     bendable, skipped = _bendable(parts) if mode == "BEND" else ([], [])
     is_kept = mode == "BEND" and model.has_flat_state
     to_unwrap = [each for each in _wrappings(parts) if not (is_kept and each["Screen"] == screen)]
+    is_plain = all(map(_is_plainly_placed, (screen, *parts))) and not any(map(is_generated, bendable))
+    if is_new and is_plain and model.has_flat_state and not moves_on(obj, screen):
+        # Without an update of the scene, so that a script's loop takes linear time.
+        for part in bendable:
+            require_volume(part, _parent_space(part) @ part.matrix_basis)
+        world = _solid(screen, _parent_space(screen) @ screen.matrix_basis)
+        to_wrap = {part: needs_subdividing(part) for part in bendable}
+        return AttachPlan(screen, obj, mode, world, _parent_space(obj), None, to_unwrap, to_wrap, skipped)
     with showing([screen, *parts]) as depsgraph:
         shown = {part: part.evaluated_get(depsgraph) for part in (screen, *parts)}
         world, above, foot = (
@@ -77,7 +88,7 @@ def plan(screen_object: Object, obj: Object, mode: str, family: Family) -> Attac
             None,
         )
         for part in bendable:
-            require_volume(shown[part])
+            require_volume(part, shown[part].matrix_world)
         if not model.has_flat_state:
             foot = foot_of(screen, shown[obj].matrix_world.translation, depsgraph)
             if screen_of(obj) != screen or (mode == "RIGID" and not to_unwrap):

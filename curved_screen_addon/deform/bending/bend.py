@@ -109,12 +109,12 @@ def plan(
         before(earlier if angle is not None and not is_another else ()),
         showing([origin, *candidates]) as depsgraph,
     ):
-        require_volume(origin.evaluated_get(depsgraph))
+        require_volume(origin, origin.evaluated_get(depsgraph).matrix_world)
         shown = {obj: obj.evaluated_get(depsgraph) for obj in candidates}
         members = {}
         for obj in candidates:
             try:
-                require_volume(shown[obj])
+                require_volume(obj, shown[obj].matrix_world)
                 members[obj] = needs_subdividing(obj) or needs_subdividing(shown[obj])
             except CurvedScreenError as error:
                 skipped.append(str(error))

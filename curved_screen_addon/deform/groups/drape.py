@@ -4,13 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ...host.versions.mesh import CAN_SET_NORMALS
 from ...nodes.port import GEOMETRY, Port
 from ...nodes.tracer import Graph, Outputs, Socket
 from ...nodes.tree import TreeSpec, clamped_input
 from ...screen.groups.screen_mesh import UV_MAP
 from .attach import SCREEN_PORT, triangle
 from .bend_geometry import deform, in_own_space, unit
-from .divide_measure import Curve, statistic
+from .divide_measure import Curve, on_domain, statistic
 from .divide_slice import inverse, product, transformed
 from .ports import DIVISION_PORTS, TOLERANCE, UPKEEP_PORTS
 
@@ -43,7 +44,12 @@ def _build_seat(graph: Graph) -> Mapping[str, Socket]:
 
     with graph.frame("Place and axes on the display"):
         position, uv = graph.add("GeometryNodeInputPosition"), graph.input("UV")
-        origin, normal = at(position, uv), unit(at(graph.add("GeometryNodeInputNormal"), uv))
+        shading = graph.add("GeometryNodeInputNormal")
+        if not CAN_SET_NORMALS:
+            # There, a corner's normal is its face's.
+            is_smooth = graph.add("GeometryNodeInputShadeSmooth")
+            shading = graph.switch(is_smooth, on_domain(shading, "POINT"), shading)
+        origin, normal = at(position, uv), unit(at(shading, uv))
         across = _flattened(at(position, graph.input("Toward")) - origin, normal)
     return {"Geometry": triangle(origin, across, normal)}
 

@@ -28,6 +28,9 @@ def checked_count(name: str, value: object, low: float = 0, high: float = math.i
     number = checked_number(name, value, low, high)
     if not number.is_integer():
         raise CurvedScreenError(f"{name} must be a whole number, not {value!r}")
+    # A count has no rounding to forgive.
+    if number > high:
+        raise CurvedScreenError(f"{name} must be at most {high:,.0f}, not {number:,.0f}")
     return int(number)
 
 

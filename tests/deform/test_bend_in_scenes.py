@@ -175,7 +175,7 @@ def family(kind, center):
 
 def menu(mode):
     screen, button = api.add_screen(segments=8), panel("Button", 0.3, 0.2, location=(0.5, -0.02, 0.1))
-    screen.object.scale.x = 1.5
+    screen.object.scale.x, screen.picture = 1.5, None
     screen.attach(button, mode)
     return [button, screen.object]
 

@@ -182,3 +182,30 @@ def test_limits(setting, within, beyond):
     assert getattr(screen, setting) == pytest.approx(within)
     size = np.ptp(evaluated(screen.object).points, axis=0)
     assert size[::2] == pytest.approx((screen.width, screen.height), rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("within", "beyond", "message"),
+    [
+        (lambda: api.add_led_wall(4000, 1, cabinet_pixels=(1, 1)), lambda: api.add_led_wall(4001, 1), "4,000"),
+        (lambda: api.add_led_wall(1, 1000, cabinet_pixels=(1, 1)), lambda: api.add_led_wall(1, 1001), "1,000"),
+        (lambda: api.add_led_wall(400, 250, cabinet_pixels=(1, 1)), lambda: api.add_led_wall(401, 250), "100,000"),
+        (lambda: api.add_dome(aperture=2 * np.pi), lambda: api.add_dome(aperture=6.3), "at most 6.28"),
+        (lambda: sectioned(100), lambda: sectioned(101), "at most 100 sections"),
+    ],
+    ids=["columns", "rows", "cabinets", "aperture", "sections"],
+)  # fmt: skip
+def test_limits_of_shapes(within, beyond, message):
+    screen = within()
+    shown = evaluated(screen.object)
+    front = shown.material_index == 0
+    assert np.ptp(shown.uv[front], axis=0) == pytest.approx((1, 1), abs=1e-5)
+    with pytest.raises(api.CurvedScreenError, match=message):
+        beyond()
+
+
+def sectioned(count):
+    screen = api.add_screen(segments=1, resolution=(16, 16))
+    for _ in range(count - 1):
+        screen.add_section(width=0.1)
+    return screen

@@ -49,8 +49,9 @@ def _scale(values: Values, matrix: Array) -> Array:
 
 
 def _shape(figures: Figures, table: Rows) -> Shape:
-    scaling = figures.scaling
-    numbered = {number: scaling.section(*row) for (kind, number, _), row in table.items() if kind == SECTION}
+    further = {number: row for (kind, number, _), row in table.items() if kind == SECTION}
+    scaled = np.array(figures.scaling.section(*np.reshape(list(further.values()), (-1, 4)).T)).T
+    numbered = dict(zip(further, map(Section._make, scaled.tolist()), strict=True))
     numbered |= {-1: figures.left, 0: Section(figures.width, figures.k), 1: figures.right}
     numbers = sorted(number for number, section in numbered.items() if section.width > 0)
     sections = tuple(Section(*map(float, numbered[number])) for number in numbers)

@@ -82,12 +82,15 @@ class MeshSurface(Surface):
 
     @property
     def size(self) -> tuple[float, float]:
-        width, height = np.average(
-            np.linalg.norm(self._tangents, axis=2), axis=0, weights=abs(uv_areas(self._sheet.atlas.corners))
-        )
+        return self._size
+
+    @cached_property
+    def _size(self) -> tuple[float, float]:
+        lengths = np.linalg.norm(self._tangents, axis=2)
+        width, height = np.average(lengths, axis=0, weights=abs(uv_areas(self._sheet.atlas.corners)))
         return float(width), float(height)
 
-    @property
+    @cached_property
     def pitch_range(self) -> tuple[float, float]:
         """The shortest and the longest side of any pixel."""
         pitches = np.linalg.norm(self._tangents, axis=2) / self.resolution

@@ -38,6 +38,8 @@ from .table import Rows, read_table, write_table
 T = TypeVar("T")
 # Modifiers that leave the display where it is.
 _HARMLESS = {"PARTICLE_SYSTEM", "COLLISION", "WEIGHTED_NORMAL", "TRIANGULATE", "EDGE_SPLIT", "DYNAMIC_PAINT"}
+# By session UID, until the object changes: panels would read a large mesh anew at each redraw.
+DRAWN_MESHES: dict[int, Surface] = {}
 
 
 def is_screen(obj: Object | None) -> bool:
@@ -241,10 +243,16 @@ class ScreenModel(View):
     def surface(self) -> Surface:
         """The display as it stands, also while it is hidden, and after any modifiers of the user's own."""
         with self._evaluated() as shown:
-            return shown_surface(shown)
+            if not (self.is_drawn and is_mesh_shaped(shown)):
+                return shown_surface(shown)
+            if (uid := self.object.session_uid) not in DRAWN_MESHES:
+                DRAWN_MESHES[uid] = shown_surface(shown)
+            return DRAWN_MESHES[uid]
 
     def ideal(self, **instead: float) -> Surface:
         """The display that the settings describe, with some of those replaced."""
+        if not self.row.surface:
+            return self.surface()
         with self._evaluated() as shown:
             return ScreenModel(shown)._described(_matrix(shown), **instead)
 
@@ -262,8 +270,7 @@ class ScreenModel(View):
         return surface.shape
 
     def _described(self, matrix: Array, **instead: float) -> Surface:
-        if not self.row.surface:
-            return shown_surface(self.object)
+        assert self.row.surface
         table = read_table(self.inputs) if self.has_flat_state else {}
         return self.row.surface({**self.inputs.clamped(), **instead}, table, matrix)
 

@@ -68,7 +68,7 @@ class _Own(Setting[float]):
         assert isinstance(view, Wing)
         if not view.number and self.name in ("hinge", "gap"):
             raise CurvedScreenError(f"The center has no {self.name}: set that of the section beside it")
-        with square_pixels(view.screen) if view.number else nullcontext():
+        with square_pixels(view.screen) if view.number and self.name == "width" else nullcontext():
             if view.number and view.screen.is_wall and self.name == "radius":
                 view.screen.even_out(view.number)
             super().write(view, value) if view.number else setattr(view.screen, self.name, value)
@@ -137,25 +137,25 @@ class Wing(View):
                 self.inputs.update(dict.fromkeys(wing_names(SIDES[way > 0]), 0))
 
 
+def _numbers(screen: ScreenModel) -> list[int]:
+    wings = [number for number in (-1, 1) if Wing(screen, number).width > 0]
+    return sorted([0, *wings, *(number for kind, number, _ in read_table(screen.inputs) if kind == SECTION)])
+
+
 def sections_of(screen: ScreenModel) -> list[Wing]:
     """From left to right."""
-    wings = [number for number in (-1, 1) if Wing(screen, number).width > 0]
-    further = [number for kind, number, _ in read_table(screen.inputs) if kind == SECTION]
-    return [Wing(screen, number) for number in sorted([0, *wings, *further])]
+    return [Wing(screen, number) for number in _numbers(screen)]
 
 
 def add_section(screen: ScreenModel, side: str, settings: Mapping[str, object]) -> Wing:
     """At the end of that side. It is as wide as its neighbour, unless the settings say otherwise."""
-    way, sections = (
-        1 if checked_choice("Side", side, ("LEFT", "RIGHT")) == "RIGHT" else -1,
-        sections_of(screen),
-    )
-    if len(sections) >= MOST_SECTIONS:
+    way = 1 if checked_choice("Side", side, ("LEFT", "RIGHT")) == "RIGHT" else -1
+    if len(numbers := _numbers(screen)) >= MOST_SECTIONS:
         raise CurvedScreenError(f"A screen has at most {MOST_SECTIONS} sections")
     for pair in (("width", "columns"), ("radius", "joint_angle")):
         if set(pair) <= set(settings):
             raise CurvedScreenError("Give either {} or {}, not both".format(*pair))
-    last = sections[-1 if way > 0 else 0]
+    last = Wing(screen, numbers[-1 if way > 0 else 0])
     section, table, before = (
         Wing(screen, last.number + way),
         read_table(screen.inputs),

@@ -17,7 +17,7 @@ from .cage import applied_transform, disown_joined_cages, rescale_rest
 from .groups.frame import LEAST_SCALE
 from .groups.plan import SECTION
 from .kinds import KINDS, SMOOTH_KIND, kind_of
-from .model import ScreenModel
+from .model import DRAWN_MESHES, ScreenModel
 from .sections import keep_pixels_square
 from .table import read_table, write_table
 
@@ -107,7 +107,14 @@ def _has_moved(cage: Mesh) -> bool:
     return now != before
 
 
+@on("depsgraph_update_post", "frame_change_post")
+def _forget_changed(scene: Scene, depsgraph: Depsgraph | None) -> None:
+    for update in depsgraph.updates if depsgraph and DRAWN_MESHES else ():
+        DRAWN_MESHES.pop(update.id.original.session_uid, None)
+
+
 @on("load_post", "undo_post", "redo_post")
 def _forget(*_: object) -> None:
     _widths.clear()
     _cages.clear()
+    DRAWN_MESHES.clear()

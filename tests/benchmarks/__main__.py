@@ -17,7 +17,7 @@ for path in sorted(Path(__file__).parent.glob("bench_*.py")):
         empty_file()
         for row in import_module(f".{path.stem}", __package__).rows():
             ratio = row.ours / row.peer
-            is_missed = row.target is not None and ratio > row.target
+            is_missed = row.target is not None and bool(ratio > row.target)
             missed += is_missed
             target = "" if row.target is None else f"≤ {row.target:.3g}{' MISSED' * is_missed}"
             figures = f"{row.ours:.4g} {row.unit} | {row.peer:.4g} {row.unit} | {ratio:.3g}"

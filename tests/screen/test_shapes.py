@@ -269,3 +269,16 @@ def test_holes_and_joints_stay_in_their_section_when_others_change():
     far.remove()
     right.remove()
     check([0, 0, 1, 0, 0, 0], [(3, 2), (7, 1)])
+
+
+def test_a_panel_follows_a_mesh_that_changes():
+    screen = api.make_screen(primitive("plane"))
+    drawn = api.Screen(screen.object, is_drawn=True)
+    for width, change in (
+        (2, lambda: None),
+        (4, lambda: setattr(screen.object, "scale", (2, 1, 1))),
+        (12, lambda: (screen.object.data.transform(Matrix.Scale(3, 4)), screen.object.data.update())),
+    ):
+        change()
+        bpy.context.view_layer.update()
+        assert drawn.size[0] == pytest.approx(width)

@@ -34,7 +34,8 @@ from .shapes import Shape, key_of, read_still
 from .sources import Family
 from .timeline import add_nodes, in_sight, use_render_settings
 
-MOST_VERTICES = 20_000_000
+# A million take about 1 GB.
+MOST_VERTICES = 5_000_000
 _LINES = ("GREASEPENCIL", "CURVES")
 _TUBE_SIDES = 12
 

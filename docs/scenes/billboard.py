@@ -82,8 +82,7 @@ def _reaching() -> list[Any]:
 
 def add_billboard() -> api.Screen:
     """The billboard, its viewer on the street, and the collection "Billboard Content" that it pretends to hold."""
-    screen = api.add_screen(RADIUS * math.pi / 2, HEIGHT, -RADIUS, segments=32, resolution=(910, 400))
-    screen.left_wing.width = screen.right_wing.width = WING
+    screen = api.add_corner(WING, WING, radius=RADIUS, height=HEIGHT, pixels_down=400)
     inset = RADIUS * (1 - math.sqrt(0.5))
     obj = screen.object
     obj.name, obj.location, obj.rotation_euler.z = "Billboard", (-inset, inset, LEVEL), math.pi / 4

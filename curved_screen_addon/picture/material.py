@@ -160,8 +160,9 @@ def separate_duplicates(before_edit: Depsgraph | None = None) -> None:
         for material in filter(None, own & {slot.material for slot in original.material_slots}):
             is_display = display and material == display.material
             if is_display or (BODY.describes(material) and obj.data != original.data):
-                unedited = material.evaluated_get(before_edit) if before_edit else material
-                copy = _copy(unedited, f"{obj.name} {'Display' if is_display else 'Body'}")
+                copy = _copy(material, f"{obj.name} {'Display' if is_display else 'Body'}")
+                if before_edit:
+                    _take_values(copy, material.evaluated_get(before_edit))
                 for slot in [slot for slot in obj.material_slots if slot.material == material]:
                     _assign(obj, slot, copy)
         follow_opacity(obj)
@@ -178,6 +179,15 @@ def _copy(material: Material, name: str) -> Material:
     if animation and animation.action and animation.action.users > 1:
         animation.action = animation.action.copy()
     return copy
+
+
+def _take_values(material: Material, evaluated: Material) -> None:
+    """Only numbers: an evaluated material may still point at images that have been removed."""
+    for node in evaluated.node_tree.nodes:
+        own = material.node_tree.nodes.get(node.name)
+        for old, new in zip(node.inputs, own.inputs, strict=False) if own else ():
+            if old.type == new.type and old.type in ("VALUE", "RGBA", "VECTOR"):
+                new.default_value = old.default_value
 
 
 def _assign(obj: Object, slot: MaterialSlot, material: Material) -> None:

@@ -10,7 +10,7 @@ from curved_screen_addon import api
 from curved_screen_addon.host.versions.render import set_output_format, strips
 from tests.support.blender import render
 from tests.support.content import facing_camera, noise, save_picture, seen
-from tests.support.scene import select
+from tests.support.scene import reopen, select
 from tests.support.viewer import set_sky
 
 pytestmark = pytest.mark.usefixtures("trees")
@@ -100,3 +100,16 @@ def test_a_deep_anamorphic_video_with_alpha(tmp_path):
     expected = seen(tmp_path)
     screen.picture, screen.fit = tmp_path / "a.mov", "FIT"
     assert np.abs(seen(tmp_path) - expected).max() <= 6
+
+
+def test_a_full_copy_outlives_the_test_picture_that_saving_replaces(tmp_path):
+    api.add_screen().object.scale.x = 1.5
+    bpy.context.view_layer.update()
+    bpy.ops.scene.new(type="FULL_COPY")
+    bpy.context.evaluated_depsgraph_get()
+    reopen(tmp_path / "copied.blend")
+    bpy.context.view_layer.update()
+    screens = [api.Screen(obj) for obj in bpy.data.objects]
+    assert [screen.picture.size[0] / screen.picture.size[1] for screen in screens] == pytest.approx(
+        [8 / 3] * 2, 0.01
+    )

@@ -55,10 +55,10 @@ def tree_library(addon, tmp_path_factory):
 
 
 @pytest.fixture
-def trees(tree_library, empty_file):
-    """Our node groups, appended: building them anew for each test would take most of the suite's time."""
+def trees(tree_library, empty_file, request):
+    """Our node groups, or a module's `TREES`, appended: building them for each test would take most of the time."""
     with bpy.data.libraries.load(str(tree_library)) as (source, target):
-        target.node_groups = source.node_groups
+        target.node_groups = list(getattr(request.module, "TREES", source.node_groups))
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from tests.support.blender import add_camera, add_object, degrees_between, evalu
 from tests.support.scene import census, select
 
 pytestmark = pytest.mark.usefixtures("trees")
+TREES = ["Curved Screen Bend"]
 # For each facing, the viewer's right, the direction away from the viewer, and up.
 FRAMES = {
     "-Y": [(1, 0, 0), (0, 1, 0), (0, 0, 1)],

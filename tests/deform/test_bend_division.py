@@ -22,6 +22,7 @@ from tests.support.bend import (
 from tests.support.blender import add_object, degrees_between, evaluated, unit, values
 
 pytestmark = pytest.mark.usefixtures("trees")
+TREES = ["Curved Screen Bend"]
 UPRIGHT = (np.pi / 2, 0, 0)
 
 

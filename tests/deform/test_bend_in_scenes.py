@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.host.versions.shading import node_tree_of
 from tests.support.bend import farthest, panel, primitive, surface_samples, text, unwrapped, wrapped
 from tests.support.blender import add_camera, add_object, evaluated, render, values
 from tests.support.scene import corners_by_object, reopen, select
@@ -144,8 +145,7 @@ def test_keyed_radius_and_limits_keep_one_topology():
 
 def test_a_procedural_texture_stays_in_place_in_a_render(tmp_path):
     obj, material = panel(width=3), bpy.data.materials.new("Ramp")
-    material.use_nodes = True
-    tree = material.node_tree
+    tree = node_tree_of(material)
     tree.links.new(
         tree.nodes.new("ShaderNodeTexGradient").outputs[0], tree.nodes["Material Output"].inputs[0]
     )

@@ -10,6 +10,7 @@ from tests.support.blender import add_camera, add_object, evaluated, run_in_new_
 from tests.support.scene import census, select
 
 pytestmark = pytest.mark.usefixtures("trees")
+TREES = ["Curved Screen Bend"]
 
 
 @pytest.fixture(params=["empty", "mesh"])

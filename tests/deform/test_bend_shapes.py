@@ -22,6 +22,7 @@ from tests.support.blender import add_object, degrees_between, evaluated
 from tests.support.scene import census, select
 
 pytestmark = pytest.mark.usefixtures("trees")
+TREES = ["Curved Screen Bend"]
 
 
 @pytest.mark.parametrize("seed", range(12))

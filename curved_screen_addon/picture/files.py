@@ -50,7 +50,7 @@ def open_picture(filepath: FilePath, sequence: bool = False) -> Image:
         image.filepath_raw = bpy.path.relpath(str(path))
     image = _only_copy(image)
     if image.source == "MOVIE":
-        aspect = pixel_aspect(path)
+        aspect = pixel_aspect(path, *_size(image))
         image.display_aspect = max(aspect, 1), max(1 / aspect, 1)
         # Videos have straight alpha, but Blender takes that of a deep one as multiplied in already.
         image.alpha_mode = "CHANNEL_PACKED"

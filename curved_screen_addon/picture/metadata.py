@@ -25,9 +25,19 @@ def orientation(jpeg: bytes) -> tuple[int, int]:
     return _ORIENTATIONS.get(value, (0, 0))
 
 
-def pixel_aspect(path: Path) -> float:
-    """Of an MP4 or QuickTime file, whose top-level box `moov` holds it. 1 for any other."""
+def _display_aspect(matroska: bytes) -> float:
+    """Its DisplayWidth over its DisplayHeight, or 0. Each is an ID, a byte for the length, and the number."""
+    size = re.search(rb"\x54\xb0([\x81-\x84])(.{1,4}?)\x54\xba([\x81-\x84])(.{4})", matroska, re.DOTALL)
+    height = int.from_bytes(size[4][: size[3][0] - 0x80], "big") if size else 0
+    return int.from_bytes(size[2], "big") / height if size and height else 0.0
+
+
+def pixel_aspect(path: Path, width: int, height: int) -> float:
+    """Of a Matroska or WebM file, or of MP4 or QuickTime, whose top-level box `moov` holds it. 1 for any other."""
     with path.open("rb") as file:
+        if (head := file.read(8192)).startswith(b"\x1a\x45\xdf\xa3"):
+            return _display_aspect(head) * height / width or 1.0
+        file.seek(0)
         while len(header := file.read(8)) == 8 and header[4:].isalnum():
             size, start = int.from_bytes(header[:4], "big"), file.tell() - 8
             size = int.from_bytes(file.read(8), "big") if size == 1 else size

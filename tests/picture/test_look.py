@@ -113,3 +113,23 @@ def test_a_full_copy_outlives_the_test_picture_that_saving_replaces(tmp_path):
     assert [screen.picture.size[0] / screen.picture.size[1] for screen in screens] == pytest.approx(
         [8 / 3] * 2, 0.01
     )
+
+
+@pytest.mark.parametrize(("container", "suffix"), [("MKV", "mkv"), ("MPEG4", "mp4")])
+@pytest.mark.parametrize("pixel", [(4, 3), (1, 1), (1, 2)])
+def test_a_video_has_its_true_aspect(container, suffix, pixel, tmp_path):
+    scene = bpy.data.scenes.new("Video")
+    strips(scene).new_image("Noise", str(save_picture(tmp_path / "a.png", np.full((16, 24, 3), 99))), 1, 1)
+    scene.frame_end, output = 1, scene.render
+    output.resolution_x, output.resolution_y, (output.pixel_aspect_x, output.pixel_aspect_y) = 288, 16, pixel
+    set_output_format(output.image_settings, "FFMPEG")
+    output.ffmpeg.format, output.ffmpeg.codec, output.filepath = (
+        container,
+        "H264",
+        str(tmp_path / f"a.{suffix}"),
+    )
+    bpy.ops.render.render(animation=True, scene=scene.name)
+    screen = api.add_screen(segments=1)
+    screen.picture = output.filepath
+    screen.match_aspect()
+    assert screen.width / screen.height == pytest.approx(18 * pixel[0] / pixel[1], rel=1e-4)

@@ -52,9 +52,10 @@ class Rig(NamedTuple):
         copy.parent, copy.rotation_mode = folder, "QUATERNION"
         before, after = copy.constraints.new("COPY_TRANSFORMS"), copy.constraints.new("COPY_TRANSFORMS")
         assert isinstance(before, CopyTransformsConstraint) and isinstance(after, CopyTransformsConstraint)
-        before.name, before.target, before.mix_mode = "Parent", place.parent, "BEFORE_FULL"
+        # They keep Blender's names: renaming a constraint is a pass over the file.
+        before.target, before.mix_mode = place.parent, "BEFORE_FULL"
         # The world's origin, seen from the parent, is P⁻¹.
-        after.name, after.target, after.mix_mode = "Parent Inverse", folder, "AFTER_FULL"
+        after.target, after.mix_mode = folder, "AFTER_FULL"
         after.target_space, after.space_object = "CUSTOM", place.parent
         # An open constraint draws a line to its target.
         before.show_expanded = after.show_expanded = False

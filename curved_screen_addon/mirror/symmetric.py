@@ -18,7 +18,7 @@ from ..host.family import MESH_LIKE
 from ..host.meshes import read
 from ..host.scene import ancestors
 from .plan import Plan
-from .settings import LEFT_OUT, SYMMETRIC, symmetry_of
+from .settings import LEFT_OUT, SYMMETRIC, mirror_parent_of, symmetry_of
 
 _MOVING = {"ARMATURE", "CLOTH", "HOOK", "LATTICE", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "SOFT_BODY", "WAVE"}
 # Two directions that no symmetry favours. Sets of points that agree along both are the same.
@@ -68,6 +68,12 @@ class Judge:
             chosen.add(active.session_uid)
         if not (chosen := {uid for uid in chosen if uid in self._mirrors}):
             return False
+        if active and chosen == {active.session_uid} and (parent := mirror_parent_of(active.parent)):
+            # A drag of one object must not cost a pass over the file.
+            alone = _Family(
+                [active], np.array([active.matrix_world]), np.array([active.bound_box])[:, [0, 6]]
+            )
+            return self._judge_family(parent, self._mirrors[active.session_uid][1], alone, depsgraph)
         objects = bpy.data.objects[:]
         uids = read(bpy.data.objects, "session_uid", dtype=np.int32).tolist()
         rows = {uid: row for row, uid in enumerate(uids)}

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import attrgetter
 
 import bpy
 import numpy as np
@@ -21,6 +22,7 @@ from .sync import sync
 
 # A sync costs a pass over the file. Past this many objects, a script's changes wait for the next update.
 _FEW_OBJECTS = 64
+_IS_SHADING = attrgetter("is_updated_shading")
 
 
 class Known:
@@ -51,7 +53,7 @@ def paused() -> Iterator[None]:
 
 def sync_soon() -> None:
     known.has_mirrors = known.is_stale = True
-    if len(bpy.data.objects) <= _FEW_OBJECTS and not known.is_paused:
+    if not bpy.data.objects[_FEW_OBJECTS : _FEW_OBJECTS + 1] and not known.is_paused:
         sync_now()
 
 
@@ -88,16 +90,13 @@ def _has_changed(scene: Scene) -> bool:
     for layer in [context.view_layer] if scene == context.scene else scene.view_layers:
         if not (graph := layer.depsgraph):
             continue
-        has_objects = graph.id_type_updated("OBJECT")
         if graph.id_type_updated("SCENE"):
-            if has_objects or graph.id_type_updated("COLLECTION"):
+            if graph.id_type_updated("OBJECT") or graph.id_type_updated("COLLECTION"):
                 return True
             # The scene alone: a selection, a new frame or the eye.
             is_playing = context.screen and context.screen.is_animation_playing
             if not is_playing and (known.has_cutters or _hidden() != known.hidden):
                 return True
-        elif has_objects and look.fingerprint() != known.looks:
-            return True
     return False
 
 
@@ -106,8 +105,7 @@ def _may_act() -> bool:
     return known.has_mirrors and not known.is_paused and threading.current_thread() is threading.main_thread()
 
 
-# A script's `frame_set` takes in pending changes without `depsgraph_update_pre`.
-@on("depsgraph_update_pre", "frame_change_pre")
+@on("depsgraph_update_pre")
 def _before_update(scene: Scene, *_: object) -> None:
     """Before, not after, so that Blender rebuilds its dependency graph once for the stroke and its copy."""
     if _may_act():
@@ -123,9 +121,19 @@ def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
     if _may_act() and depsgraph.mode == "VIEWPORT":
         with paused():
             has_changed = known.judge.judge(depsgraph)
-        if has_changed:
+        is_restyled = depsgraph.id_type_updated("OBJECT") and any(map(_IS_SHADING, depsgraph.updates))
+        if has_changed or (is_restyled and look.fingerprint() != known.looks):
             # Freeing a data-block here would crash the next handler that lists the updates.
             sync_now(may_free=False)
+
+
+@on("frame_change_pre")
+def _before_frame(scene: Scene, *_: object) -> None:
+    """A script's `frame_set` takes in pending changes without the other two handlers."""
+    graph = current().view_layer.depsgraph if _may_act() else None
+    if graph and graph.id_type_updated("OBJECT") and look.fingerprint() != known.looks:
+        known.is_stale = True
+    _before_update(scene)
 
 
 @on("frame_change_post")

@@ -154,6 +154,13 @@ def many_strokes(count):
     return lambda: [api.add_stroke(parent) for _ in range(count)]
 
 
+def many_plain_curves(count):
+    """What Blender itself takes for the objects of `many_strokes`."""
+    objects = bpy.context.scene.collection.objects
+    curves = (bpy.data.curves.new("Stroke", "CURVE") for _ in range(count))
+    return lambda: [objects.link(bpy.data.objects.new("Stroke", curve)) for curve in curves]
+
+
 def many_newcomers(count):
     _, strokes = add_sketch(count)
     mirror = api.add_sketch()
@@ -176,6 +183,8 @@ def rows():
         )
     yield from growth("Mirror {:,} parents", many_parents, 100)
     yield from growth("Add {:,} strokes", many_strokes, 100)
+    for row in growth("Blender alone: add {:,} empty curves", many_plain_curves, 100):
+        yield row._replace(target=None)
     yield from growth("Add {:,} objects to a mirror", many_newcomers, 300)
     yield from growth("Repeat a wallpaper {:,} times", many_cells, 300)
     for count, rounds in ((1000, 9), (10_000, 3)):

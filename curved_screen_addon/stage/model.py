@@ -246,10 +246,6 @@ class StageModel(View):
             Screen(member.object).leave_out = collection
 
     @property
-    def largest(self) -> Screen:
-        return Screen(max(self.members, key=lambda each: each.region.area).object, self.is_drawn)
-
-    @property
     def eye(self) -> Array | None:
         if not (viewer := self.viewer):
             return None

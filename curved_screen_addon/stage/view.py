@@ -26,7 +26,7 @@ class Stage(StageModel):
 
     def add_viewer(self) -> Object:
         """Add a camera at a good seat for the largest screen, and make it the viewer of all."""
-        self.viewer = viewer = self.largest.add_viewer()
+        self.viewer = viewer = Screen(_largest(self)).add_viewer()
         return viewer
 
     def render_content(
@@ -56,8 +56,12 @@ class Stage(StageModel):
         return [f'"{screen.object.name}": {each}' for screen in self.screens for each in screen.warnings]
 
 
+def _largest(stage: StageModel) -> Object:
+    return max(stage.members, key=lambda each: each.region.area).object
+
+
 def _name(stage: StageModel) -> str:
-    return f"{stage.largest.object.name} Stage"
+    return f"{_largest(stage).name} Stage"
 
 
 def content_canvas(stage: StageModel) -> Canvas:

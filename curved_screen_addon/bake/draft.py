@@ -10,7 +10,7 @@ from ..host.scene import ancestors
 from .animation import drop_curves
 from .copies import add_copies
 from .materials import dress_displays, dress_strokes
-from .motion import holder_of, read_motion
+from .motion import holder_of, is_seated, read_motion
 from .placing import tidy
 from .reading import read
 from .repeats import find_repeats
@@ -63,13 +63,22 @@ def draft(root: Object, place: Matrix, in_world: bool) -> list[Object]:
 
 
 def stand_ins(sources: list[Object]) -> dict[Object, Object]:
-    """For each, a plain object that hangs and moves as it does. In no collection."""
+    """For each, a plain object that moves as it does. In no collection."""
     frames = frames_of(sources)
     with in_sight(sources) as depsgraph:
         reading = read(Family(sources[0], sources, {}, []), frames, False, depsgraph, with_pivots=False)
+        # An exporter doesn't see that our scaffolding moves these.
+        paths = {obj: list[Matrix]() for obj in sources if is_seated(obj)}
+        for _ in play(frames, paths):
+            for obj, path in paths.items():
+                path.append(obj.evaluated_get(depsgraph).matrix_world.copy())
     dress_displays(reading.shapes, False)
     results = Results(sources, set(), frames)
     results.fill(reading)
+    for source, path in paths.items():
+        obj = results.of[source]
+        obj.parent, obj.parent_type = None, "OBJECT"
+        results.follow(obj, path if any(pose != path[0] for pose in path) else path[:1])
     results.write_keys(sources[0].name)
     dress_strokes(results.of.values())
     _show(list(results.of.values()))

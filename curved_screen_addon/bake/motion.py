@@ -37,6 +37,11 @@ def holder_of(obj: Object) -> Object | None:
     return next((each for each in ancestors(obj) if not has(each, HELPER)), None)
 
 
+def is_seated(obj: Object) -> bool:
+    """Whether it hangs on our scaffolding, as a rigid attachment does."""
+    return bool(obj.parent and has(obj.parent, HELPER))
+
+
 def read_motion(
     family: Family,
     settings: Iterable[tuple[Object, str]],
@@ -45,7 +50,7 @@ def read_motion(
     depsgraph: Depsgraph,
 ) -> Motion:
     members = {obj for each in family.mirrors.values() for obj in each.members}
-    seated = [obj for obj in family.sources if obj != family.root and obj.parent and has(obj.parent, HELPER)]
+    seated = [obj for obj in family.sources if obj != family.root and is_seated(obj)]
     # Constraints and simulations work in the world, and a bone or a vertex lies between a mirror and its child.
     steered = [
         obj

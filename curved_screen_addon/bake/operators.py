@@ -13,9 +13,10 @@ from ..host.checks import has
 from ..host.context import Context
 from ..host.family import topmost
 from ..host.scene import ancestors
-from ..mirror.settings import mirror_parent_of
+from ..mirror.settings import is_mirrored, mirror_parent_of
+from ..screen.ui import active_screen
 from .bake import Baked, bake_family
-from .sources import whole_of
+from .sources import is_shaped, whole_of
 
 
 def _option(name: str, description: str, default: bool = False) -> object:
@@ -50,6 +51,9 @@ class CURVED_SCREEN_OT_bake(ui.Operator):
         is_selection = not context.object or context.object in context.selected_objects
         chosen = context.selected_objects if is_selection else filter(None, [context.object])
         wholes = topmost(map(whole_of, chosen))
+        # Redo doesn't know the panel's object, and a viewer is in no screen's family.
+        if wholes == [context.object] and not (is_shaped(wholes[0]) or is_mirrored(wholes[0])):
+            wholes = [active_screen(context) or wholes[0]]
         options = self.replace, self.shape_keys, self.join, self.bisect
         self.run_on_each(wholes, lambda obj: baked.append(bake_family(obj, *options)))
         made = [obj for each in baked for obj in each.objects]

@@ -9,6 +9,7 @@ import bpy
 from bpy.types import Object
 
 from ..bake.draft import stand_ins
+from ..bake.motion import is_seated
 from ..bake.sources import is_shaped
 from ..deform.pause import paused
 from ..host.baked import is_superseded
@@ -47,11 +48,8 @@ class LiveExtension:
             if node.blender_object and is_superseded(node.blender_object):
                 node.keep_tag = False
         shown = dict.fromkeys(node.blender_object for node in tree.nodes.values() if node.keep_tag)
-        live = [
-            obj
-            for obj in shown
-            if obj and obj.type != "GREASEPENCIL" and not obj.get(HELPER) and is_shaped(obj)
-        ]
+        ours = (obj for obj in shown if obj and obj.type != "GREASEPENCIL" and not obj.get(HELPER))
+        live = [obj for obj in ours if is_shaped(obj) or (obj.parent_type == "VERTEX_3" and is_seated(obj))]
         if not live:
             return
         if not bpy.app.background:
@@ -70,8 +68,11 @@ class LiveExtension:
         _made.update(block.session_uid for block in blocks_since(start))
         current().view_layer.update()
         self.names = {obj: source.name for source, obj in plain.items()}
+        anchors = {obj.parent for obj in live if is_seated(obj)}
         for node in tree.nodes.values():
-            if node.blender_object in plain:
+            if node.blender_object in anchors:
+                node.keep_tag = False
+            elif node.blender_object in plain:
                 node.blender_object = plain[node.blender_object]
 
     def gather_node_hook(self, node: Named, obj: Object, settings: dict[str, object]) -> None:

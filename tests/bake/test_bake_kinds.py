@@ -391,3 +391,10 @@ def test_a_window_is_baked_opaque():
     screen = api.add_screen(segments=2)
     screen.object.curved_screen_see_through = True
     assert (screen.object.display_type, api.bake(screen.object)[0].display_type) == ("WIRE", "TEXTURED")
+
+
+def test_the_button_bakes_the_screen_of_a_selected_viewer():
+    screen = api.add_screen(segments=2)
+    select(screen.add_viewer())
+    bpy.ops.curved_screen.bake()
+    assert bpy.context.selected_objects == results_of(screen.object) != []

@@ -306,6 +306,7 @@ def test_gltf_has_the_curve_the_alpha_the_attachments_and_the_motion(tmp_path, w
         0.1,
     )
     screen.attach(panel("Badge", 0.2, 0.1, location=(0.5, -0.02, 0)))
+    screen.attach(panel("Knob", 0.1, 0.1, location=(-0.8, -0.02, 0)), "RIGID")
     scene.frame_end = 5
     for frame, screen.amount in ((1, 0), (5, 1)):
         screen.keyframe("amount", frame)
@@ -317,7 +318,7 @@ def test_gltf_has_the_curve_the_alpha_the_attachments_and_the_motion(tmp_path, w
     assert way == "baked" or state() == before
     description = glb(path)[0]
     display = next(each for each in description["materials"] if "Display" in each["name"])
-    assert {each["name"] for each in description["nodes"]} == {"Badge", "CurvedScreen"}
+    assert {each["name"] for each in description["nodes"]} == {"Badge", "CurvedScreen", "Knob"}
     assert (display["alphaMode"], display["pbrMetallicRoughness"]["baseColorFactor"][3]) == ("BLEND", 0.5)
     assert "KHR_materials_unlit" in display["extensions"]
     assert rgba(path)[1, 4] == pytest.approx((204, 102, 51, 153), abs=2) and rgba(path)[1, 0, 3] == 0

@@ -15,9 +15,10 @@ from bpy.types import Event, Menu, UILayout
 from ..deform.bending.facade import is_bent
 from ..host import ui
 from ..host.checks import require_object
-from ..host.context import Context
+from ..host.context import Context, current
 from ..host.registry import in_menu
 from ..host.scene import metres_per_unit
+from ..mirror.settings import mirror_parent_of
 from ..nodes.fields import field, given, takes
 from ..screen.groups.wall import WALL
 from ..screen.model import is_screen
@@ -269,6 +270,9 @@ def _draw_buttons(layout: UILayout) -> None:
     layout.operator("curved_screen.add_led_wall", text="LED Wall", icon="MESH_GRID")
     layout.operator("curved_screen.add_corner", text="Corner", icon="MOD_BEVEL")
     layout.operator("curved_screen.add_dome", text="Dome", icon="SPHERECURVE")
+    if not CURVED_SCREEN_OT_make_screen.obstacle(current()):
+        layout.separator()
+        layout.operator("curved_screen.make_screen", text="Make Screen of Mesh", icon="UV")
 
 
 class CURVED_SCREEN_MT_add(bpy.types.Menu):
@@ -287,13 +291,13 @@ def _draw_add_menu(menu: Menu, context: Context) -> None:
 
 class CURVED_SCREEN_PT_new_screen(ui.Panel):
     bl_label = "New Screen"
-    bl_order = 18
+    bl_order = 19
 
     @classmethod
     def applies(cls, context: Context) -> bool:
-        return context.mode == "OBJECT" and not (active_screen(context) or is_bent(context.object))
+        """Not beside the panel of something else of ours."""
+        is_ours = active_screen(context) or is_bent(context.object) or mirror_parent_of(context.object)
+        return context.mode == "OBJECT" and not is_ours
 
     def fill(self, context: Context, layout: UILayout) -> None:
         _draw_buttons(layout.column(align=True))
-        if context.object and context.object.type == "MESH":
-            layout.operator("curved_screen.make_screen", text="Make Screen of Mesh", icon="UV")

@@ -93,7 +93,7 @@ class DragOperator(ui.Operator):
     def run(self, context: Context) -> None:
         raise CurvedScreenError("Drag a handle in the viewport")
 
-    def invoke(self, _: object, event: Event) -> ui.Result:  # type: ignore[override]
+    def invoke(self, _: object, event: Event) -> ui.Result:
         context = current()
         self._drag = self.begin(context)
         self._axis = _on_screen(context, self._drag.handle)
@@ -101,7 +101,7 @@ class DragOperator(ui.Operator):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, _: object, event: Event) -> ui.Result:  # type: ignore[override]
+    def modal(self, _: object, event: Event) -> ui.Result:
         context = current()
         if event.type in ("ESC", "RIGHTMOUSE"):
             self._drag.cancel()

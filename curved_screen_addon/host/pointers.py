@@ -57,7 +57,8 @@ def users_of(objects: Iterable[Object]) -> set[ID]:
 
 def pointers(owner: Any) -> Iterator[Pointer]:
     """Each place in a data-block, or in a part of one, that can hold an object. Our own settings are left out."""
-    names, parts = _layout(type(owner))
+    kind: type = type(owner)
+    names, parts = _layout(kind)
     yield from (Pointer(owner, name) for name in names)
     if isinstance(owner, ID):
         keys = [key for key, value in owner.items() if isinstance(value, Object) and not key.startswith(OURS)]

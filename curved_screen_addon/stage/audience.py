@@ -22,9 +22,16 @@ def seat(surfaces: Sequence[Surface]) -> tuple[Array, Array]:
     facing = np.multiply(facing, (1, 1, 0))
     forward = unit(facing) if np.linalg.norm(facing) > 1e-6 else np.array([0.0, 1.0, 0.0])
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
-    return middle + forward * (
-        ((points - middle) @ forward).min() - np.ptp(points, axis=0).max() / 2
-    ), forward
+    outside = middle + forward * (((points - middle) @ forward).min() - np.ptp(points, axis=0).max() / 2)
+
+    def count_facing(eye: Array) -> int:
+        return sum(
+            bool((eye - each.point_at(each.samples(9, 3))).mean(axis=0) @ _normal(each) > 0)
+            for each in surfaces
+        )
+
+    # A room is seen from within.
+    return max((outside, middle), key=count_facing), forward
 
 
 def rows_as_seen(surfaces: Sequence[Surface], eye: Array | None) -> list[list[int]]:

@@ -8,6 +8,8 @@ from bpy.types import Image, Object
 from ..core.errors import CurvedScreenError
 from ..facade.screen import Screen
 from ..host.paths import FilePath, absolute_path
+from ..mirror.plan import is_copied
+from ..mirror.settings import LEFT_OUT, mirror_parent_of
 from ..viewer.preview import rendered_content, show_content
 from ..viewer.render import Canvas, Part, content_shots
 from ..viewer.shots import finish
@@ -15,6 +17,8 @@ from .members import new_id, record
 from .model import ScreenLike, StageModel, arranged, checked_newcomers
 from .show import export_stage
 from .watch import editable_display
+
+_MIRRORED = "Its mirrored copies are not on the canvas: duplicate the screen instead"
 
 
 class Stage(StageModel):
@@ -53,7 +57,16 @@ class Stage(StageModel):
     @property
     def warnings(self) -> list[str]:
         """What can't be built as planned."""
-        return [f'"{screen.object.name}": {each}' for screen in self.screens for each in screen.warnings]
+        return [
+            f'"{screen.object.name}": {each}'
+            for screen in self.screens
+            for each in (*screen.warnings, *[_MIRRORED] * _has_copies(screen.object))
+        ]
+
+
+def _has_copies(obj: Object) -> bool:
+    parent = mirror_parent_of(obj.parent)
+    return bool(parent and is_copied(obj, parent) and not obj.get(LEFT_OUT))
 
 
 def _largest(stage: StageModel) -> Object:

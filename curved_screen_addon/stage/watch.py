@@ -11,11 +11,11 @@ from ..core.canvas import Rect, Size
 from ..host.checks import is_local
 from ..host.context import current
 from ..host.registry import on
-from ..picture.display import Display, display_slot, find_display
+from ..picture.display import Display, display_slot, find_display, require_display
 from ..picture.generated import Fitting, is_test_picture
 from ..picture.groups import CROP, OFFSET, TILING
 from ..picture.material import separate_duplicates
-from ..picture.picture import DRAWINGS, show, show_drawing, wanted_drawing
+from ..picture.picture import DRAWINGS, hold_first_frame, show, show_drawing, wanted_drawing
 from ..picture.watch import redraw_soon
 from ..screen.measures import Measures
 from .maps import StageMap, Tile
@@ -37,6 +37,8 @@ _scene_count = [0]
 _is_held = [False]
 # What each of those screens showed then: the session UID of its picture, or 0 for a test picture.
 _pictures: dict[int, int] = {}
+# And how it played: its first frame, and whether it loops.
+_timings: dict[int, tuple[int, bool]] = {}
 
 
 def framing(region: Rect, canvas: Size) -> dict[str, object]:
@@ -104,6 +106,7 @@ def settle() -> dict[str, list[Member]]:
             record(member, key, settings)
         _frame(members)
         _share_picture([each.object for each in members])
+        _share_timing(stages[key])
     _known[0] = {obj.session_uid: obj.name for objects in stages.values() for obj in objects}
     _scene_count[0] = len(bpy.data.scenes)
     for uid in _pictures.keys() - (_known[0] or {}).keys():
@@ -126,6 +129,18 @@ def _share_picture(objects: list[Object]) -> None:
             else:
                 show_drawing(displays[obj], wanted_drawing(Measures(obj, is_drawn=True)))
     _pictures.update({obj.session_uid: _picture_id(display) for obj, display in displays.items()})
+
+
+def _share_timing(objects: list[Object]) -> None:
+    """A video starts and loops on all screens as on the one that was changed, or else the oldest."""
+    users = {obj: display.texture.image_user for obj in objects if (display := editable_display(obj))}
+    now = {obj: (user.frame_start, user.use_cyclic) for obj, user in users.items()}
+    changed = [timing for obj, timing in now.items() if _timings.get(obj.session_uid, timing) != timing]
+    for obj, timing in now.items():
+        wanted = _timings[obj.session_uid] = next(iter(changed or now.values()))
+        if timing != wanted:
+            users[obj].frame_start, users[obj].use_cyclic = wanted
+            hold_first_frame(require_display(obj))
 
 
 def _picture_id(display: Display) -> int:
@@ -151,6 +166,7 @@ def _frame(members: list[Member]) -> None:
 def _forget(*_: object) -> None:
     _known[0] = None
     _pictures.clear()
+    _timings.clear()
 
 
 def _may_act() -> bool:

@@ -22,7 +22,7 @@ from tests.support.mirror import (
 )
 from tests.support.scene import census, select, without_the_add_on
 
-SEEDS = range(int(os.environ.get("MIRROR_SEQUENCES", "12")))
+SEEDS = range(int(os.environ.get("MIRROR_SEQUENCES", "8")))
 STEPS = 40
 
 

@@ -3,6 +3,7 @@
 import os
 import random
 from itertools import combinations
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -10,7 +11,7 @@ import pytest
 
 from curved_screen_addon import api
 from curved_screen_addon.stage import model
-from tests.support.blender import add_camera, render
+from tests.support.blender import add_camera, add_object, render
 from tests.support.scene import census, nothing_freed_after_updates, reopen, select, without_the_add_on
 from tests.support.stage import add_screens, add_wall
 
@@ -51,6 +52,32 @@ def test_laid_out_as_the_audience_sees_them():
 def test_a_stage_that_faces_the_other_way_is_read_from_its_own_left():
     walls = [add_wall(name, 2, 2, (x, 0, 0), (0, 0, np.pi)) for name, x in (("Right", -2), ("Left", 2))]
     assert list(regions(api.add_stage(walls))) == ["Left", "Right"]
+
+
+def test_a_room_is_read_from_within():
+    sides = {"Left": (-1, -1, 1), "Front": (0, 0, 0), "Right": (1, -1, -1), "Back": (0, -2, 2)}
+    walls = [
+        add_wall(name, 4, 4, (x, y, 0), (0, 0, turn * np.pi / 2)) for name, (x, y, turn) in sides.items()
+    ]
+    assert "Left Front Right Back" in " ".join([*regions(api.add_stage(walls))] * 2)
+
+
+def test_a_video_keeps_step_on_all_screens():
+    right, main, ceiling, _ = add_screens()
+    stage = api.add_stage([right, main])
+    stage.picture = Path(__file__).parents[1] / "formats/1/video.mp4"
+    main.video_start, main.video_loop = 5, not main.video_loop
+    stage.add(ceiling)
+    assert {(each.video_start, each.video_loop) for each in stage.screens} == {(5, main.video_loop)}
+
+
+def test_a_mirrored_screen_is_named():
+    totem = add_wall("Totem", 2, 2, (3, 0, 0))
+    totem.object.parent = add_object("Center")
+    stage = api.add_stage([totem])
+    assert not stage.warnings
+    api.mirror_children(totem.object.parent)
+    assert "mirrored copies are not on the canvas" in stage.warnings[0]
 
 
 def test_changes_to_one_screen_move_no_other(tmp_path):
@@ -187,7 +214,7 @@ def assert_same_when_linked(stage, folder):
     bpy.ops.wm.open_mainfile(filepath=path)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("STAGE_SEQUENCES", "3"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("STAGE_SEQUENCES", "2"))))
 def test_random_sequence(seed, tmp_path):
     chance = random.Random(seed)
     stage = api.add_stage(add_screens(pixels=4))

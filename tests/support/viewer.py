@@ -7,9 +7,11 @@ import numpy as np
 
 from curved_screen_addon import api
 from curved_screen_addon.host.versions.shading import node_tree_of
+from curved_screen_addon.nodes.tree import KNOWN
 
 from .blender import EEVEE, add_object
 
+SCREEN_TREES = [name for name, spec in KNOWN.items() if ".deform." not in spec.build.__module__]
 MARKS = np.array([(0.06, 0.2), (0.2, 0.78), (0.37, 0.3), (0.56, 0.7), (0.7, 0.25), (0.8, 0.8), (0.94, 0.3)])
 
 

@@ -18,6 +18,7 @@ from tests.support.blender import add_camera, add_object, read_image, render
 from tests.support.mirror import add_strokes_of_every_kind
 from tests.support.scene import full_disk, reopen, select
 from tests.support.viewer import (
+    SCREEN_TREES,
     add_markers,
     glowing,
     marker_error,
@@ -31,6 +32,7 @@ from tests.support.viewer import (
 from .test_viewer_content import both_methods, sky_of_directions
 
 pytestmark = pytest.mark.usefixtures("trees")
+TREES = SCREEN_TREES
 
 
 def small():

@@ -12,9 +12,10 @@ from curved_screen_addon import api
 from curved_screen_addon.host.versions.render import set_output_format
 from curved_screen_addon.viewer.render import Canvas, content_shots
 from tests.support.blender import add_camera, add_object, degrees_between, read_image
-from tests.support.viewer import SEATS, seated, smooth, snapshot, use_cycles
+from tests.support.viewer import SCREEN_TREES, SEATS, seated, smooth, snapshot, use_cycles
 
 pytestmark = pytest.mark.usefixtures("trees")
+TREES = SCREEN_TREES
 
 
 def grid(columns, rows):

@@ -12,6 +12,7 @@ from curved_screen_addon.host.versions.render import compositor_slots, set_outpu
 from curved_screen_addon.host.versions.shading import node_tree_of
 from tests.support.blender import add_camera, add_object, read_image, render, run_in_new_blender
 from tests.support.viewer import (
+    SCREEN_TREES,
     SEATS,
     add_markers,
     glowing,
@@ -24,6 +25,7 @@ from tests.support.viewer import (
 )
 
 pytestmark = pytest.mark.usefixtures("trees")
+TREES = SCREEN_TREES
 both_methods = pytest.mark.parametrize("method", ["AUTO", "VIEWS"])
 
 

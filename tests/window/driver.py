@@ -144,18 +144,22 @@ def screenshot(name):
 
 
 @contextmanager
-def panels_open():
+def panels_open(*names):
     """Python can't open a panel, but one of a new name starts open unless its class says otherwise."""
     ours = {name: getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("CURVED_SCREEN_PT_")}
     closed = {name for name, panel in ours.items() if "DEFAULT_CLOSED" in getattr(panel, "bl_options", ())}
+    if names:
+        closed &= {f"CURVED_SCREEN_PT_{name}" for name in names}
     blank = {"bl_idname": "", "bl_options": set(), "bl_parent_id": ""}
     before = {
         name: {member: getattr(panel, member, value) for member, value in blank.items()} | {"bl_idname": name}
         for name, panel in ours.items()
     }
 
-    def opened(value):
-        return value - {"DEFAULT_CLOSED"} if isinstance(value, set) else value + "_open" * (value in closed)
+    def opened(name, value):
+        if isinstance(value, set):
+            return value - {"DEFAULT_CLOSED"} if name in closed else value
+        return value + "_open" * (value in closed)
 
     def depth(name):
         return depth(parent) + 1 if (parent := before[name]["bl_parent_id"]) in ours else 0
@@ -165,14 +169,14 @@ def panels_open():
             bpy.utils.unregister_class(ours[name])
         for name in sorted(ours, key=depth):
             for member, value in before[name].items():
-                setattr(ours[name], member, change(value))
+                setattr(ours[name], member, change(name, value))
             bpy.utils.register_class(ours[name])
 
     register_anew(opened)
     try:
         yield
     finally:
-        register_anew(lambda value: value)
+        register_anew(lambda name, value: value)
 
 
 def screenshot_sidebar(name, pages=3):

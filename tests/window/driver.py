@@ -275,14 +275,20 @@ def drawn_in(panel_name):
 def click_button(command, share=0.3):
     """The lowest button, at this share of the sidebar's width, whose Python command has this text."""
     sidebar, manager = region("UI"), bpy.context.window_manager
-    for y in range(sidebar.y + 10, sidebar.y + sidebar.height, 19):
-        # Half a move is enough to know the button.
-        yield next(move(sidebar.x + sidebar.width * share, y))
+    x = sidebar.x + sidebar.width * share
+
+    def is_under_pointer():
         with bpy.context.temp_override(window=window(), area=area(), region=sidebar):
             copy = bpy.ops.ui.copy_python_command_button
-            is_found = copy.poll() and copy() == {"FINISHED"} and command in manager.clipboard
-        if is_found:
-            yield from press("LEFTMOUSE")
-            yield from settle()
-            return
+            return copy.poll() and copy() == {"FINISHED"} and command in manager.clipboard
+
+    for y in range(sidebar.y + 10, sidebar.y + sidebar.height, 19):
+        # Half a move is quicker, but Blender may still be on the button before.
+        yield next(move(x, y))
+        for back in (0, 10, 19) if is_under_pointer() else ():
+            yield from move(x, y - back)
+            if is_under_pointer():
+                yield from press("LEFTMOUSE")
+                yield from settle()
+                return
     raise AssertionError(f"The sidebar has no button for {command}")

@@ -31,7 +31,7 @@ class Known:
     def __init__(self) -> None:
         self.has_mirrors = self.is_stale = self.is_new_file = True
         self.just_imported = self.is_paused = self.has_cutters = False
-        self.newest = 0
+        self.newest = self.scene = 0
         self.looks = b""
         self.hidden: dict[int, set[int]] = {}
         self.copies: dict[int, int] = {}
@@ -69,6 +69,7 @@ def sync_now(may_free: bool = True) -> None:
     known.refusals = {parent.session_uid: text for parent, text in wanted.refusals.items()}
     known.judge.take_note(wanted, is_new_file or just_imported)
     known.adopter.look()
+    known.scene = current().scene.session_uid
 
 
 def _newest() -> int:
@@ -130,6 +131,10 @@ def _after_update(_: Scene, depsgraph: Depsgraph) -> None:
 @on("frame_change_pre")
 def _before_frame(scene: Scene, *_: object) -> None:
     """A script's `frame_set` takes in pending changes without the other two handlers."""
+    if _may_act() and (shown := current().scene.session_uid) != known.scene:
+        # The window has changed scenes. Blender 4.3 crashes if a graph changes before its first evaluation.
+        known.scene, known.is_stale = shown, True
+        return
     graph = current().view_layer.depsgraph if _may_act() else None
     if graph and graph.id_type_updated("OBJECT") and look.fingerprint() != known.looks:
         known.is_stale = True

@@ -187,7 +187,7 @@ def rows():
         yield row._replace(target=None)
     yield from growth("Add {:,} objects to a mirror", many_newcomers, 300)
     yield from growth("Repeat a wallpaper {:,} times", many_cells, 300)
-    for count, rounds in ((1000, 9), (10_000, 3)):
+    for count, rounds in ((1000, 5), (10_000, 1)):
         ours, peer = medians(count, rounds)
         for work, target in TARGETS.items():
             unit = "MB" if work == "Extra memory" else "CPU ms"

@@ -1,5 +1,6 @@
 """Bakes a family: reads all of it first, and only then changes anything."""
 
+from collections.abc import Container
 from functools import partial
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ from .copies import add_copies
 from .homes import Homes
 from .joining import join_family
 from .materials import dress_displays, dress_strokes
-from .motion import Motion, holder_of, read_motion
+from .motion import Motion, holder_of, read_motion, rides_on_data
 from .placing import tidy
 from .reading import Reading, read
 from .repeats import find_repeats
@@ -111,10 +112,12 @@ def _make(
     settings = {(each.target, each.owner.data_path) for each in _flat(links) if _reads_setting(each, sources)}
     with in_sight([family.root, *family.sources]) as depsgraph:
         reading = read(family, frames if shape_keys else None, replace, depsgraph)
-        motion = read_motion(family, settings, frames, shape_keys, depsgraph)
+        motion = read_motion(family, reading.shapes, settings, frames, shape_keys, depsgraph)
         repeats = find_repeats(family, reading.shapes, frames, depsgraph)
     _require_few(family, reading)
-    paths = {each.target for each in _flat(links) if _needs_curve(each) and each.target in reading.shapes}
+    paths = {
+        each.target for each in _flat(links) if _needs_curve(each, sources) and each.target in reading.shapes
+    }
     spared = paths | {source for source, shape in reading.shapes.items() if shape.keys is None}
     replaced = sources - spared if replace and not any(map(is_shaped, spared)) else set()
     # The origins that something else depends on.
@@ -150,7 +153,9 @@ def _flat(links: dict[ID, list[Pointer]]) -> list[Pointer]:
     return [each for found in links.values() for each in found]
 
 
-def _needs_curve(pointer: Pointer) -> bool:
+def _needs_curve(pointer: Pointer, seated: Container[Object]) -> bool:
+    if pointer.key == "parent":
+        return pointer.owner not in seated and rides_on_data(pointer.owner) and pointer.target.type == "CURVE"
     return isinstance(pointer.owner, Curve) or (
         not isinstance(pointer.owner, ID) and getattr(pointer.owner, "type", "") in _PATH_USERS
     )
@@ -185,7 +190,9 @@ def _hand_over(results: Results, motion: Motion, users: set[ID], paths: set[Obje
     others = users - {block for obj in hidden for block in (obj, obj.data, key_of(obj))} - own
     for block in (*own, *others) if hidden or motion.settings else ():
         for pointer in [
-            each for each in pointers(block) if not (_needs_curve(each) and each.target in paths)
+            each
+            for each in pointers(block)
+            if not (each.target in paths and _needs_curve(each, results.source_of))
         ]:
             source = results.source_of.get(pointer.target, pointer.target)
             if not pointer.reads_a_modifier:

@@ -30,7 +30,7 @@ def draft(root: Object, place: Matrix, in_world: bool) -> list[Object]:
     frames = frames_of(family.sources)
     with in_sight(family.sources) as depsgraph:
         reading = read(family, frames, False, depsgraph)
-        motion = read_motion(family, (), frames, True, depsgraph)
+        motion = read_motion(family, reading.shapes, (), frames, True, depsgraph)
         repeats = find_repeats(family, reading.shapes, frames, depsgraph)
         steps = play(frames, [root]) if in_world else ()
         path = [place @ root.evaluated_get(depsgraph).matrix_world for _ in steps] or [place]

@@ -1,12 +1,12 @@
 """Samples the motion that a result can't take over as it is."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import ExitStack
 from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Object
+from bpy.types import Curve, Depsgraph, Object
 from mathutils import Matrix
 
 from ..core.arrays import Array
@@ -25,7 +25,7 @@ class Path(NamedTuple):
 
 
 class Motion(NamedTuple):
-    # For a source that hangs on our scaffolding: the space that it moves in, parent inverse included.
+    # For a source on our scaffolding or on changing data: the space that it moves in, parent inverse included.
     seats: dict[Object, Path]
     # For a source whose copies can't move as it does: its place.
     paths: dict[Object, Path]
@@ -42,15 +42,26 @@ def is_seated(obj: Object) -> bool:
     return bool(obj.parent and has(obj.parent, HELPER))
 
 
+def rides_on_data(obj: Object) -> bool:
+    """Whether its parent's vertices or path place it."""
+    is_path = isinstance(data := obj.parent and obj.parent.data, Curve) and data.use_path
+    return obj.parent_type.startswith("VERTEX") or is_path
+
+
 def read_motion(
     family: Family,
+    reshaped: Container[Object | None],
     settings: Iterable[tuple[Object, str]],
     frames: range,
     seats_move: bool,
     depsgraph: Depsgraph,
 ) -> Motion:
     members = {obj for each in family.mirrors.values() for obj in each.members}
-    seated = [obj for obj in family.sources if obj != family.root and is_seated(obj)]
+    seated = [
+        obj
+        for obj in family.sources
+        if obj != family.root and (is_seated(obj) or (obj.parent in reshaped and rides_on_data(obj)))
+    ]
     # Constraints and simulations work in the world, and a bone or a vertex lies between a mirror and its child.
     steered = [
         obj

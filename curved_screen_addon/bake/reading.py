@@ -1,22 +1,24 @@
 """Reads all that a bake needs of a family, and changes nothing."""
 
 from contextlib import ExitStack
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
-from bpy.types import Depsgraph, Mesh, NodesModifier, Object
+from bpy.types import ID, Depsgraph, Mesh, NodesModifier, Object
 from mathutils import Matrix, Vector
 
 from ..deform.bending.piece import leader_of
 from ..deform.deformable import is_deformed
 from ..host.family import MESH_LIKE
 from ..host.rollback import change
+from ..host.shading import nodes_in
+from ..host.versions.animation import all_curves
 from ..nodes.modifier import Inputs
 from ..nodes.tree import KIND, KNOWN
 from . import pencil, replay
 from .geometry import Piece, has_generated, points_of, shapes_geometry, shown_by
 from .shapes import Shape, key_of, read_moving, read_pages, read_still
-from .sources import Family
+from .sources import Family, is_shaped
 from .timeline import add_nodes, ask_for_generated, time_dependent, use_render_settings
 
 
@@ -66,9 +68,10 @@ def _differs_from_data(source: Object, with_keys: bool) -> bool:
         # A bare curve is a path or a profile.
         curve = source.data
         is_filled = curve.dimensions == "2D" and curve.fill_mode != "NONE"
-        return bool(
-            is_filled or curve.bevel_depth or curve.extrude or curve.bevel_object or curve.animation_data
+        is_keyed = any(
+            each.data_path.startswith(("bevel", "extrude")) for each in all_curves(cast(ID, curve))
         )
+        return bool(is_filled or is_keyed or curve.bevel_depth or curve.extrude or curve.bevel_object)
     return source.type in MESH_LIKE and (source.type != "MESH" or bool(key_of(source) and not with_keys))
 
 
@@ -97,7 +100,21 @@ def _shapes(
             if shape.keys is not None and (shape.is_steady or (before.keys is None and not before.is_steady)):
                 shapes[source] = shape
     read_pages({source: shape for source, shape in shapes.items() if not shape.is_steady}, frames, depsgraph)
-    return shapes
+    return {
+        source: shape
+        for source, shape in shapes.items()
+        if is_shaped(source) or not _needs_its_modifiers(source, shape, source in moving)
+    }
+
+
+def _needs_its_modifiers(source: Object, shape: Shape, is_moving: bool) -> bool:
+    """Whether plain data would render otherwise. Instances that are left of a moving source are not meshes."""
+    nodes = (node for each in source.modifiers for node in nodes_in(getattr(each, "node_group", None)))
+    return bool(
+        (is_moving and shape.instances)
+        or (shape.pages and has_generated(source))
+        or any(node.bl_idname == "GeometryNodeIsViewport" for node in nodes)
+    )
 
 
 def _our_inputs(source: Object, port: str) -> list[Inputs]:

@@ -78,7 +78,18 @@ def use_render_settings(undo: ExitStack, obj: Object) -> None:
         twins = {
             name: getattr(modifier, twin) for name, twin in _RENDER_TWINS.items() if hasattr(modifier, twin)
         }
+        paths = {modifier.path_from_id(_RENDER_TWINS[name]): modifier.path_from_id(name) for name in twins}
+        for curve in all_curves(obj):
+            if curve.data_path in paths.values():
+                change(undo, curve, mute=True)
+            elif curve.data_path in paths:
+                for name in twins:
+                    undo.callback(setattr, modifier, name, getattr(modifier, name))
+                change(undo, curve, data_path=paths[curve.data_path])
         change(undo, modifier, **twins)
+    render = current().scene.render
+    if render.use_simplify:
+        change(undo, render, simplify_subdivision=render.simplify_subdivision_render)
     for axis in "uv":
         if fine := getattr(obj.data, f"render_resolution_{axis}", 0):
             change(undo, obj.data, **{f"resolution_{axis}": fine})

@@ -8,9 +8,9 @@ from bpy.types import ID, Collection, DriverTarget, Node, NodeTree, Object, Scen
 
 from ..core.arrays import Array
 from ..host.pointers import pointers
+from ..host.shading import nodes_in
 from ..host.versions.animation import all_curves
 from ..host.versions.render import compositor_trees
-from .scene_copy import nodes_in
 
 # The passes that would be measured from the portal's camera, by their sockets.
 CAMERA_PASSES = {"Depth": "use_pass_z", "Mist": "use_pass_mist", "Vector": "use_pass_vector"}

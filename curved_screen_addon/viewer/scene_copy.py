@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import cast
 
 import bpy
-from bpy.types import ID, Collection, LayerCollection, Node, NodeTree, Object, Scene
+from bpy.types import ID, Collection, LayerCollection, NodeTree, Object, Scene
 
 from ..host.checks import has
 from ..host.scene import HELPER
+from ..host.shading import nodes_in
 from ..host.versions.render import compositor_slots, compositor_trees, strips
 from .links import left_out
 from .simulations import keep_rigid_bodies
@@ -46,12 +47,6 @@ def copy_scene(source: Scene, name: str, mark: Mark = keep) -> Scene:
     for tree in compositor_trees(scene):
         _adapt(tree, source, scene, mark)
     return scene
-
-
-def nodes_in(tree: NodeTree) -> list[Node]:
-    """With those in its groups."""
-    groups = (group for node in tree.nodes if (group := getattr(node, "node_tree", None)))
-    return [*tree.nodes, *(node for group in groups for node in nodes_in(group))]
 
 
 def _own(tree: NodeTree, mark: Mark) -> NodeTree:

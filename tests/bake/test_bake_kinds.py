@@ -398,3 +398,52 @@ def test_the_button_bakes_the_screen_of_a_selected_viewer():
     select(screen.add_viewer())
     bpy.ops.curved_screen.bake()
     assert bpy.context.selected_objects == results_of(screen.object) != []
+
+
+def simplified(card):
+    card.modifiers.new("Round", "SUBSURF")
+    bpy.context.scene.render.use_simplify, bpy.context.scene.render.simplify_subdivision = True, 0
+
+
+def switched_on(card):
+    row = card.modifiers.new("Row", "ARRAY")
+    for frame, row.show_render in ((3, True), (1, False)):
+        row.keyframe_insert("show_render", frame=frame)
+
+
+def moved_in_the_viewport(card):
+    tree = bpy.data.node_groups.new("Proxy", "GeometryNodeTree")
+    for direction in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")
+    graph = Graph(tree)
+    inputs = {0: graph.add("NodeGroupInput"), 1: graph.add("GeometryNodeIsViewport"), "Offset": (0, 0, 1)}
+    graph.node("NodeGroupOutput", {0: graph.add("GeometryNodeSetPosition", inputs)})
+    card.modifiers.new("Proxy", "NODES").node_group = tree
+
+
+def on_a_path(card):
+    card.parent = tube(card.parent, (0.2, 0, 0), (0.8, 0, 1))
+    card.parent.data.use_path = True
+    for frame, card.parent.data.eval_time in ((3, 100), (1, 0)):
+        card.parent.data.keyframe_insert("eval_time", frame=frame)
+
+
+def left_out_on_a_path(card):
+    on_a_path(card)
+    api.Mirror(card.parent.parent).leave_out(card)
+
+
+@pytest.mark.parametrize("replace", [False, True])
+@pytest.mark.parametrize(
+    "change", [simplified, switched_on, moved_in_the_viewport, on_a_path, left_out_on_a_path]
+)
+def test_a_stroke_is_baked_as_it_renders(change, replace, tmp_path):
+    parent, bpy.context.scene.frame_end = api.add_sketch().parent, 3
+    change(panel("Card", 0.6, 0.6, parent=parent, location=(0.6, 0, 0)))
+    add_camera((0.1, -5, 0.1), ortho_scale=4)
+    set_sky((1, 1, 1))
+    bpy.context.scene.cycles.max_bounces = 0
+    before = np.array(at_frames(lambda: render(tmp_path / "a.exr", (32, 32), 1), 3, 1))
+    api.bake(parent, replace)
+    after = np.array(at_frames(lambda: render(tmp_path / "a.exr", (32, 32), 1), 3, 1))
+    assert before[..., :3].std() > 0.02 and (abs(after - before).max(axis=-1) > 0.1).sum() <= 2

@@ -30,6 +30,21 @@ def worst_normal(rows, others):
     return np.degrees(worst)
 
 
+def off_slivers(text):
+    """For each corner. In Blender 4.3, a sliver's normal turns with the last bit of a vertex."""
+    mesh = text.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh()
+    sizes = [
+        np.ptp([mesh.vertices[index].co for index in face.vertices], axis=0).max() for face in mesh.polygons
+    ]
+    return np.array(
+        [
+            face.area > size / 1000
+            for face, size in zip(mesh.polygons, sizes, strict=True)
+            for _ in face.vertices
+        ]
+    )
+
+
 def assert_as_saved(path, folder, with_add_on=True):
     with np.load(path.with_suffix(".npz")) as file, np.load(path.with_suffix(".exact.npz")) as with_normals:
         saved = {key: file[key] for key in file if with_add_on or not key.startswith("setting")}
@@ -42,8 +57,10 @@ def assert_as_saved(path, folder, with_add_on=True):
         assert found[key].shape == value.shape, key
         if key.startswith("corners"):
             assert np.isfinite(worst_normal(value, found[key])), key
-            expected = exact.get(key, value)
-            assert max(worst_normal(found[key], expected), worst_normal(expected, found[key])) < 0.1, key
+            expected, shown = exact.get(key, value), found[key]
+            if not CAN_SET_NORMALS and (obj := bpy.data.objects[key.split(" ", 2)[2]]).type == "FONT":
+                expected, shown = (rows[off_slivers(obj)] for rows in (expected, shown))
+            assert max(worst_normal(shown, expected), worst_normal(expected, shown)) < 0.1, key
         elif value.dtype.kind == "U":
             assert found[key] == value, key
         else:

@@ -37,10 +37,14 @@ class Setting(Generic[T]):
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    @overload
-    def __get__(self, view: None, owner: type | None = None) -> Self: ...
-    @overload
-    def __get__(self, view: "View", owner: type | None = None) -> T: ...
+    # At run time, typing would keep these too.
+    if TYPE_CHECKING:
+
+        @overload
+        def __get__(self, view: None, owner: type | None = None) -> Self: ...
+        @overload
+        def __get__(self, view: "View", owner: type | None = None) -> T: ...
+
     def __get__(self, view: "View | None", owner: type | None = None) -> "T | Self":
         return self if view is None else self.read(view)
 

@@ -12,13 +12,14 @@ from ..host.scene import refresh_view_layers
 from ..nodes.tree import is_in_file
 from ..screen.measures import Measures
 from ..screen.model import is_screen
-from .display import display_in, find_display
+from .display import Display, display_in, find_display
 from .groups import FIT
 from .material import follow_opacity, separate_duplicates
-from .picture import follow_image, redraw_if_stale
+from .picture import follow_image, redraw_if_stale, show_drawing, wanted_drawing
 
 # Seconds. A test picture is drawn when a drag has come to rest, and not at each step of it.
 _REST = 0.3
+_HELD = "curved_screen_held_picture"
 _scenes = [1]
 
 
@@ -55,6 +56,32 @@ def _when_at_rest() -> float | None:
         return _REST
     redraw_test_pictures()
     return None
+
+
+def _own_displays() -> list[Display]:
+    materials = bpy.data.materials if _has_displays() else ()
+    return [display for each in materials if not each.library and (display := display_in(each))]
+
+
+@on("undo_pre", "redo_pre")
+def _let_go(*_: object) -> None:
+    """Pictures are redrawn after their undo step. Undo would free such a one, and keep the material that shows it."""
+    for display in _own_displays():
+        if image := display.image:
+            display.texture[_HELD], display.texture.image = image.session_uid, None
+
+
+@on("undo_post", "redo_post")
+def _take_up(*_: object) -> None:
+    """A material that undo has read anew has no mark."""
+    images, bereft = {image.session_uid: image for image in bpy.data.images}, set()
+    for display in _own_displays():
+        if uid := display.texture.pop(_HELD, None):
+            display.texture.image = images.get(uid)
+            bereft.update([display.material] * (uid not in images))
+    for obj in filter(is_screen, bpy.data.objects) if bereft else ():
+        if (shown := find_display(obj)) and shown.material in bereft and not shown.image:
+            show_drawing(shown, wanted_drawing(Measures(obj, is_drawn=True)))
 
 
 @on("load_post", "undo_post", "redo_post")

@@ -120,9 +120,9 @@ def _share_picture(objects: list[Object]) -> None:
     """A picture that is opened or dropped on one screen plays across all."""
     displays = {obj: display for obj in objects if (display := editable_display(obj))}
     shown = {obj: _picture_id(display) for obj, display in displays.items()}
-    if leader := next(
-        (obj for obj in shown if _pictures.get(obj.session_uid, shown[obj]) != shown[obj]), None
-    ):
+    changed = [obj for obj in shown if _pictures.get(obj.session_uid, shown[obj]) != shown[obj]]
+    # After an undo, the screens that had only followed fall back to the test picture.
+    if leader := max(changed, key=lambda obj: shown[obj] > 0, default=None):
         for obj in [obj for obj in shown if shown[obj] != shown[leader]]:
             if shown[leader]:
                 show(displays[obj], displays[leader].image)
@@ -162,11 +162,15 @@ def _frame(members: list[Member]) -> None:
             display.write(framing(member.region, canvas))
 
 
+@on("load_post")
+def _forget_pictures(*_: object) -> None:
+    _pictures.clear()
+    _timings.clear()
+
+
 @on("load_post", "undo_post", "redo_post", "blend_import_post")
 def _forget(*_: object) -> None:
     _known[0] = None
-    _pictures.clear()
-    _timings.clear()
 
 
 def _may_act() -> bool:
@@ -177,7 +181,9 @@ def _may_act() -> bool:
 def _before_update(*_: object) -> None:
     """Sharing a picture frees the last one. After an update, that would crash the next handler."""
     graph = current().view_layer.depsgraph if _may_act() else None
-    if graph and (graph.id_type_updated("MATERIAL") or graph.id_type_updated("NODETREE")):
+    if graph and (
+        _known[0] is None or graph.id_type_updated("MATERIAL") or graph.id_type_updated("NODETREE")
+    ):
         settle()
 
 

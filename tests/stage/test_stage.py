@@ -10,7 +10,9 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.picture.watch import redraw_test_pictures
 from curved_screen_addon.stage import model
+from curved_screen_addon.stage.watch import held, settle
 from tests.support.blender import add_camera, add_object, render
 from tests.support.scene import census, nothing_freed_after_updates, reopen, select, without_the_add_on
 from tests.support.stage import add_screens, add_wall
@@ -130,6 +132,27 @@ def test_a_picture_given_to_one_screen_plays_across_all():
     main.show_test_picture()
     bpy.context.view_layer.update()
     assert right.picture == main.picture != image
+
+
+@pytest.mark.parametrize("change", ["columns", "picture"])
+def test_undo_takes_back_what_was_shown_after_its_step(change):
+    """The pixel map is redrawn, and a picture is shared, after the operator has stored its step."""
+    right, main, *_ = add_screens()
+    stage = api.add_stage([main, right])
+    bpy.context.view_layer.update()
+    before = stage.canvas
+    for _ in range(2):
+        bpy.ops.ed.undo_push()
+    with held():
+        setattr(right, change, 5 if change == "columns" else bpy.data.images.new("Show", 8, 8))
+        bpy.ops.ed.undo_push()
+    settle()
+    redraw_test_pictures()
+    bpy.ops.ed.undo()
+    bpy.context.view_layer.update()
+    redraw_test_pictures()
+    [picture] = {screen.picture for screen in stage.screens}
+    assert picture in bpy.data.images[:] and tuple(picture.size) == before == stage.canvas
 
 
 def test_placing_adding_and_removing():

@@ -13,6 +13,7 @@ from ..nodes.tree import is_in_file
 from ..screen.measures import Measures
 from ..screen.model import is_screen
 from .display import Display, display_in, find_display
+from .generated import is_test_picture
 from .groups import FIT
 from .material import follow_opacity, separate_duplicates
 from .picture import follow_image, redraw_if_stale, show_drawing, wanted_drawing
@@ -67,7 +68,7 @@ def _own_displays() -> list[Display]:
 def _let_go(*_: object) -> None:
     """Pictures are redrawn after their undo step. Undo would free such a one, and keep the material that shows it."""
     for display in _own_displays():
-        if image := display.image:
+        if (image := display.image) and is_test_picture(image):
             display.texture[_HELD], display.texture.image = image.session_uid, None
 
 

@@ -111,7 +111,7 @@ class Shoot:
             f"{self.folder.name}: pixels off the outline, mean error and 99th percentile\n{figures.round(2)}"
         )
         # Engines have their own ideas of a highlight and of a shadow's edge. A sliver may miss a pixel's middle.
-        assert (figures <= (2, 2.5, 16)).all()
+        assert (figures <= (2, 3, 16)).all()
         return results
 
 

@@ -1,6 +1,6 @@
 // A glTF material that bends or mirrors. materials.gd makes its variants, by defining the names in capitals.
 shader_type spatial;
-render_mode diffuse_burley, specular_schlick_ggx;
+render_mode diffuse_lambert, specular_schlick_ggx;
 #ifdef UNLIT
 render_mode unshaded;
 #endif

@@ -11,6 +11,8 @@ from tests.formats.manual import PAGES
 from tests.support.blender import ROOT
 
 RECORD = ROOT / "tests" / "public_names.txt"
+# The manual has these words for other things than our members.
+HOMONYMS = {"plan", "row", "settings", "surface", "update"}
 
 
 def signature(name, function):
@@ -59,7 +61,7 @@ def make_targets():
 
 def documented(names, manual):
     """Those whose every word the manual shows as code, but for a member's class. Node groups are in a menu."""
-    words = set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`]+`", manual, re.DOTALL))))
+    words = set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`]+`", manual, re.DOTALL)))) - HOMONYMS
     for name in names:
         if group := re.match(r"nodes\.(.*)\[", name):
             is_shown = f"Group > {group[1]}*" in manual

@@ -69,7 +69,7 @@ def test_what_changes_gets_a_new_version(request, trees):
             changed.append(name)
     assert changed == [], "Raise their versions"
     if request.config.getoption("--record"):
-        RECORD.write_text(json.dumps({name: record[name] for name in built}, indent=1, sort_keys=True) + "\n")
+        RECORD.write_text(json.dumps(record, indent=1, sort_keys=True) + "\n")
 
 
 def test_the_fingerprint_notices_a_value_an_option_and_a_link():

@@ -1,5 +1,4 @@
 import bpy
-
 bpy.context.scene.curved_screen.size_mm = (600.0, 337.5)
 bpy.context.scene.curved_screen.thickness_mm = 40.0
 bpy.context.scene.curved_screen.pixels = (96, 54)

@@ -1,0 +1,110 @@
+"""Join and Bisect: one mesh, and closed solids."""
+
+import bmesh
+import bpy
+import numpy as np
+import pytest
+
+from curved_screen_addon import api
+from curved_screen_addon.host.versions.mesh import HAS_MANIFOLD_SOLVER
+from tests.bake.test_bake_kinds import tube
+from tests.support.bend import farthest, primitive
+from tests.support.blender import add_object, evaluated
+from tests.support.mirror import add_sketch, add_strokes_of_every_kind
+from tests.support.scene import corners
+
+pytestmark = pytest.mark.usefixtures("trees")
+
+
+def solid(obj):
+    """Its volume and its number of shells. Every edge must lie between two faces that wind alike."""
+    edit = bmesh.new()
+    edit.from_mesh(obj.data)
+    assert all(edge.is_contiguous for edge in edit.edges)
+    shell = list(range(len(edit.verts)))
+
+    def find(index):
+        while shell[index] != index:
+            shell[index] = shell[shell[index]]
+            index = shell[index]
+        return index
+
+    for edge in edit.edges:
+        first, second = (find(vertex.index) for vertex in edge.verts)
+        shell[first] = second
+    return edit.calc_volume(signed=True), len(set(map(find, range(len(shell)))))
+
+
+def test_join_gives_one_mesh_of_every_kind():
+    parent = api.add_sketch().parent
+    strokes = add_strokes_of_every_kind(parent)
+    strokes[0].active_material = paint = bpy.data.materials.new("Paint")
+    before = corners()[:, :3]
+    [joined] = api.bake(parent, replace=True, join=True)
+    after = evaluated(joined)
+    assert set(bpy.context.scene.objects) == {parent, joined} and paint in after.materials
+    assert np.linalg.norm(before[:, None] - after.points, axis=2).min(axis=1).max() < 1e-5
+    assert len(after.corners) > len(before) and farthest(after.points, after.points * (-1, 1, 1)) < 1e-5
+
+
+@pytest.mark.parametrize(
+    ("symmetry", "place", "volume"),
+    [({"axes": "X"}, (0.3, 0, 0), 1.6), ({"axes": "X"}, (0.5, 0, 0), 2),
+     ({"axes": "XYZ"}, (0.3, 0.2, 0.1), 1.6 * 1.4 * 1.2),
+     ({"group": "Oh"}, (0.3, 0.3, 0.3), 1.6**3), ({"group": "Cnv", "order": 3}, (0.1, 0.4, 0), None),
+     ({"group": "Dnd", "order": 2}, (0.1, 0.4, 0.2), None)],
+)  # fmt: skip
+def test_a_solid_across_the_planes_comes_out_closed(symmetry, place, volume):
+    parent = add_object("Sketch", rotation_euler=(0.3, 0.2, 0.1))
+    cube = primitive("cube", size=1)
+    cube.parent, cube.location = parent, place
+    api.mirror_children(parent, **symmetry)
+    found, shells = solid(*api.bake(parent, join=True, bisect=True))
+    assert shells == 1 and found > 1
+    assert volume is None or found == pytest.approx(volume, abs=1e-4)
+
+
+def test_an_open_half_is_cut_and_welded():
+    parent = add_object("Sketch")
+    half = primitive("cube", size=1)
+    edit = bmesh.new()
+    edit.from_mesh(half.data)
+    bmesh.ops.delete(edit, geom=[face for face in edit.faces if face.normal.x < -0.5], context="FACES_ONLY")
+    edit.to_mesh(half.data)
+    half.parent, half.location.x = parent, 0.3
+    api.mirror_children(parent)
+    assert solid(*api.bake(parent, bisect=True)) == (pytest.approx(1.6), 1)
+
+
+def test_a_drawn_pendant_is_one_solid():
+    mirror = api.add_sketch()
+    mirror.group, mirror.order = "Cnv", 5
+    tube(mirror.parent, (-0.1, 0.2, 0), (0.3, 0.5, 0.02), (0.5, 0.4, 0))
+    tube(mirror.parent, (0.25, 0.45, 0), (0.2, 0.8, 0), (-0.05, 1, 0))
+    volume, shells = solid(*api.bake(mirror.parent, join=True, bisect=True))
+    assert shells == 1 and 0.05 < volume < 0.12
+
+
+def test_drawn_tubes_are_closed():
+    parent = api.add_sketch().parent
+    tube(parent, (1, 0, 0), (2, 0, 0))
+    assert [solid(obj) for obj in api.bake(parent)] == [(pytest.approx(0.0065, abs=3e-4), 1)] * 2
+
+
+def test_tangled_tubes_come_out_closed():
+    mirror, chance = api.add_sketch(), np.random.default_rng(3)
+    mirror.group, mirror.order = "Cnv", 6 if HAS_MANIFOLD_SOLVER else 2
+    for _ in range(2):
+        steps = chance.normal(0, 0.12, (8, 3)) * (1, 1, 0)
+        tube(mirror.parent, *(np.cumsum(steps, axis=0) + np.array([0, 0.3, 0])).tolist(), radius=0.04)
+    assert solid(*api.bake(mirror.parent, bisect=True))[0] > 0.01
+
+
+def test_join_replaces_only_what_the_mesh_holds():
+    parent, (plain, tagged, weighted, tinted) = add_sketch(4)
+    tagged["part"], tinted.color = "A-17", (1, 0, 0, 1)
+    weighted.vertex_groups.new(name="Wing")
+    api.mirror_children(parent)
+    name = plain.name
+    api.bake(parent, replace=True, join=True)
+    assert name not in bpy.data.objects and all(obj.hide_render for obj in (tagged, weighted, tinted))

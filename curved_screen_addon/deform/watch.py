@@ -1,6 +1,5 @@
 """After each edit, settles the bent and attached objects that it has touched. A new frame is no edit."""
 
-import threading
 from collections.abc import Iterable
 from typing import cast
 
@@ -8,7 +7,7 @@ import bpy
 from bpy.types import ID, Depsgraph, Material, Object, Scene
 
 from ..host.checks import has, is_local
-from ..host.context import current
+from ..host.context import current, is_main_thread
 from ..host.family import ATTACHMENT
 from ..host.registry import on
 from ..nodes.modifier import Inputs
@@ -37,12 +36,7 @@ _swept: list[int] = []
 
 
 def _may_edit() -> bool:
-    """Renders and exports evaluate in threads of their own, where nothing may be changed."""
-    return (
-        threading.current_thread() is threading.main_thread()
-        and not is_paused()
-        and is_in_file(BEND, BENT, ANCHOR, SEAT)
-    )
+    return is_main_thread() and not is_paused() and is_in_file(BEND, BENT, ANCHOR, SEAT)
 
 
 @on("depsgraph_update_pre", "save_pre")

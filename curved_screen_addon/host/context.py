@@ -1,5 +1,6 @@
 """Blender's context, typed as operators and panels get it. The stubs allow None for every member."""
 
+import threading
 from typing import Protocol, cast
 
 import bpy
@@ -36,3 +37,8 @@ class Context(Protocol):
 
 def current() -> Context:
     return cast(Context, bpy.context)
+
+
+def is_main_thread() -> bool:
+    """Renders and exports evaluate in threads of their own, where nothing may be changed."""
+    return threading.current_thread() is threading.main_thread()

@@ -1,6 +1,5 @@
 """Decides when to sync. A file without a mirror costs almost nothing, and so does a transform or an edit."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from operator import attrgetter
@@ -10,7 +9,7 @@ import numpy as np
 from bpy.types import Depsgraph, Scene
 
 from ..host.checks import has
-from ..host.context import current
+from ..host.context import current, is_main_thread
 from ..host.meshes import read
 from ..host.registry import on, while_enabled
 from . import links, look
@@ -102,8 +101,7 @@ def _has_changed(scene: Scene) -> bool:
 
 
 def _may_act() -> bool:
-    """Renders and exports evaluate in threads of their own, where nothing may be changed."""
-    return known.has_mirrors and not known.is_paused and threading.current_thread() is threading.main_thread()
+    return known.has_mirrors and not known.is_paused and is_main_thread()
 
 
 @on("depsgraph_update_pre")

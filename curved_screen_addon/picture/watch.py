@@ -1,12 +1,10 @@
 """Separates duplicated screens, and keeps test pictures and picture sizes up to date."""
 
-import threading
-
 import bpy
 from bpy.types import Depsgraph, Object, Scene
 
 from ..core.errors import CurvedScreenError
-from ..host.context import current
+from ..host.context import current, is_main_thread
 from ..host.registry import after, on
 from ..host.scene import refresh_view_layers
 from ..nodes.tree import is_in_file
@@ -48,8 +46,7 @@ def make_ready(scene: Scene) -> None:
 
 
 def _has_displays() -> bool:
-    # Renders evaluate in threads of their own, where nothing may be changed.
-    return threading.current_thread() is threading.main_thread() and is_in_file(FIT)
+    return is_main_thread() and is_in_file(FIT)
 
 
 def _when_at_rest() -> float | None:

@@ -310,6 +310,13 @@ def shown_surface(shown: Object) -> Surface:
     return MeshSurface(triangles, np.array(shown.matrix_world), screen.resolution)
 
 
+def own_faces(mesh: Mesh) -> Array:
+    """Which faces are the screen's, and not of something that the user has joined to it."""
+    starts = read(mesh.polygons, "loop_start", dtype=np.int32)
+    vertices = read(mesh.loops, "vertex_index", dtype=np.int32)[starts]
+    return vectors(items_of(mesh, FORMAT), "vector")[vertices, 1] > 0.5
+
+
 def display_faces(mesh: Mesh, screen: Object) -> Array:
     """Which faces of the screen's evaluated or plain mesh show the picture.
 
@@ -318,8 +325,7 @@ def display_faces(mesh: Mesh, screen: Object) -> Array:
     if UV_MAP not in mesh.uv_layers or FORMAT not in mesh.attributes:
         return np.zeros(len(mesh.polygons), bool)
     starts = read(mesh.polygons, "loop_start", dtype=np.int32)
-    vertices = read(mesh.loops, "vertex_index", dtype=np.int32)[starts]
-    is_ours = vectors(items_of(mesh, FORMAT), "vector")[vertices, 1] > 0.5
+    is_ours = own_faces(mesh)
     if not ScreenModel(screen).row.surface or not len(starts):
         return is_ours
     uv = read(mesh.uv_layers[UV_MAP].uv, "vector", 2).astype(float)

@@ -1,6 +1,5 @@
 """Keeps a screen's figures true after Apply Scale and Join, and its pixels square when a wing is dragged."""
 
-import threading
 from collections.abc import Mapping
 
 import bpy
@@ -9,6 +8,7 @@ from bpy.types import Depsgraph, Mesh, Object, Scene
 
 from ..core.shape import Scaling
 from ..host.checks import is_local
+from ..host.context import is_main_thread
 from ..host.meshes import mesh_of
 from ..host.registry import on
 from ..host.versions.animation import animated_paths, fcurves
@@ -87,7 +87,7 @@ def _follow_wings(screen: ScreenModel) -> None:
 
 @on("depsgraph_update_post")
 def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
-    if threading.current_thread() is not threading.main_thread() or not is_in_file(*_SPECS):
+    if not is_main_thread() or not is_in_file(*_SPECS):
         return
     for obj in [update.id.original for update in depsgraph.updates if update.is_updated_geometry]:
         if isinstance(obj, Object) and (kind := kind_of(obj)) and not obj.library:

@@ -1,6 +1,5 @@
 """Keeps each screen's record and its part of the picture true, as screens change, come and go."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,7 +8,7 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ..core.canvas import Rect, Size
 from ..host.checks import is_local
-from ..host.context import current
+from ..host.context import current, is_main_thread
 from ..host.registry import on
 from ..picture.display import Display, display_slot, find_display, require_display
 from ..picture.generated import Fitting, is_test_picture
@@ -174,7 +173,7 @@ def _forget(*_: object) -> None:
 
 
 def _may_act() -> bool:
-    return _known[0] != {} and not _is_held[0] and threading.current_thread() is threading.main_thread()
+    return _known[0] != {} and not _is_held[0] and is_main_thread()
 
 
 @on("depsgraph_update_pre")

@@ -4,7 +4,6 @@ Blender runs nodes again whenever a transform that they read changes. So from th
 the screen's shape and place as fixed values. Any other change, a new frame or saving makes them live again.
 """
 
-import threading
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from mathutils import Matrix
 
 from ...core.arrays import Array
 from ...host.checks import is_local
+from ...host.context import is_main_thread
 from ...host.family import remove_helper
 from ...host.meshes import items_of, mesh_of
 from ...host.registry import on, while_enabled
@@ -177,7 +177,7 @@ def remove_stand_ins() -> None:
 
 @on("frame_change_pre", "save_pre")
 def _let_go(*_: object) -> None:
-    if threading.current_thread() is threading.main_thread() and _State.is_holding:
+    if is_main_thread() and _State.is_holding:
         let_go()
         remove_stand_ins()
 

@@ -14,7 +14,7 @@ from ...screen.groups.link import linked_shape
 from ...screen.groups.plan import Plan
 from ...screen.groups.ports import TABLE
 from .bend_geometry import carry, deform, in_own_space, unit
-from .divide_measure import Curve, on_domain
+from .divide_measure import Curve
 from .divide_slice import inverse, product, transformed
 from .ports import DIVISION_PORTS, TOLERANCE, UPKEEP_PORTS
 
@@ -88,7 +88,7 @@ def _build_place(graph: Graph) -> Mapping[str, Socket]:
         position = (left + right) * 0.5
     with graph.frame("A face belongs to only one"):
         a, b, c = graph.input("Normal")
-        middle, _, _ = on_domain(graph.input("Position"), "FACE")
+        middle, _, _ = graph.on_domain(graph.input("Position"), "FACE")
         anchor = graph.switch(graph.input("Creased"), middle, x)
         return {
             "Position": position,

@@ -19,7 +19,6 @@ from .divide_measure import (
     coarsest_edge,
     face_extent,
     most_pieces,
-    on_domain,
     side,
     statistic,
 )
@@ -116,7 +115,7 @@ def _triangulate_concave(mesh: Socket) -> Socket:
         "CROSS_PRODUCT", *(graph.vector_math("NORMALIZE", side(point, way)) for way in (1, -1))
     )
     normal = graph.node("GeometryNodeInputNormal")["True Normal" if CAN_SET_NORMALS else "Normal"]
-    is_dented = graph.vector_math("DOT_PRODUCT", turn, on_domain(normal, "FACE")) < -1e-4
+    is_dented = graph.vector_math("DOT_PRODUCT", turn, graph.on_domain(normal, "FACE")) < -1e-4
     dents = graph.add("GeometryNodeFieldOnDomain", {0: is_dented}, data_type="FLOAT", domain="CORNER")
     return graph.add("GeometryNodeTriangulate", {"Mesh": mesh, "Selection": dents > 0}, quad_method="BEAUTY")
 
@@ -124,7 +123,7 @@ def _triangulate_concave(mesh: Socket) -> Socket:
 def _reach_after_subdividing(point: Socket, extent: Socket) -> Value:
     """Subdividing halves a rectangle's extent, but less so at the tip of a triangle or across an n-gon."""
     at_tip: Value = abs(side(point, 1) + side(point, -1))
-    return np.maximum(np.maximum(at_tip, abs(point - on_domain(point, "FACE")) * 2), extent)
+    return np.maximum(np.maximum(at_tip, abs(point - point.graph.on_domain(point, "FACE")) * 2), extent)
 
 
 def _levels(pieces: Value) -> Value:

@@ -119,10 +119,6 @@ def statistic(geometry: Socket, field: Socket, domain: str, selection: Socket | 
     return geometry.graph.node("GeometryNodeAttributeStatistic", inputs, data_type=kind, domain=domain)
 
 
-def on_domain(vector: Socket, domain: str) -> Socket:
-    return vector.graph.add("GeometryNodeFieldOnDomain", {0: vector}, data_type="FLOAT_VECTOR", domain=domain)
-
-
 def at_index(vector: Socket, index: Socket, domain: str) -> Socket:
     inputs = {"Value": vector, "Index": index}
     return vector.graph.add("GeometryNodeFieldAtIndex", inputs, data_type="FLOAT_VECTOR", domain=domain)
@@ -137,7 +133,7 @@ def side(point: Socket, offset: int) -> Socket:
 def face_extent(point: Socket) -> Socket:
     """The size of a convex face's bounding box: its outline crosses it twice."""
     corners = point.graph.add("GeometryNodeInputMeshFaceNeighbors")
-    return on_domain(on_domain(abs(side(point, 1)), "CORNER"), "FACE") * (corners / 2)
+    return point.graph.on_domain(point.graph.on_domain(abs(side(point, 1)), "CORNER"), "FACE") * (corners / 2)
 
 
 def coarsest_edge(mesh: Socket, curve: Curve, figure: str, selection: Socket | None = None) -> Socket:

@@ -11,7 +11,7 @@ from ...nodes.tree import TreeSpec, clamped_input
 from ...screen.groups.screen_mesh import UV_MAP
 from .attach import SCREEN_PORT, triangle
 from .bend_geometry import deform, in_own_space, unit
-from .divide_measure import Curve, on_domain, statistic
+from .divide_measure import Curve, statistic
 from .divide_slice import inverse, product, transformed
 from .ports import DIVISION_PORTS, TOLERANCE, UPKEEP_PORTS
 
@@ -48,7 +48,7 @@ def _build_seat(graph: Graph) -> Mapping[str, Socket]:
         if not CAN_SET_NORMALS:
             # There, a corner's normal is its face's.
             is_smooth = graph.add("GeometryNodeInputShadeSmooth")
-            shading = graph.switch(is_smooth, on_domain(shading, "POINT"), shading)
+            shading = graph.switch(is_smooth, graph.on_domain(shading, "POINT"), shading)
         origin, normal = at(position, uv), unit(at(shading, uv))
         across = _flattened(at(position, graph.input("Toward")) - origin, normal)
     return {"Geometry": triangle(origin, across, normal)}

@@ -25,12 +25,12 @@ from ...host.baked import BAKED, is_baked_away
 from ...host.checks import has
 from ...host.evaluation import gathered
 from ...host.family import MESH_LIKE
-from ...host.meshes import items_of, read, transform, vectors
+from ...host.meshes import transform, vectors
 from ...host.plain import mesh_from
 from ...host.scene import HELPER, ancestors, metres_per_unit
 from ...mirror.plan import is_copied
 from ...screen.groups.screen_mesh import FORMAT
-from ...screen.model import display_faces, is_screen
+from ...screen.model import display_faces, is_screen, own_faces
 from ..sheets import part_of
 from .subject import Subject, is_sheared
 
@@ -162,10 +162,7 @@ def _split_screen(part: Part, screen: Object) -> list[Part]:
     """Rays meet only the display. What the user has joined to the screen doesn't bend."""
     mesh = part.mesh
     is_display = display_faces(mesh, screen)
-    first = read(mesh.loops, "vertex_index", dtype=np.int32)[
-        read(mesh.polygons, "loop_start", dtype=np.int32)
-    ]
-    is_ours = vectors(items_of(mesh, FORMAT), "vector")[first, 1] > 0.5
+    is_ours = own_faces(mesh)
     mesh.attributes.remove(mesh.attributes[FORMAT])
     kinds = (
         ("Display", "Live", is_display),

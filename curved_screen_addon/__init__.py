@@ -15,7 +15,7 @@ def _load() -> ModuleType:
     for module in pkgutil.walk_packages(__path__, f"{__name__}."):
         if module.name != f"{__name__}.api":
             import_module(module.name)
-    return import_module(".host.registry", __name__)
+    return import_module(".blender.registry", __name__)
 
 
 def listen() -> None:

@@ -4,22 +4,22 @@
 import bpy  # noqa: F401
 
 from . import listen
+from .add.add import add_corner, add_dome, add_led_wall, add_screen, make_screen
+from .add.api import Screen
 from .bake.bake import bake
 from .core.errors import CurvedScreenError
 from .core.runtime import shader_source
-from .core.sight import Sight
 from .core.surface import Hits
+from .core.view_metrics import Sight
+from .deform.bending.api import Bend
 from .deform.bending.bend import bend
-from .deform.bending.facade import Bend
 from .export.runtime.export import export_runtime
-from .facade.add import add_corner, add_dome, add_led_wall, add_screen, make_screen
-from .facade.screen import Screen
-from .mirror.drawing import add_sketch, add_stroke
 from .mirror.mirror import Mirror, mirror_children
 from .mirror.settings import is_mirrored
+from .mirror.strokes import add_sketch, add_stroke
 from .screen.model import is_screen
 from .screen.sections import Wing
-from .stage.view import Stage, add_stage
+from .stage.api import Stage, add_stage
 from .tilt.importing import import_tilt
 from .tilt.settings import Sketch
 

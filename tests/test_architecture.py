@@ -16,8 +16,8 @@ SOURCES = {
     if "presets" not in path.relative_to(PACKAGE).parts
 }
 TREES = {module: ast.parse(path.read_bytes()) for module, path in SOURCES.items()}
-LINES = ("__init__", "core", "host", "nodes", "screen mirror", "picture deform tilt", "viewer bake", "export",
-         "facade", "stage", "api")  # fmt: skip
+LINES = ("__init__", "core", "blender", "nodes", "screen mirror", "picture deform tilt", "viewer bake", "export",
+         "add", "stage", "api")  # fmt: skip
 DEPTH = {folder: depth for depth, line in enumerate(LINES) for folder in line.split()}
 BLENDER = {"bpy", "bmesh", "mathutils", "gpu", "gpu_extras", "blf", "imbuf", "idprop", "bpy_extras",
            "bl_operators", "bl_ui"}  # fmt: skip

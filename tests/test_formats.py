@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.blender.versions import CAN_SET_NORMALS
 from curved_screen_addon.deform.groups.attach import HELD
 from curved_screen_addon.deform.groups.bend_normals import NORMALS
-from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
 from curved_screen_addon.nodes.tree import KNOWN
 from tests.formats.results import results, settings, shown
 from tests.formats.scenes import FRAMES, PRESETS

@@ -51,7 +51,7 @@ def operator_names():
 
 def input_names():
     for spec in KNOWN.values():
-        yield from (f"nodes.{spec.name}[{port.name}]" for port in spec.inputs)
+        yield from (f"nodes.{spec.name}[{socket_spec.name}]" for socket_spec in spec.inputs)
 
 
 def make_targets():

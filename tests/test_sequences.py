@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.host.scene import HELPER
+from curved_screen_addon.blender.hierarchy import HELPER
 from curved_screen_addon.stage.members import all_stages
 from tests.screen.test_real_scenes import KINDS
 from tests.support.bend import farthest, panel

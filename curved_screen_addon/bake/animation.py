@@ -8,10 +8,11 @@ import numpy as np
 from bpy.types import ID, Action, Mesh, Object, bpy_struct
 from mathutils import Matrix
 
+from ..blender.meshes import set_normals, vectors
+from ..blender.scratch import copy_of
+from ..blender.versions import all_curves, assign_action, fcurves, played, players
 from ..core.arrays import Array
-from ..host.meshes import set_normals, vectors
-from ..host.versions.animation import all_curves, fcurves, play, played, players
-from .shapes import Shape, key_of
+from .shapes import SampledShape, key_of
 
 TRANSFORMS = ("location", "rotation_", "scale", "delta_")
 _IDENTITY = frozenset({"name", "name_full", "tag", "use_fake_user", "use_extra_user", "is_runtime_data"})
@@ -37,7 +38,7 @@ def copy_animation(source: Any, target: Any) -> None:
     if not (old := source.animation_data):
         return
     new = target.animation_data_create()
-    play(new, old.action, old)
+    assign_action(new, old.action, old)
     copy_properties(old, new, ("action_slot", "last_slot", "use_tweak"))
     for driver in old.drivers:
         new.drivers.from_existing(src_driver=driver)
@@ -46,7 +47,7 @@ def copy_animation(source: Any, target: Any) -> None:
         twin.name = track.name
         for strip in (strip for strip in track.strips if strip.action):
             copy = twin.strips.new(strip.name, int(strip.frame_start) + 1, strip.action)
-            play(copy, strip.action, strip)
+            assign_action(copy, strip.action, strip)
             copy_properties(strip, copy, ("action_slot", "last_slot", "frame_"))
             copy.frame_start_raw, copy.frame_end_raw = strip.frame_start, strip.frame_end
         copy_properties(track, twin)
@@ -57,9 +58,9 @@ def own_actions(block: ID | None, copies: dict[Action, Action]) -> None:
     for player in players(block) if block else ():
         action = cast(Action, player.action)
         if action not in copies:
-            copy = cast(Action, action.copy())
+            copy = copy_of(action)
             copies[action] = copies[copy] = copy
-        play(player, copies[action], player)
+        assign_action(player, copies[action], player)
 
 
 def drop_curves(obj: Object, is_dropped: Callable[[str], bool]) -> None:
@@ -71,7 +72,7 @@ def drop_curves(obj: Object, is_dropped: Callable[[str], bool]) -> None:
     for player in players(obj):
         if any(is_dropped(curve.data_path) for curve in played(player)):
             if player.action.users > 1:
-                play(player, cast(Action, player.action.copy()), player)
+                assign_action(player, copy_of(player.action), player)
             curves = played(player)
             for curve in [each for each in curves if is_dropped(each.data_path)]:
                 curves.remove(curve)
@@ -81,7 +82,7 @@ def drop_curves(obj: Object, is_dropped: Callable[[str], bool]) -> None:
         animation.action = None
 
 
-def add_shape_keys(obj: Object, key: Any, shape: Shape) -> list[Any]:
+def add_shape_keys(obj: Object, key: Any, shape: SampledShape) -> list[Any]:
     """The user's keys, as in `key`, and then the targets, whose blocks it returns."""
     mesh = cast(Mesh, obj.data)
     normals = vectors(mesh.corner_normals, "vector") if mesh.has_custom_normals else None

@@ -6,34 +6,34 @@ from typing import NamedTuple
 
 from bpy.types import ID, Curve, Object
 
+from ..blender.baked import BAKED, is_baked_away, retire, show_sources
+from ..blender.checks import has, require_object
+from ..blender.context import current
+from ..blender.evaluation import forget_us
+from ..blender.handlers import flush, paused
+from ..blender.hierarchy import HELPER
+from ..blender.pointers import Pointer, pointers, repoint, users_of
+from ..blender.scratch import discard, remove_unused, rollback
 from ..core.errors import CurvedScreenError, checked_flag
 from ..deform.attachment.record import is_go_between
 from ..deform.bending.middle import MARKER
-from ..deform.pause import paused
-from ..host.baked import BAKED, is_baked_away, retire, show_sources
-from ..host.checks import has, require_object
-from ..host.context import current
-from ..host.plain import forget_us
-from ..host.pointers import Pointer, pointers, repoint, users_of
-from ..host.rollback import discard, newest_id, remove_unused, rollback
-from ..host.scene import HELPER
-from ..mirror import watch
+from ..mirror import reconcile
 from ..mirror.adoption import ADOPTED
 from ..mirror.settings import LEFT_OUT, MIRROR, SYMMETRIC, is_mirrored, mirror_parent_of
+from ..picture.api import PictureSettings
 from ..picture.picture import redraw_if_stale
-from ..picture.view import ContentView
 from ..screen.model import is_screen
 from ..tilt import settings as imported
 from .animation import key_samples
+from .collections import Homes
 from .copies import add_copies
-from .homes import Homes
 from .joining import join_family
 from .materials import dress_displays, dress_strokes
 from .motion import Motion, holder_of, read_motion, rides_on_data
-from .placing import tidy
-from .reading import Reading, read
+from .origins import tidy
 from .repeats import find_repeats
 from .results import Results
+from .sampling import Reading, sample
 from .shapes import key_of
 from .sources import Family, family_of, is_shaped, require_few
 from .timeline import frames_of, in_sight
@@ -56,10 +56,10 @@ def bake(
 
     The sources are hidden or, with `replace`, become the results.
     """
-    return bake_family(obj, replace, shape_keys, join, bisect).objects
+    return bake_hierarchy(obj, replace, shape_keys, join, bisect).objects
 
 
-def bake_family(obj: Object, replace: bool, shape_keys: bool, join: bool, bisect: bool) -> Baked:
+def bake_hierarchy(obj: Object, replace: bool, shape_keys: bool, join: bool, bisect: bool) -> Baked:
     flags = {"Replace": replace, "Shape Keys": shape_keys, "Join": join, "Bisect": bisect}
     replace, shape_keys, join, bisect = (checked_flag(*each) for each in flags.items())
     root = obj if is_screen(require_object(obj)) or is_mirrored(obj) else imported.root_of(obj) or obj
@@ -72,12 +72,12 @@ def bake_family(obj: Object, replace: bool, shape_keys: bool, join: bool, bisect
         show_sources(root)
         family = family_of(root)
     for source in filter(is_screen, family.sources):
-        redraw_if_stale(ContentView(source))
-    start = newest_id()
+        redraw_if_stale(PictureSettings(source))
     old = {each.data for each in (*family.sources, *family.others) if each.data and replace}
     others = [each for each in family.others if not has(each, HELPER)]
-    with watch.paused(), paused():
-        with rollback():
+    flush()
+    with paused():
+        with rollback() as scratch:
             objects, hidden, spent = (
                 join_family(family, replace, bisect) if join or bisect else _make(family, replace, shape_keys)
             )
@@ -93,8 +93,8 @@ def bake_family(obj: Object, replace: bool, shape_keys: bool, join: bool, bisect
         others = [each for each in others if each not in gone]
         if spent:
             discard(spent)
-        remove_unused(start, old)
-    watch.sync_now()
+        remove_unused(scratch.blocks().union(old))
+    reconcile.sync_now()
     if root not in family.sources:
         # Of a sketch, only the strokes count.
         others += [each for each in objects if not (each.data or each.is_instancer)]
@@ -111,7 +111,7 @@ def _make(
     links = {user: found for user in users_of(sources) if (found := _links(user, sources))}
     settings = {(each.target, each.owner.data_path) for each in _flat(links) if _reads_setting(each, sources)}
     with in_sight([family.root, *family.sources]) as depsgraph:
-        reading = read(family, frames if shape_keys else None, replace, depsgraph)
+        reading = sample(family, frames if shape_keys else None, replace, depsgraph)
         motion = read_motion(family, reading.shapes, settings, frames, shape_keys, depsgraph)
         repeats = find_repeats(family, reading.shapes, frames, depsgraph)
     _require_few(family, reading)

@@ -5,9 +5,10 @@ from contextlib import ExitStack
 import bpy
 from bpy.types import Modifier, Object, TextCurve
 
-from ..host.context import current
-from ..host.evaluation import selecting
-from ..host.pointers import object_inputs
+from ..blender.context import current
+from ..blender.evaluation import selecting
+from ..blender.pointers import object_inputs
+from ..blender.scratch import claim, copy_of
 from .timeline import in_sight
 
 
@@ -28,14 +29,14 @@ def make_meshes(objects: list[Object]) -> None:
     # Convert passes over the whole file for each curve, and takes along every object that shares it.
     chosen = {obj.type: obj for obj in objects}
     for kind in {"CURVE", "FONT", "SURFACE"} & chosen.keys():
-        stand_in = bpy.data.curves.new("Bake", kind)  # type: ignore[arg-type]
+        stand_in = claim(bpy.data.curves.new("Bake", kind))  # type: ignore[arg-type]
         if isinstance(stand_in, TextCurve):
             stand_in.body = "I"
         for obj in (obj for obj in objects if obj.type == kind):
             obj.data = stand_in
     others = [obj for obj in objects if obj.type not in ("CURVE", "FONT", "SURFACE")]
     for obj in others:
-        obj.data = obj.data.copy()
+        obj.data = copy_of(obj.data)
     selected = list({*chosen.values(), *others})
     with ExitStack() as undo:
         # Outside a viewport, which may be in local view.

@@ -1,18 +1,18 @@
 """Makes a mirror's copies real. A copy moves as its stroke does, under a parent inverse that holds the operation."""
 
 from collections import defaultdict
-from typing import cast
 
 import bpy
 from bpy.types import ID, Object
 from mathutils import Matrix
 
-from ..host.baked import stop_colliding
-from ..host.pointers import reparent
+from ..blender.baked import stop_colliding
+from ..blender.pointers import reparent
+from ..blender.scratch import claim, copy_of
 from ..mirror.hue import turn_hue
 from .animation import copy_animation, copy_properties
 from .motion import Motion, Path
-from .placing import moves
+from .origins import moves
 from .repeats import Repeats
 from .results import Results
 from .sources import Family, Pattern
@@ -59,7 +59,7 @@ class _Copier:
                 self.copy(child, parent, before @ obj.matrix_parent_inverse @ obj.matrix_basis)
             return
         source = self.results.source_of[obj]
-        copy = self.results.add(source, _as_empty(obj) if is_skipped else cast(Object, obj.copy()))
+        copy = self.results.add(source, _as_empty(obj) if is_skipped else copy_of(obj))
         self.turns[copy] = self.turn or self.turns.get(obj, 0)
         reparent(copy, parent)
         path = self.motion.paths.get(source)
@@ -84,7 +84,7 @@ class _Copier:
 
 def _as_empty(obj: Object) -> Object:
     """It moves as the object does, for the sake of its children."""
-    empty = bpy.data.objects.new(obj.name, None)
+    empty = claim(bpy.data.objects.new(obj.name, None))
     copy_properties(obj, empty, ("matrix", "dimensions", "active_", "instance_", "parent"))
     copy_animation(obj, empty)
     return empty

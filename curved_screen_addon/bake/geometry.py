@@ -9,11 +9,12 @@ import numpy as np
 from bpy.types import ID, Curve, Depsgraph, Material, Mesh, Modifier, Object
 from mathutils import Matrix
 
+from ..blender.evaluation import forget_us, mesh_from
+from ..blender.hierarchy import MESH_LIKE, OURS
+from ..blender.meshes import items_of, mesh_of, read, vectors
+from ..blender.scratch import claim, copy_of
+from ..blender.shading import spaces_used
 from ..core.arrays import Array
-from ..host.family import MESH_LIKE, OURS
-from ..host.meshes import items_of, mesh_of, read, vectors
-from ..host.plain import forget_us, mesh_from
-from ..host.shading import spaces_used
 
 # Text and curves with a surface are missing: Blender reports those as instances of a mesh.
 _CONTENT = {"MESH": "vertices", "CURVES": "points", "POINTCLOUD": "points", "GREASEPENCIL": "layers"}
@@ -21,7 +22,7 @@ _VALUES = {"FLOAT": ("value", 1), "FLOAT2": ("vector", 2), "FLOAT_VECTOR": ("vec
            "FLOAT_COLOR": ("color", 4), "BYTE_COLOR": ("color", 4), "INT": ("value", 1)}  # fmt: skip
 
 
-class Piece(NamedTuple):
+class EvaluatedGeometry(NamedTuple):
     """`origin` is the object that it is an instance of, or the source. `matrix` is in the source's space."""
 
     origin: Object
@@ -69,33 +70,37 @@ def shown_by(
 
 def pieces_of(
     sources: list[Object], depsgraph: Depsgraph
-) -> tuple[dict[Object, Piece], dict[Object, list[Piece]]]:
+) -> tuple[dict[Object, EvaluatedGeometry], dict[Object, list[EvaluatedGeometry]]]:
     """The own geometry of each source that has any, and its instances."""
-    own: dict[Object, Piece] = {}
-    instances: dict[Object, list[Piece]] = {}
+    own: dict[Object, EvaluatedGeometry] = {}
+    instances: dict[Object, list[EvaluatedGeometry]] = {}
     made: dict[int, ID] = {}
     for source, shown, matrix in shown_by(sources, depsgraph):
         origin, materials = cast(Object, shown.original), _materials(shown)
         if matrix is None:
-            own[source] = Piece(source, plain_data(shown), materials, Matrix())
+            own[source] = EvaluatedGeometry(source, plain_data(shown), materials, Matrix())
             if has_generated(source):
                 _keep_generated(source, mesh_of(shown), cast(Mesh, own[source].data))
             continue
         if (key := shown.data.as_pointer()) not in made:
             made[key] = plain_data(shown)
-        instances.setdefault(source, []).append(Piece(origin, made[key], materials, matrix))
+        instances.setdefault(source, []).append(EvaluatedGeometry(origin, made[key], materials, matrix))
     for source in sources:
         if source not in own and source.data:
             shown = source.evaluated_get(depsgraph)
-            data = mesh_from(shown, source) if source.type in MESH_LIKE else bpy.data.meshes.new(source.name)
-            own[source] = Piece(source, data, _materials(shown), Matrix())
+            data = (
+                mesh_from(shown, source)
+                if source.type in MESH_LIKE
+                else claim(bpy.data.meshes.new(source.name))
+            )
+            own[source] = EvaluatedGeometry(source, data, _materials(shown), Matrix())
     return own, instances
 
 
 def _keep_generated(source: Object, shown: Mesh, mesh: Mesh) -> None:
     points = vectors(shown.vertices, "undeformed_co")
     if not np.allclose(points, points_of(shown), rtol=0, atol=1e-6):
-        flat = mesh.texco_mesh = bpy.data.meshes.new(f"{mesh.name} Flat")
+        flat = mesh.texco_mesh = claim(bpy.data.meshes.new(f"{mesh.name} Flat"))
         flat.vertices.add(len(points))
         flat.vertices.foreach_set("co", points.ravel())
     for each in filter(None, (mesh, mesh.texco_mesh)):
@@ -105,7 +110,7 @@ def _keep_generated(source: Object, shown: Mesh, mesh: Mesh) -> None:
 
 def plain_data(shown: Object) -> ID:
     origin = cast(Object, shown.original)
-    data = mesh_from(shown, origin) if shown.type == "MESH" else cast(ID, shown.data.copy())
+    data = mesh_from(shown, origin) if shown.type == "MESH" else copy_of(shown.data)
     forget_us(data)
     slots = getattr(data, "materials", [])
     for index, material in enumerate(slots):

@@ -10,27 +10,26 @@ import numpy as np
 from bpy.types import ID, Depsgraph, Material, Mesh, Object
 from mathutils import Matrix
 
+from ..blender.baked import BAKED
+from ..blender.checks import has
+from ..blender.context import RENDER_SETTINGS
+from ..blender.hierarchy import HELPER, MESH_LIKE, OURS, ancestors
+from ..blender.meshes import items_of, read, set_normals, transform, vectors
+from ..blender.pointers import pointers, users_of
+from ..blender.scratch import claim, copy_of
+from ..blender.versions import HAS_MANIFOLD_SOLVER, all_curves, sweep_scale
 from ..core.errors import CurvedScreenError
 from ..core.tilt.brushes import UNLIT
-from ..host.baked import BAKED
-from ..host.checks import has
-from ..host.family import MESH_LIKE, OURS
-from ..host.meshes import items_of, read, set_normals, transform, vectors
-from ..host.pointers import pointers, users_of
-from ..host.scene import HELPER, RENDER_SETTINGS, ancestors
-from ..host.versions.animation import all_curves
-from ..host.versions.curves import sweep_scale
-from ..host.versions.mesh import HAS_MANIFOLD_SOLVER
 from ..mirror.hue import turn_hue
 from ..nodes.tracer import Graph, Socket
 from ..tilt.groups import MESH_COLOR
 from ..tilt.materials import STROKE_MATERIALS
 from . import replay, solids
-from .geometry import Piece, close_tube
-from .homes import Homes
+from .collections import Homes
+from .geometry import EvaluatedGeometry, close_tube
 from .materials import dress_displays, dress_strokes
 from .repeats import Repeats, find_repeats
-from .shapes import Shape, key_of, read_still
+from .shapes import SampledShape, key_of, read_still
 from .sources import Family
 from .timeline import add_nodes, in_sight, use_render_settings
 
@@ -77,8 +76,10 @@ def join_family(
         worlds = {obj: obj.evaluated_get(depsgraph).matrix_world.copy() for obj in (root, *sources)}
     dress_displays(shapes, False)
     mesh = _assemble(family, shapes, worlds, repeats, bisect)
-    obj = bpy.data.objects.new(
-        f"{root.name} Baked", solids.unite(mesh, may_cross_itself=False) if bisect else mesh
+    obj = claim(
+        bpy.data.objects.new(
+            f"{root.name} Baked", solids.unite(mesh, may_cross_itself=False) if bisect else mesh
+        )
     )
     obj.data.name, obj.parent = obj.name, root
     for name in ("color", *RENDER_SETTINGS):
@@ -94,7 +95,7 @@ def join_family(
     return [obj], hidden, list(spent)
 
 
-def read_as_meshes(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, Shape]:
+def read_as_meshes(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, SampledShape]:
     with ExitStack() as undo:
         for source in sources:
             use_render_settings(undo, source)
@@ -122,7 +123,7 @@ def _as_tubes(graph: Graph, geometry: Socket) -> Socket:
     return graph.add("GeometryNodeJoinGeometry", {0: [tubes, parts["Mesh"]]})
 
 
-def _inked(source: Object, piece: Piece) -> Piece:
+def _inked(source: Object, piece: EvaluatedGeometry) -> EvaluatedGeometry:
     """A pencil's materials don't work on a mesh, so its colours go on the vertices."""
     mesh = cast(Mesh, piece.data)
     inks = [slot.material and slot.material.grease_pencil for slot in source.material_slots] or [None]
@@ -140,7 +141,11 @@ def _inked(source: Object, piece: Piece) -> Piece:
 
 
 def _assemble(
-    family: Family, shapes: dict[Object, Shape], worlds: dict[Object, Matrix], repeats: Repeats, bisect: bool
+    family: Family,
+    shapes: dict[Object, SampledShape],
+    worlds: dict[Object, Matrix],
+    repeats: Repeats,
+    bisect: bool,
 ) -> Mesh:
     """In the root's space. The strokes that get the same copies are joined first, and copied together."""
     into_root = worlds[family.root].inverted_safe()
@@ -195,7 +200,7 @@ def _assemble(
 def _turned(
     mesh: Mesh, turn: float, palette: list[Material | None], colored: dict[tuple[ID, float], ID]
 ) -> Mesh:
-    obj = bpy.data.objects.new("Turned", mesh.copy())
+    obj = claim(bpy.data.objects.new("Turned", copy_of(mesh)))
     for material in palette:
         obj.data.materials.append(material)
     turn_hue(obj, turn, colored)
@@ -220,7 +225,7 @@ def _joined(parts: list[tuple[Mesh, Matrix]]) -> Mesh:
         raise CurvedScreenError(f"Join would make {count:,} vertices, and the limit is {MOST_VERTICES:,}")
     edit, normals, is_custom = bmesh.new(), [], False
     for mesh, matrix in parts:
-        part = cast(Mesh, mesh.copy())
+        part = copy_of(mesh)
         transform(part, matrix)
         normals.append(vectors(part.corner_normals, "vector"))
         if custom := part.attributes.get("custom_normal"):
@@ -228,7 +233,7 @@ def _joined(parts: list[tuple[Mesh, Matrix]]) -> Mesh:
         is_custom |= bool(custom or part.has_custom_normals)
         edit.from_mesh(part)
         part.clear_geometry()
-    whole = bpy.data.meshes.new("Joined")
+    whole = claim(bpy.data.meshes.new("Joined"))
     edit.to_mesh(whole)
     edit.free()
     if is_custom:

@@ -10,34 +10,35 @@ import bpy
 import numpy as np
 from bpy.types import Image, Material, Mesh, Object, ShaderNodeOutputMaterial
 
-from ..core.raster import Canvas
+from ..blender.evaluation import forget_us
+from ..blender.meshes import items_of, read
+from ..blender.pointers import pointers
+from ..blender.scratch import copy_of
+from ..blender.shading import to_rec709, works_in_rec709
+from ..core.raster import Raster
 from ..core.tilt.brushes import GLOW, LIT
-from ..host.color import to_rec709, works_in_rec709
-from ..host.meshes import items_of, read
-from ..host.plain import forget_us
-from ..host.pointers import pointers
 from ..mirror.hue import TAKES_HUE
 from ..nodes.tracer import Graph, Socket
+from ..picture.api import PictureSettings
 from ..picture.display import Display, display_in, find_display
 from ..picture.files import picture_size
 from ..picture.generated import packed_image
 from ..picture.material import BODY
-from ..picture.view import ContentView
 from ..screen.model import is_screen
 from ..tilt.groups import MESH_ACROSS, MESH_COLOR
 from ..tilt.materials import STROKE_MATERIALS
 from .animation import own_actions
-from .shapes import Shape
+from .shapes import SampledShape
 from .still import still_picture
 
 _EDGE_UV, _EXPORT_COLOR = "Edge", "Color Rec.709"
 
 
-def dress_displays(shapes: Mapping[Object, Shape], in_place: bool) -> None:
+def dress_displays(shapes: Mapping[Object, SampledShape], in_place: bool) -> None:
     """With `in_place`, a material that no other screen has is changed itself."""
     screens = [obj for obj in bpy.data.objects if is_screen(obj)]
     for source in (each for each in screens if each in shapes):
-        screen, shape = ContentView(source), shapes[source]
+        screen, shape = PictureSettings(source), shapes[source]
         shared = {slot.material for obj in screens if obj != source for slot in obj.material_slots}
         own = {
             each: each if in_place and each not in shared and not each.library else own_copy(each)
@@ -54,7 +55,7 @@ def dress_displays(shapes: Mapping[Object, Shape], in_place: bool) -> None:
         shape.own.materials[:] = [own.get(each, each) if each else None for each in shape.own.materials]
 
 
-def add_gltf_output(screen: ContentView, material: Material) -> None:
+def add_gltf_output(screen: PictureSettings, material: Material) -> None:
     """To a copy of one of the screen's materials. A missing picture is left out: the file may come back."""
     if not find_display(screen.object):
         return
@@ -73,7 +74,7 @@ def add_gltf_output(screen: ContentView, material: Material) -> None:
 
 
 def own_copy(material: Material) -> Material:
-    copy = cast(Material, material.copy())
+    copy = copy_of(material)
     copy.name = f"{material.name} Baked"
     for block in (copy, copy.node_tree):
         own_actions(block, {})
@@ -85,7 +86,7 @@ def swap_material(mesh: Mesh, old: Material, new: Material) -> None:
         mesh.materials[index] = new
 
 
-def _add_display_output(screen: ContentView, display: Display) -> None:
+def _add_display_output(screen: PictureSettings, display: Display) -> None:
     """One still picture, which is unlit, lit, or brighter than white."""
     is_lit = screen.shading == "STANDARD"
     brightness = 1.0 if is_lit else screen.brightness
@@ -177,7 +178,7 @@ def _soft_edge() -> Image:
     """White, with the glow's falloff as its alpha."""
     pixels = np.full((1, 64, 4), 255, np.uint8)
     pixels[..., 3] = 255 * (2 * (1 - np.abs(np.linspace(-1, 1, 64))) ** 3).clip(0, 1)
-    return packed_image("Soft Edge", Canvas(pixels).png())
+    return packed_image("Soft Edge", Raster(pixels).png())
 
 
 def _unlit(graph: Graph, color: object) -> Socket:

@@ -9,10 +9,11 @@ import numpy as np
 from bpy.types import Curve, Depsgraph, Object
 from mathutils import Matrix
 
+from ..blender.checks import has
+from ..blender.context import current
+from ..blender.hierarchy import HELPER, ancestors
+from ..blender.scratch import claim
 from ..core.arrays import Array
-from ..host.checks import has
-from ..host.context import current
-from ..host.scene import HELPER, ancestors
 from .sources import Family
 from .timeline import play
 
@@ -37,7 +38,7 @@ def holder_of(obj: Object) -> Object | None:
     return next((each for each in ancestors(obj) if not has(each, HELPER)), None)
 
 
-def is_seated(obj: Object) -> bool:
+def is_surface_bound(obj: Object) -> bool:
     """Whether it hangs on our scaffolding, as a rigid attachment does."""
     return bool(obj.parent and has(obj.parent, HELPER))
 
@@ -60,7 +61,7 @@ def read_motion(
     seated = [
         obj
         for obj in family.sources
-        if obj != family.root and (is_seated(obj) or (obj.parent in reshaped and rides_on_data(obj)))
+        if obj != family.root and (is_surface_bound(obj) or (obj.parent in reshaped and rides_on_data(obj)))
     ]
     # Constraints and simulations work in the world, and a bone or a vertex lies between a mirror and its child.
     steered = [
@@ -81,7 +82,7 @@ def read_motion(
 
 
 def _probe(undo: ExitStack, obj: Object) -> Object:
-    probe = bpy.data.objects.new("Probe", None)
+    probe = claim(bpy.data.objects.new("Probe", None))
     undo.callback(bpy.data.objects.remove, probe)
     for name in ("parent", "parent_vertices", "parent_type", "parent_bone", "matrix_parent_inverse"):
         setattr(probe, name, getattr(obj, name))

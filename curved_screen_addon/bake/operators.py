@@ -6,16 +6,15 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Object, UILayout
 
+from ..blender import ui
+from ..blender.baked import RESULTS, is_baked_away, results_of, show_sources
+from ..blender.checks import has
+from ..blender.context import Context
+from ..blender.hierarchy import ancestors, topmost
 from ..core.errors import CurvedScreenError
-from ..host import ui
-from ..host.baked import RESULTS, is_baked_away, results_of, show_sources
-from ..host.checks import has
-from ..host.context import Context
-from ..host.family import topmost
-from ..host.scene import ancestors
 from ..mirror.settings import is_mirrored, mirror_parent_of
 from ..screen.ui import active_screen
-from .bake import Baked, bake_family
+from .bake import Baked, bake_hierarchy
 from .sources import is_shaped, whole_of
 
 
@@ -37,7 +36,7 @@ class CURVED_SCREEN_OT_bake(ui.Operator):
     )
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return (
             None
             if context.selected_objects or context.object
@@ -55,11 +54,11 @@ class CURVED_SCREEN_OT_bake(ui.Operator):
         if wholes == [context.object] and not (is_shaped(wholes[0]) or is_mirrored(wholes[0])):
             wholes = [active_screen(context) or wholes[0]]
         options = self.replace, self.shape_keys, self.join, self.bisect
-        self.run_on_each(wholes, lambda obj: baked.append(bake_family(obj, *options)))
+        self.run_on_each(wholes, lambda obj: baked.append(bake_hierarchy(obj, *options)))
         made = [obj for each in baked for obj in each.objects]
         others = [obj for each in baked for obj in each.others if obj.type != "CAMERA"]
         ui.select_only(context, [obj for obj in (*others, *reversed(made)) if obj.visible_get()])
-        self.say(_summary(made, self.replace))
+        self.report_info(_summary(made, self.replace))
         self.warn(_warnings(made, [name for each in baked for name in each.spared]))
 
 
@@ -102,7 +101,7 @@ class CURVED_SCREEN_OT_show_source(ui.Operator):
     bl_label = "Back to Source"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if context.object else "Select a baked object"
 
     def run(self, context: Context) -> None:
@@ -121,7 +120,7 @@ class CURVED_SCREEN_PT_baked(ui.Panel):
     _known: tuple[object, str] = (None, "")
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         if not (obj := context.object):
             return False
         stamp = obj.session_uid, len(bpy.data.objects), obj.hide_viewport, is_baked_away(obj)
@@ -131,6 +130,6 @@ class CURVED_SCREEN_PT_baked(ui.Panel):
             cls._known = stamp, source.name if source and source != mirror_parent_of(obj) else ""
         return bool(cls._known[1])
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         ui.paragraph(context, layout, f'Bake has hidden the live "{self._known[1]}".')
         layout.operator(CURVED_SCREEN_OT_show_source.bl_idname, icon="LOOP_BACK")

@@ -6,7 +6,8 @@ from typing import cast
 import bpy
 from bpy.types import ID, Depsgraph, Modifier, Object
 
-from ..host.context import current
+from ..blender.context import current
+from ..blender.scratch import copy_of
 from ..nodes.tree import KIND
 from .geometry import points_of
 from .timeline import in_sight, play
@@ -27,8 +28,8 @@ def applied_modifiers(obj: Object) -> list[Modifier]:
 def applied(source: Object, frames: range | None, depsgraph: Depsgraph) -> ID:
     """A frame on which the shape changes gets a drawing of its own."""
     changes = _changes(source, frames, depsgraph) if frames else []
-    context, obj = current(), cast(Object, source.copy())
-    obj.data = data = source.data.copy()
+    context, obj = current(), copy_of(source)
+    obj.data = data = copy_of(source.data)
     for layer in data.layers:
         own = sorted(each.frame_number for each in layer.frames)
         for frame in changes:

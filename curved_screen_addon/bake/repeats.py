@@ -4,11 +4,11 @@ import numpy as np
 from bpy.types import Depsgraph, Mesh, Object
 from mathutils.kdtree import KDTree
 
+from ..blender.meshes import vectors
 from ..core.arrays import Array
-from ..host.meshes import vectors
-from ..mirror.plan import is_copied
+from ..mirror.desired_state import is_copied
 from .geometry import points_of
-from .shapes import Shape
+from .shapes import SampledShape
 from .sources import Family
 from .timeline import play
 
@@ -18,7 +18,7 @@ Repeats = dict[tuple[Object, Object], set[int]]
 
 
 def find_repeats(
-    family: Family, shapes: dict[Object, Shape], frames: range | None, depsgraph: Depsgraph
+    family: Family, shapes: dict[Object, SampledShape], frames: range | None, depsgraph: Depsgraph
 ) -> Repeats:
     """For a mirror's parent and a stroke: the operations that add nothing, on any frame."""
     operations = {parent: np.array(each.operations) for parent, each in family.mirrors.items()}
@@ -49,7 +49,7 @@ def find_repeats(
     return repeats
 
 
-def _forms(stroke: Object, shape: Shape | None) -> list[Array]:
+def _forms(stroke: Object, shape: SampledShape | None) -> list[Array]:
     """The points of each shape that it can take."""
     data = shape.own.data if shape and shape.own else stroke.data
     if not isinstance(data, Mesh) or not data.vertices or stroke.particle_systems or stroke.is_instancer:

@@ -8,11 +8,11 @@ import numpy as np
 from bpy.types import ID, FCurve, Mesh, Object
 from mathutils.kdtree import KDTree
 
-from ..host.meshes import read
-from ..host.rollback import change
-from ..host.versions.animation import all_curves
+from ..blender.meshes import read
+from ..blender.scratch import change, claim
+from ..blender.versions import all_curves
 from ..nodes.modifier import Inputs, find_modifier
-from ..nodes.port import GEOMETRY, Port
+from ..nodes.socket_spec import GEOMETRY, SocketSpec
 from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import TreeSpec
 from ..tilt.groups import ORDER, REPLAY, REVEAL, STROKES
@@ -60,8 +60,10 @@ BAKED_FRAMES = TreeSpec(
     "Shows one object of a collection on each frame",
     (
         GEOMETRY,
-        Port("Frames", "Collection", description="One object for each frame, in the order of their names"),
-        Port("First Frame", "Int", 1, "The frame that shows the first object"),
+        SocketSpec(
+            "Frames", "Collection", description="One object for each frame, in the order of their names"
+        ),
+        SocketSpec("First Frame", "Int", 1, "The frame that shows the first object"),
     ),
     _turn_pages,
 )
@@ -142,8 +144,10 @@ def add_reveal(obj: Object, value: float, curves: list[FCurve]) -> None:
 
 
 def add_pages(obj: Object, pages: list[ID | None], first_frame: int) -> None:
-    book = bpy.data.collections.new(f"{obj.name} Frames")
+    book = claim(bpy.data.collections.new(f"{obj.name} Frames"))
     for number, data in enumerate(pages):
-        page = bpy.data.objects.new(f"{number:06} {obj.name}", data or bpy.data.meshes.new(obj.name))
+        page = claim(
+            bpy.data.objects.new(f"{number:06} {obj.name}", data or claim(bpy.data.meshes.new(obj.name)))
+        )
         book.objects.link(page)
     Inputs.add(obj, BAKED_FRAMES, {"Frames": book, "First Frame": first_frame})

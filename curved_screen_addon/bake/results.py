@@ -9,20 +9,21 @@ import bpy
 from bpy.types import ID, Action, Mesh, Object
 from mathutils import Matrix, Vector
 
-from ..host.checks import has, is_local
-from ..host.drivers import Source, drive
-from ..host.family import OURS
-from ..host.plain import forget_us
-from ..host.scene import RENDER_SETTINGS, WINDOW
-from ..host.versions.animation import all_curves, key_as_one_clip, players
+from ..blender.checks import has, is_local
+from ..blender.context import RENDER_SETTINGS, WINDOW
+from ..blender.drivers import DriverSource, drive
+from ..blender.evaluation import forget_us
+from ..blender.hierarchy import OURS
+from ..blender.scratch import claim, copy_of
+from ..blender.versions import all_curves, key_as_one_clip, players
 from ..mirror.settings import LEFT_OUT
 from . import animation, pencil, replay
 from .convert import make_meshes, remove_modifier
-from .geometry import Piece, close_tube, has_generated, shapes_geometry
+from .geometry import EvaluatedGeometry, close_tube, has_generated, shapes_geometry
 from .motion import Path
-from .placing import has_shear, moves, without_shear
-from .reading import Reading
-from .shapes import Shape, key_of
+from .origins import has_shear, moves, without_shear
+from .sampling import Reading
+from .shapes import SampledShape, key_of
 
 
 class Results:
@@ -133,18 +134,18 @@ class Results:
         """From its source, so that an edit of one leaves the other alone."""
         if obj.data and own_data is not None:
             if obj.data not in own_data:
-                own_data[obj.data] = obj.data.copy()  # type: ignore[assignment]
+                own_data[obj.data] = copy_of(obj.data)
             obj.data = own_data[obj.data]  # type: ignore[assignment]
         for system in obj.particle_systems:
-            system.settings = system.settings.copy()  # type: ignore[assignment]
+            system.settings = copy_of(system.settings)
         for block in (obj, obj.data, key_of(obj)) if own_data is not None else (obj,):
             animation.own_actions(block, self._actions)
 
-    def _shape(self, source: Object, shape: Shape, key: ID | None) -> None:
+    def _shape(self, source: Object, shape: SampledShape, key: ID | None) -> None:
         obj = self.of[source]
-        is_drawn = obj.type == "GREASEPENCIL" and not isinstance(shape.own and shape.own.data, Mesh)
+        read_only = obj.type == "GREASEPENCIL" and not isinstance(shape.own and shape.own.data, Mesh)
         for modifier in (
-            pencil.applied_modifiers(obj) if is_drawn else list(filter(shapes_geometry, obj.modifiers))
+            pencil.applied_modifiers(obj) if read_only else list(filter(shapes_geometry, obj.modifiers))
         ):
             remove_modifier(obj, modifier)
         if shape.own:
@@ -172,9 +173,9 @@ class Results:
         for piece in shape.instances:
             self._instance(source, piece)
 
-    def _instance(self, source: Object, piece: Piece) -> None:
+    def _instance(self, source: Object, piece: EvaluatedGeometry) -> None:
         parent, origin = self.of[source], piece.origin
-        obj = self.add(source, bpy.data.objects.new(f"{origin.name} Baked", piece.data))
+        obj = self.add(source, claim(bpy.data.objects.new(f"{origin.name} Baked", piece.data)))
         obj.parent, obj.matrix_parent_inverse, obj.color = parent, piece.matrix, origin.color
         _assign(obj, piece)
         for name in (*RENDER_SETTINGS, "hide_viewport", "hide_render"):
@@ -183,23 +184,23 @@ class Results:
             if (value := choose(getattr(each, name) for each in (origin, source))) != getattr(obj, name):
                 setattr(obj, name, value)
         for name in {each.data_path for each in all_curves(parent)} & {"hide_viewport", "hide_render"}:
-            drive(obj, name, hidden=Source(parent, name))
+            drive(obj, name, hidden=DriverSource(parent, name))
 
     def _empty(self, source: Object, role: str, parent: Object | None) -> Object:
-        obj = self.add(source, bpy.data.objects.new(f"{source.name} {role}", None))
+        obj = self.add(source, claim(bpy.data.objects.new(f"{source.name} {role}", None)))
         obj.parent, obj.empty_display_size = parent, 0.1 * max(source.dimensions[:])
         return obj
 
 
 def _twin(source: Object) -> Object:
-    obj = cast(Object, source.copy())
+    obj = copy_of(source)
     if obj.override_library:
         obj = obj.make_local(clear_liboverride=True)
     obj.name = f"{source.name} Baked"
     return obj
 
 
-def _finish_data(source: Object, shape: Shape) -> None:
+def _finish_data(source: Object, shape: SampledShape) -> None:
     if not shape.own or not isinstance(mesh := shape.own.data, Mesh):
         return
     if not (shape.keys or shape.morph):
@@ -214,7 +215,7 @@ def _finish_data(source: Object, shape: Shape) -> None:
             mesh[name] = value
 
 
-def _assign(obj: Object, piece: Piece) -> None:
+def _assign(obj: Object, piece: EvaluatedGeometry) -> None:
     for slot, material in zip(obj.material_slots, piece.materials, strict=False):
         if slot.material != material:
             slot.link, slot.material = "OBJECT", material
@@ -235,5 +236,5 @@ def _forget_settings(obj: Object) -> None:
         )
 
 
-def _needs_converting(source: Object, own: Piece) -> bool:
+def _needs_converting(source: Object, own: EvaluatedGeometry) -> bool:
     return isinstance(own.data, Mesh) and source.type != "MESH"

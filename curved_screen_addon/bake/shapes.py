@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from bpy.types import ID, Depsgraph, Key, Mesh, Object
 
+from ..blender.context import metres_per_unit
+from ..blender.scratch import change
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..core.morph import Morph, fit_morph
-from ..host.rollback import change
-from ..host.scene import metres_per_unit
-from .geometry import Piece, pieces_of, plain_data, points_of, shown_by, structure_of
+from .geometry import EvaluatedGeometry, pieces_of, plain_data, points_of, shown_by, structure_of
 from .timeline import play
 
 # The shape keys' error, in metres and as a share of the object's size: the smaller one holds.
@@ -21,9 +21,9 @@ MOST_POINTS = 50_000_000
 
 
 @dataclass
-class Shape:
-    own: Piece | None
-    instances: list[Piece]
+class SampledShape:
+    own: EvaluatedGeometry | None
+    instances: list[EvaluatedGeometry]
     # The points of each of the user's shape keys, the basis first. None if they differ in structure.
     keys: list[Array] | None = field(default_factory=list)
     # The motion that is left.
@@ -37,15 +37,15 @@ def key_of(obj: Object) -> Key | None:
     return getattr(obj.data, "shape_keys", None)
 
 
-def read_still(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, Shape]:
+def read_still(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, SampledShape]:
     depsgraph.update()
     own, instances = pieces_of(sources, depsgraph)
-    return {source: Shape(own.get(source), instances.get(source, [])) for source in sources}
+    return {source: SampledShape(own.get(source), instances.get(source, [])) for source in sources}
 
 
 def read_moving(
     sources: list[Object], moving: set[Object], frames: range, depsgraph: Depsgraph
-) -> dict[Object, Shape]:
+) -> dict[Object, SampledShape]:
     """A shape that is not steady still has to be given its pages."""
     keyed = [source for source in sources if key_of(source)]
     shapes = read_still([source for source in sources if not key_of(source)], depsgraph)
@@ -63,7 +63,7 @@ def read_moving(
     return shapes
 
 
-def read_pages(shapes: dict[Object, Shape], frames: range, depsgraph: Depsgraph) -> None:
+def read_pages(shapes: dict[Object, SampledShape], frames: range, depsgraph: Depsgraph) -> None:
     known: dict[tuple[Object, int, int], ID] = {}
     held = 0
     for _ in play(frames, shapes):
@@ -79,7 +79,7 @@ def read_pages(shapes: dict[Object, Shape], frames: range, depsgraph: Depsgraph)
             shape.pages.append(pages.get(source))
 
 
-def _read_keys(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, Shape]:
+def _read_keys(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, SampledShape]:
     """Each key alone, through the modifiers."""
     if not sources:
         return {}
@@ -107,7 +107,7 @@ def _read_keys(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, Shap
 
 
 def _record(
-    sources: list[Object], shapes: dict[Object, Shape], frames: range | None, depsgraph: Depsgraph
+    sources: list[Object], shapes: dict[Object, SampledShape], frames: range | None, depsgraph: Depsgraph
 ) -> dict[Object, list[Array]]:
     """On each frame, or on this one: how far the points are from the mix of the user's keys.
 

@@ -12,11 +12,11 @@ from bmesh.types import BMesh, BMFace, BMVert
 from bpy.types import BooleanModifier, Mesh
 from mathutils import Matrix, Vector
 
+from ..blender.evaluation import mesh_from, showing
+from ..blender.meshes import read
+from ..blender.scratch import claim, copy_of
+from ..blender.versions import HAS_MANIFOLD_SOLVER
 from ..core.arrays import Array
-from ..host.evaluation import showing
-from ..host.meshes import read
-from ..host.plain import mesh_from
-from ..host.versions.mesh import HAS_MANIFOLD_SOLVER
 from ..nodes.tracer import Graph, Socket
 from .geometry import points_of
 from .timeline import add_nodes
@@ -131,7 +131,7 @@ def _faults(mesh: Mesh) -> tuple[int, int]:
 
 def _union(mesh: Mesh, is_exact: bool) -> Mesh:
     with ExitStack() as undo:
-        obj = bpy.data.objects.new("Union", mesh)
+        obj = claim(bpy.data.objects.new("Union", mesh))
         undo.callback(bpy.data.objects.remove, obj)
         if is_exact:
             modifier = cast(BooleanModifier, obj.modifiers.new("Union", "BOOLEAN"))
@@ -243,7 +243,7 @@ def _edit(mesh: Mesh) -> BMesh:
 
 
 def _finish(edit: BMesh, like: Mesh) -> Mesh:
-    mesh = cast(Mesh, like.copy())
+    mesh = copy_of(like)
     edit.to_mesh(mesh)
     edit.free()
     return mesh

@@ -6,16 +6,15 @@ from typing import NamedTuple
 from bpy.types import Object
 from mathutils import Matrix
 
+from ..blender.baked import BAKED_AWAY, is_baked_away
+from ..blender.checks import has, require_editable
+from ..blender.hierarchy import ATTACHMENT, HELPER, ancestors, children_by_parent, descendants, topmost
 from ..core.errors import CurvedScreenError
-from ..deform.bending.piece import bent_with, leader_of, root_of
+from ..deform.bending.bend_group import bent_with, leader_of, root_of
 from ..deform.deformable import is_deformed
-from ..host.baked import BAKED_AWAY, is_baked_away
-from ..host.checks import has, require_editable
-from ..host.family import ATTACHMENT, children_by_parent, descendants, topmost
-from ..host.scene import HELPER, ancestors
+from ..mirror.desired_state import desired_state, is_stroke
 from ..mirror.hue import hues
 from ..mirror.mirror import Mirror, require_local
-from ..mirror.plan import is_stroke, plan
 from ..mirror.settings import is_mirrored
 from ..mirror.survey import Survey
 from ..nodes.modifier import find_modifier
@@ -112,7 +111,7 @@ def _mirrors(live: list[Object]) -> dict[Object, Pattern]:
     if not (parents := list(filter(is_mirrored, live))):
         return {}
     survey, usable, mirrors = Survey(), set(live), {}
-    wanted = plan(survey)
+    wanted = desired_state(survey)
     for parent in reversed(parents):
         if parent in wanted.refusals:
             raise CurvedScreenError(wanted.refusals[parent])

@@ -8,27 +8,28 @@ import bpy
 import numpy as np
 from bpy.types import Image
 
+from ..blender.context import current
+from ..blender.evaluation import showing, shown_points
+from ..blender.files import source_path
+from ..blender.scratch import claim
+from ..blender.shading import srgb_bytes, to_rec709
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..core.fit import video_color
-from ..core.raster import Canvas
-from ..host.color import srgb_bytes, to_rec709
-from ..host.context import current
-from ..host.evaluation import showing, shown_points
-from ..host.paths import source_path
+from ..core.raster import Raster
 from ..nodes.tracer import Graph, Socket
+from ..picture.api import PictureSettings
 from ..picture.display import Display
 from ..picture.files import picture_size
 from ..picture.generated import packed_image
 from ..picture.picture import shown_frame
-from ..picture.view import ContentView
 from .timeline import add_nodes
 
 LONGEST_SIDE, MOST_TEXELS = 16_384, 4096 * 4096
 _PROBES = np.array([(0.01, 0.02), (0.97, 0.04), (0.3, 0.99)])
 
 
-def still_picture(screen: ContentView, display: Display, tint: Array) -> Image:
+def still_picture(screen: PictureSettings, display: Display, tint: Array) -> Image:
     """The picture itself if it fills the display as it is."""
     image = cast(Image, display.image)
     size = picture_size(image)
@@ -61,10 +62,10 @@ def still_picture(screen: ContentView, display: Display, tint: Array) -> Image:
     if screen.use_alpha:
         pixels = np.hstack([pixels, (alpha * 255 + 0.5).astype(np.uint8)])
     pixels = pixels.reshape(height, width, -1)
-    return packed_image(f"{screen.object.name} Picture", Canvas(pixels[::-1]).png())
+    return packed_image(f"{screen.object.name} Picture", Raster(pixels[::-1]).png())
 
 
-def _texels(screen: ContentView, display: Display, size: tuple[int, int]) -> list[int]:
+def _texels(screen: PictureSettings, display: Display, size: tuple[int, int]) -> list[int]:
     """One for each of the picture's own."""
     axes = display.mapping.axes(screen.aspect)
     width, height = (
@@ -87,8 +88,8 @@ def _sampled(display: Display, places: Array, output: str) -> Array:
         return graph.add("GeometryNodeSetPosition", {0: points, "Position": texture[output]})
 
     with ExitStack() as undo:
-        mesh = bpy.data.meshes.new("Samples")
-        obj = bpy.data.objects.new("Samples", mesh)
+        mesh = claim(bpy.data.meshes.new("Samples"))
+        obj = claim(bpy.data.objects.new("Samples", mesh))
         undo.callback(bpy.data.batch_remove, [obj, mesh])
         mesh.vertices.add(len(places))
         mesh.vertices.foreach_set("co", np.pad(places.astype(np.float32), ((0, 0), (0, 1))).ravel())

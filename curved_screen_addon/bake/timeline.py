@@ -5,14 +5,14 @@ from contextlib import ExitStack, contextmanager
 from typing import Literal, cast
 
 import bpy
-from bpy.types import Depsgraph, Modifier, NodesModifier, NodeTree, Object, ParticleSystemModifier, Scene
+from bpy.types import Depsgraph, Modifier, NodesModifier, Object, ParticleSystemModifier, Scene
 
-from ..deform.groups.ports import AS_RENDERED
-from ..host.context import current
-from ..host.evaluation import showing
-from ..host.meshes import mesh_of
-from ..host.rollback import change
-from ..host.versions.animation import all_curves, played, players
+from ..blender.context import current
+from ..blender.evaluation import showing
+from ..blender.meshes import mesh_of
+from ..blender.scratch import change, claim
+from ..blender.versions import all_curves, played, players
+from ..deform.groups.inputs import AS_RENDERED
 from ..nodes.tracer import Graph, Socket
 
 # How far past the scene's range keyframes are followed.
@@ -99,7 +99,7 @@ def add_nodes(undo: ExitStack, places: dict[Object, int], build: Callable[[Graph
     """Gives each object a modifier at that place in its stack, until `undo` unwinds."""
     if not places:
         return
-    tree = cast(NodeTree, bpy.data.node_groups.new("Bake", "GeometryNodeTree"))
+    tree = claim(bpy.data.node_groups.new("Bake", "GeometryNodeTree"))
     undo.callback(bpy.data.node_groups.remove, tree)
     for direction in ("INPUT", "OUTPUT"):
         tree.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")  # type: ignore[arg-type]

@@ -92,7 +92,7 @@ def free_place(wanted: Rect, taken: Sequence[Rect], canvas: Size) -> Rect:
     return next(place for place in places if not any(map(place.overlaps, taken)))
 
 
-class Piece(NamedTuple):
+class Tile(NamedTuple):
     """A part of the canvas. It is cut only at multiples of `cell`, a cabinet's pixels."""
 
     screen: str
@@ -113,7 +113,7 @@ class Output(NamedTuple):
     slices: list[Slice]
 
 
-def pack(pieces: Sequence[Piece], size: Size) -> list[Output]:
+def pack(pieces: Sequence[Tile], size: Size) -> list[Output]:
     """The best of several ways: the fewest outputs, and then the fewest slices."""
     for name, _, cell in pieces:
         if cell[0] > size[0] or cell[1] > size[1]:
@@ -140,14 +140,14 @@ def _usable(size: Size, cell: Size) -> Size:
     return size[0] // cell[0] * cell[0], size[1] // cell[1] * cell[1]
 
 
-def _tiles(piece: Piece, size: Size) -> Iterator[Piece]:
+def _tiles(piece: Tile, size: Size) -> Iterator[Tile]:
     (width, height), whole = _usable(size, piece.cell), piece.region
     for y, x in product(range(whole.y, whole.bottom, height), range(whole.x, whole.right, width)):
         yield piece._replace(region=Rect(x, y, min(width, whole.right - x), min(height, whole.bottom - y)))
 
 
 def _packed(
-    pieces: Sequence[Piece], size: Size, least: float, tall_space: bool, tall_rest: bool
+    pieces: Sequence[Tile], size: Size, least: float, tall_space: bool, tall_rest: bool
 ) -> list[Output]:
     """Fills each free space of an output with the most that a piece can give it, if that is the `least` share of it."""
     waiting, outputs = list(pieces), []
@@ -166,7 +166,7 @@ def _packed(
     return outputs
 
 
-def _offer(piece: Piece, space: Rect, least: float) -> Rect:
+def _offer(piece: Tile, space: Rect, least: float) -> Rect:
     width, height = _usable(space[2:], piece.cell)
     part = piece.region._replace(
         width=min(width, piece.region.width), height=min(height, piece.region.height)

@@ -9,7 +9,7 @@ import numpy as np
 
 from .arrays import Array
 from .bend import FLAT, arc, bend, turn
-from .plan import Run, Shape
+from .profile import Profile, Run
 from .surface import Rays
 
 Vectors = tuple[Array, Array, Array]
@@ -28,7 +28,7 @@ class Crossing(NamedTuple):
     normal: Vectors
 
 
-def crossings(shape: Shape, run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
+def crossings(shape: Profile, run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
     """Each holds a ray at most once. `margin` is how far past an edge still counts as on it."""
     if shape.cabinet:
         return _cabinets(shape.cabinet, run, rays, margin)
@@ -72,7 +72,7 @@ def _cabinets(width: float, run: Run, rays: Rays, margin: float) -> Iterator[Cro
             yield Crossing(chosen, t, x, oz[chosen] + t * dz[chosen], (nx, ny, np.zeros(len(t))))
 
 
-def _torus(shape: Shape, run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
+def _torus(shape: Profile, run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
     """Where a function curves only one way, Newton's method from the two ends finds all of its roots."""
     k, kv = run.rate or FLAT, shape.k_vertical
     (ox, oy, oz), (dx, dy, dz) = rays.origin, rays.direction
@@ -102,7 +102,7 @@ def _torus(shape: Shape, run: Run, rays: Rays, margin: float) -> Iterator[Crossi
                 yield Crossing(chosen, t, x, np.arctan2(kv * z, upright) / kv, normal)
 
 
-def _in_bounds(shape: Shape, run: Run, rays: Rays) -> tuple[Array, Array]:
+def _in_bounds(shape: Profile, run: Run, rays: Rays) -> tuple[Array, Array]:
     """The parameters at which each ray enters and leaves a box round the arc."""
     width = min(run.high - run.low, math.tau / abs(run.rate or FLAT))
     height = min(shape.height, math.tau / abs(shape.k_vertical))

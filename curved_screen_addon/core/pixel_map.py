@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .card import card, polar_card, spectrum
 from .errors import CurvedScreenError
-from .raster import Canvas, text_height
+from .raster import Raster, text_height
+from .test_pattern import card, polar_card, spectrum
 
 LONGEST_SIDE, MOST_PIXELS = 131_072, 400_000_000
 # A test picture has to fit a graphics card, and to be drawn again whenever the screen changes.
@@ -33,7 +33,7 @@ class Card(NamedTuple):
     def title(self) -> str:
         return "Test Picture {}x{}".format(*self.resolution)
 
-    def draw(self) -> Canvas:
+    def draw(self) -> Raster:
         _check_size(self.width, self.height)
         return card(*self)
 
@@ -49,7 +49,7 @@ class DomeCard(NamedTuple):
     def title(self) -> str:
         return f"Dome Test Picture {self.resolution}"
 
-    def draw(self) -> Canvas:
+    def draw(self) -> Raster:
         _check_size(self.side, self.side)
         return polar_card(*self)
 
@@ -73,7 +73,7 @@ class PixelMap(NamedTuple):
         share = min(1, _LONGEST_TEXTURE / max(width, height), math.sqrt(_MOST_TEXELS / (width * height)))
         return self._replace(across=max(int(self.across * share), 1), down=max(int(self.down * share), 1))
 
-    def draw(self) -> Canvas:
+    def draw(self) -> Raster:
         _check_size(self.columns * self.across, self.rows * self.down)
         canvas = self._cabinets()
         self._circles(canvas)
@@ -85,7 +85,7 @@ class PixelMap(NamedTuple):
             ] = 0
         return canvas
 
-    def _cabinets(self) -> Canvas:
+    def _cabinets(self) -> Raster:
         """A chequerboard, with each cabinet's outermost pixels lighter."""
         pixels = np.empty((self.rows, self.down, self.columns, self.across, 3), np.uint8)
         for parity, rows in enumerate((pixels[0::2], pixels[1::2])):
@@ -95,9 +95,9 @@ class PixelMap(NamedTuple):
             fill[:, [0, -1]] = edge[:, [0, -1]]
             rows[:] = fill
             rows[:, 0] = rows[:, -1] = edge
-        return Canvas(pixels.reshape(self.rows * self.down, -1, 3))
+        return Raster(pixels.reshape(self.rows * self.down, -1, 3))
 
-    def _circles(self, canvas: Canvas) -> None:
+    def _circles(self, canvas: Raster) -> None:
         """A row of them along the wall. A cabinet that is out of place breaks one."""
         width, height = canvas.width, canvas.height
         diameter, line = min(width, height), max(min(self.across, self.down) / 60, 1)
@@ -109,7 +109,7 @@ class PixelMap(NamedTuple):
             for x, y in product(*((diameter / 4, side - diameter / 4) for side in (width, height))):
                 canvas.ring(x, y, diameter / 4 - line / 2, line, 0.8)
 
-    def _numbers(self, canvas: Canvas) -> None:
+    def _numbers(self, canvas: Raster) -> None:
         large = text_height(str(self.columns * self.rows), 0.7 * self.across, 0.24 * self.down)
         small = text_height(cabinet_name(self.columns, self.rows), 0.7 * self.across, 0.085 * self.down)
         for index in range(self.columns * self.rows):

@@ -14,7 +14,7 @@ WHITE = (255, 255, 255)
 _BAND = 64
 
 
-class Canvas:
+class Raster:
     """Whatever is drawn beyond its edges is left out."""
 
     def __init__(self, pixels: Array) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from .arrays import Array, Value
 from .bend import Triple, bend, bend_normal, curvature
 from .errors import checked_choice
-from .translate import MATRIX, SCALAR, Formula, Language, Source
+from .translate import MATRIX, SCALAR, Formula, Language, ShaderSource
 
 
 def curved_screen_bend(point: Triple, radius: Value, radius_vertical: Value, amount: Value) -> Triple:
@@ -105,7 +105,7 @@ def script_source(language: str) -> str:
 
 
 def _written(language: Language, *more: Formula) -> tuple[str, str]:
-    source = Source(language)
+    source = ShaderSource(language)
     formulas: list[Formula] = [curved_screen_bend, curved_screen_bend_normal, *more]
     for formula in formulas:
         source.define(formula)

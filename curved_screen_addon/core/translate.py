@@ -76,7 +76,7 @@ class Term:
 class Scope:
     """The terms of one function. One that is asked for twice is made once."""
 
-    def __init__(self, source: "Source") -> None:
+    def __init__(self, source: "ShaderSource") -> None:
         self.source, self.language = source, source.language
         self.terms: dict[object, Term] = {}
         # What to call a term that the formula gives no name.
@@ -116,7 +116,7 @@ class Scope:
         return term
 
 
-class Source:
+class ShaderSource:
     """The functions written so far, each after those that it calls."""
 
     def __init__(self, language: Language) -> None:

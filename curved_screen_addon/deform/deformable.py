@@ -6,13 +6,13 @@ import numpy as np
 from bpy.types import Curve, Mesh, NodesModifier, Object, UILayout
 from mathutils import Matrix
 
+from ..blender.checks import require_editable
 from ..core.errors import CurvedScreenError
-from ..host.checks import require_editable
 from ..nodes.modifier import Inputs, find_modifiers
 from ..nodes.tree import KIND, TreeSpec
 from .groups.attach import BENT, HELD
 from .groups.bend import BEND
-from .groups.drape import DRAPED
+from .groups.conform import DRAPED
 
 DEFORMABLE = frozenset({"MESH", "FONT", "CURVE", "GREASEPENCIL", "CURVES", "POINTCLOUD"})
 _SPECS = (BEND, BENT, DRAPED, HELD)

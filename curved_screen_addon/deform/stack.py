@@ -4,15 +4,15 @@ from collections.abc import Mapping
 
 from bpy.types import Modifier, NodesModifier, Object
 
+from ..blender.checks import is_local, require_editable
+from ..blender.context import metres_per_unit
+from ..blender.versions import fcurves
 from ..core.errors import CurvedScreenError
-from ..host.checks import is_local, require_editable
-from ..host.scene import metres_per_unit
-from ..host.versions.animation import fcurves
 from ..nodes.modifier import Inputs, find_modifiers
 from ..nodes.tree import TreeSpec
 from .deformable import is_ours
-from .groups.ports import TOLERANCE
-from .readers import needs_bent_shape
+from .dependencies import needs_bent_shape
+from .groups.inputs import TOLERANCE
 from .textures import keep_generated
 
 
@@ -50,7 +50,9 @@ def remove_modifier(inputs: Inputs) -> None:
     obj, modifier = inputs.object, inputs.modifier
     _remove_animation(obj, modifier)
     # Blender 5.2 would go on counting the modifier as a user of these.
-    inputs.update({port.name: None for port in inputs.spec.inputs if port.kind == "Object"})
+    inputs.update(
+        {socket_spec.name: None for socket_spec in inputs.spec.inputs if socket_spec.kind == "Object"}
+    )
     obj.modifiers.remove(modifier)
     if is_local(obj):
         keep_generated(obj)

@@ -7,7 +7,7 @@ only if the stack starts with a modifier that deforms.
 
 from bpy.types import Object, SimpleDeformModifier
 
-from ..host.shading import spaces_used
+from ..blender.shading import spaces_used
 from .deformable import is_deformed, is_ours
 
 _STARTER = "Keep Generated"

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ..blender.context import metres_per_unit
 from ..core.pixel_map import cabinet_name
 from ..core.surface import unit
-from ..host.scene import metres_per_unit
 from ..screen.measures import Measures
 from .sheets import placement
 

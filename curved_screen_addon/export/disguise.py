@@ -5,10 +5,10 @@ from pathlib import Path
 
 from bpy.types import Object
 
+from ..blender.context import metres_per_unit
+from ..blender.meshes import vectors
+from ..blender.scratch import temporary
 from ..core.errors import CurvedScreenError
-from ..host.meshes import vectors
-from ..host.rollback import temporary
-from ..host.scene import metres_per_unit
 from ..screen.measures import Measures
 from .exporters import run_exporter
 from .sheets import display_sheet, named

@@ -9,9 +9,10 @@ from pathlib import Path
 import bpy
 from bpy.types import Object
 
+from ..blender.context import current
+from ..blender.evaluation import gathered
+from ..blender.scratch import claim
 from ..core.errors import CurvedScreenError
-from ..host.context import current
-from ..host.evaluation import gathered
 
 _ADD_ONS = {"export_scene.gltf": "glTF 2.0 format", "export_scene.fbx": "FBX format"}
 
@@ -33,7 +34,7 @@ def run_exporter(name: str, objects: Iterable[Object], path: Path, **options: ob
 @contextmanager
 def in_empty_scene() -> Iterator[None]:
     """For writing many files of plain meshes: an exporter evaluates its whole scene each time."""
-    context, scene = current(), bpy.data.scenes.new("Export")
+    context, scene = current(), claim(bpy.data.scenes.new("Export"))
     for name in ("system", "scale_length"):
         setattr(scene.unit_settings, name, getattr(context.scene.unit_settings, name))
     try:

@@ -11,17 +11,15 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..bake.draft import draft
-from ..bake.placing import moves
+from ..bake.export_copy import draft
+from ..bake.origins import moves
+from ..blender.context import current, metres_per_unit
+from ..blender.files import file_name, source_path
+from ..blender.handlers import flush, paused
+from ..blender.meshes import mesh_of, transform
+from ..blender.scratch import temporary
+from ..blender.shading import to_rec709, works_in_rec709
 from ..core.errors import CurvedScreenError
-from ..deform.pause import paused
-from ..host.color import to_rec709, works_in_rec709
-from ..host.context import current
-from ..host.meshes import mesh_of, transform
-from ..host.paths import file_name, source_path
-from ..host.rollback import temporary
-from ..host.scene import metres_per_unit
-from ..mirror import watch
 from ..picture.display import display_in, find_display
 from ..picture.files import picture_size
 from ..picture.picture import redraw_if_stale
@@ -37,7 +35,8 @@ def write_gltf(screens: Sequence[Measures], path: Path, in_place: bool) -> None:
     for screen in screens:
         require_picture(screen)
     metres = Matrix.Scale(metres_per_unit(), 4)
-    with watch.paused(), paused(), temporary():
+    flush()
+    with paused(), temporary():
         objects: list[Object] = []
         for screen, own in zip(screens, frames, strict=True):
             family = draft(screen.object, metres if in_place else metres @ own, in_place)

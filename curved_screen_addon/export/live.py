@@ -8,16 +8,15 @@ from typing import Protocol
 import bpy
 from bpy.types import Object
 
-from ..bake.draft import stand_ins
-from ..bake.motion import is_seated
+from ..bake.export_copy import stand_ins
+from ..bake.motion import is_surface_bound
 from ..bake.sources import is_shaped
-from ..deform.pause import paused
-from ..host.baked import is_superseded
-from ..host.context import current
-from ..host.registry import after, in_gltf_export, on
-from ..host.rollback import blocks_since, newest_id, remove, rollback
-from ..host.scene import HELPER
-from ..mirror import watch
+from ..blender.baked import is_superseded
+from ..blender.context import current
+from ..blender.handlers import after, flush, paused
+from ..blender.hierarchy import HELPER
+from ..blender.registry import in_gltf_export, on
+from ..blender.scratch import Scratch, claim, rollback
 from ..mirror.gltf import Tree
 
 # The session UIDs of what was made for the export that is running, or that failed.
@@ -27,7 +26,8 @@ _made: set[int] = set()
 @on("save_pre", "load_pre", "undo_pre")
 def _clean_up(*_: object) -> None:
     if _made:
-        remove([block for block in blocks_since(min(_made) - 1) if block.session_uid in _made])
+        with Scratch() as scratch:
+            scratch.uids |= _made
         _made.clear()
 
 
@@ -49,26 +49,28 @@ class LiveExtension:
                 node.keep_tag = False
         shown = dict.fromkeys(node.blender_object for node in tree.nodes.values() if node.keep_tag)
         ours = (obj for obj in shown if obj and obj.type != "GREASEPENCIL" and not obj.get(HELPER))
-        live = [obj for obj in ours if is_shaped(obj) or (obj.parent_type == "VERTEX_3" and is_seated(obj))]
+        live = [
+            obj for obj in ours if is_shaped(obj) or (obj.parent_type == "VERTEX_3" and is_surface_bound(obj))
+        ]
         if not live:
             return
         if not bpy.app.background:
             # In case the exporter fails.
             after(0, _clean_up)
-        start = newest_id()
-        with watch.paused(), paused(), rollback():
+        flush()
+        with paused(), rollback() as scratch:
             plain = stand_ins(live)
         # In the scene, for the exporter samples their animation.
-        holder = bpy.data.collections.new("Stand-ins")
+        holder = claim(bpy.data.collections.new("Stand-ins"))
         current().scene.collection.children.link(holder)
         for obj in plain.values():
             # So that no mirror takes it for a stroke.
             obj[HELPER] = True
             holder.objects.link(obj)
-        _made.update(block.session_uid for block in blocks_since(start))
+        _made.update(scratch.uids, [holder.session_uid])
         current().view_layer.update()
         self.names = {obj: source.name for source, obj in plain.items()}
-        anchors = {obj.parent for obj in live if is_seated(obj)}
+        anchors = {obj.parent for obj in live if is_surface_bound(obj)}
         for node in tree.nodes.values():
             if node.blender_object in anchors:
                 node.keep_tag = False

@@ -8,21 +8,21 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Mesh, Object
 
+from ..blender.evaluation import showing
+from ..blender.meshes import vectors
+from ..blender.scratch import temporary
 from ..core.arrays import Array
 from ..core.surface import unit
-from ..host.evaluation import showing
-from ..host.meshes import vectors
-from ..host.rollback import temporary
 from ..screen.groups.screen_mesh import UV_MAP
 from ..screen.measures import Measures
-from ..viewer.links import eye_of, viewer_of
+from ..viewer.viewer_refs import eye_of, viewer_of
 from .exporters import run_exporter
 from .sheets import Faces, display_sheet, faces_of, named, part_of, placement, uv_of
 
 WIDEST, BEST = math.radians(179), math.radians(90)
 
 
-class Part(NamedTuple):
+class DisplayPart(NamedTuple):
     """`low` and `high` are the corners of its share of the picture, in UV."""
 
     mesh: Mesh
@@ -30,7 +30,7 @@ class Part(NamedTuple):
     high: Array
 
 
-def parts_of(screen: Measures, in_place: bool = True) -> list[Part]:
+def parts_of(screen: Measures, in_place: bool = True) -> list[DisplayPart]:
     """New meshes, from left to right. In each, UV0 fills 0..1, and UV1 keeps the aspect and runs on."""
     sheet = display_sheet(screen, in_place)
     faces, ways = faces_of(sheet), _ways(screen, sheet, in_place)
@@ -42,7 +42,7 @@ def parts_of(screen: Measures, in_place: bool = True) -> list[Part]:
         even = uv * np.array([min(aspect, 1), min(1 / aspect, 1)], np.float32)
         mesh.uv_layers.new(name="EvenUV").uv.foreach_set("vector", even.ravel())
         mesh.uv_layers[UV_MAP].uv.foreach_set("vector", ((uv - low) / (high - low)).ravel())
-        parts.append(Part(mesh, low, high))
+        parts.append(DisplayPart(mesh, low, high))
     return parts
 
 

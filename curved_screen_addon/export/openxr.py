@@ -6,19 +6,19 @@ from typing import SupportsFloat
 import numpy as np
 from mathutils import Matrix
 
+from ..blender.context import metres_per_unit
 from ..core.errors import CurvedScreenError
-from ..host.scene import metres_per_unit
 from ..screen.measures import Measures
 
 # OpenXR has Y up and looks along −Z, which is Blender's +Y.
 _AXES = ((1, 0, 0), (0, 0, 1), (0, -1, 0))
 
 
-def obstacle(screen: Measures) -> str | None:
+def poll_reason(screen: Measures) -> str | None:
     """Why the screen is not a cylinder layer, whatever its transform."""
     if screen.kind != "SCREEN":
         return "Only a smooth curved screen is a cylinder layer"
-    shape = Measures(screen.object, is_drawn=True).plan().shape
+    shape = Measures(screen.object, read_only=True).plan().shape
     if shape.k <= 0:
         return "A cylinder layer is concave: give the screen a positive radius"
     if shape.k_vertical or len(shape.sections) > 1:
@@ -29,7 +29,7 @@ def obstacle(screen: Measures) -> str | None:
 
 
 def cylinder_layer(screen: Measures) -> dict[str, object]:
-    if reason := obstacle(screen):
+    if reason := poll_reason(screen):
         raise CurvedScreenError(reason)
     shape, matrix = screen.plan().shape, screen.plan().matrix
     across, deep, up = stretch = np.linalg.norm(matrix[:3, :3], axis=0).clip(1e-30)

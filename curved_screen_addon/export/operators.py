@@ -8,15 +8,15 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Event, Menu, OperatorProperties, UILayout
 
+from ..blender import ui
+from ..blender.context import Context, current
+from ..blender.files import file_name
+from ..blender.registry import in_menu
 from ..core.errors import CurvedScreenError
-from ..host import ui
-from ..host.context import Context, current
-from ..host.paths import file_name
-from ..host.registry import in_menu
 from ..screen.ui import ScreenOperator, active_screen, drawn_screen
 from . import openxr
+from .api import ExportView
 from .targets import TARGETS, is_placed_by_default, with_suffix
-from .view import ExportView
 
 _TIPS = {name: f"{target.description} ({target.suffixes[0]})" for name, target in TARGETS.items()}
 
@@ -82,7 +82,7 @@ class CURVED_SCREEN_OT_export(ScreenOperator):
         screen, is_set = ExportView(active_screen(context)), self.properties.is_property_set
         target = self.target if self.options.is_invoke or is_set("target") else None
         path = screen.export(self.filepath, target, in_place=self.in_place if is_set("in_place") else None)
-        self.say(f'Exported "{path}"')
+        self.report_info(f'Exported "{path}"')
         self.warn(screen.warnings)
 
 
@@ -94,9 +94,9 @@ class CURVED_SCREEN_OT_copy_cylinder_layer(ScreenOperator):
     bl_options = set()
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         try:
-            return super().obstacle(context) or openxr.obstacle(drawn_screen(context))
+            return super().poll_reason(context) or openxr.poll_reason(drawn_screen(context))
         except CurvedScreenError as error:
             return str(error)
 
@@ -104,7 +104,7 @@ class CURVED_SCREEN_OT_copy_cylinder_layer(ScreenOperator):
         context.window_manager.clipboard = json.dumps(
             ExportView(active_screen(context)).cylinder_layer(), indent=2
         )
-        self.say("Copied the cylinder layer")
+        self.report_info("Copied the cylinder layer")
 
 
 @in_menu("TOPBAR_MT_file_export")

@@ -2,7 +2,7 @@
 
 from bpy.types import UILayout
 
-from ..host.context import Context
+from ..blender.context import Context
 from ..screen.ui import ScreenPanel, drawn_screen
 from ..viewer.content_scene import screen_of_scene
 from . import openxr
@@ -14,10 +14,10 @@ class CURVED_SCREEN_PT_export(ScreenPanel):
     bl_order = 70
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         return not screen_of_scene(context)
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         screen = drawn_screen(context)
         row = layout.row()
         row.context_pointer_set("object", screen.object)
@@ -31,5 +31,5 @@ class CURVED_SCREEN_PT_export(ScreenPanel):
                     icon=target.icon,  # type: ignore[arg-type]
                 ).target = name
         layout.operator("curved_screen.export_runtime", text="Run Time…", icon="PLAY")
-        if not openxr.obstacle(screen):
+        if not openxr.poll_reason(screen):
             layout.operator("curved_screen.copy_cylinder_layer", icon="COPYDOWN")

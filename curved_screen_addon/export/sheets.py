@@ -8,11 +8,11 @@ import numpy as np
 from bpy.types import Mesh, Object
 from mathutils import Matrix
 
+from ..blender.evaluation import plain_mesh, showing
+from ..blender.meshes import items_of, read, set_normals, transform, vectors
+from ..blender.scratch import claim, copy_of
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
-from ..host.evaluation import showing
-from ..host.meshes import items_of, read, set_normals, transform, vectors
-from ..host.plain import plain_mesh
 from ..screen.groups.screen_mesh import UV_MAP
 from ..screen.measures import Measures
 from ..screen.model import display_faces
@@ -61,7 +61,7 @@ def display_sheet(screen: Measures, in_place: bool, scale: float = 1) -> Mesh:
 
 def part_of(mesh: Mesh, is_kept: Array) -> Mesh:
     """A new mesh of these faces, welded, and shaded as they were."""
-    part = mesh.copy()
+    part = copy_of(mesh)
     assert part
     normals = vectors(part.corner_normals, "vector")
     if custom := part.attributes.get("custom_normal"):
@@ -95,4 +95,4 @@ def faces_of(mesh: Mesh) -> Faces:
 
 def named(name: str, mesh: Mesh) -> Object:
     mesh.name = name
-    return bpy.data.objects.new(name, mesh)
+    return claim(bpy.data.objects.new(name, mesh))

@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ..blender.files import FilePath, absolute_path, staged
 from ..core.errors import CurvedScreenError, checked_choice, checked_flag
-from ..host.paths import FilePath, absolute_path
-from ..host.writing import staged
 from ..picture.generated import full_drawing
 from ..screen.measures import Measures
 from .cabinets import write_cabinets

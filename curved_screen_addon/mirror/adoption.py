@@ -4,9 +4,9 @@ import bpy
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..host.checks import has, is_local
-from ..host.context import current
-from ..host.scene import HELPER
+from ..blender.checks import has, is_local
+from ..blender.context import current
+from ..blender.hierarchy import HELPER
 from .settings import MIRROR, is_mirrored, mirror_parent_of
 
 # On an object that has joined a sketch by itself.

@@ -11,8 +11,8 @@ from typing import Protocol
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..host.registry import in_gltf_export
-from ..host.scene import ancestors
+from ..blender.hierarchy import ancestors
+from ..blender.registry import in_gltf_export
 from .rig import parent_of
 from .settings import ROLE
 

@@ -7,9 +7,9 @@ import bpy
 import numpy as np
 from bpy.types import ID, Material, Mesh, Node, NodesModifier, NodeTree, Object
 
-from ..host.checks import has, is_local
-from ..host.meshes import read
-from ..host.versions.modifiers import get_input, input_property
+from ..blender.checks import has, is_local
+from ..blender.meshes import read
+from ..blender.versions import get_input, input_property
 from ..nodes.tracer import Graph, Socket
 from .settings import settings_of
 

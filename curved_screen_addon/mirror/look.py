@@ -7,10 +7,10 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..host.drivers import Source, drive
-from ..host.meshes import read
-from ..host.scene import RENDER_SETTINGS
-from ..host.versions.animation import fcurves
+from ..blender.context import RENDER_SETTINGS
+from ..blender.drivers import DriverSource, drive
+from ..blender.meshes import read
+from ..blender.versions import fcurves
 
 _SWITCHES = tuple(name for name in RENDER_SETTINGS if name != "pass_index")
 _read_switches = attrgetter(*_SWITCHES)
@@ -41,7 +41,7 @@ class Look(NamedTuple):
             for name, index in wanted:
                 assert self.leader
                 path, part = (f"color[{index}]", index) if name == "color" else (name, -1)
-                drive(copy, name, "", part, value=Source(self.leader, path))
+                drive(copy, name, "", part, value=DriverSource(self.leader, path))
         if (_read_switches(copy), tuple(copy.color), copy.pass_index) != self[:3]:  # type: ignore[arg-type]
             copy.color, copy.pass_index = self.color, self.pass_index  # type: ignore[assignment]
             for name, value in zip(_SWITCHES, self.switches, strict=True):

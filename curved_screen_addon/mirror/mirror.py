@@ -11,22 +11,21 @@ from bpy.types import Object
 from mathutils import Matrix
 from numpy.typing import ArrayLike
 
+from ..blender.baked import show_sources
+from ..blender.checks import has, is_local, require_editable, require_object
+from ..blender.context import current, metres_per_unit
+from ..blender.evaluation import showing
+from ..blender.handlers import note_ours
+from ..blender.hierarchy import HELPER, ancestors, topmost
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError, checked_flag
 from ..core.symmetry import AXES, MAX_ORDER, Symmetry
-from ..host.baked import show_sources
-from ..host.checks import has, is_local, require_editable, require_object
-from ..host.context import current
-from ..host.evaluation import showing
-from ..host.family import topmost
-from ..host.registry import is_listening, listen
-from ..host.scene import HELPER, ancestors, metres_per_unit
-from ..nodes.port import Port
 from ..nodes.setting import Computed, View
-from . import watch
+from ..nodes.socket_spec import SocketSpec
+from . import reconcile
 from .adoption import ADOPTED, parent_in_place
+from .desired_state import MAX_EMPTIES, desired_state, is_stroke
 from .names import GROUP
-from .plan import MAX_EMPTIES, is_stroke, plan
 from .settings import LEFT_OUT, MIRROR, SYMMETRIC, Options, is_mirrored, mirror_parent_of, settings_of, store
 from .survey import Survey
 
@@ -81,8 +80,8 @@ def set_left_out(child: Object, left_out: bool) -> None:
 class _Kept(Computed[T]):
     """A setting in the parent's one property. It decides which objects exist, so it takes no keyframes."""
 
-    def __init__(self, *ports: Port, label: str = "") -> None:
-        super().__init__(self._look_up, "", *ports, label=label)
+    def __init__(self, *socket_specs: SocketSpec, label: str = "") -> None:
+        super().__init__(self._look_up, "", *socket_specs, label=label)
 
     def _look_up(self, mirror: "Mirror") -> T:
         symmetry, options = settings_of(mirror.checked_parent)
@@ -101,9 +100,15 @@ class _Kept(Computed[T]):
         mirror_children(view.checked_parent, **{self.name: value})  # type: ignore[arg-type]
 
 
-_CELL = Port("Cell", "Float", 1.0, "The size of the tile that repeats", 1e-6, subtype="DISTANCE")
-_REPEAT = Port(
-    "Repeat", "Int", 3, "How many cells there are along the parent's X and Y", 1, 20, feel={"subtype": "XYZ"}
+_CELL = SocketSpec("Cell", "Float", 1.0, "The size of the tile that repeats", 1e-6, subtype="DISTANCE")
+_REPEAT = SocketSpec(
+    "Repeat",
+    "Int",
+    3,
+    "How many cells there are along the parent's X and Y",
+    1,
+    20,
+    ui_options={"subtype": "XYZ"},
 )
 
 
@@ -112,32 +117,38 @@ class Mirror(View):
 
     parent: Object
 
-    axes = _Kept[str | None](Port("Axes", "String", "X", "Any mix of X, Y and Z"))
+    axes = _Kept[str | None](SocketSpec("Axes", "String", "X", "Any mix of X, Y and Z"))
     group = _Kept[str | None](GROUP)
-    order = _Kept[int](Port("Order", "Int", 6, "How many steps there are about the parent's Z", 1, MAX_ORDER))
+    order = _Kept[int](
+        SocketSpec("Order", "Int", 6, "How many steps there are about the parent's Z", 1, MAX_ORDER)
+    )
     cell = _Kept[tuple[float, float]](_CELL, _CELL)
     repeat = _Kept[tuple[int, int]](_REPEAT, _REPEAT)
     turn = _Kept[float](
-        Port("Turn", "Float", Symmetry().turn, "From each copy to the next", -math.tau, math.tau, "ANGLE")
+        SocketSpec(
+            "Turn", "Float", Symmetry().turn, "From each copy to the next", -math.tau, math.tau, "ANGLE"
+        )
     )
-    rise = _Kept[float](Port("Rise", "Float", 0.1, "From each copy to the next, along Z", subtype="DISTANCE"))
+    rise = _Kept[float](
+        SocketSpec("Rise", "Float", 0.1, "From each copy to the next, along Z", subtype="DISTANCE")
+    )
     growth = _Kept[float](
-        Port(
+        SocketSpec(
             "Growth",
             "Float",
             1.0,
             "How many times larger each copy is",
             0.5,
             2,
-            feel={"step": 0.2, "precision": 3},
+            ui_options={"step": 0.2, "precision": 3},
         )
     )
     adopt = _Kept[bool](
-        Port("Adopt New Objects", "Bool", False, "What you add while this is active joins it")
+        SocketSpec("Adopt New Objects", "Bool", False, "What you add while this is active joins it")
     )
-    lights = _Kept[bool](Port("Lights", "Bool", False, "Mirror lamps too"))
+    lights = _Kept[bool](SocketSpec("Lights", "Bool", False, "Mirror lamps too"))
     hue_shift = _Kept[float](
-        Port(
+        SocketSpec(
             "Hue Shift", "Float", 0.0,
             "Turns of hue to spread over the copies of tubes and imported strokes. Solid view doesn't show it",
             -1, 1, "FACTOR",
@@ -210,7 +221,7 @@ class Mirror(View):
                 for name in (LEFT_OUT, SYMMETRIC, ADOPTED):
                     child.pop(name, None)
         self.parent.update_tag(refresh={"OBJECT"})
-        watch.sync_now()
+        reconcile.sync_now()
 
 
 def require_local(obj: Object) -> None:
@@ -230,10 +241,10 @@ class _Families:
     def is_plainly_fine(self, parent: Object, symmetry: Symmetry) -> bool:
         """Whether a mirror has strokes and is far from every limit."""
         uid = parent.session_uid
-        if is_mirrored(parent) and not watch.known.is_stale:
+        if is_mirrored(parent) and not reconcile.known.is_stale:
             self._sizes.clear()
             return False
-        if not (watch.known.is_stale and self._sizes[uid]):
+        if not (reconcile.known.is_stale and self._sizes[uid]):
             self._count()
         is_nested = uid in self.above_mirrors or mirror_parent_of(parent.parent)
         return not is_nested and 0 < self._sizes[uid] * len(symmetry.operations()) <= MAX_EMPTIES
@@ -260,17 +271,16 @@ def _require_possible(parent: Object, symmetry: Symmetry, options: Options) -> N
         raise CurvedScreenError(
             f'"{parent.name}" has no children to mirror: parent some to it first, with Ctrl P'
         )
-    refusals = plan(survey, {parent: (symmetry, options)}).refusals
+    refusals = desired_state(survey, {parent: (symmetry, options)}).refusals
     for obj in (parent, *ancestors(parent)):
-        if obj in refusals and (obj == parent or obj not in plan(survey).refusals):
+        if obj in refusals and (obj == parent or obj not in desired_state(survey).refusals):
             raise CurvedScreenError(refusals[obj])
 
 
 def _update(changed: Object) -> None:
-    if not is_listening():
-        listen()
+    note_ours()
     changed.update_tag(refresh={"OBJECT"})
-    watch.sync_soon()
+    reconcile.sync_soon()
 
 
 def _checked_matrix(value: object) -> Matrix:

@@ -1,7 +1,7 @@
 """The symmetries as the menu shows them: in columns, by plain names, the common ones first."""
 
 from ..core.symmetry import GROUPS
-from ..nodes.port import Choice, Port
+from ..nodes.socket_spec import Choice, SocketSpec
 
 COLUMNS = {
     "Common": (
@@ -51,7 +51,7 @@ COLUMNS = {
 _CHOICES = tuple(
     each._replace(number=GROUPS.index(each.name)) for column in COLUMNS.values() for each in column
 )
-GROUP = Port("Symmetry", "Int", "AXES", "How the children repeat", choices=_CHOICES)
+GROUP = SocketSpec("Symmetry", "Int", "AXES", "How the children repeat", choices=_CHOICES)
 # An item without an identifier heads a column.
 MENU = [
     item

@@ -5,13 +5,13 @@ from bpy.props import EnumProperty
 from bpy.types import Object, OperatorProperties
 from mathutils import Matrix
 
-from ..host import ui
-from ..host.context import Context
-from ..host.scene import ancestors
+from ..blender import ui
+from ..blender.context import Context
+from ..blender.hierarchy import ancestors
 from ..nodes.fields import given, takes
-from .drawing import add_sketch, add_stroke, last_curve
 from .mirror import Mirror, mirror_children
 from .settings import mirror_parent_of
+from .strokes import add_sketch, add_stroke, last_curve
 
 # The radius of a sketch's first tube, over the view's distance: about five pixels.
 _FIRST_RADIUS = 0.004
@@ -26,7 +26,7 @@ class _OnMirror(ui.Operator):
     """Works, in Object Mode, on the mirror that the active object is the parent of, or belongs to."""
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if active_mirror(context) else "Select a mirror's parent or one of its children"
 
     def run(self, context: Context) -> None:
@@ -47,7 +47,7 @@ class CURVED_SCREEN_OT_mirror_children(ui.Operator):
     bl_label = "Mirror Children"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if context.object else "Select the parent of what you want to mirror"
 
     def run(self, context: Context) -> None:
@@ -65,7 +65,7 @@ class CURVED_SCREEN_OT_mirror_add(_OnMirror):
     bl_label = "Add Selected to Mirror"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if outsiders(context) else "Select objects, and then the mirror's parent"
 
     def work(self, context: Context, mirror: Mirror) -> None:
@@ -125,7 +125,7 @@ class CURVED_SCREEN_OT_add_stroke(ui.Operator):
         return f"Add a stroke {where}, and start drawing {tool}"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         parent = mirror_parent_of(context.object)
         return "The sketch is hidden or excluded" if parent and not _can_draw_in(parent) else None
 
@@ -167,9 +167,9 @@ class CURVED_SCREEN_OT_mirror_select(_OnMirror):
     bl_label = "Select Parent"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         parent = mirror_parent_of(context.object)
-        return "The parent is hidden" if parent and not parent.visible_get() else super().obstacle(context)
+        return "The parent is hidden" if parent and not parent.visible_get() else super().poll_reason(context)
 
     def work(self, context: Context, mirror: Mirror) -> None:
         ui.select_only(context, [mirror.parent])

@@ -7,13 +7,13 @@ import gpu
 import numpy as np
 from mathutils import Vector
 
+from ..blender.context import current
+from ..blender.gpu_draw import draw_lines, draw_triangles
+from ..blender.registry import in_viewport
 from ..core import wallpaper
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import WALLPAPER_GROUPS, Symmetry
-from ..host.context import current
-from ..host.drawing import draw_lines, draw_triangles
-from ..host.registry import in_viewport
 from .settings import mirror_parent_of, symmetry_of
 
 _BLUE, _AMBER = (0.25, 0.75, 1.0), (1.0, 0.8, 0.3)

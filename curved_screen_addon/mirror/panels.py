@@ -6,25 +6,25 @@ import bpy
 from bpy.props import BoolProperty, BoolVectorProperty, EnumProperty
 from bpy.types import Object, UILayout
 
+from ..blender import ui
+from ..blender.baked import BAKED, BAKED_AWAY
+from ..blender.checks import has, is_local
+from ..blender.context import Context
+from ..blender.hierarchy import HELPER, ancestors
+from ..blender.registry import add_properties
+from ..blender.versions import brush_size
 from ..core import wallpaper
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import AXES, AXIAL_GROUPS, GROUPS, HELIX, WALLPAPER_GROUPS
-from ..host import ui
-from ..host.baked import BAKED, BAKED_AWAY
-from ..host.checks import has, is_local
-from ..host.context import Context
-from ..host.registry import add_properties
-from ..host.scene import HELPER, ancestors
-from ..host.versions.curves import brush_size
 from ..nodes.fields import Fields, field
 from ..nodes.setting import Setting
 from ..nodes.tree import KIND
-from . import watch
-from .drawing import Stroke
+from . import reconcile
 from .mirror import Mirror, set_left_out
 from .names import MENU
 from .operators import active_mirror, outsiders
 from .settings import LEFT_OUT, SYMMETRIC, mirror_parent_of, symmetry_of
+from .strokes import Stroke
 
 _FIELDS = Fields(
     "curved_screen_mirror",
@@ -47,7 +47,7 @@ _FIELDS = Fields(
         set=lambda fields, flags: setattr(fields, "axes", "".join(compress("XYZ", flags)) or fields.axes),  # type: ignore[attr-defined]
     ),
     cell_size=field(
-        Setting[float](Mirror.cell.ports[0]),
+        Setting[float](Mirror.cell.socket_specs[0]),
         options=set(),
         get=lambda fields: fields.cell[0],
         set=lambda fields, size: setattr(fields, "cell", (size, size)),
@@ -71,7 +71,7 @@ add_properties(
 
 class _InMirror(ui.Panel):
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         """While an imported stroke, a screen or a bent child is edited, its own panel is enough."""
         obj = context.object
         return bool(obj and mirror_parent_of(obj) and (context.mode == "OBJECT" or not _has_own_panel(obj)))
@@ -81,7 +81,7 @@ class CURVED_SCREEN_PT_mirror(_InMirror):
     bl_label = "Mirror"
     bl_order = 18
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False
         obj, parent = context.object, mirror_parent_of(context.object)
         assert obj and parent
@@ -118,10 +118,10 @@ class CURVED_SCREEN_PT_mirror_options(_InMirror):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
-        return bool(context.object and not has(context.object, BAKED) and super().applies(context))
+    def visible(cls, context: Context) -> bool:
+        return bool(context.object and not has(context.object, BAKED) and super().visible(context))
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False
         _FIELDS.draw(layout, "hue_shift")
         layout.use_property_split = False
@@ -136,14 +136,14 @@ class CURVED_SCREEN_PT_mirror_start(ui.Panel):
     bl_order = 90
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         """Not beside the panel of a screen or a bend, unless that has children."""
         obj = context.object
         if not obj or mirror_parent_of(obj):
             return not obj
         return not _has_own_panel(obj) or bool(obj.children)
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         obj = context.object
         if obj and obj.children:
             layout.operator("curved_screen.mirror_children", icon="MOD_MIRROR")
@@ -178,7 +178,7 @@ def _draw_settings(context: Context, layout: UILayout, parent: Object) -> None:
         column.prop(fields, "repeat")
     if not is_local(parent):
         ui.paragraph(context, layout, "Linked: change this mirror in its own file.", icon="LINKED")
-    elif problem := watch.known.refusals.get(parent.session_uid) or _FIELDS.refusal():
+    elif problem := reconcile.known.refusals.get(parent.session_uid) or _FIELDS.refusal():
         ui.paragraph(context, layout, problem, icon="ERROR")
     else:
         ui.read_out(layout, "Shown", ui.counted(len(symmetry.operations()), "time"))

@@ -10,13 +10,13 @@ from bpy.props import BoolProperty
 from bpy.types import Curves, Depsgraph, Event, Object
 from mathutils import Matrix
 
+from ..blender import ui
+from ..blender.context import Context, current
+from ..blender.gpu_draw import pointer_ray
+from ..blender.meshes import read, vectors
+from ..blender.registry import while_enabled
 from ..core.arrays import Array
-from ..host import ui
-from ..host.context import Context, current
-from ..host.drawing import pointer_ray
-from ..host.meshes import read, vectors
-from ..host.registry import while_enabled
-from . import watch
+from . import reconcile
 from .settings import ROLE, mirror_parent_of
 
 Pointer = tuple[int, int]
@@ -122,7 +122,7 @@ class CURVED_SCREEN_OT_mirror_pick(bpy.types.Operator):
     def invoke(self, context: Any, event: Event | None) -> ui.Result:
         """Any other click passes on to Blender."""
         keys = context.window_manager.keyconfigs.active.preferences
-        if event and watch.known.copies and event.type == f"{getattr(keys, 'select_mouse', 'LEFT')}MOUSE":
+        if event and reconcile.known.copies and event.type == f"{getattr(keys, 'select_mouse', 'LEFT')}MOUSE":
             pointer = event.mouse_region_x, event.mouse_region_y
             if context.region_data and self._pick(context, pointer):
                 return {"FINISHED"}

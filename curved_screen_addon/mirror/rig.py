@@ -18,12 +18,12 @@ import bpy
 from bpy.types import ID, Collection, CopyTransformsConstraint, Object
 from mathutils import Matrix, Quaternion, Vector
 
+from ..blender.checks import is_local
+from ..blender.hierarchy import HELPER
+from ..blender.versions import gltf_needs_topmost_parent
 from ..core.symmetry import Symmetry
-from ..host.checks import is_local
-from ..host.scene import HELPER
-from ..host.versions.gltf import gltf_needs_topmost_parent
+from .desired_state import Place, RigPlan
 from .hue import HUE, spread
-from .plan import Place, RigPlan
 from .settings import ROLE
 from .survey import Survey
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
+from ..blender.hierarchy import ancestors
 from ..core.errors import CurvedScreenError, checked_flag, checked_number
 from ..core.symmetry import Symmetry
-from ..host.scene import ancestors
 
 MIRROR = "curved_screen_mirror"
 # True leaves out an object and its descendants. False keeps an object in that maps onto itself.

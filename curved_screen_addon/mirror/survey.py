@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 import bpy
 from bpy.types import ID, BooleanModifier, Collection, Object, Scene, ViewLayer
 
-from ..host.baked import BAKED
-from ..host.checks import has, is_local
-from ..host.scene import HELPER
+from ..blender.baked import BAKED
+from ..blender.checks import has, is_local
+from ..blender.hierarchy import HELPER
 from .settings import LEFT_OUT, ROLE
 
 Homes = frozenset[Collection]

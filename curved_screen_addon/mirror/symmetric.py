@@ -10,14 +10,13 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object
 
+from ..blender.checks import has, is_local
+from ..blender.evaluation import shown_points
+from ..blender.hierarchy import MESH_LIKE, ancestors
+from ..blender.meshes import read
 from ..core.arrays import Array
 from ..core.symmetry import HELIX, WALLPAPER_GROUPS, Symmetry
-from ..host.checks import has, is_local
-from ..host.evaluation import shown_points
-from ..host.family import MESH_LIKE
-from ..host.meshes import read
-from ..host.scene import ancestors
-from .plan import Plan
+from .desired_state import DesiredState
 from .settings import LEFT_OUT, SYMMETRIC, mirror_parent_of, symmetry_of
 
 _MOVING = {"ARMATURE", "CLOTH", "HOOK", "LATTICE", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "SOFT_BODY", "WAVE"}
@@ -32,7 +31,7 @@ class _Family(NamedTuple):
     ends: Array
 
 
-class Judge:
+class SymmetryDetector:
     """Holds session UIDs: an object itself is not safe to hold across an undo."""
 
     def __init__(self) -> None:
@@ -42,7 +41,7 @@ class Judge:
         self._marked: set[int] = set()
         self._boxes: dict[int, bytes] = {}
 
-    def take_note(self, wanted: Plan, is_new_file: bool) -> None:
+    def take_note(self, wanted: DesiredState, is_new_file: bool) -> None:
         """After a sync. A file opens as it was saved."""
         before, self._mirrors = self._mirrors, {}
         self._boxes.clear()

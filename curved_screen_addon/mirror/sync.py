@@ -5,23 +5,22 @@ from collections import Counter, defaultdict
 import bpy
 from bpy.types import ID, Collection, Object, Scene
 
-from ..host.checks import has, is_local
-from ..host.evaluation import set_switch
-from ..host.homes import active_home
-from ..host.plain import forget_us
-from . import hue, links
-from .plan import Place, Plan, plan
+from ..blender.checks import has, is_local
+from ..blender.evaluation import forget_us, set_switch
+from ..blender.hierarchy import active_collection
+from . import hue, undo_links
+from .desired_state import DesiredState, Place, desired_state
 from .rig import NUMBER, Rig, has_role, hide, new_collection
 from .settings import MIRROR, ROLE
 from .survey import NOWHERE, Homes, Survey, editable, view_layers
 
 
-def sync(just_imported: bool, newest: int, may_free: bool) -> tuple[Plan, Survey]:
+def sync(just_imported: bool, newest: int, may_free: bool) -> tuple[DesiredState, Survey]:
     """`newest` is the highest session UID that the last sync saw."""
     survey = Survey()
     if _rescue(survey, just_imported) | _release_real_copies(survey, newest):
         survey = Survey()
-    wanted = plan(survey)
+    wanted = desired_state(survey)
     rigs = _sound_rigs(survey, wanted)
     holders = _holders(survey, wanted)
     _discard(survey, _all_but(survey, rigs, holders), may_free)
@@ -33,13 +32,13 @@ def sync(just_imported: bool, newest: int, may_free: bool) -> tuple[Plan, Survey
         rig.tidy()
         inner = [rigs[each] for each in rig_plan.inner]
         members = [*rig_plan.strokes, *[place.parent] * rig_plan.holds_parent]
-        links.set_members(rig.store, rig.store.objects, members)
-        links.set_members(
+        undo_links.set_members(rig.store, rig.store.objects, members)
+        undo_links.set_members(
             rig.strokes, rig.strokes.objects, members + [c for each in inner for c in each.copies]
         )
         # Hidden there, an inner store adds nothing to the picture, and Blender refuses our copies in it too.
-        links.set_members(rig.strokes, rig.strokes.children, [each.store for each in inner])
-        links.set_members(rig.store, rig.store.children, [rig.strokes])
+        undo_links.set_members(rig.strokes, rig.strokes.children, [each.store for each in inner])
+        undo_links.set_members(rig.store, rig.store.children, [rig.strokes])
         for obj in (rig.folder, *rig.copies):
             _house(survey, obj, place.homes)
         scenes = _scenes(survey, place)
@@ -48,8 +47,8 @@ def sync(just_imported: bool, newest: int, may_free: bool) -> tuple[Plan, Survey
             stores[holders[scene]].append(rig.store)
     for scene, holder in holders.items():
         hide(holder)
-        links.set_members(holder, holder.objects, [])
-        links.set_members(holder, holder.children, stores[holder])
+        undo_links.set_members(holder, holder.objects, [])
+        undo_links.set_members(holder, holder.children, stores[holder])
         _house(survey, holder, frozenset([scene.collection]))
     _discard(survey, [*spare], may_free)
     _set_visibility(rigs, wanted)
@@ -65,12 +64,12 @@ def _house(survey: Survey, block: Object | Collection, homes: Homes) -> None:
     present = survey.homes(block)
     if present != homes:
         for collection in editable(present) - homes:
-            links.unlink(collection, block)
+            undo_links.unlink(collection, block)
         for collection in homes - present:
-            links.link(collection, block)
+            undo_links.link(collection, block)
 
 
-def _sound_rigs(survey: Survey, wanted: Plan) -> dict[Place, Rig]:
+def _sound_rigs(survey: Survey, wanted: DesiredState) -> dict[Place, Rig]:
     """The whole rigs that the plan asks for."""
     rigs: dict[Place, Rig] = {}
     taken = set()
@@ -84,7 +83,7 @@ def _sound_rigs(survey: Survey, wanted: Plan) -> dict[Place, Rig]:
     return rigs
 
 
-def _holders(survey: Survey, wanted: Plan) -> dict[Scene, Collection]:
+def _holders(survey: Survey, wanted: DesiredState) -> dict[Scene, Collection]:
     """Each scene has its own, or it would list the strokes of the others as its objects."""
     holders: dict[Scene, Collection] = {}
     for scene in {scene for place in wanted.rigs for scene in _scenes(survey, place)}:
@@ -93,14 +92,16 @@ def _holders(survey: Survey, wanted: Plan) -> dict[Scene, Collection]:
     return holders
 
 
-def _discard(survey: Survey, blocks: list[links.Member], may_free: bool) -> None:
+def _discard(survey: Survey, blocks: list[undo_links.Member], may_free: bool) -> None:
     if blocks and may_free:
         bpy.data.batch_remove(blocks)
     for block in () if may_free else blocks:
         _house(survey, block, NOWHERE)
 
 
-def _all_but(survey: Survey, rigs: dict[Place, Rig], holders: dict[Scene, Collection]) -> list[links.Member]:
+def _all_but(
+    survey: Survey, rigs: dict[Place, Rig], holders: dict[Scene, Collection]
+) -> list[undo_links.Member]:
     kept: set[ID] = set(holders.values())
     for rig in rigs.values():
         kept.update((rig.folder, *rig.copies, rig.store, rig.strokes))
@@ -125,7 +126,7 @@ def _rescue(survey: Survey, just_imported: bool) -> bool:
     strays = Counter(
         member
         for collection in ours
-        for member in links.members_of(collection)
+        for member in undo_links.members_of(collection)
         if not survey.homes(member) and not has(member, ROLE)
     )
     rescued = [member for member, count in strays.items() if just_imported or count == 1]
@@ -135,11 +136,11 @@ def _rescue(survey: Survey, just_imported: bool) -> bool:
             strokes = copy.instance_collection.objects
             rescued += [obj for obj in strokes if not survey.homes(obj) and not has(obj, ROLE)]
     for member in dict.fromkeys(rescued):
-        for collection in editable(survey.homes(getattr(member, "parent", None))) or [active_home()]:
-            links.link(collection, member)
+        for collection in editable(survey.homes(getattr(member, "parent", None))) or [active_collection()]:
+            undo_links.link(collection, member)
     for collection in ours:
         for child in [child for child in collection.children if not has(child, ROLE)]:
-            links.unlink(collection, child)
+            undo_links.unlink(collection, child)
     return bool(rescued)
 
 
@@ -156,7 +157,7 @@ def _release_real_copies(survey: Survey, newest: int) -> bool:
     return True
 
 
-def _set_visibility(rigs: dict[Place, Rig], wanted: Plan) -> None:
+def _set_visibility(rigs: dict[Place, Rig], wanted: DesiredState) -> None:
     """Keep the stores out of every view layer, and hide the copies wherever their strokes are hidden."""
     empties = {
         obj: wanted.rigs[place].batch for place, rig in rigs.items() for obj in (rig.folder, *rig.copies)

@@ -8,14 +8,13 @@ from typing import TypeVar, cast
 import bpy
 from bpy.types import Operator, UILayout
 
+from ..blender import ui
+from ..blender.context import Context, current, metres_per_unit
+from ..blender.registry import while_enabled
+from ..blender.undo import record_setting
 from ..core.errors import CurvedScreenError
-from ..host import ui
-from ..host.context import Context, current
-from ..host.registry import while_enabled
-from ..host.scene import metres_per_unit
-from ..host.undo import record_setting
-from .port import Stored
 from .setting import Setting, View
+from .socket_spec import Stored
 
 O = TypeVar("O", bound=type[Operator])  # noqa: E741
 
@@ -26,23 +25,31 @@ _UNITS = {"": 1, "_cm": 100, "_mm": 1000}
 
 def field(setting: Setting[Stored], **changes: object) -> Stored:
     """The `bpy.props` definition. Its limits are soft, so that a bad value is refused, not quietly clamped."""
-    port, count = setting.ports[0], len(setting.ports)
-    arguments: dict[str, object] = {"name": setting.label, "description": port.description}
-    kind = "Enum" if port.choices else {"Flag": "Bool", "Color": "FloatVector"}.get(port.kind, port.kind)
-    if port.default is not None:
-        arguments["default"] = port.default if count == 1 else [each.default for each in setting.ports]
-    if port.choices:
-        arguments["items"] = port.items
-    elif port.kind == "Color":
-        arguments.update(subtype="COLOR", default=port.default[:3], min=0, soft_max=1)
+    socket_spec, count = setting.socket_specs[0], len(setting.socket_specs)
+    arguments: dict[str, object] = {"name": setting.label, "description": socket_spec.description}
+    kind = (
+        "Enum"
+        if socket_spec.choices
+        else {"Flag": "Bool", "Color": "FloatVector"}.get(socket_spec.kind, socket_spec.kind)
+    )
+    if socket_spec.default is not None:
+        arguments["default"] = (
+            socket_spec.default if count == 1 else [each.default for each in setting.socket_specs]
+        )
+    if socket_spec.choices:
+        arguments["items"] = socket_spec.items
+    elif socket_spec.kind == "Color":
+        arguments.update(subtype="COLOR", default=socket_spec.default[:3], min=0, soft_max=1)
     elif kind in ("Float", "Int"):
-        arguments.update({f"soft_{end}": limit for end, limit in port.limits.items()})
-        arguments.update({"subtype": port.subtype} if port.subtype else {})
-        arguments.update({"precision": _DIGITS[port.subtype]} if port.subtype in _DIGITS else {})
+        arguments.update({f"soft_{end}": limit for end, limit in socket_spec.limits.items()})
+        arguments.update({"subtype": socket_spec.subtype} if socket_spec.subtype else {})
+        arguments.update(
+            {"precision": _DIGITS[socket_spec.subtype]} if socket_spec.subtype in _DIGITS else {}
+        )
     if count > 1:
         kind, arguments["size"] = f"{kind}Vector", count
-        arguments["subtype"] = "XYZ_LENGTH" if port.subtype == "DISTANCE" else "NONE"
-    return getattr(bpy.props, f"{kind}Property")(**{**arguments, **port.feel, **changes})
+        arguments["subtype"] = "XYZ_LENGTH" if socket_spec.subtype == "DISTANCE" else "NONE"
+    return getattr(bpy.props, f"{kind}Property")(**{**arguments, **socket_spec.ui_options, **changes})
 
 
 def takes(view: type[View], *names: str, **changes: object) -> Callable[[O], O]:
@@ -83,7 +90,7 @@ class Fields:
                 each + (f"_in{unit}" if unit else ""): self._proxy(setting, per_metre)
                 for each, setting in view.settings().items()
                 for unit, per_metre in _UNITS.items()
-                if not unit or setting.ports[0].subtype == "DISTANCE"
+                if not unit or setting.socket_specs[0].subtype == "DISTANCE"
             }
             members = {"__annotations__": {**fields, **extra}}
             group = type(f"CURVED_SCREEN_PG_{name}", (bpy.types.PropertyGroup,), members)
@@ -129,9 +136,9 @@ class Fields:
         return self._refusal[2] if self._refusal and self._refusal[0] == _active_uid() else None
 
     def _proxy(self, setting: Setting[Stored], per_metre: int = 1) -> Stored:
-        port = setting.ports[0]
-        blank = "" if port.kind == "String" else (0,) * 3 if port.kind == "Color" else 0
-        blank = blank if len(setting.ports) == 1 else (blank,) * len(setting.ports)  # type: ignore[assignment]
+        socket_spec = setting.socket_specs[0]
+        blank = "" if socket_spec.kind == "String" else (0,) * 3 if socket_spec.kind == "Color" else 0
+        blank = blank if len(setting.socket_specs) == 1 else (blank,) * len(setting.socket_specs)  # type: ignore[assignment]
 
         def get(_: object) -> Stored:
             try:
@@ -140,12 +147,14 @@ class Fields:
             except CurvedScreenError:
                 # Blender's data browser reads every field, also those that don't apply.
                 value = None
-            return blank if value is None else port.numbers[str(value)] if port.choices else value
+            return (
+                blank if value is None else socket_spec.numbers[str(value)] if socket_spec.choices else value
+            )
 
         def set_(_: object, value: Stored) -> None:
             self._refusal = None
-            if port.choices:
-                value = next(name for name, number in port.numbers.items() if number == value)
+            if socket_spec.choices:
+                value = next(name for name, number in socket_spec.numbers.items() if number == value)
             try:
                 if not (view := self.active(current())):
                     raise CurvedScreenError(f"The active object has no {setting.label}")
@@ -156,13 +165,17 @@ class Fields:
                     raise
                 self._refusal = (_active_uid(), setting.name, str(error))
 
-        step = {"step": min(cast(float, port.feel.get("step", 1)) * per_metre, 1000)} if per_metre > 1 else {}
+        step = (
+            {"step": min(cast(float, socket_spec.ui_options.get("step", 1)) * per_metre, 1000)}
+            if per_metre > 1
+            else {}
+        )
         return field(setting, get=get, set=set_, options=set(), **step)
 
 
 def _unit_of(setting: Setting[Stored]) -> str:
     unit = min(_UNITS, key=lambda each: abs(math.log(_UNITS[each] * metres_per_unit())))
-    return f"_in{unit}" if unit and setting.ports[0].subtype == "DISTANCE" else ""
+    return f"_in{unit}" if unit and setting.socket_specs[0].subtype == "DISTANCE" else ""
 
 
 def _active_uid() -> int:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import bpy
 from bpy.types import Material
 
-from ..host.checks import has
-from ..host.versions.shading import node_tree_of
+from ..blender.checks import has
+from ..blender.scratch import claim
+from ..blender.versions import node_tree_of
 from .tracer import Graph
 from .tree import KIND, VERSION
 
@@ -37,7 +38,7 @@ class MaterialSpec:
         return bool(material[KIND] == self.name if has(material, KIND) else self.was_ours(material))
 
     def new(self, name: str = "") -> Material:
-        material = bpy.data.materials.new(name or self.name)
+        material = claim(bpy.data.materials.new(name or self.name))
         tree = node_tree_of(material)
         tree.nodes.clear()
         self.build(material, Graph(tree))

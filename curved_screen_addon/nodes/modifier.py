@@ -5,10 +5,10 @@ from typing import Self
 
 from bpy.types import ID, Node, NodesModifier, NodeTree, Object, ShaderNodeGroup
 
+from ..blender.checks import require_editable, require_object
+from ..blender.versions import get_input, get_menu, input_property, set_input, set_menu
 from ..core.errors import CurvedScreenError
-from ..host.checks import require_editable, require_object
-from ..host.versions.modifiers import get_input, get_menu, input_property, set_input, set_menu
-from .port import Port, Stored
+from .socket_spec import SocketSpec, Stored
 from .store import Slot, Store
 from .tree import KIND, KNOWN, TreeSpec, identifier_of, identifiers
 
@@ -58,19 +58,22 @@ class Inputs(Store):
         if None in self.slots(names):
             _restore_inputs(self.modifier.node_group)
 
-    def get(self, port: Port, slot: Slot) -> Stored:
-        return port.decode((get_menu if port.kind == "Menu" else get_input)(*slot))
+    def get(self, socket_spec: SocketSpec, slot: Slot) -> Stored:
+        return socket_spec.decode((get_menu if socket_spec.kind == "Menu" else get_input)(*slot))
 
-    def put(self, port: Port, slot: Slot, value: Stored) -> None:
+    def put(self, socket_spec: SocketSpec, slot: Slot, value: Stored) -> None:
         modifier = self.modifier
-        write = set_menu if port.kind == "Menu" else set_input
-        write(modifier, identifier_of(modifier.node_group, port.name), port.encode(value))
+        write = set_menu if socket_spec.kind == "Menu" else set_input
+        write(modifier, identifier_of(modifier.node_group, socket_spec.name), socket_spec.encode(value))
 
     def clamped(self) -> dict[str, Stored]:
         """Every value as the nodes take it."""
-        ports = [port for port in self.spec.inputs if port.kind != "Geometry"]
-        values = self.read(*(port.name for port in ports))
-        return {port.name: port.clamped(value) for port, value in zip(ports, values, strict=True)}
+        socket_specs = [socket_spec for socket_spec in self.spec.inputs if socket_spec.kind != "Geometry"]
+        values = self.read(*(socket_spec.name for socket_spec in socket_specs))
+        return {
+            socket_spec.name: socket_spec.clamped(value)
+            for socket_spec, value in zip(socket_specs, values, strict=True)
+        }
 
 
 class NodeInputs(Store):
@@ -78,9 +81,9 @@ class NodeInputs(Store):
 
     def __init__(self, owner: ID, title: str, nodes: Iterable[Node]) -> None:
         groups = [node for node in nodes if isinstance(node, ShaderNodeGroup) and node.node_tree]
-        pairs = [(port, node) for node in groups for port in _spec_of(node.node_tree).inputs]
-        super().__init__(owner, title, (port for port, _ in pairs))
-        self._nodes = {port.name: node for port, node in pairs}
+        pairs = [(socket_spec, node) for node in groups for socket_spec in _spec_of(node.node_tree).inputs]
+        super().__init__(owner, title, (socket_spec for socket_spec, _ in pairs))
+        self._nodes = {socket_spec.name: node for socket_spec, node in pairs}
 
     def slots(self, names: Iterable[str]) -> list[Slot | None]:
         return list(map(self._socket, names))
@@ -91,7 +94,7 @@ class NodeInputs(Store):
                 _restore_inputs(self._nodes[name].node_tree)
 
     def _socket(self, name: str) -> Slot | None:
-        node = self._nodes[self.port(name).name]
+        node = self._nodes[self.socket_spec(name).name]
         identifier = identifiers(node.node_tree).get(name)
         return next(((each, "default_value") for each in node.inputs if each.identifier == identifier), None)
 

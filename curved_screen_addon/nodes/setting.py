@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Generic, Self, TypeVar, overload
 from bpy.types import ID
 
 from ..core.errors import CurvedScreenError, checked_count, checked_numbers
-from .port import Port, Stored
+from .socket_spec import SocketSpec, Stored
 from .store import Store
 
 T = TypeVar("T")
@@ -27,12 +27,17 @@ class Setting(Generic[T]):
 
     def __init__(
         self,
-        *ports: Port,
+        *socket_specs: SocketSpec,
         home: str = "inputs",
         label: str = "",
         parse: Callable[[Stored], object] = lambda value: value,
     ) -> None:
-        self.ports, self.home, self.label, self.parse = ports, home, label or ports[0].name, parse
+        self.socket_specs, self.home, self.label, self.parse = (
+            socket_specs,
+            home,
+            label or socket_specs[0].name,
+            parse,
+        )
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -53,10 +58,12 @@ class Setting(Generic[T]):
 
     def checked(self, value: object) -> Stored:
         value = self.parse(value)
-        if len(self.ports) == 1:
-            return self.ports[0].checked(value)
-        parts = checked_numbers(self.label, value, len(self.ports))
-        return tuple(port.checked(part) for port, part in zip(self.ports, parts, strict=True))
+        if len(self.socket_specs) == 1:
+            return self.socket_specs[0].checked(value)
+        parts = checked_numbers(self.label, value, len(self.socket_specs))
+        return tuple(
+            socket_spec.checked(part) for socket_spec, part in zip(self.socket_specs, parts, strict=True)
+        )
 
     def store(self, view: "View") -> Store:
         store: Store = getattr(view, self.home)
@@ -64,7 +71,7 @@ class Setting(Generic[T]):
 
     def names(self, view: "View") -> list[str]:
         """In the store."""
-        return [view.stored_name(port) for port in self.ports]
+        return [view.stored_name(socket_spec) for socket_spec in self.socket_specs]
 
     def keyed(self, view: "View") -> tuple[Store, list[str]]:
         """The stored values that take this setting's keyframes."""
@@ -82,14 +89,16 @@ class Setting(Generic[T]):
         self.store(view).update(self.spread(view, value))
 
     def spread(self, view: "View", value: Stored) -> dict[str, Stored]:
-        return dict(zip(self.names(view), value if len(self.ports) > 1 else [value], strict=True))
+        return dict(zip(self.names(view), value if len(self.socket_specs) > 1 else [value], strict=True))
 
 
 class Computed(Setting[T]):
     """A setting that is worked out from others, as a `property` is. `keys` names the one that is keyed for it."""
 
-    def __init__(self, read: Callable[[Stored], T], keys: str, *ports: Port, **options: Stored) -> None:
-        super().__init__(*ports, **options)
+    def __init__(
+        self, read: Callable[[Stored], T], keys: str, *socket_specs: SocketSpec, **options: Stored
+    ) -> None:
+        super().__init__(*socket_specs, **options)
         self._read, self._keys = read, keys
         self._write: Callable[[Stored, T], None] | None = None
 
@@ -116,9 +125,9 @@ class Computed(Setting[T]):
 
 
 def computed(
-    *ports: Port, keys: str = "", **options: Stored
+    *socket_specs: SocketSpec, keys: str = "", **options: Stored
 ) -> Callable[[Callable[[Stored], T]], Computed[T]]:
-    return lambda read: Computed(read, keys, *ports, **options)
+    return lambda read: Computed(read, keys, *socket_specs, **options)
 
 
 class NotSettableError(CurvedScreenError, AttributeError):
@@ -145,8 +154,8 @@ class View:
             raise cls._misspelt(name)
         raise CurvedScreenError(f"{name!r} is not a setting that takes keyframes")
 
-    def stored_name(self, port: Port) -> str:
-        return port.name
+    def stored_name(self, socket_spec: SocketSpec) -> str:
+        return socket_spec.name
 
     def update(self, values: Mapping[str, object]) -> None:
         """Set several settings in turn. Each value is checked before any is written."""

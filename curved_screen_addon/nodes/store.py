@@ -6,10 +6,9 @@ from collections.abc import Iterable, Mapping
 
 from bpy.types import ID, Object, UILayout, bpy_struct
 
+from ..blender.checks import has, require_editable, require_present, require_unlinked
 from ..core.errors import CurvedScreenError, checked_number
-from ..host.checks import has, require_editable, require_present, require_unlinked
-from ..host.registry import is_listening, listen
-from .port import Port, Stored
+from .socket_spec import SocketSpec, Stored
 
 # An owner and its property, as `layout.prop`, `keyframe_insert` and `driver_add` take them.
 Slot = tuple["bpy_struct[object]", str]
@@ -18,10 +17,10 @@ Slot = tuple["bpy_struct[object]", str]
 class Store(ABC):
     """Values by their ports' names. One that an older file lacks reads as its default."""
 
-    def __init__(self, owner: ID, title: str, ports: Iterable[Port]) -> None:
+    def __init__(self, owner: ID, title: str, socket_specs: Iterable[SocketSpec]) -> None:
         self.owner = owner
         self.title = title
-        self.ports = {port.name: port for port in ports}
+        self.socket_specs = {socket_spec.name: socket_spec for socket_spec in socket_specs}
 
     @property
     def object(self) -> Object:
@@ -39,16 +38,16 @@ class Store(ABC):
     def check(self, values: Mapping[str, Stored]) -> None:  # noqa: B027
         """Refuse values that are good one by one, but not together."""
 
-    def get(self, port: Port, slot: Slot) -> Stored:
-        return port.decode(slot[0].path_resolve(slot[1]))
+    def get(self, socket_spec: SocketSpec, slot: Slot) -> Stored:
+        return socket_spec.decode(slot[0].path_resolve(slot[1]))
 
-    def put(self, port: Port, slot: Slot, value: Stored) -> None:
-        setattr(*slot, port.encode(value))
+    def put(self, socket_spec: SocketSpec, slot: Slot, value: Stored) -> None:
+        setattr(*slot, socket_spec.encode(value))
 
-    def port(self, name: str) -> Port:
-        if name not in self.ports:
+    def socket_spec(self, name: str) -> SocketSpec:
+        if name not in self.socket_specs:
             raise CurvedScreenError(f"{self.title} has no setting {name}")
-        return self.ports[name]
+        return self.socket_specs[name]
 
     def __getitem__(self, name: str) -> Stored:
         return self.read(name)[0]
@@ -58,28 +57,26 @@ class Store(ABC):
 
     def read(self, *names: str) -> list[Stored]:
         require_present(self.owner)
-        pairs = zip(map(self.port, names), self.slots(names), strict=True)
-        return [self.get(port, slot) if slot else port.fallback for port, slot in pairs]
+        pairs = zip(map(self.socket_spec, names), self.slots(names), strict=True)
+        return [self.get(socket_spec, slot) if slot else socket_spec.fallback for socket_spec, slot in pairs]
 
     def checked(self, values: Mapping[str, builtins.object]) -> dict[str, Stored]:
-        return {name: self.port(name).checked(value) for name, value in values.items()}
+        return {name: self.socket_spec(name).checked(value) for name, value in values.items()}
 
     def update(self, values: Mapping[str, builtins.object]) -> None:
         """Set all of the values or, if one is bad, none."""
         require_unlinked(self.owner)
-        if not is_listening():
-            listen()
         checked = self.checked(values)
         self.check(checked)
         for (name, value), slot in zip(checked.items(), self._made(checked), strict=True):
             # Writing the same value would make the viewport render anew.
-            if self.get(self.ports[name], slot) != value:
-                self.put(self.ports[name], slot, value)
+            if self.get(self.socket_specs[name], slot) != value:
+                self.put(self.socket_specs[name], slot, value)
 
     def slot(self, name: str) -> Slot:
         """For a keyframe or a driver, so it is made if the file lacks it."""
         require_present(self.owner)
-        return self.slots([self.port(name).name])[0] or self._made([name])[0]
+        return self.slots([self.socket_spec(name).name])[0] or self._made([name])[0]
 
     def path(self, name: str) -> str:
         """The data path from the data-block that holds the value."""
@@ -91,12 +88,18 @@ class Store(ABC):
     def keyframe(self, names: Iterable[str], frame: float | None = None) -> None:
         require_unlinked(self.owner)
         when: dict[str, Stored] = {} if frame is None else {"frame": checked_number("Frame", frame)}
-        ports = list(map(self.port, names))
-        if fixed := [port.name for port in ports if port.kind in ("String", "Object", "Collection")]:
+        socket_specs = list(map(self.socket_spec, names))
+        if fixed := [
+            socket_spec.name
+            for socket_spec in socket_specs
+            if socket_spec.kind in ("String", "Object", "Collection")
+        ]:
             raise CurvedScreenError(f"{fixed[0]} is not a setting that takes keyframes")
-        for port, (owner, _) in zip(ports, self._made([port.name for port in ports]), strict=True):
+        for socket_spec, (owner, _) in zip(
+            socket_specs, self._made([socket_spec.name for socket_spec in socket_specs]), strict=True
+        ):
             assert owner.id_data
-            owner.id_data.keyframe_insert(self.path(port.name), **when)
+            owner.id_data.keyframe_insert(self.path(socket_spec.name), **when)
 
     def draw(self, layout: UILayout, name: str, text: str | None = None) -> None:
         """The stored property itself, which takes keyframes and drivers."""
@@ -105,8 +108,8 @@ class Store(ABC):
 
     def can_draw(self, name: str) -> bool:
         """Whether the stored property reads as what it means."""
-        port = self.port(name)
-        is_coded = port.kind == "Flag" or (port.choices and port.kind != "Menu")
+        socket_spec = self.socket_spec(name)
+        is_coded = socket_spec.kind == "Flag" or (socket_spec.choices and socket_spec.kind != "Menu")
         return not is_coded and self.slots([name])[0] is not None
 
     def _made(self, names: Iterable[str]) -> list[Slot]:
@@ -128,25 +131,33 @@ class Properties(Store):
         ]
 
     def make_slots(self, names: Iterable[str]) -> None:
-        for port in map(self.port, names):
-            if not has(self.object, key := self.key(port.name)):
-                require_editable(self.object)[key] = port.encode(port.default)
-                self.object.id_properties_ui(key).update(**_interface(port))
+        for socket_spec in map(self.socket_spec, names):
+            if not has(self.object, key := self.key(socket_spec.name)):
+                require_editable(self.object)[key] = socket_spec.encode(socket_spec.default)
+                self.object.id_properties_ui(key).update(**_interface(socket_spec))
                 self.object.property_overridable_library_set(f'["{key}"]', True)
 
-    def get(self, port: Port, slot: Slot) -> Stored:
-        return port.decode(self.object[self.key(port.name)])
+    def get(self, socket_spec: SocketSpec, slot: Slot) -> Stored:
+        return socket_spec.decode(self.object[self.key(socket_spec.name)])
 
-    def put(self, port: Port, slot: Slot, value: Stored) -> None:
-        self.object[self.key(port.name)] = port.encode(value)
+    def put(self, socket_spec: SocketSpec, slot: Slot, value: Stored) -> None:
+        self.object[self.key(socket_spec.name)] = socket_spec.encode(value)
         self.object.update_tag()
 
     def can_draw(self, name: str) -> bool:
         return self.slots([name])[0] is not None
 
 
-def _interface(port: Port) -> dict[str, Stored]:
-    interface = {"description": port.description, "default": port.encode(port.default), **port.feel}
-    if port.choices:
-        return {**interface, "items": [(*item[:3], 0, item[3]) for item in port.items]}
-    return {**interface, **port.limits, **({"subtype": port.subtype} if port.subtype else {})}
+def _interface(socket_spec: SocketSpec) -> dict[str, Stored]:
+    interface = {
+        "description": socket_spec.description,
+        "default": socket_spec.encode(socket_spec.default),
+        **socket_spec.ui_options,
+    }
+    if socket_spec.choices:
+        return {**interface, "items": [(*item[:3], 0, item[3]) for item in socket_spec.items]}
+    return {
+        **interface,
+        **socket_spec.limits,
+        **({"subtype": socket_spec.subtype} if socket_spec.subtype else {}),
+    }

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from ..blender.versions import set_node_option
 from ..core.arrays import Array
-from ..host.versions.nodes import set_node_option
 
 _MATH = {
     "add": "ADD", "subtract": "SUBTRACT", "multiply": "MULTIPLY", "divide": "DIVIDE", "power": "POWER",
@@ -188,6 +188,27 @@ class Graph:
             node.capture_items.new(kind, name)
         self.connect(node, {"Geometry": geometry, **named})
         return [Socket(self, node.outputs[name]) for name in ("Geometry", *named)]
+
+    def move(self, geometry: Socket, position: object) -> Socket:
+        return self.add("GeometryNodeSetPosition", {"Geometry": geometry, "Position": position})
+
+    def transform(self, geometry: Socket, matrix: Socket) -> Socket:
+        return self.add("GeometryNodeTransform", {"Geometry": geometry, "Transform": matrix}, mode="MATRIX")
+
+    def join(self, *parts: Socket) -> Socket:
+        return self.add("GeometryNodeJoinGeometry", {0: list(parts)})
+
+    def sizes(self, geometry: Socket, **options: object) -> Outputs:
+        return self.node("GeometryNodeAttributeDomainSize", {0: geometry}, **options)
+
+    def product(self, first: Socket, *others: Socket) -> Socket:
+        """Multiplies matrices."""
+        for other in others:
+            first = self.add("FunctionNodeMatrixMultiply", {0: first, 1: other})
+        return first
+
+    def inverse(self, matrix: Socket) -> Socket:
+        return self.add("FunctionNodeInvertMatrix", {0: matrix})
 
     def vector(self, parts: Sequence[object]) -> Socket:
         return self.add("ShaderNodeCombineXYZ", dict(enumerate(parts)))

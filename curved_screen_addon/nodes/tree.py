@@ -11,11 +11,12 @@ from typing import Any, Literal
 import bpy
 from bpy.types import NodesModifier, NodeTree
 
+from ..blender.handlers import note_ours
+from ..blender.scratch import claim
+from ..blender.versions import CAN_SET_NORMALS, set_input, set_menu
 from ..core.errors import CurvedScreenError
-from ..host.versions.mesh import CAN_SET_NORMALS
-from ..host.versions.modifiers import set_input, set_menu
 from .layout import tidy
-from .port import GEOMETRY, Port
+from .socket_spec import GEOMETRY, SocketSpec
 from .tracer import Graph, Outputs, Socket
 
 # ID properties on our trees. They identify a tree and its sockets after a user has renamed them.
@@ -36,9 +37,9 @@ class TreeSpec:
     name: str
     version: int
     description: str
-    inputs: tuple[Port, ...]
+    inputs: tuple[SocketSpec, ...]
     build: Callable[[Graph], Mapping[str, object]]
-    outputs: tuple[Port, ...] = (GEOMETRY,)
+    outputs: tuple[SocketSpec, ...] = (GEOMETRY,)
     is_modifier: bool = True
     kind: Literal["GeometryNodeTree", "ShaderNodeTree"] = "GeometryNodeTree"
 
@@ -48,10 +49,10 @@ class TreeSpec:
     def describes(self, tree: NodeTree | None) -> bool:
         return tree is not None and bool(tree.get(KIND) == self.name)
 
-    def port(self, name: str) -> Port:
-        for port in self.inputs:
-            if port.name == name:
-                return port
+    def socket_spec(self, name: str) -> SocketSpec:
+        for socket_spec in self.inputs:
+            if socket_spec.name == name:
+                return socket_spec
         raise CurvedScreenError(f"{self.name} has no setting {name}")
 
     def ensure(self) -> Any:
@@ -61,8 +62,9 @@ class TreeSpec:
             if self.describes(tree) and not tree.library:
                 break
         else:
-            tree = bpy.data.node_groups.new(self.name, self.kind)
+            tree = claim(bpy.data.node_groups.new(self.name, self.kind))
             tree[KIND] = self.name
+        note_ours()
         self.upgrade(tree)
         return tree
 
@@ -81,16 +83,16 @@ class TreeSpec:
         _add_ports(tree, self)
         graph = Graph(tree, tree[_INPUTS].to_dict())
         results = self.build(graph)
-        by_position = {index: results[port.name] for index, port in enumerate(self.outputs)}
+        by_position = {index: results[socket_spec.name] for index, socket_spec in enumerate(self.outputs)}
         graph.connect(graph.new_node("NodeGroupOutput"), by_position)
         tidy(tree)
         _give_defaults(tree, added)
         tree[VERSION], tree[_SETS_NORMALS] = self.version, CAN_SET_NORMALS
 
-    def missing_inputs(self, tree: Any) -> list[Port]:
+    def missing_inputs(self, tree: Any) -> list[SocketSpec]:
         present = {item.identifier for item in tree.interface.items_tree if item.item_type == "SOCKET"}
         known = tree.get(_INPUTS, {})
-        return [port for port in self.inputs if known.get(port.name) not in present]
+        return [socket_spec for socket_spec in self.inputs if known.get(socket_spec.name) not in present]
 
     def call(self, graph: Graph, inputs: Mapping[str, object]) -> Outputs:
         """Use this group inside another."""
@@ -125,79 +127,90 @@ def _add_ports(tree: Any, spec: TreeSpec) -> None:
     items = list(tree.interface.items_tree)
     panels = {item.name: item for item in items if item.item_type == "PANEL"}
     output_count = sum(item.item_type == "SOCKET" and item.in_out == "OUTPUT" for item in items)
-    for port in spec.outputs[output_count:]:
-        _add_socket(tree, port, "OUTPUT", None)
+    for socket_spec in spec.outputs[output_count:]:
+        _add_socket(tree, socket_spec, "OUTPUT", None)
     known = dict(tree.get(_INPUTS, {}))
-    for port in spec.missing_inputs(tree):
-        if port.panel and port.panel not in panels:
-            panels[port.panel] = tree.interface.new_panel(port.panel, default_closed=True)
-        socket = _add_socket(tree, port, "INPUT", panels.get(port.panel))
+    for socket_spec in spec.missing_inputs(tree):
+        if socket_spec.panel and socket_spec.panel not in panels:
+            panels[socket_spec.panel] = tree.interface.new_panel(socket_spec.panel, default_closed=True)
+        socket = _add_socket(tree, socket_spec, "INPUT", panels.get(socket_spec.panel))
         if spec.is_modifier:
             socket.force_non_field = True
-        known[port.name] = socket.identifier
+        known[socket_spec.name] = socket.identifier
     tree[_INPUTS] = known
 
 
-def _give_defaults(tree: Any, ports: list[Port]) -> None:
+def _give_defaults(tree: Any, socket_specs: list[SocketSpec]) -> None:
     """A modifier or a node takes a new input's value when the socket is made, before it has its default."""
-    defaults = {identifier_of(tree, port.name): port for port in ports if port.default is not None}
+    defaults = {
+        identifier_of(tree, socket_spec.name): socket_spec
+        for socket_spec in socket_specs
+        if socket_spec.default is not None
+    }
     for item in tree.interface.items_tree:
         # A menu input has items, and so can have a default, only once it is linked.
-        if (port := defaults.get(getattr(item, "identifier", ""))) and port.kind == "Menu":
-            item.default_value = port.encode(port.default)
+        if (socket_spec := defaults.get(getattr(item, "identifier", ""))) and socket_spec.kind == "Menu":
+            item.default_value = socket_spec.encode(socket_spec.default)
     if not tree.users or not defaults:
         return
     for modifier in (each for obj in bpy.data.objects for each in obj.modifiers):
         if isinstance(modifier, NodesModifier) and modifier.node_group == tree:
-            for identifier, port in defaults.items():
-                write = set_menu if port.kind == "Menu" else set_input
-                write(modifier, identifier, port.encode(port.fallback))
+            for identifier, socket_spec in defaults.items():
+                write = set_menu if socket_spec.kind == "Menu" else set_input
+                write(modifier, identifier, socket_spec.encode(socket_spec.fallback))
     for user in filter(None, (*bpy.data.node_groups, *(each.node_tree for each in bpy.data.materials))):
         for node in (node for node in user.nodes if getattr(node, "node_tree", None) == tree):
             for socket in node.inputs:
-                if port := defaults.get(socket.identifier):
-                    socket.default_value = port.encode(port.fallback)
+                if socket_spec := defaults.get(socket.identifier):
+                    socket.default_value = socket_spec.encode(socket_spec.fallback)
 
 
-def _add_socket(tree: Any, port: Port, direction: str, panel: Any) -> Any:
+def _add_socket(tree: Any, socket_spec: SocketSpec, direction: str, panel: Any) -> Any:
     socket = tree.interface.new_socket(
-        port.name,
-        description=port.description,
+        socket_spec.name,
+        description=socket_spec.description,
         in_out=direction,
-        socket_type="NodeSocketFloat" if port.kind == "Flag" else f"NodeSocket{port.kind}",
+        socket_type="NodeSocketFloat" if socket_spec.kind == "Flag" else f"NodeSocket{socket_spec.kind}",
         parent=panel,
     )
-    if port.subtype:
-        socket.subtype = port.subtype
+    if socket_spec.subtype:
+        socket.subtype = socket_spec.subtype
         # A subtype changes the socket's Python class.
         [socket] = (item for item in tree.interface.items_tree if item.as_pointer() == socket.as_pointer())
-    if port.default is not None and port.kind != "Menu":
-        socket.default_value = port.encode(port.default)
-    if math.isfinite(port.low):
-        socket.min_value = port.low
-    if math.isfinite(port.high):
-        socket.max_value = port.high
+    if socket_spec.default is not None and socket_spec.kind != "Menu":
+        socket.default_value = socket_spec.encode(socket_spec.default)
+    if math.isfinite(socket_spec.low):
+        socket.min_value = socket_spec.low
+    if math.isfinite(socket_spec.high):
+        socket.max_value = socket_spec.high
     return socket
 
 
-def clamped_input(graph: Graph, port: Port) -> Socket:
+def clamped_input(graph: Graph, socket_spec: SocketSpec) -> Socket:
     """An input within its port's limits, which Blender doesn't enforce on scripts."""
-    return graph.add("ShaderNodeClamp", {"Value": graph.input(port.name), "Min": port.low, "Max": port.high})
+    return graph.add(
+        "ShaderNodeClamp",
+        {"Value": graph.input(socket_spec.name), "Min": socket_spec.low, "Max": socket_spec.high},
+    )
 
 
-def reader(graph: Graph, ports: tuple[Port, ...]) -> Callable[[str], Socket]:
+def reader(graph: Graph, socket_specs: tuple[SocketSpec, ...]) -> Callable[[str], Socket]:
     """Reads inputs by name, as `Port.clamped` does."""
-    by_name = {port.name: port for port in ports}
+    by_name = {socket_spec.name: socket_spec for socket_spec in socket_specs}
     return lambda name: clamped_input(graph, by_name[name]) if by_name[name].low >= 0 else graph.input(name)
 
 
-def menu_input(graph: Graph, port: Port, data_type: str, values: Mapping[str, object]) -> Socket:
+def menu_input(graph: Graph, socket_spec: SocketSpec, data_type: str, values: Mapping[str, object]) -> Socket:
     """The value for the choice of a menu input. Files store a choice by its place, so only add at the end."""
     menu = graph.new_node("GeometryNodeMenuSwitch", data_type=data_type)
     menu.enum_items.clear()
-    for choice in port.choices:
+    for choice in socket_spec.choices:
         menu.enum_items.new(choice.label)
     graph.connect(
-        menu, {"Menu": graph.input(port.name), **{port.encode(name): values[name] for name in values}}
+        menu,
+        {
+            "Menu": graph.input(socket_spec.name),
+            **{socket_spec.encode(name): values[name] for name in values},
+        },
     )
     return Socket(graph, menu.outputs[0])

@@ -2,14 +2,19 @@
 
 import bpy
 
-from ..host.checks import is_local
-from ..host.registry import on
+from ..blender.checks import is_local
+from ..blender.handlers import Changes, Event, reconciles
 from .material import MATERIALS
 from .tree import KIND, KNOWN
 
 
-@on("load_post", "blend_import_post")
-def upgrade_all(*_: object) -> None:
+@reconciles("nodes")
+def reconcile(changes: Changes) -> None:
+    if changes.is_whole_file or changes.event is Event.IMPORT:
+        upgrade_all()
+
+
+def upgrade_all() -> None:
     for tree in list(bpy.data.node_groups):
         if not tree.library and (spec := KNOWN.get(tree.get(KIND))):
             spec.upgrade(tree)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from bpy.types import Image, Material, MaterialSlot, Object, ShaderNodeGroup, ShaderNodeTexImage
 
+from ..blender.checks import require_editable, require_object
 from ..core.errors import CurvedScreenError
 from ..core.fit import Mapping as Placement
-from ..host.checks import require_editable, require_object
 from ..nodes.modifier import NodeInputs
-from ..nodes.port import Stored
+from ..nodes.socket_spec import Stored
 from ..screen.groups.screen_mesh import DISPLAY_FACE
 from .groups import FIT, SHADING, mapping
 
@@ -38,7 +38,7 @@ class Display(NamedTuple):
     def read(self, name: str) -> Stored:
         """As the nodes hold it."""
         inputs = self.inputs
-        return inputs.port(name).encode(inputs[name])
+        return inputs.socket_spec(name).encode(inputs[name])
 
     def write(self, values: Mapping[str, object]) -> None:
         self.inputs.update(values)

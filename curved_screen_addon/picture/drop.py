@@ -9,9 +9,9 @@ import bpy
 import numpy as np
 from bpy.types import Event, Object, Region
 
-from ..host import ui
-from ..host.context import Context
-from ..host.drawing import pointer_ray, region_at
+from ..blender import ui
+from ..blender.context import Context
+from ..blender.gpu_draw import pointer_ray, region_at
 from ..screen.model import ScreenModel, is_screen
 from .files import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 

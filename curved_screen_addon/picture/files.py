@@ -7,9 +7,10 @@ import bpy
 import numpy as np
 from bpy.types import Image
 
+from ..blender.checks import has
+from ..blender.files import FilePath, absolute_path, source_path
+from ..blender.scratch import claim
 from ..core.errors import CurvedScreenError
-from ..host.checks import has
-from ..host.paths import FilePath, absolute_path, source_path
 from .metadata import orientation, pixel_aspect
 
 VIDEO_SUFFIXES: frozenset[str] = vars(bpy.path)["extensions_movie"]
@@ -36,7 +37,7 @@ def open_picture(filepath: FilePath, sequence: bool = False) -> Image:
                 f'"{path}" is a folder' if path.is_dir() else f'There is no file "{path}"'
             )
         path.open("rb").close()
-        image = bpy.data.images.load(str(path))
+        image = claim(bpy.data.images.load(str(path)))
     except (OSError, RuntimeError) as error:
         raise CurvedScreenError(f'"{path}" can\'t be read: {getattr(error, "strerror", error)}') from error
     # A multilayer file has a size only for whoever picks a layer.
@@ -70,7 +71,7 @@ def picture_size(image: Image) -> tuple[int, int]:
         return _size(image)
     # A sequence has a size only while its current frame is loaded.
     try:
-        still = bpy.data.images.load(str(source_path(image)))
+        still = claim(bpy.data.images.load(str(source_path(image))))
     except RuntimeError:
         return _size(image)
     size = picture_size(still)
@@ -99,7 +100,7 @@ def frame_rate(image: Image) -> float | None:
     """Of a video. Only a movie clip tells it."""
     if image.source != "MOVIE" or not source_path(image).is_file():
         return None
-    clip = bpy.data.movieclips.load(str(source_path(image)))
+    clip = claim(bpy.data.movieclips.load(str(source_path(image))))
     rate = clip.fps
     bpy.data.movieclips.remove(clip)
     return rate

@@ -8,11 +8,12 @@ from typing import NamedTuple, Protocol
 import bpy
 from bpy.types import Image
 
+from ..blender.checks import has
+from ..blender.files import source_path
+from ..blender.scratch import claim
+from ..blender.versions import fcurves
 from ..core.pixel_map import Card, DomeCard, PixelMap
-from ..core.raster import Canvas
-from ..host.checks import has
-from ..host.paths import source_path
-from ..host.versions.animation import fcurves
+from ..core.raster import Raster
 from ..screen.kinds import DOME_KIND
 from ..screen.measures import Measures
 from .groups import SIZE, WHOLE
@@ -22,13 +23,13 @@ _DRAWING = "curved_screen_drawing"
 _SIZES = ("Width", "Height", "Left Width", "Right Width", "Columns", "Rows")
 
 
-class Drawing(Protocol):
+class Pattern(Protocol):
     """Its `repr` tells it from any other."""
 
     @property
     def title(self) -> str: ...
 
-    def draw(self) -> Canvas: ...
+    def draw(self) -> Raster: ...
 
     def __hash__(self) -> int: ...
 
@@ -36,7 +37,7 @@ class Drawing(Protocol):
 class Fitting(NamedTuple):
     """A drawing, and the inputs that keep it undistorted while the screen's size is animated."""
 
-    drawing: Drawing
+    drawing: Pattern
     inputs: Mapping[str, float] = MappingProxyType({})
 
 
@@ -49,11 +50,11 @@ def is_test_picture(image: Image | None) -> bool:
     return source_path(image).is_file() and source_path(image).stat().st_size == image[_DRAWING]["bytes"]
 
 
-def is_drawn_from(image: Image, drawing: Drawing) -> bool:
+def is_drawn_from(image: Image, drawing: Pattern) -> bool:
     return bool(image[_DRAWING]["of"] == repr(drawing))
 
 
-def image_of(drawing: Drawing) -> Image:
+def image_of(drawing: Pattern) -> Image:
     for image in bpy.data.images:
         if not image.library and is_test_picture(image) and is_drawn_from(image, drawing):
             return image
@@ -65,7 +66,7 @@ def image_of(drawing: Drawing) -> Image:
 
 def packed_image(name: str, png: bytes) -> Image:
     """Blender decodes it only when it is first shown."""
-    image = bpy.data.images.new(name, 1, 1)
+    image = claim(bpy.data.images.new(name, 1, 1))
     image.filepath_raw = f"//{bpy.path.clean_name(image.name)}.png"
     image.pack(data=png, data_len=len(png))
     image.source = "FILE"
@@ -76,21 +77,21 @@ def pixel_map(wall: Measures) -> PixelMap:
     return PixelMap(*wall.grid, *wall.cabinet_pixels, tuple(wall.missing_cabinets))
 
 
-def full_drawing(screen: Measures) -> Drawing:
+def full_drawing(screen: Measures) -> Pattern:
     """The test picture at the screen's own resolution."""
     width, height = screen.resolution
     if screen.is_wall:
         return pixel_map(screen)
     return (
         DomeCard(width, width, screen.aperture)
-        if screen.row is DOME_KIND
+        if screen.kind_info is DOME_KIND
         else Card(width, height, (width, height))
     )
 
 
 def drawing_for(screen: Measures) -> Fitting:
     """Of a size that suits a graphics card."""
-    if screen.row is DOME_KIND:
+    if screen.kind_info is DOME_KIND:
         return Fitting(DomeCard(1536, screen.master_size, round(screen.aperture, 4)))
     largest = _largest_keyed(screen)
     if screen.is_wall and largest:
@@ -107,14 +108,17 @@ def drawing_for(screen: Measures) -> Fitting:
 
 def _largest_keyed(screen: Measures) -> dict[str, float]:
     curves = {curve.data_path: curve for curve in fcurves(screen.object) if curve.keyframe_points}
-    paths = {name: screen.inputs.path(name) for name in _SIZES if curves and name in screen.inputs.ports}
+    paths = {
+        name: screen.inputs.path(name) for name in _SIZES if curves and name in screen.inputs.socket_specs
+    }
     keyed = {name: curves[path].keyframe_points for name, path in paths.items() if path in curves}
     return {
-        name: screen.inputs.port(name).clamped(max(key.co.y for key in keys)) for name, keys in keyed.items()
+        name: screen.inputs.socket_spec(name).clamped(max(key.co.y for key in keys))
+        for name, keys in keyed.items()
     }
 
 
 # Adjust Last Operation adds the screen anew at each step of a drag.
 @lru_cache(maxsize=4)
-def _png(drawing: Drawing) -> bytes:
+def _png(drawing: Pattern) -> bytes:
     return drawing.draw().png()

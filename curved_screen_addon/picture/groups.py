@@ -6,10 +6,10 @@ import numpy as np
 
 from ..core.arrays import Value
 from ..core.fit import FITS, Mapping, real_pixel, turned_back, video_color
-from ..nodes.port import Choice, Port
+from ..nodes.socket_spec import Choice, SocketSpec
 from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import TreeSpec, clamped_input
-from ..screen.groups.ports import Read
+from ..screen.groups.inputs import Read
 from ..screen.groups.screen_mesh import FORMAT, UV_MAP
 
 MOST_TILES, LARGEST_GAP = 10_000, 0.9
@@ -54,7 +54,7 @@ def _build_fit(graph: Graph) -> dict[str, Value]:
     with graph.frame("Real pixels"):
         aspect, *resolution = graph.node("ShaderNodeAttribute", attribute_name=FORMAT)["Vector"]
         u, v, _ = graph.add("ShaderNodeUVMap", uv_map=UV_MAP)
-        shown, gap = graph.input("Show Pixels"), clamped_input(graph, FIT.port("Pixel Gap"))
+        shown, gap = graph.input("Show Pixels"), clamped_input(graph, FIT.socket_spec("Pixel Gap"))
         light: Value = 1.0
         uv: list[Value] = []
         for along, pixels in zip((u, v), resolution, strict=True):
@@ -97,12 +97,12 @@ def _build_shading(graph: Graph) -> dict[str, Socket]:
         return {"Shader": graph.add("ShaderNodeMixShader", {0: cover, 1: clear, 2: shader})}
 
 
-def _share(name: str, default: float, description: str, high: float = 1) -> Port:
-    return Port(name, "Float", default, description, 0, high, "FACTOR")
+def _share(name: str, default: float, description: str, high: float = 1) -> SocketSpec:
+    return SocketSpec(name, "Float", default, description, 0, high, "FACTOR")
 
 
-def _flag(name: str, description: str) -> Port:
-    return Port(name, "Flag", False, description, 0, 1, "FACTOR")
+def _flag(name: str, description: str) -> SocketSpec:
+    return SocketSpec(name, "Flag", False, description, 0, 1, "FACTOR")
 
 
 FIT = TreeSpec(
@@ -110,20 +110,20 @@ FIT = TreeSpec(
     version=2,
     description="Fits, crops and tiles a picture on a screen",
     inputs=(
-        Port("Fit", "Float", "FIT", "How the picture meets the display", -1, 1, choices=_FITS),
-        *(Port(name, "Float", 0, "In pixels. 0 is the shape of the display", 0) for name in SIZE),
+        SocketSpec("Fit", "Float", "FIT", "How the picture meets the display", -1, 1, choices=_FITS),
+        *(SocketSpec(name, "Float", 0, "In pixels. 0 is the shape of the display", 0) for name in SIZE),
         *(
             _share(name, default, "Edge of the part that is shown, from the picture's lower left")
             for name, default in zip(CROP, (0, 0, 1, 1), strict=True)
         ),
         *(
-            Port(name, "Float", 1, "How often the picture repeats", -MOST_TILES, MOST_TILES)
+            SocketSpec(name, "Float", 1, "How often the picture repeats", -MOST_TILES, MOST_TILES)
             for name in TILING
         ),
-        *(Port(name, "Float", 0, "Scrolls the picture. 1 is a whole tile") for name in OFFSET),
+        *(SocketSpec(name, "Float", 0, "Scrolls the picture. 1 is a whole tile") for name in OFFSET),
         _flag("Show Pixels", "Show the picture at the screen's own resolution, with gaps between the pixels"),
         _share("Pixel Gap", 0.15, "The dark share of the way from one pixel to the next", LARGEST_GAP),
-        Port(
+        SocketSpec(
             "Turn",
             "Float",
             "0",
@@ -133,7 +133,7 @@ FIT = TreeSpec(
             choices=TURNS,
         ),
         *(
-            Port(name, "Float", default, description, 0, panel="From the File")
+            SocketSpec(name, "Float", default, description, 0, panel="From the File")
             for name, default, description in (
                 ("Pixel Aspect", 1, "Width over height of the picture's own pixels"),
                 (STORED[0], 0, "1 if the file holds its picture mirrored"),
@@ -144,7 +144,7 @@ FIT = TreeSpec(
         ),
     ),
     build=_build_fit,
-    outputs=(Port("Vector", "Vector"), Port("Mask")),
+    outputs=(SocketSpec("Vector", "Vector"), SocketSpec("Mask")),
     is_modifier=False,
     kind="ShaderNodeTree",
 )
@@ -154,25 +154,27 @@ SHADING = TreeSpec(
     version=2,
     description="Shows a picture on the front of a screen, glowing or lit",
     inputs=(
-        Port("Picture", "Color", _WHITE),
+        SocketSpec("Picture", "Color", _WHITE),
         _share("Alpha", 1, "The picture's own"),
-        Port("Mask", "Float", 1, "0 on the bars beside the picture and between pixels"),
+        SocketSpec("Mask", "Float", 1, "0 on the bars beside the picture and between pixels"),
         _share("Use Picture", 0, "0 shows the colour alone"),
-        Port("Color", "Color", _WHITE, "Tints the picture. White leaves it as it is"),
-        Port(
+        SocketSpec("Color", "Color", _WHITE, "Tints the picture. White leaves it as it is"),
+        SocketSpec(
             "Standard", "Float", "UNLIT", "How the picture answers light", 0, 1, "FACTOR", choices=_SHADINGS
         ),
-        Port(
+        SocketSpec(
             "Brightness", "Float", 1, "How strongly the display glows. 1 keeps the picture's values", 0, 1e6
         ),
         _share("Metallic", 0, "How much the display reflects like a metal"),
         _share("Roughness", 0.4, "How blurred the display's reflections are"),
         _share("Opacity", 1, "Under 1, the scene shows through the screen"),
         _flag("Use Alpha", "The scene shows through where the picture is transparent, and beside it"),
-        Port("Deep Video", "Float", 0, "1 for a video of more than 8 bits", 0, 1, panel="From the File"),
+        SocketSpec(
+            "Deep Video", "Float", 0, "1 for a video of more than 8 bits", 0, 1, panel="From the File"
+        ),
     ),
     build=_build_shading,
-    outputs=(Port("Shader", "Shader"),),
+    outputs=(SocketSpec("Shader", "Shader"),),
     is_modifier=False,
     kind="ShaderNodeTree",
 )

@@ -1,14 +1,14 @@
 """The materials of a screen's display and body."""
 
 import os
-from typing import cast
 
 import bpy
 from bpy.types import Depsgraph, Material, MaterialSlot, Object
 
-from ..host.checks import has, is_local
-from ..host.drivers import Source, drive
-from ..host.versions.shading import node_tree_of
+from ..blender.checks import has, is_local
+from ..blender.drivers import DriverSource, drive
+from ..blender.scratch import copy_of
+from ..blender.versions import node_tree_of
 from ..nodes.layout import tidy
 from ..nodes.material import MaterialSpec
 from ..nodes.tracer import Graph
@@ -17,7 +17,7 @@ from ..screen.model import ScreenModel, is_screen
 from .display import PICTURE, Display, display_in, display_slot, find_display
 from .generated import drawing_for
 from .groups import FIT, SHADING
-from .picture import show_drawing
+from .picture import show_pattern
 
 # Random, so two screens that have the same one are an original and its duplicate.
 _IDENTITY = "curved_screen_identity"
@@ -53,7 +53,7 @@ DISPLAY = MaterialSpec("Screen Display", 1, _build_display, was_ours=display_in)
 BODY = MaterialSpec("Screen Body", 1, _build_body, was_ours=lambda material: has(material, _BODY))
 
 
-def dress(screen: Measures, shading: str) -> None:
+def assign_materials(screen: Measures, shading: str) -> None:
     """Fill a new screen's two material slots."""
     obj = screen.object
     obj.data.materials[0], obj.data.materials[1] = _new_display(obj, shading), BODY.new(f"{obj.name} Body")
@@ -73,7 +73,7 @@ def cover(screen: Measures, shading: str) -> None:
 
 def use_screen_material(obj: Object) -> None:
     """Give the display a new material of ours. The one that it had stays in the file."""
-    if not ScreenModel(obj).row.surface:
+    if not ScreenModel(obj).kind_info.surface:
         cover(Measures(obj), "UNLIT")
         return
     if not obj.material_slots:
@@ -126,7 +126,7 @@ def _fade(body: Material, display: Display) -> None:
             graph.connect(node, {"Alpha": alpha})
         tidy(tree)
     opacity, alpha_used = (
-        Source(display.material, f"node_tree.{display.inputs.path(name)}")
+        DriverSource(display.material, f"node_tree.{display.inputs.path(name)}")
         for name in ("Opacity", "Use Alpha")
     )
     drive(
@@ -173,11 +173,11 @@ def _give_identity(obj: Object) -> None:
 
 
 def _copy(material: Material, name: str) -> Material:
-    copy = cast(Material, material.copy())
+    copy = copy_of(material)
     copy.name = name
     animation = copy.node_tree.animation_data if copy.node_tree else None
     if animation and animation.action and animation.action.users > 1:
-        animation.action = animation.action.copy()
+        animation.action = copy_of(animation.action)
     return copy
 
 
@@ -200,5 +200,5 @@ def _new_display(obj: Object, shading: str) -> Material:
     display = display_in(DISPLAY.new(f"{obj.name} Display"))
     assert display
     display.write({"Standard": shading})
-    show_drawing(display, drawing_for(Measures(obj, is_drawn=True)))
+    show_pattern(display, drawing_for(Measures(obj, read_only=True)))
     return display.material

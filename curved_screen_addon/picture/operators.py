@@ -6,16 +6,16 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
 from bpy.types import Event
 
+from ..blender import ui
+from ..blender.context import Context
+from ..blender.files import absolute_path
 from ..core.errors import CurvedScreenError
-from ..host import ui
-from ..host.context import Context
-from ..host.paths import absolute_path
 from ..screen.ui import ScreenOperator, active_screen
+from .api import PictureSettings
 from .display import Display, find_display
 from .drop import dropped_on
 from .picture import MOVING
 from .scene import use_true_colors
-from .view import ContentView
 
 _HIDDEN: set[Any] = {"HIDDEN", "SKIP_SAVE"}
 
@@ -62,7 +62,7 @@ class CURVED_SCREEN_OT_open_picture(ui.Operator):
             # No relative path leads to another drive.
             if file.anchor == absolute_path(bpy.data.filepath).anchor:
                 path = bpy.path.relpath(str(file))
-        ContentView(active_screen(context)).open_picture(path, self.sequence or len(self.files) > 1)
+        PictureSettings(active_screen(context)).open_picture(path, self.sequence or len(self.files) > 1)
 
 
 def active_display(context: Context) -> Display | None:
@@ -72,8 +72,8 @@ def active_display(context: Context) -> Display | None:
 
 class _DisplayOperator(ScreenOperator):
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        return super().obstacle(context) or (
+    def poll_reason(cls, context: Context) -> str | None:
+        return super().poll_reason(context) or (
             None if active_display(context) else "The display has a material of your own"
         )
 
@@ -85,7 +85,7 @@ class CURVED_SCREEN_OT_show_test_picture(_DisplayOperator):
     bl_label = "Show Test Picture"
 
     def run(self, context: Context) -> None:
-        ContentView(active_screen(context)).show_test_picture()
+        PictureSettings(active_screen(context)).show_test_picture()
 
 
 class CURVED_SCREEN_OT_match_aspect(_DisplayOperator):
@@ -95,14 +95,16 @@ class CURVED_SCREEN_OT_match_aspect(_DisplayOperator):
     bl_label = "Match Aspect to Picture"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         display = active_display(context)
         return (
-            "Open a picture first" if display and not all(display.mapping.size) else super().obstacle(context)
+            "Open a picture first"
+            if display and not all(display.mapping.size)
+            else super().poll_reason(context)
         )
 
     def run(self, context: Context) -> None:
-        ContentView(active_screen(context)).match_aspect()
+        PictureSettings(active_screen(context)).match_aspect()
 
 
 class CURVED_SCREEN_OT_match_scene(_DisplayOperator):
@@ -112,14 +114,14 @@ class CURVED_SCREEN_OT_match_scene(_DisplayOperator):
     bl_label = "Match Scene to Video"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         display = active_display(context)
         if display and not (display.image and display.image.source in MOVING):
             return "Open a video or an image sequence first"
-        return super().obstacle(context)
+        return super().poll_reason(context)
 
     def run(self, context: Context) -> None:
-        ContentView(active_screen(context)).match_scene()
+        PictureSettings(active_screen(context)).match_scene()
 
 
 class CURVED_SCREEN_OT_use_screen_material(ScreenOperator):
@@ -129,7 +131,7 @@ class CURVED_SCREEN_OT_use_screen_material(ScreenOperator):
     bl_label = "Use Screen Material"
 
     def run(self, context: Context) -> None:
-        ContentView(active_screen(context)).use_screen_material()
+        PictureSettings(active_screen(context)).use_screen_material()
 
 
 class CURVED_SCREEN_OT_use_true_colors(ui.Operator):

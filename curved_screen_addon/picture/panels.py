@@ -2,22 +2,22 @@
 
 from bpy.types import UILayout
 
-from ..host import ui
-from ..host.context import Context
-from ..host.paths import source_path
+from ..blender import ui
+from ..blender.context import Context
+from ..blender.files import source_path
 from ..nodes.fields import Fields
 from ..screen.ui import ScreenPanel, active_screen, drawn_screen, is_staged
+from .api import PictureSettings
 from .display import Display, display_slot, require_display
 from .files import FRAME_RATE
 from .groups import CROP
 from .operators import active_display
 from .picture import MOVING
 from .scene import color_changer, last_frame
-from .view import ContentView
 
 _FIELDS = Fields(
-    "curved_screen_picture", ContentView,
-    lambda context: ContentView(active_screen(context), True) if active_display(context) else None,
+    "curved_screen_picture", PictureSettings,
+    lambda context: PictureSettings(active_screen(context), True) if active_display(context) else None,
 )  # fmt: skip
 
 
@@ -33,7 +33,7 @@ class CURVED_SCREEN_PT_picture(ScreenPanel):
     bl_order = 20
     bl_options = set()
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         if not active_display(context):
             slot = display_slot(drawn_screen(context).object)
             shown = f'your own material "{slot.material.name}"' if slot and slot.material else "no material"
@@ -68,7 +68,7 @@ class _PicturePanel(ScreenPanel):
     bl_parent_id = "CURVED_SCREEN_PT_picture"
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         return active_display(context) is not None
 
 
@@ -77,11 +77,11 @@ class CURVED_SCREEN_PT_video(_PicturePanel):
     bl_options = set()
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         display = active_display(context)
         return bool(display and display.image and display.image.source in MOVING)
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         display, scene, layout.use_property_decorate = _display(context, layout), context.scene, False
         _FIELDS.draw(layout, "video_start", "video_loop")
         ui.read_out(layout, "Length", f"{display.texture.image_user.frame_duration:,} frames")
@@ -99,10 +99,10 @@ class CURVED_SCREEN_PT_placement(_PicturePanel):
     bl_label = "Turn, Crop and Tiling"
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
-        return super().applies(context) and not is_staged(context)
+    def visible(cls, context: Context) -> bool:
+        return super().visible(context) and not is_staged(context)
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         display = _display(context, layout)
         _FIELDS.draw(layout, "picture_turn")
         column = layout.column(align=True)
@@ -117,7 +117,7 @@ class CURVED_SCREEN_PT_placement(_PicturePanel):
 class CURVED_SCREEN_PT_look(_PicturePanel):
     bl_label = "Color and Opacity"
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         display = _display(context, layout)
         is_unlit = display.inputs["Standard"] == "UNLIT"
         _FIELDS.draw(layout, "color")

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import bpy
 from bpy.types import Image
 
-from ..host.checks import has
-from ..host.drivers import drive
+from ..blender.checks import has
+from ..blender.drivers import drive
 from ..screen.measures import Measures
 from .display import PICTURE, Display, find_display
 from .files import OPENED, frame_numbers, picture_size, stored_orientation
@@ -20,7 +20,7 @@ _FIRST = "curved_screen_first_frame"
 # What a display knows of a picture that has no shape of its own.
 _SHAPELESS = {**dict.fromkeys((*SIZE, *STORED, *WHOLE, "Always Fill", "Deep Video"), 0), "Pixel Aspect": 1}
 # Features whose own test picture a screen may show instead.
-DRAWINGS: list[Callable[[Measures], Fitting | None]] = []
+PATTERNS: list[Callable[[Measures], Fitting | None]] = []
 
 
 def show(display: Display, image: Image | None) -> None:
@@ -35,7 +35,7 @@ def show(display: Display, image: Image | None) -> None:
         bpy.data.images.remove(old)
 
 
-def show_drawing(display: Display, fitting: Fitting) -> None:
+def show_pattern(display: Display, fitting: Fitting) -> None:
     show(display, image_of(fitting.drawing))
     display.write(fitting.inputs)
 
@@ -91,19 +91,19 @@ def shown_frame(display: Display, frame: int) -> int:
     return int(first + (played % length if user.use_cyclic else min(max(played, 0), length - 1)))
 
 
-def wanted_drawing(screen: Measures) -> Fitting:
-    return next(filter(None, (find(screen) for find in DRAWINGS)), None) or drawing_for(screen)
+def wanted_pattern(screen: Measures) -> Fitting:
+    return next(filter(None, (find(screen) for find in PATTERNS)), None) or drawing_for(screen)
 
 
 def redraw_if_stale(screen: Measures) -> None:
     display = find_display(screen.object)
     if not display or display.material.library or not display.image or not is_test_picture(display.image):
         return
-    fitting = wanted_drawing(screen)
+    fitting = wanted_pattern(screen)
     if is_drawn_from(display.image, fitting.drawing):
         display.write({**_SHAPELESS, **fitting.inputs})
     else:
-        show_drawing(display, fitting)
+        show_pattern(display, fitting)
         # The old one had the name, and the new one got a ".001".
         if fitting.drawing.title not in bpy.data.images:
             display.image.name = fitting.drawing.title

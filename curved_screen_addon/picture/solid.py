@@ -9,11 +9,11 @@ import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 from gpu_extras.batch import batch_for_shader
 
+from ..blender.context import current
+from ..blender.meshes import mesh_of
+from ..blender.registry import in_viewport, on, while_enabled
 from ..core.arrays import Array
 from ..core.fit import turned_back
-from ..host.context import current
-from ..host.meshes import mesh_of
-from ..host.registry import in_viewport, on, while_enabled
 from ..screen.measures import Measures
 from ..screen.mesh_surface import triangles_of
 from ..screen.model import display_faces, is_screen
@@ -93,7 +93,7 @@ def _draw() -> None:
     for obj in filter(None, screens[:_MOST]):
         display = find_display(obj) if is_screen(obj) and obj.visible_get(viewport=space) else None
         if display and display.image and obj.display_type == "TEXTURED" and obj.mode == "OBJECT":
-            look = gpu.types.GPUUniformBuf(_look(Measures(obj, is_drawn=True), display).tobytes())  # type: ignore[arg-type]
+            look = gpu.types.GPUUniformBuf(_look(Measures(obj, read_only=True), display).tobytes())  # type: ignore[arg-type]
             _shader().uniform_block("look", look)
             _shader().uniform_sampler("image", gpu.texture.from_image(display.image))
             with gpu.matrix.push_pop():  # type: ignore[attr-defined]

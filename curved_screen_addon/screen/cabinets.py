@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..blender.checks import require_editable
+from ..blender.ui import counted
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError, checked_count, checked_number, checked_numbers
 from ..core.joints import format_angles, nearest_joints, parse_angles
-from ..core.plan import Shape
-from ..core.shape import LARGEST_JOINT, MOST_COLUMNS, joint_angle
-from ..host.checks import require_editable
-from ..host.ui import counted
-from ..nodes.port import Port
+from ..core.profile import Profile
+from ..core.segments import LARGEST_JOINT, MOST_COLUMNS, joint_angle
 from ..nodes.setting import computed
-from .groups.plan import JOINT, MISSING
-from .groups.ports import LARGEST_HINGE
+from ..nodes.socket_spec import SocketSpec
+from .groups.inputs import LARGEST_HINGE
+from .groups.profile import JOINT, MISSING
 from .model import ScreenModel, as_radius
 from .sections import sections_of
 from .table import read_table, write_table
@@ -35,10 +35,10 @@ class Cabinets(NamedTuple):
 
 
 class WallView(ScreenModel):
-    def _wall(self) -> Shape:
+    def _wall(self) -> Profile:
         if not self.is_wall:
             raise CurvedScreenError(f'"{self.object.name}" has no cabinets: it is not an LED wall')
-        return self.plan_at_rest()
+        return self.profile_at_rest()
 
     @property
     def grid(self) -> tuple[int, int]:
@@ -130,7 +130,9 @@ class WallView(ScreenModel):
             section.hinge = wanted[joint - 1]
 
     @computed(
-        Port("Angles", "String", None, 'Each joint in degrees, left to right: "5, 5, 2.5" or "10x5 4x0"')
+        SocketSpec(
+            "Angles", "String", None, 'Each joint in degrees, left to right: "5, 5, 2.5" or "10x5 4x0"'
+        )
     )
     def joint_list(self) -> str:
         return format_angles(self.joint_angles)

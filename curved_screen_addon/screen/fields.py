@@ -11,7 +11,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..host.context import Context, current
+from ..blender.context import Context, current
 from ..nodes.fields import Fields
 from .measures import Measures
 from .presets import apply_figures, figure, sheet_inputs

@@ -9,17 +9,17 @@ from bpy.types import NodesModifier, Object
 
 from ..core.arrays import Array
 from ..core.dome import DomeSurface
-from ..core.plan import Shape
-from ..core.plan_surface import PlanSurface
-from ..core.shape import Section, fitting_corner
+from ..core.profile import Profile
+from ..core.profile_surface import ProfileSurface
+from ..core.segments import Section, fitting_corner
 from ..core.surface import Surface
-from ..nodes.port import Stored
+from ..nodes.socket_spec import Stored
 from ..nodes.tree import KIND, TreeSpec
 from .groups.dome import DOME
 from .groups.frame import LEAST_SCALE
+from .groups.inputs import ScreenFigures, screen_figures, shown_rows, wall_figures
 from .groups.own_mesh import OWN_MESH
-from .groups.plan import JOINT, MISSING, SECTION
-from .groups.ports import Figures, screen_figures, shown_rows, wall_figures
+from .groups.profile import JOINT, MISSING, SECTION
 from .groups.smooth import SCREEN
 from .groups.wall import WALL
 from .table import Rows
@@ -48,14 +48,14 @@ def _scale(values: Values, matrix: Array) -> Array:
     return np.linalg.norm(matrix[:3, :3], axis=0).clip(LEAST_SCALE) if values["Keep Radius"] else np.ones(3)
 
 
-def _shape(figures: Figures, table: Rows) -> Shape:
+def _shape(figures: ScreenFigures, table: Rows) -> Profile:
     further = {number: row for (kind, number, _), row in table.items() if kind == SECTION}
     scaled = np.array(figures.scaling.section(*np.reshape(list(further.values()), (-1, 4)).T)).T
     numbered = dict(zip(further, map(Section._make, scaled.tolist()), strict=True))
     numbered |= {-1: figures.left, 0: Section(figures.width, figures.k), 1: figures.right}
     numbers = sorted(number for number, section in numbered.items() if section.width > 0)
     sections = tuple(Section(*map(float, numbered[number])) for number in numbers)
-    return Shape(sections, tuple(numbers), float(figures.height), float(figures.k_vertical))
+    return Profile(sections, tuple(numbers), float(figures.height), float(figures.k_vertical))
 
 
 def _smooth_surface(values: Values, table: Rows, matrix: Array) -> Surface:
@@ -64,7 +64,7 @@ def _smooth_surface(values: Values, table: Rows, matrix: Array) -> Surface:
     shape = _shape(figures, table)
     corner = fitting_corner(figures.corner, shape.height, shape.sections[0].width, shape.sections[-1].width)
     resolution = values["Resolution X"], values["Resolution Y"]
-    return PlanSurface(replace(shape, corner=float(corner)), matrix / [*scale, 1], resolution)
+    return ProfileSurface(replace(shape, corner=float(corner)), matrix / [*scale, 1], resolution)
 
 
 def _wall_surface(values: Values, table: Rows, matrix: Array) -> Surface:
@@ -85,7 +85,7 @@ def _wall_surface(values: Values, table: Rows, matrix: Array) -> Surface:
     )
     matrix = matrix / [*scale, 1]
     matrix[:, 3] += matrix[:, 2] * shape.height / 2 * values["Standing"]
-    return PlanSurface(
+    return ProfileSurface(
         shape, matrix, (columns * values["Cabinet Pixels X"], rows * values["Cabinet Pixels Y"])
     )
 

@@ -5,28 +5,28 @@ from numbers import Real
 
 import numpy as np
 
-from ..core import curve_views
+from ..blender.context import metres_per_unit
+from ..core import conversions
 from ..core.errors import CurvedScreenError, checked_number
-from ..core.plan_surface import PlanSurface
-from ..host.scene import metres_per_unit
-from ..nodes.port import Port
+from ..core.profile_surface import ProfileSurface
 from ..nodes.setting import computed
+from ..nodes.socket_spec import SocketSpec
 from .cabinets import WallView
-from .groups.ports import SMALLEST
+from .groups.inputs import SMALLEST
 from .mesh_surface import MeshSurface
 from .model import radius_of
 from .sections import Wing, add_section, sections_of
 from .table import read_table, write_table
 
 
-def _length(name: str, description: str, low: float = -math.inf, step: float = 0.5) -> Port:
-    return Port(name, "Float", None, description, low, subtype="DISTANCE", feel={"step": step})
+def _length(name: str, description: str, low: float = -math.inf, step: float = 0.5) -> SocketSpec:
+    return SocketSpec(name, "Float", None, description, low, subtype="DISTANCE", ui_options={"step": step})
 
 
-_RATING = Port("Rating", "String", None, 'The radius as on a data sheet: "1000R", "1800" or "1.8 m"')
-_ARC_ANGLE = Port(
+_RATING = SocketSpec("Rating", "String", None, 'The radius as on a data sheet: "1000R", "1800" or "1.8 m"')
+_ARC_ANGLE = SocketSpec(
     "Angle", "Float", None, "The angle that the arc spans. Positive is concave, 0 is flat, negative is convex",
-    subtype="ANGLE", feel={"step": 50, "soft_min": -math.tau, "soft_max": math.tau},
+    subtype="ANGLE", ui_options={"step": 50, "soft_min": -math.tau, "soft_max": math.tau},
 )  # fmt: skip
 _DIAGONAL = _length(
     "Diagonal", "From corner to corner, laid flat. Sets the size, with square pixels", SMALLEST
@@ -42,9 +42,9 @@ def _as_rating(value: object) -> object:
 
 
 class Measures(WallView):
-    def _full(self) -> PlanSurface:
+    def _full(self) -> ProfileSurface:
         if not self.has_flat_state:
-            raise CurvedScreenError(f"A {self.row.label.lower()} has no arc to measure")
+            raise CurvedScreenError(f"A {self.kind_info.label.lower()} has no arc to measure")
         return self.plan(Amount=1.0)
 
     @computed(_RATING, keys="radius", parse=_as_rating)
@@ -58,22 +58,22 @@ class Measures(WallView):
     @computed(_ARC_ANGLE, keys="radius")
     def arc_angle(self) -> float:
         """A wall turns by one joint less."""
-        return curve_views.arc_angle(self._full().shape)
+        return conversions.arc_angle(self._full().shape)
 
     @arc_angle.setter
     def _set_arc_angle(self, angle: float) -> None:
-        self.radius = radius_of(curve_views.curvature_for_arc_angle(self._full().shape, angle))
+        self.radius = radius_of(conversions.curvature_for_arc_angle(self._full().shape, angle))
 
     @computed(_length("Chord", "The straight distance from edge to edge", 0, 0.1), keys="radius")
     def chord(self) -> float:
         """Setting it keeps a convex screen convex."""
         full = self._full()
-        return curve_views.chord(full.shape) * full.stretch[0]
+        return conversions.chord(full.shape) * full.stretch[0]
 
     @chord.setter
     def _set_chord(self, length: float) -> None:
         full = self._full()
-        k = curve_views.curvature_for_chord(full.shape, length / full.stretch[0])
+        k = conversions.curvature_for_chord(full.shape, length / full.stretch[0])
         self.radius = radius_of(-k if full.shape.k < 0 else k)
 
     @computed(
@@ -81,12 +81,12 @@ class Measures(WallView):
     )
     def depth(self) -> float:
         full = self._full()
-        return curve_views.depth(full.shape) * full.stretch[1] if curve_views.arc_angle(full.shape) else 0.0
+        return conversions.depth(full.shape) * full.stretch[1] if conversions.arc_angle(full.shape) else 0.0
 
     @depth.setter
     def _set_depth(self, length: float) -> None:
         full = self._full()
-        self.radius = radius_of(curve_views.curvature_for_depth(full.shape, length / full.stretch[1]))
+        self.radius = radius_of(conversions.curvature_for_depth(full.shape, length / full.stretch[1]))
 
     @computed(_DIAGONAL)
     def diagonal(self) -> float:
@@ -170,10 +170,12 @@ class Measures(WallView):
         """What is possible about this shape, but suspect."""
         if not self.has_flat_state:
             return (
-                [] if self.row.surface or not isinstance(mesh := self.surface(), MeshSurface) else mesh.faults
+                []
+                if self.kind_info.surface or not isinstance(mesh := self.surface(), MeshSurface)
+                else mesh.faults
             )
         shape, found = self._full().shape, []
-        spans = (self.turn, curve_views.arc_angle(shape), shape.height * shape.k_vertical)
+        spans = (self.turn, conversions.arc_angle(shape), shape.height * shape.k_vertical)
         if max(map(abs, spans)) > math.tau * (1 + 1e-6):
             found.append("The curve passes 360°, so the screen overlaps itself")
         depth_scale = np.linalg.norm(np.array(self.object.matrix_world)[:3, 1]) if self.keep_radius else 1.0

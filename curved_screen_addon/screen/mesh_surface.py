@@ -8,12 +8,12 @@ import numpy as np
 from bpy.types import Mesh
 from mathutils.bvhtree import BVHTree
 
+from ..blender.meshes import read, vectors
 from ..core.arrays import Array
 from ..core.atlas import Atlas, uv_areas
 from ..core.bend import Triple
 from ..core.errors import CurvedScreenError
 from ..core.surface import Rays, Surface, unit
-from ..host.meshes import read, vectors
 from .groups.screen_mesh import UV_MAP
 
 

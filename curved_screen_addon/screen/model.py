@@ -8,26 +8,25 @@ from typing import TypeVar
 import numpy as np
 from bpy.types import Mesh, Object
 
+from ..blender.checks import require_object
+from ..blender.context import current, metres_per_unit
+from ..blender.evaluation import showing
+from ..blender.meshes import items_of, mesh_of, read, vectors
 from ..core.arrays import Array, Value
 from ..core.bend import curvature
-from ..core.curve_views import arc_angle, parse_rating
+from ..core.conversions import arc_angle, parse_rating
 from ..core.errors import CurvedScreenError, checked_number
-from ..core.plan import Shape
-from ..core.plan_surface import PlanSurface
-from ..core.shape import LARGEST_JOINT, SECTION_KEYS, joint_angle, joint_curvature
+from ..core.profile import Profile
+from ..core.profile_surface import ProfileSurface
+from ..core.segments import LARGEST_JOINT, SECTION_KEYS, joint_angle, joint_curvature
 from ..core.surface import Surface
-from ..host.checks import require_object
-from ..host.context import current
-from ..host.evaluation import showing
-from ..host.meshes import items_of, mesh_of, read, vectors
-from ..host.scene import metres_per_unit
 from ..nodes.modifier import Inputs
-from ..nodes.port import Port, Stored
 from ..nodes.setting import Setting, View, computed
+from ..nodes.socket_spec import SocketSpec, Stored
 from ..nodes.store import Store
-from .cage import applied_transform
-from .groups.plan import JOINT, SECTION
-from .groups.ports import LARGEST_RADIUS, MOST_CABINETS
+from .base_mesh import applied_transform
+from .groups.inputs import LARGEST_RADIUS, MOST_CABINETS
+from .groups.profile import JOINT, SECTION
 from .groups.screen_mesh import FORMAT, UV_MAP
 from .groups.sheet import sheet_source
 from .groups.wall import WALL
@@ -58,8 +57,10 @@ def radius_of(k: Value) -> float:
     return float(1 / k) if np.abs(k) * LARGEST_RADIUS > 1 else 0.0
 
 
-def ports(*names: str) -> list[Port]:
-    known = {port.name: port for kind in reversed(KINDS.values()) for port in kind.spec.inputs}
+def socket_specs(*names: str) -> list[SocketSpec]:
+    known = {
+        socket_spec.name: socket_spec for kind in reversed(KINDS.values()) for socket_spec in kind.spec.inputs
+    }
     return [known[name] for name in names]
 
 
@@ -116,46 +117,48 @@ class ScreenModel(View):
     """
 
     inputs: ScreenInputs
-    row: Kind
-    is_drawn: bool
+    kind_info: Kind
+    read_only: bool
 
-    width = _ByKind[float](*ports("Width"))
-    height = _ByKind[float](*ports("Height"))
-    radius = _ByKind[float](*ports("Radius"), parse=as_radius)
-    resolution = _ByKind[tuple[int, int]](*ports("Resolution X", "Resolution Y"), label="Pixels")
-    amount = Setting[float](*ports("Amount"))
-    radius_vertical = Setting[float](*ports("Vertical Radius"))
-    thickness = Setting[float](*ports("Thickness"))
-    corner_radius = Setting[float](*ports("Corner Radius"))
-    segments = Setting[int](*ports("Segments"))
-    keep_radius = Setting[bool](*ports("Keep Radius"))
-    columns = Setting[int](*ports("Columns"))
-    rows = Setting[int](*ports("Rows"))
-    joint_angle = _JointAngle(*ports("Joint Angle"))
-    joint_step = Setting[float](*ports("Joint Step"))
-    standing = Setting[bool](*ports("Standing"))
+    width = _ByKind[float](*socket_specs("Width"))
+    height = _ByKind[float](*socket_specs("Height"))
+    radius = _ByKind[float](*socket_specs("Radius"), parse=as_radius)
+    resolution = _ByKind[tuple[int, int]](*socket_specs("Resolution X", "Resolution Y"), label="Pixels")
+    amount = Setting[float](*socket_specs("Amount"))
+    radius_vertical = Setting[float](*socket_specs("Vertical Radius"))
+    thickness = Setting[float](*socket_specs("Thickness"))
+    corner_radius = Setting[float](*socket_specs("Corner Radius"))
+    segments = Setting[int](*socket_specs("Segments"))
+    keep_radius = Setting[bool](*socket_specs("Keep Radius"))
+    columns = Setting[int](*socket_specs("Columns"))
+    rows = Setting[int](*socket_specs("Rows"))
+    joint_angle = _JointAngle(*socket_specs("Joint Angle"))
+    joint_step = Setting[float](*socket_specs("Joint Step"))
+    standing = Setting[bool](*socket_specs("Standing"))
     cabinet_size = Setting[tuple[float, float]](
-        *ports("Cabinet Width", "Cabinet Height"), label="Cabinet Size"
+        *socket_specs("Cabinet Width", "Cabinet Height"), label="Cabinet Size"
     )
     cabinet_pixels = Setting[tuple[int, int]](
-        *ports("Cabinet Pixels X", "Cabinet Pixels Y"), label="Cabinet Pixels"
+        *socket_specs("Cabinet Pixels X", "Cabinet Pixels Y"), label="Cabinet Pixels"
     )
-    joint_limits = Setting[tuple[float, float]](*ports("Concave Limit", "Convex Limit"), label="Joint Limits")
-    cabinet_model = Setting[str](*ports("Cabinet Model"))
-    cabinet_weight = Setting[float](*ports("Cabinet Weight"))
+    joint_limits = Setting[tuple[float, float]](
+        *socket_specs("Concave Limit", "Convex Limit"), label="Joint Limits"
+    )
+    cabinet_model = Setting[str](*socket_specs("Cabinet Model"))
+    cabinet_weight = Setting[float](*socket_specs("Cabinet Weight"))
     cabinet_power = Setting[tuple[float, float]](
-        *ports("Largest Power", "Typical Power"), label="Cabinet Power"
+        *socket_specs("Largest Power", "Typical Power"), label="Cabinet Power"
     )
-    diameter = Setting[float](*ports("Diameter"))
-    aperture = Setting[float](*ports("Aperture"))
-    tilt = Setting[float](*ports("Tilt"))
-    master_size = Setting[int](*ports("Resolution"), label="Pixels")
+    diameter = Setting[float](*socket_specs("Diameter"))
+    aperture = Setting[float](*socket_specs("Aperture"))
+    tilt = Setting[float](*socket_specs("Tilt"))
+    master_size = Setting[int](*socket_specs("Resolution"), label="Pixels")
 
-    def __init__(self, obj: Object | None, is_drawn: bool = False) -> None:
+    def __init__(self, obj: Object | None, read_only: bool = False) -> None:
         obj = require_object(obj)
         if not (kind := kind_of(obj)):
             raise CurvedScreenError(f'"{obj.name}" is not a curved screen or an LED wall')
-        self.row, self.inputs, self.is_drawn = kind, ScreenInputs(obj, kind.spec), is_drawn
+        self.kind_info, self.inputs, self.read_only = kind, ScreenInputs(obj, kind.spec), read_only
 
     def __eq__(self, other: builtins.object) -> bool:
         return isinstance(other, ScreenModel) and other.object == self.object
@@ -170,18 +173,18 @@ class ScreenModel(View):
     @property
     def kind(self) -> str:
         """SCREEN, WALL, DOME or MESH."""
-        return self.row.name
+        return self.kind_info.name
 
     @property
     def is_wall(self) -> bool:
-        return self.row is WALL_KIND
+        return self.kind_info is WALL_KIND
 
     @property
     def has_flat_state(self) -> bool:
         """Whether it has an Amount, and a plan."""
-        return "Amount" in self.inputs.ports
+        return "Amount" in self.inputs.socket_specs
 
-    @computed(*ports("Width"), keys="columns")
+    @computed(*socket_specs("Width"), keys="columns")
     def _wall_width(self) -> float:
         return self.columns * self.cabinet_size[0]
 
@@ -189,7 +192,7 @@ class ScreenModel(View):
     def _set_wall_width(self, width: float) -> None:
         self.columns = max(1, round(width / self.cabinet_size[0]))
 
-    @computed(*ports("Height"), keys="rows")
+    @computed(*socket_specs("Height"), keys="rows")
     def _wall_height(self) -> float:
         return self.rows * self.cabinet_size[1]
 
@@ -197,16 +200,16 @@ class ScreenModel(View):
     def _set_wall_height(self, height: float) -> None:
         self.rows = max(1, round(height / self.cabinet_size[1]))
 
-    @computed(*ports("Radius"), keys="joint_angle")
+    @computed(*socket_specs("Radius"), keys="joint_angle")
     def _wall_radius(self) -> float:
-        shape = self.plan_at_rest()
+        shape = self.profile_at_rest()
         return radius_of(joint_curvature(arc_angle(shape) / self.columns, shape.cabinet))
 
     @_wall_radius.setter
     def _set_wall_radius(self, radius: float) -> None:
         self.joint_angle = self.joint_for(radius)
 
-    @computed(*ports("Resolution X"), keys="cabinet_pixels")
+    @computed(*socket_specs("Resolution X"), keys="cabinet_pixels")
     def _wall_resolution(self) -> tuple[int, int]:
         return self._described(np.identity(4)).resolution
 
@@ -214,7 +217,7 @@ class ScreenModel(View):
     def _set_wall_resolution(self, _: tuple[int, int]) -> None:
         raise CurvedScreenError("A wall's resolution follows from its cabinets: set cabinet_pixels")
 
-    @computed(*ports("Resolution X"), keys="master_size")
+    @computed(*socket_specs("Resolution X"), keys="master_size")
     def _dome_resolution(self) -> tuple[int, int]:
         return self.master_size, self.master_size
 
@@ -243,7 +246,7 @@ class ScreenModel(View):
     def surface(self) -> Surface:
         """The display as it stands, also while it is hidden, and after any modifiers of the user's own."""
         with self._evaluated() as shown:
-            if not (self.is_drawn and is_mesh_shaped(shown)):
+            if not (self.read_only and is_mesh_shaped(shown)):
                 return shown_surface(shown)
             if (uid := self.object.session_uid) not in DRAWN_MESHES:
                 DRAWN_MESHES[uid] = shown_surface(shown)
@@ -251,35 +254,35 @@ class ScreenModel(View):
 
     def ideal(self, **instead: float) -> Surface:
         """The display that the settings describe, with some of those replaced."""
-        if not self.row.surface:
+        if not self.kind_info.surface:
             return self.surface()
         with self._evaluated() as shown:
             return ScreenModel(shown)._described(_matrix(shown), **instead)
 
-    def plan(self, **instead: float) -> PlanSurface:
-        self.inputs.port("Amount")
+    def plan(self, **instead: float) -> ProfileSurface:
+        self.inputs.socket_spec("Amount")
         surface = self.ideal(**instead)
-        assert isinstance(surface, PlanSurface)
+        assert isinstance(surface, ProfileSurface)
         return surface
 
-    def plan_at_rest(self) -> Shape:
+    def profile_at_rest(self) -> Profile:
         """Before scale, and at full Amount."""
-        self.inputs.port("Amount")
+        self.inputs.socket_spec("Amount")
         surface = self._described(np.identity(4), Amount=1.0)
-        assert isinstance(surface, PlanSurface)
+        assert isinstance(surface, ProfileSurface)
         return surface.shape
 
     def _described(self, matrix: Array, **instead: float) -> Surface:
-        assert self.row.surface
+        assert self.kind_info.surface
         table = read_table(self.inputs) if self.has_flat_state else {}
-        return self.row.surface({**self.inputs.clamped(), **instead}, table, matrix)
+        return self.kind_info.surface({**self.inputs.clamped(), **instead}, table, matrix)
 
     @contextmanager
     def _evaluated(self) -> Iterator[Object]:
         obj = require_object(self.object)
         if obj.is_evaluated:
             yield obj
-        elif self.is_drawn:
+        elif self.read_only:
             depsgraph = current().view_layer.depsgraph
             yield obj.evaluated_get(depsgraph) if depsgraph and is_mesh_shaped(obj) else obj
         else:
@@ -295,7 +298,9 @@ def is_mesh_shaped(obj: Object) -> bool:
     """Whether only the evaluated mesh tells where the display is."""
     screen = ScreenModel(obj)
     later = obj.modifiers.values()[obj.modifiers.find(screen.inputs.modifier.name) + 1 :]
-    return not screen.row.surface or any(each.show_viewport and each.type not in _HARMLESS for each in later)
+    return not screen.kind_info.surface or any(
+        each.show_viewport and each.type not in _HARMLESS for each in later
+    )
 
 
 def shown_surface(shown: Object) -> Surface:
@@ -326,7 +331,7 @@ def display_faces(mesh: Mesh, screen: Object) -> Array:
         return np.zeros(len(mesh.polygons), bool)
     starts = read(mesh.polygons, "loop_start", dtype=np.int32)
     is_ours = own_faces(mesh)
-    if not ScreenModel(screen).row.surface or not len(starts):
+    if not ScreenModel(screen).kind_info.surface or not len(starts):
         return is_ours
     uv = read(mesh.uv_layers[UV_MAP].uv, "vector", 2).astype(float)
     following = np.arange(len(uv)) + 1
@@ -345,6 +350,6 @@ def link_to(screen: Object) -> dict[str, Object | None]:
 def sheet_values(screen: ScreenModel) -> dict[str, object]:
     """The inputs of a modifier that lays the display flat."""
     obj, (columns, rows) = screen.object, screen.resolution
-    side = np.linalg.det(applied_transform(mesh_of(obj))) if screen.row.surface else 0
-    source = sheet_source(screen.row is DOME_KIND, is_mesh_shaped(obj), side)
+    side = np.linalg.det(applied_transform(mesh_of(obj))) if screen.kind_info.surface else 0
+    source = sheet_source(screen.kind_info is DOME_KIND, is_mesh_shaped(obj), side)
     return {**link_to(obj), "Columns": columns, "Rows": rows, "Source": source}

@@ -7,9 +7,9 @@ from typing import Any
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Event
 
+from ..blender import ui
+from ..blender.context import Context
 from ..core.joints import parse_numbers
-from ..host import ui
-from ..host.context import Context
 from ..nodes.fields import field, given
 from .cabinets import WallView
 from .fields import choices
@@ -76,7 +76,7 @@ class CURVED_SCREEN_OT_remove_section(_OnSection):
 
 class WallOperator(ScreenOperator):
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if kind_of(active_screen(context)) is WALL_KIND else "Select an LED wall"
 
 
@@ -136,7 +136,7 @@ class CURVED_SCREEN_OT_fit_arc(WallOperator):
         wall = Measures(active_screen(context))
         wall.fit_arc(self.radius, self.arc_angle)
         radius, arc = ui.format_length(context, wall.radius), math.degrees(wall.arc_angle)
-        self.say(f"{ui.counted(wall.columns, 'column')} span {arc:.5g}° at a radius of {radius}")
+        self.report_info(f"{ui.counted(wall.columns, 'column')} span {arc:.5g}° at a radius of {radius}")
 
 
 class CURVED_SCREEN_OT_remove_cabinets(WallOperator):

@@ -7,12 +7,11 @@ from typing import Any
 from bl_ui.utils import PresetPanel
 from bpy.types import UILayout
 
-from ..host import ui
-from ..host.context import Context
-from ..host.scene import metres_per_unit
+from ..blender import ui
+from ..blender.context import Context, metres_per_unit
 from .fields import FIELDS, SECTION_FIELDS, active_section, choices
-from .groups.plan import JOINT
-from .groups.ports import SIDES
+from .groups.inputs import SIDES
+from .groups.profile import JOINT
 from .kinds import SMOOTH_KIND
 from .measures import Measures
 from .preset_menus import CURVED_SCREEN_PT_cabinet_presets, CURVED_SCREEN_PT_monitor_presets
@@ -39,23 +38,25 @@ class CURVED_SCREEN_PT_screen(ui.Panel):
     bl_order = 10
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         return active_screen(context) is not None
 
     def draw_header(self, context: Any) -> None:
         screen = drawn_screen(context)
-        self.layout.label(text=screen.row.label if screen.object == context.object else screen.object.name)
+        self.layout.label(
+            text=screen.kind_info.label if screen.object == context.object else screen.object.name
+        )
 
     def draw_header_preset(self, context: Any) -> None:
-        if presets := _PRESETS.get(drawn_screen(context).row.presets):
+        if presets := _PRESETS.get(drawn_screen(context).kind_info.presets):
             presets.draw_panel_header(self.layout)
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         screen = drawn_screen(context)
         if screen.object != context.object and screen.object.visible_get():
             layout.operator("curved_screen.select_screen", icon="RESTRICT_SELECT_OFF")
         is_uneven = screen.is_wall and _has_uneven_centre(screen)
-        for names in screen.row.rows:
+        for names in screen.kind_info.rows:
             FIELDS.draw(
                 layout, *(name for name in names if not (is_uneven and name in ("joint_angle", "arc_angle")))
             )
@@ -69,13 +70,13 @@ class CURVED_SCREEN_PT_measures(ScreenPanel):
     bl_label = "Measures"
     bl_order = 30
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         screen, millimetres = drawn_screen(context), metres_per_unit() * 1000
         has_sections = screen.has_flat_state and len(screen.sections) > 1
         if screen.has_flat_state:
             layout.use_property_decorate = False
             FIELDS.draw(layout, "radius" if screen.is_wall else "rating", "chord", "depth")
-        if screen.row is SMOOTH_KIND:
+        if screen.kind_info is SMOOTH_KIND:
             FIELDS.draw(layout, "diagonal")
             ui.read_out(layout, "In Inches", f"{screen.diagonal * millimetres / 25.4:.1f}″")
             FIELDS.draw(layout, "resolution")
@@ -84,7 +85,7 @@ class CURVED_SCREEN_PT_measures(ScreenPanel):
             ui.read_out(figures, "Ends Turn By", _degrees(screen.turn))
         for label, length in zip(("Full Width", "Full Height"), screen.size, strict=True):
             ui.read_out(figures, label, ui.format_length(context, length))
-        is_mesh = not screen.row.surface
+        is_mesh = not screen.kind_info.surface
         pitches = dict.fromkeys(
             f"{pitch * millimetres:.3g}" for pitch in (screen.pitch_range if is_mesh else screen.pitch)
         )
@@ -114,7 +115,7 @@ class CURVED_SCREEN_PT_cabinet(ScreenPanel):
     bl_order = 35
     needs = "Columns"
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         wall, layout.use_property_decorate = drawn_screen(context), False
         FIELDS.draw(layout, "cabinet_model", text="Model")
         FIELDS.draw(layout, "cabinet_size", text="Size", exact=True)
@@ -134,7 +135,7 @@ class CURVED_SCREEN_PT_sections(ScreenPanel):
     bl_order = 40
     needs = "Amount"
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         screen, active, rows = drawn_screen(context), active_section(context), layout.box().column(align=True)
         counts: Counter[str] = Counter()
         sections = screen.sections
@@ -169,7 +170,7 @@ class CURVED_SCREEN_PT_joints(ScreenPanel):
     bl_order = 41
     needs = "Columns"
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         chosen, layout.use_property_decorate = choices(context), False
         row = layout.row(align=True)
         FIELDS.draw(row, "joint_list", text="")
@@ -189,7 +190,7 @@ class CURVED_SCREEN_PT_missing(ScreenPanel):
     bl_order = 42
     needs = "Columns"
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         chosen, layout.use_property_decorate = choices(context), False
         layout.operator("curved_screen.pick_cabinets", icon="EYEDROPPER")
         column = layout.column(align=True)
@@ -206,11 +207,11 @@ class CURVED_SCREEN_PT_details(ScreenPanel):
     bl_order = 45
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
-        return ScreenPanel.applies(context) and bool(drawn_screen(context).row.details)
+    def visible(cls, context: Context) -> bool:
+        return ScreenPanel.visible(context) and bool(drawn_screen(context).kind_info.details)
 
-    def fill(self, context: Context, layout: UILayout) -> None:
-        for name in drawn_screen(context).row.details:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        for name in drawn_screen(context).kind_info.details:
             FIELDS.draw(
                 layout, name, text={"radius_vertical": "Vertical", "corner_radius": "Corners"}.get(name)
             )
@@ -220,7 +221,7 @@ class CURVED_SCREEN_PT_tools(ScreenPanel):
     bl_label = "Tools"
     bl_order = 80
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         column = layout.column()
         column.operator("curved_screen.pick_pixel", icon="EYEDROPPER")
         column.operator("curved_screen.make_collider", icon="RIGID_BODY")

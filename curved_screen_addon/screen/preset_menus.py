@@ -8,8 +8,8 @@ from bl_operators.presets import AddPresetBase
 from bl_ui.utils import PresetPanel
 from bpy.props import StringProperty
 
-from ..host.context import Context
-from ..host.registry import while_enabled
+from ..blender.context import Context
+from ..blender.registry import while_enabled
 from .model import ScreenModel
 from .presets import CABINETS, MONITORS, ROOT, apply_file
 from .ui import ScreenOperator, active_screen

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import bpy
 
+from ..blender.context import metres_per_unit
 from ..core.errors import CurvedScreenError, checked_number, checked_numbers
-from ..host.scene import metres_per_unit
-from ..nodes.port import Port
-from .groups.ports import MOST_PIXELS
+from ..nodes.socket_spec import SocketSpec
+from .groups.inputs import MOST_PIXELS
 from .kinds import SMOOTH_KIND, WALL_KIND
 from .model import ScreenModel
 from .sections import sections_of
@@ -46,9 +46,9 @@ def _plain(name: str) -> str:
 
 
 def apply_preset(screen: ScreenModel, name: str) -> None:
-    if not screen.row.presets:
-        raise CurvedScreenError(f"A {screen.row.label.lower()} has no presets")
-    apply_file(screen, find_preset(screen.row.presets, name))
+    if not screen.kind_info.presets:
+        raise CurvedScreenError(f"A {screen.kind_info.label.lower()} has no presets")
+    apply_file(screen, find_preset(screen.kind_info.presets, name))
 
 
 def apply_file(screen: ScreenModel, path: Path) -> None:
@@ -86,7 +86,7 @@ def sheet_inputs(screen: ScreenModel) -> dict[str, tuple[tuple[str, ...], float]
             "radius_mm": (("Radius",), millimetre),
             "pixels": (("Resolution X", "Resolution Y"), 1),
         },
-    }.get(screen.row.presets, {})
+    }.get(screen.kind_info.presets, {})
 
 
 def figure(screen: ScreenModel, name: str) -> object:
@@ -94,7 +94,7 @@ def figure(screen: ScreenModel, name: str) -> object:
     names, unit = sheet_inputs(screen)[name]
     values = [value if unit == 1 else value / unit for value in screen.inputs.read(*names)]
     if "Resolution X" in names:
-        values[0] = round(values[0] * screen.width / screen.plan_at_rest().total_width)
+        values[0] = round(values[0] * screen.width / screen.profile_at_rest().total_width)
     return values if len(values) == 2 else values[0]
 
 
@@ -122,7 +122,7 @@ def _apply_monitor(screen: ScreenModel, values: Mapping[str, object]) -> None:
     screen.inputs.update(checked)
     for name, sections in (("Width", twins), ("Radius", curved)):
         for section in sections:
-            section.inputs[section.stored_name(Port(name))] = screen.inputs[name]
+            section.inputs[section.stored_name(SocketSpec(name))] = screen.inputs[name]
     if "Resolution X" in checked:
-        across = round(checked["Resolution X"] * screen.plan_at_rest().total_width / screen.width)
+        across = round(checked["Resolution X"] * screen.profile_at_rest().total_width / screen.width)
         screen.inputs["Resolution X"] = min(across, MOST_PIXELS)

@@ -5,12 +5,12 @@ from contextlib import ExitStack, contextmanager, nullcontext
 
 from ..core.bend import curvature
 from ..core.errors import CurvedScreenError, checked_choice
-from ..core.shape import MOST_COLUMNS, SECTION_KEYS, joint_angle, joint_curvature, whole_columns
-from ..nodes.port import Port, Stored
+from ..core.segments import MOST_COLUMNS, SECTION_KEYS, joint_angle, joint_curvature, whole_columns
 from ..nodes.setting import Setting, View, computed
+from ..nodes.socket_spec import SocketSpec, Stored
 from ..nodes.store import Slot, Store
-from .groups.plan import SECTION
-from .groups.ports import MOST_PIXELS, MOST_SECTIONS, SIDES, wing_names
+from .groups.inputs import MOST_PIXELS, MOST_SECTIONS, SIDES, wing_names
+from .groups.profile import SECTION
 from .groups.smooth import SCREEN
 from .groups.wall import WALL
 from .model import ScreenModel, as_radius, radius_of, require_few_cabinets
@@ -22,7 +22,7 @@ class _Row(Store):
 
     def __init__(self, screen: ScreenModel, number: int) -> None:
         super().__init__(
-            screen.object, "A section", (SCREEN.port(name) for name in wing_names(SIDES[number > 0]))
+            screen.object, "A section", (SCREEN.socket_spec(name) for name in wing_names(SIDES[number > 0]))
         )
         self.inputs, self.key = screen.inputs, (SECTION, number, 0)
 
@@ -37,10 +37,10 @@ class _Row(Store):
     def read(self, *names: str) -> list[Stored]:
         if not (row := read_table(self.inputs).get(self.key)):
             raise CurvedScreenError("The section has been removed")
-        return [dict(zip(self.ports, row, strict=True))[name] for name in names]
+        return [dict(zip(self.socket_specs, row, strict=True))[name] for name in names]
 
     def update(self, values: Mapping[str, object]) -> None:
-        row = dict(zip(self.ports, self.read(*self.ports), strict=True)) | self.checked(values)
+        row = dict(zip(self.socket_specs, self.read(*self.socket_specs), strict=True)) | self.checked(values)
         table = read_table(self.inputs) | {self.key: tuple(row.values())}
         if self.inputs.spec is WALL:
             require_few_cabinets(self.inputs.clamped(), table)
@@ -51,7 +51,7 @@ class _Own(Setting[float]):
     """The centre's width and radius are the screen's own, and it has no hinge or gap."""
 
     def __init__(self, name: str, parse: Callable[[object], object] = lambda value: value) -> None:
-        super().__init__(SCREEN.port(f"Left {name}")._replace(name=name), parse=parse)
+        super().__init__(SCREEN.socket_spec(f"Left {name}")._replace(name=name), parse=parse)
 
     def keyed(self, view: View) -> tuple[Store, list[str]]:
         assert isinstance(view, Wing)
@@ -88,7 +88,7 @@ class Wing(View):
 
     def __init__(self, screen: ScreenModel, number: int) -> None:
         if not screen.has_flat_state:
-            raise CurvedScreenError(f"A {screen.row.label.lower()} has no sections")
+            raise CurvedScreenError(f"A {screen.kind_info.label.lower()} has no sections")
         self.screen, self.number = screen, number
         self.inputs = _Row(screen, number) if abs(number) > 1 else screen.inputs
 
@@ -98,14 +98,14 @@ class Wing(View):
     def __hash__(self) -> int:
         return hash((self.screen, self.number))
 
-    def stored_name(self, port: Port) -> str:
-        return f"{SIDES[self.number > 0]} {port.name}"
+    def stored_name(self, socket_spec: SocketSpec) -> str:
+        return f"{SIDES[self.number > 0]} {socket_spec.name}"
 
     @property
     def side(self) -> str:
         return "CENTER" if not self.number else SIDES[self.number > 0].upper()
 
-    @computed(Port("Columns", "Int", 4, "Cabinets across the section", 0, MOST_COLUMNS), keys="width")
+    @computed(SocketSpec("Columns", "Int", 4, "Cabinets across the section", 0, MOST_COLUMNS), keys="width")
     def columns(self) -> int:
         return int(whole_columns(self.width, self.screen.cabinet_size[0]))
 
@@ -113,7 +113,7 @@ class Wing(View):
     def _set_columns(self, count: int) -> None:
         self.width = count * self.screen.cabinet_size[0]
 
-    @computed(WALL.port("Joint Angle")._replace(default=0.0), keys="radius")
+    @computed(WALL.socket_spec("Joint Angle")._replace(default=0.0), keys="radius")
     def joint_angle(self) -> float:
         return float(joint_angle(curvature(self.radius), self.screen.cabinet_size[0]))
 
@@ -177,13 +177,13 @@ def add_section(screen: ScreenModel, side: str, settings: Mapping[str, object]) 
 @contextmanager
 def square_pixels(screen: ScreenModel) -> Iterator[None]:
     """Pixels that were square stay so while sections change."""
-    before = None if screen.is_wall else screen.plan_at_rest().total_width
+    before = None if screen.is_wall else screen.profile_at_rest().total_width
     yield
     if before:
         keep_pixels_square(screen, before)
 
 
 def keep_pixels_square(screen: ScreenModel, width_before: float) -> None:
-    (across, down), width = screen.resolution, screen.plan_at_rest().total_width
+    (across, down), width = screen.resolution, screen.profile_at_rest().total_width
     if width != width_before and abs(width_before / screen.height * down - across) <= 1 + across * 0.002:
         screen.resolution = min(max(round(width / screen.height * down), 1), MOST_PIXELS), down

@@ -7,13 +7,13 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
-from ..host.checks import is_local, require_editable
-from ..host.family import remove_helper
-from ..host.meshes import items_of, mesh_of, vectors, write_vectors
-from ..host.scene import HELPER
+from ..blender.checks import is_local, require_editable
+from ..blender.hierarchy import HELPER, remove_helper
+from ..blender.meshes import items_of, mesh_of, vectors, write_vectors
+from ..blender.scratch import claim
 from ..nodes.modifier import Inputs, find_modifier
 from ..nodes.tree import KNOWN
-from .groups.plan import VALUES
+from .groups.profile import VALUES
 
 # By (kind, first, second): a section's number, or a column and a row. Columns are named by `column_key`.
 Rows = dict[tuple[int, int, int], tuple[float, ...]]
@@ -52,7 +52,11 @@ def write_table(inputs: Inputs, rows: Rows) -> None:
 
 def _followers(screen: Object) -> list[Inputs]:
     """The modifiers that read the screen's shape."""
-    specs = [spec for spec in KNOWN.values() if {"Screen", "Table"} <= {port.name for port in spec.inputs}]
+    specs = [
+        spec
+        for spec in KNOWN.values()
+        if {"Screen", "Table"} <= {socket_spec.name for socket_spec in spec.inputs}
+    ]
     objects = [obj for obj in bpy.data.objects if obj.modifiers and not obj.library]
     found = (Inputs(obj, spec) for obj in objects for spec in specs if find_modifier(obj, spec))
     return [inputs for inputs in found if inputs["Screen"] == screen and inputs.slots(["Table"])[0]]
@@ -60,7 +64,7 @@ def _followers(screen: Object) -> list[Inputs]:
 
 def _new_table(screen: Object) -> Object:
     name = f".{screen.name} Table"
-    table = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    table = claim(bpy.data.objects.new(name, claim(bpy.data.meshes.new(name))))
     table[HELPER] = _TABLE
     table.hide_viewport = table.hide_render = table.hide_select = True
     return table

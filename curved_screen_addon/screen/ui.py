@@ -5,9 +5,9 @@ from itertools import chain
 
 from bpy.types import Object
 
-from ..host import ui
-from ..host.context import Context
-from ..host.scene import ancestors
+from ..blender import ui
+from ..blender.context import Context
+from ..blender.hierarchy import ancestors
 from .kinds import kind_of
 from .measures import Measures
 from .model import is_screen
@@ -30,12 +30,12 @@ def is_staged(context: Context) -> bool:
 
 
 def drawn_screen(context: Context) -> Measures:
-    return Measures(active_screen(context), is_drawn=True)
+    return Measures(active_screen(context), read_only=True)
 
 
 class ScreenOperator(ui.Operator):
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if active_screen(context) else "Select a curved screen or an LED wall"
 
 
@@ -47,6 +47,6 @@ class ScreenPanel(ui.Panel):
     needs = "Geometry"
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         kind = kind_of(active_screen(context))
-        return bool(kind and any(port.name == cls.needs for port in kind.spec.inputs))
+        return bool(kind and any(socket_spec.name == cls.needs for socket_spec in kind.spec.inputs))

@@ -6,9 +6,10 @@ from functools import lru_cache
 import bpy
 import numpy as np
 
+from ..blender.meshes import read, vectors
+from ..blender.scratch import claim
 from ..core.arrays import Array
 from ..core.tilt.runs import ramp
-from ..host.meshes import read, vectors
 
 # Scan lines in each row of pixels.
 _FINE = 4
@@ -17,9 +18,9 @@ _FINE = 4
 @lru_cache(maxsize=256)
 def _edges(words: str) -> Array:
     """(N, 2, 2): the ends of each triangle's sides, from the upper left, for a font size of 1."""
-    text = bpy.data.curves.new("Lettering", "FONT")
+    text = claim(bpy.data.curves.new("Lettering", "FONT"))
     text.body, text.resolution_u = words, 6  # type: ignore[attr-defined]
-    obj = bpy.data.objects.new("Lettering", text)
+    obj = claim(bpy.data.objects.new("Lettering", text))
     mesh, corners = obj.to_mesh(), np.empty((0, 3, 2))
     if mesh and mesh.polygons:
         corners = vectors(mesh.vertices, "co")[read(mesh.loop_triangles, "vertices", 3, np.int32), :2] * (

@@ -9,7 +9,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.canvas import Output, Rect, Size
 from ..core.pixel_map import PixelMap
-from ..core.raster import Canvas
+from ..core.raster import Raster
 from .lettering import lettering
 from .members import Member
 
@@ -23,7 +23,7 @@ def color_of(number: int, saturation: float = 1, value: float = 1) -> tuple[floa
     return colorsys.hsv_to_rgb((0.58 + number * _GOLDEN) % 1, saturation, value)
 
 
-class Tile(NamedTuple):
+class MapRegion(NamedTuple):
     name: str
     number: int
     region: Rect
@@ -31,7 +31,7 @@ class Tile(NamedTuple):
     missing: tuple[tuple[int, int], ...]
 
     @classmethod
-    def of(cls, member: Member) -> "Tile":
+    def of(cls, member: Member) -> "MapRegion":
         return cls(member.object.name, *member[1:])
 
 
@@ -39,7 +39,7 @@ class StageMap(NamedTuple):
     """Each screen has its colour, name, size and place. `share` shrinks the picture."""
 
     size: Size
-    tiles: tuple[Tile, ...]
+    tiles: tuple[MapRegion, ...]
     share: float = 1
 
     @property
@@ -50,7 +50,7 @@ class StageMap(NamedTuple):
         share = min(1, _LONGEST_TEXTURE / max(self.size), math.sqrt(_MOST_TEXELS / math.prod(self.size)))
         return self._replace(share=share)
 
-    def draw(self) -> Canvas:
+    def draw(self) -> Raster:
         width, height = (max(round(side * self.share), 1) for side in self.size)
         pixels = np.zeros((height, width, 3), np.uint8)
         for tile in self.tiles:
@@ -58,20 +58,20 @@ class StageMap(NamedTuple):
                 round(at * self.share) for at in (*tile.region[:2], tile.region.right, tile.region.bottom)
             )
             if (part := pixels[y:bottom, x:right]).size:
-                _draw_tile(Canvas(part), tile)
-        return Canvas(pixels)
+                _draw_tile(Raster(part), tile)
+        return Raster(pixels)
 
 
-def output_map(canvas: Canvas, output: Output) -> Canvas:
+def output_map(canvas: Raster, output: Output) -> Raster:
     pixels = np.zeros((*output.size[::-1], 3), np.uint8)
     for _, source, target in output.slices:
         pixels[target.y : target.bottom, target.x : target.right] = canvas.pixels[
             source.y : source.bottom, source.x : source.right
         ]
-    return Canvas(pixels)
+    return Raster(pixels)
 
 
-def _draw_tile(canvas: Canvas, tile: Tile) -> None:
+def _draw_tile(canvas: Raster, tile: MapRegion) -> None:
     region, color = tile.region, np.array(color_of(tile.number, 0.85), np.float32)
     if tile.cell == (1, 1):
         _draw_grid(canvas, color)
@@ -97,7 +97,7 @@ def _draw_tile(canvas: Canvas, tile: Tile) -> None:
     canvas.frame(1)
 
 
-def _label_place(tile: Tile, width: float, height: float) -> Array:
+def _label_place(tile: MapRegion, width: float, height: float) -> Array:
     """As near the middle as it can be without lying in a hole. All are shares of the tile."""
     size, grid = np.array([width, height]), np.divide(tile.region[2:], tile.cell)
     holes = (np.reshape(tile.missing, (-1, 2)) - 0.5) / grid
@@ -110,7 +110,7 @@ def _label_place(tile: Tile, width: float, height: float) -> Array:
     return min(places, key=cost) if len(holes) else np.full(2, 0.5)
 
 
-def _draw_grid(canvas: Canvas, color: Array) -> None:
+def _draw_grid(canvas: Raster, color: Array) -> None:
     step = max(min(canvas.width, canvas.height) // 6, 1)
     shades = (np.outer((0.72, 0.42), color) * 255).astype(np.uint8)
     across = np.arange(canvas.width) // step
@@ -120,7 +120,7 @@ def _draw_grid(canvas: Canvas, color: Array) -> None:
     canvas.ring(canvas.width / 2, canvas.height / 2, (min(canvas.width, canvas.height) - line) / 2, line, 0.8)
 
 
-def _recolor(canvas: Canvas, source: Array, color: Array) -> None:
+def _recolor(canvas: Raster, source: Array, color: Array) -> None:
     """A wall's own map in one hue, at the canvas's size. White and black stay as they are."""
     rows = np.arange(canvas.height) * source.shape[0] // canvas.height
     columns = np.arange(canvas.width) * source.shape[1] // canvas.width

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import bpy
 from bpy.types import Object
 
+from ..blender.checks import has, is_local
+from ..blender.hierarchy import HELPER
 from ..core.canvas import Rect, Size, bounds, free_place
-from ..host.checks import has, is_local
-from ..host.scene import HELPER
-from ..nodes.port import Stored
+from ..nodes.socket_spec import Stored
 from ..screen.measures import Measures
 from ..screen.model import is_screen
 from ..screen.ui import STAGE
@@ -66,7 +66,7 @@ def record(member: Member, key: str, settings: dict[str, Stored]) -> None:
 
 
 def measured(obj: Object, number: int, x: int, y: int) -> Member:
-    screen = Measures(obj, is_drawn=True)
+    screen = Measures(obj, read_only=True)
     cell, missing = (screen.cabinet_pixels, screen.missing_cabinets) if screen.is_wall else ((1, 1), [])
     return Member(obj, number, Rect(x, y, *screen.resolution), cell, tuple(missing))
 

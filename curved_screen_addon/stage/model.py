@@ -6,14 +6,19 @@ from typing import TypeVar
 
 from bpy.types import Collection, Image, Object
 
+from ..add.api import Screen
+from ..blender.checks import is_local
+from ..blender.context import current
+from ..blender.evaluation import showing
+from ..blender.files import FilePath, file_name
 from ..core.arrays import Array
 from ..core.cabling import CORNERS, DIRECTIONS, PORT_PIXELS, Run, as_corner
 from ..core.canvas import (
     MAX_SIDE,
     Output,
-    Piece,
     Rect,
     Size,
+    Tile,
     bounds,
     checked_canvas,
     free_place,
@@ -21,32 +26,27 @@ from ..core.canvas import (
     pack,
 )
 from ..core.errors import CurvedScreenError, checked_count
-from ..facade.screen import Screen
-from ..host.checks import is_local
-from ..host.context import current
-from ..host.evaluation import showing
-from ..host.paths import FilePath, file_name
-from ..nodes.port import Choice, Port, Stored
 from ..nodes.setting import Computed, View, computed
+from ..nodes.socket_spec import Choice, SocketSpec, Stored
 from ..picture.display import find_display
 from ..picture.files import open_picture
 from ..picture.generated import is_test_picture
 from ..picture.groups import CROP, FIT
 from ..screen.model import ScreenModel
 from ..screen.ui import STAGE
-from ..viewer.links import eye_of
+from ..viewer.viewer_refs import eye_of
 from .audience import rows_as_seen
 from .members import Member, all_stages, canvas_of, laid_out, measured, record, shared, stage_id
-from .watch import editable_display, members_of, settle
+from .reconcile import editable_display, members_of, settle
 
 MAX_SCREENS = 256
 T = TypeVar("T")
 ScreenLike = Screen | Object
 
 
-def _pixels(name: str, description: str, default: tuple[int, int], low: int = 1) -> list[Port]:
+def _pixels(name: str, description: str, default: tuple[int, int], low: int = 1) -> list[SocketSpec]:
     return [
-        Port(f"{name} {axis}", "Int", each, description, low, MAX_SIDE, feel={"subtype": "XYZ"})
+        SocketSpec(f"{name} {axis}", "Int", each, description, low, MAX_SIDE, ui_options={"subtype": "XYZ"})
         for axis, each in zip("XY", default, strict=True)
     ]
 
@@ -58,12 +58,12 @@ def _choices(names: Iterable[str]) -> tuple[Choice, ...]:
 class _Shared(Computed[T]):
     """A setting of the whole stage."""
 
-    def __init__(self, *ports: Port, **options: Stored) -> None:
+    def __init__(self, *ports: SocketSpec, **options: Stored) -> None:
         super().__init__(self._look_up, "", *ports, **options)
 
     def _look_up(self, stage: "StageModel") -> T:
         settings = shared(stage.objects[0])
-        values = [settings.get(port.name, port.default) for port in self.ports]
+        values = [settings.get(port.name, port.default) for port in self.socket_specs]
         value: T = values[0] if len(values) == 1 else tuple(values)  # type: ignore[assignment]
         return value
 
@@ -76,22 +76,22 @@ class StageModel(View):
     """Holds only the stage's id. With `is_drawn`, for panels, nothing is written."""
 
     key: str
-    is_drawn: bool
+    read_only: bool
 
     output_size = _Shared[Size](
         *_pixels("Output", "The pixels of each video output", (3840, 2160)), label="Output"
     )
     port_pixels = _Shared[int](
-        Port("Port Pixels", "Int", PORT_PIXELS, "What one data port carries", 1, 2**31 - 1)
+        SocketSpec("Port Pixels", "Int", PORT_PIXELS, "What one data port carries", 1, 2**31 - 1)
     )
     cable_corner = _Shared[str](
-        Port(
+        SocketSpec(
             "Start", "Int", CORNERS[0], "Where cabling starts, seen from the front", choices=_choices(CORNERS)
         ),
         parse=as_corner,
     )
     cable_direction = _Shared[str](
-        Port(
+        SocketSpec(
             "Direction",
             "Int",
             DIRECTIONS[0],
@@ -100,14 +100,14 @@ class StageModel(View):
         )
     )
 
-    def __init__(self, screen: ScreenLike, is_drawn: bool = False) -> None:
+    def __init__(self, screen: ScreenLike, read_only: bool = False) -> None:
         obj = object_of(screen)
-        if not is_drawn and (key := stage_id(obj)):
+        if not read_only and (key := stage_id(obj)):
             # A copy in another scene gets a stage of its own.
             members_of(key)
         if not (key := stage_id(obj)):
             raise CurvedScreenError(f'"{obj.name}" is in no stage')
-        self.key, self.is_drawn = key, is_drawn
+        self.key, self.read_only = key, read_only
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, StageModel) and other.key == self.key
@@ -123,12 +123,12 @@ class StageModel(View):
 
     @property
     def members(self) -> list[Member]:
-        return (None if self.is_drawn else members_of(self.key)) or laid_out(self.objects)
+        return (None if self.read_only else members_of(self.key)) or laid_out(self.objects)
 
     @property
     def screens(self) -> list[Screen]:
         """As they lie on the canvas, from the left."""
-        return [Screen(each.object, self.is_drawn) for each in self.members]
+        return [Screen(each.object, self.read_only) for each in self.members]
 
     def share(self, settings: Mapping[str, Stored]) -> None:
         members = self._editable_members()
@@ -198,7 +198,7 @@ class StageModel(View):
         for obj in [each.object for each in (members if screen is None else [self._member(screen)])]:
             del obj[STAGE]
             if display := editable_display(obj):
-                display.write({name: FIT.port(name).default for name in ("Fit", *CROP)})
+                display.write({name: FIT.socket_spec(name).default for name in ("Fit", *CROP)})
                 Screen(obj).show_test_picture()
         settle()
 
@@ -268,7 +268,7 @@ class StageModel(View):
         members = self.members
         checked_canvas(*canvas_of(members))
         size = self.output_size if size is None else self.setting("output_size").checked(size)
-        return pack([Piece(each.object.name, each.region, each.cell) for each in members], size)
+        return pack([Tile(each.object.name, each.region, each.cell) for each in members], size)
 
     @property
     def walls(self) -> list[Screen]:
@@ -297,7 +297,7 @@ class StageModel(View):
         raise CurvedScreenError(f'"{obj.name}" is not in this stage')
 
     def _editable_members(self) -> list[Member]:
-        members = laid_out(self.objects) if self.is_drawn else self.members
+        members = laid_out(self.objects) if self.read_only else self.members
         for member in members:
             _require_local(member.object)
         return members

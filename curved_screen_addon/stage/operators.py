@@ -7,21 +7,21 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Event, Object
 
+from ..blender import ui
+from ..blender.context import Context
 from ..core.errors import CurvedScreenError
-from ..host import ui
-from ..host.context import Context
 from ..screen.model import is_screen
 from ..screen.ui import active_screen
 from ..viewer.operators import RenderOperator
-from ..viewer.render import Canvas
+from ..viewer.render import RenderCanvas
+from .api import Stage, add_stage, content_canvas
 from .members import stage_id
 from .show import TARGETS
-from .view import Stage, add_stage, content_canvas
 
 
-def active_stage(context: Context, is_drawn: bool = True) -> Stage | None:
+def active_stage(context: Context, read_only: bool = True) -> Stage | None:
     screen = active_screen(context)
-    return Stage(screen, is_drawn) if screen and stage_id(screen) else None
+    return Stage(screen, read_only) if screen and stage_id(screen) else None
 
 
 def newcomers(context: Context) -> list[Object]:
@@ -30,11 +30,11 @@ def newcomers(context: Context) -> list[Object]:
 
 class _OnStage(ui.Operator):
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if active_stage(context) else "Select a screen of a stage"
 
     def run(self, context: Context) -> None:
-        stage = active_stage(context, is_drawn=False)
+        stage = active_stage(context, read_only=False)
         assert stage
         self.work(context, stage)
 
@@ -63,14 +63,16 @@ class CURVED_SCREEN_OT_add_stage(ui.Operator):
     bl_label = "Make Stage"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if newcomers(context) else "Select the screens of the stage"
 
     def run(self, context: Context) -> None:
         stage = add_stage(screens := [obj for obj in context.selected_objects if is_screen(obj)])
         if context.object not in screens:
             context.view_layer.objects.active = screens[0]
-        self.say(f"{ui.counted(len(screens), 'screen')} on a canvas of " + "{} × {}".format(*stage.canvas))
+        self.report_info(
+            f"{ui.counted(len(screens), 'screen')} on a canvas of " + "{} × {}".format(*stage.canvas)
+        )
 
 
 class CURVED_SCREEN_OT_stage_add(_OnStage):
@@ -166,7 +168,7 @@ class CURVED_SCREEN_OT_export_show(_WithFile):
 
     def work(self, context: Context, stage: Stage) -> None:
         ui.leave_mode(context)
-        self.say(f'Saved "{stage.export(self.filepath, self.target)}"')
+        self.report_info(f'Saved "{stage.export(self.filepath, self.target)}"')
         self.warn(stage.warnings)
 
 
@@ -187,12 +189,12 @@ class CURVED_SCREEN_OT_stage_render_content(RenderOperator):
     bl_label = "Render Content"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         stage = active_stage(context)
         return None if stage and stage.viewer else "Select a screen of a stage that has a viewer"
 
-    def canvas(self, context: Context) -> Canvas:
-        stage = active_stage(context, is_drawn=False)
+    def canvas(self, context: Context) -> RenderCanvas:
+        stage = active_stage(context, read_only=False)
         assert stage
         return content_canvas(stage)
 

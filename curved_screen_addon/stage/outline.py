@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..add.api import Screen
+from ..blender.meshes import read, vectors
+from ..blender.scratch import temporary
 from ..core.arrays import Array
 from ..core.surface import unit
 from ..export.sheets import display_sheet
-from ..facade.screen import Screen
-from ..host.meshes import read, vectors
-from ..host.rollback import temporary
 from ..screen.tools.overlay import centre_lines
 from .members import Member
 

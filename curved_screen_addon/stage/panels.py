@@ -3,20 +3,25 @@
 from bpy.props import StringProperty
 from bpy.types import Object, PropertyGroup, UILayout
 
-from ..host import ui
-from ..host.context import Context, current
+from ..blender import ui
+from ..blender.context import Context, current
 from ..nodes.fields import Fields
-from ..nodes.port import Port
 from ..nodes.setting import View, computed
+from ..nodes.socket_spec import SocketSpec
 from ..picture.display import find_display
 from ..screen.kinds import WALL_KIND, kind_of
 from ..screen.ui import active_screen
 from ..viewer.panels import draw_rendering
+from .api import Stage
 from .operators import active_stage, newcomers
-from .view import Stage
 
-_AT = Port(
-    "Place", "Int", 0, "This screen's upper left corner on the canvas, in pixels", 0, feel={"subtype": "XYZ"}
+_AT = SocketSpec(
+    "Place",
+    "Int",
+    0,
+    "This screen's upper left corner on the canvas, in pixels",
+    0,
+    ui_options={"subtype": "XYZ"},
 )
 
 
@@ -28,7 +33,7 @@ class _Placed(View):
 
     @computed(_AT, _AT)
     def place(self) -> tuple[int, int]:
-        return Stage(self.screen, is_drawn=True).region(self.screen)[:2]
+        return Stage(self.screen, read_only=True).region(self.screen)[:2]
 
     @place.setter
     def _set_place(self, at: tuple[int, int]) -> None:
@@ -68,12 +73,12 @@ class CURVED_SCREEN_PT_stage(ui.Panel):
     bl_order = 15
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         return bool(
             active_stage(context) or len(newcomers(context)) > 1 or kind_of(context.object) is WALL_KIND
         )
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False
         if not (stage := active_stage(context)):
             ui.paragraph(context, layout, "Select all screens of the show, and put them on one canvas.")
@@ -97,10 +102,10 @@ class _Part(ui.Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         return bool(active_stage(context))
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False
         stage = active_stage(context)
         assert stage
@@ -132,7 +137,7 @@ class CURVED_SCREEN_PT_stage_crew(_Part):
     bl_label = "Cabling and Totals"
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         stage = active_stage(context)
         return bool(stage and any(kind_of(obj) is WALL_KIND for obj in stage.objects))
 

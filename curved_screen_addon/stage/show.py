@@ -4,21 +4,20 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from ..blender.files import FilePath, absolute_path, staged
+from ..blender.scratch import temporary
 from ..core.errors import CurvedScreenError, checked_choice
 from ..export.cabinets import Columns, write_cabinets
 from ..export.disguise import for_disguise, save_obj
 from ..export.exporters import in_empty_scene
 from ..export.targets import export_screens
-from ..host.paths import FilePath, absolute_path
-from ..host.rollback import temporary
-from ..host.writing import staged
 from ..screen.measures import Measures
-from .drawing import write_plan
-from .maps import StageMap, Tile, output_map
+from .floor_plan import write_plan
+from .maps import MapRegion, StageMap, output_map
 from .model import StageModel
+from .reconcile import held
 from .resolume import write_preset
 from .unreal import write_ndisplay
-from .watch import held
 from .wiring import write_wiring
 
 _CONTENTS = "show_contents.txt"
@@ -79,7 +78,7 @@ def _write_disguise(stage: StageModel, path: Path) -> None:
 
 def _write_pixel_maps(stage: StageModel, path: Path) -> None:
     outputs = stage.outputs()
-    canvas = StageMap(stage.canvas, tuple(map(Tile.of, stage.members))).draw()
+    canvas = StageMap(stage.canvas, tuple(map(MapRegion.of, stage.members))).draw()
     path.write_bytes(canvas.png())
     for number, output in enumerate(outputs, 1):
         path.with_name(f"{path.stem}_output_{number}.png").write_bytes(output_map(canvas, output).png())

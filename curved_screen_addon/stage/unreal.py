@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from ..blender.context import metres_per_unit
+from ..blender.meshes import read, vectors
+from ..blender.scratch import temporary
 from ..core.arrays import Array
 from ..core.canvas import Rect
 from ..core.surface import unit
 from ..export.exporters import in_empty_scene
-from ..export.ndisplay import Part, parts_of, save_fbx
+from ..export.ndisplay import DisplayPart, parts_of, save_fbx
 from ..export.sheets import named, uv_of
-from ..host.meshes import read, vectors
-from ..host.rollback import temporary
-from ..host.scene import metres_per_unit
 from .audience import seat
 from .model import StageModel
 
@@ -67,7 +67,7 @@ def write_ndisplay(stage: StageModel, path: Path) -> None:
     path.write_text(json.dumps({"nDisplay": config}, indent="\t"), encoding="utf-8")
 
 
-def _named(parts: list[Part], label: str) -> Iterator[tuple[Part, str]]:
+def _named(parts: list[DisplayPart], label: str) -> Iterator[tuple[DisplayPart, str]]:
     """A label never has two underscores in a row, and the ending keeps a mesh's name from being an object's."""
     return ((part, f"{label}__{number}") for number, part in enumerate(parts, 1))
 
@@ -79,13 +79,13 @@ def _eye(stage: StageModel) -> Array:
     return np.array([x, y, _EYE_HEIGHT / metres_per_unit()])
 
 
-def _region(whole: Rect, part: Part) -> dict[str, int]:
+def _region(whole: Rect, part: DisplayPart) -> dict[str, int]:
     left, right = (round(float(end[0]) * whole.width) for end in (part.low, part.high))
     bottom, top = (round(float(1 - end[1]) * whole.height) for end in (part.low, part.high))
     return {"x": whole.x + left, "y": whole.y + top, "w": right - left, "h": bottom - top}
 
 
-def _as_rectangle(part: Part) -> Entry | None:
+def _as_rectangle(part: DisplayPart) -> Entry | None:
     """One of Unreal's own flat screens, if the part is one."""
     mesh = part.mesh
     points = vectors(mesh.vertices, "co")[read(mesh.loops, "vertex_index", dtype=np.int32)].astype(float)

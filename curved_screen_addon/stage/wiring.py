@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ..add.api import Screen
+from ..blender.ui import counted
 from ..core.arrays import Array
 from ..core.cabling import Run, route
 from ..core.pixel_map import cabinet_name
-from ..facade.screen import Screen
-from ..host.ui import counted
 from .model import StageModel
 from .svg import GREY, MARGIN, WIDTH, Sheet, ink
 

@@ -7,21 +7,21 @@ import numpy as np
 from bpy.types import ID, Collection, Object
 from mathutils import Matrix, Vector
 
+from ..blender.context import current, metres_per_unit
+from ..blender.drivers import drive
+from ..blender.hierarchy import active_collection, new_object
+from ..blender.scratch import claim, copy_of
+from ..blender.versions import grease_pencils
 from ..core.arrays import Array
 from ..core.tilt.planes import Plane
 from ..core.tilt.reader import TiltFile
 from ..core.tilt.strokes import Strokes
-from ..host.context import current
-from ..host.drivers import drive
-from ..host.homes import active_home, new_object
-from ..host.scene import metres_per_unit
-from ..host.versions.curves import grease_pencils
 from ..mirror.mirror import start_mirror
 from ..nodes.modifier import Inputs
 from .groups import DRAWN_THICKNESS, FRAME, MATERIALS, REPLAY, STROKES
 from .materials import STROKE_MATERIALS, pencil_material
 from .settings import FOUND, Found, Sketch, follow, follow_root, stored_on
-from .stroke_data import BRUSH_GUIDS, Part, fill_curves, fill_grease_pencil
+from .stroke_data import BRUSH_GUIDS, StrokePart, fill_curves, fill_grease_pencil
 
 
 class Builder:
@@ -29,7 +29,7 @@ class Builder:
         self.file, self.strokes, self.planes, self.grease_pencil = file, strokes, planes, grease_pencil
         self.scene = current().scene
         self.units_per_metre = 1 / metres_per_unit()
-        self.home = active_home()
+        self.home = active_collection()
         if len(planes) > 1:
             # One click then folds away the copies of all its mirrors.
             self.home = self._collection(file.name)
@@ -69,7 +69,7 @@ class Builder:
         for index in np.unique(layers).tolist():
             layer_name = self.layers[index].name
             name = f"{parent.name} {layer_name if self.collections else 'Strokes'}"
-            part = Part(
+            part = StrokePart(
                 self.strokes, chosen[layers == index], pose, self.units_per_metre, self.file.frames > 1
             )
             data = (grease_pencils() if self.grease_pencil else bpy.data.hair_curves).new(name)
@@ -89,14 +89,17 @@ class Builder:
     def _stroke_object(self, name: str, data: ID) -> Object:
         """Copies of the first: setting up a modifier makes Blender search the whole file."""
         if self._first:
-            obj = self._first.copy()
+            obj = copy_of(self._first)
             obj.name, obj.data = name, data
             return obj  # type: ignore[return-value]
-        obj = self._first = bpy.data.objects.new(name, data)
+        obj = self._first = claim(bpy.data.objects.new(name, data))
         if self.grease_pencil:
             inputs = Inputs.add(obj, REPLAY, {})
         else:
-            materials = {port.name: STROKE_MATERIALS[shading].ensure() for shading, port in MATERIALS.items()}
+            materials = {
+                socket_spec.name: STROKE_MATERIALS[shading].ensure()
+                for shading, socket_spec in MATERIALS.items()
+            }
             radius = float(np.median(self.strokes.radii[self.strokes.starts + self.strokes.counts // 2]))
             inputs = Inputs.add(
                 obj, STROKES, {**materials, DRAWN_THICKNESS.name: 2 * radius * self.units_per_metre}
@@ -108,7 +111,7 @@ class Builder:
         return obj
 
     def _collection(self, name: str, is_visible: bool = True) -> Collection:
-        collection = bpy.data.collections.new(name)
+        collection = claim(bpy.data.collections.new(name))
         collection.hide_viewport = collection.hide_render = not is_visible
         self.home.children.link(collection)
         return collection

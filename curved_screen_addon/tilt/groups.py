@@ -1,9 +1,9 @@
 """The modifiers that draw a sketch's strokes, and replay them."""
 
+from ..blender.versions import sweep_scale
 from ..core.arrays import Value
 from ..core.tilt.brushes import GLOW, HULL, LIT, RIBBON, TUBE, UNLIT
-from ..host.versions.curves import sweep_scale
-from ..nodes.port import GEOMETRY, Port
+from ..nodes.socket_spec import GEOMETRY, SocketSpec
 from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import TreeSpec, clamped_input
 
@@ -20,20 +20,26 @@ FIRST_FRAME, END_FRAME = "curved_screen_frame_first", "curved_screen_frame_end"
 MESH_COLOR = "Color"
 MESH_ACROSS = "Across"
 
-REVEAL = Port("Reveal", "Float", 1.0, "How much of the drawing is done, in its own order", 0, 1, "FACTOR")
-WIDTH = Port("Width", "Float", 1.0, "Multiplies the width of every stroke", 0, 100)
-_SHAPE = Port("Shape", "Int", 0, "0 follows the brush, 1 draws ribbons, 2 draws tubes", 0, 2)
-_SHADING = Port("Shading", "Int", 0, "0 follows the brush, 1 is lit, 2 is unlit", 0, 2)
-_SIDES = Port("Tube Sides", "Int", 8, "The number of faces round a tube", 3, 64)
-FRAME = Port("Frame", "Int", 0, "Which drawing of an animated sketch shows", 0, panel="Animation")
-DRAWN_COLOR = Port("Drawn Color", "Color", (0.9, 0.25, 0.03), "Of the strokes that you draw in Edit Mode")
-DRAWN_THICKNESS = Port(
+REVEAL = SocketSpec(
+    "Reveal", "Float", 1.0, "How much of the drawing is done, in its own order", 0, 1, "FACTOR"
+)
+WIDTH = SocketSpec("Width", "Float", 1.0, "Multiplies the width of every stroke", 0, 100)
+_SHAPE = SocketSpec("Shape", "Int", 0, "0 follows the brush, 1 draws ribbons, 2 draws tubes", 0, 2)
+_SHADING = SocketSpec("Shading", "Int", 0, "0 follows the brush, 1 is lit, 2 is unlit", 0, 2)
+_SIDES = SocketSpec("Tube Sides", "Int", 8, "The number of faces round a tube", 3, 64)
+FRAME = SocketSpec("Frame", "Int", 0, "Which drawing of an animated sketch shows", 0, panel="Animation")
+DRAWN_COLOR = SocketSpec(
+    "Drawn Color", "Color", (0.9, 0.25, 0.03), "Of the strokes that you draw in Edit Mode"
+)
+DRAWN_THICKNESS = SocketSpec(
     "Drawn Thickness", "Float", 2.0, "Of the strokes that you draw in Edit Mode", 0, subtype="DISTANCE"
 )
 MATERIALS = {
-    LIT: Port("Lit", "Material", None, "For strokes that take the scene's light", panel="Materials"),
-    UNLIT: Port("Unlit", "Material", None, "For strokes that show their own color", panel="Materials"),
-    GLOW: Port("Glow", "Material", None, "For strokes that add light to what is behind", panel="Materials"),
+    LIT: SocketSpec("Lit", "Material", None, "For strokes that take the scene's light", panel="Materials"),
+    UNLIT: SocketSpec("Unlit", "Material", None, "For strokes that show their own color", panel="Materials"),
+    GLOW: SocketSpec(
+        "Glow", "Material", None, "For strokes that add light to what is behind", panel="Materials"
+    ),
 }
 
 
@@ -50,9 +56,9 @@ def _is(value: Socket, number: int) -> Socket:
     return abs(value - number) < 0.5
 
 
-def _chosen(graph: Graph, port: Port, attribute: str) -> Socket:
+def _chosen(graph: Graph, socket_spec: SocketSpec, attribute: str) -> Socket:
     """The brush's own value, unless the input overrules it."""
-    choice = graph.input(port.name)
+    choice = graph.input(socket_spec.name)
     chosen: Socket = graph.switch(choice > 0, choice - 1, _named(graph, attribute, "INT"))
     return chosen
 
@@ -126,8 +132,8 @@ def _with_drawn_strokes(graph: Graph, strokes: Socket) -> Socket:
         alpha = graph.node("FunctionNodeSeparateColor", {"Color": _named(graph, COLOR, "FLOAT_COLOR")})[
             "Alpha"
         ]
-        is_drawn = (_named(graph, ORDER, "FLOAT") <= 0) & (alpha <= 0)
-        inputs = {"Geometry": strokes, "Selection": is_drawn}
+        read_only = (_named(graph, ORDER, "FLOAT") <= 0) & (alpha <= 0)
+        inputs = {"Geometry": strokes, "Selection": read_only}
         parts = graph.node("GeometryNodeSeparateGeometry", inputs, domain="CURVE")
         radius = graph.add("GeometryNodeInputRadius") * graph.input(DRAWN_THICKNESS.name) / 2
         drawn = graph.add("GeometryNodeSetCurveRadius", {"Curve": parts[0], "Radius": radius})
@@ -152,9 +158,9 @@ def _draw(graph: Graph) -> dict[str, Socket]:
     with graph.frame("Color and materials"):
         mesh = graph.add("GeometryNodeJoinGeometry", {"Geometry": parts})
         mesh = _store(graph, mesh, MESH_COLOR, _named(graph, COLOR, "FLOAT_COLOR"), "FLOAT_COLOR", "POINT")
-        for shading, port in MATERIALS.items():
+        for shading, socket_spec in MATERIALS.items():
             selection = _is(_chosen(graph, _SHADING, SHADING), shading)
-            inputs = {"Geometry": mesh, "Selection": selection, "Material": graph.input(port.name)}
+            inputs = {"Geometry": mesh, "Selection": selection, "Material": graph.input(socket_spec.name)}
             mesh = graph.add("GeometryNodeSetMaterial", inputs)
         return {GEOMETRY.name: _without(graph, _without(graph, mesh, "curved_screen_*"), "custom_normal*")}
 

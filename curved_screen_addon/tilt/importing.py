@@ -5,15 +5,16 @@ from contextlib import contextmanager
 
 from bpy.types import Object
 
+from ..blender.context import current
+from ..blender.files import FilePath, absolute_path
+from ..blender.handlers import paused
+from ..blender.scratch import rollback
+from ..blender.ui import counted
 from ..core.errors import CurvedScreenError, checked_flag
 from ..core.tilt.planes import find_planes
 from ..core.tilt.reader import read_tilt
 from ..core.tilt.strokes import strokes_of
-from ..host.context import current
-from ..host.paths import FilePath, absolute_path
-from ..host.rollback import rollback
-from ..host.ui import counted
-from ..mirror import watch
+from ..mirror import reconcile
 from .build import Builder
 from .settings import Sketch
 
@@ -37,7 +38,7 @@ def import_tilt(
     paths = [absolute_path(each) for each in ([filepath] if many is None else many)]
 
     roots: list[Object] = []
-    with _progress() as show, rollback(), watch.paused():
+    with _progress() as show, rollback(), paused():
         files = [read_tilt(path) for path in paths]
 
         def progress(share: float) -> None:
@@ -51,8 +52,8 @@ def import_tilt(
             progress(0.7)
             builder = Builder(file, strokes, planes, grease_pencil)
             roots.append(builder.build(settings, lambda share: progress(0.7 + 0.3 * share)))
-    if watch.known.has_mirrors:
-        watch.sync_soon()
+    if reconcile.known.has_mirrors:
+        reconcile.sync_soon()
     return roots[0] if many is None else roots
 
 

@@ -5,6 +5,7 @@ from functools import partial
 import bpy
 from bpy.types import Material
 
+from ..blender.scratch import claim
 from ..core.tilt.brushes import GLOW, LIT, UNLIT
 from ..mirror.hue import COLOR_NODE, TAKES_HUE
 from ..nodes.layout import tidy
@@ -80,7 +81,7 @@ def pencil_material() -> Material:
     for material in bpy.data.materials:
         if material.get(_ROLE) == _PENCIL and not material.library:
             return material
-    material = bpy.data.materials.new(_PENCIL)
+    material = claim(bpy.data.materials.new(_PENCIL))
     material[_ROLE] = _PENCIL
     bpy.data.materials.create_gpencil_data(material)
     assert material.grease_pencil

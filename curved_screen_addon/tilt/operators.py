@@ -7,10 +7,10 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
 from bpy.types import Event, Menu, Object
 
+from ..blender import ui
+from ..blender.context import Context
+from ..blender.registry import in_menu
 from ..core.errors import CurvedScreenError
-from ..host import ui
-from ..host.context import Context
-from ..host.registry import in_menu
 from ..mirror.settings import is_mirrored
 from ..nodes.fields import takes
 from .importing import import_tilt, summary
@@ -74,7 +74,7 @@ class CURVED_SCREEN_OT_import_tilt(ui.Operator):
         if self.options.is_invoke and not self.options.is_repeat:
             ui.show_in_view(context, [obj for root in roots for obj in root.children_recursive])
             _show_colors(context.screen)
-        self.say(f"Imported {'; '.join(map(summary, roots))}")
+        self.report_info(f"Imported {'; '.join(map(summary, roots))}")
 
 
 def _show_colors(screen: bpy.types.Screen) -> None:
@@ -93,7 +93,7 @@ class CURVED_SCREEN_OT_edit_strokes(ui.Operator):
     bl_label = "Edit Strokes"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         if not root_of(context.object):
             return "Select a part of an imported sketch"
         return None
@@ -121,7 +121,7 @@ class CURVED_SCREEN_OT_sketch_select(ui.Operator):
     bl_label = "Select Whole Sketch"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         root = root_of(context.object)
         return (
             None if root and root.visible_get() else "Select a part of an imported sketch that isn't hidden"

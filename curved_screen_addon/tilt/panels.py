@@ -2,8 +2,8 @@
 
 from bpy.types import UILayout
 
-from ..host import ui
-from ..host.context import Context
+from ..blender import ui
+from ..blender.context import Context
 from ..mirror.settings import is_mirrored
 from ..nodes.modifier import Inputs, find_modifier
 from .groups import DRAWN_COLOR, DRAWN_THICKNESS, REVEAL, STROKES
@@ -15,10 +15,10 @@ class CURVED_SCREEN_PT_sketch(ui.Panel):
     bl_order = 17
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         return bool(root_of(context.object))
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         obj = context.object
         assert obj
         sketch = Sketch(obj)
@@ -30,7 +30,7 @@ class CURVED_SCREEN_PT_sketch(ui.Panel):
             layout.operator(
                 "curved_screen.sketch_select", text="Done" if is_editing else None, icon="FILE_PARENT"
             )
-        for name in sketch.inputs.ports:
+        for name in sketch.inputs.socket_specs:
             # A key made now would not show in the Timeline.
             if name != REVEAL.name or sketch.object.select_get():
                 sketch.inputs.draw(layout, name)
@@ -41,5 +41,5 @@ class CURVED_SCREEN_PT_sketch(ui.Panel):
                 layout.operator("curved_screen.bake", icon="MESH_DATA")
         elif find_modifier(obj, STROKES):
             layout.label(text="Strokes that you draw:")
-            for port in (DRAWN_COLOR, DRAWN_THICKNESS):
-                Inputs(obj, STROKES).draw(layout, port.name, port.name.split()[1])
+            for socket_spec in (DRAWN_COLOR, DRAWN_THICKNESS):
+                Inputs(obj, STROKES).draw(layout, socket_spec.name, socket_spec.name.split()[1])

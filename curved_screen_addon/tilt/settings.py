@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from bpy.types import Object, bpy_struct
 
+from ..blender.checks import has, require_object
+from ..blender.drivers import DriverSource, drive
 from ..core.errors import CurvedScreenError
-from ..host.checks import has, require_object
-from ..host.drivers import Source, drive
 from ..nodes.modifier import Inputs, find_modifier
-from ..nodes.port import Choice, Port
 from ..nodes.setting import Setting, View
+from ..nodes.socket_spec import Choice, SocketSpec
 from ..nodes.store import Properties
 from .groups import REPLAY, REVEAL, STROKES, WIDTH
 
@@ -29,9 +29,9 @@ SHADINGS = (
     Choice("UNLIT", "Unlit", "Every stroke shows its own color, without any light"),
 )
 # Each is named after the modifier input that it drives.
-_WIDTH = WIDTH._replace(feel={"soft_max": 4.0, "step": 1})
-_SHAPE = Port("Shape", "Int", "BRUSH", "What the strokes are drawn as", choices=SHAPES)
-_SHADING = Port("Shading", "Int", "BRUSH", "How the strokes take light", choices=SHADINGS)
+_WIDTH = WIDTH._replace(ui_options={"soft_max": 4.0, "step": 1})
+_SHAPE = SocketSpec("Shape", "Int", "BRUSH", "What the strokes are drawn as", choices=SHAPES)
+_SHADING = SocketSpec("Shading", "Int", "BRUSH", "How the strokes take light", choices=SHADINGS)
 
 
 class Found(NamedTuple):
@@ -78,16 +78,16 @@ def root_of(obj: Object | None) -> Object | None:
 
 
 def follow_root(inputs: Inputs, root: Object) -> None:
-    for name in stored_on(root).ports.keys() & inputs.ports.keys():
+    for name in stored_on(root).socket_specs.keys() & inputs.socket_specs.keys():
         follow(inputs.object, inputs.path(name), root, name)
 
 
 def follow(owner: bpy_struct[object], path: str, root: Object, name: str, expression: str = "value") -> None:
     stored = stored_on(root)
-    default = stored.port(name).encode(stored.port(name).default)
+    default = stored.socket_spec(name).encode(stored.socket_spec(name).default)
     # A deleted root reads as 0, which would take the strokes with it.
     sources = {
-        "value": Source(root, stored.path(name), default),
-        "has_root": Source(root, f'["{FOUND}"][0]', 1),
+        "value": DriverSource(root, stored.path(name), default),
+        "has_root": DriverSource(root, f'["{FOUND}"][0]', 1),
     }
     drive(owner, path, f"{expression} if has_root else {default}", **sources)

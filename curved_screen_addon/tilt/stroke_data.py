@@ -6,10 +6,10 @@ import numpy as np
 from bpy.types import Curves
 from mathutils import Color, Matrix
 
+from ..blender.versions import add_poly_curves
 from ..core.arrays import Array
 from ..core.tilt.rotations import composed
 from ..core.tilt.strokes import Strokes
-from ..host.versions.curves import add_poly_curves
 from .groups import BRUSH, COLOR, END_FRAME, FIRST_FRAME, ORDER, ORIENTATION, SHADING, SHAPE, TIME
 
 # On the data-block: the GUIDs that the brush attribute counts in.
@@ -20,7 +20,7 @@ _NUMBERS = {"INT": "int32", "INT8": "int32", "BOOLEAN": "bool"}
 _FIELDS = {"FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}
 
 
-class Part(NamedTuple):
+class StrokePart(NamedTuple):
     """The strokes of one object, which stands at `pose`."""
 
     strokes: Strokes
@@ -30,7 +30,7 @@ class Part(NamedTuple):
     is_animated: bool
 
 
-def fill_curves(curves: Curves, part: Part) -> None:
+def fill_curves(curves: Curves, part: StrokePart) -> None:
     strokes, chosen = part.strokes, part.chosen
     points = strokes.points(chosen)
     add_poly_curves(curves, strokes.counts[chosen].tolist())
@@ -42,7 +42,7 @@ def fill_curves(curves: Curves, part: Part) -> None:
     _write(curves, "custom_normal", "FLOAT_VECTOR", "POINT", strokes.across[points] @ _turn(part))
 
 
-def fill_grease_pencil(pencil: Any, part: Part, layer_name: str, frame: int) -> None:
+def fill_grease_pencil(pencil: Any, part: StrokePart, layer_name: str, frame: int) -> None:
     strokes, counts = part.strokes, part.strokes.counts[part.chosen]
     pencil.stroke_depth_order = "3D"
     drawing = pencil.layers.new(layer_name, set_active=True).frames.new(frame).drawing
@@ -55,7 +55,7 @@ def fill_grease_pencil(pencil: Any, part: Part, layer_name: str, frame: int) -> 
     drawing.tag_positions_changed()
 
 
-def _write_shared(owner: Curves, part: Part, points: Array) -> None:
+def _write_shared(owner: Curves, part: StrokePart, points: Array) -> None:
     strokes = part.strokes
     positions = (strokes.positions[points] - np.array(part.pose.translation)) @ _turn(part)
     unturn = np.array([part.pose.to_quaternion().inverted()])
@@ -72,14 +72,14 @@ def _write_shared(owner: Curves, part: Part, points: Array) -> None:
     _write(owner, ".selection", "BOOLEAN", "POINT", np.zeros(len(points)))
 
 
-def _colors(part: Part) -> Array:
+def _colors(part: StrokePart) -> Array:
     """In the file's working color space."""
     primaries = [Color(each).from_rec709_linear_to_scene_linear()[:] for each in np.eye(3).tolist()]
     colors = part.strokes.colors[part.chosen]
     return np.column_stack([colors[:, :3] @ np.round(primaries, 4), colors[:, 3]])
 
 
-def _turn(part: Part) -> Array:
+def _turn(part: StrokePart) -> Array:
     return np.array(part.pose.to_3x3(), float)
 
 

@@ -5,18 +5,18 @@ from pathlib import Path
 import bpy
 from bpy.types import Object, Scene
 
+from ..blender.context import Context, current
+from ..blender.hierarchy import HELPER
+from ..blender.versions import literal_path
 from ..core.errors import CurvedScreenError
-from ..host.context import Context, current
-from ..host.scene import HELPER
-from ..host.versions.render import literal_path
 from ..nodes.modifier import Inputs, find_modifier
-from ..picture.watch import make_ready
+from ..picture.reconcile import make_ready
 from ..screen.model import ScreenModel
 from ..screen.ui import OWNERS
 from .groups import PORTAL
-from .obstacles import portal_obstacle, scene_reader
 from .output import default_output, expanded
 from .portal import film_portal, suit_portal
+from .portal_limits import portal_obstacle, scene_reader
 from .poses import checked_poses
 from .scene_copy import copy_scene, share_objects, stand_ins_of
 from .scratch import scratch_space

@@ -6,9 +6,9 @@ import bpy
 import numpy as np
 from bpy.types import RenderSettings
 
+from ..blender.versions import mark_as_data, set_output_format
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
-from ..host.versions.render import mark_as_data, set_output_format
 
 
 def read_exr(path: Path) -> Array:

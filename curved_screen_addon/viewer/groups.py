@@ -3,9 +3,9 @@
 import numpy as np
 from bpy.types import Material
 
-from ..host.versions.shading import node_tree_of
+from ..blender.versions import node_tree_of
 from ..nodes.layout import tidy
-from ..nodes.port import GEOMETRY, Port
+from ..nodes.socket_spec import GEOMETRY, SocketSpec
 from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import TreeSpec
 from ..screen.groups.screen_mesh import moved, position
@@ -40,11 +40,11 @@ PORTAL = TreeSpec(
     description="A screen laid flat, with the ray from the viewer through each of its points",
     inputs=(
         GEOMETRY,
-        Port("Screen", "Object", description="The screen whose content is rendered"),
-        Port("Viewer", "Object", description="Its origin is the eye"),
-        Port("Columns", "Int", 1920, "Pixels across the picture", 1),
-        Port("Rows", "Int", 1080, "Pixels from top to bottom", 1),
-        Port("Material", "Material", description="Sends each camera ray on from the eye"),
+        SocketSpec("Screen", "Object", description="The screen whose content is rendered"),
+        SocketSpec("Viewer", "Object", description="Its origin is the eye"),
+        SocketSpec("Columns", "Int", 1920, "Pixels across the picture", 1),
+        SocketSpec("Rows", "Int", 1080, "Pixels from top to bottom", 1),
+        SocketSpec("Material", "Material", description="Sends each camera ray on from the eye"),
         *SHEET_INPUTS[3:],
     ),
     build=_build_portal,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import bpy
 
-from ..host.context import Context, current
+from ..blender.context import Context, current
 from .shots import Shot, Shots
 
 # An undo frees the scenes that the shots use.

@@ -4,20 +4,20 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Event, OperatorProperties
 
+from ..blender import ui
+from ..blender.context import Context
+from ..blender.files import file_name
 from ..core.errors import CurvedScreenError
-from ..host import ui
-from ..host.context import Context
-from ..host.paths import file_name
 from ..screen.ui import ScreenOperator, active_screen
+from .api import ViewerView
 from .content_scene import screen_of_scene, users_scene
 from .job import Job
-from .links import viewer_of
-from .render import Canvas, content_shots
+from .render import RenderCanvas, content_shots
 from .scratch import is_rendering
-from .seat import look_through
 from .shots import Shots, finish
 from .st_map import export_st_map
-from .view import ViewerView
+from .viewer_camera import look_through
+from .viewer_refs import viewer_of
 
 
 def _screen(context: Context) -> ViewerView:
@@ -26,9 +26,9 @@ def _screen(context: Context) -> ViewerView:
 
 class _ViewerOperator(ScreenOperator):
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         if not (screen := active_screen(context)):
-            return super().obstacle(context)
+            return super().poll_reason(context)
         if is_rendering():
             return "A render is running"
         return None if viewer_of(screen) else "The screen has no viewer: add one, or choose any object"
@@ -57,9 +57,9 @@ class CURVED_SCREEN_OT_look_through_viewer(_ViewerOperator):
     bl_label = "Look Through Viewer"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         is_in_view = context.area and context.area.type == "VIEW_3D"
-        return super().obstacle(context) or (None if is_in_view else "Use this in a 3D view")
+        return super().poll_reason(context) or (None if is_in_view else "Use this in a 3D view")
 
     def run(self, context: Context) -> None:
         look_through(_screen(context), context.area)
@@ -97,7 +97,7 @@ class RenderOperator(ui.Operator):
         options={"SKIP_SAVE"},
     )
 
-    def canvas(self, context: Context) -> Canvas:
+    def canvas(self, context: Context) -> RenderCanvas:
         raise NotImplementedError
 
     def _shots(self, context: Context) -> Shots:
@@ -112,7 +112,7 @@ class RenderOperator(ui.Operator):
         return str(cls.__doc__)
 
     def run(self, context: Context) -> None:
-        self.say(f'Saved "{finish(self._shots(context))}"')
+        self.report_info(f'Saved "{finish(self._shots(context))}"')
 
     def invoke(self, context: Context, event: Event) -> ui.Result:  # type: ignore[override]
         if bpy.app.background:
@@ -154,8 +154,8 @@ class CURVED_SCREEN_OT_render_content(RenderOperator, _ViewerOperator):
     bl_idname = "curved_screen.render_content"
     bl_label = "Render Content"
 
-    def canvas(self, context: Context) -> Canvas:
-        return Canvas.of(_screen(context))
+    def canvas(self, context: Context) -> RenderCanvas:
+        return RenderCanvas.of(_screen(context))
 
 
 class CURVED_SCREEN_OT_preview_content(ScreenOperator):
@@ -183,7 +183,7 @@ class CURVED_SCREEN_OT_set_up_content_scene(_ViewerOperator):
         scene = ViewerView(screen_of_scene(context) or active_screen(context)).set_up_content_scene()
         if context.window:
             context.window.scene = scene
-        self.say(f'The scene "{scene.name}" renders the content')
+        self.report_info(f'The scene "{scene.name}" renders the content')
 
 
 class CURVED_SCREEN_OT_leave_content_scene(ui.Operator):
@@ -193,7 +193,7 @@ class CURVED_SCREEN_OT_leave_content_scene(ui.Operator):
     bl_label = "Back"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if screen_of_scene(context) and context.window else "This is not a content scene"
 
     def run(self, context: Context) -> None:
@@ -212,8 +212,8 @@ class CURVED_SCREEN_OT_export_st_map(_ViewerOperator):
     check_existing: BoolProperty(default=True, options={"HIDDEN"})
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
-        if obstacle := super().obstacle(context):
+    def poll_reason(cls, context: Context) -> str | None:
+        if obstacle := super().poll_reason(context):
             return obstacle
         return None if _screen(context).viewer.type == "CAMERA" else "The viewer must be a camera"
 
@@ -224,7 +224,7 @@ class CURVED_SCREEN_OT_export_st_map(_ViewerOperator):
 
     def run(self, context: Context) -> None:
         path, coverage = export_st_map(_screen(context), self.filepath)
-        self.say(f'Saved "{path}"')
+        self.report_info(f'Saved "{path}"')
         if coverage < 1:
             share = max(1 - coverage, 0.01)
             self.warn(

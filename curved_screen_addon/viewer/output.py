@@ -7,10 +7,10 @@ from pathlib import Path
 
 from bpy.types import RenderSettings, Scene
 
+from ..blender.files import FilePath, absolute_path, file_name, is_folder
+from ..blender.scratch import change
+from ..blender.versions import literal_path, set_output_format
 from ..core.errors import CurvedScreenError
-from ..host.paths import FilePath, absolute_path, file_name, is_folder
-from ..host.rollback import change
-from ..host.versions.render import literal_path, set_output_format
 
 _FORMATS = {
     ".png": "PNG", ".exr": "OPEN_EXR", ".jpg": "JPEG", ".jpeg": "JPEG", ".tif": "TIFF", ".tiff": "TIFF",

@@ -4,14 +4,14 @@ import math
 
 from bpy.types import UILayout
 
+from ..blender import ui
+from ..blender.context import Context
 from ..core.errors import CurvedScreenError
-from ..core.sight import Sight, sight
-from ..host import ui
-from ..host.context import Context
+from ..core.view_metrics import Sight, sight
 from ..screen.ui import ScreenPanel, active_screen, drawn_screen, is_staged
 from .content_scene import screen_of_scene, users_scene
-from .links import eye_of, viewer_of
 from .poses import Pose
+from .viewer_refs import eye_of, viewer_of
 from .window import is_looked_through
 
 # The panel is drawn far more often than anything moves.
@@ -30,10 +30,10 @@ class CURVED_SCREEN_PT_content_scene(ui.Panel):
     bl_order = -20
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         return bool(screen_of_scene(context))
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         name = screen_of_scene(context).name
         ui.paragraph(
             context,
@@ -53,7 +53,7 @@ def _is_viewer_active(context: Context) -> bool:
 class _Seat(ui.Panel):
     bl_label = "Viewer"
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         screen = drawn_screen(context)
         obj, viewer = screen.object, viewer_of(screen.object)
         layout.use_property_decorate = False
@@ -80,7 +80,7 @@ class CURVED_SCREEN_PT_viewer(_Seat, ScreenPanel):
     bl_order = 60
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         return not _is_viewer_active(context)
 
 
@@ -88,7 +88,7 @@ class CURVED_SCREEN_PT_active_viewer(_Seat):
     """The same at the top of the sidebar, while the viewer itself is selected."""
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         return _is_viewer_active(context)
 
 
@@ -127,10 +127,10 @@ class _Content(ScreenPanel):
     bl_label = "Content for the Viewer"
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         return bool((screen := active_screen(context)) and viewer_of(screen) and not screen_of_scene(context))
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False
         if not is_staged(context):
             layout.prop_search(

@@ -5,13 +5,13 @@ import math
 import bpy
 from bpy.types import Collection, Object, Scene
 
-from ..core.sight import display_size
+from ..core.view_metrics import display_size
 from ..nodes.modifier import Inputs
 from ..screen.model import ScreenModel, sheet_values
 from .groups import PORTAL, fill_portal_material
-from .links import require_viewer
-from .obstacles import CAMERA_PASSES
+from .portal_limits import CAMERA_PASSES
 from .scene_copy import Mark, add_helper, keep
+from .viewer_refs import require_viewer
 
 # In the screen's sizes. So far below the scene, nothing comes between the camera and the portal,
 # and from the eye the portal is much smaller than a pixel.

@@ -9,11 +9,11 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
-from ..core.sight import require_in_front
 from ..core.surface import Surface
+from ..core.view_metrics import require_in_front
 from ..screen.model import ScreenModel, shown_surface
-from .links import eye_of, require_viewer
 from .scratch import scratch
+from .viewer_refs import eye_of, require_viewer
 
 LEAST_SIDE, MOST_SIDE, MOST_PIXELS = 4, 32_768, 16_384**2
 

@@ -5,10 +5,10 @@ from typing import cast
 
 from bpy.types import Image, Scene
 
+from ..blender.files import FilePath, absolute_path
 from ..core.errors import CurvedScreenError
-from ..host.paths import FilePath, absolute_path
+from ..picture.api import PictureSettings
 from ..picture.display import require_display
-from ..picture.view import ContentView
 from .content_scene import users_scene
 from .output import direct_output, frame_file
 from .render import DRAFT
@@ -43,14 +43,14 @@ def rendered_content(name: str) -> tuple[Path, bool]:
     return max(found, key=lambda each: each[0].stat().st_mtime_ns)
 
 
-def preview_content(screen: ContentView, filepath: FilePath | None) -> Image:
+def preview_content(screen: PictureSettings, filepath: FilePath | None) -> Image:
     path, is_animation = (
         rendered_content(screen.object.name) if filepath is None else (absolute_path(filepath), False)
     )
     return show_content(screen, path, is_animation)
 
 
-def show_content(screen: ContentView, path: Path, is_animation: bool) -> Image:
+def show_content(screen: PictureSettings, path: Path, is_animation: bool) -> Image:
     """Anything that would move the picture on the display is reset."""
     scene = users_scene()
     image = cast(Image, screen.open_picture(path, sequence=is_animation and not scene.render.is_movie_format))

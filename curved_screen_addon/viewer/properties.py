@@ -4,29 +4,29 @@ import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy.types import Object
 
-from ..host.registry import add_properties
-from . import links
+from ..blender.registry import add_properties
+from . import viewer_refs
 from .content_scene import users_scene
 from .window import is_window, set_window
 
 
 def _viewer_name(screen: Object) -> str:
-    return getattr(links.viewer_of(screen), "name", "")
+    return getattr(viewer_refs.viewer_of(screen), "name", "")
 
 
 def _set_viewer(screen: Object, name: str) -> None:
     """The picker lists the screen too."""
     viewer = users_scene().objects.get(name)
     if viewer != screen:
-        links.set_viewer(screen, viewer)
+        viewer_refs.set_viewer(screen, viewer)
 
 
 def _leave_out_name(screen: Object) -> str:
-    return getattr(links.leave_out_of(screen), "name", "")
+    return getattr(viewer_refs.leave_out_of(screen), "name", "")
 
 
 def _set_leave_out(screen: Object, name: str) -> None:
-    links.set_leave_out(screen, bpy.data.collections.get(name))
+    viewer_refs.set_leave_out(screen, bpy.data.collections.get(name))
 
 
 add_properties(

@@ -10,28 +10,28 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
+from ..blender.files import FilePath, source_path
+from ..blender.versions import strips
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError, checked_choice, checked_count, checked_flag
-from ..host.paths import FilePath, source_path
-from ..host.versions.render import strips
 from ..screen.model import ScreenModel
 from .content_scene import users_scene
 from .exr import write_exr
-from .obstacles import portal_obstacle, scene_reader
+from .methods import Portal, Views
 from .output import direct_output, frame_file, require_writable
 from .portal import film_portal, suit_portal
+from .portal_limits import portal_obstacle, scene_reader
 from .poses import LEAST_SIDE, Pose, checked_poses, require_resolution
 from .scene_copy import copy_scene, share_objects
 from .scratch import scratch, scratch_space
 from .shots import Shot, Shots, deliver, only, shoot
 from .simulations import run_simulations
-from .views import Portal, Views
 
 METHODS = ("AUTO", "VIEWS")
 DRAFT = " draft"
 
 
-class Part(NamedTuple):
+class CanvasPart(NamedTuple):
     """A screen, and the place of its upper left pixel on a canvas."""
 
     screen: ScreenModel
@@ -39,20 +39,20 @@ class Part(NamedTuple):
     y: int = 0
 
 
-class Canvas(NamedTuple):
+class RenderCanvas(NamedTuple):
     """`name` goes into the default output path."""
 
     name: str
     size: tuple[int, int]
-    parts: Sequence[Part]
+    parts: Sequence[CanvasPart]
 
     @classmethod
-    def of(cls, screen: ScreenModel) -> "Canvas":
-        return cls(screen.object.name, screen.resolution, [Part(screen)])
+    def of(cls, screen: ScreenModel) -> "RenderCanvas":
+        return cls(screen.object.name, screen.resolution, [CanvasPart(screen)])
 
 
 def content_shots(
-    canvas: Canvas,
+    canvas: RenderCanvas,
     filepath: FilePath | None = None,
     animation: bool = False,
     method: str = "AUTO",
@@ -94,7 +94,7 @@ def content_shots(
             if animation and scene_reader(source):
                 writer.follower = source
                 undo.callback(source.frame_set, source.frame_current, subframe=source.frame_subframe)
-            is_alone = canvas == Canvas.of(screen)._replace(name=canvas.name)
+            is_alone = canvas == RenderCanvas.of(screen)._replace(name=canvas.name)
             if is_portal and is_alone and not (writer.follower and render.is_movie_format):
                 # Straight into the file, with all its passes.
                 suit_portal(scene, screen)
@@ -127,7 +127,7 @@ class _Writer:
         self.follower: Scene | None = None
 
     def paste(
-        self, canvas: Canvas, source: Scene, poses: list[dict[int, Pose]], way: type[Portal | Views]
+        self, canvas: RenderCanvas, source: Scene, poses: list[dict[int, Pose]], way: type[Portal | Views]
     ) -> None:
         render = self.scene.render
         scale = np.array([render.resolution_x, render.resolution_y]) / canvas.size

@@ -6,12 +6,12 @@ from typing import cast
 import bpy
 from bpy.types import ID, Collection, LayerCollection, NodeTree, Object, Scene
 
-from ..host.checks import has
-from ..host.scene import HELPER
-from ..host.shading import nodes_in
-from ..host.versions.render import compositor_slots, compositor_trees, strips
-from .links import left_out
+from ..blender.checks import has
+from ..blender.hierarchy import HELPER
+from ..blender.shading import nodes_in
+from ..blender.versions import compositor_slots, compositor_trees, strips
 from .simulations import keep_rigid_bodies
+from .viewer_refs import left_out
 
 # Is given each data-block as it is made.
 Mark = Callable[[ID], object]

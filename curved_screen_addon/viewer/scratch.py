@@ -7,10 +7,10 @@ from typing import TypeVar
 import bpy
 from bpy.types import ID
 
+from ..blender.checks import has
+from ..blender.registry import on
+from ..blender.scratch import remove
 from ..core.errors import CurvedScreenError
-from ..host.checks import has
-from ..host.registry import on
-from ..host.rollback import remove
 
 T = TypeVar("T", bound=ID)
 _SCRATCH = "curved_screen_scratch"

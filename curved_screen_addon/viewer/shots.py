@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 import bpy
 from bpy.types import Scene
 
+from ..blender.files import require_room, staged
+from ..blender.versions import literal_path
 from ..core.errors import CurvedScreenError
-from ..host.versions.render import literal_path
-from ..host.writing import require_room, staged
-from ..picture.watch import make_ready
+from ..picture.reconcile import make_ready
 
 
 class Shot(NamedTuple):

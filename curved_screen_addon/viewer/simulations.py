@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import NodesModifier, Scene
 
-from ..host.context import current
+from ..blender.context import current
 
 _CACHED = {"CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM", "DYNAMIC_PAINT", "FLUID"}
 

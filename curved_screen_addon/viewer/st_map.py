@@ -6,17 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Camera
 
-from ..core import warp
+from ..blender.evaluation import showing
+from ..blender.files import FilePath, absolute_path, is_folder, staged
+from ..core import reproject
 from ..core.errors import CurvedScreenError
-from ..core.sight import require_in_front
-from ..host.evaluation import showing
-from ..host.paths import FilePath, absolute_path, is_folder
-from ..host.writing import staged
+from ..core.view_metrics import require_in_front
 from ..screen.model import ScreenModel
 from .content_scene import users_scene
 from .exr import write_exr
-from .links import eye_of, require_viewer
 from .poses import require_resolution
+from .viewer_refs import eye_of, require_viewer
 
 
 class StMap(NamedTuple):
@@ -45,6 +44,6 @@ def export_st_map(screen: ScreenModel, filepath: FilePath) -> StMap:
         projection = np.array(lens) @ np.linalg.inv(np.array(camera.matrix_world.normalized()))
     path = path if path.suffix.lower() == ".exr" else path.with_name(f"{path.name}.exr")
     with staged(path) as draft:
-        write_exr(draft, warp.st_map(surface, projection), is_data=True)
+        write_exr(draft, reproject.st_map(surface, projection), is_data=True)
     clip = surface.point_at(surface.samples(129, 65)) @ projection[:, :3].T + projection[:, 3]
     return StMap(path, float((np.abs(clip[:, :2]).max(axis=1) <= clip[:, 3] * (1 + 1e-4)).mean()))

@@ -4,11 +4,11 @@ import bpy
 import numpy as np
 from bpy.types import Object, SpaceView3D
 
-from ..host.checks import has
-from ..host.context import current
-from ..host.registry import after, on
-from ..host.scene import WINDOW
-from .links import eye_of, viewer_of
+from ..blender.checks import has
+from ..blender.context import WINDOW, current
+from ..blender.handlers import after
+from ..blender.registry import on
+from .viewer_refs import eye_of, viewer_of
 
 _PAUSE = 0.25
 # A viewport's threshold for wireframes: Blender's own shows all edges, and ours only outlines and folds.

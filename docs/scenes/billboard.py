@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.shading import node_tree_of
+from curved_screen_addon.blender.versions import node_tree_of
 
 from . import studio
 from .studio import Point

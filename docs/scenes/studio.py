@@ -7,8 +7,7 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from curved_screen_addon.host.versions.render import set_output_format
-from curved_screen_addon.host.versions.shading import node_tree_of
+from curved_screen_addon.blender.versions import node_tree_of, set_output_format
 
 Point = tuple[float, float, float]
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.host.baked import results_of
-from curved_screen_addon.host.drivers import Source, drive
-from curved_screen_addon.host.versions.shading import node_tree_of
+from curved_screen_addon.blender.baked import results_of
+from curved_screen_addon.blender.drivers import DriverSource, drive
+from curved_screen_addon.blender.versions import node_tree_of
 from curved_screen_addon.nodes.tracer import Graph
 from tests.support import tilt
 from tests.support.bend import farthest, panel, primitive
@@ -94,7 +94,7 @@ def test_a_lamp_that_amount_drives_goes_on_fading():
     bpy.context.scene.frame_end = 5
     for frame, screen.amount in ((1, 0), (5, 1)):
         screen.keyframe("amount", frame)
-    drive(lamp, "energy", amount=Source(screen.object, screen.data_path("amount")))
+    drive(lamp, "energy", amount=DriverSource(screen.object, screen.data_path("amount")))
     before = at_frames(lambda: lamp.energy, 1, 2, 5)
     api.bake(screen.object, replace=True)
     assert (

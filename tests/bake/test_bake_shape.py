@@ -5,9 +5,8 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.blender.versions import CAN_SET_NORMALS, grease_pencils
 from curved_screen_addon.core.morph import fit_morph
-from curved_screen_addon.host.versions.curves import grease_pencils
-from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
 from tests.support.bend import farthest, panel, primitive, text, unwrapped
 from tests.support.blender import add_camera, add_object, degrees_between, evaluated, render, unit, values
 from tests.support.scene import census

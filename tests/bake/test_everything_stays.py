@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.host.baked import results_of, show_sources
-from curved_screen_addon.host.versions.animation import all_curves, players
+from curved_screen_addon.blender.baked import results_of, show_sources
+from curved_screen_addon.blender.versions import all_curves, players
 from tests.support.bend import farthest, panel
 from tests.support.blender import add_object
 from tests.support.scene import corners_by_object

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.mesh import HAS_MANIFOLD_SOLVER
+from curved_screen_addon.blender.versions import HAS_MANIFOLD_SOLVER
 from tests.bake.test_bake_kinds import tube
 from tests.support.bend import farthest, primitive
 from tests.support.blender import add_object, evaluated

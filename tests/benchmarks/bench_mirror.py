@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
-from curved_screen_addon.mirror import watch
+from curved_screen_addon.mirror import reconcile
 
 from .measure import Row, empty_file, growth
 
@@ -125,7 +125,9 @@ def idle_ms():
     """What our handler takes in a file without a mirror, on the kind of update that costs it most."""
     _, strokes = add_sketch(10_000)
     strokes[0].parent = None
-    [handler] = (each for each in bpy.app.handlers.depsgraph_update_pre if each.__module__ == watch.__name__)
+    [handler] = (
+        each for each in bpy.app.handlers.depsgraph_update_pre if each.__module__ == reconcile.__name__
+    )
     scene, start = bpy.context.scene, time.process_time()
     for _ in range(1000):
         handler(scene)

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from curved_screen_addon import api
 from curved_screen_addon.core.pixel_map import Card, PixelMap
-from curved_screen_addon.core.raster import Canvas
+from curved_screen_addon.core.raster import Raster
 from tests.support.blender import add_camera, evaluated, read_image
 from tests.support.content import noise, seen
 
 
 def test_blender_reads_our_png_exactly(tmp_path):
     pixels = noise(37, 150).astype(np.uint8)
-    (tmp_path / "a.png").write_bytes(Canvas(pixels).png())
+    (tmp_path / "a.png").write_bytes(Raster(pixels).png())
     assert np.array_equal(np.rint(read_image(tmp_path / "a.png")[..., :3] * 255), pixels)
 
 
@@ -28,7 +28,7 @@ def test_any_size_can_be_drawn(columns, rows, across, down):
 
 
 def test_a_ring_is_round_and_whole():
-    canvas = Canvas(np.zeros((300, 301, 3), np.uint8))
+    canvas = Raster(np.zeros((300, 301, 3), np.uint8))
     canvas.ring(150.5, 140, 155, 3)
     y, x = np.indices((300, 301)) + 0.5
     expected = np.clip(2 - abs(np.hypot(x - 150.5, y - 140) - 155), 0, 1) * 255

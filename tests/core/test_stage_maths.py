@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon.core.cabling import CORNERS, DIRECTIONS, cabling, route
-from curved_screen_addon.core.canvas import Piece, Rect, bounds, free_place, in_rows, pack
+from curved_screen_addon.core.canvas import Rect, Tile, bounds, free_place, in_rows, pack
 from curved_screen_addon.core.errors import CurvedScreenError
 
 
@@ -26,7 +26,7 @@ def test_every_pixel_is_in_one_slice_cut_at_cabinet_edges(seed):
     regions = []
     for width, height in (cells * random.integers(1, 30, (5, 2))).tolist():
         regions.append(free_place(Rect(0, 0, width, height), regions, bounds(regions)))
-    pieces = [Piece(str(number), region, tuple(cells[number])) for number, region in enumerate(regions)]
+    pieces = [Tile(str(number), region, tuple(cells[number])) for number, region in enumerate(regions)]
     outputs = pack(pieces, (240, 135))
     slices = [each for output in outputs for each in output.slices]
     wanted = cover(bounds(regions), regions)
@@ -43,17 +43,17 @@ def test_every_pixel_is_in_one_slice_cut_at_cabinet_edges(seed):
 
 def test_a_long_wall_is_folded_into_the_fewest_outputs_and_a_small_one_stays_whole():
     # 480 cabinets, and 21 × 12 fit an output.
-    assert len(pack([Piece("Wall", Rect(0, 0, 10560, 1408), (176, 176))], (3840, 2160))) == 2
+    assert len(pack([Tile("Wall", Rect(0, 0, 10560, 1408), (176, 176))], (3840, 2160))) == 2
     regions = in_rows([[(1920, 1080)] * 4])
-    [output] = pack([Piece("", region, (1, 1)) for region in regions], (3840, 2160))
+    [output] = pack([Tile("", region, (1, 1)) for region in regions], (3840, 2160))
     assert [each.source for each in output.slices] == regions
 
 
 def test_refusals():
     with pytest.raises(CurvedScreenError, match="doesn't fit an output"):
-        pack([Piece("Wall", Rect(0, 0, 400, 400), (200, 200))], (1920, 100))
+        pack([Tile("Wall", Rect(0, 0, 400, 400), (200, 200))], (1920, 100))
     with pytest.raises(CurvedScreenError, match="limit is 256"):
-        pack([Piece("Wall", Rect(0, 0, 9000, 9000), (1, 1))], (2, 2))
+        pack([Tile("Wall", Rect(0, 0, 9000, 9000), (1, 1))], (2, 2))
     with pytest.raises(CurvedScreenError, match="a port carries only 1,000"):
         cabling(np.ones((2, 2), bool), (128, 128), 1000, "TOP_LEFT", "VERTICAL")
 

@@ -6,8 +6,8 @@ import pytest
 from mathutils.bvhtree import BVHTree
 
 from curved_screen_addon import api
+from curved_screen_addon.blender.versions import CAN_SET_NORMALS
 from curved_screen_addon.deform.attachment.attach import attach, detach
-from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
 from tests.support.bend import carried_normals, farthest, panel, surface_samples, text, unwrapped, wrapped
 from tests.support.blender import add_camera, add_object, degrees_between, evaluated, run_in_new_blender
 from tests.support.scene import census, select

@@ -8,9 +8,8 @@ import pytest
 from mathutils import Euler
 
 from curved_screen_addon import api
+from curved_screen_addon.blender.versions import CAN_SET_NORMALS, grease_pencils
 from curved_screen_addon.deform.groups.bend import BEND
-from curved_screen_addon.host.versions.curves import grease_pencils
-from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
 from tests.support.bend import carried_normals, panel, primitive, text, unwrapped, wrapped
 from tests.support.blender import add_camera, add_object, degrees_between, evaluated, values
 from tests.support.scene import census, select

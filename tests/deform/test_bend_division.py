@@ -8,7 +8,7 @@ from mathutils import Euler
 from mathutils.bvhtree import BVHTree
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
+from curved_screen_addon.blender.versions import CAN_SET_NORMALS
 from tests.support.bend import (
     carried_normals,
     farthest,

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.shading import node_tree_of
+from curved_screen_addon.blender.versions import node_tree_of
 from tests.support.bend import farthest, panel, primitive, surface_samples, text, unwrapped, wrapped
 from tests.support.blender import add_camera, add_object, evaluated, render, values
 from tests.support.scene import corners_by_object, reopen, select

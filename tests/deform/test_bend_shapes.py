@@ -6,7 +6,7 @@ import pytest
 from mathutils import Euler, Matrix
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
+from curved_screen_addon.blender.versions import CAN_SET_NORMALS
 from tests.support.bend import (
     carried_normals,
     farthest,

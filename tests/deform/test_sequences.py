@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.blender.hierarchy import HELPER
 from curved_screen_addon.deform.attachment.record import screen_of
-from curved_screen_addon.deform.bending.facade import is_bent
+from curved_screen_addon.deform.bending.api import is_bent
 from curved_screen_addon.deform.deformable import is_deformed
-from curved_screen_addon.host.scene import HELPER
 from tests.support.bend import farthest, panel
 from tests.support.blender import add_object
 from tests.support.scene import corners, reopen, select

@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.shading import node_tree_of
+from curved_screen_addon.blender.versions import node_tree_of
 from tests.support.bend import primitive
 from tests.support.blender import ROOT, add_camera, add_object, render
 from tests.support.content import save_picture

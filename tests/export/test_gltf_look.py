@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.host.baked import show_sources
-from curved_screen_addon.host.versions.render import set_output_format, strips
+from curved_screen_addon.blender.baked import show_sources
+from curved_screen_addon.blender.versions import set_output_format, strips
 from tests.export.test_export import glb, state
 from tests.support import tilt
 from tests.support.bend import farthest, panel

@@ -17,7 +17,7 @@ FOLDER = Path(__file__).resolve().parent
 sys.path.insert(0, str(FOLDER.parents[1]))
 
 import curved_screen_addon  # noqa: E402
-from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS  # noqa: E402
+from curved_screen_addon.blender.versions import CAN_SET_NORMALS  # noqa: E402
 from tests.formats import manual, results, scenes  # noqa: E402
 
 

@@ -7,9 +7,9 @@ import pytest
 from mathutils import Matrix, Vector
 
 from curved_screen_addon import api
+from curved_screen_addon.blender.versions import node_tree_of
 from curved_screen_addon.core.symmetry import GROUPS
-from curved_screen_addon.host.versions.shading import node_tree_of
-from curved_screen_addon.mirror import plan, watch
+from curved_screen_addon.mirror import desired_state, reconcile
 from tests.support.blender import add_camera, add_object, render
 from tests.support.mirror import (
     add_collection,
@@ -167,7 +167,7 @@ def test_copy_follows_edit_mode():
 
 
 def test_nested_to_the_limit_even_with_instanced_geometry():
-    parents = [add_sketch(1, f"Level {level}")[0] for level in range(plan.MAX_NESTING + 1)]
+    parents = [add_sketch(1, f"Level {level}")[0] for level in range(desired_state.MAX_NESTING + 1)]
     for inner, outer in pairwise(parents):
         inner.parent = outer
     for parent in parents[:-1]:
@@ -180,7 +180,7 @@ def test_nested_to_the_limit_even_with_instanced_geometry():
 
 
 def test_a_large_sketch_is_split_and_stays_right(monkeypatch):
-    monkeypatch.setattr(plan, "RIG_SIZE", 2)
+    monkeypatch.setattr(desired_state, "RIG_SIZE", 2)
     parent, strokes = add_sketch(5)
     api.mirror_children(parent)
     assert_right(total=10)
@@ -290,14 +290,14 @@ def test_too_many_copies_are_refused_or_suspended():
     api.mirror_children(outer, group="Ih")
     inner.parent = outer
     bpy.context.view_layer.update()
-    assert "18,001 objects × 119 copies" in watch.known.refusals[outer.session_uid]
+    assert "18,001 objects × 119 copies" in reconcile.known.refusals[outer.session_uid]
     api.Mirror(inner).group = "AXES"
     before = census()
     with pytest.raises(api.CurvedScreenError, match="limit is 2,000,000"):
         api.mirror_children(inner, group="Ih")
     assert census() == before and api.Mirror(inner).axes == "X"
     bpy.context.view_layer.update()
-    assert watch.known.copies[outer.session_uid] == 301 * 119
+    assert reconcile.known.copies[outer.session_uid] == 301 * 119
 
 
 def test_too_many_collections_are_refused():
@@ -324,7 +324,7 @@ def test_transforms_edits_and_selections_run_no_sync(monkeypatch):
     api.mirror_children(parent)
     bpy.context.view_layer.update()
     calls = []
-    monkeypatch.setattr(watch, "sync_now", lambda: calls.append(1))
+    monkeypatch.setattr(reconcile, "sync_now", lambda: calls.append(1))
     for change in (
         lambda: setattr(parent, "location", (1, 1, 1)),
         stroke.data.update,
@@ -342,7 +342,7 @@ def test_transforms_edits_and_selections_run_no_sync(monkeypatch):
 def test_disabling_leaves_no_handler():
     def ours():
         lists = [each for each in bpy.app.handlers if isinstance(each, list)]
-        return [handler for each in lists for handler in each if handler.__module__ == watch.__name__]
+        return [handler for each in lists for handler in each if handler.__module__ == reconcile.__name__]
 
     before = ours()
     with without_the_add_on():

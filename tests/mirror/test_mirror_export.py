@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.gltf import gltf_needs_topmost_parent
+from curved_screen_addon.blender.versions import gltf_needs_topmost_parent
 from tests.support.blender import add_object
 from tests.support.mirror import (
     add_collection,

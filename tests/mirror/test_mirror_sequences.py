@@ -11,7 +11,7 @@ from mathutils import Vector
 from mathutils.kdtree import KDTree
 
 from curved_screen_addon import api
-from curved_screen_addon.mirror import watch
+from curved_screen_addon.mirror import reconcile
 from tests.support.mirror import (
     add_collection,
     add_sketch,
@@ -268,7 +268,7 @@ def assert_settled():
         return {each.session_uid: {obj.session_uid for obj in each.objects} for each in bpy.data.collections}
 
     before = state()
-    watch.sync_now()
+    reconcile.sync_now()
     assert state() == before
     if not any(map(api.is_mirrored, bpy.context.scene.objects)):
         assert not any(map(is_helper, (*bpy.data.objects, *bpy.data.collections)))

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.shading import node_tree_of
-from curved_screen_addon.mirror import hue, watch
-from curved_screen_addon.mirror.drawing import Stroke
+from curved_screen_addon.blender.versions import node_tree_of
+from curved_screen_addon.mirror import hue, reconcile
+from curved_screen_addon.mirror.strokes import Stroke
 from tests.support import tilt
 from tests.support.blender import add_camera, add_object, render
 from tests.support.mirror import (
@@ -69,8 +69,8 @@ def test_bad_patterns_change_nothing(settings, message):
 
 def test_a_loop_in_a_large_file_syncs_once_and_is_saved_whole(monkeypatch, tmp_path):
     parents = [add_sketch(1, f"Sketch {number}")[0] for number in range(40)]
-    calls, sync = [], watch.sync
-    monkeypatch.setattr(watch, "sync", lambda *arguments: calls.append(1) or sync(*arguments))
+    calls, sync = [], reconcile.sync
+    monkeypatch.setattr(reconcile, "sync", lambda *arguments: calls.append(1) or sync(*arguments))
     for parent in parents:
         api.mirror_children(parent)
     assert not calls
@@ -210,7 +210,7 @@ def test_copies_follow_their_strokes_colour_holdout_and_visibility(tmp_path):
         keyed.color = color
         keyed.keyframe_insert("color", frame=frame)
     bpy.context.view_layer.update()
-    with watch.paused():
+    with reconcile.paused():
         for frame, color in ((1, (0, 1, 0)), (5, (0, 0, 1))):
             bpy.context.scene.frame_set(frame)
             row = front_row(tmp_path, 8)[:, :3]

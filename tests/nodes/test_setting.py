@@ -3,20 +3,20 @@
 import bpy
 import pytest
 
+from curved_screen_addon.blender import registry
+from curved_screen_addon.blender.versions import node_tree_of
 from curved_screen_addon.core.errors import CurvedScreenError
-from curved_screen_addon.host import registry
-from curved_screen_addon.host.versions.shading import node_tree_of
 from curved_screen_addon.nodes import fields
 from curved_screen_addon.nodes.modifier import Inputs, NodeInputs
-from curved_screen_addon.nodes.port import GEOMETRY, Choice, Port
 from curved_screen_addon.nodes.setting import Setting, View, computed
+from curved_screen_addon.nodes.socket_spec import GEOMETRY, Choice, SocketSpec
 from curved_screen_addon.nodes.store import Properties
 from curved_screen_addon.nodes.tree import KNOWN, TreeSpec
 from tests.support.blender import add_object
 
-ACROSS, UP = (Port(name, "Float", 1.0, "A size", 0.5, 4, "DISTANCE") for name in ("Across", "Up"))
-LIT = Port("Lit", "Flag", False)
-STYLE = Port(
+ACROSS, UP = (SocketSpec(name, "Float", 1.0, "A size", 0.5, 4, "DISTANCE") for name in ("Across", "Up"))
+LIT = SocketSpec("Lit", "Flag", False)
+STYLE = SocketSpec(
     "Style", "Float", "FILL", choices=(Choice("FIT", "Fit", number=1), Choice("FILL", "Fill", number=-1))
 )
 PORTS = (ACROSS, UP, LIT, STYLE)
@@ -32,7 +32,7 @@ class Card(View):
     def __init__(self, inputs):
         self.inputs = inputs
 
-    @computed(Port("Area", low=0), keys="size")
+    @computed(SocketSpec("Area", low=0), keys="size")
     def area(self):
         return self.size[0] * self.size[1]
 

@@ -6,12 +6,12 @@ import pytest
 
 from curved_screen_addon.core import bend
 from curved_screen_addon.nodes.modifier import Inputs
-from curved_screen_addon.nodes.port import GEOMETRY, Port
+from curved_screen_addon.nodes.socket_spec import GEOMETRY, SocketSpec
 from curved_screen_addon.nodes.tree import KNOWN, TreeSpec
 from tests.support.blender import add_object, evaluated
 
 POINTS = np.random.default_rng(1).uniform(-1, 1, (200, 3))
-RADIUS = Port("Radius", "Float", 2.0, low=-10, high=10, subtype="DISTANCE")
+RADIUS = SocketSpec("Radius", "Float", 2.0, low=-10, high=10, subtype="DISTANCE")
 
 
 def formula(point, radius):
@@ -61,7 +61,7 @@ def test_upgrade_keeps_values_and_keyframes(inputs):
     for frame, radius in ((1, 1.0), (11, 3.0)):
         inputs["Radius"] = radius
         inputs.object.keyframe_insert(inputs.path("Radius"), frame=frame)
-    newer = replace(SPEC, version=2, inputs=(GEOMETRY, Port("Added", "Int", 7), RADIUS))
+    newer = replace(SPEC, version=2, inputs=(GEOMETRY, SocketSpec("Added", "Int", 7), RADIUS))
     newer.upgrade(inputs.modifier.node_group)
     bpy.context.scene.frame_set(6)
     assert Inputs(inputs.object, newer).read("Radius", "Added") == [pytest.approx(2.0), 7]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.render import set_output_format, strips
+from curved_screen_addon.blender.versions import set_output_format, strips
 from tests.support.blender import render
 from tests.support.content import facing_camera, noise, save_picture, seen
 from tests.support.scene import reopen, select

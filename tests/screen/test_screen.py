@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
+from curved_screen_addon.blender.versions import CAN_SET_NORMALS
 from tests.support.blender import add_camera, add_object, degrees_between, evaluated, render
 from tests.support.shapes import bent, rigid_part
 

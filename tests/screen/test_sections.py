@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.mesh import CAN_SET_NORMALS
+from curved_screen_addon.blender.versions import CAN_SET_NORMALS
 from tests.support.blender import degrees_between, evaluated
 from tests.support.shapes import arc_steps, walk
 

@@ -273,7 +273,7 @@ def test_holes_and_joints_stay_in_their_section_when_others_change():
 
 def test_a_panel_follows_a_mesh_that_changes():
     screen = api.make_screen(primitive("plane"))
-    drawn = api.Screen(screen.object, is_drawn=True)
+    drawn = api.Screen(screen.object, read_only=True)
     for width, change in (
         (2, lambda: None),
         (4, lambda: setattr(screen.object, "scale", (2, 1, 1))),

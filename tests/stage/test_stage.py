@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.picture.watch import redraw_test_pictures
+from curved_screen_addon.picture.reconcile import redraw_test_pictures
 from curved_screen_addon.stage import model
-from curved_screen_addon.stage.watch import held, settle
+from curved_screen_addon.stage.reconcile import held, settle
 from tests.support.blender import add_camera, add_object, render
 from tests.support.scene import census, nothing_freed_after_updates, reopen, select, without_the_add_on
 from tests.support.stage import add_screens, add_wall

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.render import set_output_format
-from curved_screen_addon.host.versions.shading import node_tree_of
+from curved_screen_addon.blender.versions import node_tree_of, set_output_format
 from tests.support.blender import add_object
 from tests.support.mirror import add_collection
 from tests.support.stage import add_wall

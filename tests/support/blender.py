@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import bpy
 import numpy as np
 
-from curved_screen_addon.host.versions.render import set_output_format
+from curved_screen_addon.blender.versions import set_output_format
 
 ROOT = Path(__file__).parents[2]
 EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"

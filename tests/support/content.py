@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.render import set_output_format
+from curved_screen_addon.blender.versions import set_output_format
 
 from .blender import add_camera, render
 

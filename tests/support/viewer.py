@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.shading import node_tree_of
+from curved_screen_addon.blender.versions import node_tree_of
 from curved_screen_addon.nodes.tree import KNOWN
 
 from .blender import EEVEE, add_object

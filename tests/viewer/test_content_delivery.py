@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.host.drivers import Source, drive
-from curved_screen_addon.host.versions.render import compositor_slots, set_output_format
+from curved_screen_addon.blender.drivers import DriverSource, drive
+from curved_screen_addon.blender.versions import compositor_slots, set_output_format
 from curved_screen_addon.nodes.tracer import Graph
 from curved_screen_addon.screen.ui import active_screen
-from curved_screen_addon.viewer.render import Canvas, Part, content_shots
+from curved_screen_addon.viewer.render import CanvasPart, RenderCanvas, content_shots
 from curved_screen_addon.viewer.shots import finish
 from tests.support.bend import panel, primitive
 from tests.support.blender import add_camera, add_object, read_image, render
@@ -217,7 +217,10 @@ def test_several_screens_go_on_one_canvas(method, tmp_path):
     sky_of_directions()
     use_cycles(4)
     assert wall.picture and floor.picture
-    canvas, before = Canvas("Stage", (200, 130), [Part(wall, 0, 0), Part(floor, 48, 64)]), snapshot()
+    canvas, before = (
+        RenderCanvas("Stage", (200, 130), [CanvasPart(wall, 0, 0), CanvasPart(floor, 48, 64)]),
+        snapshot(),
+    )
     picture = read_image(finish(content_shots(canvas, tmp_path / "a.exr", method=method)))
     assert snapshot() == before and picture.shape == (130, 200, 4)
     assert abs(picture[:64, :192, :3] - expected_sky(wall)[0]).max() < 0.01
@@ -277,7 +280,7 @@ def by_distance(cube, graph, output):
 
 
 def by_the_scene(cube, graph, output):
-    drive(cube, "location", "frame_now - 1", 0, frame_now=Source(bpy.context.scene, "frame_current"))
+    drive(cube, "location", "frame_now - 1", 0, frame_now=DriverSource(bpy.context.scene, "frame_current"))
 
 
 @pytest.mark.parametrize("change", [in_fog, by_distance, by_the_scene])

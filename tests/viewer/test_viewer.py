@@ -9,8 +9,8 @@ from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
 from curved_screen_addon import api
-from curved_screen_addon.host.versions.render import set_output_format
-from curved_screen_addon.viewer.render import Canvas, content_shots
+from curved_screen_addon.blender.versions import set_output_format
+from curved_screen_addon.viewer.render import RenderCanvas, content_shots
 from tests.support.blender import add_camera, add_object, degrees_between, read_image
 from tests.support.viewer import SCREEN_TREES, SEATS, seated, smooth, snapshot, use_cycles
 
@@ -190,7 +190,7 @@ def test_a_cancelled_render_leaves_the_scene_and_the_old_file(method, tmp_path):
     path.write_text("old")
     assert screen.picture
     before = snapshot()
-    shots = content_shots(Canvas.of(screen), path, False, method)
+    shots = content_shots(RenderCanvas.of(screen), path, False, method)
     next(shots).render()
     with pytest.raises(api.CurvedScreenError, match="A render is running"):
         screen.render_content(path)

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.core.warp_views import plan_views
-from curved_screen_addon.host.versions.render import compositor_slots, set_output_format, strips
-from curved_screen_addon.host.versions.shading import node_tree_of
+from curved_screen_addon.blender.versions import compositor_slots, node_tree_of, set_output_format, strips
+from curved_screen_addon.core.camera_split import plan_views
 from tests.support.blender import add_camera, add_object, read_image, render, run_in_new_blender
 from tests.support.viewer import (
     SCREEN_TREES,

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 import pytest
 
-from curved_screen_addon.host.versions.shading import node_tree_of
+from curved_screen_addon.blender.versions import node_tree_of
 from tests.support.blender import add_object, read_image
 from tests.support.viewer import add_markers, marker_error, seated, use_eevee
 

@@ -13,7 +13,7 @@ import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Vector
 
-from curved_screen_addon.host import ui
+from curved_screen_addon.blender import ui
 
 SCREENSHOTS = Path(__file__).parents[2] / "build" / "screenshots"
 # For a run that nobody looks at: without a GPU, the grid and smoothing take most of the time.

@@ -4,7 +4,7 @@ from pathlib import Path
 import bpy
 
 from curved_screen_addon import api
-from curved_screen_addon.host import ui
+from curved_screen_addon.blender import ui
 
 from . import driver
 

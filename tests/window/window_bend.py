@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
-from curved_screen_addon.deform.bending.drawn import active_bend
-from curved_screen_addon.deform.bending.handles import handles
+from curved_screen_addon.deform.bending.gizmos import handles
+from curved_screen_addon.deform.bending.ui_cache import active_bend
 from tests.support.bend import panel, primitive, text
 from tests.support.blender import evaluated
 from tests.support.scene import select

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
-from curved_screen_addon.host import ui
+from curved_screen_addon.blender import ui
 from tests.support.content import grey_of, save_picture, save_video
 from tests.support.scene import select
 

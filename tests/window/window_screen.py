@@ -5,7 +5,7 @@ from mathutils import Vector
 
 import curved_screen_addon
 from curved_screen_addon import api
-from curved_screen_addon.screen.tools.handles import handles
+from curved_screen_addon.screen.tools.gizmos import handles
 from tests.support.bend import panel
 from tests.support.scene import select
 

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
-from curved_screen_addon.host import ui
+from curved_screen_addon.blender import ui
 from tests.support.blender import add_camera, add_object
 from tests.support.scene import triangle
 from tests.support.viewer import add_markers, seated, snapshot, use_cycles

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from .brushes import RIBBON
-from .rotations import rotated
+from .rotations import rotated_by
 from .runs import dot, length, starts_of
 from .strokes import FORWARD, UP, Strokes
 
@@ -91,7 +91,9 @@ def _fits(strokes: Strokes, pairs: Array, normals: Array, offsets: Array) -> Arr
     misses = np.maximum(misses, np.abs(strokes.radii[first] - strokes.radii[second]))
     edges = strokes.radii[first] * np.repeat(strokes.shapes[pairs] == RIBBON, counts)
     for axis in (FORWARD, UP):
-        turn = miss(rotated(strokes.orientations[first], axis), rotated(strokes.orientations[second], axis))
+        turn = miss(
+            rotated_by(strokes.orientations[first], axis), rotated_by(strokes.orientations[second], axis)
+        )
         misses = np.maximum(misses, turn * edges)
     fits: Array = np.maximum.reduceat(misses, starts_of(counts)) <= TOLERANCE
     return fits

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Array
 
 
-def rotated(rotations: Array, vectors: Array | tuple[int, ...]) -> Array:
+def rotated_by(rotations: Array, vectors: Array | tuple[int, ...]) -> Array:
     w, axis = rotations[:, :1], rotations[:, 1:]
     twice = 2 * np.cross(axis, vectors)
     turned: Array = vectors + w * twice + np.cross(axis, twice)

@@ -10,7 +10,7 @@ from ..arrays import Array
 from .brushes import BRUSHES, Brush
 from .reader import TiltFile
 from .records import Records
-from .rotations import composed, rotated
+from .rotations import composed, rotated_by
 from .runs import dot, length, points_of, ramp, starts_of, unit
 
 _METRES_PER_UNIT = 0.1
@@ -103,7 +103,7 @@ def _placed(file: TiltFile) -> tuple[Array, Array, Array]:
     moved = np.flatnonzero(is_moved[layers])
     layers = layers[moved]
     outer = rotations[layers]
-    positions[moved] = rotated(outer, positions[moved]) * scales[layers, None] + translations[layers]
+    positions[moved] = rotated_by(outer, positions[moved]) * scales[layers, None] + translations[layers]
     orientations[moved] = composed(outer, orientations[moved])
     return positions, orientations, scales[records.layers]
 
@@ -152,9 +152,9 @@ def _across(positions: Array, orientations: Array, counts: Array) -> Array:
     """
     index, is_first = np.arange(len(positions)), ramp(counts) == 0
     travel = unit(positions[index + ~np.roll(is_first, -1)] - positions[index - ~is_first])
-    forward = rotated(orientations, FORWARD)
+    forward = rotated_by(orientations, FORWARD)
     main = np.cross(forward, travel)
-    spare = np.cross(rotated(orientations, UP), travel) * np.abs(dot(forward, travel))[:, None]
+    spare = np.cross(rotated_by(orientations, UP), travel) * np.abs(dot(forward, travel))[:, None]
     # A point takes main + spare or main − spare. See what each choice at the point before would lead to.
     after_sum, after_difference = (
         ((dot(before, main) < 0) != (dot(before, spare) < 0)) & ~is_first

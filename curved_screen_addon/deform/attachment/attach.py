@@ -7,14 +7,14 @@ from typing import NamedTuple
 from bpy.types import Depsgraph, Object
 from mathutils import Matrix
 
+from ...blender.checks import has, require_editable, require_object
+from ...blender.evaluation import showing
+from ...blender.handlers import paused
+from ...blender.hierarchy import ATTACHMENT, HELPER, Children, ancestors, children_by_parent
 from ...core.errors import CurvedScreenError, checked_choice
-from ...host.checks import has, require_editable, require_object
-from ...host.evaluation import showing
-from ...host.family import ATTACHMENT, Children, children_by_parent
-from ...host.scene import HELPER, ancestors
 from ...nodes.modifier import Inputs
 from ...screen.model import ScreenModel, is_screen
-from ..bending.piece import bends_on
+from ..bending.bend_group import bends_on
 from ..deformable import (
     DEFORMABLE,
     is_generated,
@@ -23,15 +23,14 @@ from ..deformable import (
     require_volume,
     wrapping_of,
 )
-from ..pause import paused
-from ..readers import carried_among, tools_among
+from ..dependencies import carried_among, cutters_among
 from ..stack import remove_modifier, require_removable
 from .bent import wrap
+from .drag_freeze import let_go
 from .helpers import add_carrier, moves_on, remove_idle
-from .holding import let_go
 from .record import attachment_of, helpers_of, is_anchor, remember, restore_parent, screen_of, set_parent
 from .rigid import is_pinned, laid_flat, pin
-from .seated import Foot, add_seat, facing_turn, foot_of, seat_space
+from .surface_bind import SurfacePoint, add_seat, facing_turn, foot_of, seat_space
 
 MODES = ("BEND", "RIGID")
 # Looking the children up takes a pass over the file, so it is done once, and only if needed.
@@ -48,7 +47,7 @@ class AttachPlan(NamedTuple):
     world: Matrix
     above: Matrix
     # Only on a screen that has no flat state.
-    foot: Foot | None
+    foot: SurfacePoint | None
     to_unwrap: list[Inputs]
     # The objects to bend, and whether each has to be subdivided.
     to_wrap: dict[Object, bool]
@@ -57,10 +56,10 @@ class AttachPlan(NamedTuple):
 
 def attach(screen_object: Object, obj: Object, mode: str = "BEND") -> list[str]:
     """With its children. Returns why any of those stays flat. Again: changes the mode, or seats it anew."""
-    return carry_out([plan(screen_object, obj, mode, cache(children_by_parent))])
+    return carry_out([prepare(screen_object, obj, mode, cache(children_by_parent))])
 
 
-def plan(screen_object: Object, obj: Object, mode: str, family: Family) -> AttachPlan:
+def prepare(screen_object: Object, obj: Object, mode: str, family: Family) -> AttachPlan:
     model, mode = ScreenModel(screen_object), checked_choice("Mode", mode, MODES)
     screen = model.object
     _require_movable(obj)
@@ -100,6 +99,7 @@ def plan(screen_object: Object, obj: Object, mode: str, family: Family) -> Attac
 
 def carry_out(plans: list[AttachPlan]) -> list[str]:
     former = [helper for each in plans for helper in helpers_of(each.object)]
+    let_go()
     with paused():
         bases = [
             add_seat(each.screen, each.object, each.foot) if each.foot else _base(each) for each in plans
@@ -133,12 +133,12 @@ def _spaces(helpers: list[Object]) -> dict[Object, Matrix]:
         }
 
 
-def _base(plan: AttachPlan) -> Object:
+def _base(prepare: AttachPlan) -> Object:
     """What the object is laid out on: the screen, or a carrier."""
-    if screen_of(plan.object) == plan.screen:
-        return next((each for each in helpers_of(plan.object) if not is_anchor(each)), plan.screen)
-    is_carried = not has(plan.object, ATTACHMENT) and moves_on(plan.object, plan.screen)
-    return add_carrier(plan.object, plan.screen) if is_carried else plan.screen
+    if screen_of(prepare.object) == prepare.screen:
+        return next((each for each in helpers_of(prepare.object) if not is_anchor(each)), prepare.screen)
+    is_carried = not has(prepare.object, ATTACHMENT) and moves_on(prepare.object, prepare.screen)
+    return add_carrier(prepare.object, prepare.screen) if is_carried else prepare.screen
 
 
 def detach(screen_object: Object, obj: Object) -> None:
@@ -176,7 +176,7 @@ def _parts(obj: Object, children: Children) -> list[Object]:
 
 
 def _bendable(parts: list[Object]) -> tuple[list[Object], list[str]]:
-    bendable, skipped, flat = [], [], (tools_among(parts) | carried_among(parts)) - {parts[0]}
+    bendable, skipped, flat = [], [], (cutters_among(parts) | carried_among(parts)) - {parts[0]}
     for part in [part for part in parts if part not in flat]:
         try:
             if is_screen(part) or bends_on(part):

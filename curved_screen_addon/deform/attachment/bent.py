@@ -2,14 +2,14 @@
 
 from bpy.types import Object
 
-from ...host.drivers import Source, drive
+from ...blender.drivers import DriverSource, drive
 from ...nodes.modifier import Inputs
 from ...screen.model import ScreenModel, is_screen, link_to
 from ..deformable import wrapping_of
+from ..derived_inputs import keyed_values, set_rounded, tightest
 from ..groups.attach import BENT
-from ..groups.drape import DRAPED
+from ..groups.conform import DRAPED
 from ..stack import add_modifier, put_in_order
-from ..upkeep import keyed_values, set_rounded, tightest
 
 _INVERSE = "(abs(1 / {0}) if {0} else 0)"
 _WINGS = f"max({_INVERSE.format('b')}, {_INVERSE.format('c')})"
@@ -47,9 +47,11 @@ def wrap(screen: Object, obj: Object, subdivide: bool, seat: Object | None) -> N
 
 def drive_from(inputs: Inputs, screen: Object) -> None:
     source = ScreenModel(screen).inputs
-    for name, (expression, settings) in (_ON_WALL if "Joint Angle" in source.ports else _ON_SCREEN).items():
+    for name, (expression, settings) in (
+        _ON_WALL if "Joint Angle" in source.socket_specs else _ON_SCREEN
+    ).items():
         sources = {
-            letter: Source(screen, source.path(each))
+            letter: DriverSource(screen, source.path(each))
             for letter, each in zip("abcdef", settings, strict=False)
         }
         drive(inputs.object, inputs.path(name), expression, **sources)
@@ -65,7 +67,7 @@ def steady(inputs: Inputs) -> None:
         ("Tightest Vertical Curvature", "Vertical Curvature"),
     ):
         settings = _ON_SCREEN[name][1]
-        is_smooth = source and "Vertical Radius" in source.ports
+        is_smooth = source and "Vertical Radius" in source.socket_specs
         set_rounded(
             inputs, target, tightest(keyed_values(source, *settings)) if source and is_smooth else 0.0
         )

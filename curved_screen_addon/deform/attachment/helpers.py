@@ -6,21 +6,28 @@ import bpy
 from bpy.types import CopyTransformsConstraint, Mesh, Object
 from mathutils import Matrix
 
-from ...host.checks import has, is_local
-from ...host.family import ATTACHMENT, children_by_parent, remove_helper
-from ...host.homes import homes_of, new_object
-from ...host.scene import HELPER, ancestors
+from ...blender.checks import has, is_local
+from ...blender.hierarchy import (
+    ATTACHMENT,
+    HELPER,
+    ancestors,
+    children_by_parent,
+    collections_of,
+    new_object,
+    remove_helper,
+)
+from ...blender.scratch import claim
 from ...nodes.modifier import Inputs, find_modifier
 from ...nodes.tree import TreeSpec
 from ...screen.model import is_screen, link_to
 from ..groups.attach import ANCHOR
-from ..groups.drape import DRAPED, SEAT
+from ..groups.conform import DRAPED, SURFACE_BIND
 from .record import ANCHOR_HELPER, CARRIER_HELPER, helpers_of, is_go_between, set_parent
 
 
 def add_anchor(obj: Object, parent: Object, spec: TreeSpec, values: Mapping[str, object]) -> Object:
     """Three vertices, which `spec` keeps on the display."""
-    mesh = bpy.data.meshes.new(f"{obj.name} Anchor")
+    mesh = claim(bpy.data.meshes.new(f"{obj.name} Anchor"))
     mesh.vertices.add(3)
     anchor = _add_helper(obj, ANCHOR_HELPER, mesh, parent)
     # Together these take the screen's shear and scale out, which the child would inherit.
@@ -59,7 +66,7 @@ def add_carrier(obj: Object, screen: Object) -> Object:
 
 
 def _add_helper(obj: Object, kind: str, mesh: Mesh | None, parent: Object) -> Object:
-    helper = new_object(f"{obj.name} {kind.title()}", mesh, homes_of(parent))
+    helper = new_object(f"{obj.name} {kind.title()}", mesh, collections_of(parent))
     helper[HELPER], helper.parent = kind, parent
     helper.hide_viewport = helper.hide_render = True
     return helper
@@ -86,15 +93,15 @@ def _copy_helpers(obj: Object, helpers: list[Object], screen: Object) -> None:
         assert copy
         copy.name, copy.data = f"{obj.name} {helper[HELPER].title()}", helper.data and helper.data.copy()
         set_parent(copy, parent, helper.matrix_parent_inverse, "OBJECT")
-        for home in homes_of(screen):
+        for home in collections_of(screen):
             home.objects.link(copy)
         if find_modifier(copy, ANCHOR):
             Inputs(copy, ANCHOR).update(link_to(screen))
-        if find_modifier(copy, SEAT):
-            Inputs(copy, SEAT)["Screen"] = screen
+        if find_modifier(copy, SURFACE_BIND):
+            Inputs(copy, SURFACE_BIND)["Screen"] = screen
         parent = copy
     set_parent(obj, parent, obj.matrix_parent_inverse.copy())
-    for part in (obj, *obj.children_recursive) if find_modifier(parent, SEAT) else ():
+    for part in (obj, *obj.children_recursive) if find_modifier(parent, SURFACE_BIND) else ():
         if find_modifier(part, DRAPED):
             Inputs(part, DRAPED)["Anchor"] = parent
 

@@ -5,13 +5,12 @@ from functools import cache
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Object, OperatorProperties
 
+from ...blender import ui
+from ...blender.context import Context
+from ...blender.hierarchy import HELPER, children_by_parent, topmost
 from ...core.errors import CurvedScreenError
-from ...host import ui
-from ...host.context import Context
-from ...host.family import children_by_parent, topmost
-from ...host.scene import HELPER
 from ...screen.model import is_screen
-from .attach import AttachPlan, carry_out, plan, release
+from .attach import AttachPlan, carry_out, prepare, release
 from .helpers import remove_idle
 from .record import is_attached, screen_of
 
@@ -50,7 +49,7 @@ class CURVED_SCREEN_OT_attach(ui.Operator):
         return f"Attach the selected objects, laid out on the flat screen. {text}"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         is_ready = _chosen_screen(context) and _others(context)
         return None if is_ready else "Select the objects, then Shift-click the screen"
 
@@ -58,7 +57,7 @@ class CURVED_SCREEN_OT_attach(ui.Operator):
         screen, family, plans = _chosen_screen(context), cache(children_by_parent), list[AttachPlan]()
         assert screen
         # Planning first spares Blender an update for each object.
-        self.run_on_each(_others(context), lambda obj: plans.append(plan(screen, obj, self.mode, family)))
+        self.run_on_each(_others(context), lambda obj: plans.append(prepare(screen, obj, self.mode, family)))
         self.warn(carry_out(plans))
 
 

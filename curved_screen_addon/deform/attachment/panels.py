@@ -4,9 +4,9 @@ from typing import Literal
 
 from bpy.types import UILayout
 
-from ...host import ui
-from ...host.context import Context
-from ...host.family import descendants
+from ...blender import ui
+from ...blender.context import Context
+from ...blender.hierarchy import descendants
 from ...screen.ui import ScreenPanel, drawn_screen
 from ..deformable import wrapping_of
 from .record import attachment_of, is_attached, mode_of, screen_of
@@ -28,7 +28,7 @@ class CURVED_SCREEN_PT_attachments(ScreenPanel):
     bl_label = "Attachments"
     bl_order = 50
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         screen = drawn_screen(context)
         attached = [obj for obj in descendants(screen.object) if screen_of(obj) == screen.object]
         if len(context.selected_objects) > 1:
@@ -56,10 +56,10 @@ class CURVED_SCREEN_PT_attachment(ui.Panel):
     bl_order = 1
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         return is_attached(context.object)
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         obj = context.object
         assert obj
         owner = attachment_of(obj)
@@ -81,10 +81,10 @@ class CURVED_SCREEN_PT_attachment_division(ui.Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         return bool(context.object and wrapping_of(context.object))
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         inputs, column = wrapping_of(context.object) if context.object else None, layout.column()
         for name in ("Tolerance", "Max Angle", "Max Faces", "Steady", "Subdivide"):
             inputs.draw(column, name)

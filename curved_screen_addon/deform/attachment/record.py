@@ -6,9 +6,8 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...host.checks import has
-from ...host.family import ATTACHMENT
-from ...host.scene import HELPER, ancestors
+from ...blender.checks import has
+from ...blender.hierarchy import ATTACHMENT, HELPER, ancestors
 from ...screen.model import is_screen
 from ..deformable import wrapping_of
 

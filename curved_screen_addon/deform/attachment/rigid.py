@@ -4,11 +4,11 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
-from ...host.family import ATTACHMENT
-from ...host.meshes import mesh_of
-from ...host.versions.animation import animated_paths
+from ...blender.hierarchy import ATTACHMENT
+from ...blender.meshes import mesh_of
+from ...blender.versions import animated_paths
 from ...nodes.modifier import Inputs, find_modifier
-from ...screen.cage import applied_transform
+from ...screen.base_mesh import applied_transform
 from ...screen.model import link_to
 from ..groups.attach import ANCHOR
 from .helpers import add_anchor

@@ -7,25 +7,22 @@ from typing import NamedTuple
 
 from bpy.types import Object
 
+from ...blender.checks import require_editable, require_object
+from ...blender.context import metres_per_unit
+from ...blender.evaluation import showing
+from ...blender.hierarchy import HELPER, Children, children_by_parent
 from ...core.errors import CurvedScreenError, checked_flag
-from ...host.checks import require_editable, require_object
-from ...host.evaluation import showing
-from ...host.family import Children, children_by_parent
-from ...host.scene import HELPER, metres_per_unit
 from ...nodes.modifier import Inputs
-from ...nodes.port import Stored
 from ...nodes.setting import View
+from ...nodes.socket_spec import Stored
 from ...screen.model import is_screen
 from ..deformable import DEFORMABLE, needs_subdividing, require_deformable, require_volume, wrapping_of
+from ..dependencies import carried_among, cutters_among, release_idle_bindings, sources_of
 from ..groups.bend import BEND
-from ..groups.ports import RADIUS
-from ..readers import carried_among, release_idle_bindings, sources_of, tools_among
+from ..groups.inputs import RADIUS
 from ..stack import add_modifier, put_in_order, remove_modifier, require_removable
-from .facade import Bend
-from .facing import checked_facing, natural_facing
-from .flat import before, lay_flat
-from .middle import mark_middle
-from .piece import (
+from .api import Bend
+from .bend_group import (
     add_holder,
     bends_on,
     follow,
@@ -37,6 +34,9 @@ from .piece import (
     origin_of,
     root_of,
 )
+from .facing import checked_facing, natural_facing
+from .flat import before, lay_flat
+from .middle import mark_middle
 
 
 class BendPlan(NamedTuple):
@@ -74,10 +74,10 @@ def bend(
 ) -> Bend:
     """By default to a radius of 2 m. Again on one object: changes the settings given, or adds `another` bend."""
     given = {name: value for name, value in locals().items() if name in Bend.settings() and value is not None}
-    return carry_out(plan([obj], {**given, "facing": facing}, children, another))
+    return carry_out(prepare([obj], {**given, "facing": facing}, children, another))
 
 
-def plan(
+def prepare(
     objects: list[Object],
     settings: Mapping[str, object],
     with_children: bool,
@@ -100,7 +100,7 @@ def plan(
         old.make_slots(values)
         start = old.clamped()
     else:
-        start = {port.name: port.default for port in BEND.inputs}
+        start = {socket_spec.name: socket_spec.default for socket_spec in BEND.inputs}
         inherited = {name: old[name] for name in ("Facing", "Keep Radius", "Tolerance")} if old else {}
         angle = usual_angle if angle is None and usual_angle and "Radius" not in values else angle
         values = {"Radius": RADIUS.default / metres_per_unit(), **inherited, **values}
@@ -171,7 +171,7 @@ def _gather(
                 waiting += family[obj] if with_children else []
         except CurvedScreenError as error:
             skipped[obj] = str(error)
-    flat, read = (tools_among(free) | carried_among(free)) - {tops[0]}, sources_of(tops[0])
+    flat, read = (cutters_among(free) | carried_among(free)) - {tops[0]}, sources_of(tops[0])
     for obj in free:
         try:
             is_group = obj.type == "EMPTY" and not obj.instance_collection and len(waiting) > 1
@@ -190,28 +190,28 @@ def _gather(
     return members, [skipped[obj] for obj in waiting if obj in skipped]
 
 
-def carry_out(plan: BendPlan) -> Bend:
-    holder = plan.leader or (plan.root if plan.root in plan.members else add_holder(plan.root))
+def carry_out(prepare: BendPlan) -> Bend:
+    holder = prepare.leader or (prepare.root if prepare.root in prepare.members else add_holder(prepare.root))
     joining = {
-        obj for obj in plan.members if obj != holder and not (bends_on(obj) and leader_of(obj) == holder)
+        obj for obj in prepare.members if obj != holder and not (bends_on(obj) and leader_of(obj) == holder)
     }
     for obj in joining:
         while is_follower(obj):
             remove_modifier(Inputs(obj, BEND))
-    is_new = plan.is_another or not plan.leader
-    leader = add_modifier(holder, BEND, plan.values) if is_new else Inputs(holder, BEND)
-    leader.update(plan.values)
+    is_new = prepare.is_another or not prepare.leader
+    leader = add_modifier(holder, BEND, prepare.values) if is_new else Inputs(holder, BEND)
+    leader.update(prepare.values)
     leading = bends_on(holder)
-    for obj, subdivide in plan.members.items():
+    for obj, subdivide in prepare.members.items():
         for each in leading if obj in joining else [leader] if is_new and obj != holder else []:
             follow(add_modifier(obj, BEND, {}), each)
         for each in bends_on(obj) if subdivide and (is_new or obj in joining) else ():
             each["Subdivide"] = True
-    for obj in plan.members:
+    for obj in prepare.members:
         if not obj.override_library:
             put_in_order(obj)
-    if plan.values.get("Center") == "MIDDLE" and (is_holder(holder) or followers_of(leader)):
+    if prepare.values.get("Center") == "MIDDLE" and (is_holder(holder) or followers_of(leader)):
         mark_middle(leader)
     view = Bend(holder, leader.place)
-    view.object, view.skipped = plan.root, plan.skipped + release_idle_bindings(plan.members)
+    view.object, view.skipped = prepare.root, prepare.skipped + release_idle_bindings(prepare.members)
     return view

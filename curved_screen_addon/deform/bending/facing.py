@@ -3,10 +3,10 @@
 import numpy as np
 from bpy.types import Mesh, Object
 
+from ...blender.meshes import read, vectors
 from ...core.arrays import Array
 from ...core.errors import checked_choice
-from ...host.meshes import read, vectors
-from ..groups.ports import FACINGS
+from ..groups.inputs import FACINGS
 
 # Sizes this close count as equal.
 _ALIKE = 1.1

@@ -9,17 +9,17 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 from mathutils import Euler
 
+from ...blender.evaluation import showing, shown_points
+from ...blender.hierarchy import MESH_LIKE
+from ...blender.meshes import vectors
 from ...core.arrays import Array
 from ...core.bend import directed
 from ...core.errors import CurvedScreenError
-from ...host.evaluation import showing, shown_points
-from ...host.family import MESH_LIKE
-from ...host.meshes import vectors
 from ...nodes.modifier import Inputs
-from ...nodes.port import Stored
+from ...nodes.socket_spec import Stored
 from ..deformable import is_generated
-from ..groups.ports import ARCHING, FACINGS, FARTHEST
-from .piece import members_of, origin_of
+from ..groups.inputs import ARCHING, FACINGS, FARTHEST
+from .bend_group import members_of, origin_of
 
 Settings = Mapping[str, Stored]
 

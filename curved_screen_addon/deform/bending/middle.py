@@ -3,13 +3,12 @@
 import bpy
 from bpy.types import Curve, Object
 
-from ...host.checks import is_local
-from ...host.evaluation import showing
-from ...host.homes import homes_of, new_object
-from ...host.scene import HELPER
+from ...blender.checks import is_local
+from ...blender.evaluation import showing
+from ...blender.hierarchy import HELPER, collections_of, new_object
 from ...nodes.modifier import Inputs
+from .bend_group import followers_of, origin_of
 from .flat import measure
-from .piece import followers_of, origin_of
 
 MARKER = "bend middle"
 
@@ -48,7 +47,7 @@ def _stop_path(curve: Object) -> None:
 
 def _add_marker(origin: Object) -> Object:
     _stop_path(origin)
-    marker = new_object(f"{origin.name} Middle", None, homes_of(origin))
+    marker = new_object(f"{origin.name} Middle", None, collections_of(origin))
     marker[HELPER] = MARKER
     marker.parent = origin
     marker.hide_viewport = marker.hide_render = True

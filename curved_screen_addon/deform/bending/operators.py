@@ -3,22 +3,21 @@
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Object
 
+from ...blender import ui
+from ...blender.context import Context, metres_per_unit
+from ...blender.gizmos import DragOperator
+from ...blender.hierarchy import topmost
 from ...core.errors import CurvedScreenError
-from ...host import ui
-from ...host.context import Context
-from ...host.family import topmost
-from ...host.handles import DragOperator
-from ...host.scene import metres_per_unit
 from ...nodes.fields import given, takes
 from ...screen.model import is_screen
 from ..deformable import DEFORMABLE
-from ..groups.ports import FACING
-from ..readers import tools_among
-from .bend import carry_out, plan
-from .drawn import active_bend, active_index
-from .facade import ANGLE, Bend, is_bent, remove_bend
-from .handles import BendDrag
-from .piece import bends_of, is_follower, leader_of, root_of
+from ..dependencies import cutters_among
+from ..groups.inputs import FACING
+from .api import ANGLE, Bend, is_bent, remove_bend
+from .bend import carry_out, prepare
+from .bend_group import bends_of, is_follower, leader_of, root_of
+from .gizmos import BendDrag
+from .ui_cache import active_bend, active_index
 from .wrapping import OFFSET
 
 _FACINGS = [("AUTO", "Automatic", "Across the shape's thinnest side"), *(each[:3] for each in FACING.choices)]
@@ -39,7 +38,7 @@ class CURVED_SCREEN_OT_bend(ui.Operator):
     )
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if context.selected_objects else "Select a mesh, text or curve, or a parent of some"
 
     def run(self, context: Context) -> None:
@@ -48,7 +47,7 @@ class CURVED_SCREEN_OT_bend(ui.Operator):
         is_first_click = "radius" not in settings and (self.another or not leader_of(objects[0]))
         if is_first_click:
             settings.setdefault("center", "MIDDLE")
-        bend = carry_out(plan(objects, settings, self.children, self.another, ANGLE.default))
+        bend = carry_out(prepare(objects, settings, self.children, self.another, ANGLE.default))
         self.warn(bend.skipped)
         # Adjust Last Operation shows the values in use.
         for name in ("center", "arch", "tolerance", "radius_vertical"):
@@ -64,7 +63,7 @@ class CURVED_SCREEN_OT_bend(ui.Operator):
 def _leader_first(selected: list[Object], active: Object | None, with_children: bool) -> list[Object]:
     """One that is bent already leads, or else the active one. No cutter does, nor what has no geometry."""
     objects = topmost(selected) if with_children else selected
-    tools = tools_among(objects)
+    tools = cutters_among(objects)
 
     def rank(obj: Object) -> tuple[bool, ...]:
         is_unfit = obj in tools or is_screen(obj) or not (obj.type in DEFORMABLE or obj.children)
@@ -85,7 +84,7 @@ class CURVED_SCREEN_OT_wrap_around(ui.Operator):
     )  # fmt: skip
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         is_ready = context.object in context.selected_objects and len(context.selected_objects) > 1
         return None if is_ready else "Select a label, then Shift-click a round object"
 
@@ -95,7 +94,7 @@ class CURVED_SCREEN_OT_wrap_around(ui.Operator):
             self.offset = OFFSET.default / metres_per_unit()
         parts = _leader_first([obj for obj in context.selected_objects if obj != context.object], None, True)
         is_new = not leader_of(parts[0])
-        bend = carry_out(plan(parts, {"radius": 0}, True, False)) if is_new else Bend(parts[0])
+        bend = carry_out(prepare(parts, {"radius": 0}, True, False)) if is_new else Bend(parts[0])
         try:
             bend.wrap_around(context.object, self.offset)
         except CurvedScreenError:
@@ -113,7 +112,7 @@ class CURVED_SCREEN_OT_bend_remove(ui.Operator):
     bl_label = "Remove Bend"
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if _bent(context) else "Select a bent object"
 
     def run(self, context: Context) -> None:
@@ -140,7 +139,7 @@ class CURVED_SCREEN_OT_drag_bend(DragOperator):
     handle: EnumProperty(items=[(name, name.title(), "") for name in ("CURVE", "START", "END")])
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if active_bend(context) else "Select a bent object"
 
     def begin(self, context: Context) -> BendDrag:

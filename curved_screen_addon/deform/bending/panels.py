@@ -2,17 +2,16 @@
 
 from bpy.types import Object, UILayout
 
-from ...host import ui
-from ...host.context import Context
-from ...host.family import descendants
-from ...host.scene import HELPER
+from ...blender import ui
+from ...blender.context import Context
+from ...blender.hierarchy import HELPER, descendants
 from ...nodes.fields import Fields
 from ...screen.model import is_screen
 from ..deformable import DEFORMABLE, is_deformed, wrapping_of
-from ..readers import carried_among, sources_of, tools_among
-from .drawn import DrawnBend, active_bend, active_index
-from .facade import is_bent
-from .piece import bends_of, bends_on, root_of
+from ..dependencies import carried_among, cutters_among, sources_of
+from .api import is_bent
+from .bend_group import bends_of, bends_on, root_of
+from .ui_cache import DrawnBend, active_bend, active_index
 
 FIELDS = Fields("curved_screen_bend", DrawnBend, active_bend)
 
@@ -22,7 +21,7 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
     bl_order = 20
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         """Screens and their attachments have a panel of their own."""
         obj = context.object
         if not obj or is_bent(obj) or context.mode != "OBJECT":
@@ -30,7 +29,7 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
         is_taken = is_screen(obj) or wrapping_of(obj) or obj.get(HELPER)
         return not is_taken and (obj.type in DEFORMABLE or bool(obj.children))
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         obj, bend = context.object, active_bend(context)
         if not (obj and bend):
             _offer(context, layout)
@@ -70,7 +69,7 @@ def _has_new_children(root: Object) -> bool:
     family = [root, *descendants(root)]
     flat = [obj for obj in family[1:] if obj.type in DEFORMABLE and not is_deformed(obj)]
     waiting = {obj for obj in flat if not (is_screen(obj) or obj.get(HELPER))}
-    return bool(waiting and waiting - tools_among(family) - carried_among(family) - sources_of(root))
+    return bool(waiting and waiting - cutters_among(family) - carried_among(family) - sources_of(root))
 
 
 class _BendPanel(ui.Panel):
@@ -78,14 +77,14 @@ class _BendPanel(ui.Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def applies(cls, context: Context) -> bool:
+    def visible(cls, context: Context) -> bool:
         return active_bend(context) is not None
 
 
 class CURVED_SCREEN_PT_bend_shape(_BendPanel):
     bl_label = "Shape"
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         bend = active_bend(context)
         assert bend
         FIELDS.draw(layout, "arch", "use_limits")
@@ -104,7 +103,7 @@ class CURVED_SCREEN_PT_bend_division(_BendPanel):
     bl_label = "Division"
     bl_order = 1
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         assert context.object
         FIELDS.draw(layout, "tolerance", "max_angle", "max_faces")
         FIELDS.draw(layout, "steady")
@@ -116,6 +115,6 @@ class CURVED_SCREEN_PT_bend_export(_BendPanel):
     bl_label = "Bake and Export"
     bl_order = 2
 
-    def fill(self, context: Context, layout: UILayout) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
         layout.operator("curved_screen.bake", icon="OBJECT_DATA")
         layout.operator("curved_screen.export_runtime", text="Run Time…", icon="PLAY")

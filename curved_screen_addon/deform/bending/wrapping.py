@@ -6,23 +6,24 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
+from ...blender.checks import require_editable, require_object
+from ...blender.context import current, metres_per_unit
+from ...blender.evaluation import showing
+from ...blender.hierarchy import MESH_LIKE, ancestors, topmost
+from ...blender.meshes import read, vectors
 from ...core.arrays import Array
+from ...core.cylinder_fit import Ring, ring_at
 from ...core.errors import CurvedScreenError, checked_number
-from ...core.round import Ring, ring_at
-from ...host.checks import require_editable, require_object
-from ...host.context import current
-from ...host.evaluation import showing
-from ...host.family import MESH_LIKE, topmost
-from ...host.meshes import read, vectors
-from ...host.scene import ancestors, metres_per_unit
 from ...nodes.modifier import Inputs
-from ...nodes.port import Port
-from ..groups.ports import CONE, FARTHEST, TOLERANCE
+from ...nodes.socket_spec import SocketSpec
+from ..groups.inputs import CONE, FARTHEST, TOLERANCE
+from .bend_group import followers_of, members_of, origin_of
 from .flat import measure
 from .middle import mark_middle
-from .piece import followers_of, members_of, origin_of
 
-OFFSET = Port("Offset", "Float", 0.0005, "The gap between the object and the label", 0, FARTHEST, "DISTANCE")
+OFFSET = SocketSpec(
+    "Offset", "Float", 0.0005, "The gap between the object and the label", 0, FARTHEST, "DISTANCE"
+)
 _PLAIN = {
     "Amount": 1.0, "Vertical Radius": 0.0, "Keep Radius": True, "Arch": False, "Center": "MIDDLE",
     "Direction": 0.0, "Use Limits": False,

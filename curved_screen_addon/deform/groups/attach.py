@@ -7,20 +7,20 @@ import numpy as np
 
 from ...core.arrays import Value
 from ...core.bend import Triple
-from ...nodes.port import GEOMETRY, Port
+from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, clamped_input
+from ...screen.groups.inputs import TABLE
 from ...screen.groups.link import linked_shape
-from ...screen.groups.plan import Plan
-from ...screen.groups.ports import TABLE
+from ...screen.groups.profile import TracedProfile
 from .bend_geometry import carry, deform, in_own_space, unit
-from .divide_measure import Curve
+from .divide_measure import FullCurve
 from .divide_slice import inverse, product, transformed
-from .ports import DIVISION_PORTS, TOLERANCE, UPKEEP_PORTS
+from .inputs import DIVISION_INPUTS, TOLERANCE, UPKEEP_INPUTS
 
 # How near a joint counts as on it, as a share of the width.
 _ON_JOINT = 2e-5
-SCREEN_PORT = Port("Screen", "Object", description="The curved screen or LED wall to follow")
+SCREEN_PORT = SocketSpec("Screen", "Object", description="The curved screen or LED wall to follow")
 
 
 def _placed_live(graph: Graph) -> Socket:
@@ -32,15 +32,15 @@ def _placed_live(graph: Graph) -> Socket:
 def _placed_as_held(graph: Graph) -> Socket:
     cells = {
         4 * column + row: cell
-        for column, port in enumerate(COLUMNS)
-        for row, cell in enumerate(graph.input(port.name))
+        for column, socket_spec in enumerate(COLUMNS)
+        for row, cell in enumerate(graph.input(socket_spec.name))
     }
     return graph.add("FunctionNodeCombineMatrix", cells)
 
 
 def _shape_in_own_space(
     graph: Graph, placed: Callable[[Graph], Socket] = _placed_live
-) -> tuple[Plan, Socket]:
+) -> tuple[TracedProfile, Socket]:
     """The screen's shape, and the matrix from its space to this object's."""
     link = linked_shape(graph)
     return link.shape, product(placed(graph), link.frame)
@@ -63,7 +63,7 @@ def _build_bent(placed: Callable[[Graph], Socket], graph: Graph) -> Mapping[str,
             graph.input("Subdivide") | (faces < 1), angle * angle / (2 * tolerance), 0.0
         )
         k = np.maximum(rounding, smooth)
-        curve = Curve(to_flat, k, graph.input("Vertical Curvature"), tolerance)
+        curve = FullCurve(to_flat, k, graph.input("Vertical Curvature"), tolerance)
 
     def mapping(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
         inputs = {
@@ -96,19 +96,19 @@ def _build_place(graph: Graph) -> Mapping[str, Socket]:
         }
 
 
-_VECTORS = (Port("Position", "Vector"), Port("Normal", "Vector"))
+_VECTORS = (SocketSpec("Position", "Vector"), SocketSpec("Normal", "Vector"))
 PLACE = TreeSpec(
     ".Curved Screen Place",
     2,
     "Where a point of the flat screen, and its normal, end up",
-    (SCREEN_PORT, *_VECTORS, Port("Creased", "Bool"), TABLE),
+    (SCREEN_PORT, *_VECTORS, SocketSpec("Creased", "Bool"), TABLE),
     _build_place,
     outputs=_VECTORS,
     is_modifier=False,
 )
 
 
-def _creases(graph: Graph, shape: Plan, flat_box: Socket) -> Socket:
+def _creases(graph: Graph, shape: TracedProfile, flat_box: Socket) -> Socket:
     points, (x, _, _) = shape.joints(), graph.add("GeometryNodeInputPosition")
     box = graph.node("GeometryNodeBoundBox", {0: flat_box})
     (low, _, _), (high, _, _), nudge = box["Min"], box["Max"], shape.total_width * _ON_JOINT
@@ -120,7 +120,7 @@ def _creases(graph: Graph, shape: Plan, flat_box: Socket) -> Socket:
 
 # The screen's figures at an Amount of 1, so that the division stays while that is animated.
 FULL_CURVE = tuple(
-    Port(name, "Float", 0.0, f"{description}. Follows the screen", panel="From the Screen")
+    SocketSpec(name, "Float", 0.0, f"{description}. Follows the screen", panel="From the Screen")
     for name, description in (
         ("Curvature", "The tightest curve from side to side"),
         ("Vertical Curvature", "The curve from bottom to top"),
@@ -132,12 +132,12 @@ BENT = TreeSpec(
     "Curved Screen Attachment",
     2,
     "Bend geometry that is laid out on a flat screen with that screen",
-    (GEOMETRY, SCREEN_PORT, *DIVISION_PORTS, *FULL_CURVE, *UPKEEP_PORTS, TABLE),
+    (GEOMETRY, SCREEN_PORT, *DIVISION_INPUTS, *FULL_CURVE, *UPKEEP_INPUTS, TABLE),
     partial(_build_bent, _placed_live),
 )
 
 COLUMNS = tuple(
-    Port(f"Screen {name}", "Vector", panel="From the Screen") for name in ("X", "Y", "Z", "Origin")
+    SocketSpec(f"Screen {name}", "Vector", panel="From the Screen") for name in ("X", "Y", "Z", "Origin")
 )
 HELD = TreeSpec(
     ".Curved Screen Held Attachment",
@@ -188,6 +188,6 @@ ANCHOR = TreeSpec(
     "Curved Screen Anchor",
     2,
     "Three vertices that ride on a screen, where their object stands on the flat one",
-    (GEOMETRY, SCREEN_PORT, TABLE, Port("Turns", "Bool", False, "It also turns as its object does")),
+    (GEOMETRY, SCREEN_PORT, TABLE, SocketSpec("Turns", "Bool", False, "It also turns as its object does")),
     _build_anchor,
 )

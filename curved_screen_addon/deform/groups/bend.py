@@ -4,17 +4,34 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ...blender.versions import without_radius
 from ...core.arrays import Value
-from ...host.versions.nodes import without_radius
-from ...nodes.port import GEOMETRY
+from ...nodes.socket_spec import GEOMETRY
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, clamped_input, menu_input
-from . import ports
 from .bend_geometry import deform
 from .bend_normals import has_attribute
 from .bend_parts import CURVATURE, MAPPING, WARNINGS
 from .bend_space import SPACE
-from .divide_measure import Curve, Span
+from .divide_measure import FullCurve, Span
+from .inputs import (
+    AMOUNT,
+    CENTER,
+    CONE,
+    DIVISION_INPUTS,
+    FACING,
+    FACINGS,
+    KEEP_RADIUS,
+    LIMITS,
+    MIDDLE,
+    ORIGIN,
+    RADIUS,
+    SHAPE_INPUTS,
+    SWEPT,
+    TOLERANCE,
+    UPKEEP_INPUTS,
+    VERTICAL_RADIUS,
+)
 
 
 def _build(graph: Graph) -> Mapping[str, Socket]:
@@ -25,17 +42,17 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
                 name: graph.input(name)
                 for name in ("Keep Radius", "Origin", "Arch", "Middle", "Direction", "Radius")
             },
-            "Turn": menu_input(graph, ports.FACING, "ROTATION", ports.FACINGS),
-            "Centered": menu_input(graph, ports.CENTER, "BOOLEAN", {"ORIGIN": False, "MIDDLE": True}),
-            "Cone": clamped_input(graph, ports.CONE),
+            "Turn": menu_input(graph, FACING, "ROTATION", FACINGS),
+            "Centered": menu_input(graph, CENTER, "BOOLEAN", {"ORIGIN": False, "MIDDLE": True}),
+            "Cone": clamped_input(graph, CONE),
         }
         space = SPACE.call(graph, {**inputs, "Geometry": geometry})
     with graph.frame("Curvature and limits"):
         full, full_vertical = (
             CURVATURE.call(graph, {"Radius": graph.input(name)})[0] for name in ("Radius", "Vertical Radius")
         )
-        amount = clamped_input(graph, ports.AMOUNT)
-        start, end = (graph.input(port.name) for port in ports.LIMITS)
+        amount = clamped_input(graph, AMOUNT)
+        start, end = (graph.input(socket_spec.name) for socket_spec in LIMITS)
         limits = Span(graph.input("Use Limits"), np.minimum(start, end), np.maximum(start, end))
         settings = {
             "To Flat": space["To Flat"],
@@ -45,8 +62,8 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         }
     with graph.frame("Divided for the full curve, so that the vertices stay while it is animated"):
         geometry = WARNINGS.call(graph, {"Geometry": geometry, "Reversed": start > end, **settings})[0]
-        curve = Curve(space["To Flat"], full, full_vertical, clamped_input(graph, ports.TOLERANCE))
-        span = _widened(graph, limits, *(graph.input(port.name) for port in ports.SWEPT))
+        curve = FullCurve(space["To Flat"], full, full_vertical, clamped_input(graph, TOLERANCE))
+        span = _widened(graph, limits, *(graph.input(socket_spec.name) for socket_spec in SWEPT))
     with graph.frame("A sheet's normals only turn, which saves time"):
         box = graph.node("GeometryNodeBoundBox", {0: geometry, **without_radius()})
         size = graph.add("FunctionNodeTransformDirection", {0: box["Max"] - box["Min"], 1: space["To Flat"]})
@@ -74,8 +91,8 @@ BEND = TreeSpec(
     2,
     "Bend geometry round a circle of a given radius",
     (
-        GEOMETRY, ports.RADIUS, ports.AMOUNT, ports.VERTICAL_RADIUS, ports.FACING, ports.KEEP_RADIUS, ports.ORIGIN,
-        *ports.DIVISION_PORTS, *ports.SHAPE_PORTS, *ports.UPKEEP_PORTS, *ports.SWEPT, ports.MIDDLE,
+        GEOMETRY, RADIUS, AMOUNT, VERTICAL_RADIUS, FACING, KEEP_RADIUS, ORIGIN,
+        *DIVISION_INPUTS, *SHAPE_INPUTS, *UPKEEP_INPUTS, *SWEPT, MIDDLE,
     ),
     _build,
 )  # fmt: skip

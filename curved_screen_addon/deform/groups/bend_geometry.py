@@ -4,16 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ...blender.versions import CAN_SET_NORMALS
 from ...core.arrays import Value
-from ...host.versions.mesh import CAN_SET_NORMALS
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import clamped_input
 from .bend_normals import NORMALS, has_attribute
 from .divide import DIVIDE
 from .divide_lines import LAYER_SPACE, LINES
-from .divide_measure import Curve, Span
+from .divide_measure import FullCurve, Span
 from .divide_slice import inverse, join
-from .ports import AS_RENDERED, MAX_ANGLE, MAX_FACES, TIGHTEST
+from .inputs import AS_RENDERED, MAX_ANGLE, MAX_FACES, TIGHTEST
 
 # From a position and a normal to the curved ones. `deform` needs that normal to be of length 1.
 Mapping = Callable[[Socket, Socket], tuple[Socket, Socket]]
@@ -33,19 +33,19 @@ def in_own_space(to_flat: Socket, mapping: Mapping, to_bent: Socket | None = Non
 def deform(
     graph: Graph,
     geometry: Socket,
-    curve: Curve,
+    curve: FullCurve,
     mapping: Mapping,
     creases: Socket | None = None,
     is_creased: Value = False,
     span: Span | None = None,
 ) -> Socket:
-    """The group needs `DIVISION_PORTS` and `UPKEEP_PORTS`. `creases` are points at whose flat X there is a corner."""
+    """The group needs `DIVISION_INPUTS` and `UPKEEP_INPUTS`. `creases` are points at whose flat X there is a corner."""
     with graph.frame("Divide what is too coarse, for the tightest curve of all keyframes"):
         parts = graph.node("GeometryNodeSeparateComponents", {0: geometry})
         own = graph.add("GeometryNodeInputPosition")
         k, k_vertical = (
-            np.where(abs(keyed := graph.input(port.name)) >= np.abs(now) * 0.9999, keyed, now)
-            for port, now in zip(TIGHTEST, (curve.k, curve.k_vertical), strict=True)
+            np.where(abs(keyed := graph.input(socket_spec.name)) >= np.abs(now) * 0.9999, keyed, now)
+            for socket_spec, now in zip(TIGHTEST, (curve.k, curve.k_vertical), strict=True)
         )
         curve = curve._replace(k=k, k_vertical=k_vertical, max_angle=clamped_input(graph, MAX_ANGLE))
         settings = {"To Flat": curve.to_flat, **curve.sockets(), **(span.sockets() if span else {})}

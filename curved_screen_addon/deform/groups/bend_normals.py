@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...host.versions.mesh import CAN_SET_NORMALS
-from ...nodes.port import Port
+from ...blender.versions import CAN_SET_NORMALS
+from ...nodes.socket_spec import SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import KNOWN, TreeSpec
-from .ports import MAX_FACES
+from .inputs import MAX_FACES
 
 
 def _build(graph: Graph) -> Mapping[str, Socket]:
@@ -55,14 +55,14 @@ NORMALS = TreeSpec(
     2,
     "Give a mesh its bent positions and normals",
     (
-        Port("Mesh", "Geometry"),
-        Port("Source", "Geometry", description="The mesh before it was divided"),
-        Port("Normal", "Vector", description="Of length 1"),
-        Port("Creased", "Bool", description="The curve itself has corners"),
-        Port("Position", "Vector"),
+        SocketSpec("Mesh", "Geometry"),
+        SocketSpec("Source", "Geometry", description="The mesh before it was divided"),
+        SocketSpec("Normal", "Vector", description="Of length 1"),
+        SocketSpec("Creased", "Bool", description="The curve itself has corners"),
+        SocketSpec("Position", "Vector"),
     ),
     _build,
-    outputs=(Port("Mesh", "Geometry"),),
+    outputs=(SocketSpec("Mesh", "Geometry"),),
     is_modifier=False,
 )
 

@@ -5,18 +5,18 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from ...blender.versions import without_radius
 from ...core import bend
 from ...core.arrays import Value
-from ...host.versions.nodes import without_radius
-from ...nodes.port import GEOMETRY, Port
+from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
 from .bend_geometry import in_own_space, unit
 from .bend_space import TO_BENT, TO_FLAT
-from .divide_measure import SPAN_PORTS, Span
+from .divide_measure import SPAN_INPUTS, Span
 from .divide_slice import transformed
 
-_CURVATURES = (Port("Curvature", "Float", 0.5, "One over the radius"), Port("Vertical Curvature"))
+_CURVATURES = (SocketSpec("Curvature", "Float", 0.5, "One over the radius"), SocketSpec("Vertical Curvature"))
 
 
 def _build_point(graph: Graph) -> Mapping[str, Socket]:
@@ -51,7 +51,7 @@ def _swapped(graph: Graph, vector: Iterable[Value]) -> bend.Triple:
     )
 
 
-_VECTORS = (Port("Position", "Vector"), Port("Normal", "Vector", description="Of any length"))
+_VECTORS = (SocketSpec("Position", "Vector"), SocketSpec("Normal", "Vector", description="Of any length"))
 BEND_POINT = TreeSpec(
     "Bend Point",
     2,
@@ -59,8 +59,8 @@ BEND_POINT = TreeSpec(
     (
         *_VECTORS,
         *_CURVATURES,
-        Port("Depth Is X", "Bool"),
-        Port("Depth Is Z", "Bool"),
+        SocketSpec("Depth Is X", "Bool"),
+        SocketSpec("Depth Is Z", "Bool"),
     ),
     _build_point,
     outputs=_VECTORS,
@@ -71,7 +71,7 @@ BEND_POINT = TreeSpec(
 def _build_limited(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Curved between the limits, and straight on outside them"):
         (x, y, z), (a, b, c) = graph.input("Position"), graph.input("Normal")
-        settings = [graph.input(port.name) for port in (*_CURVATURES, *SPAN_PORTS[1:])]
+        settings = [graph.input(socket_spec.name) for socket_spec in (*_CURVATURES, *SPAN_INPUTS[1:])]
         position = graph.vector(bend.limited((x, y, z), *settings))
     with graph.frame("Its normal"):
         return {
@@ -84,7 +84,7 @@ LIMITED_POINT = TreeSpec(
     "Bend Limited Point",
     1,
     "Wrap a point and its normal round a circle, between two values of X",
-    (*_VECTORS, *_CURVATURES, *SPAN_PORTS[1:]),
+    (*_VECTORS, *_CURVATURES, *SPAN_INPUTS[1:]),
     _build_limited,
     outputs=_VECTORS,
     is_modifier=False,
@@ -100,8 +100,8 @@ def _build_mapping(graph: Graph) -> Mapping[str, Socket]:
 
     with graph.frame("Into flat space, round the circle, and back"):
         to_flat, span = graph.input("To Flat"), Span.of(graph)
-        vectors = {port.name: graph.input(port.name) for port in _VECTORS}
-        curvatures = {port.name: graph.input(port.name) for port in _CURVATURES}
+        vectors = {socket_spec.name: graph.input(socket_spec.name) for socket_spec in _VECTORS}
+        curvatures = {socket_spec.name: graph.input(socket_spec.name) for socket_spec in _CURVATURES}
         general = in_own_space(to_flat, in_flat_space, graph.input("To Bent"))(*vectors.values())
     with graph.frame("Twice as fast, where the axes only change places"):
         is_plain, settings = _without_matrices(graph, to_flat, curvatures)
@@ -134,14 +134,14 @@ def _without_matrices(
     return stray < size * 1e-6, {**settings, "Depth Is X": along_x, "Depth Is Z": along_z}
 
 
-_SHEET = Port("Sheet", "Bool", description="The normals are of length 1, and all along the depth")
+_SHEET = SocketSpec("Sheet", "Bool", description="The normals are of length 1, and all along the depth")
 MAPPING = TreeSpec(
     "Bend Mapping",
     2,
     "Bend a point and its normal that are given in the object's space",
-    (*_VECTORS, TO_FLAT, *_CURVATURES, TO_BENT, *SPAN_PORTS, _SHEET),
+    (*_VECTORS, TO_FLAT, *_CURVATURES, TO_BENT, *SPAN_INPUTS, _SHEET),
     _build_mapping,
-    outputs=(_VECTORS[0], Port("Normal", "Vector")),
+    outputs=(_VECTORS[0], SocketSpec("Normal", "Vector")),
     is_modifier=False,
 )
 
@@ -155,9 +155,9 @@ CURVATURE = TreeSpec(
     "Bend Curvature",
     1,
     "One over the radius",
-    (Port("Radius", subtype="DISTANCE"),),
+    (SocketSpec("Radius", subtype="DISTANCE"),),
     _build_curvature,
-    outputs=(Port("Curvature"),),
+    outputs=(SocketSpec("Curvature"),),
     is_modifier=False,
 )
 
@@ -165,7 +165,7 @@ CURVATURE = TreeSpec(
 def _build_warnings(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Judged by the bounding box"):
         geometry, to_flat = graph.input("Geometry"), graph.input("To Flat")
-        curvatures: list[Value] = [graph.input(port.name) for port in _CURVATURES]
+        curvatures: list[Value] = [graph.input(socket_spec.name) for socket_spec in _CURVATURES]
         k, k_vertical = curvatures
         corners = graph.add("GeometryNodeBoundBox", {0: geometry, **without_radius()})
         box = graph.node("GeometryNodeBoundBox", {0: transformed(corners, to_flat)})
@@ -192,7 +192,7 @@ WARNINGS = TreeSpec(
     "Bend Warnings",
     2,
     "Warn of a shape that is possible but suspect",
-    (GEOMETRY, TO_FLAT, *_CURVATURES, *SPAN_PORTS, Port("Reversed", "Bool")),
+    (GEOMETRY, TO_FLAT, *_CURVATURES, *SPAN_INPUTS, SocketSpec("Reversed", "Bool")),
     _build_warnings,
     is_modifier=False,
 )

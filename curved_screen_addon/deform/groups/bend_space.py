@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Mapping
 
+from ...blender.versions import without_radius
 from ...core import bend
-from ...host.versions.nodes import without_radius
-from ...nodes.port import GEOMETRY, Port
+from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
 from .bend_geometry import carry
 from .divide_slice import inverse, product
-from .ports import ARCHING
+from .inputs import ARCHING
 
-TO_FLAT = Port("To Flat", "Matrix", description="From the object's space into the one that is bent")
-TO_BENT = Port("To Bent", "Matrix", description="The same without the cone's lean. Its inverse leads back")
+TO_FLAT = SocketSpec("To Flat", "Matrix", description="From the object's space into the one that is bent")
+TO_BENT = SocketSpec(
+    "To Bent", "Matrix", description="The same without the cone's lean. Its inverse leads back"
+)
 
 
 def _build(graph: Graph) -> Mapping[str, Socket]:
@@ -63,9 +65,9 @@ SPACE = TreeSpec(
     2,
     "The matrix into the space that is bent",
     (
-        Port("Turn", "Rotation"), Port("Keep Radius", "Bool"), Port("Origin", "Object"), GEOMETRY,
-        Port("Arch", "Bool"), Port("Centered", "Bool"), Port("Middle", "Object"),
-        Port("Direction"), Port("Cone"), Port("Radius"),
+        SocketSpec("Turn", "Rotation"), SocketSpec("Keep Radius", "Bool"), SocketSpec("Origin", "Object"), GEOMETRY,
+        SocketSpec("Arch", "Bool"), SocketSpec("Centered", "Bool"), SocketSpec("Middle", "Object"),
+        SocketSpec("Direction"), SocketSpec("Cone"), SocketSpec("Radius"),
     ),
     _build,
     outputs=(TO_FLAT, TO_BENT),

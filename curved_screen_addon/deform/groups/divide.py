@@ -5,15 +5,15 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ...blender.versions import CAN_SET_NORMALS
 from ...core.arrays import Value
-from ...host.versions.mesh import CAN_SET_NORMALS
-from ...nodes.port import Port
+from ...nodes.socket_spec import SocketSpec
 from ...nodes.tracer import Graph, Outputs, Socket
 from ...nodes.tree import TreeSpec
 from .divide_measure import (
-    CURVE_PORTS,
-    LATER_PORTS,
-    Curve,
+    CURVE_INPUTS,
+    LATER_INPUTS,
+    FullCurve,
     Span,
     coarsest,
     coarsest_edge,
@@ -23,7 +23,7 @@ from .divide_measure import (
     statistic,
 )
 from .divide_slice import SLICE, join, product
-from .ports import KEEP_INDICES, MAX_FACES, SUBDIVIDE
+from .inputs import KEEP_INDICES, MAX_FACES, SUBDIVIDE
 
 MOST_CUTS = 2048
 # Up to this many faces, an even grid costs no more than slices do.
@@ -39,7 +39,7 @@ def _sizes(mesh: Socket) -> Outputs:
 def _build(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Keep the shading"):
         source, budget = graph.input("Mesh"), graph.input("Max Faces")
-        curve = Curve.of(graph)
+        curve = FullCurve.of(graph)
         has_room = _sizes(source)["Face Count"] < budget
         normal = graph.add("GeometryNodeInputNormal")
         if CAN_SET_NORMALS:
@@ -130,7 +130,9 @@ def _levels(pieces: Value) -> Value:
     return np.ceil(np.log2(np.maximum(pieces, 1)))
 
 
-def _slice(graph: Graph, mesh: Socket, curve: Curve, extent: Socket, budget: Socket) -> tuple[Socket, Socket]:
+def _slice(
+    graph: Graph, mesh: Socket, curve: FullCurve, extent: Socket, budget: Socket
+) -> tuple[Socket, Socket]:
     """The sliced mesh, and about how often the slices would cross without a budget."""
     with graph.frame("As many slices as the tolerance needs and Max Faces allows"):
         density = coarsest(mesh, curve, extent, "Density")
@@ -171,16 +173,21 @@ DIVIDE = TreeSpec(
     2,
     "Divide a coarse mesh, so that it can follow a curve",
     (
-        Port("Mesh", "Geometry"),
-        Port("To Flat", "Matrix", description="Into the space where the mesh faces -Y"),
-        *CURVE_PORTS,
+        SocketSpec("Mesh", "Geometry"),
+        SocketSpec("To Flat", "Matrix", description="Into the space where the mesh faces -Y"),
+        *CURVE_INPUTS,
         MAX_FACES._replace(panel=""),
         SUBDIVIDE._replace(panel=""),
-        Port("Creases", "Geometry", description="A point cloud. The mesh is also cut at each point's X"),
-        *LATER_PORTS,
+        SocketSpec(
+            "Creases", "Geometry", description="A point cloud. The mesh is also cut at each point's X"
+        ),
+        *LATER_INPUTS,
         KEEP_INDICES._replace(panel=""),
     ),
     _build,
-    outputs=(Port("Mesh", "Geometry"), Port("Normal", "Vector", description="As it was before dividing")),
+    outputs=(
+        SocketSpec("Mesh", "Geometry"),
+        SocketSpec("Normal", "Vector", description="As it was before dividing"),
+    ),
     is_modifier=False,
 )

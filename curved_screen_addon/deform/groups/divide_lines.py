@@ -4,16 +4,16 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...nodes.port import Port
+from ...nodes.socket_spec import SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
 from .divide import MOST_CUTS
-from .divide_measure import CURVE_PORTS, LATER_PORTS, Curve, Span, at_index
+from .divide_measure import CURVE_INPUTS, LATER_INPUTS, FullCurve, Span, at_index
 
 
 def _build_lines(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Into straight segments, and those into short ones"):
-        curve = Curve.of(graph)
+        curve = FullCurve.of(graph)
         lines = graph.add("GeometryNodeResampleCurve", {"Curve": graph.input("Lines")}, mode="EVALUATED")
         point = curve.flat(graph.input("Position"))
         following = graph.node("GeometryNodeOffsetPointInCurve", {"Offset": 1})["Point Index"]
@@ -31,14 +31,14 @@ LINES = TreeSpec(
     2,
     "Divide curves or strokes, so that they can follow a curve",
     (
-        Port("Lines", "Geometry"),
-        Port("Position", "Vector"),
-        Port("To Flat", "Matrix"),
-        *CURVE_PORTS,
-        *LATER_PORTS,
+        SocketSpec("Lines", "Geometry"),
+        SocketSpec("Position", "Vector"),
+        SocketSpec("To Flat", "Matrix"),
+        *CURVE_INPUTS,
+        *LATER_INPUTS,
     ),
     _build_lines,
-    outputs=(Port("Lines", "Geometry"),),
+    outputs=(SocketSpec("Lines", "Geometry"),),
     is_modifier=False,
 )
 
@@ -60,8 +60,8 @@ LAYER_SPACE = TreeSpec(
     "Bend Layer Space",
     1,
     "The transform of each point's Grease Pencil layer",
-    (Port("Grease Pencil", "Geometry"),),
+    (SocketSpec("Grease Pencil", "Geometry"),),
     _build_layer_space,
-    outputs=(Port("Transform", "Matrix"),),
+    outputs=(SocketSpec("Transform", "Matrix"),),
     is_modifier=False,
 )

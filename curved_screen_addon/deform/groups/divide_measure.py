@@ -8,25 +8,25 @@ import numpy as np
 
 from ...core.arrays import Value
 from ...core.bend import FLAT, longest_step, nonzero
-from ...nodes.port import Port
+from ...nodes.socket_spec import SocketSpec
 from ...nodes.tracer import Graph, Outputs, Socket
 from ...nodes.tree import TreeSpec
 
 # What a division has to know of the curve.
-CURVE_PORTS = (
-    Port("Curvature", "Float", 0.0, "One over the radius"),
-    Port("Vertical Curvature", "Float", 0.0, "One over the vertical radius"),
-    Port("Tolerance", "Float", 0.001, subtype="DISTANCE"),
+CURVE_INPUTS = (
+    SocketSpec("Curvature", "Float", 0.0, "One over the radius"),
+    SocketSpec("Vertical Curvature", "Float", 0.0, "One over the vertical radius"),
+    SocketSpec("Tolerance", "Float", 0.001, subtype="DISTANCE"),
 )
-_ANGLE = Port("Max Angle", "Float", math.tau, subtype="ANGLE")
-SPAN_PORTS = (Port("Limited", "Bool"), Port("Low"), Port("High"))
+_ANGLE = SocketSpec("Max Angle", "Float", math.tau, subtype="ANGLE")
+SPAN_INPUTS = (SocketSpec("Limited", "Bool"), SocketSpec("Low"), SocketSpec("High"))
 # Groups that divide take these after their first inputs.
-LATER_PORTS = (_ANGLE, *SPAN_PORTS)
+LATER_INPUTS = (_ANGLE, *SPAN_INPUTS)
 
 
 def _build_spacing(graph: Graph) -> Mapping[str, Value]:
     with graph.frame("Away from the surface, a curve is longer or shorter"):
-        settings: list[Value] = [graph.input(port.name) for port in CURVE_PORTS]
+        settings: list[Value] = [graph.input(socket_spec.name) for socket_spec in CURVE_INPUTS]
         k, k_vertical, tolerance = settings
         start = graph.input("Start")
         end = graph.input("End")
@@ -58,9 +58,12 @@ SPACING = TreeSpec(
     "Bend Spacing",
     2,
     "Into how many pieces a straight line must be cut before it is bent",
-    (Port("Start", "Vector"), Port("End", "Vector"), *CURVE_PORTS, _ANGLE),
+    (SocketSpec("Start", "Vector"), SocketSpec("End", "Vector"), *CURVE_INPUTS, _ANGLE),
     _build_spacing,
-    outputs=(Port("Pieces"), Port("Density", "Vector", description="Cuts per length, where any are needed")),
+    outputs=(
+        SocketSpec("Pieces"),
+        SocketSpec("Density", "Vector", description="Cuts per length, where any are needed"),
+    ),
     is_modifier=False,
 )
 
@@ -74,10 +77,10 @@ class Span(NamedTuple):
 
     @classmethod
     def of(cls, graph: Graph) -> "Span":
-        return cls(*(graph.input(port.name) for port in SPAN_PORTS))
+        return cls(*(graph.input(socket_spec.name) for socket_spec in SPAN_INPUTS))
 
     def sockets(self) -> dict[str, Value]:
-        return {port.name: value for port, value in zip(SPAN_PORTS, self, strict=True)}
+        return {socket_spec.name: value for socket_spec, value in zip(SPAN_INPUTS, self, strict=True)}
 
     def overlap(self, left: Value, right: Value) -> tuple[Socket, Socket]:
         """The part of a range that is curved. Its ends are in the wrong order if there is none."""
@@ -88,7 +91,7 @@ class Span(NamedTuple):
         )
 
 
-class Curve(NamedTuple):
+class FullCurve(NamedTuple):
     """The full curve, whatever the Amount, and the matrix into the flat space that it bends."""
 
     to_flat: Socket
@@ -98,11 +101,17 @@ class Curve(NamedTuple):
     max_angle: Value = math.tau
 
     @classmethod
-    def of(cls, graph: Graph) -> "Curve":
-        return cls(graph.input("To Flat"), *(graph.input(port.name) for port in (*CURVE_PORTS, _ANGLE)))
+    def of(cls, graph: Graph) -> "FullCurve":
+        return cls(
+            graph.input("To Flat"),
+            *(graph.input(socket_spec.name) for socket_spec in (*CURVE_INPUTS, _ANGLE)),
+        )
 
     def sockets(self) -> dict[str, Value]:
-        return {port.name: value for port, value in zip((*CURVE_PORTS, _ANGLE), self[1:], strict=True)}
+        return {
+            socket_spec.name: value
+            for socket_spec, value in zip((*CURVE_INPUTS, _ANGLE), self[1:], strict=True)
+        }
 
     def flat(self, position: Socket | None = None) -> Socket:
         graph = self.to_flat.graph
@@ -136,21 +145,21 @@ def face_extent(point: Socket) -> Socket:
     return point.graph.on_domain(point.graph.on_domain(abs(side(point, 1)), "CORNER"), "FACE") * (corners / 2)
 
 
-def coarsest_edge(mesh: Socket, curve: Curve, figure: str, selection: Socket | None = None) -> Socket:
+def coarsest_edge(mesh: Socket, curve: FullCurve, figure: str, selection: Socket | None = None) -> Socket:
     """The largest "Pieces" or "Density" of any edge."""
     ends = mesh.graph.node("GeometryNodeInputMeshEdgeVertices")
     spacing = curve.spacing(curve.flat(ends["Position 1"]), curve.flat(ends["Position 2"]))
     return statistic(mesh, spacing[figure], "EDGE", selection)["Max"]
 
 
-def coarsest(mesh: Socket, curve: Curve, extent: Value, figure: str) -> Socket:
+def coarsest(mesh: Socket, curve: FullCurve, extent: Value, figure: str) -> Socket:
     """The same of any edge or face: a face can be `extent` across though its edges are short."""
     spacing = curve.spacing(curve.flat(), curve.flat() + extent * mesh.graph.vector((1, 0, 1)))
     of_faces = statistic(mesh, spacing[figure], "CORNER")["Max"]
     return mesh.graph.apply("maximum", coarsest_edge(mesh, curve, figure), of_faces)
 
 
-def most_pieces(mesh: Socket, curve: Curve) -> Value:
+def most_pieces(mesh: Socket, curve: FullCurve) -> Value:
     """An upper bound on `coarsest`, at a fraction of its cost: the longest reach, in the worst place."""
     graph = mesh.graph
     ends = graph.node("GeometryNodeInputMeshEdgeVertices")

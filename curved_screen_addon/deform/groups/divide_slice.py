@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ...nodes.port import Port
+from ...nodes.socket_spec import SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
 
@@ -80,11 +80,11 @@ SLICE = TreeSpec(
     2,
     "Cut a mesh along parallel planes",
     (
-        Port("Mesh", "Geometry"),
-        Port("Transform", "Matrix", description="Into a space where the cuts are level"),
-        Port("Cuts", "Geometry", description="A point cloud. Each point's X is the height of a cut"),
+        SocketSpec("Mesh", "Geometry"),
+        SocketSpec("Transform", "Matrix", description="Into a space where the cuts are level"),
+        SocketSpec("Cuts", "Geometry", description="A point cloud. Each point's X is the height of a cut"),
     ),
     _build,
-    outputs=(Port("Mesh", "Geometry"),),
+    outputs=(SocketSpec("Mesh", "Geometry"),),
     is_modifier=False,
 )

@@ -11,18 +11,18 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...core.runtime import godot_source, script_source, shader_source
-from .subject import Curve
+from .subject import RuntimeCurve
 
 _TEMPLATES = Path(__file__).parent / "templates"
 # From Blender's axes to glTF's.
 TO_GLTF = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
 
 
-class Figures(NamedTuple):
+class EngineFigures(NamedTuple):
     """In metres and glTF's axes. The example's camera looks at `middle`, in the frame, and sees `reach` round it."""
 
     frame: Matrix
-    curve: Curve
+    curve: RuntimeCurve
     operations: list[Matrix] | None
     middle: Vector
     reach: float
@@ -43,7 +43,7 @@ class Figures(NamedTuple):
 class Engine(NamedTuple):
     label: str
     description: str
-    files: Callable[[Figures], dict[str, str]]
+    files: Callable[[EngineFigures], dict[str, str]]
 
 
 def _filled(name: str, **values: object) -> str:
@@ -51,7 +51,7 @@ def _filled(name: str, **values: object) -> str:
     return re.sub(r"@(\w+)@", lambda found: str(values[found[1]]), (_TEMPLATES / name).read_text("utf-8"))
 
 
-def _readme(folder: str, figures: Figures) -> dict[str, str]:
+def _readme(folder: str, figures: EngineFigures) -> dict[str, str]:
     return {
         "README.md": _filled(f"{folder}/{figures.kind}.md", notes=" ".join(figures.notes)).rstrip() + "\n"
     }
@@ -65,7 +65,7 @@ def _numbers(values: Matrix | Vector | list[float]) -> list[float]:
     return list(map(_number, np.array(values).flat))
 
 
-def _settings(figures: Figures) -> str:
+def _settings(figures: EngineFigures) -> str:
     """Matrices are by rows."""
     if figures.operations is not None:
         rows = (json.dumps(_numbers(each)) for each in figures.operations)
@@ -79,7 +79,7 @@ def _transform(matrix: Matrix) -> str:
     return f"Transform3D({', '.join(map(str, _numbers(matrix.to_3x3()) + _numbers(matrix.translation)))})"
 
 
-def _godot(figures: Figures) -> dict[str, str]:
+def _godot(figures: EngineFigures) -> dict[str, str]:
     eye, target, distance = figures.view
     turn = TO_GLTF.to_quaternion() @ (TO_GLTF.inverted() @ (eye - target)).to_track_quat("Z", "Y")
     camera = Matrix.Translation(eye[:]) @ turn.to_matrix().to_4x4()
@@ -107,7 +107,7 @@ def _godot(figures: Figures) -> dict[str, str]:
     }
 
 
-def _three(figures: Figures) -> dict[str, str]:
+def _three(figures: EngineFigures) -> dict[str, str]:
     eye, target, distance = figures.view
     if figures.operations is None:
         far = _number(max(4 * figures.reach, abs(figures.curve.radius), abs(figures.curve.vertical_radius)))
@@ -138,7 +138,7 @@ def _three(figures: Figures) -> dict[str, str]:
     }
 
 
-def _hlsl(figures: Figures) -> dict[str, str]:
+def _hlsl(figures: EngineFigures) -> dict[str, str]:
     # ShaderLab reads no exponents.
     curve = {
         name: np.format_float_positional(_number(value), trim="0")

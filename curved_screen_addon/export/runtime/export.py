@@ -7,17 +7,15 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
+from ...blender.context import metres_per_unit
+from ...blender.files import FilePath, absolute_path, staged
+from ...blender.handlers import flush, paused
+from ...blender.scratch import temporary
 from ...core.errors import checked_choice
-from ...deform.pause import paused
-from ...host.paths import FilePath, absolute_path
-from ...host.rollback import temporary
-from ...host.scene import metres_per_unit
-from ...host.writing import staged
-from ...mirror import watch
 from ...screen.measures import Measures
 from ...screen.model import is_screen
 from ..gltf import require_picture, save_gltf
-from .engines import ENGINES, TO_GLTF, Figures
+from .engines import ENGINES, TO_GLTF, EngineFigures
 from .model import Model, build_model
 from .subject import Subject, subject_of
 
@@ -45,7 +43,8 @@ def export_runtime(obj: Object, folder: FilePath, engine: str = "GODOT") -> Runt
     # Only an earlier export is overwritten, and never a project's own files.
     with staged(target, lambda _: readme.is_file() and readme.read_bytes().startswith(_TITLE)) as draft:
         draft.mkdir()
-        with watch.paused(), paused(), temporary():
+        flush()
+        with paused(), temporary():
             model = build_model(subject)
             save_gltf(model.objects, draft / "model.glb", export_animations=False)
         figures = _figures(subject, model)
@@ -54,7 +53,7 @@ def export_runtime(obj: Object, folder: FilePath, engine: str = "GODOT") -> Runt
     return RuntimeExport(target, figures.notes)
 
 
-def _figures(subject: Subject, model: Model) -> Figures:
+def _figures(subject: Subject, model: Model) -> EngineFigures:
     scale, curve = metres_per_unit(), subject.curve
     into = TO_GLTF @ Matrix.Scale(scale, 4)
     operations = (
@@ -67,6 +66,6 @@ def _figures(subject: Subject, model: Model) -> Figures:
     notes = [f"Not live, but real geometry: {'; '.join(subject.fixed)}."] * bool(subject.fixed)
     notes += [f"Left out: {', '.join(model.missing)}."] * bool(model.missing)
     curve = curve._replace(radius=curve.radius * scale, vertical_radius=curve.vertical_radius * scale)
-    return Figures(
+    return EngineFigures(
         TO_GLTF @ model.frame @ TO_GLTF.inverted(), curve, operations, Vector(middle.tolist()), reach, notes
     )

@@ -14,21 +14,21 @@ from ...bake.joining import read_as_meshes
 from ...bake.materials import dress_displays, dress_strokes
 from ...bake.sources import Family, family_of, require_few
 from ...bake.timeline import in_sight
+from ...blender.baked import BAKED, is_baked_away
+from ...blender.checks import has
+from ...blender.context import metres_per_unit
+from ...blender.evaluation import gathered, mesh_from
+from ...blender.hierarchy import HELPER, MESH_LIKE, ancestors
+from ...blender.meshes import transform, vectors
+from ...blender.scratch import claim, copy_of
 from ...core.arrays import Array
 from ...core.errors import CurvedScreenError
 from ...deform.attachment.record import attachment_of
-from ...deform.bending.piece import members_of
+from ...deform.bending.bend_group import members_of
 from ...deform.deformable import needs_subdividing, wrapping_of
 from ...deform.groups.bend import BEND
 from ...deform.stack import add_modifier
-from ...host.baked import BAKED, is_baked_away
-from ...host.checks import has
-from ...host.evaluation import gathered
-from ...host.family import MESH_LIKE
-from ...host.meshes import transform, vectors
-from ...host.plain import mesh_from
-from ...host.scene import HELPER, ancestors, metres_per_unit
-from ...mirror.plan import is_copied
+from ...mirror.desired_state import is_copied
 from ...screen.groups.screen_mesh import FORMAT
 from ...screen.model import display_faces, is_screen, own_faces
 from ..sheets import part_of
@@ -40,7 +40,7 @@ _TOLERANCE = 5e-4
 _MOST_FACES = 100_000
 
 
-class Part(NamedTuple):
+class ModelPart(NamedTuple):
     """`matrix` leads into the subject's frame, in metres."""
 
     name: str
@@ -87,12 +87,12 @@ def build_model(subject: Subject) -> Model:
 
 def _node(name: str, mesh: Mesh | None, parent: Object | None, matrix: Matrix) -> Object:
     # The exporter drops this ending, with any number that Blender adds to keep names apart.
-    obj = bpy.data.objects.new(f"{name} Baked", mesh)
+    obj = claim(bpy.data.objects.new(f"{name} Baked", mesh))
     obj.parent, obj.matrix_basis = parent, matrix
     return obj
 
 
-def _parts(subject: Subject, family: Family, to_frame: Matrix) -> list[Part]:
+def _parts(subject: Subject, family: Family, to_frame: Matrix) -> list[ModelPart]:
     root = subject.root
     others = [
         obj
@@ -120,12 +120,12 @@ def _parts(subject: Subject, family: Family, to_frame: Matrix) -> list[Part]:
     )
     parts = []
     for source, shape in shapes.items():
-        group, own = _group(subject, family, source, members), list[Part]()
+        group, own = _group(subject, family, source, members), list[ModelPart]()
         name = f"{source.name} Part" if source.name in (*GROUPS, "Display", "CurvedScreen") else source.name
         for piece in (shape.own, *shape.instances):
             if piece and isinstance(piece.data, Mesh) and piece.data.polygons:
                 _paint(piece.data, piece.materials)
-                part = Part(name, group, piece.data, worlds[source] @ piece.matrix)
+                part = ModelPart(name, group, piece.data, worlds[source] @ piece.matrix)
                 own += _split_screen(part, root) if source == root and is_screen(root) else [part]
         for parent, pattern in family.mirrors.items():
             if source in pattern.strokes and is_copied(source, parent) and parent != subject.mirror:
@@ -158,7 +158,7 @@ def _paint(mesh: Mesh, materials: list[Material | None]) -> None:
             mesh.materials.append(material)
 
 
-def _split_screen(part: Part, screen: Object) -> list[Part]:
+def _split_screen(part: ModelPart, screen: Object) -> list[ModelPart]:
     """Rays meet only the display. What the user has joined to the screen doesn't bend."""
     mesh = part.mesh
     is_display = display_faces(mesh, screen)
@@ -170,19 +170,21 @@ def _split_screen(part: Part, screen: Object) -> list[Part]:
         ("Joined", "Single", ~is_ours),
     )
     return [
-        Part(name, group, part_of(mesh, faces), part.matrix) for name, group, faces in kinds if faces.any()
+        ModelPart(name, group, part_of(mesh, faces), part.matrix)
+        for name, group, faces in kinds
+        if faces.any()
     ]
 
 
-def _flattened(part: Part) -> Part:
+def _flattened(part: ModelPart) -> ModelPart:
     """With its matrix applied."""
-    mesh = part.mesh.copy()
+    mesh = copy_of(part.mesh)
     assert mesh
     transform(mesh, part.matrix)
     return part._replace(mesh=mesh, matrix=Matrix())
 
 
-def _box(parts: list[Part]) -> Array:
+def _box(parts: list[ModelPart]) -> Array:
     points = np.concatenate(
         [
             vectors(part.mesh.vertices, "co") @ np.array(part.matrix)[:3, :3].T + part.matrix.translation
@@ -192,7 +194,7 @@ def _box(parts: list[Part]) -> Array:
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
-def _divided(parts: list[Part], subject: Subject, box: Array) -> list[Part]:
+def _divided(parts: list[ModelPart], subject: Subject, box: Array) -> list[ModelPart]:
     """For any radius that is likely to be set later, by a bend with an Amount of 0."""
     width, _, height = box[1] - box[0]
     size, curve, scale = max(width, height), subject.curve, metres_per_unit()
@@ -202,7 +204,7 @@ def _divided(parts: list[Part], subject: Subject, box: Array) -> list[Part]:
         "Amount": 0, "Tolerance": max(size * _TOLERANCE, 1e-7), "Max Faces": _MOST_FACES,
     }  # fmt: skip
     objects = {
-        part.mesh: bpy.data.objects.new(part.name, part.mesh) for part in parts if part.group == "Live"
+        part.mesh: claim(bpy.data.objects.new(part.name, part.mesh)) for part in parts if part.group == "Live"
     }
     for obj in objects.values():
         add_modifier(obj, BEND, {**values, "Subdivide": needs_subdividing(obj)})

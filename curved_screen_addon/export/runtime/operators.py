@@ -6,10 +6,10 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Event, Menu
 
-from ...host import ui
-from ...host.context import Context
-from ...host.paths import file_name
-from ...host.registry import in_menu
+from ...blender import ui
+from ...blender.context import Context
+from ...blender.files import file_name
+from ...blender.registry import in_menu
 from .engines import ENGINES
 from .export import export_runtime
 from .subject import runtime_root
@@ -33,7 +33,7 @@ class CURVED_SCREEN_OT_export_runtime(ui.Operator):
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
 
     @classmethod
-    def obstacle(cls, context: Context) -> str | None:
+    def poll_reason(cls, context: Context) -> str | None:
         return None if runtime_root(context.object) else "Select a screen, a bent object or a mirror's parent"
 
     def invoke(self, context: Context, event: Event) -> ui.Result:  # type: ignore[override]
@@ -53,7 +53,7 @@ class CURVED_SCREEN_OT_export_runtime(ui.Operator):
         assert context.object
         ui.leave_mode(context)
         exported = export_runtime(context.object, self.folder or self.filepath, self.engine)
-        self.say(f'Exported "{exported.folder}": its README.md says what to do next')
+        self.report_info(f'Exported "{exported.folder}": its README.md says what to do next')
         self.warn([" ".join(exported.notes)])
 
 

@@ -8,14 +8,13 @@ from mathutils import Matrix
 
 from ...bake.geometry import shapes_geometry
 from ...bake.sources import whole_of
+from ...blender.checks import require_object
+from ...blender.evaluation import showing
+from ...blender.hierarchy import ancestors, descendants
 from ...core.errors import CurvedScreenError
+from ...deform.bending.bend_group import bends_of, members_of, origin_of, require_leading
 from ...deform.bending.flat import measure
-from ...deform.bending.piece import bends_of, members_of, origin_of, require_leading
 from ...deform.deformable import is_ours
-from ...host.checks import require_object
-from ...host.evaluation import showing
-from ...host.family import descendants
-from ...host.scene import ancestors
 from ...mirror.mirror import Mirror
 from ...mirror.settings import is_mirrored
 from ...nodes.modifier import Inputs
@@ -23,7 +22,7 @@ from ...screen.model import ScreenModel, is_mesh_shaped, is_screen
 from ...tilt import settings as imported
 
 
-class Curve(NamedTuple):
+class RuntimeCurve(NamedTuple):
     radius: float = 0.0
     vertical_radius: float = 0.0
     amount: float = 1.0
@@ -37,7 +36,7 @@ class Subject(NamedTuple):
     frame: Matrix
     # What isn't live, and so goes out as real geometry.
     fixed: list[str]
-    curve: Curve = Curve()
+    curve: RuntimeCurve = RuntimeCurve()
     # The inputs whose Amount makes it flat. None if it goes out as it is.
     flattener: Inputs | None = None
     # The parent of the mirror that stays live, and its operations without the identity.
@@ -90,7 +89,7 @@ def _rigid(world: Matrix) -> Matrix:
 def _screen(root: Object, world: Matrix) -> Subject:
     screen = ScreenModel(root)
     if not screen.has_flat_state:
-        return Subject(root, _rigid(world), [f"the shape of a {screen.row.label.lower()}"])
+        return Subject(root, _rigid(world), [f"the shape of a {screen.kind_info.label.lower()}"])
     plan = screen.plan()
     reasons = {
         "the curve of its cabinets": screen.is_wall,
@@ -127,9 +126,9 @@ def _bend(root: Object, world: Matrix) -> Subject:
     return Subject(root, frame, [], _curve(leader), leader)
 
 
-def _curve(inputs: Inputs) -> Curve:
+def _curve(inputs: Inputs) -> RuntimeCurve:
     values = inputs.clamped()
-    return Curve(*(values[name] for name in ("Radius", "Vertical Radius", "Amount", "Keep Radius")))
+    return RuntimeCurve(*(values[name] for name in ("Radius", "Vertical Radius", "Amount", "Keep Radius")))
 
 
 def _mirror(root: Object, mirrors: list[Object], world: Matrix) -> Subject:

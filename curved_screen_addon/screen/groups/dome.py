@@ -7,15 +7,15 @@ import numpy as np
 from ...core.dome import dome_direction
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, reader
-from .frame import CAGE, Framing
+from .frame import CAGE, BendFraming
+from .inputs import DOME_INPUTS
 from .link import publish
-from .plan import as_matrix, point_count
-from .ports import DOME_PORTS
+from .profile import as_matrix, point_count
 from .screen_mesh import in_object_space, moved, position, with_materials, with_normals, with_uv
 
 
 def _build_dome(graph: Graph) -> dict[str, Socket]:
-    read, cage = reader(graph, DOME_PORTS), graph.input("Geometry")
+    read, cage = reader(graph, DOME_INPUTS), graph.input("Geometry")
     with graph.frame("A sphere without its lower pole has the rings and spokes of a dome master"):
         rings = np.ceil(read("Segments") * 0.5)
         mesh = graph.add("GeometryNodeMeshUVSphere", {"Segments": read("Segments"), "Rings": rings + 1})
@@ -35,11 +35,11 @@ def _build_dome(graph: Graph) -> dict[str, Socket]:
         mesh = moved(graph, mesh, outward * (read("Diameter") * 0.5))
     with graph.frame("What has been applied to the object"):
         applied = CAGE.call(graph, {"Geometry": cage})
-        framed = Framing(graph.vector((1.0, 1.0, 1.0)), applied["Transform"], applied["Mirrored"])
+        framed = BendFraming(graph.vector((1.0, 1.0, 1.0)), applied["Transform"], applied["Mirrored"])
         packed = as_matrix(graph, (read("Diameter") * 0.5, read("Aperture"), read("Tilt")))
         return {"Geometry": publish(graph, in_object_space(graph, mesh, framed), packed, framed.frame)}
 
 
 DOME = TreeSpec(
-    "Curved Screen Dome", 1, "Part of a sphere, with a dome master inside", DOME_PORTS, _build_dome
+    "Curved Screen Dome", 1, "Part of a sphere, with a dome master inside", DOME_INPUTS, _build_dome
 )

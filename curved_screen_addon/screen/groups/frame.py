@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ...core.arrays import Value
-from ...core.cage import REST, UNIT, applied_change, is_end
-from ...nodes.port import GEOMETRY, Port
+from ...core.base_mesh import REST, UNIT, applied_change, is_end
+from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Outputs, Socket
 from ...nodes.tree import TreeSpec
 
@@ -12,7 +12,7 @@ from ...nodes.tree import TreeSpec
 LEAST_SCALE = 1e-6
 
 
-class Framing(NamedTuple):
+class BendFraming(NamedTuple):
     scale: Socket
     frame: Socket
     is_mirrored: Socket
@@ -35,14 +35,14 @@ def cage_shift(graph: Graph, cage: Socket, missing: float) -> Socket:
     return graph.node("GeometryNodeAttributeStatistic", inputs)["Sum"]
 
 
-def framing(graph: Graph, cage: Socket) -> Framing:
+def framing(graph: Graph, cage: Socket) -> BendFraming:
     """Both count what Apply Scale and its like have moved from the object into its cage."""
     own, is_moved = own_transform(graph), cage_shift(graph, cage, missing=0.0)
     moved = CAGE.call(graph, {"Geometry": cage, "World": own["Transform"]})
     scale = kept_scale(graph, graph.switch(is_moved, moved["Scale"], own["Scale"]))
     unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
     frame = graph.switch(is_moved, matrix_product(graph, moved["Transform"], unscale), unscale)
-    return Framing(scale, frame, graph.switch(is_moved, moved["Mirrored"], False))
+    return BendFraming(scale, frame, graph.switch(is_moved, moved["Mirrored"], False))
 
 
 def matrix_product(graph: Graph, first: Socket, second: Socket) -> Socket:
@@ -78,8 +78,12 @@ CAGE = TreeSpec(
     name=".Curved Screen Cage",
     version=2,
     description="The transform that has been applied to a screen's own mesh",
-    inputs=(GEOMETRY, Port("World", "Matrix")),
+    inputs=(GEOMETRY, SocketSpec("World", "Matrix")),
     build=_build_cage,
-    outputs=(Port("Transform", "Matrix"), Port("Scale", "Vector"), Port("Mirrored", "Bool")),
+    outputs=(
+        SocketSpec("Transform", "Matrix"),
+        SocketSpec("Scale", "Vector"),
+        SocketSpec("Mirrored", "Bool"),
+    ),
     is_modifier=False,
 )

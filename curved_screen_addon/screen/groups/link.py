@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...nodes.tracer import Graph, Socket
-from .plan import Plan
+from .profile import TracedProfile
 
 SHAPE_ATTRIBUTE, FRAME_ATTRIBUTE = ".curved_screen_shape", ".curved_screen_frame"
 
@@ -11,7 +11,7 @@ SHAPE_ATTRIBUTE, FRAME_ATTRIBUTE = ".curved_screen_shape", ".curved_screen_frame
 class Link(NamedTuple):
     """A point p of the flat screen's object space is shown at frame · shape.place(frame⁻¹ · p)."""
 
-    shape: Plan
+    shape: TracedProfile
     frame: Socket
 
 
@@ -29,5 +29,6 @@ def published(graph: Graph, name: str) -> Socket:
 def linked_shape(graph: Graph) -> Link:
     """The group needs the inputs Screen and Table. The screen keeps a modifier's Table up to date."""
     return Link(
-        Plan(published(graph, SHAPE_ATTRIBUTE), graph.input("Table")), published(graph, FRAME_ATTRIBUTE)
+        TracedProfile(published(graph, SHAPE_ATTRIBUTE), graph.input("Table")),
+        published(graph, FRAME_ATTRIBUTE),
     )

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from ...blender.versions import CAN_SET_NORMALS
 from ...core.arrays import Value
+from ...core.base_mesh import UNIT
 from ...core.bend import Triple
-from ...core.cage import UNIT
-from ...host.versions.mesh import CAN_SET_NORMALS
 from ...nodes.tracer import Graph, Socket
-from .frame import Framing
+from .frame import BendFraming
 
 Pair = tuple[Value, Value]
 
@@ -67,7 +67,7 @@ def moved(graph: Graph, mesh: Socket, point: Triple | Socket) -> Socket:
     return graph.add("GeometryNodeSetPosition", {"Geometry": mesh, "Position": point})
 
 
-def in_object_space(graph: Graph, mesh: Socket, framing: Framing) -> Socket:
+def in_object_space(graph: Graph, mesh: Socket, framing: BendFraming) -> Socket:
     """With whatever the user has joined to the screen."""
     mesh = graph.add("GeometryNodeTransform", {"Geometry": mesh, "Transform": framing.frame}, mode="MATRIX")
     mesh = graph.switch(framing.is_mirrored, graph.add("GeometryNodeFlipFaces", {0: mesh}), mesh)

@@ -4,16 +4,16 @@ import math
 
 import numpy as np
 
+from ...blender.versions import CAN_SET_NORMALS
 from ...core.arrays import Value
 from ...core.bend import Triple, longest_step
 from ...core.dome import dome_direction
-from ...host.versions.mesh import CAN_SET_NORMALS
-from ...nodes.port import GEOMETRY, Port
+from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
+from .inputs import TABLE
 from .link import FRAME_ATTRIBUTE, SHAPE_ATTRIBUTE, linked_shape, published
-from .plan import carried, numbers_of, piece_of
-from .ports import TABLE
+from .profile import carried, numbers_of, piece_of
 from .screen_mesh import FORMAT, UV_MAP, moved, position
 
 _PLAN, _DOME, _MESH, _FRONT, _BACK = range(5)
@@ -21,18 +21,18 @@ _PLAN, _DOME, _MESH, _FRONT, _BACK = range(5)
 _TOLERANCE, _RIM = 0.01, 12
 _MOST_STEPS = 2048
 SHEET_INPUTS = (
-    Port("Screen", "Object", description="The screen to lay flat"),
-    Port("Columns", "Int", 1920, "Pixels across the picture", 1),
-    Port("Rows", "Int", 1080, "Pixels from top to bottom", 1),
+    SocketSpec("Screen", "Object", description="The screen to lay flat"),
+    SocketSpec("Columns", "Int", 1920, "Pixels across the picture", 1),
+    SocketSpec("Rows", "Int", 1080, "Pixels from top to bottom", 1),
     TABLE,
-    Port(
+    SocketSpec(
         "Source",
         "Int",
         _PLAN,
         "0 is a plan, 1 a dome, 2 a mesh, 3 its faces whose UVs aren't flipped, 4 the others",
     ),
 )
-_OUTPUTS = (GEOMETRY, Port("Point", "Vector", description="In the screen's object space"))
+_OUTPUTS = (GEOMETRY, SocketSpec("Point", "Vector", description="In the screen's object space"))
 
 
 def sheet_source(is_dome: bool, is_mesh: bool, side: float) -> int:
@@ -145,7 +145,8 @@ _SHEETS = [
 def sheet(graph: Graph) -> tuple[Socket, Socket]:
     """The flat mesh, and the field of its true points. The group needs `SHEET_INPUTS`."""
     plan, dome, mesh = (
-        spec.call(graph, {port.name: graph.input(port.name) for port in SHEET_INPUTS}) for spec in _SHEETS
+        spec.call(graph, {socket_spec.name: graph.input(socket_spec.name) for socket_spec in SHEET_INPUTS})
+        for spec in _SHEETS
     )
     source = graph.input("Source")
     flat, point = (

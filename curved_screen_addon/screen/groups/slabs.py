@@ -5,14 +5,25 @@ import math
 import numpy as np
 
 from ...core.arrays import Value
-from ...core.shape import half_height
-from ...nodes.port import GEOMETRY, Port
+from ...core.segments import half_height
+from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
-from .frame import Framing
+from .frame import BendFraming
+from .inputs import TABLE, ScreenFigures
 from .link import publish
-from .plan import MISSING, SHAPE, Plan, carried, column_of, look_up, pack, piece_of, unpack, without_numbers
-from .ports import TABLE, Figures
+from .profile import (
+    MISSING,
+    SHAPE,
+    TracedProfile,
+    carried,
+    column_of,
+    look_up,
+    pack,
+    piece_of,
+    unpack,
+    without_numbers,
+)
 from .screen_mesh import (
     Pair,
     box,
@@ -86,17 +97,19 @@ def _build_placed(graph: Graph) -> dict[str, Socket]:
 
 _TILES = TreeSpec(
     ".Curved Screen Tiles", 1, "The flat boxes of a screen or a wall",
-    (Port("Points", "Geometry"), SHAPE, TABLE._replace(panel=""),
-     *map(Port, ("Low", "High", "Thickness", "Tiles", "Columns", "Rows"))),
+    (SocketSpec("Points", "Geometry"), SHAPE, TABLE._replace(panel=""),
+     *map(SocketSpec, ("Low", "High", "Thickness", "Tiles", "Columns", "Rows"))),
     _build_tiles, is_modifier=False,
 )  # fmt: skip
 _PLACED = TreeSpec(
     ".Curved Screen Placed", 1, "Bends and turns flat boxes into place",
-    (GEOMETRY, Port("Vertical Curvature"), Port("Smooth", "Bool")), _build_placed, is_modifier=False,
+    (GEOMETRY, SocketSpec("Vertical Curvature"), SocketSpec("Smooth", "Bool")), _build_placed, is_modifier=False,
 )  # fmt: skip
 
 
-def slabs(plan: Plan, figures: Figures, framed: Framing, resolution: Pair, **counts: Value) -> Socket:
+def slabs(
+    plan: TracedProfile, figures: ScreenFigures, framed: BendFraming, resolution: Pair, **counts: Value
+) -> Socket:
     """`counts` are Thickness, the Tiles on each piece, and each tile's Columns and Rows of faces."""
     graph = plan.graph
     packed, (x, _, z) = pack(graph, figures), position(graph)

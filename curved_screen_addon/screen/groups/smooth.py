@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
+from ...core.base_mesh import UNIT
 from ...core.bend import arc, curvature, rotated, turn
-from ...core.cage import UNIT
-from ...core.shape import Section, fitting_corner
+from ...core.segments import Section, fitting_corner
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, reader
 from .frame import cage_shift, framing, kept_scale, own_transform
+from .inputs import SCREEN_INPUTS, ScreenFigures, screen_figures, wing_names
 from .link import publish
-from .plan import Plan, pack, point_count, rows_of
-from .ports import SCREEN_PORTS, Figures, screen_figures, wing_names
+from .profile import TracedProfile, pack, point_count, rows_of
 from .screen_mesh import moved, with_normals, with_uv
 from .slabs import slabs
 
@@ -22,7 +22,7 @@ _ROW_ANGLE, _MOST_ROWS = math.radians(0.5), 256
 
 def _build_screen(graph: Graph) -> dict[str, Socket]:
     """While the cage is the slab that the settings ask for, bending it is twice as fast as building one."""
-    read, cage = reader(graph, SCREEN_PORTS), graph.input("Geometry")
+    read, cage = reader(graph, SCREEN_INPUTS), graph.input("Geometry")
     with graph.frame("Is the cage the slab that is wanted?"):
         faces = graph.node("GeometryNodeAttributeDomainSize", {0: cage})["Face Count"]
         misfits = [
@@ -42,7 +42,7 @@ def _build_screen(graph: Graph) -> dict[str, Socket]:
         scale = kept_scale(graph, own_transform(graph)["Scale"])
         across, deep, up = scale
         size, k = (read("Width") * across, read("Height") * up), curvature(read("Radius"), read("Amount"))
-        shape = Figures(*size, k, 0.0, 0.0, Section(), Section(), 0.0, read("Amount"), across)
+        shape = ScreenFigures(*size, k, 0.0, 0.0, Section(), Section(), 0.0, read("Amount"), across)
     with graph.frame("Flat slab"):
         unit = graph.node("GeometryNodeInputNamedAttribute", {"Name": UNIT}, data_type="FLOAT_VECTOR")[0]
         x, y, z = unit * (shape.width, read("Thickness") * deep, shape.height)
@@ -59,18 +59,20 @@ def _build_screen(graph: Graph) -> dict[str, Socket]:
         unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
         mesh = publish(graph, mesh, pack(graph, shape), unscale)
     with graph.frame("Any other screen is built anew"):
-        built = BUILT.call(graph, {port.name: graph.input(port.name) for port in SCREEN_PORTS})[0]
+        built = BUILT.call(
+            graph, {socket_spec.name: graph.input(socket_spec.name) for socket_spec in SCREEN_INPUTS}
+        )[0]
         return {"Geometry": graph.switch(is_other, built, mesh)}
 
 
 def _build_any_screen(graph: Graph) -> dict[str, Socket]:
-    read = reader(graph, SCREEN_PORTS)
+    read = reader(graph, SCREEN_INPUTS)
     with graph.frame("Scale comes before the bend"):
         framed = framing(graph, graph.input("Geometry"))
         across, deep, up = framed.scale
     with graph.frame("Shape"):
         figures = screen_figures(read, across, up)
-        plan = Plan(pack(graph, figures), graph.input("Table"))
+        plan = TracedProfile(pack(graph, figures), graph.input("Table"))
         widths = (end.high - end.low for end in (plan.first, plan.last))
         figures = figures._replace(corner=fitting_corner(figures.corner, figures.height, *widths))
     with graph.frame("Slabs"):
@@ -92,7 +94,7 @@ BUILT = TreeSpec(
     name=".Curved Screen Builder",
     version=2,
     description="Builds a screen of any settings",
-    inputs=SCREEN_PORTS,
+    inputs=SCREEN_INPUTS,
     build=_build_any_screen,
     is_modifier=False,
 )
@@ -101,6 +103,6 @@ SCREEN = TreeSpec(
     name="Curved Screen",
     version=2,
     description="A display that bends to a radius and keeps its width along the arc",
-    inputs=SCREEN_PORTS,
+    inputs=SCREEN_INPUTS,
     build=_build_screen,
 )

@@ -3,19 +3,19 @@
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, reader
 from .frame import framing, matrix_product
-from .plan import Plan, pack, point_count
-from .ports import WALL_PORTS, shown_rows, wall_figures
+from .inputs import WALL_INPUTS, shown_rows, wall_figures
+from .profile import TracedProfile, pack, point_count
 from .slabs import slabs
 
 
 def _build_wall(graph: Graph) -> dict[str, Socket]:
-    read = reader(graph, WALL_PORTS)
+    read = reader(graph, WALL_INPUTS)
     with graph.frame("Scale comes before the bend"):
         framed = framing(graph, graph.input("Geometry"))
         across, deep, up = framed.scale
     with graph.frame("Shape"):
         figures = wall_figures(read, across, up)
-        plan = Plan(pack(graph, figures), graph.input("Table"))
+        plan = TracedProfile(pack(graph, figures), graph.input("Table"))
         columns = point_count(plan.points)
         rows = shown_rows(read("Rows"), columns)
         figures = figures._replace(height=rows * read("Cabinet Height") * up)
@@ -30,5 +30,5 @@ def _build_wall(graph: Graph) -> dict[str, Socket]:
 
 
 WALL = TreeSpec(
-    "LED Wall", 2, "A wall of flat LED cabinets, with an angle at each joint", WALL_PORTS, _build_wall
+    "LED Wall", 2, "A wall of flat LED cabinets, with an angle at each joint", WALL_INPUTS, _build_wall
 )

@@ -4,13 +4,13 @@ import bpy
 from bpy.types import Mesh, Object
 from mathutils import Matrix
 
+from ...blender.checks import has, require_editable
+from ...blender.context import current, metres_per_unit
+from ...blender.evaluation import plain_mesh
+from ...blender.hierarchy import HELPER, collections_of
+from ...blender.meshes import mesh_of, transform
+from ...blender.scratch import claim
 from ...core.errors import CurvedScreenError
-from ...host.checks import has, require_editable
-from ...host.context import current
-from ...host.homes import homes_of
-from ...host.meshes import mesh_of, transform
-from ...host.plain import plain_mesh
-from ...host.scene import HELPER, metres_per_unit
 
 _COLLIDER = "curved_screen_collider"
 
@@ -51,10 +51,10 @@ def make_collider(screen: Object) -> Object:
 
 
 def _new_collider(screen: Object, mesh: Mesh) -> Object:
-    collider = bpy.data.objects.new(f"{screen.name} Collider", mesh)
+    collider = claim(bpy.data.objects.new(f"{screen.name} Collider", mesh))
     collider[_COLLIDER] = collider[HELPER] = True
     collider.parent, collider.display_type, collider.hide_render = screen, "WIRE", True
-    homes_of(screen)[0].objects.link(collider)
+    collections_of(screen)[0].objects.link(collider)
     return collider
 
 

@@ -4,14 +4,14 @@ from typing import Any
 
 from bpy.props import EnumProperty
 
-from ...host import ui
-from ...host.context import Context
-from ...host.handles import DragOperator
+from ...blender import ui
+from ...blender.context import Context
+from ...blender.gizmos import DragOperator
 from ..measures import Measures
 from ..model import ScreenModel, is_screen
 from ..ui import ScreenOperator, active_screen, drawn_screen
 from .collider import make_collider
-from .handles import Drag
+from .gizmos import ScreenDrag
 
 
 class CURVED_SCREEN_OT_drag(DragOperator, ScreenOperator):
@@ -29,8 +29,8 @@ class CURVED_SCREEN_OT_drag(DragOperator, ScreenOperator):
         )
         return f"Drag to change the {what}. Ctrl snaps, Shift is slower"
 
-    def begin(self, context: Context) -> Drag:
-        return Drag(Measures(context.object, True), self.handle.lower())
+    def begin(self, context: Context) -> ScreenDrag:
+        return ScreenDrag(Measures(context.object, True), self.handle.lower())
 
 
 class CURVED_SCREEN_OT_select_screen(ScreenOperator):

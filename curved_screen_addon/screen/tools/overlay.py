@@ -4,12 +4,12 @@ from itertools import islice
 
 import numpy as np
 
+from ...blender.context import current
+from ...blender.gpu_draw import draw_lines
+from ...blender.registry import in_viewport
 from ...core.arrays import Array
 from ...core.bend import FLAT, Triple, turn
-from ...core.plan_surface import PlanSurface
-from ...host.context import current
-from ...host.drawing import draw_lines
-from ...host.registry import in_viewport
+from ...core.profile_surface import ProfileSurface
 from ..fields import choices
 from ..measures import Measures
 from ..model import is_screen
@@ -20,7 +20,7 @@ _AMBER, _RED, _BLUE = (1.0, 0.75, 0.25), (1.0, 0.1, 0.1, 1.0), (0.2, 0.7, 1.0, 1
 _MOST = 16
 
 
-def centre_lines(surface: PlanSurface) -> tuple[Array, Array]:
+def centre_lines(surface: ProfileSurface) -> tuple[Array, Array]:
     """Pairs of world points: a cross and an axis at each arc's centre, and spokes to its edges."""
     shape, size = surface.shape, min(surface.shape.total_width, surface.shape.height)
     marks: list[Array] = []
@@ -55,7 +55,7 @@ def centre_lines(surface: PlanSurface) -> tuple[Array, Array]:
 def _draw() -> None:
     context = current()
     selected = filter(is_screen, context.selected_objects) if context.space_data.overlay.show_overlays else ()
-    for screen in (Measures(obj, is_drawn=True) for obj in islice(selected, _MOST)):
+    for screen in (Measures(obj, read_only=True) for obj in islice(selected, _MOST)):
         if screen.has_flat_state and choices(context).show_centre:
             marks, spokes = centre_lines(screen.plan())
             draw_lines(marks, (*_AMBER, 0.9), 2)

@@ -9,15 +9,15 @@ import blf
 import numpy as np
 from bpy.types import Event, Region
 
+from ...blender import ui
+from ...blender.context import Context, current
+from ...blender.gpu_draw import pointer_ray, region_at
+from ...blender.registry import in_viewport, while_enabled
 from ...core.errors import CurvedScreenError
 from ...core.joints import format_numbers, parse_numbers
 from ...core.pixel_map import cabinet_name
-from ...core.plan_surface import PlanSurface
+from ...core.profile_surface import ProfileSurface
 from ...core.surface import Hits, Surface
-from ...host import ui
-from ...host.context import Context, current
-from ...host.drawing import pointer_ray, region_at
-from ...host.registry import in_viewport, while_enabled
 from ..fields import choices
 from ..measures import Measures
 from ..operators import WallOperator
@@ -83,7 +83,7 @@ class _Picker(ScreenOperator):
     def surface(self, screen: Measures) -> Surface:
         """A wall's holes can be picked too."""
         plan = screen.plan()
-        return PlanSurface(replace(plan.shape, missing=()), plan.matrix, plan.resolution)
+        return ProfileSurface(replace(plan.shape, missing=()), plan.matrix, plan.resolution)
 
     def run(self, context: Context) -> None:
         raise CurvedScreenError(f"{self.bl_label} needs the mouse, in a 3D view")
@@ -146,7 +146,7 @@ class CURVED_SCREEN_OT_pick_pixel(_Picker):
 
     def click(self, context: Context, screen: Measures, hits: Hits) -> bool:
         context.window_manager.clipboard = "{}, {}".format(*hits.pixel[0])
-        self.say(self.label(screen, hits))
+        self.report_info(self.label(screen, hits))
         return False
 
 

@@ -1,0 +1,52 @@
+"""`api.Screen`: one view of a screen, put together from the parts that each feature offers."""
+
+from bpy.types import Object
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Array
+from ..core.cabling import PORT_PIXELS, Run, cabling
+from ..core.surface import Hits
+from ..deform.attachment.attach import attach, detach
+from ..export.api import ExportView
+from ..screen.presets import apply_preset
+from ..screen.tools.collider import make_collider
+from ..viewer.api import ViewerView
+
+
+class Screen(ViewerView, ExportView):
+    """A screen of any kind. `Screen(obj)` views an existing object, and `screen.object` goes back."""
+
+    def apply_preset(self, name: str) -> None:
+        """Take a monitor's figures or, on a wall, a cabinet's."""
+        apply_preset(self, name)
+
+    def attach(self, obj: Object, mode: str = "BEND") -> list[str]:
+        """Make an object on the flat screen follow the curve. Returns why any of its children can't."""
+        return attach(self.object, obj, mode)
+
+    def detach(self, obj: Object) -> None:
+        detach(self.object, obj)
+
+    def point_at(self, uv: ArrayLike) -> Array:
+        """(N, 2) UVs to (N, 3) points of the display, in world space."""
+        return self.surface().point_at(uv)
+
+    def normal_at(self, uv: ArrayLike) -> Array:
+        """(N, 2) UVs to (N, 3) unit normals of the display, in world space."""
+        return self.surface().normal_at(uv)
+
+    def ray_cast(self, origins: ArrayLike, directions: ArrayLike) -> Hits:
+        """Where (N, 3) rays in world space first meet the display, from either side."""
+        hits = self.surface().ray_cast(origins, directions)
+        hits.picture_uv = self.picture_uv(hits.uv)
+        return hits
+
+    def cabling(
+        self, port_pixels: int = PORT_PIXELS, corner: str = "TOP_LEFT", direction: str = "VERTICAL"
+    ) -> list[Run]:
+        """For each data port of a wall, its (column, row) in cable order. The box round them fits the port."""
+        return cabling(self.present, self.cabinet_pixels, port_pixels, corner, direction)
+
+    def make_collider(self) -> Object:
+        """Add or refresh the passive rigid body that has this screen's present shape. Returns its object."""
+        return make_collider(self.object)

@@ -1,0 +1,127 @@
+"""What a bake leaves on the sources that it hides, and the way back to them."""
+
+from collections.abc import Iterable, Mapping
+from typing import cast
+
+import bpy
+from bpy.types import FModifierLimits, Object, RigidBodyObject
+
+from .checks import has, is_local
+from .evaluation import set_switch
+from .hierarchy import descendants
+from .pointers import pointers, repoint, users_of
+from .registry import on
+from .versions import all_curves
+
+# On a source, and on the parent of baked strokes: `hide_viewport` and `hide_render` from before the bake.
+BAKED_AWAY = "curved_screen_baked_away"
+# On a source: the objects that were made of it, by number. The first stands in its place.
+RESULTS = "curved_screen_results"
+# On a result that holds its copies already, so that its parent's mirror skips it.
+BAKED = "curved_screen_baked"
+# On a result that was hidden again, on the way back to its source.
+_SET_ASIDE = "curved_screen_set_aside"
+# Format 1 had this on a screen or a bend that it hid from renders, and by the eye.
+_HIDDEN = "curved_screen_hidden_by_bake"
+_COLLISIONS = "curved_screen_collisions"
+_SWITCHES = ("hide_viewport", "hide_render")
+_LOCK = "Hidden by Bake"
+
+
+def is_baked_away(obj: Object) -> bool:
+    return has(obj, BAKED_AWAY) or has(obj, _HIDDEN)
+
+
+def is_superseded(obj: Object) -> bool:
+    """Whether it is a source that a bake has hidden, or a bake that its source has taken over from."""
+    return obj.hide_render and (has(obj, RESULTS) or has(obj, _HIDDEN) or has(obj, _SET_ASIDE))
+
+
+def results_of(source: Object) -> list[Object]:
+    return [obj for obj in source.get(RESULTS, {}).values() if obj]
+
+
+def retire(results: Mapping[Object, list[Object]], root: Object | None) -> None:
+    """Hides each source. The root is marked too, so that its panel offers the way back."""
+    for obj in filter(None, {root, *results}):
+        obj[BAKED_AWAY] = [int(getattr(obj, name)) for name in _SWITCHES]
+    for source, made in results.items():
+        source[RESULTS] = {str(number): obj for number, obj in enumerate(made)}
+    _hide(results)
+
+
+def show_sources(root: Object) -> None:
+    """Shows what a bake has hidden in this family, and hides what it made."""
+    sources = [obj for obj in (root, *descendants(root)) if is_baked_away(obj) and not obj.library]
+    if not sources:
+        return
+    results = {source: results_of(source) for source in sources}
+    made = {obj for each in results.values() for obj in each}
+    for index, name in enumerate(_SWITCHES):
+        before = {obj: obj[BAKED_AWAY][index] for obj in sources if has(obj, BAKED_AWAY)}
+        set_switch(name, {obj: getattr(obj, name) and bool(was) for obj, was in before.items()})
+    for source in sources:
+        _release(source)
+    back = {source[RESULTS].get("0"): source for source in sources if results[source]}
+    back.pop(None, None)
+    for user in users_of(back) - made - {getattr(obj.data, "shape_keys", None) for obj in made}:
+        repoint(pointers(user), back)
+    for source in sources:
+        for key in (BAKED_AWAY, RESULTS, _HIDDEN, _COLLISIONS):
+            source.pop(key, None)
+    for obj in made:
+        obj[_SET_ASIDE] = True
+    _hide(made)
+
+
+def stop_colliding(body: RigidBodyObject) -> list[bool]:
+    """Returns the collections that it was in."""
+    layers = cast(list[bool], body.collision_collections)
+    before = list(layers)
+    layers[:] = [False] * len(before)
+    body.id_data.update_tag()
+    return before
+
+
+def _hide(objects: Iterable[Object]) -> None:
+    objects = list(objects)
+    for obj in objects:
+        # A driver has the last word over keyframes, and a limit over a driver.
+        for name in {curve.data_path for curve in all_curves(obj)}.intersection(_SWITCHES):
+            if not (curve := obj.animation_data.drivers.find(name)):
+                curve = obj.driver_add(name)
+                curve.driver.type = "SUM"
+            lock = curve.modifiers.new("LIMITS")
+            assert isinstance(lock, FModifierLimits)
+            lock.name, lock.use_min_y, lock.min_y = _LOCK, True, 1
+        if body := obj.rigid_body:
+            # Hidden bodies still collide.
+            obj[_COLLISIONS] = stop_colliding(body)
+    for name in _SWITCHES:
+        set_switch(name, dict.fromkeys(objects, True))
+
+
+def _release(source: Object) -> None:
+    for name in _SWITCHES if source.animation_data else ():
+        curve = source.animation_data.drivers.find(name)
+        if curve and (locks := [each for each in curve.modifiers if each.name == _LOCK]):
+            curve.modifiers.remove(locks[0])
+            if curve.driver.type == "SUM" and not curve.driver.variables:
+                source.driver_remove(name)
+    if source.rigid_body and has(source, _COLLISIONS):
+        source.rigid_body.collision_collections = list(source[_COLLISIONS])  # type: ignore[assignment]
+    if has(source, _HIDDEN):
+        source.hide_render = False
+        if source.name in bpy.context.view_layer.objects:
+            source.hide_set(False)
+
+
+@on("save_pre")
+def _forget_deleted(*_: object) -> None:
+    """A source would keep the results that the user has deleted in the file."""
+    sources = [obj for obj in bpy.data.objects if has(obj, RESULTS) and is_local(obj)]
+    homes = (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)) if sources else ()
+    alive = {obj for home in homes for obj in home.objects}
+    for source in sources:
+        for number in [number for number, obj in source[RESULTS].items() if obj not in alive]:
+            del source[RESULTS][number]

@@ -1,0 +1,53 @@
+"""Whether a data-block is there, and may be changed."""
+
+from typing import TypeVar
+
+from bpy.types import ID, Object
+
+from ..core.errors import CurvedScreenError
+
+Data = TypeVar("Data", bound=ID)
+
+
+def require_object(obj: object) -> Object:
+    if not isinstance(obj, Object):
+        raise CurvedScreenError(f"Expected an object, not {obj!r}")
+    require_present(obj)
+    return obj
+
+
+def require_present(block: ID) -> None:
+    try:
+        _ = block.name
+    except ReferenceError as error:
+        raise CurvedScreenError(f"The {type(block).__name__.lower()} has been deleted") from error
+
+
+def data_of(obj: Object, kind: type[Data]) -> Data:
+    """Returns an object's data as the type that the caller needs."""
+    if not isinstance(obj.data, kind):
+        raise CurvedScreenError(f'"{obj.name}" is not a {kind.__name__.lower()}')
+    return obj.data
+
+
+def require_editable(obj: object) -> Object:
+    require_unlinked(found := require_object(obj))
+    return found
+
+
+def require_unlinked(block: ID) -> None:
+    """Local, or a library override."""
+    require_present(block)
+    if block.library:
+        cure = " or give it a library override" * isinstance(block, Object)
+        raise CurvedScreenError(f'"{block.name}" is linked from another file: make it local{cure}')
+
+
+def has(block: ID, key: str) -> bool:
+    """Whether it has this custom property. The stubs don't know `key in block`."""
+    return key in block  # type: ignore[operator]
+
+
+def is_local(block: ID) -> bool:
+    """Neither linked nor an override, so that its structure may change too."""
+    return not (block.library or block.override_library)

@@ -1,0 +1,74 @@
+"""Blender's context and scene, with typed access to the pointers that its stubs call optional."""
+
+import threading
+from typing import Protocol, TypeVar, cast
+
+import bpy
+from bpy import types
+from bpy.types import Scene
+
+T = TypeVar("T")
+
+
+class Context(Protocol):
+    """The members from `window` on are None in a script without a window."""
+
+    scene: types.Scene
+    view_layer: types.ViewLayer
+    collection: types.Collection
+    blend_data: types.BlendData
+    preferences: types.Preferences
+    tool_settings: types.ToolSettings
+    window_manager: types.WindowManager
+    mode: str
+    selected_objects: list[types.Object]
+    visible_objects: list[types.Object]
+    window: types.Window
+    workspace: types.WorkSpace
+    screen: types.Screen
+    area: types.Area
+    region: types.Region
+    region_data: types.RegionView3D
+    space_data: types.SpaceView3D
+
+    def evaluated_depsgraph_get(self) -> types.Depsgraph: ...
+
+    def temp_override(self, **members: object) -> "types.ContextTempOverride": ...
+
+    object: types.Object | None
+
+
+def current() -> Context:
+    return cast(Context, bpy.context)
+
+
+def sure(pointer: T | None) -> T:
+    """Returns a pointer that Blender always fills, such as `scene.render`, though its stubs allow None."""
+    return cast(T, pointer)
+
+
+def is_main_thread() -> bool:
+    """Renders and exports evaluate in threads of their own, where nothing may be changed."""
+    return threading.current_thread() is threading.main_thread()
+
+
+# On a screen that is a window while one looks through its viewer: how it was displayed before.
+WINDOW = "curved_screen_window"
+
+# How an object takes part in a render. A baked object gets these from its source.
+RENDER_SETTINGS = (
+    "pass_index", "is_holdout", "is_shadow_catcher", "visible_camera", "visible_diffuse",
+    "visible_glossy", "visible_transmission", "visible_volume_scatter", "visible_shadow",
+)  # fmt: skip
+
+
+def refresh_view_layers(scene: Scene) -> None:
+    """Blender crashes rendering a view layer that is out of date, as any is after a data-block has been removed."""
+    for layer in scene.view_layers:
+        # Reading it brings the layer up to date.
+        _ = layer.active_layer_collection
+
+
+def metres_per_unit() -> float:
+    units = current().scene.unit_settings
+    return units.scale_length if units.system != "NONE" else 1.0

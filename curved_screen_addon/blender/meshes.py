@@ -1,0 +1,90 @@
+"""Meshes as arrays, and transformed with their normals."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Mesh, Object
+from mathutils import Matrix
+from mathutils.kdtree import KDTree
+from numpy.typing import DTypeLike
+
+from ..core.arrays import Array, transformed
+from ..core.errors import CurvedScreenError
+from .context import sure
+from .versions import CAN_SET_NORMALS
+
+
+def read(items: Any, name: str, width: int = 1, dtype: DTypeLike = np.float32) -> Array:
+    """One property of each item of a Blender collection: (N,), or (N, width)."""
+    flat = np.empty(len(items) * width, dtype)
+    items.foreach_get(name, flat)
+    return flat.reshape(-1, width) if width > 1 else flat
+
+
+def vectors(items: object, name: str) -> Array:
+    return read(items, name, 3)
+
+
+def items_of(mesh: Mesh, attribute: str) -> Any:
+    """The stubs don't know that every attribute has `data`."""
+    return mesh.attributes[attribute].data  # type: ignore[attr-defined]
+
+
+def write_vectors(mesh: Mesh, attribute: str, values: Array) -> None:
+    """One for each vertex."""
+    if attribute not in mesh.attributes:
+        mesh.attributes.new(attribute, "FLOAT_VECTOR", "POINT")
+    items_of(mesh, attribute).foreach_set("vector", values.astype(np.float32).ravel())
+
+
+def mesh_of(obj: Object) -> Mesh:
+    if not isinstance(obj.data, Mesh):
+        raise CurvedScreenError(f'"{obj.name}" is not a mesh')
+    return obj.data
+
+
+def maps_onto_itself(points: Array, matrix: Array) -> bool:
+    """Whether the matrix takes each point to one of the points, so that such a copy would lie on its original."""
+    tolerance = 1e-4 * float(np.linalg.norm(np.ptp(points, axis=0))) + 1e-6 * float(np.abs(points).max())
+    moved = transformed(points, matrix)
+    if any(np.abs(end(moved, axis=0) - end(points, axis=0)).max() > tolerance for end in (np.min, np.max)):
+        return False
+    tree = KDTree(len(points))
+    for index, point in enumerate(points.tolist()):
+        tree.insert(point, index)
+    tree.balance()
+    return all(sure(tree.find(point)[2]) <= tolerance for point in moved.tolist())
+
+
+def transform(mesh: Mesh, matrix: Matrix) -> None:
+    """With its shape keys. Its faces and normals still point outward, and it is shaded as before."""
+    # Smooth normals that Blender worked out anew on a stretched mesh would differ.
+    is_carried = mesh.has_custom_normals or (mesh.normals_domain != "FACE" and not matrix.is_orthogonal)
+    normals = vectors(mesh.corner_normals, "vector") if is_carried else None
+    mesh.transform(matrix, shape_keys=True)
+    if matrix.is_negative:
+        mesh.flip_normals()
+    if normals is not None:
+        normals = normals @ np.array(matrix.to_3x3().inverted_safe())
+        set_normals(mesh, normals[_flipped_corners(mesh)] if matrix.is_negative else normals)
+    mesh.update()
+
+
+def set_normals(mesh: Mesh, normals: Array) -> None:
+    """One for each corner. Free normals are exact and quick, but only the older kind turns with shape keys."""
+    normals = normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30)
+    if old := mesh.attributes.get("custom_normal"):
+        mesh.attributes.remove(old)
+    if CAN_SET_NORMALS and not mesh.shape_keys:
+        stored: Any = mesh.attributes.new("custom_normal", "FLOAT_VECTOR", "CORNER")
+        stored.data.foreach_set("vector", normals.astype(np.float32).ravel())
+    else:
+        mesh.normals_split_custom_set(normals.tolist())
+
+
+def _flipped_corners(mesh: Mesh) -> Array:
+    """A flipped face keeps its first corner, and has the others in reverse."""
+    sizes = read(mesh.polygons, "loop_total", dtype=np.int32)
+    starts = np.repeat(np.cumsum(sizes) - sizes, sizes)
+    order: Array = starts + (starts - np.arange(len(starts))) % np.repeat(sizes, sizes)
+    return order

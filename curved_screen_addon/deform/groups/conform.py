@@ -1,0 +1,168 @@
+"""The node groups that attach objects to a screen without a flat state, such as a dome. They read its mesh."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...blender.versions import CAN_SET_NORMALS
+from ...nodes.socket_spec import GEOMETRY, SocketSpec
+from ...nodes.tracer import Graph, Outputs, Socket
+from ...nodes.tree import TreeSpec, clamped_input
+from ...screen.groups.screen_mesh import UV_MAP
+from .attach import SCREEN_PORT, triangle
+from .bend_geometry import deform, in_own_space, unit
+from .divide_measure import FullCurve, statistic
+from .divide_slice import inverse, product, transformed
+from .inputs import DIVISION_INPUTS, TOLERANCE, UPKEEP_INPUTS
+
+# A point walks over the surface in this many steps. Half a turn in all is then 1% short.
+_STEPS = 8
+_FRONT = (0.0, -1.0, 0.0)
+
+
+def _info(graph: Graph, name: str, space: str) -> Outputs:
+    return graph.node("GeometryNodeObjectInfo", {"Object": graph.input(name)}, transform_space=space)
+
+
+def _cross(first: object, second: Socket) -> Socket:
+    return second.graph.vector_math("CROSS_PRODUCT", first, second)
+
+
+def _flattened(vector: Socket, normal: Socket) -> Socket:
+    return unit(vector - normal * normal.graph.vector_math("DOT_PRODUCT", vector, normal))
+
+
+def _build_seat(graph: Graph) -> Mapping[str, Socket]:
+    def at(field: Socket, uv: Socket) -> Socket:
+        inputs = {
+            0: _info(graph, "Screen", "RELATIVE")["Geometry"],
+            1: field,
+            2: graph.attribute(UV_MAP, "FLOAT_VECTOR"),
+            3: uv,
+        }
+        return graph.add("GeometryNodeSampleUVSurface", inputs, data_type="FLOAT_VECTOR")
+
+    with graph.frame("Place and axes on the display"):
+        position, uv = graph.add("GeometryNodeInputPosition"), graph.input("UV")
+        shading = graph.add("GeometryNodeInputNormal")
+        if not CAN_SET_NORMALS:
+            # There, a corner's normal is its face's.
+            is_smooth = graph.add("GeometryNodeInputShadeSmooth")
+            shading = graph.switch(is_smooth, graph.on_domain(shading, "POINT"), shading)
+        origin, normal = at(position, uv), unit(at(shading, uv))
+        across = _flattened(at(position, graph.input("Toward")) - origin, normal)
+    return {"Geometry": triangle(origin, across, normal)}
+
+
+SURFACE_BIND = TreeSpec(
+    "Curved Screen Seat",
+    1,
+    "Three vertices that ride on one place of a screen's picture",
+    (
+        GEOMETRY,
+        SCREEN_PORT,
+        SocketSpec("UV", "Vector"),
+        SocketSpec("Toward", "Vector", description="A UV nearby, for its X axis"),
+    ),
+    _build_seat,
+)
+
+
+def _build_step(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("Straight on, then down onto the surface, and turned to lie in it"):
+        step = graph.input("Step")
+        position, normal = (
+            graph.add(
+                "GeometryNodeSampleNearestSurface",
+                {
+                    "Mesh": graph.input("Surface"),
+                    "Value": graph.add(field),
+                    "Sample Position": graph.input("Position") + step,
+                },
+                data_type="FLOAT_VECTOR",
+            )
+            for field in ("GeometryNodeInputPosition", "GeometryNodeInputNormal")
+        )
+        step = _flattened(step, unit(normal)) * graph.vector_math("LENGTH", step)
+        return {"Position": position, "Step": step, "Normal": unit(normal)}
+
+
+_WALKER = (SocketSpec("Position", "Vector"), SocketSpec("Step", "Vector"))
+STEP = TreeSpec(
+    ".Curved Screen Step",
+    1,
+    "One step over a surface",
+    (SocketSpec("Surface", "Geometry"), *_WALKER),
+    _build_step,
+    outputs=(*_WALKER, SocketSpec("Normal", "Vector")),
+    is_modifier=False,
+)
+
+
+def _build_draped(graph: Graph) -> Mapping[str, Socket]:
+    with graph.frame("Flat space touches the display at the anchor"):
+        position = graph.add("GeometryNodeInputPosition")
+        anchor = _info(graph, "Anchor", "ORIGINAL")["Geometry"]
+        first, second, third = (graph.sample(anchor, position, index, "FLOAT_VECTOR") for index in range(3))
+        across, up = unit(second - first), unit(third - first)
+        columns = (across, _cross(up, across), up, (first + second + third) / 3)
+        cells = {
+            4 * column + row: cell for column, axis in enumerate(columns) for row, cell in enumerate(axis)
+        }
+        to_flat = inverse(
+            product(
+                _info(graph, "Anchor", "RELATIVE")["Transform"], graph.add("FunctionNodeCombineMatrix", cells)
+            )
+        )
+        to_screen = _info(graph, "Screen", "RELATIVE")["Transform"]
+        surface = transformed(_info(graph, "Screen", "ORIGINAL")["Geometry"], product(to_flat, to_screen))
+        geometry = graph.add("GeometryNodeRealizeInstances", {0: graph.input("Geometry")})
+    with graph.frame("The tightest curve within reach. A ridge must not cut through"):
+        box = transformed(graph.add("GeometryNodeBoundBox", {0: geometry}), to_flat)
+        reach = statistic(box, graph.vector_math("LENGTH", position), "POINT")["Max"]
+        ends = graph.node("GeometryNodeInputMeshEdgeVertices")
+        length = graph.vector_math("DISTANCE", ends["Position 1"], ends["Position 2"])
+        # A mirrored matrix turns the surface's normals over.
+        _, facing, _ = STEP.call(graph, {"Surface": surface})["Normal"]
+        side, tolerance = -np.sign(facing), clamped_input(graph, TOLERANCE)
+        convex = graph.node("GeometryNodeInputMeshEdgeAngle")["Signed Angle"] * side
+        smooth = abs(convex) * length / graph.add("GeometryNodeInputMeshFaceArea")
+        _, back, _ = statistic(box, position, "POINT")["Max"]
+        ridge = (np.maximum(convex, 0) / np.maximum(-back / 2, tolerance)) ** 2 * tolerance / 2
+        is_near = graph.vector_math("LENGTH", position) < reach + length
+        k = statistic(surface, graph.apply("maximum", smooth, ridge), "EDGE", is_near)["Max"]
+
+    def mapping(point: Socket, flat_normal: Socket) -> tuple[Socket, Socket]:
+        x, y, z = point
+        walker = STEP.call(graph, {"Surface": surface, "Step": graph.vector((x, 0, z)) / _STEPS})
+        for _ in range(_STEPS - 1):
+            walker = STEP.call(
+                graph, {"Surface": surface, "Position": walker["Position"], "Step": walker["Step"]}
+            )
+        normal = walker["Normal"] * side
+        axis, cosine = _cross(_FRONT, normal), graph.vector_math("DOT_PRODUCT", _FRONT, normal)
+        turned = (
+            flat_normal + _cross(axis, flat_normal) + _cross(axis, _cross(axis, flat_normal)) / (1 + cosine)
+        )
+        return walker["Position"] - normal * y, turned
+
+    return {
+        "Geometry": deform(
+            graph, geometry, FullCurve(to_flat, k, k, tolerance), in_own_space(to_flat, mapping)
+        )
+    }
+
+
+DRAPED = TreeSpec(
+    "Curved Screen Drape",
+    1,
+    "Lay geometry onto a dome or a mesh screen",
+    (
+        GEOMETRY,
+        SCREEN_PORT,
+        SocketSpec("Anchor", "Object", description="Where it touches"),
+        *DIVISION_INPUTS,
+        *UPKEEP_INPUTS,
+    ),
+    _build_draped,
+)

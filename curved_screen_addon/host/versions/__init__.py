@@ -1,1 +1,0 @@
-"""Every difference between the Blender versions that we support."""

@@ -1,0 +1,197 @@
+"""The inputs of each kind of screen, and what they mean, for numbers and for sockets alike."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Value
+from ...core.bend import curvature
+from ...core.segments import LARGEST_JOINT, MOST_COLUMNS, Scaling, Section, joint_curvature
+from ...nodes.socket_spec import GEOMETRY, SocketSpec
+
+SMALLEST, LARGEST, LARGEST_RADIUS = 1e-4, 1e6, 1e9
+MOST_SEGMENTS, MOST_PIXELS = 4096, 65_536
+MOST_ROWS, MOST_CABINETS, MOST_CABINET_PIXELS, MOST_SECTIONS = 1000, 100_000, 8192, 100
+LARGEST_HINGE = math.radians(170)
+SIDES = ("Left", "Right")
+
+# Gives an input's value by its name, within its limits.
+Read = Callable[[str], Value]
+
+
+def _length(
+    name: str, default: float, description: str, low: float = SMALLEST, panel: str = ""
+) -> SocketSpec:
+    return SocketSpec(name, "Float", default, description, low, LARGEST, "DISTANCE", panel)
+
+
+def _radius(name: str, default: float, description: str, panel: str = "") -> SocketSpec:
+    description += ". Positive is concave, negative is convex, 0 is flat"
+    return SocketSpec(name, "Float", default, description, -LARGEST_RADIUS, LARGEST_RADIUS, "DISTANCE", panel)
+
+
+def _angle(
+    name: str, default: float, description: str, low: float, high: float, panel: str = ""
+) -> SocketSpec:
+    return SocketSpec(name, "Float", default, description, low, high, "ANGLE", panel)
+
+
+def _wing_ports(side: str) -> tuple[SocketSpec, ...]:
+    panel = f"{side} Wing"
+    hinge = (
+        "Angle between the two edges that meet at this joint. Positive folds the section toward the viewer"
+    )
+    return (
+        _length(f"{side} Width", 0.0, "Width of the section along its arc", 0.0, panel),
+        _radius(f"{side} Radius", 0.0, "Radius of the section's curve", panel),
+        _angle(f"{side} Hinge", 0.0, hinge, -LARGEST_HINGE, LARGEST_HINGE, panel),
+        _length(f"{side} Gap", 0.0, "Space on the side toward the center, such as two bezels", 0.0, panel),
+    )
+
+
+_AMOUNT = SocketSpec(
+    "Amount", "Float", 1.0, "How much of the curve applies. Animate it to go from flat", 0, 1, "FACTOR"
+)
+_KEEP_RADIUS = SocketSpec("Keep Radius", "Bool", True, "Scaling widens the screen along the same circle")
+TABLE = SocketSpec(
+    "Table", "Object", description="Holds further sections, single joints and missing cabinets", panel="Data"
+)
+_RESOLUTION = (
+    SocketSpec("Resolution X", "Int", 1920, "Pixels across the whole picture", 1, MOST_PIXELS),
+    SocketSpec("Resolution Y", "Int", 1080, "Pixels from top to bottom", 1, MOST_PIXELS),
+)
+_WINGS = (*_wing_ports("Left"), *_wing_ports("Right"))
+
+SCREEN_INPUTS = (
+    GEOMETRY,
+    _length(
+        "Width", 1.92, "Width along the arc, as on a data sheet, before scale and without further sections"
+    ),
+    _length("Height", 1.08, "Height of the display, before scale"),
+    _radius("Radius", 2.0, "Radius of the curve"),
+    _AMOUNT,
+    _radius("Vertical Radius", 0.0, "Radius of the curve from bottom to top"),
+    _length("Thickness", 0.01, "Depth of the body behind the display. 0 is a single sheet", 0.0),
+    SocketSpec(
+        "Segments", "Int", 128, "Faces across the center, and across each other section", 1, MOST_SEGMENTS
+    ),
+    _KEEP_RADIUS,
+    *_RESOLUTION,
+    *_WINGS,
+    TABLE,
+    _length("Corner Radius", 0.0, "Rounds the display's four corners", 0.0),
+)
+
+WALL_INPUTS = (
+    GEOMETRY,
+    SocketSpec("Columns", "Int", 20, "Cabinets across, without further sections", 1, MOST_COLUMNS),
+    SocketSpec("Rows", "Int", 8, "Cabinets from bottom to top", 1, MOST_ROWS),
+    _angle(
+        "Joint Angle",
+        math.radians(5),
+        "Angle between neighbouring cabinets. Positive is concave, negative is convex",
+        -LARGEST_JOINT,
+        LARGEST_JOINT,
+    ),
+    _AMOUNT,
+    _length("Cabinet Width", 0.5, "Width of one cabinet"),
+    _length("Cabinet Height", 0.5, "Height of one cabinet"),
+    _length("Thickness", 0.09, "Depth of one cabinet. 0 is a single sheet", 0.0),
+    SocketSpec("Cabinet Pixels X", "Int", 176, "Pixels across one cabinet", 1, MOST_CABINET_PIXELS),
+    SocketSpec("Cabinet Pixels Y", "Int", 176, "Pixels down one cabinet", 1, MOST_CABINET_PIXELS),
+    _angle("Concave Limit", LARGEST_JOINT, "Largest concave joint that the cabinet allows", 0, LARGEST_JOINT),
+    _angle("Convex Limit", LARGEST_JOINT, "Largest convex joint that the cabinet allows", 0, LARGEST_JOINT),
+    _KEEP_RADIUS,
+    *_WINGS,
+    TABLE,
+    SocketSpec(
+        "Standing", "Bool", False, "The origin is on the bottom edge, which stays there when rows are added"
+    ),
+    _angle(
+        "Joint Step",
+        0.0,
+        "The steps in which the cabinet's locks set a joint. 0 is any angle",
+        0,
+        LARGEST_JOINT,
+        "Data",
+    ),
+    SocketSpec("Cabinet Model", "String", "", "The cabinet's name in lists and on plans", panel="Data"),
+    SocketSpec(
+        "Cabinet Weight", "Float", 0.0, "Kilograms for one cabinet, without rigging", 0, 10_000, panel="Data"
+    ),
+    SocketSpec(
+        "Largest Power", "Float", 0.0, "Watts that one cabinet draws at most", 0, 100_000, panel="Data"
+    ),
+    SocketSpec(
+        "Typical Power", "Float", 0.0, "Watts that one cabinet usually draws", 0, 100_000, panel="Data"
+    ),
+)
+
+DOME_INPUTS = (
+    GEOMETRY,
+    _length("Diameter", 12.0, "Diameter of the sphere that the dome is part of"),
+    _angle(
+        "Aperture",
+        math.pi,
+        "How much of the sphere is covered. 180° is a hemisphere",
+        math.radians(1),
+        math.tau,
+    ),
+    _angle("Tilt", 0.0, "How far the dome leans down toward its front", -math.pi, math.pi),
+    SocketSpec("Resolution", "Int", 4096, "Pixels across the square dome master", 1, MOST_PIXELS),
+    SocketSpec("Segments", "Int", 128, "Faces round the dome", 3, 1024),
+)
+
+MESH_INPUTS = (
+    GEOMETRY,
+    *_RESOLUTION,
+    SocketSpec("UV Map", "String", "UVMap", "The UV map that places the picture"),
+)
+
+
+class ScreenFigures(NamedTuple):
+    """A screen or a wall after scale, without its table. Saved files hold the numbers in this order."""
+
+    width: Value
+    height: Value
+    k: Value
+    k_vertical: Value
+    cabinet: Value
+    left: Section
+    right: Section
+    corner: Value
+    amount: Value
+    across: Value
+
+    @property
+    def scaling(self) -> Scaling:
+        return Scaling(self.cabinet, self.amount, self.across)
+
+
+def wing_names(side: str) -> list[str]:
+    return [f"{side} {name}" for name in ("Width", "Radius", "Hinge", "Gap")]
+
+
+def screen_figures(read: Read, across: Value, up: Value) -> ScreenFigures:
+    scaling = Scaling(0.0, read("Amount"), across)
+    left, right = (scaling.section(*map(read, wing_names(side))) for side in SIDES)
+    k, k_vertical = (curvature(read(name), scaling.amount) for name in ("Radius", "Vertical Radius"))
+    size = read("Width") * across, read("Height") * up
+    return ScreenFigures(
+        *size, k, k_vertical, 0.0, left, right, read("Corner Radius"), scaling.amount, across
+    )
+
+
+def wall_figures(read: Read, across: Value, up: Value) -> ScreenFigures:
+    scaling = Scaling(read("Cabinet Width") * across, read("Amount"), across)
+    left, right = (scaling.section(*map(read, wing_names(side))) for side in SIDES)
+    k = joint_curvature(read("Joint Angle"), read("Cabinet Width")) * scaling.amount
+    size = read("Columns") * scaling.cabinet, read("Rows") * read("Cabinet Height") * up
+    return ScreenFigures(*size, k, 0.0, scaling.cabinet, left, right, 0.0, scaling.amount, across)
+
+
+def shown_rows(rows: Value, columns: Value) -> Value:
+    """A slider can't be refused, so the rows past the limit of cabinets are left out."""
+    return np.minimum(rows, np.floor(MOST_CABINETS / columns))

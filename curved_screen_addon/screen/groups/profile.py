@@ -1,0 +1,296 @@
+"""A screen's plan in nodes: a point for each piece, from its figures and its table.
+
+Blender checks a whole tree at each new node and link, so several small trees are built much faster than one big one.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+
+import numpy as np
+
+from ...core.arrays import Value
+from ...core.bend import Triple, curvature
+from ...core.segments import Section, Segment, column_key, joint_angle, lay_out
+from ...nodes.socket_spec import SocketSpec
+from ...nodes.tracer import Graph, Socket
+from ...nodes.tree import TreeSpec
+from .inputs import TABLE, ScreenFigures
+
+SHAPE = SocketSpec("Shape", "Matrix")
+# A table is a mesh of loose vertices. A vertex's position is its key, which starts with one of these.
+SECTION, JOINT, MISSING = 1, 2, 3
+VALUES = (".curved_screen_values", ".curved_screen_more_values")
+_NUMBERS = ".curved_screen_piece"
+_POINTS = SocketSpec("Points", "Geometry")
+_TABLE = TABLE._replace(panel="")
+
+
+def as_matrix(graph: Graph, numbers: Iterable[Value]) -> Socket:
+    return graph.add("FunctionNodeCombineMatrix", dict(enumerate(numbers)))
+
+
+def numbers_of(matrix: Socket) -> list[Socket]:
+    parts = matrix.graph.node("FunctionNodeSeparateMatrix", {0: matrix})
+    return [parts[index] for index in range(16)]
+
+
+def pack(graph: Graph, figures: ScreenFigures) -> Socket:
+    return as_matrix(graph, [*figures[:5], *figures.left, *figures.right, *figures[7:]])
+
+
+def unpack(packed: Socket) -> ScreenFigures:
+    numbers = numbers_of(packed)
+    return ScreenFigures._make([*numbers[:5], Section(*numbers[5:9]), Section(*numbers[9:13]), *numbers[13:]])
+
+
+def carried(graph: Graph) -> Socket:
+    """The matrix of numbers on each point of a plan, and of what is built on those."""
+    return graph.attribute(_NUMBERS, "FLOAT4X4")
+
+
+def carrying(points: Socket, matrix: Socket) -> Socket:
+    return points.graph.store(points, _NUMBERS, matrix, "FLOAT4X4")
+
+
+def without_numbers(geometry: Socket) -> Socket:
+    # An exact name would warn where there are no points.
+    inputs = {"Geometry": geometry, "Name": f"{_NUMBERS}*"}
+    return geometry.graph.add("GeometryNodeRemoveAttribute", inputs, pattern_mode="WILDCARD")
+
+
+def piece_of(matrix: Socket) -> Segment:
+    return Segment(*numbers_of(matrix)[:8])
+
+
+def column_of(matrix: Socket) -> Socket:
+    """Its key in the table."""
+    return numbers_of(matrix)[8]
+
+
+def rows_of(table: Socket) -> Socket:
+    return table.graph.node("GeometryNodeObjectInfo", {"Object": table})["Geometry"]
+
+
+def point_count(geometry: Socket, component: str = "POINTCLOUD") -> Socket:
+    return geometry.graph.add("GeometryNodeAttributeDomainSize", {0: geometry}, component=component)
+
+
+def look_up(table: Socket, key: Triple) -> tuple[Socket, list[Socket]]:
+    """Whether the table has a row with this key, and that row's values."""
+    graph, rows, place = table.graph, rows_of(table), table.graph.vector(key)
+    index = graph.add("GeometryNodeSampleNearest", {"Geometry": rows, "Sample Position": place})
+    fields = [
+        graph.add("GeometryNodeInputPosition"),
+        *(graph.attribute(name, "FLOAT_VECTOR") for name in VALUES),
+    ]
+    found, first, second = (graph.sample(rows, field, index, "FLOAT_VECTOR") for field in fields)
+    return graph.vector_math("DISTANCE", found, place) < 0.5, [*first, *second]
+
+
+def _shifted(values: Value, by: int) -> Socket:
+    assert isinstance(values, Socket)
+    index = values.graph.add("GeometryNodeInputIndex") + by
+    return values.graph.add("GeometryNodeFieldAtIndex", {"Value": values, "Index": index})
+
+
+def _build_sections(graph: Graph) -> dict[str, Socket]:
+    figures, table = unpack(graph.input("Shape")), graph.input("Table")
+    with graph.frame("A point for each section, numbered outward from the centre"):
+        kind, listed, _ = graph.add("GeometryNodeInputPosition")
+        inputs = {"Geometry": rows_of(table), "Selection": kind < SECTION + 0.5, "Attribute": listed}
+        span = graph.node("GeometryNodeAttributeStatistic", inputs)
+        first = np.minimum(span["Min"], -1)
+        points = graph.add("GeometryNodePoints", {"Count": np.maximum(span["Max"], 1) - first + 1})
+        number = graph.add("GeometryNodeInputIndex") + first
+    with graph.frame("Its values. The first on each side are the modifier's"):
+        further = figures.scaling.section(*look_up(table, (SECTION, number, 0))[1][:4])
+        is_further, is_left, is_right = abs(number) > 1.5, number < 0, number > 0
+        section = [
+            np.where(is_further, in_table, np.where(is_left, left, np.where(is_right, right, centre)))
+            for in_table, left, centre, right in zip(
+                further, figures.left, Section(figures.width, figures.k), figures.right, strict=True
+            )
+        ]
+        points = carrying(points, as_matrix(graph, [*section, number]))
+        width, k, hinge, gap, number = numbers_of(carried(graph))[:5]
+        points = graph.add("GeometryNodeDeleteGeometry", {"Geometry": points, "Selection": width <= 0})
+    with graph.frame("The hinge and the gap on each one's left"):
+        hinge, gap = (graph.switch(number > 0, each, _shifted(each, -1)) for each in (hinge, gap))
+        return {"Points": carrying(points, as_matrix(graph, [width, k, hinge, gap, number]))}
+
+
+def _build_links(graph: Graph) -> dict[str, Value]:
+    figures, points = unpack(graph.input("Shape")), graph.input("Points")
+    with graph.frame("A wall's section is a piece for each column"):
+        width, k, hinge, gap, number = numbers_of(carried(graph))[:5]
+        is_wall = figures.cabinet > 0
+        count = np.where(is_wall, np.rint(width / figures.cabinet), 1)
+        inputs = {"Geometry": points, "Attribute": count * (number < 0)}
+        before = graph.node("GeometryNodeAttributeStatistic", inputs)["Sum"]
+        columns = graph.node("GeometryNodeDuplicateElements", {"Geometry": points, "Amount": count})
+        centre = before + np.where(is_wall, np.rint(figures.width / figures.cabinet) - 1, 0) * 0.5
+    with graph.frame("Its joints, unless the table has their own"):
+        place = columns["Duplicate Index"]
+        column, is_inner = column_key(number, place, count), place > 0
+        is_listed, (angle, *_) = look_up(graph.input("Table"), (JOINT, column, 0))
+        joint = np.where(is_listed, figures.scaling.joint(angle), joint_angle(k, figures.cabinet))
+        hinge_and_gap = np.where(is_inner, joint, hinge), np.where(is_inner, 0.0, gap)
+        link = [width / count, np.where(is_wall, 0.0, k), *hinge_and_gap, column]
+        return {"Points": carrying(columns[0], as_matrix(graph, link)), "Centre": centre}
+
+
+def _build_sums(graph: Graph) -> dict[str, Socket]:
+    # Multiples of 1/256 add up exactly in 32 bits, and what is left of each step is too small to drift.
+    steps = graph.input("Steps")
+    coarse = np.rint(steps * 256) / 256
+    sums = graph.add(
+        "GeometryNodeAccumulateField", {0: (coarse, steps - coarse, 0.0)}, data_type="FLOAT_VECTOR"
+    )
+    points, sums = graph.capture(graph.input("Points"), sums, "VECTOR")
+    left, right = (
+        graph.sample(points, sums, whole(graph.input("Centre")), "FLOAT_VECTOR")
+        for whole in (np.floor, np.ceil)
+    )
+    whole, rest, _ = sums - (left + right) * 0.5
+    return {"Points": points, "Sums": whole + rest}
+
+
+class _Points:
+    """A `Chain`. Each sum is kept on the points, or every later one would work it out again."""
+
+    def __init__(self, points: Socket, centre: Socket) -> None:
+        self.points, self.centre = points, centre
+
+    def shifted(self, values: Value, by: int) -> Value:
+        return _shifted(values, by)
+
+    def at_centre(self, values: Value) -> Value:
+        return self.points.graph.sample(self.points, values, np.ceil(self.centre))
+
+    def summed(self, steps: Value) -> Value:
+        summed = _SUMS.call(self.points.graph, {"Points": self.points, "Centre": self.centre, "Steps": steps})
+        self.points = summed["Points"]
+        return summed["Sums"]
+
+
+def _build_chain(graph: Graph) -> dict[str, Socket]:
+    chain, numbers = _Points(graph.input("Points"), graph.input("Centre")), numbers_of(carried(graph))
+    piece = lay_out(Section(*numbers[:4]), chain)
+    return {"Points": carrying(chain.points, as_matrix(graph, [*piece, numbers[4]]))}
+
+
+def _build_plan(graph: Graph) -> dict[str, Value]:
+    given = {name: graph.input(name) for name in ("Shape", "Table")}
+    with graph.frame("Sections, their pieces, and where those stand"):
+        links = _LINKS.call(graph, {"Points": _SECTIONS.call(graph, given)[0], **given})
+        points = _CHAIN.call(graph, {"Points": links["Points"], "Centre": links["Centre"]})[0]
+    with graph.frame("One arc needs none of that"):
+        figures = unpack(given["Shape"])
+        others = figures.cabinet + figures.left.width + figures.right.width
+        alone = as_matrix(graph, [*Segment(figures.width * -0.5, figures.width * 0.5, 0, 0, 0, figures.k), 0])
+        is_one = others + point_count(rows_of(given["Table"]), "MESH") <= 0
+        points = graph.switch(is_one, carrying(graph.add("GeometryNodePoints"), alone), points)
+        ends = (graph.sample(points, carried(graph), end, "FLOAT4X4") for end in (0, point_count(points) - 1))
+        return {"Points": points, **dict(zip(("First", "Last"), ends, strict=True))}
+
+
+def _build_locate(graph: Graph) -> dict[str, Socket]:
+    points, index = graph.input("Points"), graph.add("GeometryNodeInputIndex")
+    count = point_count(points)
+    piece = piece_of(graph.sample(points, carried(graph), np.minimum(index, count - 1), "FLOAT4X4"))
+    edge = (np.where(index < count, piece.low, piece.high), 0.0, 0.0)
+    line = graph.add("GeometryNodeMeshLine", {"Count": count + 1})
+    line = graph.add("GeometryNodeSetPosition", {"Geometry": line, "Position": edge})
+    inputs = {"Geometry": line, "Sample Position": (graph.input("X"), 0.0, 0.0)}
+    nearest = graph.switch(count > 1, graph.add("GeometryNodeSampleNearest", inputs, domain="EDGE"), 0)
+    return {"Piece": graph.sample(points, carried(graph), nearest, "FLOAT4X4")}
+
+
+def _part(
+    name: str,
+    does: str,
+    inputs: tuple[SocketSpec, ...],
+    build: Callable[[Graph], Mapping[str, object]],
+    *outputs: SocketSpec,
+) -> TreeSpec:
+    return TreeSpec(f".Curved Screen {name}", 1, does, inputs, build, outputs, is_modifier=False)
+
+
+_CENTRE = SocketSpec("Centre")
+_SECTIONS = _part(
+    "Section List", "A screen's sections, left to right", (SHAPE, _TABLE), _build_sections, _POINTS
+)
+_LINKS = _part(
+    "Links", "Each piece's width and joint", (_POINTS, SHAPE, _TABLE), _build_links, _POINTS, _CENTRE
+)
+_SUMS = _part(
+    "Sums",
+    "Sums outward from the centre",
+    (_POINTS, _CENTRE, SocketSpec("Steps")),
+    _build_sums,
+    _POINTS,
+    SocketSpec("Sums"),
+)
+_CHAIN = _part("Chain", "Where each piece stands", (_POINTS, _CENTRE), _build_chain, _POINTS)
+PLAN = _part(
+    "Plan", "A point for each piece of a screen", (SHAPE, _TABLE), _build_plan,
+    _POINTS, SocketSpec("First", "Matrix"), SocketSpec("Last", "Matrix"),
+)  # fmt: skip
+LOCATE = _part(
+    "Locate",
+    "The piece at a flat X",
+    (_POINTS, SocketSpec("X")),
+    _build_locate,
+    SocketSpec("Piece", "Matrix"),
+)
+
+
+class TracedProfile:
+    """The pieces of a screen inside a tree."""
+
+    def __init__(self, packed: Socket, table: Socket) -> None:
+        self.graph, self.figures, self.table = packed.graph, unpack(packed), table
+        outputs = PLAN.call(self.graph, {"Shape": packed, "Table": table})
+        self.points, self.first, self.last = (
+            outputs["Points"],
+            piece_of(outputs["First"]),
+            piece_of(outputs["Last"]),
+        )
+        self.low, self.high = self.first.low, self.last.high
+
+    @property
+    def total_width(self) -> Value:
+        return self.high - self.low
+
+    def piece_at(self, x: Value) -> Segment:
+        return piece_of(LOCATE.call(self.graph, {"Points": self.points, "X": x})[0])
+
+    def place(self, point: Triple, anchor: Value | None = None) -> Triple:
+        """Where two pieces meet, `anchor`, a flat x inside one of them, says which is meant."""
+        return self.piece_at(point[0] if anchor is None else anchor).place(point, self.figures.k_vertical)
+
+    def place_normal(self, normal: Triple, point: Triple, anchor: Value | None = None) -> Triple:
+        piece = self.piece_at(point[0] if anchor is None else anchor)
+        return piece.place_normal(normal, point, self.figures.k_vertical)
+
+    def joints(self) -> Socket:
+        """A point at the flat x of each joint."""
+        graph = self.graph
+        place = (piece_of(carried(graph)).low, 0.0, 0.0)
+        points = graph.add("GeometryNodeSetPosition", {"Geometry": self.points, "Position": place})
+        is_rim = graph.add("GeometryNodeInputIndex") < 0.5
+        return without_numbers(
+            graph.add("GeometryNodeDeleteGeometry", {"Geometry": points, "Selection": is_rim})
+        )
+
+    def tightest(self) -> tuple[Value, Value]:
+        """The largest curvature and joint at an Amount of 1 among the table's rows."""
+        graph = self.graph
+        kind, _, _ = graph.add("GeometryNodeInputPosition")
+        first, radius, hinge = graph.attribute(VALUES[0], "FLOAT_VECTOR")
+        k = np.abs(curvature(radius))
+        angle = np.maximum(
+            np.maximum(abs(hinge), k * self.figures.cabinet), abs(first) * (kind > SECTION + 0.5)
+        )
+        inputs = {"Geometry": rows_of(self.table), "Attribute": (k * (self.figures.cabinet <= 0), angle, 0.0)}
+        k, angle, _ = graph.node("GeometryNodeAttributeStatistic", inputs, data_type="FLOAT_VECTOR")["Max"]
+        return k, angle

@@ -1,0 +1,114 @@
+"""Places a camera in front of a screen, and frames the screen from where the viewer is."""
+
+import math
+from typing import NamedTuple, cast
+
+import bpy
+import numpy as np
+from bpy.types import Area, Camera, Object, SpaceView3D
+from mathutils import Matrix
+
+from ..blender.checks import has, require_editable
+from ..blender.context import current
+from ..blender.hierarchy import collections_of
+from ..core.arrays import Array
+from ..core.camera_split import facing, on_film
+from ..core.surface import Surface
+from ..core.view_metrics import best_seat, display_size, require_in_front
+from ..screen.model import ScreenModel
+from .viewer_refs import eye_of, require_viewer, screens_of, set_viewer
+from .window import set_window
+
+# Marks the cameras that Add Viewer made. No other camera is ever aimed.
+_OURS = "curved_screen_seat"
+_ROOM = 1.12
+# Tangents of half the view. No lens frames a screen that reaches round the viewer, who then sees 90° of it.
+_WIDEST, _NATURAL = 3.5, 1.0
+
+
+class CameraFraming(NamedTuple):
+    """`reach` is the tangent of half the view's width."""
+
+    rotation: Matrix
+    reach: float
+
+
+def framing(surface: Surface, eye: Array, aspect: float) -> CameraFraming:
+    right, up, ahead = axes = facing(surface, eye)
+    across, down = abs(on_film(axes, surface.point_at(surface.samples(65, 33)) - eye)).max(axis=0)
+    rotation = Matrix(np.array([right, up, -ahead]).T.tolist())
+    reach = float(max(across, down * aspect) * _ROOM)
+    return CameraFraming(rotation, reach if reach <= _WIDEST else _NATURAL)
+
+
+def add_viewer(screen: ScreenModel) -> Object:
+    require_editable(screen.object)
+    surface = screen.surface()
+    eye, size = best_seat(surface), display_size(surface)
+    require_in_front(surface, eye)
+    name = f"{screen.object.name} Viewer"
+    lens = bpy.data.cameras.new(name)
+    camera = bpy.data.objects.new(name, lens)
+    camera[_OURS], camera.location = True, eye.tolist()
+    lens.display_size = size / 10
+    lens.clip_start, lens.clip_end = size / 200, size * 500
+    _aim(camera, surface, eye)
+    collections_of(screen.object)[0].objects.link(camera)
+    set_viewer(screen.object, camera)
+    scene = current().scene
+    scene.camera = scene.camera or camera
+    return camera
+
+
+def _aim(camera: Object, surface: Surface, eye: Array) -> None:
+    render = current().scene.render
+    aspect = render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y)
+    rotation, reach = framing(surface, eye, aspect)
+    camera.matrix_world = Matrix.LocRotScale(eye.tolist(), rotation, None)
+    lens = cast(Camera, camera.data)
+    lens.sensor_fit, lens.shift_x, lens.shift_y = "HORIZONTAL", 0, 0
+    lens.lens = lens.sensor_width / 2 / reach
+
+
+def _may_aim(viewer: Object) -> bool:
+    if not has(viewer, _OURS) or not isinstance(viewer.data, Camera) or viewer.data.type != "PERSP":
+        return False
+    return not (
+        viewer.constraints or any(each.library or each.animation_data for each in (viewer, viewer.data))
+    )
+
+
+def look_through(screen: ScreenModel, area: Area) -> None:
+    """The scene's own camera stays what it is."""
+    viewer, surface, space = (
+        require_viewer(screen.object),
+        screen.surface(),
+        cast(SpaceView3D, area.spaces.active),
+    )
+    eye, view, regions = eye_of(viewer), space.region_3d, {region.type: region for region in area.regions}
+    require_in_front(surface, eye)
+    for each in screens_of(viewer, current().scene):
+        set_window(each, True)
+    # The toolbar and the sidebar lie over the view. These are shares of its width.
+    region, is_covered = regions["WINDOW"], bpy.context.preferences.system.use_region_overlap
+    left, right = (regions[side].width / region.width * is_covered for side in ("TOOLS", "UI"))
+    free, shift = max(1 - left - right, 0.2), (right - left) / 2
+    if _may_aim(viewer):
+        _aim(viewer, surface, eye)
+        space.use_local_camera = viewer != bpy.context.scene.camera
+        space.camera, view.view_perspective = viewer, "CAMERA"
+        with bpy.context.temp_override(region=region):
+            bpy.ops.view3d.view_center_camera()
+        # Blender magnifies the camera's frame by (√2 + zoom / 50)² / 4.
+        root = (math.sqrt(2) + view.view_camera_zoom / 50) * math.sqrt(free)
+        view.view_camera_zoom, view.view_camera_offset = (root - math.sqrt(2)) * 50, (2 * shift / root**2, 0)
+        return
+    aspect = region.width / region.height
+    rotation, reach = framing(surface, eye, aspect * free)
+    reach /= free
+    rotation @= Matrix.Rotation(-math.atan(2 * shift * reach), 3, "Y")
+    # A 3D view has a sensor of 72 mm along its longer side.
+    space.lens = 36 / (reach * max(1, 1 / aspect))
+    view.view_perspective, view.view_rotation = "PERSP", rotation.to_quaternion()
+    view.view_distance = float(np.linalg.norm(surface.point_at((0.5, 0.5)) - eye))
+    view.view_location = (eye - np.array(rotation)[:, 2] * view.view_distance).tolist()

@@ -1,0 +1,107 @@
+"""A screen's viewer, and what its content leaves out. Both are ID properties of the screen."""
+
+import bpy
+import numpy as np
+from bpy.types import ID, Collection, Object, Scene
+
+from ..blender.baked import results_of
+from ..blender.checks import has, require_editable, require_object
+from ..blender.context import Context, current
+from ..core.arrays import Array
+from ..core.errors import CurvedScreenError
+from ..deform.attachment.record import attachment_of, screen_of
+from ..screen.model import is_screen
+from ..screen.ui import OWNERS
+
+VIEWER, LEAVE_OUT = "curved_screen_viewer", "curved_screen_leave_out"
+
+
+def viewer_of(screen: Object) -> Object | None:
+    """Deleting an object that something points at only takes it out of its collections."""
+    viewer = _target(screen, VIEWER)
+    return viewer if isinstance(viewer, Object) and viewer.users_collection else None
+
+
+def require_viewer(screen: Object) -> Object:
+    viewer = viewer_of(screen)
+    if not viewer:
+        raise CurvedScreenError(f'"{screen.name}" has no viewer: add one, or choose any object as its viewer')
+    return viewer
+
+
+def set_viewer(screen: Object, viewer: Object | None) -> None:
+    if viewer is not None:
+        require_object(viewer)
+        if viewer == screen:
+            raise CurvedScreenError("A screen can't be its own viewer")
+        if not viewer.users_collection:
+            raise CurvedScreenError(f'"{viewer.name}" is in no collection: link it to the scene first')
+    _point(screen, VIEWER, viewer)
+
+
+def screens_of(viewer: Object, scene: Scene) -> list[Object]:
+    return [obj for obj in scene.objects if _target(obj, VIEWER) == viewer and is_screen(obj)]
+
+
+def _screen_in_view(context: Context) -> Object | None:
+    # An object that only a collection uses is no viewer, which spares the search.
+    is_used = context.object and context.object.users > 1
+    return next(iter(screens_of(context.object, context.scene)), None) if context.object and is_used else None
+
+
+OWNERS.append(_screen_in_view)
+
+
+def leave_out_of(screen: Object) -> Collection | None:
+    collection = _target(screen, LEAVE_OUT)
+    return collection if isinstance(collection, Collection) else None
+
+
+def set_leave_out(screen: Object, collection: Collection | None) -> None:
+    if collection is not None and (not isinstance(collection, Collection) or collection.is_embedded_data):
+        raise CurvedScreenError(
+            f"Leave Out must be one of the file's collections, or None, not {collection!r}"
+        )
+    _point(screen, LEAVE_OUT, collection)
+
+
+def _target(screen: Object, name: str) -> object:
+    for scene in bpy.data.scenes if screen.override_library else ():
+        for record in scene.get(name, {}).values():
+            if record.get("screen") == screen:
+                return record.get("target")
+    return screen.get(name)
+
+
+def _point(screen: Object, name: str, target: ID | None) -> None:
+    """An override loses a property that its library lacks, so the scene keeps that one."""
+    if require_editable(screen).override_library:
+        for scene in (each for each in bpy.data.scenes if has(each, name) and not each.library):
+            kept = [
+                each.to_dict() for each in scene[name].values() if each.get("screen") not in (None, screen)
+            ]
+            scene[name] = {str(number): each for number, each in enumerate(kept)}
+        scene = current().scene
+        if not has(scene, name):
+            scene[name] = {}
+        scene[name][str(len(scene[name]))] = {"screen": screen, **({"target": target} if target else {})}
+    screen.pop(name, None)
+    if target is not None:
+        screen[name] = target
+        screen.property_overridable_library_set(f'["{name}"]', True)
+    screen.update_tag()
+
+
+def eye_of(viewer: Object) -> Array:
+    return np.array(viewer.matrix_world.translation, dtype=float)
+
+
+def left_out(screen: Object, scene: Scene) -> set[Object]:
+    """What belongs to the real place: the viewer, all of its screens, and what is attached to those."""
+    viewer, collection = require_viewer(screen), leave_out_of(screen)
+    screens = {screen, *screens_of(viewer, scene)}
+    attached = {obj for obj in scene.objects if screen_of(attachment_of(obj)) in screens}
+    baked = {each for obj in (*screens, *attached) for each in results_of(obj)}
+    # A lamp that is the viewer still lights the scene.
+    body = () if viewer.type in ("CAMERA", "LIGHT") else (viewer,)
+    return {*screens, *attached, *baked, *body, *(collection.all_objects if collection else ())}

@@ -70,9 +70,26 @@ def samples():
 
 
 @pytest.fixture
-def gltf_hooks():
-    """The glTF exporter asks only the add-ons that the preferences list."""
+def gltf_hooks(monkeypatch):
+    """The glTF exporter asks only the add-ons that the preferences list. It only logs what a hook raises."""
+    raised = []
+
+    def watched(hook):
+        def call(*arguments):
+            try:
+                return hook(*arguments)
+            except Exception as error:
+                raised.append(error)
+                raise
+
+        return call
+
+    for extension in curved_screen_addon.glTF2ExportUserExtensions:
+        for name in [name for name in vars(extension) if name.endswith("_hook")]:
+            monkeypatch.setattr(extension, name, watched(getattr(extension, name)))
     entry = bpy.context.preferences.addons.new()
     entry.module = "curved_screen_addon"
     yield
     bpy.context.preferences.addons.remove(entry)
+    if raised:
+        raise raised[0]

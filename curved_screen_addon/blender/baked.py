@@ -7,10 +7,11 @@ import bpy
 from bpy.types import FModifierLimits, Object, RigidBodyObject
 
 from .checks import has, is_local
+from .context import current, sure
 from .evaluation import set_switch
+from .handlers import Changes, Event, reconciles
 from .hierarchy import descendants
 from .pointers import pointers, repoint, users_of
-from .registry import on
 from .versions import all_curves
 
 # On a source, and on the parent of baked strokes: `hide_viewport` and `hide_render` from before the bake.
@@ -112,16 +113,20 @@ def _release(source: Object) -> None:
         source.rigid_body.collision_collections = list(source[_COLLISIONS])  # type: ignore[assignment]
     if has(source, _HIDDEN):
         source.hide_render = False
-        if source.name in bpy.context.view_layer.objects:
+        if source.name in current().view_layer.objects:
             source.hide_set(False)
 
 
-@on("save_pre")
-def _forget_deleted(*_: object) -> None:
-    """A source would keep the results that the user has deleted in the file."""
+@reconciles("bake")
+def _forget_deleted_results(changes: Changes) -> None:
+    """Drops a source's pointers to results that the user has deleted. They would keep those in the saved file."""
+    if changes.event is not Event.FLUSH:
+        return
     sources = [obj for obj in bpy.data.objects if has(obj, RESULTS) and is_local(obj)]
-    homes = (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)) if sources else ()
-    alive = {obj for home in homes for obj in home.objects}
+    if not sources:
+        return
+    collections = (*bpy.data.collections, *(sure(scene.collection) for scene in bpy.data.scenes))
+    alive = {obj for collection in collections for obj in collection.objects}
     for source in sources:
         for number in [number for number, obj in source[RESULTS].items() if obj not in alive]:
             del source[RESULTS][number]

@@ -13,22 +13,29 @@ from ..bake.motion import is_surface_bound
 from ..bake.sources import is_shaped
 from ..blender.baked import is_superseded
 from ..blender.context import current
-from ..blender.handlers import after, flush, paused
+from ..blender.handlers import Changes, flush, journal_of, paused, reconciles, request_rest
 from ..blender.hierarchy import HELPER
-from ..blender.registry import in_gltf_export, on
-from ..blender.scratch import Scratch, claim, rollback
+from ..blender.registry import in_gltf_export
+from ..blender.scratch import Scratch, claim, remove, rollback
 from ..mirror.gltf import Tree
 
-# The session UIDs of what was made for the export that is running, or that failed.
-_made: set[int] = set()
+
+class _StandIns(Scratch):
+    """What was made for the export that is running, or that failed."""
 
 
-@on("save_pre", "load_pre", "undo_pre")
-def _clean_up(*_: object) -> None:
-    if _made:
-        with Scratch() as scratch:
-            scratch.uids |= _made
-        _made.clear()
+@reconciles("export")
+def _remove_leftovers(changes: Changes) -> None:
+    """Removes the stand-ins of an export that failed, and so never called our last hook."""
+    if changes.is_at_rest:
+        _clean_up()
+
+
+def _clean_up() -> None:
+    made = journal_of(_StandIns)
+    if blocks := made.blocks():
+        remove(blocks)
+    made.uids.clear()
 
 
 class Named(Protocol):
@@ -54,9 +61,7 @@ class LiveExtension:
         ]
         if not live:
             return
-        if not bpy.app.background:
-            # In case the exporter fails.
-            after(0, _clean_up)
+        request_rest()
         flush()
         with paused(), rollback() as scratch:
             plain = stand_ins(live)
@@ -67,7 +72,7 @@ class LiveExtension:
             # So that no mirror takes it for a stroke.
             obj[HELPER] = True
             holder.objects.link(obj)
-        _made.update(scratch.uids, [holder.session_uid])
+        journal_of(_StandIns).uids.update(scratch.uids, [holder.session_uid])
         current().view_layer.update()
         self.names = {obj: source.name for source, obj in plain.items()}
         anchors = {obj.parent for obj in live if is_surface_bound(obj)}

@@ -1,9 +1,10 @@
 """Makes a joined mesh fit to print: sheets are cut at the mirror planes and welded, and solids are united."""
 
 import math
-from contextlib import ExitStack
+from collections import defaultdict
+from collections.abc import Iterable
 from itertools import combinations
-from typing import cast
+from typing import TypeVar, cast
 
 import bmesh
 import bpy
@@ -11,15 +12,18 @@ import numpy as np
 from bmesh.types import BMesh, BMFace, BMVert
 from bpy.types import BooleanModifier, Mesh
 from mathutils import Matrix, Vector
+from mathutils.bvhtree import BVHTree
 
 from ..blender.evaluation import mesh_from, showing
 from ..blender.meshes import read
-from ..blender.scratch import claim, copy_of
+from ..blender.scratch import Scratch, copy_of
 from ..blender.versions import HAS_MANIFOLD_SOLVER
 from ..core.arrays import Array
 from ..nodes.tracer import Graph, Socket
 from .geometry import points_of
 from .timeline import add_nodes
+
+T = TypeVar("T")
 
 # Vertices this close are one, as a share of the size.
 _WELD = 1e-5
@@ -28,14 +32,14 @@ _CREASE = math.radians(40)
 
 
 def cut_sheet(mesh: Mesh, into_parent: Matrix, operations: list[Matrix]) -> Mesh | None:
-    """Each open part keeps the side of each plane that its middle is on. None if no plane cuts any."""
+    """Cuts each open part at the planes, and keeps the side that its middle is on. Returns None if nothing is cut."""
     edit, is_cut, near = _edit(mesh), False, _near(mesh)
     # A plane is a row of four, so it goes into the mesh's space by the transpose.
     planes = [plane @ np.array(into_parent) for plane in _planes(operations)]
     for faces in (each for each in _parts(edit) if not _is_closed(each)):
         middle = sum((face.calc_center_median() * face.calc_area() for face in faces), Vector())
         middle /= sum(face.calc_area() for face in faces) or 1
-        geometry = list({part for face in faces for part in (face, *face.edges, *face.verts)})
+        geometry = _distinct(part for face in faces for part in (face, *face.edges, *face.verts))
         for plane in planes:
             normal, offset = Vector(plane[:3]).normalized(), plane[3] / np.linalg.norm(plane[:3])
             side = normal.dot(middle) + offset
@@ -57,7 +61,7 @@ def cut_sheet(mesh: Mesh, into_parent: Matrix, operations: list[Matrix]) -> Mesh
 
 
 def unite(mesh: Mesh, may_cross_itself: bool) -> Mesh:
-    """By Blender's Boolean. Sheets stay as they are, but for their seams.
+    """Unites the solids with Blender's Boolean. Sheets stay as they are, but for their seams.
 
     Only the exact solver sees a solid cross itself, and it takes minutes over many copies.
     """
@@ -65,7 +69,9 @@ def unite(mesh: Mesh, may_cross_itself: bool) -> Mesh:
     bmesh.ops.remove_doubles(edit, verts=[each for each in edit.verts if each.is_boundary], dist=near)
     solids = [faces for faces in _parts(edit) if _is_closed(faces)]
     bmesh.ops.recalc_face_normals(edit, faces=[face for faces in solids for face in faces])
-    _close_gaps(edit, solids, near)
+    edit.normal_update()
+    if _weld_touching(edit, solids, near):
+        may_cross_itself = may_cross_itself or _crosses_itself(edit)
     sheets = edit.copy()
     for part, is_solid in ((edit, True), (sheets, False)):
         others = [face for faces in _parts(part) if _is_closed(faces) != is_solid for face in faces]
@@ -76,7 +82,7 @@ def unite(mesh: Mesh, may_cross_itself: bool) -> Mesh:
 
 
 def _planes(operations: list[Matrix]) -> list[Array]:
-    """Of the reflections: a normal, and the offset that makes the plane's points zero."""
+    """Returns the plane of each reflection: a normal, and the offset that makes the plane's points zero."""
     planes = []
     for each in map(np.array, operations):
         if np.allclose(each @ each, np.eye(4), atol=1e-5) and np.isclose(np.trace(each), 2, atol=1e-5):
@@ -85,16 +91,39 @@ def _planes(operations: list[Matrix]) -> list[Array]:
     return planes
 
 
-def _close_gaps(edit: BMesh, solids: list[list[BMFace]], near: float) -> None:
-    """Solids that only touch on a plane, where rounding would leave the Boolean a hair of a gap."""
-    corners = list({vertex for faces in solids for face in faces for vertex in face.verts})
+def _weld_touching(edit: BMesh, solids: list[list[BMFace]], near: float) -> bool:
+    """Joins solids that lie face to face, and returns whether any did. Rounding would hide that from a Boolean."""
+    faces = [face for solid in solids for face in solid]
+    corners = _distinct(vertex for face in faces for vertex in face.verts)
     twins = bmesh.ops.find_doubles(edit, verts=corners, dist=near)["targetmap"]
     for vertex, twin in twins.items():
         vertex.co = twin.co
+    stacks: dict[frozenset[BMVert], list[BMFace]] = defaultdict(list)
+    for face in faces:
+        stacks[frozenset(twins.get(vertex, vertex) for vertex in face.verts)].append(face)
+    inner = [face for stack in stacks.values() if _is_face_to_face(stack) for face in stack]
+    if not inner:
+        return False
+    rim = _distinct(vertex for face in inner for vertex in face.verts)
+    bmesh.ops.delete(edit, geom=[*inner], context="FACES")
+    bmesh.ops.remove_doubles(edit, verts=[vertex for vertex in rim if vertex.is_valid], dist=near)
+    return True
+
+
+def _is_face_to_face(stack: list[BMFace]) -> bool:
+    return len(stack) == 2 and stack[0].normal.dot(stack[1].normal) < 0
+
+
+def _crosses_itself(edit: BMesh) -> bool:
+    """Tells whether any one part does."""
+    edit.faces.index_update()
+    part_of = {face.index: number for number, faces in enumerate(_parts(edit)) for face in faces}
+    tree = BVHTree.FromBMesh(edit)
+    return any(part_of[first] == part_of[second] for first, second in tree.overlap(tree))
 
 
 def _best_union(mesh: Mesh, near: float, is_exact: bool) -> Mesh:
-    """Mirror images meet edge on edge, which can trip a solver. Moved by a hair, they cross cleanly."""
+    """Unites the parts. Where images that meet edge on edge trip the solver, it moves them a hair and retries."""
     tries = []
     for seed in range(_TRIES):
         moved = _shaken(mesh, near * 2**seed, seed) if seed else mesh
@@ -118,7 +147,7 @@ def _shaken(mesh: Mesh, reach: float, seed: int) -> Mesh:
 
 
 def _faults(mesh: Mesh) -> tuple[int, int]:
-    """The edges that don't have two faces: in Blender, and for a slicer, which gets triangles and welds them."""
+    """Counts the edges that don't have two faces: in Blender, and for a slicer, which gets triangles and welds them."""
     places = np.unique(points_of(mesh), axis=0, return_inverse=True)[1].ravel()
     corners = places[read(mesh.loop_triangles, "vertices", 3, np.int32)]
     sides = np.sort([corners, np.roll(corners, 1, axis=1)], axis=0)
@@ -130,14 +159,13 @@ def _faults(mesh: Mesh) -> tuple[int, int]:
 
 
 def _union(mesh: Mesh, is_exact: bool) -> Mesh:
-    with ExitStack() as undo:
-        obj = claim(bpy.data.objects.new("Union", mesh))
-        undo.callback(bpy.data.objects.remove, obj)
+    with Scratch() as scratch:
+        obj = scratch.add(bpy.data.objects.new("Union", mesh))
         if is_exact:
             modifier = cast(BooleanModifier, obj.modifiers.new("Union", "BOOLEAN"))
             modifier.operation, modifier.operand_type, modifier.solver = "UNION", "COLLECTION", "EXACT"
         else:
-            add_nodes(undo, {obj: 0}, _unite_islands)
+            add_nodes(scratch, {obj: 0}, _unite_islands)
         with showing([obj]) as depsgraph:
             return mesh_from(obj.evaluated_get(depsgraph), obj)
 
@@ -149,7 +177,7 @@ def _unite_islands(graph: Graph, mesh: Socket) -> Socket:
 
 
 def _welded(mesh: Mesh, shortest: float, thinnest: float) -> Mesh:
-    """With sharp seams, and without the slivers and cavities that crossings leave."""
+    """Removes the slivers and cavities that crossings leave, and marks the seams sharp."""
     edit = _edit(mesh)
     _collapse_short_edges(edit, shortest)
     _triangulate(edit)
@@ -166,7 +194,7 @@ def _welded(mesh: Mesh, shortest: float, thinnest: float) -> Mesh:
 
 
 def _triangulate(edit: BMesh) -> None:
-    """An exporter might cut two faces along the same line. Here, one such cut gets a vertex in its middle."""
+    """Triangulates the faces. Where two are cut along the same line, one cut gets a vertex in its middle."""
     origins = bmesh.ops.triangulate(edit, faces=[face for face in edit.faces if len(face.verts) > 3])[
         "face_map"
     ]
@@ -186,7 +214,7 @@ def _triangulate(edit: BMesh) -> None:
 
 
 def _collapse_short_edges(edit: BMesh, near: float) -> None:
-    """Merge by Distance would pinch the surface. Each round takes edges that are apart from each other."""
+    """Collapses short edges, a few apart from each other at a time. Merge by Distance would pinch the surface."""
     while True:
         chosen, taken = [], set[BMVert]()
         for edge in (edge for edge in edit.edges if edge.calc_length() < near):
@@ -208,7 +236,7 @@ def _collapse_short_edges(edit: BMesh, near: float) -> None:
 
 
 def _thickness(faces: list[BMFace]) -> float:
-    """Of a closed part: its volume over its area. That of a cavity is negative."""
+    """Returns a closed part's volume over its area. That of a cavity is negative."""
     start, area = faces[0].verts[0].co, sum(face.calc_area() for face in faces)
     volume = sum((face.verts[0].co - start).dot(face.normal) * face.calc_area() for face in faces) / 3
     return volume / (area or 1)
@@ -222,10 +250,17 @@ def _parts(edit: BMesh) -> list[list[BMFace]]:
             seen.add(start)
             parts.append(faces := [start])
             for face in faces:
-                new = {other for edge in face.edges for other in edge.link_faces} - seen
-                seen |= new
+                new = _distinct(
+                    other for edge in face.edges for other in edge.link_faces if other not in seen
+                )
+                seen.update(new)
                 faces += new
     return parts
+
+
+def _distinct(elements: Iterable[T]) -> list[T]:
+    """Drops repeats, and keeps the order. A set's order follows addresses in memory, and differs from run to run."""
+    return list(dict.fromkeys(elements))
 
 
 def _is_closed(faces: list[BMFace]) -> bool:

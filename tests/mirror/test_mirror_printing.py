@@ -4,6 +4,7 @@ import bmesh
 import bpy
 import numpy as np
 import pytest
+from bpy_extras.mesh_utils import mesh_linked_triangles
 
 from curved_screen_addon import api
 from curved_screen_addon.core.symmetry import GROUPS, Symmetry
@@ -51,3 +52,28 @@ def test_a_tube_that_crosses_itself_and_its_images_is_one_solid(tmp_path):
     edit = printed(parent, tmp_path / "loop.stl")
     # A hole in each of the two loops.
     assert len(edit.verts) - len(edit.edges) + len(edit.faces) == 2 - 2 * 2
+
+
+@pytest.mark.parametrize("axes", ["X", "XY"])
+def test_a_cube_that_touches_its_images_is_one_box_however_the_parent_is_turned(axes):
+    for turn in np.random.default_rng(0).uniform(-3, 3, (8, 3)):
+        parent = add_object("Sketch", rotation_euler=turn)
+        bpy.ops.mesh.primitive_cube_add(size=1, location=(0.5, 0.5 * ("Y" in axes), 0))
+        bpy.context.object.parent = parent
+        api.mirror_children(parent, axes=axes)
+        [solid] = api.bake(parent, bisect=True)
+        assert len(mesh_linked_triangles(solid.data)) == 1
+        area = sum(face.area for face in solid.data.polygons)
+        assert area == pytest.approx({"X": 10, "XY": 16}[axes], rel=1e-4)
+
+
+def test_the_same_scene_gives_the_same_solid():
+    results = set()
+    for _ in range(4):
+        parent = add_object("Sketch", rotation_euler=(0.3, 0.2, 0.1))
+        bpy.ops.mesh.primitive_cube_add(size=1, location=(0.3, 0.2, 0), rotation=(0.4, 0.9, 0.2))
+        bpy.context.object.parent = parent
+        api.mirror_children(parent, axes="XY")
+        [solid] = api.bake(parent, bisect=True)
+        results.add(tuple(sorted(vertex.co[:] for vertex in solid.data.vertices)))
+    assert len(results) == 1

@@ -1,8 +1,8 @@
-"""Whatever a script passes to any public name, it works or raises our error, and a refusal changes nothing."""
+"""A bad value for any public name raises our error, and a refusal changes nothing."""
 
 import inspect
 import re
-from contextlib import chdir
+from contextlib import chdir, suppress
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -22,6 +22,15 @@ from tests.support.scene import census, corners
 pytestmark = pytest.mark.usefixtures("trees")
 
 BAD = (None, float("nan"), -1e40, "nonsense", b"x", [], (1, "x"), {"a": 1}, object(), np.ones((2, 2, 2)), 1j)
+# Where one of those has a meaning: None for "none", a name as text, an empty list for nothing to do.
+MEANT = {
+    "None": ("leave_out =", "picture =", "viewer =", "limits ="),
+    "'nonsense'": ("cabinet_model =",),
+    "[]": (
+        "normal_at(uv)", "picture_uv(uv)", "point_at(uv)", "ray_cast(origins)", "ray_cast(directions)", "skipped =",
+        "remove_cabinets(cabinets)", "restore_cabinets(cabinets)", "add(objects)", "import_tilt(filepath)",
+    ),
+}  # fmt: skip
 _MANUAL = "".join(page.read_text("utf-8") for page in PAGES.values())
 # The words that the manual shows as code.
 SHOWN = set(re.findall(r"[a-z]\w+", " ".join(re.findall(r"```.*?```|`[^`]+`", _MANUAL, re.DOTALL))))
@@ -47,19 +56,36 @@ VIEWS = {
 }
 
 
-def faults(attempts):
-    """The attempts that raise another error, or leave something behind when they are refused."""
+def state(view):
+    """Reads every setting, and names every data-block."""
+    settings = type(view).settings() if view else ()
+    values = []
+    for name in settings:
+        with suppress(api.CurvedScreenError):
+            values.append((name, repr(getattr(view, name))))
+    return census("objects", "meshes", "materials", "collections", "scenes", "images", "actions"), values
+
+
+def faults(attempts, view=None):
+    """Lists the attempts that are accepted, raise another error, or change something though they are refused."""
     found = {}
-    for label, attempt in attempts:
-        before = census("objects", "meshes", "materials", "collections", "scenes")
+    for label, bad, attempt in attempts:
+        before = state(view)
         try:
             attempt()
         except api.CurvedScreenError:
-            if census(*before) != before:
-                found[label] = "left something behind"
+            if state(view) != before:
+                found[label] = f"{bad!r} changed something"
         except Exception as error:  # noqa: BLE001
             found.setdefault(label, repr(error))
+        else:
+            if label not in MEANT.get(repr(bad), ()):
+                found[label] = f"{found.get(label, '')} {str(bad)[:9]} was accepted"
     return "\n".join(f"{label}: {fault}" for label, fault in found.items())
+
+
+def test_nothing_else_is_a_screen_or_a_mirror():
+    assert not any(api.is_screen(bad) or api.is_mirrored(bad) for bad in BAD)
 
 
 def bad_calls(name, function, good):
@@ -73,7 +99,7 @@ def bad_calls(name, function, good):
             bad is argument.default or (argument.name in ("filepath", "folder") and isinstance(bad, str))
         ):
             given = {each: good.get(each, lambda: 1)() for each in needed if each != argument.name}
-            yield f"{name}({argument.name})", partial(function, **given, **{argument.name: bad})
+            yield f"{name}({argument.name})", bad, partial(function, **given, **{argument.name: bad})
 
 
 GOOD = {
@@ -91,13 +117,16 @@ def test_members(kind, tmp_path):
             if inspect.isfunction(inspect.getattr_static(type(view), name, None)):
                 attempts += bad_calls(name, getattr(view, name), GOOD)
             else:
-                attempts.append((name, partial(getattr, view, name)))
-                attempts += [(f"{name} =", partial(setattr, view, name, bad)) for bad in BAD]
-        assert not (found := faults(attempts)), found
+                with suppress(api.CurvedScreenError):
+                    getattr(view, name)
+                attempts += [(f"{name} =", bad, partial(setattr, view, name, bad)) for bad in BAD]
+        assert not (found := faults(attempts, view)), found
     assert np.isfinite(corners()[:, :3]).all()
 
 
-@pytest.mark.parametrize("name", [name for name in api.__all__ if name.islower()])
+@pytest.mark.parametrize(
+    "name", [name for name in api.__all__ if name.islower() and not name.startswith("is_")]
+)
 def test_functions(name, tmp_path):
     with chdir(tmp_path):
         assert not (found := faults(bad_calls(name, getattr(api, name), GOOD))), found

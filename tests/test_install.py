@@ -4,13 +4,17 @@ import os
 import shutil
 import subprocess
 import sys
+from collections import Counter
+from contextlib import contextmanager
 
 import bpy
 import pytest
 
 import curved_screen_addon
+from curved_screen_addon.blender import handlers
 from tests import extension
 from tests.support.blender import ROOT, run_in_new_blender
+from tests.support.scene import without_the_add_on
 
 USE = """
 screen = api.add_screen(preset="G91F")
@@ -88,18 +92,48 @@ def traces():
         if "curved_screen" in each.identifier
     ]
     presets = bpy.utils.preset_paths("curved_screen")
-    return sorted([*(thing.__name__ for thing in types + functions if is_ours(thing)), *properties, *presets])
+    keymaps = bpy.context.window_manager.keyconfigs.addon.keymaps
+    keys = [f"key {item.idname}" for keymap in keymaps for item in keymap.keymap_items]
+    names = [thing.__name__ for thing in types + functions if is_ours(thing)]
+    return sorted([*names, *properties, *presets, *(key for key in keys if "curved_screen" in key)])
 
 
 def test_enabling_again_leaves_no_trace():
     enabled = traces()
-    assert "CURVED_SCREEN_PT_screen" in enabled
+    assert {"CURVED_SCREEN_PT_screen", "key curved_screen.mirror_pick"} <= set(enabled)
     for _ in range(2):
         curved_screen_addon.unregister()
         left = traces()
         curved_screen_addon.register()
         assert left == []
         assert traces() == enabled
+
+
+@contextmanager
+def calls_of(*names):
+    """Notes each call of these built-in functions. Blender has no list of its timers and draw handlers."""
+    calls = Counter()
+
+    def note(frame, event, function):
+        if event == "c_call" and function.__name__ in names:
+            calls[function.__name__] += 1
+
+    sys.setprofile(note)
+    try:
+        yield calls
+    finally:
+        sys.setprofile(None)
+
+
+def test_disabling_removes_draw_handlers_and_timers():
+    def later():
+        pass
+
+    handlers.after(60, later)
+    assert bpy.app.timers.is_registered(later)
+    with calls_of("draw_handler_add", "draw_handler_remove") as calls, without_the_add_on():
+        assert not bpy.app.timers.is_registered(later)
+    assert calls["draw_handler_add"] == calls["draw_handler_remove"] > 0
 
 
 def test_the_process_exits(tmp_path):

@@ -1,4 +1,4 @@
-"""Whether a data-block is there, and may be changed."""
+"""Checks that a data-block is there, and may be changed."""
 
 from typing import TypeVar
 
@@ -36,18 +36,18 @@ def require_editable(obj: object) -> Object:
 
 
 def require_unlinked(block: ID) -> None:
-    """Local, or a library override."""
+    """Refuses a data-block that is neither local nor a library override."""
     require_present(block)
     if block.library:
-        cure = " or give it a library override" * isinstance(block, Object)
+        cure = " or give it a library override" if isinstance(block, Object) else ""
         raise CurvedScreenError(f'"{block.name}" is linked from another file: make it local{cure}')
 
 
 def has(block: ID, key: str) -> bool:
-    """Whether it has this custom property. The stubs don't know `key in block`."""
+    """Tells whether a data-block has this custom property. The stubs don't know `key in block`."""
     return key in block  # type: ignore[operator]
 
 
 def is_local(block: ID) -> bool:
-    """Neither linked nor an override, so that its structure may change too."""
+    """Tells whether a data-block is neither linked nor an override, so that its structure may change too."""
     return not (block.library or block.override_library)

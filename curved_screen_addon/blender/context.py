@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 class Context(Protocol):
-    """The members from `window` on are None in a script without a window."""
+    """Blender's context as operators and panels get it. The members from `window` on are None without a window."""
 
     scene: types.Scene
     view_layer: types.ViewLayer
@@ -63,7 +63,7 @@ RENDER_SETTINGS = (
 
 
 def refresh_view_layers(scene: Scene) -> None:
-    """Blender crashes rendering a view layer that is out of date, as any is after a data-block has been removed."""
+    """Brings the view layers up to date. After a data-block has been removed, rendering one would crash."""
     for layer in scene.view_layers:
         # Reading it brings the layer up to date.
         _ = layer.active_layer_collection

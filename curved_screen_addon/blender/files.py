@@ -16,7 +16,7 @@ FilePath = str | os.PathLike[str]
 
 
 def absolute_path(filepath: object) -> Path:
-    """`//` is the folder of the .blend file, and `~` the home folder."""
+    """Resolves a path. `//` is the folder of the .blend file, and `~` the home folder."""
     text = os.fspath(filepath) if isinstance(filepath, os.PathLike) else filepath
     if not isinstance(text, str) or not text.strip() or "\0" in text:
         raise CurvedScreenError(f"Expected the path of a file, not {filepath!r}")
@@ -27,7 +27,7 @@ def absolute_path(filepath: object) -> Path:
 
 
 def is_folder(filepath: object) -> bool:
-    """One that exists, or a path that ends in a separator."""
+    """Tells whether a path names a folder that exists, or ends in a separator."""
     return absolute_path(filepath).is_dir() or str(filepath).endswith(("/", os.sep))
 
 
@@ -36,7 +36,7 @@ def source_path(image: bpy.types.Image) -> Path:
 
 
 def file_name(name: str) -> str:
-    """A user's name for something, fit for a file. Blender's `clean_name` would drop every other script."""
+    """Makes a user's name fit for a file. Blender's `clean_name` would drop every other script."""
     return "".join(letter if letter.isalnum() else "_" for letter in name)
 
 
@@ -73,7 +73,7 @@ def staged(filepath: FilePath, may_replace: Callable[[Path], bool] | None = None
 
 
 def require_room(folder: Path) -> None:
-    """Blender's writers don't name a full disk, or don't notice it. A file that can't grow tells."""
+    """Raises if the disk is full, which Blender's writers don't report. A file that can't grow tells."""
     for path in filter(Path.is_file, folder.rglob("*")):
         with path.open("ab") as file:
             size = file.tell()
@@ -89,10 +89,10 @@ def _make_folders(folder: Path, undo: ExitStack) -> None:
 
 def _deliver(new: Path, old: Path, folder: Path, may_replace: Callable[[Path], bool]) -> None:
     moves = list(_moves(new, folder))
-    for draft, path in moves:
-        if path.exists() and (path.is_dir() or draft.is_dir()):
+    for temp_path, path in moves:
+        if path.exists() and (path.is_dir() or temp_path.is_dir()):
             raise CurvedScreenError(f'"{path}" is a {"folder" if path.is_dir() else "file"} already')
-        if path.exists() and not (may_replace(path) or filecmp.cmp(draft, path, shallow=False)):
+        if path.exists() and not (may_replace(path) or filecmp.cmp(temp_path, path, shallow=False)):
             raise CurvedScreenError(
                 f'"{path}" exists, and would be overwritten: choose another name or folder'
             )
@@ -100,16 +100,19 @@ def _deliver(new: Path, old: Path, folder: Path, may_replace: Callable[[Path], b
             raise CurvedScreenError(f'"{path}" is read-only')
     old.mkdir()
     with ExitStack() as undo:
-        for number, (draft, path) in enumerate(moves):
+        for number, (temp_path, path) in enumerate(moves):
             # A single rename can't be half done.
             if len(moves) > 1 and path.exists():
                 undo.callback(path.replace(old / str(number)).replace, path)
-            undo.callback(draft.replace(path).replace, draft)
+            undo.callback(temp_path.replace(path).replace, temp_path)
         undo.pop_all()
 
 
-def _moves(drafts: Path, folder: Path) -> Iterator[tuple[Path, Path]]:
-    """A folder that exists keeps its other files."""
-    for draft in sorted(drafts.iterdir()):
-        path = folder / draft.name
-        yield from _moves(draft, path) if draft.is_dir() and path.is_dir() else [(draft, path)]
+def _moves(temp_folder: Path, folder: Path) -> Iterator[tuple[Path, Path]]:
+    """Pairs each new file with its place. A folder that exists keeps its other files."""
+    for temp_path in sorted(temp_folder.iterdir()):
+        path = folder / temp_path.name
+        if temp_path.is_dir() and path.is_dir():
+            yield from _moves(temp_path, path)
+        else:
+            yield temp_path, path

@@ -16,7 +16,7 @@ Color = tuple[float, float, float, float]
 
 
 def draw_lines(points: ArrayLike, color: Color, width: float = 1) -> None:
-    """Each pair of points is a line."""
+    """Draws a line for each pair of points."""
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
     shader.uniform_float("lineWidth", width * current().preferences.system.ui_scale)
@@ -38,7 +38,7 @@ def _draw(
 
 
 def pointer_ray(region: Region, pointer: tuple[int, int]) -> tuple[Vector, Vector]:
-    """The origin and direction under a position in a 3D view's main region."""
+    """Returns the origin and direction under a position in a 3D view's main region."""
     view = region.data
     assert isinstance(view, RegionView3D)
     return (
@@ -48,7 +48,7 @@ def pointer_ray(region: Region, pointer: tuple[int, int]) -> tuple[Vector, Vecto
 
 
 def region_at(area: Area, x: int, y: int) -> Region | None:
-    """The 3D view's main region under a position in the window, unless the sidebar or a toolbar lies over it."""
+    """Finds the 3D view's main region under a position in the window, unless a sidebar or toolbar covers it."""
     under = [each for each in area.regions if 0 <= x - each.x < each.width and 0 <= y - each.y < each.height]
     is_covered = any(each.type in ("UI", "TOOLS") and each.width > 1 for each in under)
     return None if is_covered else next((each for each in under if each.type == "WINDOW"), None)

@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import Literal, TypeVar, cast, get_args
 
 import bpy
-from bpy.types import ID, Depsgraph, DepsgraphUpdate, Material, Object, Scene, ViewLayer
+from bpy.types import ID, BlendImportContext, Depsgraph, DepsgraphUpdate, Material, Object, Scene, ViewLayer
 
 from .context import current, refresh_view_layers
 from .hierarchy import OURS, Survey
@@ -59,6 +59,8 @@ class Changes:
     scene: Scene | None = None
     depsgraph: Depsgraph | None = None
     is_whole_file: bool = False
+    # What has just been appended or linked.
+    imported: list[ID] = field(default_factory=list)
 
     @property
     def may_remove(self) -> bool:
@@ -199,6 +201,20 @@ def is_paused() -> bool:
     return _state.pauses > 0
 
 
+@contextmanager
+def watching_frames(note: Callable[[Depsgraph], None]) -> Iterator[None]:
+    """Calls `note` after each change of frame meanwhile. Blender lists a graph's updates only to a handler."""
+
+    def handler(_: Scene, depsgraph: Depsgraph) -> None:
+        note(depsgraph)
+
+    bpy.app.handlers.frame_change_post.append(handler)  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        bpy.app.handlers.frame_change_post.remove(handler)  # type: ignore[arg-type]
+
+
 def flush() -> None:
     """Brings everything up to date, for a save, a bake, an export or a render. It does nothing while paused."""
     if is_paused() or _state.is_reconciling or not _has_ours():
@@ -215,7 +231,8 @@ def _dispatch(changes: Changes) -> None:
     if get_ident() != _MAIN_THREAD or _state.is_reconciling or not _has_ours():
         return
     stale = _state.memory.stale
-    if is_paused():
+    # Only this event can tell an appended object from a duplicate, so no pause holds it back.
+    if is_paused() and changes.event is not Event.IMPORT:
         if changes.event in (Event.AFTER_UPDATE, Event.OPEN, Event.AFTER_UNDO):
             stale.update(FEATURES)
         return
@@ -251,10 +268,10 @@ def _after_load(*_: object) -> None:
     _dispatch(Changes(Event.OPEN))
 
 
-def _after_import(*_: object) -> None:
+def _after_import(context: BlendImportContext, *_: object) -> None:
     """Blender has yet to put the objects in the scene, so the features look at the file before the next update."""
     _drop_caches()
-    _dispatch(Changes(Event.IMPORT))
+    _dispatch(Changes(Event.IMPORT, imported=[item.id for item in context.import_items if item.id]))
     _state.memory.stale.update(FEATURES)
 
 

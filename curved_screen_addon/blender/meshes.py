@@ -9,13 +9,13 @@ from mathutils.kdtree import KDTree
 from numpy.typing import DTypeLike
 
 from ..core.arrays import Array, transformed
-from ..core.errors import CurvedScreenError
+from .checks import data_of
 from .context import sure
 from .versions import CAN_SET_NORMALS
 
 
 def read(items: Any, name: str, width: int = 1, dtype: DTypeLike = np.float32) -> Array:
-    """One property of each item of a Blender collection: (N,), or (N, width)."""
+    """Reads one property of each item of a Blender collection: (N,), or (N, width)."""
     flat = np.empty(len(items) * width, dtype)
     items.foreach_get(name, flat)
     return flat.reshape(-1, width) if width > 1 else flat
@@ -26,25 +26,23 @@ def vectors(items: object, name: str) -> Array:
 
 
 def items_of(mesh: Mesh, attribute: str) -> Any:
-    """The stubs don't know that every attribute has `data`."""
+    """Returns an attribute's items. The stubs don't know that every attribute has `data`."""
     return mesh.attributes[attribute].data  # type: ignore[attr-defined]
 
 
 def write_vectors(mesh: Mesh, attribute: str, values: Array) -> None:
-    """One for each vertex."""
+    """Stores a vector for each vertex."""
     if attribute not in mesh.attributes:
         mesh.attributes.new(attribute, "FLOAT_VECTOR", "POINT")
     items_of(mesh, attribute).foreach_set("vector", values.astype(np.float32).ravel())
 
 
 def mesh_of(obj: Object) -> Mesh:
-    if not isinstance(obj.data, Mesh):
-        raise CurvedScreenError(f'"{obj.name}" is not a mesh')
-    return obj.data
+    return data_of(obj, Mesh)
 
 
 def maps_onto_itself(points: Array, matrix: Array) -> bool:
-    """Whether the matrix takes each point to one of the points, so that such a copy would lie on its original."""
+    """Tells whether the matrix takes each point to one of the points, so that a copy would lie on its original."""
     tolerance = 1e-4 * float(np.linalg.norm(np.ptp(points, axis=0))) + 1e-6 * float(np.abs(points).max())
     moved = transformed(points, matrix)
     if any(np.abs(end(moved, axis=0) - end(points, axis=0)).max() > tolerance for end in (np.min, np.max)):
@@ -57,7 +55,7 @@ def maps_onto_itself(points: Array, matrix: Array) -> bool:
 
 
 def transform(mesh: Mesh, matrix: Matrix) -> None:
-    """With its shape keys. Its faces and normals still point outward, and it is shaded as before."""
+    """Transforms a mesh with its shape keys. Its faces and normals still point outward, and it is shaded as before."""
     # Smooth normals that Blender worked out anew on a stretched mesh would differ.
     is_carried = mesh.has_custom_normals or (mesh.normals_domain != "FACE" and not matrix.is_orthogonal)
     normals = vectors(mesh.corner_normals, "vector") if is_carried else None
@@ -71,7 +69,7 @@ def transform(mesh: Mesh, matrix: Matrix) -> None:
 
 
 def set_normals(mesh: Mesh, normals: Array) -> None:
-    """One for each corner. Free normals are exact and quick, but only the older kind turns with shape keys."""
+    """Sets each corner's normal. Free normals are exact and quick, but only the older kind follows shape keys."""
     normals = normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30)
     if old := mesh.attributes.get("custom_normal"):
         mesh.attributes.remove(old)
@@ -83,7 +81,7 @@ def set_normals(mesh: Mesh, normals: Array) -> None:
 
 
 def _flipped_corners(mesh: Mesh) -> Array:
-    """A flipped face keeps its first corner, and has the others in reverse."""
+    """Returns the corners' order after a flip, which keeps each face's first and reverses the others."""
     sizes = read(mesh.polygons, "loop_total", dtype=np.int32)
     starts = np.repeat(np.cumsum(sizes) - sizes, sizes)
     order: Array = starts + (starts - np.arange(len(starts))) % np.repeat(sizes, sizes)

@@ -30,7 +30,7 @@ def on(*events: str) -> Callable[[F], F]:
 
 
 def while_enabled(hook: Callable[[], Iterator[None]]) -> None:
-    """A generator that runs up to its `yield` when the add-on is enabled, and on when it is disabled."""
+    """Declares a generator that runs up to its `yield` when the add-on is enabled, and on when it is disabled."""
     _hooks.append(contextmanager(hook))
 
 
@@ -63,7 +63,7 @@ def in_viewport(stage: Literal["POST_VIEW", "POST_PIXEL"] = "POST_VIEW") -> Call
 
 
 def in_gltf_export(extension: type) -> type:
-    """A class with hooks for Blender's glTF exporter, which asks the enabled add-ons for them."""
+    """Declares a class with hooks for Blender's glTF exporter, which asks the enabled add-ons for them."""
     gltf_extensions.append(extension)
     return extension
 

@@ -8,17 +8,16 @@ from ..core.arrays import Array
 
 
 def nodes_in(tree: NodeTree | None) -> list[Node]:
-    """With those in its groups."""
+    """Lists a tree's nodes, with those in its groups."""
     nodes = tree.nodes[:] if tree else []
     return [*nodes, *(inner for node in nodes for inner in nodes_in(getattr(node, "node_tree", None)))]
 
 
 def spaces_used(obj: Object) -> set[str]:
-    """The coordinates that its materials read, of those that moving a mesh within its object would change."""
+    """Names the coordinates that its materials read, of those that moving a mesh within its object changes."""
     found: set[str] = set()
-    for node in (
-        node for slot in obj.material_slots if slot.material for node in nodes_in(slot.material.node_tree)
-    ):
+    materials = [slot.material for slot in obj.material_slots if slot.material]
+    for node in (node for material in materials for node in nodes_in(material.node_tree)):
         if node.type == "TEX_COORD":
             found |= {name for name in ("Generated", "Normal", "Object") if node.outputs[name].is_linked}
         elif node.type.startswith("TEX_") and node.type != "TEX_IMAGE":
@@ -32,7 +31,7 @@ def spaces_used(obj: Object) -> set[str]:
 
 
 def to_rec709() -> Array:
-    """Rows of linear colours times this have sRGB's primaries."""
+    """Returns the matrix that takes rows of linear colours from the working space to sRGB's primaries."""
     matrix = np.array([Color(each).from_scene_linear_to_rec709_linear()[:] for each in np.eye(3).tolist()])
     return np.eye(3) if np.allclose(matrix, np.eye(3), atol=1e-3) else matrix
 

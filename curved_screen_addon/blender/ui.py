@@ -30,15 +30,15 @@ class Operator(bpy.types.Operator):
 
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
-        """Why the button is greyed out, or None."""
+        """Says why the button is greyed out, or returns None."""
         return None
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        obstacle = cls.poll_reason(context)
-        if obstacle:
-            cls.poll_message_set(obstacle)
-        return not obstacle
+        reason = cls.poll_reason(context)
+        if reason:
+            cls.poll_message_set(reason)
+        return not reason
 
     def execute(self, context: Any) -> Result:
         try:
@@ -56,7 +56,7 @@ class Operator(bpy.types.Operator):
             self.report({"WARNING"}, text)
 
     def run_on_each(self, objects: Iterable[T], action: Callable[[T], object]) -> None:
-        """Do what can be done, and name the rest. Cancels only if every object was refused."""
+        """Does what can be done, and names the rest. Cancels only if every object was refused."""
         objects = list(objects)
         refusals = []
         for obj in objects:
@@ -123,7 +123,7 @@ class Panel(bpy.types.Panel):
 
 
 def paragraph(context: Context, layout: UILayout, text: str, icon: Any = "NONE") -> None:
-    """Text wrapped to the sidebar: Blender's labels clip instead."""
+    """Draws text wrapped to the sidebar. Blender's labels clip instead."""
     margin = 60 if icon == "NONE" else 85
     characters = (context.region.width / context.preferences.system.ui_scale - margin) / 6
     column = layout.column(align=True)
@@ -133,7 +133,7 @@ def paragraph(context: Context, layout: UILayout, text: str, icon: Any = "NONE")
 
 
 def read_out(layout: UILayout, label: str, value: str) -> None:
-    """A figure that lines up with the properties around it."""
+    """Draws a figure that lines up with the properties around it."""
     row = layout.split(factor=0.4)
     name = row.row()
     name.alignment = "RIGHT"
@@ -142,7 +142,7 @@ def read_out(layout: UILayout, label: str, value: str) -> None:
 
 
 def format_length(context: Context, length: float) -> str:
-    """In the scene's own unit and scale."""
+    """Writes a length in the scene's own unit and scale."""
     units = context.scene.unit_settings
     if units.system == "NONE":
         return f"{length:.5g}"
@@ -170,7 +170,7 @@ def select_only(context: Context, objects: Iterable[Object]) -> None:
 
 
 def show_in_view(context: Context, objects: Iterable[Object]) -> None:
-    """Move the 3D view, and its Clip End, if these would be cut off, too small to see, or out of the picture."""
+    """Moves the 3D view, and its Clip End, if these would be cut off, too small to see, or out of the picture."""
     view = context.region_data
     context.view_layer.update()
     corners = [obj.matrix_world @ Vector(corner) for obj in objects for corner in obj.bound_box]
@@ -193,4 +193,4 @@ def leave_mode(context: Context) -> None:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -10,12 +10,12 @@ from .scratch import claim
 
 
 def fcurves(owner: Any) -> Any:
-    """The keyframed curves of a data-block."""
+    """Returns the keyframed F-curves of a data-block."""
     return played(owner.animation_data)
 
 
 def played(player: Any) -> Any:
-    """The curves that animation data or an NLA strip plays."""
+    """Returns the F-curves that animation data or an NLA strip plays."""
     if not player or not player.action:
         return ()
     if bpy.app.version < (4, 4):
@@ -28,14 +28,14 @@ def played(player: Any) -> Any:
 
 
 def players(block: ID) -> list[AnimData | NlaStrip]:
-    """Whatever plays an action on the data-block."""
+    """Lists whatever plays an action on the data-block."""
     animation = getattr(block, "animation_data", None)
     strips = [strip for track in animation.nla_tracks for strip in track.strips] if animation else []
     return [each for each in (animation, *strips) if each and each.action]
 
 
 def all_curves(block: ID) -> list[FCurve]:
-    """Keyframes, those of NLA strips, and drivers."""
+    """Lists the F-curves of the action, of NLA strips and of drivers."""
     animation = getattr(block, "animation_data", None)
     return [
         *(curve for each in players(block) for curve in played(each)),
@@ -55,7 +55,7 @@ def assign_action(player: Any, action: Action | None, like: Any) -> None:
 def key_as_one_clip(
     name: str, writers: Mapping[Any, Callable[[], None]], action: Action | None = None
 ) -> None:
-    """Call each data-block's writer of keyframes, so that glTF exports all of them as one animation.
+    """Calls each data-block's writer of keyframes, so that glTF exports all of them as one animation.
 
     A data-block that has an action keeps it. From 4.4, the others get slots in `action`, or in a new one.
     """
@@ -84,12 +84,12 @@ def grease_pencils() -> Any:
 
 
 def sweep_scale(radius: Any) -> dict[str, Any]:
-    """The inputs that make Curve to Mesh follow a curve's radius, which before 4.5 it does by itself."""
+    """Returns the inputs that make Curve to Mesh follow a curve's radius, as it does by itself before 4.5."""
     return {"Scale": radius} if bpy.app.version >= (4, 5) else {}
 
 
 def add_poly_curves(curves: Any, sizes: list[int]) -> None:
-    """Fill an empty Curves data-block with polylines."""
+    """Fills an empty Curves data-block with polylines."""
     if bpy.app.version >= (4, 5):
         curves.add_curves(sizes)
         curves.set_types(type="POLY")
@@ -102,14 +102,14 @@ def add_poly_curves(curves: Any, sizes: list[int]) -> None:
 
 
 def brush_size(tools: Any) -> "tuple[bpy_struct[object], str] | None":
-    """The property that holds the size of the Grease Pencil brush, in the scene or in the view."""
+    """Finds the property that holds the size of the Grease Pencil brush, in the scene or in the view."""
     brush = tools.gpencil_paint and tools.gpencil_paint.brush
     in_scene = "unprojected_size" if bpy.app.version >= (5, 0) else "unprojected_radius"
     return (brush, in_scene if brush.use_locked_size == "SCENE" else "size") if brush else None
 
 
 def gltf_needs_topmost_parent() -> bool:
-    """Whether the glTF exporter reaches an instanced child only through its topmost parent.
+    """Tells whether the glTF exporter reaches an instanced child only through its topmost parent.
 
     From 5.3 it takes each object whose first collection, by name, is not also its parent's first.
     """
@@ -124,7 +124,7 @@ _TYPED_MODIFIER_INPUTS = bpy.app.version >= (5, 2)
 
 
 def input_property(modifier: Any, identifier: str) -> "tuple[bpy_struct[object], str] | None":
-    """The (owner, property) pair that draws, keys or drives a modifier input. None if it was deleted."""
+    """Finds the (owner, property) pair that draws, keys or drives a modifier input, unless it was deleted."""
     if _TYPED_MODIFIER_INPUTS:
         owner = getattr(modifier.properties.inputs, identifier, None)
         return None if owner is None else (owner, "value")
@@ -132,12 +132,12 @@ def input_property(modifier: Any, identifier: str) -> "tuple[bpy_struct[object],
 
 
 def get_input(owner: Any, key: str) -> Any:
-    """Of the pair from `input_property`."""
+    """Reads the value of the pair from `input_property`."""
     return owner.value if _TYPED_MODIFIER_INPUTS else owner[key[2:-2]]
 
 
 def get_menu(owner: Any, key: str) -> str:
-    """The name of a menu input's chosen item."""
+    """Returns the name of a menu input's chosen item."""
     if _TYPED_MODIFIER_INPUTS:
         return str(owner.value)
     # A driver that has lost its source writes 0, which is no item.
@@ -172,12 +172,12 @@ def input_values(modifier: Any) -> list[object]:
 
 
 def without_radius() -> dict[str, bool]:
-    """The inputs that make Bounding Box ignore the radius of curves and points, as it does before 4.5."""
+    """Returns the inputs that make Bounding Box ignore the radius of curves and points, as it does before 4.5."""
     return {"Use Radius": False} if bpy.app.version >= (4, 5) else {}
 
 
 def set_node_option(node: Any, name: str, value: Any) -> None:
-    """Set a node's property or, where Blender 5 made it a menu socket, that socket (VERTEX_X -> Vertex X)."""
+    """Sets a node's property or, where Blender 5 made it a menu socket, that socket (VERTEX_X -> Vertex X)."""
     if hasattr(node, name):
         # Each change makes Blender check the whole tree.
         if getattr(node, name) != value:
@@ -199,20 +199,20 @@ def set_output_format(image_settings: Any, file_format: str) -> None:
 
 
 def compositor_slots(scene: Any) -> list[tuple[Any, str]]:
-    """The (owner, property) pairs that hold a scene's compositor groups. Before 5.0 a scene owns its tree."""
+    """Lists the (owner, property) pairs of a scene's compositor groups. Before 5.0 a scene owns its tree."""
     if bpy.app.version >= (5, 3):
         return [(effect, "node_group") for effect in scene.compositor_effects]
     return [(scene, "compositing_node_group")] if bpy.app.version >= (5, 0) else []
 
 
 def strips(scene: Any) -> Any:
-    """The top-level strips of a scene's sequencer, which is made if there is none."""
+    """Returns the top-level strips of a scene's sequencer, which is made if there is none."""
     editor = scene.sequence_editor or scene.sequence_editor_create()
     return editor.strips if bpy.app.version >= (4, 4) else editor.sequences
 
 
 def literal_path(path: str) -> str:
-    """From 4.5, braces in an output path are templates."""
+    """Escapes the braces of an output path, which are templates from 4.5."""
     return path.replace("{", "{{").replace("}", "}}") if bpy.app.version >= (4, 5) else path
 
 
@@ -223,14 +223,14 @@ def compositor_trees(scene: Any) -> list[Any]:
 
 
 def mark_as_data(image_settings: Any) -> None:
-    """From 5.0, an OpenEXR file names its colour space."""
+    """Marks an output as data. From 5.0, an OpenEXR file names its colour space."""
     if bpy.app.version >= (5, 0):
         image_settings.color_management = "OVERRIDE"
         image_settings.linear_colorspace_settings.name = "Non-Color"
 
 
 def node_tree_of(owner: Any) -> Any:
-    """The node tree of a material or world."""
+    """Returns the node tree of a material or world."""
     if bpy.app.version < (5, 0):
         owner.use_nodes = True
     return owner.node_tree

@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+# Blender stores 32-bit floats.
+_LARGEST = float(np.finfo(np.float32).max)
+
 
 class CurvedScreenError(Exception):
     """A request was refused. The message names the cause, and nothing was changed."""
@@ -16,6 +19,7 @@ def checked_number(name: str, value: object, low: float = -math.inf, high: float
     if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
         raise CurvedScreenError(f"{name} must be a finite number, not {value!r}")
     number = float(value)
+    low, high = max(low, -_LARGEST), min(high, _LARGEST)
     # A limit that has passed through Blender's 32-bit floats is still within the limit.
     if number < low - abs(low) * 1e-7:
         raise CurvedScreenError(f"{name} must be at least {low:,.7g}, not {number:,.7g}")
@@ -35,7 +39,7 @@ def checked_count(name: str, value: object, low: float = 0, high: float = math.i
 
 
 def checked_choice(name: str, value: object, choices: tuple[str, ...]) -> str:
-    """The choice that `value` spells, in any letter case."""
+    """Returns the choice that `value` spells, in any letter case."""
     for choice in choices:
         if isinstance(value, str) and value.strip().casefold() == choice.casefold():
             return choice
@@ -49,7 +53,7 @@ def checked_flag(name: str, value: object) -> bool:
 
 
 def checked_numbers(name: str, value: Any, *counts: int) -> tuple[Any, ...]:
-    """The parts of a sequence that has one of these lengths. The caller checks each part."""
+    """Returns the parts of a sequence that has one of these lengths. The caller checks each part."""
     is_sequence = isinstance(value, Sized) and not isinstance(value, str | set | Mapping)
     if not is_sequence or getattr(value, "ndim", 1) != 1 or len(value) not in counts:
         wanted = "a pair of" if counts[0] == 2 else counts[0]

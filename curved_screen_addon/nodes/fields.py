@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from inspect import get_annotations
 from typing import TypeVar, cast
 
@@ -10,6 +11,7 @@ from bpy.types import Operator, UILayout
 
 from ..blender import ui
 from ..blender.context import Context, current, metres_per_unit
+from ..blender.handlers import cache_of
 from ..blender.registry import while_enabled
 from ..blender.undo import record_setting
 from ..core.errors import CurvedScreenError
@@ -24,7 +26,7 @@ _UNITS = {"": 1, "_cm": 100, "_mm": 1000}
 
 
 def field(setting: Setting[Stored], **changes: object) -> Stored:
-    """The `bpy.props` definition. Its limits are soft, so that a bad value is refused, not quietly clamped."""
+    """Defines a setting's `bpy.props`. Its limits are soft, so that a bad value is refused and not clamped."""
     socket_spec, count = setting.socket_specs[0], len(setting.socket_specs)
     arguments: dict[str, object] = {"name": setting.label, "description": socket_spec.description}
     kind = (
@@ -42,10 +44,10 @@ def field(setting: Setting[Stored], **changes: object) -> Stored:
         arguments.update(subtype="COLOR", default=socket_spec.default[:3], min=0, soft_max=1)
     elif kind in ("Float", "Int"):
         arguments.update({f"soft_{end}": limit for end, limit in socket_spec.limits.items()})
-        arguments.update({"subtype": socket_spec.subtype} if socket_spec.subtype else {})
-        arguments.update(
-            {"precision": _DIGITS[socket_spec.subtype]} if socket_spec.subtype in _DIGITS else {}
-        )
+        if socket_spec.subtype:
+            arguments["subtype"] = socket_spec.subtype
+        if socket_spec.subtype in _DIGITS:
+            arguments["precision"] = _DIGITS[socket_spec.subtype]
     if count > 1:
         kind, arguments["size"] = f"{kind}Vector", count
         arguments["subtype"] = "XYZ_LENGTH" if socket_spec.subtype == "DISTANCE" else "NONE"
@@ -64,9 +66,19 @@ def takes(view: type[View], *names: str, **changes: object) -> Callable[[O], O]:
 
 
 def given(operator: Operator, view: type[View]) -> dict[str, Stored]:
-    """The settings that the user or the script has set on the operator."""
+    """Returns the settings that the user or the script has set on the operator."""
     names = [name for name in view.settings() if name in operator.properties.bl_rna.properties]
     return {name: getattr(operator, name) for name in names if operator.properties.is_property_set(name)}
+
+
+@dataclass
+class _Refusal:
+    """The last refusal of a field. A field can't report an error, so its row shows it until the next change."""
+
+    fields: "Fields | None" = None
+    object_uid: int = 0
+    setting: str = ""
+    message: str = ""
 
 
 class Fields:
@@ -81,8 +93,6 @@ class Fields:
         self, name: str, view: type[View], active: Callable[[Context], View | None], **extra: object
     ) -> None:
         self.name, self.active = name, active
-        # A field can't report an error, so its row shows it until the next change or another object.
-        self._refusal: tuple[int, str, str] | None = None
 
         @while_enabled
         def _() -> Iterator[None]:
@@ -108,7 +118,7 @@ class Fields:
         expand: bool = False,
         exact: bool = False,
     ) -> None:
-        """One aligned column of rows. `exact` ones show five digits, not three, but take no keyframes."""
+        """Draws one aligned column of rows. `exact` ones show five digits, not three, but take no keyframes."""
         context, column = current(), layout.column(align=True)
         view = self.active(context)
         assert view
@@ -128,12 +138,13 @@ class Fields:
                 row.prop(
                     getattr(context.scene, self.name), name + _unit_of(setting), text=label, expand=expand
                 )
-            if self._refusal and self._refusal[:2] == (_active_uid(), name):
-                ui.paragraph(context, column, self._refusal[2], icon="ERROR")
+            if cache_of(_Refusal).setting == name and (message := self.refusal()):
+                ui.paragraph(context, column, message, icon="ERROR")
 
     def refusal(self) -> str | None:
-        """Why the last change to the active object was refused, for rows that `draw` doesn't make."""
-        return self._refusal[2] if self._refusal and self._refusal[0] == _active_uid() else None
+        """Says why the last change to the active object was refused, for rows that `draw` doesn't make."""
+        last = cache_of(_Refusal)
+        return last.message if last.fields is self and last.object_uid == _active_uid() else None
 
     def _proxy(self, setting: Setting[Stored], per_metre: int = 1) -> Stored:
         socket_spec = setting.socket_specs[0]
@@ -147,12 +158,13 @@ class Fields:
             except CurvedScreenError:
                 # Blender's data browser reads every field, also those that don't apply.
                 value = None
-            return (
-                blank if value is None else socket_spec.numbers[str(value)] if socket_spec.choices else value
-            )
+            if value is None:
+                return blank
+            return socket_spec.numbers[str(value)] if socket_spec.choices else value
 
         def set_(_: object, value: Stored) -> None:
-            self._refusal = None
+            last = cache_of(_Refusal)
+            last.fields = None
             if socket_spec.choices:
                 value = next(name for name, number in socket_spec.numbers.items() if number == value)
             try:
@@ -163,7 +175,8 @@ class Fields:
             except CurvedScreenError as error:
                 if bpy.app.background:
                     raise
-                self._refusal = (_active_uid(), setting.name, str(error))
+                last.fields, last.object_uid = self, _active_uid()
+                last.setting, last.message = setting.name, str(error)
 
         step = (
             {"step": min(cast(float, socket_spec.ui_options.get("step", 1)) * per_metre, 1000)}
@@ -184,4 +197,6 @@ def _active_uid() -> int:
 
 
 def _part_label(label: str, place: int, count: int) -> str:
-    return label if count == 1 else "XYZW"[place] if place else f"{label} X"
+    if count == 1:
+        return label
+    return "XYZW"[place] if place else f"{label} X"

@@ -30,19 +30,19 @@ def tidy(tree: Any) -> None:
 
 
 def _remove_unused(tree: Any, sources: dict[Any, list[Any]]) -> None:
-    """A formula may compute more than a tree asks of it."""
+    """Removes the nodes that lead nowhere. A formula may compute more than a tree asks of it."""
     waiting = [node for node in tree.nodes if node.type in _SINKS or node.type == "FRAME" or node.label]
     used = set(waiting)
     while waiting:
         found = set(sources[waiting.pop()]) - used
         used |= found
         waiting += found
-    for node in set(tree.nodes) - used:
+    for node in [node for node in tree.nodes if node not in used]:
         tree.nodes.remove(node)
 
 
 def _columns(nodes: list[Any], sources: dict[Any, list[Any]]) -> list[list[Any]]:
-    """Each node stands just left of the first node that reads it."""
+    """Puts each node in the column just left of the first node that reads it."""
     from_right = dict.fromkeys(nodes, 0)
     waiting = list(nodes)
     while waiting:
@@ -70,7 +70,7 @@ def _place(
 
 
 def _height(node: Any) -> float:
-    """An estimate: Blender measures a node only when it draws it."""
+    """Estimates a node's height. Blender measures a node only when it draws it."""
     rows = sum(socket.enabled and not socket.hide for socket in node.outputs)
     for socket in node.inputs:
         if socket.enabled:

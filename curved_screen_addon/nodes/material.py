@@ -18,7 +18,7 @@ MATERIALS: dict[str, "MaterialSpec"] = {}
 
 @dataclass(frozen=True, eq=False)
 class MaterialSpec:
-    """Raise `version` whenever `build` changes, and let `mend` bring a material of an earlier one up to it.
+    """A material. Raise `version` whenever `build` changes, and let `mend` bring earlier ones up to it.
 
     Format 1 stamped no materials: `was_ours` knows those, which count as version 1.
     """
@@ -46,7 +46,7 @@ class MaterialSpec:
         return material
 
     def ensure(self) -> Material:
-        """The one that the whole file shares."""
+        """Returns the material that the whole file shares."""
         local = (each for each in bpy.data.materials if self.describes(each) and not each.library)
         return next(local, None) or self.new()
 

@@ -14,7 +14,7 @@ from .tree import KIND, KNOWN, TreeSpec, identifier_of, identifiers
 
 
 def find_modifiers(obj: Object | None, spec: TreeSpec) -> list[NodesModifier]:
-    """The object's modifiers that run `spec`, whatever they are called and wherever they stand."""
+    """Finds the object's modifiers that run `spec`, whatever they are called and wherever they stand."""
     modifiers = obj.modifiers if obj else ()
     return [each for each in modifiers if isinstance(each, NodesModifier) and spec.describes(each.node_group)]
 
@@ -32,7 +32,7 @@ class Inputs(Store):
 
     @classmethod
     def add(cls, obj: Object, spec: TreeSpec, values: Mapping[str, object]) -> Self:
-        """Add the modifier, or change the one that is there. Bad values are refused first."""
+        """Adds the modifier, or changes the one that is there. Bad values are refused first."""
         inputs = cls(require_editable(obj), spec)
         values = inputs.checked(values)
         if not find_modifier(obj, spec):
@@ -67,13 +67,10 @@ class Inputs(Store):
         write(modifier, identifier_of(modifier.node_group, socket_spec.name), socket_spec.encode(value))
 
     def clamped(self) -> dict[str, Stored]:
-        """Every value as the nodes take it."""
-        socket_specs = [socket_spec for socket_spec in self.spec.inputs if socket_spec.kind != "Geometry"]
-        values = self.read(*(socket_spec.name for socket_spec in socket_specs))
-        return {
-            socket_spec.name: socket_spec.clamped(value)
-            for socket_spec, value in zip(socket_specs, values, strict=True)
-        }
+        """Returns every value as the nodes take it."""
+        names = [each.name for each in self.spec.inputs if each.kind != "Geometry"]
+        values = zip(names, self.read(*names), strict=True)
+        return {name: self.socket_specs[name].clamped(value) for name, value in values}
 
 
 class NodeInputs(Store):

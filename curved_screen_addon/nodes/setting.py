@@ -32,12 +32,8 @@ class Setting(Generic[T]):
         label: str = "",
         parse: Callable[[Stored], object] = lambda value: value,
     ) -> None:
-        self.socket_specs, self.home, self.label, self.parse = (
-            socket_specs,
-            home,
-            label or socket_specs[0].name,
-            parse,
-        )
+        self.socket_specs, self.home, self.parse = socket_specs, home, parse
+        self.label = label or socket_specs[0].name
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
@@ -70,11 +66,11 @@ class Setting(Generic[T]):
         return store
 
     def names(self, view: "View") -> list[str]:
-        """In the store."""
+        """Lists the names that the values have in the store."""
         return [view.stored_name(socket_spec) for socket_spec in self.socket_specs]
 
     def keyed(self, view: "View") -> tuple[Store, list[str]]:
-        """The stored values that take this setting's keyframes."""
+        """Finds the stored values that take this setting's keyframes."""
         return self.store(view), self.names(view)
 
     def is_stored(self, view: "View") -> bool:
@@ -103,7 +99,7 @@ class Computed(Setting[T]):
         self._write: Callable[[Stored, T], None] | None = None
 
     def setter(self, write: Callable[[Stored, T], None]) -> Callable[[Stored, T], None]:
-        """Name the function `_set_…`, so that it doesn't hide the setting."""
+        """Declares how the setting is written. Name the function `_set_…`, so that it doesn't hide the setting."""
         self._write = write
         return write
 
@@ -158,7 +154,7 @@ class View:
         return socket_spec.name
 
     def update(self, values: Mapping[str, object]) -> None:
-        """Set several settings in turn. Each value is checked before any is written."""
+        """Sets several settings in turn. Each value is checked before any is written."""
         if not isinstance(values, Mapping):
             raise CurvedScreenError(f"Expected a dict of settings, not {values!r}")
         checked = {name: self.setting(name).checked(value) for name, value in values.items()}
@@ -166,17 +162,17 @@ class View:
             self.setting(name).write(self, value)
 
     def keyframe(self, setting: str, frame: float | None = None) -> None:
-        """Key a setting's present value, on the current frame unless one is given."""
+        """Keys a setting's present value, on the current frame unless one is given."""
         store, names = self.setting(setting).keyed(self)
         store.keyframe(names, frame)
 
     def data_path(self, setting: str, index: int = 0) -> str:
-        """The path for `driver_add` of `data_block(setting)`. `index` picks one number of a pair."""
+        """Returns the path for `driver_add` of `data_block(setting)`. `index` picks one number of a pair."""
         store, names = self.setting(setting).keyed(self)
         return store.path(names[checked_count(f"The index of {setting}", index, 0, len(names) - 1)])
 
     def data_block(self, setting: str) -> ID:
-        """What holds a setting, and its keyframes: the object, or the node tree of its material."""
+        """Returns what holds a setting and its keyframes: the object, or the node tree of its material."""
         store, names = self.setting(setting).keyed(self)
         block = store.slot(names[0])[0].id_data
         assert block

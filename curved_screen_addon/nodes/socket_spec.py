@@ -14,12 +14,12 @@ from ..core.errors import (
     checked_numbers,
 )
 
-# Whatever a socket or a property holds: its port's kind says which type.
+# Whatever a socket or a property holds: its `SocketSpec.kind` says which type.
 Stored = Any
 
 
 class Choice(NamedTuple):
-    """`number` is what a file stores, unless the port is a menu. Without one, it is the choice's place."""
+    """One item of a setting's menu. A file stores its `number`, or else its place, unless the socket is a menu."""
 
     name: str
     label: str
@@ -32,7 +32,7 @@ class SocketSpec(NamedTuple):
 
     `kind` is what follows "NodeSocket" in its type's name, or "Flag" for True and False in a float socket.
     `ui_options` holds `bpy.props` arguments for its field, such as `soft_max`, `step` and `precision`.
-    `earlier` is what files from before the port get, if the default would change them.
+    `earlier` is what files from before the socket get, if the default would change them.
     """
 
     name: str
@@ -60,12 +60,12 @@ class SocketSpec(NamedTuple):
 
     @property
     def items(self) -> list[tuple[str, str, str, int]]:
-        """The choices, as Blender's enums take them."""
+        """Lists the choices as Blender's enums take them."""
         return [(*each[:3], self.numbers[each.name]) for each in self.choices]
 
     @property
     def limits(self) -> dict[str, float]:
-        """The finite ones, as `min` and `max`."""
+        """Returns the finite limits, as `min` and `max`."""
         ends = {"min": self.low, "max": self.high}.items()
         return {
             end: int(limit) if self.kind == "Int" else limit for end, limit in ends if math.isfinite(limit)
@@ -88,7 +88,7 @@ class SocketSpec(NamedTuple):
         return value
 
     def encode(self, value: Stored) -> Stored:
-        """From what scripts see to what Blender holds."""
+        """Turns what scripts see into what Blender holds."""
         if self.kind == "Menu":
             return next(each.label for each in self.choices if each.name == value)
         if self.choices:
@@ -108,7 +108,7 @@ class SocketSpec(NamedTuple):
         return stored > 0.5 if self.kind in ("Bool", "Flag") else stored
 
     def clamped(self, value: Stored) -> Stored:
-        """As the nodes take it. A range about zero (a radius, an angle) holds no harmful value."""
+        """Returns a value as the nodes take it. A range about zero (a radius, an angle) holds no harmful value."""
         return min(max(value, self.low), self.high) if self.low >= 0 else value
 
 

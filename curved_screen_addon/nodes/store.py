@@ -7,15 +7,18 @@ from collections.abc import Iterable, Mapping
 from bpy.types import ID, Object, UILayout, bpy_struct
 
 from ..blender.checks import has, require_editable, require_present, require_unlinked
+from ..blender.context import sure
 from ..core.errors import CurvedScreenError, checked_number
 from .socket_spec import SocketSpec, Stored
 
+# Blender's own limit.
+_LAST_FRAME = 1_048_574
 # An owner and its property, as `layout.prop`, `keyframe_insert` and `driver_add` take them.
 Slot = tuple["bpy_struct[object]", str]
 
 
 class Store(ABC):
-    """Values by their ports' names. One that an older file lacks reads as its default."""
+    """Values by their sockets' names. One that an older file lacks reads as its default."""
 
     def __init__(self, owner: ID, title: str, socket_specs: Iterable[SocketSpec]) -> None:
         self.owner = owner
@@ -29,14 +32,14 @@ class Store(ABC):
 
     @abstractmethod
     def slots(self, names: Iterable[str]) -> list[Slot | None]:
-        """None for a value that the file lacks."""
+        """Finds where each value is kept, or None for one that the file lacks."""
 
     @abstractmethod
     def make_slots(self, names: Iterable[str]) -> None:
-        """Runs before a write or a keyframe: add what the file lacks, or refuse."""
+        """Adds what the file lacks, or refuses. It runs before a write or a keyframe."""
 
     def check(self, values: Mapping[str, Stored]) -> None:  # noqa: B027
-        """Refuse values that are good one by one, but not together."""
+        """Refuses values that are good one by one, but not together."""
 
     def get(self, socket_spec: SocketSpec, slot: Slot) -> Stored:
         return socket_spec.decode(slot[0].path_resolve(slot[1]))
@@ -64,7 +67,7 @@ class Store(ABC):
         return {name: self.socket_spec(name).checked(value) for name, value in values.items()}
 
     def update(self, values: Mapping[str, builtins.object]) -> None:
-        """Set all of the values or, if one is bad, none."""
+        """Sets all of the values or, if one is bad, none."""
         require_unlinked(self.owner)
         checked = self.checked(values)
         self.check(checked)
@@ -74,12 +77,12 @@ class Store(ABC):
                 self.put(self.socket_specs[name], slot, value)
 
     def slot(self, name: str) -> Slot:
-        """For a keyframe or a driver, so it is made if the file lacks it."""
+        """Finds a value's slot for a keyframe or a driver, and makes it if the file lacks it."""
         require_present(self.owner)
         return self.slots([self.socket_spec(name).name])[0] or self._made([name])[0]
 
     def path(self, name: str) -> str:
-        """The data path from the data-block that holds the value."""
+        """Returns the data path from the data-block that holds the value."""
         owner, key = self.slot(name)
         if not key.startswith("["):
             return owner.path_from_id(key)
@@ -87,7 +90,9 @@ class Store(ABC):
 
     def keyframe(self, names: Iterable[str], frame: float | None = None) -> None:
         require_unlinked(self.owner)
-        when: dict[str, Stored] = {} if frame is None else {"frame": checked_number("Frame", frame)}
+        when: dict[str, Stored] = (
+            {} if frame is None else {"frame": checked_number("Frame", frame, -_LAST_FRAME, _LAST_FRAME)}
+        )
         socket_specs = list(map(self.socket_spec, names))
         if fixed := [
             socket_spec.name
@@ -102,12 +107,12 @@ class Store(ABC):
             owner.id_data.keyframe_insert(self.path(socket_spec.name), **when)
 
     def draw(self, layout: UILayout, name: str, text: str | None = None) -> None:
-        """The stored property itself, which takes keyframes and drivers."""
+        """Draws the stored property itself, which takes keyframes and drivers."""
         if slot := self.slots([name])[0]:
             layout.prop(*slot, text=name if text is None else text)
 
     def can_draw(self, name: str) -> bool:
-        """Whether the stored property reads as what it means."""
+        """Tells whether the stored property reads as what it means."""
         socket_spec = self.socket_spec(name)
         is_coded = socket_spec.kind == "Flag" or (socket_spec.choices and socket_spec.kind != "Menu")
         return not is_coded and self.slots([name])[0] is not None
@@ -134,7 +139,7 @@ class Properties(Store):
         for socket_spec in map(self.socket_spec, names):
             if not has(self.object, key := self.key(socket_spec.name)):
                 require_editable(self.object)[key] = socket_spec.encode(socket_spec.default)
-                self.object.id_properties_ui(key).update(**_interface(socket_spec))
+                sure(self.object.id_properties_ui(key)).update(**_interface(socket_spec))
                 self.object.property_overridable_library_set(f'["{key}"]', True)
 
     def get(self, socket_spec: SocketSpec, slot: Slot) -> Stored:

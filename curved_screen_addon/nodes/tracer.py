@@ -56,7 +56,7 @@ class _Traced:
         raise TypeError("A socket has no value while the tree is built: use np.where")
 
     def __iter__(self) -> Iterator[Socket]:
-        """A vector's x, y and z."""
+        """Yields a vector's x, y and z."""
         parts = self.graph.node("ShaderNodeSeparateXYZ", {0: self})
         return (parts[axis] for axis in "XYZ")
 
@@ -113,14 +113,14 @@ class Graph:
 
     @contextmanager
     def frame(self, label: str) -> Iterator[None]:
-        """Put the nodes made inside into a labelled frame."""
+        """Puts the nodes made inside into a labelled frame."""
         outer, self._frame = self._frame, self.tree.nodes.new("NodeFrame")
         self._frame.label = label
         yield
         self._frame = outer
 
     def input(self, name: str) -> Socket:
-        """A group input. Each frame gets its own Group Input node, which keeps links short."""
+        """Reads a group input. Each frame gets its own Group Input node, which keeps links short."""
         if self._frame not in self._made:
             self._made[self._frame] = {
                 each.identifier: each for each in self.new_node("NodeGroupInput").outputs
@@ -128,7 +128,7 @@ class Graph:
         return Socket(self, self._made[self._frame][self._identifiers[name]], name)
 
     def node(self, kind: str, inputs: Wiring | None = None, **options: object) -> Outputs:
-        """Inputs go by name, or by position among the sockets in use. A list fills a multi-input."""
+        """Adds a node. Inputs go by name, or by position among those in use. A list fills a multi-input."""
         inputs = inputs or {}
         key = (kind, *inputs, *options, *map(_key, (*inputs.values(), *options.values())))
         if key not in self._made:
@@ -137,11 +137,11 @@ class Graph:
         return Outputs(self, self._made[key])
 
     def add(self, kind: str, inputs: Wiring | None = None, **options: object) -> Socket:
-        """Like `node`, for its first output."""
+        """Adds a node, and returns its first output."""
         return self.node(kind, inputs, **options)[0]
 
     def new_node(self, kind: str, **options: object) -> Any:
-        """An unshared, unconnected node, for those whose sockets are set up by hand."""
+        """Adds an unshared, unconnected node, for those whose sockets are set up by hand."""
         node = self.tree.nodes.new(kind)
         if self._frame:
             node.parent = self._frame
@@ -171,7 +171,7 @@ class Graph:
         return self.add("GeometryNodeStoreNamedAttribute", inputs, data_type=kind, domain=domain)
 
     def sample(self, geometry: Socket, field: object, index: object, kind: str = "FLOAT") -> Socket:
-        """A field's value at one of another geometry's points."""
+        """Samples a field's value at one of another geometry's points."""
         inputs = {"Geometry": geometry, "Value": field, "Index": index}
         return self.add("GeometryNodeSampleIndex", inputs, data_type=kind)
 
@@ -181,7 +181,7 @@ class Graph:
     def capture(
         self, geometry: Socket, field: object, kind: str, domain: str = "POINT", *more: object
     ) -> list[Socket]:
-        """The geometry, and each field as it is now."""
+        """Returns the geometry, and each field as it is now."""
         node = self.new_node("GeometryNodeCaptureAttribute", domain=domain)
         named = {"Captured": field, **{f"Captured {place}": each for place, each in enumerate(more, 2)}}
         for name in named:
@@ -217,7 +217,7 @@ class Graph:
         return self.add("ShaderNodeVectorMath", dict(enumerate(operands)), operation=operation)
 
     def switch(self, condition: object, true: object, false: object) -> Socket:
-        """On a single condition, Blender evaluates only the chosen side."""
+        """Adds a Switch. On a single condition, Blender evaluates only the chosen side."""
         if not isinstance(condition, Socket):
             return cast(Socket, true if condition else false)
         kinds = {_kind(true), _kind(false)} - {"NONE"}
@@ -241,7 +241,7 @@ class Graph:
 
 
 def _without_node(ufunc: str, first: object, second: object = None) -> object:
-    """The result of x + 0, x · 1, x · 0 and the like."""
+    """Returns the result of x + 0, x · 1, x · 0 and the like."""
     if (ufunc in ("multiply", "divide") and first == 0) or (ufunc == "multiply" and second == 0):
         return 0.0
     if (ufunc, second) in (("add", 0), ("subtract", 0), ("multiply", 1), ("divide", 1)):

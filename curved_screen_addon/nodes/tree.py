@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal, cast
 
 import bpy
 from bpy.types import NodesModifier, NodeTree
 
-from ..blender.handlers import note_ours
+from ..blender.handlers import cache_of, note_ours
 from ..blender.scratch import claim
 from ..blender.versions import CAN_SET_NORMALS, set_input, set_menu
 from ..core.errors import CurvedScreenError
@@ -32,7 +31,7 @@ KNOWN: dict[str, TreeSpec] = {}
 
 @dataclass(frozen=True, eq=False)
 class TreeSpec:
-    """Raise `version` whenever `build` or a port changes. Ports may be added, never renamed or removed."""
+    """A node group. Raise `version` whenever `build` or a socket changes, and never rename or remove a socket."""
 
     name: str
     version: int
@@ -56,7 +55,7 @@ class TreeSpec:
         raise CurvedScreenError(f"{self.name} has no setting {name}")
 
     def ensure(self) -> Any:
-        """This file's own copy of the group, up to date."""
+        """Returns this file's own copy of the group, up to date."""
         tree: Any
         for tree in bpy.data.node_groups:
             if self.describes(tree) and not tree.library:
@@ -69,7 +68,7 @@ class TreeSpec:
         return tree
 
     def upgrade(self, tree: NodeTree) -> None:
-        """Rebuild the nodes if they are older than ours or for another Blender, or a part was deleted."""
+        """Rebuilds the nodes if they are older than ours or for another Blender, or a part was deleted."""
         stamp = (tree.get(VERSION, 0), bool(tree.get(_SETS_NORMALS)))
         has_lost_group = any(getattr(node, "node_tree", True) is None for node in tree.nodes)
         is_whole = not has_lost_group and not self.missing_inputs(tree)
@@ -80,7 +79,7 @@ class TreeSpec:
         if self.is_modifier:
             tree.is_modifier = True  # type: ignore[attr-defined]
         added = self.missing_inputs(tree)
-        _add_ports(tree, self)
+        _add_sockets(tree, self)
         graph = Graph(tree, tree[_INPUTS].to_dict())
         results = self.build(graph)
         by_position = {index: results[socket_spec.name] for index, socket_spec in enumerate(self.outputs)}
@@ -95,25 +94,28 @@ class TreeSpec:
         return [socket_spec for socket_spec in self.inputs if known.get(socket_spec.name) not in present]
 
     def call(self, graph: Graph, inputs: Mapping[str, object]) -> Outputs:
-        """Use this group inside another."""
+        """Uses this group inside another."""
         tree = self.ensure()
         by_identifier = {identifier_of(tree, name): value for name, value in inputs.items()}
         return graph.node("GeometryNodeGroup", by_identifier, node_tree=tree)
 
 
 def is_in_file(*specs: TreeSpec) -> bool:
-    """Whether the file has any of these groups. Quick, for handlers that run at every edit."""
-    kinds = _kinds(tuple(bpy.data.node_groups.keys()))
-    return any(spec.name in kinds for spec in specs)
+    """Tells whether the file has any of these groups. It is quick, for reconciles ask at every edit."""
+    known, names = cache_of(_Kinds), bpy.data.node_groups.keys()
+    if known.names != names:
+        known.names, known.kinds = names, {tree.get(KIND) for tree in bpy.data.node_groups}
+    return any(spec.name in known.kinds for spec in specs)
 
 
-@lru_cache(1)
-def _kinds(names: tuple[str, ...]) -> set[str]:
-    return {tree.get(KIND) for tree in bpy.data.node_groups}
+@dataclass
+class _Kinds:
+    names: list[str] = field(default_factory=list)
+    kinds: set[str] = field(default_factory=set)
 
 
 def identifiers(tree: NodeTree | None) -> Mapping[str, str]:
-    """Of the inputs that this copy of a group has, by their ports' names."""
+    """Maps the names of the inputs that this copy of a group has to their identifiers."""
     known: Mapping[str, str] = tree[_INPUTS] if tree else {}
     return known
 
@@ -122,8 +124,8 @@ def identifier_of(tree: NodeTree | None, name: str) -> str:
     return identifiers(tree)[name]
 
 
-def _add_ports(tree: Any, spec: TreeSpec) -> None:
-    """Sockets are only ever added: keyframes and values hang on their identifiers."""
+def _add_sockets(tree: Any, spec: TreeSpec) -> None:
+    """Adds the sockets that are missing. None is ever removed, for keyframes and values hang on their identifiers."""
     items = list(tree.interface.items_tree)
     panels = {item.name: item for item in items if item.item_type == "PANEL"}
     output_count = sum(item.item_type == "SOCKET" and item.in_out == "OUTPUT" for item in items)
@@ -141,7 +143,7 @@ def _add_ports(tree: Any, spec: TreeSpec) -> None:
 
 
 def _give_defaults(tree: Any, socket_specs: list[SocketSpec]) -> None:
-    """A modifier or a node takes a new input's value when the socket is made, before it has its default."""
+    """Gives new inputs their defaults in each user of the group, which took its value before there was one."""
     defaults = {
         identifier_of(tree, socket_spec.name): socket_spec
         for socket_spec in socket_specs
@@ -162,7 +164,7 @@ def _give_defaults(tree: Any, socket_specs: list[SocketSpec]) -> None:
         for node in (node for node in user.nodes if getattr(node, "node_tree", None) == tree):
             for socket in node.inputs:
                 if socket_spec := defaults.get(socket.identifier):
-                    socket.default_value = socket_spec.encode(socket_spec.fallback)
+                    cast(Any, socket).default_value = socket_spec.encode(socket_spec.fallback)
 
 
 def _add_socket(tree: Any, socket_spec: SocketSpec, direction: str, panel: Any) -> Any:
@@ -187,7 +189,7 @@ def _add_socket(tree: Any, socket_spec: SocketSpec, direction: str, panel: Any) 
 
 
 def clamped_input(graph: Graph, socket_spec: SocketSpec) -> Socket:
-    """An input within its port's limits, which Blender doesn't enforce on scripts."""
+    """Reads an input within its limits, which Blender doesn't enforce on scripts."""
     return graph.add(
         "ShaderNodeClamp",
         {"Value": graph.input(socket_spec.name), "Min": socket_spec.low, "Max": socket_spec.high},
@@ -195,13 +197,13 @@ def clamped_input(graph: Graph, socket_spec: SocketSpec) -> Socket:
 
 
 def reader(graph: Graph, socket_specs: tuple[SocketSpec, ...]) -> Callable[[str], Socket]:
-    """Reads inputs by name, as `Port.clamped` does."""
+    """Reads inputs by name, as `SocketSpec.clamped` does."""
     by_name = {socket_spec.name: socket_spec for socket_spec in socket_specs}
     return lambda name: clamped_input(graph, by_name[name]) if by_name[name].low >= 0 else graph.input(name)
 
 
 def menu_input(graph: Graph, socket_spec: SocketSpec, data_type: str, values: Mapping[str, object]) -> Socket:
-    """The value for the choice of a menu input. Files store a choice by its place, so only add at the end."""
+    """Picks a value by a menu input. Files store a choice by its place, so only add at the end."""
     menu = graph.new_node("GeometryNodeMenuSwitch", data_type=data_type)
     menu.enum_items.clear()
     for choice in socket_spec.choices:

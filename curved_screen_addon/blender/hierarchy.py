@@ -1,31 +1,48 @@
-"""Which objects belong together, and which of them are our own scaffolding."""
+"""Which objects belong together, and which of them are our own helpers."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
 
 import bpy
-from bpy.types import ID, Collection, Object
+from bpy.types import ID, Collection, Mesh, Object, Scene
 
-from .checks import is_local
-from .context import current
+from .checks import has, is_local
+from .context import current, sure
 from .scratch import claim
 
 # The start of the names of our ID properties and attributes.
 OURS = "curved_screen_"
 ATTACHMENT = "curved_screen_attachment"
-# The ID property on the scaffolding of every feature, which is never bent, mirrored or baked.
+# The ID property on the helpers of every feature, which are never bent, mirrored or baked.
 HELPER = "curved_screen_helper"
 
 
 MESH_LIKE = frozenset({"MESH", "FONT", "CURVE", "SURFACE"})
 
-Children = dict[Any, list[Any]]
+# The objects without a parent are under None. A parent without children gives an empty list.
+Children = dict[Object | None, list[Object]]
+Collections = frozenset[Collection]
+NOWHERE: Collections = frozenset()
 
 
 class Survey:
-    """Indexes the file, each part when it is first needed. Blender's own lookups cost a pass for each object."""
+    """An index of the file, each part made when it is first needed.
+
+    Blender's `children` and `users_collection` each cost a pass over the file for one object.
+    """
+
+    def forget(self) -> None:
+        """Drops the index. Call this after adding, removing, parenting or linking an object."""
+        vars(self).clear()
+
+    @cached_property
+    def all_children(self) -> Children:
+        """The children of each object, with the deleted ones that something still points at."""
+        children: Children = defaultdict(list)
+        for obj in bpy.data.objects:
+            children[obj.parent].append(obj)
+        return children
 
     @cached_property
     def children(self) -> Children:
@@ -34,9 +51,68 @@ class Survey:
     def descendants(self, root: Object) -> list[Object]:
         return descendants(root, self.children)
 
+    def marked(self, key: str) -> list[Object]:
+        """Returns the objects that have this custom property."""
+        if key not in self._marked:
+            self._marked[key] = [obj for obj in bpy.data.objects if has(obj, key)]
+        return self._marked[key]
+
+    @cached_property
+    def scenes(self) -> dict[Collection, list[Scene]]:
+        """The scenes that each of the user's collections is in."""
+        scenes: dict[Collection, list[Scene]] = {}
+        for scene in bpy.data.scenes:
+            for collection in collections_under(sure(scene.collection)):
+                scenes.setdefault(collection, []).append(scene)
+        return scenes
+
+    def is_in_scene(self, block: ID) -> bool:
+        return block in self._in_scenes
+
+    def collections(self, block: ID | None) -> Collections:
+        """Returns the user's collections that hold an object or a collection.
+
+        Those outside the scenes, such as assets and rigid body worlds, count only if there is no other.
+        """
+        return self._in_scenes.get(block) or self._outside_scenes.get(block, NOWHERE)
+
+    @cached_property
+    def _marked(self) -> dict[str, list[Object]]:
+        return {}
+
+    @cached_property
+    def _in_scenes(self) -> dict[ID | None, Collections]:
+        return _by_member(self.scenes)
+
+    @cached_property
+    def _outside_scenes(self) -> dict[ID | None, Collections]:
+        return _by_member(c for c in bpy.data.collections if c not in self.scenes and not has(c, HELPER))
+
+
+def _by_member(collections: Iterable[Collection]) -> dict[ID | None, Collections]:
+    found: dict[ID | None, Collections] = {}
+    for collection in collections:
+        alone = frozenset([collection])
+        for member in (*collection.objects, *collection.children):
+            known = found.setdefault(member, alone)
+            if known is not alone:
+                found[member] = known | alone
+    return found
+
+
+def collections_under(root: Collection) -> set[Collection]:
+    """Returns a collection and all those inside it, other than our own."""
+    waiting, found = [root], set()
+    while waiting:
+        collection = waiting.pop()
+        if collection not in found and not has(collection, HELPER):
+            found.add(collection)
+            waiting += collection.children
+    return found
+
 
 def ancestors(obj: Object) -> list[Object]:
-    """The nearest first."""
+    """Lists an object's ancestors, the nearest first."""
     found, parent = [], obj.parent
     while parent:
         found.append(parent)
@@ -45,7 +121,7 @@ def ancestors(obj: Object) -> list[Object]:
 
 
 def children_by_parent() -> Children:
-    """Without the deleted objects that something still points at."""
+    """Lists the children of each object, without the deleted ones that something still points at."""
     children: Children = defaultdict(list)
     in_use = {obj for scene in bpy.data.scenes for obj in scene.objects}
     for obj in bpy.data.objects:
@@ -54,50 +130,50 @@ def children_by_parent() -> Children:
     return children
 
 
-def descendants(root: Any, children: Children | None = None) -> list[Any]:
-    """Parents before their children."""
+def descendants(root: Object, children: Children | None = None) -> list[Object]:
+    """Lists an object's descendants, parents before their children."""
     children = children_by_parent() if children is None else children
-    family = list(children[root])
-    for obj in family:
-        family += children[obj]
-    return family
+    found = list(children[root])
+    for obj in found:
+        found += children[obj]
+    return found
 
 
-def topmost(objects: Iterable[Any]) -> list[Any]:
-    """Those that don't descend from another of them."""
+def topmost(objects: Iterable[Object]) -> list[Object]:
+    """Returns those of the objects that don't descend from another of them."""
     chosen = dict.fromkeys(objects)
     return [obj for obj in chosen if not any(parent in chosen for parent in ancestors(obj))]
 
 
-def remove_helper(helper: Any) -> None:
+def remove_helper(helper: Object) -> None:
     mesh = helper.data
     bpy.data.objects.remove(helper)
-    if mesh and not mesh.users:
+    if isinstance(mesh, Mesh) and not mesh.users:
         bpy.data.meshes.remove(mesh)
 
 
 def active_collection() -> Collection:
-    """The active collection, unless it can't take objects or wouldn't show them."""
+    """Returns the active collection, or the scene's if that can't take objects or wouldn't show them."""
     context = current()
     active = context.view_layer.active_layer_collection
-    is_usable = active and active.is_visible and takes_objects(active.collection)
-    return active.collection if active and is_usable else context.scene.collection
+    is_usable = active and active.is_visible and takes_objects(sure(active.collection))
+    return sure(active.collection if active and is_usable else context.scene.collection)
 
 
 def collections_of(obj: Object) -> list[Collection]:
-    """For an object that goes with this one."""
-    root = current().scene.collection
-    homes = [each for each in (root, *root.children_recursive) if each.objects.get(obj.name) == obj]
-    return list(filter(takes_objects, homes)) or [root]
+    """Returns the collections to link a new object to, so that it stands beside this one."""
+    root = sure(current().scene.collection)
+    collections = [each for each in (root, *root.children_recursive) if each.objects.get(obj.name) == obj]
+    return list(filter(takes_objects, collections)) or [root]
 
 
 def takes_objects(collection: Collection) -> bool:
     return is_local(collection) and not any(name.startswith(OURS) for name in collection.keys())  # noqa: SIM118
 
 
-def new_object(name: str, data: ID | None, homes: Iterable[Collection] = ()) -> Object:
-    """In these collections, or else in the active one."""
+def new_object(name: str, data: ID | None, collections: Iterable[Collection] = ()) -> Object:
+    """Makes an object in these collections, or else in the active one."""
     obj = claim(bpy.data.objects.new(name, data))
-    for home in list(homes) or [active_collection()]:
-        home.objects.link(obj)
+    for collection in list(collections) or [active_collection()]:
+        collection.objects.link(obj)
     return obj

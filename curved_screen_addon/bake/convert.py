@@ -3,20 +3,13 @@
 from contextlib import ExitStack
 
 import bpy
-from bpy.types import Modifier, Object, TextCurve
+from bpy.types import Object, TextCurve
 
 from ..blender.context import current
 from ..blender.evaluation import selecting
-from ..blender.pointers import object_inputs
+from ..blender.pointers import remove_modifier
 from ..blender.scratch import claim, copy_of
 from .timeline import in_sight
-
-
-def remove_modifier(obj: Object, modifier: Modifier) -> None:
-    """Blender would go on counting the modifier among the users of its objects."""
-    for pointer in object_inputs(modifier):
-        pointer.aim(None)
-    obj.modifiers.remove(modifier)
 
 
 def make_meshes(objects: list[Object]) -> None:

@@ -5,7 +5,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import ID, Collection, DriverTarget, NodesModifier, Object, bpy_prop_collection
+from bpy.types import ID, Collection, DriverTarget, Modifier, NodesModifier, Object, bpy_prop_collection
+from mathutils import Matrix
 
 from .checks import has
 from .hierarchy import HELPER, OURS
@@ -41,21 +42,28 @@ class Pointer(NamedTuple):
             setattr(self.owner, self.key, target)
 
 
-def reparent(obj: Object, parent: Object | None) -> None:
-    """Blender resets the parent inverse along with the parent."""
-    inverse, kind = obj.matrix_parent_inverse.copy(), obj.parent_type
+def reparent(obj: Object, parent: Object | None, inverse: Matrix | None = None) -> None:
+    """Sets the parent. Blender would reset the parent type and the parent inverse, which stays unless given."""
+    kind, inverse = obj.parent_type, (obj.matrix_parent_inverse if inverse is None else inverse).copy()
     obj.parent = parent
     obj.parent_type, obj.matrix_parent_inverse = kind, inverse
 
 
+def remove_modifier(obj: Object, modifier: Modifier) -> None:
+    """Removes a modifier. Blender alone would go on counting it among the users of its objects."""
+    for pointer in _object_inputs(modifier):
+        pointer.aim(None)
+    obj.modifiers.remove(modifier)
+
+
 def users_of(objects: Iterable[Object]) -> set[ID]:
-    """Without collections, our scaffolding, and what can't be changed."""
+    """Returns the data-blocks that use the objects, other than collections, our helpers and linked ones."""
     users = {user for each in bpy.data.user_map(subset=list(objects)).values() for user in each}
     return {user for user in users if not (user.library or isinstance(user, Collection) or has(user, HELPER))}
 
 
 def pointers(owner: Any) -> Iterator[Pointer]:
-    """Each place in a data-block, or in a part of one, that can hold an object. Our own settings are left out."""
+    """Yields each place in a data-block, or in a part of one, that can hold an object, other than our settings."""
     kind: type = type(owner)
     names, parts = _layout(kind)
     yield from (Pointer(owner, name) for name in names)
@@ -63,16 +71,19 @@ def pointers(owner: Any) -> Iterator[Pointer]:
         keys = [key for key, value in owner.items() if isinstance(value, Object) and not key.startswith(OURS)]
         yield from (Pointer(owner, f'["{bpy.utils.escape_identifier(key)}"]') for key in keys)
     if isinstance(owner, NodesModifier) and owner.node_group and not has(owner.node_group, f"{OURS}kind"):
-        yield from object_inputs(owner)
+        yield from _object_inputs(owner)
     for name in parts:
         part = getattr(owner, name)
-        for each in part if isinstance(part, bpy_prop_collection) else [part]:
-            if each and (not isinstance(each, ID) or each.is_embedded_data):
-                yield from pointers(each)
+        items = part if isinstance(part, bpy_prop_collection) else [part]
+        for item in items:
+            if item and (not isinstance(item, ID) or item.is_embedded_data):
+                yield from pointers(item)
 
 
-def object_inputs(modifier: Any) -> Iterator[Pointer]:
-    for item in modifier.node_group.interface.items_tree if getattr(modifier, "node_group", None) else ():
+def _object_inputs(modifier: Any) -> Iterator[Pointer]:
+    if not getattr(modifier, "node_group", None):
+        return
+    for item in modifier.node_group.interface.items_tree:
         is_object = getattr(item, "socket_type", "") == "NodeSocketObject"
         if is_object and (slot := input_property(modifier, item.identifier)):
             yield Pointer(*slot)
@@ -80,6 +91,7 @@ def object_inputs(modifier: Any) -> Iterator[Pointer]:
 
 @cache
 def _layout(kind: Any) -> tuple[list[str], list[str]]:
+    """Returns the names of a type's pointers to objects, and of its parts that may have more."""
     links = [each for each in kind.bl_rna.properties if each.type in ("POINTER", "COLLECTION")]
     settable = [each for each in links if each.type == "POINTER" and not each.is_readonly]
     return (

@@ -9,9 +9,9 @@ from pathlib import Path
 import bpy
 from bpy.types import Object
 
-from ..blender.context import current
+from ..blender.context import current, sure
 from ..blender.evaluation import gathered
-from ..blender.scratch import claim
+from ..blender.scratch import Scratch
 from ..core.errors import CurvedScreenError
 
 _ADD_ONS = {"export_scene.gltf": "glTF 2.0 format", "export_scene.fbx": "FBX format"}
@@ -33,12 +33,12 @@ def run_exporter(name: str, objects: Iterable[Object], path: Path, **options: ob
 
 @contextmanager
 def in_empty_scene() -> Iterator[None]:
-    """For writing many files of plain meshes: an exporter evaluates its whole scene each time."""
-    context, scene = current(), claim(bpy.data.scenes.new("Export"))
-    for name in ("system", "scale_length"):
-        setattr(scene.unit_settings, name, getattr(context.scene.unit_settings, name))
-    try:
-        with context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+    """Switches to an empty scene, for writing many files: an exporter evaluates its whole scene each time."""
+    units = sure(current().scene.unit_settings)
+    with Scratch() as scratch:
+        scene = scratch.add(bpy.data.scenes.new("Export"))
+        with current().temp_override(scene=scene, view_layer=scene.view_layers[0]):
+            # Setting a unit system resets the units of the context's scene, whichever scene it is set on.
+            for name in ("system", "scale_length"):
+                setattr(scene.unit_settings, name, getattr(units, name))
             yield
-    finally:
-        bpy.data.scenes.remove(scene)

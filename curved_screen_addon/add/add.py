@@ -18,7 +18,7 @@ from ..nodes.modifier import Inputs
 from ..nodes.tree import TreeSpec
 from ..picture.api import PictureSettings
 from ..picture.material import assign_materials, cover
-from ..screen.base_mesh import fill_cage
+from ..screen.base_mesh import fill_base_mesh
 from ..screen.groups.dome import DOME
 from ..screen.groups.inputs import LARGEST_HINGE, MOST_PIXELS, SIDES, SMALLEST
 from ..screen.groups.own_mesh import OWN_MESH
@@ -173,6 +173,6 @@ def _adding(name: str, spec: TreeSpec, shading: str) -> Iterator[Screen]:
         screen = Screen(Inputs.add(obj, spec, {}).object, read_only=True)
         yield screen
         width, height = (screen.width, screen.height) if screen.has_flat_state else (screen.diameter,) * 2
-        fill_cage(mesh_of(obj), width, height, screen.segments if spec is SCREEN else 1)
+        fill_base_mesh(mesh_of(obj), width, height, screen.segments if spec is SCREEN else 1)
         assign_materials(screen, shading)
         screen.read_only = False

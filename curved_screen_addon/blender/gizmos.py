@@ -1,5 +1,6 @@
 """Arrows in the viewport. Each starts an operator, which makes the drag one undo step."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
@@ -11,6 +12,9 @@ from mathutils import Matrix, Vector
 from ..core.errors import CurvedScreenError
 from . import ui
 from .context import Context, current
+
+# What Ctrl rounds an arc's angle to.
+ARC_STEP = math.radians(5)
 
 
 class Handle(NamedTuple):
@@ -32,6 +36,28 @@ class Drag(Protocol):
     def keyframe(self) -> None: ...
 
     def figures(self, context: Context) -> str: ...
+
+
+def snapped(value: float, step: float) -> float:
+    return round(value / step) * step
+
+
+def length_step(size: float) -> float:
+    """Returns what Ctrl rounds lengths to, on a thing of this size: its second digit."""
+    return 10.0 ** math.floor(math.log10(size) - 1)
+
+
+def dragged_arc(
+    start: float, distance: float, length: float, *, snap: bool, widest: float, step: float = ARC_STEP
+) -> float:
+    """Returns the angle of an arc of this length, once its end has been dragged by a distance.
+
+    A shallow arc's depth is an eighth of its length times its angle, which is smooth through flat.
+    """
+    angle = start + 8 * distance / length
+    if snap:
+        angle = snapped(angle, step)
+    return float(min(max(angle, -widest), widest))
 
 
 class Arrows(bpy.types.GizmoGroup):

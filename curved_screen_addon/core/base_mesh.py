@@ -1,4 +1,4 @@
-"""What Apply Transform did to a screen's own mesh, the cage, which remembers where its vertices began."""
+"""What Apply Transform did to a screen's own mesh, the base mesh, which remembers where its vertices began."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,7 @@ import numpy as np
 from .arrays import Array, Value
 from .bend import nonzero
 
-# Attributes of the cage: where each vertex began, and its place in a slab of size 1.
+# Attributes of the base mesh: where each vertex began, and its place in a slab of size 1.
 REST, UNIT = ".curved_screen_rest", ".curved_screen_unit"
 
 
@@ -20,7 +20,7 @@ def applied_change(position: Array, rest: Array, mean: Callable[[Array], Array])
     """The four columns of the affine map from `rest` to `position`, less the identity. Vectors go by component.
 
     Each vertex's shift is regressed on each rest coordinate. That is exact for a transformed box, and gives
-    zeros for whatever is left of a cage that was cut up without being moved.
+    zeros for whatever is left of a base mesh that was cut up without being moved.
     """
     shift, offsets = position - rest, rest - mean(rest)
     slopes = [

@@ -16,62 +16,62 @@ from .segments import LARGEST_JOINT, joint_angle, joint_curvature
 _DEEPEST = 4.662244741
 
 
-def arc_angle(shape: Profile) -> float:
+def arc_angle(profile: Profile) -> float:
     """The angle that the centre spans, seen from its centre of curvature."""
-    first, end = shape.starts[shape.centre : shape.centre + 2]
+    first, end = profile.starts[profile.centre : profile.centre + 2]
     if end - first > 1:
-        return float(shape.hinges[first : end - 1].mean() * (end - first))
-    return float(joint_angle(shape.k, shape.cabinet)) if shape.cabinet else shape.k * shape.width
+        return float(profile.hinges[first : end - 1].mean() * (end - first))
+    return float(joint_angle(profile.k, profile.cabinet)) if profile.cabinet else profile.k * profile.width
 
 
-def chord(shape: Profile) -> float:
-    left, right = _ends(shape)
+def chord(profile: Profile) -> float:
+    left, right = _ends(profile)
     return abs(right - left)
 
 
-def depth(shape: Profile) -> float:
+def depth(profile: Profile) -> float:
     """How far the edges stand in front of the middle. Negative when convex."""
-    return -sum(_ends(shape)).imag / 2
+    return -sum(_ends(profile)).imag / 2
 
 
-def _ends(shape: Profile) -> list[complex]:
-    edges = (-shape.width / 2, shape.width / 2)
-    return [complex(*map(float, shape.place((x, 0.0, 0.0), x * 0.999999)[:2])) for x in edges]
+def _ends(profile: Profile) -> list[complex]:
+    edges = (-profile.width / 2, profile.width / 2)
+    return [complex(*map(float, profile.place((x, 0.0, 0.0), x * 0.999999)[:2])) for x in edges]
 
 
-def curvature_for_arc_angle(shape: Profile, angle: float) -> float:
-    if shape.cabinet and abs(angle) * shape.cabinet / shape.width > LARGEST_JOINT * (1 + 1e-6):
+def curvature_for_arc_angle(profile: Profile, angle: float) -> float:
+    if profile.cabinet and abs(angle) * profile.cabinet / profile.width > LARGEST_JOINT * (1 + 1e-6):
         raise CurvedScreenError(
             f"An arc of {math.degrees(angle):.5g}° needs joints past {math.degrees(LARGEST_JOINT):.0f}°: add columns"
         )
-    return float(_curvature(shape, angle))
+    return float(_curvature(profile, angle))
 
 
-def curvature_for_chord(shape: Profile, length: float) -> float:
+def curvature_for_chord(profile: Profile, length: float) -> float:
     """Concave. The flat screen's own width is its longest chord."""
-    if length > shape.width * (1 + 1e-6):
+    if length > profile.width * (1 + 1e-6):
         raise CurvedScreenError(
-            f"The chord is longer than the arc, by {length / shape.width - 1:.2%}: it can't exceed the width"
+            f"The chord is longer than the arc, by {length / profile.width - 1:.2%}: it can't exceed the width"
         )
-    if length >= shape.width * (1 - 1e-7):
+    if length >= profile.width * (1 - 1e-7):
         return 0.0
     refusal = "The chord is too short for so few columns"
-    return _solve(shape, lambda angles: -2 * _edge(shape, angles)[0], -length, refusal)
+    return _solve(profile, lambda angles: -2 * _edge(profile, angles)[0], -length, refusal)
 
 
-def curvature_for_depth(shape: Profile, length: float) -> float:
+def curvature_for_depth(profile: Profile, length: float) -> float:
     """Two curves have each depth. This is the gentler, unless the shape is past its deepest already."""
     if not length:
         return 0.0
 
     def depths(angles: Array) -> Value:
-        return -_edge(shape, angles)[1]
+        return -_edge(profile, angles)[1]
 
     refusal = "No curve of this width is that deep"
-    k = _solve(shape, depths, abs(length), refusal)
-    is_past = abs(arc_angle(shape)) > _DEEPEST and length * shape.k > 0
-    if is_past and depths(np.array(_widest(shape))) <= abs(length):
-        k = _solve(shape, depths, abs(length), refusal, backward=True)
+    k = _solve(profile, depths, abs(length), refusal)
+    is_past = abs(arc_angle(profile)) > _DEEPEST and length * profile.k > 0
+    if is_past and depths(np.array(_widest(profile))) <= abs(length):
+        k = _solve(profile, depths, abs(length), refusal, backward=True)
     return math.copysign(k, length)
 
 
@@ -90,36 +90,36 @@ def parse_rating(text: str) -> float:
     )
 
 
-def _edge(shape: Profile, angles: Array) -> tuple[Value, Value]:
+def _edge(profile: Profile, angles: Array) -> tuple[Value, Value]:
     """The centre's right edge, were it evenly curved by these angles."""
-    k = nonzero(_curvature(shape, angles))
-    x, y = arc(np.where(angles > FLAT, angles / 2 / k, shape.width / 2), 0.0, k)
-    if shape.cabinet and round(shape.width / shape.cabinet) % 2:
+    k = nonzero(_curvature(profile, angles))
+    x, y = arc(np.where(angles > FLAT, angles / 2 / k, profile.width / 2), 0.0, k)
+    if profile.cabinet and round(profile.width / profile.cabinet) % 2:
         # The origin is the middle of a cabinet, which lies inside the joints' circle.
-        y = y - arc(angles * shape.cabinet / shape.width / 2 / k, 0.0, k)[1]
+        y = y - arc(angles * profile.cabinet / profile.width / 2 / k, 0.0, k)[1]
     return x, y
 
 
-def _curvature(shape: Profile, angle: Value) -> Value:
-    if shape.cabinet:
-        return joint_curvature(angle * shape.cabinet / shape.width, shape.cabinet)
-    return angle / shape.width
+def _curvature(profile: Profile, angle: Value) -> Value:
+    if profile.cabinet:
+        return joint_curvature(angle * profile.cabinet / profile.width, profile.cabinet)
+    return angle / profile.width
 
 
-def _widest(shape: Profile) -> float:
-    return min(math.tau, LARGEST_JOINT * shape.width / shape.cabinet if shape.cabinet else math.inf)
+def _widest(profile: Profile) -> float:
+    return min(math.tau, LARGEST_JOINT * profile.width / profile.cabinet if profile.cabinet else math.inf)
 
 
 def _solve(
-    shape: Profile, measure: Callable[[Array], Value], target: float, refusal: str, backward: bool = False
+    profile: Profile, measure: Callable[[Array], Value], target: float, refusal: str, backward: bool = False
 ) -> float:
     """The first curvature at which `measure` rises to `target`, by scanning ever finer ranges of angle."""
-    start, end = (_widest(shape), 0.0) if backward else (0.0, _widest(shape))
+    start, end = (_widest(profile), 0.0) if backward else (0.0, _widest(profile))
     for _ in range(5):
         angles = np.linspace(start, end, 1025)
-        reached = np.asarray(measure(angles)) >= target - shape.width * 1e-15
+        reached = np.asarray(measure(angles)) >= target - profile.width * 1e-15
         if not reached.any():
             raise CurvedScreenError(refusal)
         first = max(int(reached.argmax()), 1)
         start, end = angles[first - 1 : first + 1]
-    return float(_curvature(shape, end))
+    return float(_curvature(profile, end))

@@ -28,12 +28,12 @@ class Crossing(NamedTuple):
     normal: Vectors
 
 
-def crossings(shape: Profile, run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
+def crossings(profile: Profile, run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
     """Each holds a ray at most once. `margin` is how far past an edge still counts as on it."""
-    if shape.cabinet:
-        return _cabinets(shape.cabinet, run, rays, margin)
-    if abs(shape.k_vertical) > FLAT:
-        return _torus(shape, run, rays, margin)
+    if profile.cabinet:
+        return _cabinets(profile.cabinet, run, rays, margin)
+    if abs(profile.k_vertical) > FLAT:
+        return _torus(profile, run, rays, margin)
     return _cylinder(run, rays, margin)
 
 
@@ -72,14 +72,14 @@ def _cabinets(width: float, run: Run, rays: Rays, margin: float) -> Iterator[Cro
             yield Crossing(chosen, t, x, oz[chosen] + t * dz[chosen], (nx, ny, np.zeros(len(t))))
 
 
-def _torus(shape: Profile, run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
+def _torus(profile: Profile, run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
     """Where a function curves only one way, Newton's method from the two ends finds all of its roots."""
-    k, kv = run.rate or FLAT, shape.k_vertical
+    k, kv = run.rate or FLAT, profile.k_vertical
     (ox, oy, oz), (dx, dy, dz) = rays.origin, rays.direction
     terms = np.array([*_circle_terms(k, ox, oy, dx, dy), oz, dz])
-    first, last = _in_bounds(shape, run, rays)
+    first, last = _in_bounds(profile, run, rays)
     # A deep vertical curve passes through the horizontal one's axis, and comes out on the other side.
-    deepest = arc(min(shape.height / 2, math.pi / abs(kv)), 0.0, kv)[1]
+    deepest = arc(min(profile.height / 2, math.pi / abs(kv)), 0.0, kv)[1]
     for side in (1, -1) if 1 + k * deepest < 0 else (1,):
         off_surface = partial(_off_torus, k, kv, side)
         stretches = [(first, last, kv)]
@@ -102,12 +102,12 @@ def _torus(shape: Profile, run: Run, rays: Rays, margin: float) -> Iterator[Cros
                 yield Crossing(chosen, t, x, np.arctan2(kv * z, upright) / kv, normal)
 
 
-def _in_bounds(shape: Profile, run: Run, rays: Rays) -> tuple[Array, Array]:
+def _in_bounds(profile: Profile, run: Run, rays: Rays) -> tuple[Array, Array]:
     """The parameters at which each ray enters and leaves a box round the arc."""
     width = min(run.high - run.low, math.tau / abs(run.rate or FLAT))
-    height = min(shape.height, math.tau / abs(shape.k_vertical))
+    height = min(profile.height, math.tau / abs(profile.k_vertical))
     x, z = run.low - run.start + _STEPS * width, (_STEPS[:, None] - 0.5) * height
-    points = bend((x, 0.0, z), run.rate, shape.k_vertical)
+    points = bend((x, 0.0, z), run.rate, profile.k_vertical)
     first, last, spare = rays.earliest, np.full(len(rays.earliest), np.inf), (width + height) / 200
     for along, origin, direction in zip(points, rays.origin, rays.direction, strict=True):
         ends = [(end - origin) / direction for end in (np.min(along) - spare, np.max(along) + spare)]

@@ -1,4 +1,4 @@
-"""A screen's whole shape as numbers: its sections, and the pieces that they come to."""
+"""A screen's whole shape as numbers: its sections, and the segments that they come to."""
 
 import math
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Run(NamedTuple):
 
 
 class _Arrays(NamedTuple):
-    """`centre` is the index of the piece at the origin, and ends in .5 if a joint is there."""
+    """`centre` is the index of the segment at the origin, and ends in .5 if a joint is there."""
 
     centre: float
 
@@ -82,7 +82,7 @@ class Profile:
 
     @cached_property
     def starts(self) -> Array:
-        """Each section's first piece, and then the number of pieces."""
+        """Each section's first segment, and then the number of segments."""
         counts = [round(float(each.width) / self.cabinet) if self.cabinet else 1 for each in self.sections]
         return np.cumsum([0, *counts])
 
@@ -110,33 +110,35 @@ class Profile:
         return links
 
     @cached_property
-    def _pieces(self) -> Array:
+    def _segments(self) -> Array:
         first, end = self.starts[self.centre : self.centre + 2]
         return np.array(lay_out(Section(*self._links), _Arrays((first + end - 1) / 2)))
 
     @property
     def edges(self) -> Array:
-        """The flat x at the ends of the pieces."""
-        return np.append(self._pieces[0], self._pieces[1, -1])
+        """The flat x at the ends of the segments."""
+        return np.append(self._segments[0], self._segments[1, -1])
 
     @property
     def hinges(self) -> Array:
-        """The angle from each piece to the next."""
+        """The angle from each segment to the next."""
         return self._links[2, 1:]
 
     @property
     def gaps(self) -> Array:
         return self._links[3, 1:]
 
-    def piece(self, index: Array | int) -> Segment:
-        return Segment(*self._pieces[:, index if self.starts[-1] > 1 else 0])
+    def segment(self, index: Array | int) -> Segment:
+        return Segment(*self._segments[:, index if self.starts[-1] > 1 else 0])
 
     def index_at(self, x: Value) -> Array:
-        return np.searchsorted(self._pieces[0, 1:], x, "right")
+        return np.searchsorted(self._segments[0, 1:], x, "right")
 
     def place(self, point: Triple, anchor: Value | None = None) -> Triple:
-        """Where two pieces meet, `anchor`, a flat x inside one of them, says which is meant."""
-        return self.piece(self.index_at(point[0] if anchor is None else anchor)).place(point, self.k_vertical)
+        """Where two segments meet, `anchor`, a flat x inside one of them, says which is meant."""
+        return self.segment(self.index_at(point[0] if anchor is None else anchor)).place(
+            point, self.k_vertical
+        )
 
     @cached_property
     def present(self) -> Array:
@@ -165,10 +167,14 @@ class Profile:
         for end in range(1, len(angles) + 1):
             if self.cabinet and end < len(angles) and not gaps[end] and angles[end] == angles[first + 1]:
                 continue
-            piece = Segment(*self._pieces[:, first].tolist())
-            rate = angles[first + 1] / self.cabinet if end > first + 1 else piece.k
+            segment = Segment(*self._segments[:, first].tolist())
+            rate = angles[first + 1] / self.cabinet if end > first + 1 else segment.k
             runs.append(
-                Run(*map(float, (piece.low, self._pieces[1, end - 1], piece.middle, *piece[2:5], rate)))
+                Run(
+                    *map(
+                        float, (segment.low, self._segments[1, end - 1], segment.middle, *segment[2:5], rate)
+                    )
+                )
             )
             first = end
         return runs

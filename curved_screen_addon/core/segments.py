@@ -1,4 +1,4 @@
-"""A screen's plan: a chain of pieces, each an arc or one column of flat cabinets.
+"""A screen's profile: a chain of segments, each an arc or one column of flat cabinets.
 
 "Flat" coordinates are those of the screen laid out straight, after scale and without its gaps.
 Like the bend, these formulas compute on arrays and emit nodes on traced sockets.
@@ -104,20 +104,20 @@ class Segment(NamedTuple):
 
 
 class Chain(Protocol):
-    """Reaches along values that each piece has."""
+    """Reaches along values that each segment has."""
 
     def shifted(self, values: Value, by: int) -> Value:
-        """Each piece's neighbour's, and 0 past the ends."""
+        """Each segment's neighbour's, and 0 past the ends."""
 
     def at_centre(self, values: Value) -> Value:
-        """Of the piece at the origin or, if a joint is there, of the one to its right."""
+        """Of the segment at the origin or, if a joint is there, of the one to its right."""
 
     def summed(self, steps: Value) -> Value:
-        """Running sums, which are 0 midway between the two pieces that touch the origin."""
+        """Running sums, which are 0 midway between the two segments that touch the origin."""
 
 
 def lay_out(links: Section, chain: Chain) -> Segment:
-    """`links` holds each piece's width and curve, and the hinge and gap on its left, half the gap on each side."""
+    """`links` holds each segment's width and curve, and the hinge and gap on its left, half the gap on each side."""
     width, k, hinge, gap = links
 
     def from_neighbour(arriving: Value, leaving: Value) -> Value:
@@ -143,5 +143,5 @@ def half_height(x: Value, low: Value, high: Value, height: Value, corner: Value)
 
 
 def fitting_corner(corner: Value, height: Value, first: Value, last: Value) -> Value:
-    """The largest radius up to `corner` that the end pieces, of these widths, have room for."""
+    """The largest radius up to `corner` that the end segments, of these widths, have room for."""
     return np.minimum(corner, np.minimum(height, np.minimum(first, last)) * 0.4999)

@@ -17,7 +17,7 @@ _SEGMENT = ((0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
 _LEFT_END, _RIGHT_END = (0, 1, 3, 2), (0, 2, 3, 1)
 
 
-def fill_cage(mesh: Mesh, width: float, height: float, segments: int) -> None:
+def fill_base_mesh(mesh: Mesh, width: float, height: float, segments: int) -> None:
     """Slot 0 is the display's and slot 1 the body's. Any thinner, and rounding would tilt the slab's Y axis."""
     unit = np.array(list(product(np.linspace(-0.5, 0.5, segments + 1), (0, 1), (-0.5, 0.5))))
     points = unit * (width, max(width, height) / 20, height)
@@ -34,7 +34,7 @@ def fill_cage(mesh: Mesh, width: float, height: float, segments: int) -> None:
 
 
 def applied_transform(mesh: Mesh) -> Array:
-    """What has been applied to the cage since it was made."""
+    """What has been applied to the base mesh since it was made."""
     transform = np.identity(4)
     if REST in mesh.attributes and UNIT in mesh.attributes:
         now, then, unit = _vertices(mesh)
@@ -49,17 +49,17 @@ def applied_transform(mesh: Mesh) -> Array:
 
 
 def rescale_rest(mesh: Mesh, scale: Array) -> None:
-    """As if the cage had been made that much larger."""
+    """As if the base mesh had been made that much larger."""
     now, then, unit = _vertices(mesh)
     then = (then * scale).astype(np.float32)
-    is_cage = unit.any(axis=1)
-    if np.allclose(then[is_cage], now[is_cage], rtol=1e-5, atol=0):
-        then[is_cage] = now[is_cage]
+    is_base_mesh = unit.any(axis=1)
+    if np.allclose(then[is_base_mesh], now[is_base_mesh], rtol=1e-5, atol=0):
+        then[is_base_mesh] = now[is_base_mesh]
     write_vectors(mesh, REST, then)
     mesh.update()
 
 
-def disown_joined_cages(mesh: Mesh) -> None:
+def disown_joined_base_meshes(mesh: Mesh) -> None:
     """Another screen that was joined to this one is a plain slab, as a joined object loses its modifiers."""
     if REST in mesh.attributes and UNIT in mesh.attributes:
         _, then, unit = _vertices(mesh)

@@ -43,8 +43,8 @@ class WallView(ScreenModel):
     @property
     def grid(self) -> tuple[int, int]:
         """A wall's columns in all sections, and its rows."""
-        shape = self._wall()
-        return int(shape.starts[-1]), shape.rows
+        profile = self._wall()
+        return int(profile.starts[-1]), profile.rows
 
     @property
     def present(self) -> Array:
@@ -67,8 +67,8 @@ class WallView(ScreenModel):
 
     def remove_cabinets(self, cabinets: Iterable[tuple[int, int]]) -> None:
         """Take out each (column, row). No other pixel moves."""
-        keys, shape = self._keys(cabinets), self._wall()
-        if all((MISSING, shape.keys[column], row) in keys for column, row in np.argwhere(shape.present)):
+        keys, profile = self._keys(cabinets), self._wall()
+        if all((MISSING, profile.keys[column], row) in keys for column, row in np.argwhere(profile.present)):
             raise CurvedScreenError("A wall needs at least one cabinet")
         write_table(self.inputs, read_table(self.inputs) | dict.fromkeys(keys, ()))
 
@@ -80,18 +80,18 @@ class WallView(ScreenModel):
         write_table(self.inputs, {key: row for key, row in table.items() if key not in keys})
 
     def _keys(self, cabinets: Iterable[tuple[int, int]]) -> set[tuple[int, int, int]]:
-        shape, keys = self._wall(), set()
+        profile, keys = self._wall(), set()
         if isinstance(cabinets, str) or not isinstance(cabinets, Iterable):
             raise CurvedScreenError(f"Cabinets must be a list of (column, row), not {cabinets!r}")
         for cabinet in cabinets:
             pair = checked_numbers("A cabinet's (column, row)", cabinet, 2)
             column, row = (checked_count("A cabinet's column and row", part, -math.inf) for part in pair)
-            if not (1 <= column <= shape.starts[-1] and 1 <= row <= shape.rows):
+            if not (1 <= column <= profile.starts[-1] and 1 <= row <= profile.rows):
                 raise CurvedScreenError(
                     f"There is no cabinet ({column}, {row}): "
-                    f"the wall has {shape.starts[-1]} columns and {shape.rows} rows"
+                    f"the wall has {profile.starts[-1]} columns and {profile.rows} rows"
                 )
-            keys.add((MISSING, shape.keys[column - 1], shape.rows - row))
+            keys.add((MISSING, profile.keys[column - 1], profile.rows - row))
         return keys
 
     @property
@@ -101,8 +101,8 @@ class WallView(ScreenModel):
 
     @joint_angles.setter
     def joint_angles(self, angles: Sequence[float] | str) -> None:
-        shape = self._wall()
-        count = len(shape.hinges)
+        profile = self._wall()
+        count = len(profile.hinges)
         given = parse_angles(angles, count) if isinstance(angles, str) else angles
         if not isinstance(given, Sequence | np.ndarray) or np.ndim(np.array(given, object)) != 1:
             raise CurvedScreenError(f"Joint angles must be a list of numbers, not {given!r}")
@@ -110,7 +110,7 @@ class WallView(ScreenModel):
             raise CurvedScreenError(f"The wall has {count} joints, and the list has {len(given)} angles")
         sections = [section for section in sections_of(self) if section.columns]
         hinged = dict(
-            zip(shape.starts[1:-1].tolist(), (each for each in sections if each.number), strict=True)
+            zip(profile.starts[1:-1].tolist(), (each for each in sections if each.number), strict=True)
         )
         limits = (LARGEST_HINGE if joint in hinged else LARGEST_JOINT for joint in range(1, count + 1))
         wanted = [
@@ -119,12 +119,12 @@ class WallView(ScreenModel):
         ]
         require_editable(self.object)
         usual = np.repeat(
-            [joint_angle(each.k, shape.cabinet) for each in shape.sections], np.diff(shape.starts)
+            [joint_angle(each.k, profile.cabinet) for each in profile.sections], np.diff(profile.starts)
         )
         table = {key: row for key, row in read_table(self.inputs).items() if key[0] != JOINT}
         for joint, angle in enumerate(wanted, 1):
             if joint not in hinged and abs(angle - usual[joint]) > 1e-7:
-                table[JOINT, shape.keys[joint], 0] = (angle,)
+                table[JOINT, profile.keys[joint], 0] = (angle,)
         write_table(self.inputs, table)
         for joint, section in hinged.items():
             section.hinge = wanted[joint - 1]
@@ -145,9 +145,11 @@ class WallView(ScreenModel):
     def joint_faults(self) -> dict[int, str]:
         """Why joints can't be built, by their numbers from 1. Across a gap, a section is a structure of its own."""
         self._wall()
-        shape, step, found = self.plan(Amount=1.0).shape, self.joint_step, {}
+        profile, step, found = self.profile_surface(Amount=1.0).profile, self.joint_step, {}
         concave, convex = self.joint_limits
-        for joint, (angle, gap) in enumerate(zip(shape.hinges.tolist(), shape.gaps.tolist(), strict=True), 1):
+        for joint, (angle, gap) in enumerate(
+            zip(profile.hinges.tolist(), profile.gaps.tolist(), strict=True), 1
+        ):
             way, limit = ("concave", concave) if angle > 0 else ("convex", convex)
             if not gap and limit + _SLACK < min(abs(angle), LARGEST_JOINT):
                 found[joint] = f"passes the cabinet's {way} limit of {math.degrees(limit):.3g}°"
@@ -157,7 +159,7 @@ class WallView(ScreenModel):
 
     def fit_arc(self, radius: float | str, arc_angle: float) -> None:
         """Give the centre the columns and joints that come nearest to this arc, of those that can be built."""
-        shape, radius = self._wall(), as_radius(radius)
+        profile, radius = self._wall(), as_radius(radius)
         arc = abs(checked_number("Arc angle", arc_angle, -math.tau, math.tau))
         if not (radius and arc):
             raise CurvedScreenError("An arc needs a radius and an angle that aren't 0")
@@ -170,7 +172,7 @@ class WallView(ScreenModel):
         if arc / abs(ideal) > MOST_COLUMNS:
             raise CurvedScreenError(f"That arc needs more than {MOST_COLUMNS:,} columns")
         joints, angles = nearest_joints(ideal, arc, step), self.joint_angles
-        first, end = shape.starts[shape.centre : shape.centre + 2]
+        first, end = profile.starts[profile.centre : profile.centre + 2]
         self.update(
             {"columns": len(joints), "joint_angle": float(np.clip(max(joints, key=abs), -limit, limit))}
         )
@@ -192,10 +194,10 @@ class WallView(ScreenModel):
         return count * largest, count * typical
 
     def wall_warnings(self) -> list[str]:
-        surface, faults, found = self.plan(Amount=1.0), self.joint_faults, []
+        surface, faults, found = self.profile_surface(Amount=1.0), self.joint_faults, []
         for fault in dict.fromkeys(faults.values()):
             joints = [joint for joint, text in faults.items() if text == fault]
-            angle = math.degrees(max(abs(surface.shape.hinges[np.array(joints) - 1])))
+            angle = math.degrees(max(abs(surface.profile.hinges[np.array(joints) - 1])))
             others = f". Nor can {counted(len(joints) - 1, 'other')}" if len(joints) > 1 else ""
             found.append(f"Joint {joints[0]} can't be built: {angle:.5g}° {fault}{others}")
         (width, height), (columns, rows) = surface.size, self.grid
@@ -203,7 +205,7 @@ class WallView(ScreenModel):
             found.append(
                 "The wall is scaled, so its cabinets have no real size: clear the scale, and add columns or rows"
             )
-        if self.amount < 1 and any(surface.shape.hinges):
+        if self.amount < 1 and any(surface.profile.hinges):
             found.append("Amount is under 1, so the joints are not the planned ones")
         if rows < self.rows:
             found.append(f"Only {rows} rows are shown: the wall has reached its limit of cabinets")

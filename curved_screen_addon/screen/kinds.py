@@ -48,7 +48,7 @@ def _scale(values: Values, matrix: Array) -> Array:
     return np.linalg.norm(matrix[:3, :3], axis=0).clip(LEAST_SCALE) if values["Keep Radius"] else np.ones(3)
 
 
-def _shape(figures: ScreenFigures, table: Rows) -> Profile:
+def _profile(figures: ScreenFigures, table: Rows) -> Profile:
     further = {number: row for (kind, number, _), row in table.items() if kind == SECTION}
     scaled = np.array(figures.scaling.section(*np.reshape(list(further.values()), (-1, 4)).T)).T
     numbered = dict(zip(further, map(Section._make, scaled.tolist()), strict=True))
@@ -61,22 +61,24 @@ def _shape(figures: ScreenFigures, table: Rows) -> Profile:
 def _smooth_surface(values: Values, table: Rows, matrix: Array) -> Surface:
     scale = _scale(values, matrix)
     figures = screen_figures(values.__getitem__, scale[0], scale[2])
-    shape = _shape(figures, table)
-    corner = fitting_corner(figures.corner, shape.height, shape.sections[0].width, shape.sections[-1].width)
+    profile = _profile(figures, table)
+    corner = fitting_corner(
+        figures.corner, profile.height, profile.sections[0].width, profile.sections[-1].width
+    )
     resolution = values["Resolution X"], values["Resolution Y"]
-    return ProfileSurface(replace(shape, corner=float(corner)), matrix / [*scale, 1], resolution)
+    return ProfileSurface(replace(profile, corner=float(corner)), matrix / [*scale, 1], resolution)
 
 
 def _wall_surface(values: Values, table: Rows, matrix: Array) -> Surface:
     scale = _scale(values, matrix)
     figures = wall_figures(values.__getitem__, scale[0], scale[2])
-    shape = _shape(figures, table)
-    columns = round(shape.total_width / float(figures.cabinet))
+    profile = _profile(figures, table)
+    columns = round(profile.total_width / float(figures.cabinet))
     rows = max(int(shown_rows(values["Rows"], columns)), 1)
     joints = {column: row[0] for (kind, column, _), row in table.items() if kind == JOINT}
     angles = np.asarray(figures.scaling.joint(np.array(list(joints.values())))).tolist()
-    shape = replace(
-        shape,
+    profile = replace(
+        profile,
         height=float(rows * values["Cabinet Height"] * scale[2]),
         cabinet=float(figures.cabinet),
         rows=rows,
@@ -84,9 +86,9 @@ def _wall_surface(values: Values, table: Rows, matrix: Array) -> Surface:
         missing=tuple((column, row) for kind, column, row in table if kind == MISSING),
     )
     matrix = matrix / [*scale, 1]
-    matrix[:, 3] += matrix[:, 2] * shape.height / 2 * values["Standing"]
+    matrix[:, 3] += matrix[:, 2] * profile.height / 2 * values["Standing"]
     return ProfileSurface(
-        shape, matrix, (columns * values["Cabinet Pixels X"], rows * values["Cabinet Pixels Y"])
+        profile, matrix, (columns * values["Cabinet Pixels X"], rows * values["Cabinet Pixels Y"])
     )
 
 

@@ -45,7 +45,7 @@ class Measures(WallView):
     def _full(self) -> ProfileSurface:
         if not self.has_flat_state:
             raise CurvedScreenError(f"A {self.kind_info.label.lower()} has no arc to measure")
-        return self.plan(Amount=1.0)
+        return self.profile_surface(Amount=1.0)
 
     @computed(_RATING, keys="radius", parse=_as_rating)
     def rating(self) -> str:
@@ -58,47 +58,49 @@ class Measures(WallView):
     @computed(_ARC_ANGLE, keys="radius")
     def arc_angle(self) -> float:
         """A wall turns by one joint less."""
-        return conversions.arc_angle(self._full().shape)
+        return conversions.arc_angle(self._full().profile)
 
     @arc_angle.setter
     def _set_arc_angle(self, angle: float) -> None:
-        self.radius = radius_of(conversions.curvature_for_arc_angle(self._full().shape, angle))
+        self.radius = radius_of(conversions.curvature_for_arc_angle(self._full().profile, angle))
 
     @computed(_length("Chord", "The straight distance from edge to edge", 0, 0.1), keys="radius")
     def chord(self) -> float:
         """Setting it keeps a convex screen convex."""
         full = self._full()
-        return conversions.chord(full.shape) * full.stretch[0]
+        return conversions.chord(full.profile) * full.stretch[0]
 
     @chord.setter
     def _set_chord(self, length: float) -> None:
         full = self._full()
-        k = conversions.curvature_for_chord(full.shape, length / full.stretch[0])
-        self.radius = radius_of(-k if full.shape.k < 0 else k)
+        k = conversions.curvature_for_chord(full.profile, length / full.stretch[0])
+        self.radius = radius_of(-k if full.profile.k < 0 else k)
 
     @computed(
         _length("Depth", "How far the edges stand in front of the middle. Negative is convex"), keys="radius"
     )
     def depth(self) -> float:
         full = self._full()
-        return conversions.depth(full.shape) * full.stretch[1] if conversions.arc_angle(full.shape) else 0.0
+        return (
+            conversions.depth(full.profile) * full.stretch[1] if conversions.arc_angle(full.profile) else 0.0
+        )
 
     @depth.setter
     def _set_depth(self, length: float) -> None:
         full = self._full()
-        self.radius = radius_of(conversions.curvature_for_depth(full.shape, length / full.stretch[1]))
+        self.radius = radius_of(conversions.curvature_for_depth(full.profile, length / full.stretch[1]))
 
     @computed(_DIAGONAL)
     def diagonal(self) -> float:
         full = self._full()
-        return math.hypot(full.shape.width * full.stretch[0], full.size[1])
+        return math.hypot(full.profile.width * full.stretch[0], full.size[1])
 
     @diagonal.setter
     def _set_diagonal(self, length: float) -> None:
         if self.is_wall:
             raise CurvedScreenError("A wall's size follows from its cabinets: set columns and rows")
         full, (across, down) = self._full(), self.resolution
-        pitch = length / math.hypot(across * full.shape.width / full.shape.total_width, down)
+        pitch = length / math.hypot(across * full.profile.width / full.profile.total_width, down)
         wider, taller = across * pitch / full.size[0], down * pitch / full.size[1]
         widths = {name: self.inputs[name] * wider for name in ("Width", "Left Width", "Right Width")}
         self.inputs.update({**widths, "Height": self.height * taller})
@@ -132,8 +134,8 @@ class Measures(WallView):
     @property
     def turn(self) -> float:
         """The angle from the left edge's heading to the right edge's."""
-        shape = self._full().shape
-        first, last = shape.piece(0), shape.piece(-1)
+        profile = self._full().profile
+        first, last = profile.segment(0), profile.segment(-1)
         return float(last.heading_at(last.high) - first.heading_at(first.low))
 
     @property
@@ -174,13 +176,15 @@ class Measures(WallView):
                 if self.kind_info.surface or not isinstance(mesh := self.surface(), MeshSurface)
                 else mesh.faults
             )
-        shape, found = self._full().shape, []
-        spans = (self.turn, conversions.arc_angle(shape), shape.height * shape.k_vertical)
+        profile, found = self._full().profile, []
+        spans = (self.turn, conversions.arc_angle(profile), profile.height * profile.k_vertical)
         if max(map(abs, spans)) > math.tau * (1 + 1e-6):
             found.append("The curve passes 360°, so the screen overlaps itself")
         depth_scale = np.linalg.norm(np.array(self.object.matrix_world)[:3, 1]) if self.keep_radius else 1.0
         if (
-            -min(shape.k_vertical, *(float(each.k) for each in shape.sections)) * self.thickness * depth_scale
+            -min(profile.k_vertical, *(float(each.k) for each in profile.sections))
+            * self.thickness
+            * depth_scale
             > 1
         ):
             found.append("The convex radius is less than the thickness, so the back turns inside out")

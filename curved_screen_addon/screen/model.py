@@ -11,6 +11,7 @@ from bpy.types import Mesh, Object
 from ..blender.checks import require_object
 from ..blender.context import current, metres_per_unit
 from ..blender.evaluation import showing
+from ..blender.handlers import cache_of
 from ..blender.meshes import items_of, mesh_of, read, vectors
 from ..core.arrays import Array, Value
 from ..core.bend import curvature
@@ -30,20 +31,26 @@ from .groups.profile import JOINT, SECTION
 from .groups.screen_mesh import FORMAT, UV_MAP
 from .groups.sheet import sheet_source
 from .groups.wall import WALL
-from .kinds import DOME_KIND, KINDS, WALL_KIND, Kind, Values, kind_of
+from .kinds import DOME_KIND, KINDS, SMOOTH_KIND, WALL_KIND, Kind, Values, kind_of
 from .mesh_surface import MeshSurface, triangles_of
 from .table import Rows, read_table, write_table
 
 T = TypeVar("T")
 # Modifiers that leave the display where it is.
 _HARMLESS = {"PARTICLE_SYSTEM", "COLLISION", "WEIGHTED_NORMAL", "TRIANGULATE", "EDGE_SPLIT", "DYNAMIC_PAINT"}
-# By session UID, until the object changes: panels would read a large mesh anew at each redraw.
-DRAWN_MESHES: dict[int, Surface] = {}
+
+
+class DrawnSurfaces(dict[int, Surface]):
+    """Surfaces by session UID, until the object changes. Panels would read a large mesh at each redraw."""
 
 
 def is_screen(obj: Object | None) -> bool:
     """Walls, domes and meshes that have been made screens are screens too."""
     return kind_of(obj) is not None
+
+
+def is_wall(obj: Object | None) -> bool:
+    return kind_of(obj) is WALL_KIND
 
 
 def as_radius(value: object) -> float:
@@ -180,8 +187,26 @@ class ScreenModel(View):
         return self.kind_info is WALL_KIND
 
     @property
+    def is_smooth(self) -> bool:
+        return self.kind_info is SMOOTH_KIND
+
+    @property
+    def is_dome(self) -> bool:
+        return self.kind_info is DOME_KIND
+
+    @property
+    def is_own_mesh(self) -> bool:
+        """Whether the display is a mesh of the user's own."""
+        return not self.kind_info.surface
+
+    @property
+    def noun(self) -> str:
+        """What a message calls this kind of screen."""
+        return self.kind_info.label.lower()
+
+    @property
     def has_flat_state(self) -> bool:
-        """Whether it has an Amount, and a plan."""
+        """Whether it has an Amount, and a profile."""
         return "Amount" in self.inputs.socket_specs
 
     @computed(*socket_specs("Width"), keys="columns")
@@ -202,8 +227,8 @@ class ScreenModel(View):
 
     @computed(*socket_specs("Radius"), keys="joint_angle")
     def _wall_radius(self) -> float:
-        shape = self.profile_at_rest()
-        return radius_of(joint_curvature(arc_angle(shape) / self.columns, shape.cabinet))
+        profile = self.profile_at_rest()
+        return radius_of(joint_curvature(arc_angle(profile) / self.columns, profile.cabinet))
 
     @_wall_radius.setter
     def _set_wall_radius(self, radius: float) -> None:
@@ -248,9 +273,10 @@ class ScreenModel(View):
         with self._evaluated() as shown:
             if not (self.read_only and is_mesh_shaped(shown)):
                 return shown_surface(shown)
-            if (uid := self.object.session_uid) not in DRAWN_MESHES:
-                DRAWN_MESHES[uid] = shown_surface(shown)
-            return DRAWN_MESHES[uid]
+            drawn, uid = cache_of(DrawnSurfaces), self.object.session_uid
+            if uid not in drawn:
+                drawn[uid] = shown_surface(shown)
+            return drawn[uid]
 
     def ideal(self, **instead: float) -> Surface:
         """The display that the settings describe, with some of those replaced."""
@@ -259,18 +285,20 @@ class ScreenModel(View):
         with self._evaluated() as shown:
             return ScreenModel(shown)._described(_matrix(shown), **instead)
 
-    def plan(self, **instead: float) -> ProfileSurface:
+    def profile_surface(self, **instead: float) -> ProfileSurface:
         self.inputs.socket_spec("Amount")
         surface = self.ideal(**instead)
         assert isinstance(surface, ProfileSurface)
         return surface
+
+    plan = profile_surface
 
     def profile_at_rest(self) -> Profile:
         """Before scale, and at full Amount."""
         self.inputs.socket_spec("Amount")
         surface = self._described(np.identity(4), Amount=1.0)
         assert isinstance(surface, ProfileSurface)
-        return surface.shape
+        return surface.profile
 
     def _described(self, matrix: Array, **instead: float) -> Surface:
         assert self.kind_info.surface

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.dome import dome_direction
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, reader
-from .frame import CAGE, BendFraming
+from .frame import APPLIED_TRANSFORM, BendFraming
 from .inputs import DOME_INPUTS
 from .link import publish
 from .profile import as_matrix, point_count
@@ -15,13 +15,13 @@ from .screen_mesh import in_object_space, moved, position, with_materials, with_
 
 
 def _build_dome(graph: Graph) -> dict[str, Socket]:
-    read, cage = reader(graph, DOME_INPUTS), graph.input("Geometry")
+    read, base_mesh = reader(graph, DOME_INPUTS), graph.input("Geometry")
     with graph.frame("A sphere without its lower pole has the rings and spokes of a dome master"):
         rings = np.ceil(read("Segments") * 0.5)
         mesh = graph.add("GeometryNodeMeshUVSphere", {"Segments": read("Segments"), "Rings": rings + 1})
         is_pole = graph.add("GeometryNodeInputIndex") > point_count(mesh, "MESH") - 1.5
         mesh = graph.add("GeometryNodeDeleteGeometry", {"Geometry": mesh, "Selection": is_pole})
-        mesh = with_materials(graph, graph.add("GeometryNodeFlipFaces", {0: mesh}), cage, True)
+        mesh = with_materials(graph, graph.add("GeometryNodeFlipFaces", {0: mesh}), base_mesh, True)
         x, y, z = position(graph)
         out = np.sqrt(x * x + y * y)
         share = np.rint(np.arctan2(out, z) * (rings + 1) / math.pi) / rings * 0.5 / out
@@ -34,7 +34,7 @@ def _build_dome(graph: Graph) -> dict[str, Socket]:
         )
         mesh = moved(graph, mesh, outward * (read("Diameter") * 0.5))
     with graph.frame("What has been applied to the object"):
-        applied = CAGE.call(graph, {"Geometry": cage})
+        applied = APPLIED_TRANSFORM.call(graph, {"Geometry": base_mesh})
         framed = BendFraming(graph.vector((1.0, 1.0, 1.0)), applied["Transform"], applied["Mirrored"])
         packed = as_matrix(graph, (read("Diameter") * 0.5, read("Aperture"), read("Tilt")))
         return {"Geometry": publish(graph, in_object_space(graph, mesh, framed), packed, framed.frame)}

@@ -27,18 +27,18 @@ def kept_scale(graph: Graph, world_scale: Socket) -> Socket:
     return graph.switch(graph.input("Keep Radius"), scale, (1.0, 1.0, 1.0))
 
 
-def cage_shift(graph: Graph, cage: Socket, missing: float) -> Socket:
+def base_mesh_shift(graph: Graph, base_mesh: Socket, missing: float) -> Socket:
     """Above 0 if a vertex has left its place. One that never had a place counts as `missing`."""
     rest = graph.node("GeometryNodeInputNamedAttribute", {"Name": REST}, data_type="FLOAT_VECTOR")
     shift = graph.vector_math("DISTANCE", graph.add("GeometryNodeInputPosition"), rest[0])
-    inputs = {"Geometry": cage, "Attribute": graph.switch(rest["Exists"], shift, missing)}
+    inputs = {"Geometry": base_mesh, "Attribute": graph.switch(rest["Exists"], shift, missing)}
     return graph.node("GeometryNodeAttributeStatistic", inputs)["Sum"]
 
 
-def framing(graph: Graph, cage: Socket) -> BendFraming:
-    """Both count what Apply Scale and its like have moved from the object into its cage."""
-    own, is_moved = own_transform(graph), cage_shift(graph, cage, missing=0.0)
-    moved = CAGE.call(graph, {"Geometry": cage, "World": own["Transform"]})
+def framing(graph: Graph, base_mesh: Socket) -> BendFraming:
+    """Both count what Apply Scale and its like have moved from the object into its base mesh."""
+    own, is_moved = own_transform(graph), base_mesh_shift(graph, base_mesh, missing=0.0)
+    moved = APPLIED_TRANSFORM.call(graph, {"Geometry": base_mesh, "World": own["Transform"]})
     scale = kept_scale(graph, graph.switch(is_moved, moved["Scale"], own["Scale"]))
     unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
     frame = graph.switch(is_moved, matrix_product(graph, moved["Transform"], unscale), unscale)
@@ -49,7 +49,7 @@ def matrix_product(graph: Graph, first: Socket, second: Socket) -> Socket:
     return graph.add("FunctionNodeMatrixMultiply", {0: first, 1: second})
 
 
-def _build_cage(graph: Graph) -> dict[str, Socket]:
+def _build_base_mesh(graph: Graph) -> dict[str, Socket]:
     def mean(field: Value) -> Socket:
         unit_x, _, _ = graph.add("GeometryNodeInputNamedAttribute", {"Name": UNIT}, data_type="FLOAT_VECTOR")
         inputs = {"Geometry": graph.input("Geometry"), "Selection": is_end(unit_x), "Attribute": field}
@@ -74,12 +74,12 @@ def _build_cage(graph: Graph) -> dict[str, Socket]:
         }
 
 
-CAGE = TreeSpec(
+APPLIED_TRANSFORM = TreeSpec(
     name=".Curved Screen Cage",
     version=2,
     description="The transform that has been applied to a screen's own mesh",
     inputs=(GEOMETRY, SocketSpec("World", "Matrix")),
-    build=_build_cage,
+    build=_build_base_mesh,
     outputs=(
         SocketSpec("Transform", "Matrix"),
         SocketSpec("Scale", "Vector"),

@@ -1,4 +1,4 @@
-"""A screen's plan in nodes: a point for each piece, from its figures and its table.
+"""A screen's profile in nodes: a point for each segment, from its figures and its table.
 
 Blender checks a whole tree at each new node and link, so several small trees are built much faster than one big one.
 """
@@ -43,7 +43,7 @@ def unpack(packed: Socket) -> ScreenFigures:
 
 
 def carried(graph: Graph) -> Socket:
-    """The matrix of numbers on each point of a plan, and of what is built on those."""
+    """The matrix of numbers on each point of a profile, and of what is built on those."""
     return graph.attribute(_NUMBERS, "FLOAT4X4")
 
 
@@ -57,7 +57,7 @@ def without_numbers(geometry: Socket) -> Socket:
     return geometry.graph.add("GeometryNodeRemoveAttribute", inputs, pattern_mode="WILDCARD")
 
 
-def piece_of(matrix: Socket) -> Segment:
+def segment_of(matrix: Socket) -> Segment:
     return Segment(*numbers_of(matrix)[:8])
 
 
@@ -174,11 +174,11 @@ class _Points:
 
 def _build_chain(graph: Graph) -> dict[str, Socket]:
     chain, numbers = _Points(graph.input("Points"), graph.input("Centre")), numbers_of(carried(graph))
-    piece = lay_out(Section(*numbers[:4]), chain)
-    return {"Points": carrying(chain.points, as_matrix(graph, [*piece, numbers[4]]))}
+    segment = lay_out(Section(*numbers[:4]), chain)
+    return {"Points": carrying(chain.points, as_matrix(graph, [*segment, numbers[4]]))}
 
 
-def _build_plan(graph: Graph) -> dict[str, Value]:
+def _build_profile(graph: Graph) -> dict[str, Value]:
     given = {name: graph.input(name) for name in ("Shape", "Table")}
     with graph.frame("Sections, their pieces, and where those stand"):
         links = _LINKS.call(graph, {"Points": _SECTIONS.call(graph, given)[0], **given})
@@ -196,8 +196,8 @@ def _build_plan(graph: Graph) -> dict[str, Value]:
 def _build_locate(graph: Graph) -> dict[str, Socket]:
     points, index = graph.input("Points"), graph.add("GeometryNodeInputIndex")
     count = point_count(points)
-    piece = piece_of(graph.sample(points, carried(graph), np.minimum(index, count - 1), "FLOAT4X4"))
-    edge = (np.where(index < count, piece.low, piece.high), 0.0, 0.0)
+    segment = segment_of(graph.sample(points, carried(graph), np.minimum(index, count - 1), "FLOAT4X4"))
+    edge = (np.where(index < count, segment.low, segment.high), 0.0, 0.0)
     line = graph.add("GeometryNodeMeshLine", {"Count": count + 1})
     line = graph.add("GeometryNodeSetPosition", {"Geometry": line, "Position": edge})
     inputs = {"Geometry": line, "Sample Position": (graph.input("X"), 0.0, 0.0)}
@@ -231,8 +231,8 @@ _SUMS = _part(
     SocketSpec("Sums"),
 )
 _CHAIN = _part("Chain", "Where each piece stands", (_POINTS, _CENTRE), _build_chain, _POINTS)
-PLAN = _part(
-    "Plan", "A point for each piece of a screen", (SHAPE, _TABLE), _build_plan,
+PROFILE = _part(
+    "Plan", "A point for each piece of a screen", (SHAPE, _TABLE), _build_profile,
     _POINTS, SocketSpec("First", "Matrix"), SocketSpec("Last", "Matrix"),
 )  # fmt: skip
 LOCATE = _part(
@@ -245,15 +245,15 @@ LOCATE = _part(
 
 
 class TracedProfile:
-    """The pieces of a screen inside a tree."""
+    """The segments of a screen inside a tree."""
 
     def __init__(self, packed: Socket, table: Socket) -> None:
         self.graph, self.figures, self.table = packed.graph, unpack(packed), table
-        outputs = PLAN.call(self.graph, {"Shape": packed, "Table": table})
+        outputs = PROFILE.call(self.graph, {"Shape": packed, "Table": table})
         self.points, self.first, self.last = (
             outputs["Points"],
-            piece_of(outputs["First"]),
-            piece_of(outputs["Last"]),
+            segment_of(outputs["First"]),
+            segment_of(outputs["Last"]),
         )
         self.low, self.high = self.first.low, self.last.high
 
@@ -261,21 +261,21 @@ class TracedProfile:
     def total_width(self) -> Value:
         return self.high - self.low
 
-    def piece_at(self, x: Value) -> Segment:
-        return piece_of(LOCATE.call(self.graph, {"Points": self.points, "X": x})[0])
+    def segment_at(self, x: Value) -> Segment:
+        return segment_of(LOCATE.call(self.graph, {"Points": self.points, "X": x})[0])
 
     def place(self, point: Triple, anchor: Value | None = None) -> Triple:
-        """Where two pieces meet, `anchor`, a flat x inside one of them, says which is meant."""
-        return self.piece_at(point[0] if anchor is None else anchor).place(point, self.figures.k_vertical)
+        """Where two segments meet, `anchor`, a flat x inside one of them, says which is meant."""
+        return self.segment_at(point[0] if anchor is None else anchor).place(point, self.figures.k_vertical)
 
     def place_normal(self, normal: Triple, point: Triple, anchor: Value | None = None) -> Triple:
-        piece = self.piece_at(point[0] if anchor is None else anchor)
-        return piece.place_normal(normal, point, self.figures.k_vertical)
+        segment = self.segment_at(point[0] if anchor is None else anchor)
+        return segment.place_normal(normal, point, self.figures.k_vertical)
 
     def joints(self) -> Socket:
         """A point at the flat x of each joint."""
         graph = self.graph
-        place = (piece_of(carried(graph)).low, 0.0, 0.0)
+        place = (segment_of(carried(graph)).low, 0.0, 0.0)
         points = graph.add("GeometryNodeSetPosition", {"Geometry": self.points, "Position": place})
         is_rim = graph.add("GeometryNodeInputIndex") < 0.5
         return without_numbers(

@@ -14,7 +14,7 @@ Pair = tuple[Value, Value]
 UV_MAP = "UVMap"
 # For materials: the display's width over its height, then its pixels across and down.
 FORMAT = "screen_format"
-# The cage's faces whose materials the display and the body take.
+# The base mesh's faces whose materials the display and the body take.
 DISPLAY_FACE, BODY_FACE = 0, 1
 
 
@@ -37,9 +37,9 @@ def box(graph: Graph, size: Triple, columns: Value, rows: Value) -> Socket:
     return graph.add("GeometryNodeSetPosition", {"Geometry": mesh, "Offset": (0.0, thickness * 0.5, 0.0)})
 
 
-def with_materials(graph: Graph, mesh: Socket, cage: Socket, is_display: Value) -> Socket:
-    """Joining the cage, if only for a moment, is the one way to take over the object's material slots."""
-    joined = graph.add("GeometryNodeJoinGeometry", {0: [cage, mesh]})
+def with_materials(graph: Graph, mesh: Socket, base_mesh: Socket, is_display: Value) -> Socket:
+    """Joining the base mesh, if only for a moment, is the one way to take over the object's material slots."""
+    joined = graph.add("GeometryNodeJoinGeometry", {0: [base_mesh, mesh]})
 
     def slot_of(face: int) -> Socket:
         inputs = {"Value": graph.add("GeometryNodeInputMaterialIndex"), "Index": face}
@@ -47,8 +47,10 @@ def with_materials(graph: Graph, mesh: Socket, cage: Socket, is_display: Value) 
 
     slot = graph.switch(is_display, slot_of(DISPLAY_FACE), slot_of(BODY_FACE))
     joined = graph.add("GeometryNodeSetMaterialIndex", {"Geometry": joined, "Material Index": slot})
-    is_cage = graph.add("GeometryNodeInputIndex") < graph.add("GeometryNodeAttributeDomainSize", {0: cage})
-    return graph.add("GeometryNodeDeleteGeometry", {"Geometry": joined, "Selection": is_cage})
+    is_base_mesh = graph.add("GeometryNodeInputIndex") < graph.add(
+        "GeometryNodeAttributeDomainSize", {0: base_mesh}
+    )
+    return graph.add("GeometryNodeDeleteGeometry", {"Geometry": joined, "Selection": is_base_mesh})
 
 
 def with_uv(graph: Graph, mesh: Socket, uv: Pair, aspect: Value, resolution: Pair) -> Socket:

@@ -13,10 +13,10 @@ from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
 from .inputs import TABLE
 from .link import FRAME_ATTRIBUTE, SHAPE_ATTRIBUTE, linked_shape, published
-from .profile import carried, numbers_of, piece_of
+from .profile import carried, numbers_of, segment_of
 from .screen_mesh import FORMAT, UV_MAP, moved, position
 
-_PLAN, _DOME, _MESH, _FRONT, _BACK = range(5)
+_PROFILE, _DOME, _MESH, _FRONT, _BACK = range(5)
 # In pixels: how far a face may lie from the true curve, and the rim that a pixel filter reaches into.
 _TOLERANCE, _RIM = 0.01, 12
 _MOST_STEPS = 2048
@@ -28,7 +28,7 @@ SHEET_INPUTS = (
     SocketSpec(
         "Source",
         "Int",
-        _PLAN,
+        _PROFILE,
         "0 is a plan, 1 a dome, 2 a mesh, 3 its faces whose UVs aren't flipped, 4 the others",
     ),
 )
@@ -37,7 +37,9 @@ _OUTPUTS = (GEOMETRY, SocketSpec("Point", "Vector", description="In the screen's
 
 def sheet_source(is_dome: bool, is_mesh: bool, side: float) -> int:
     """`side` is the sign of the display faces' UV area, or 0 if all faces are the display."""
-    return (_MESH if not side else _FRONT if side > 0 else _BACK) if is_mesh else _DOME if is_dome else _PLAN
+    return (
+        (_MESH if not side else _FRONT if side > 0 else _BACK) if is_mesh else _DOME if is_dome else _PROFILE
+    )
 
 
 def _steps(length: Value, k: Value, pitch: Value) -> Value:
@@ -63,28 +65,37 @@ def _laid_flat(mesh: Socket, point: Triple, u: Value, v: Value) -> dict[str, Soc
     return {"Geometry": moved(graph, mesh, (u, v, 0.0)), "Point": placed}
 
 
-def _build_plan(graph: Graph) -> dict[str, Socket]:
-    plan, piece = linked_shape(graph).shape, piece_of(carried(graph))
-    height, k_vertical = plan.figures.height, plan.figures.k_vertical
+def _build_profile(graph: Graph) -> dict[str, Socket]:
+    profile, segment = linked_shape(graph).shape, segment_of(carried(graph))
+    height, k_vertical = profile.figures.height, profile.figures.k_vertical
     with graph.frame("A grid on each piece, as fine as the most curved one needs"):
-        across, down = plan.total_width / graph.input("Columns"), height / graph.input("Rows")
+        across, down = profile.total_width / graph.input("Columns"), height / graph.input("Rows")
         pitch = np.minimum(across, down)
-        inputs = {"Geometry": plan.points, "Attribute": _steps(piece.high - piece.low, piece.k, pitch)}
+        inputs = {
+            "Geometry": profile.points,
+            "Attribute": _steps(segment.high - segment.low, segment.k, pitch),
+        }
         columns, rows = (
             graph.node("GeometryNodeAttributeStatistic", inputs)["Max"],
             _steps(height, k_vertical, pitch),
         )
         grids = graph.add(
-            "GeometryNodeInstanceOnPoints", {0: plan.points, "Instance": _grid(graph, columns + 2, rows + 2)}
+            "GeometryNodeInstanceOnPoints",
+            {0: profile.points, "Instance": _grid(graph, columns + 2, rows + 2)},
         )
         mesh = graph.add("GeometryNodeRealizeInstances", {0: grids})
     with graph.frame("Its flat coordinates"):
         column, row, _ = position(graph)
-        rims = (across * _RIM * is_end for is_end in (piece.low <= plan.low, piece.high >= plan.high))
-        x = _divided(column, columns, piece.low, piece.high, *rims)
+        rims = (
+            across * _RIM * is_end for is_end in (segment.low <= profile.low, segment.high >= profile.high)
+        )
+        x = _divided(column, columns, segment.low, segment.high, *rims)
         z = _divided(row, rows, height * -0.5, height * 0.5, down * _RIM, down * _RIM)
         return _laid_flat(
-            mesh, piece.place((x, 0.0, z), k_vertical), (x - plan.low) / plan.total_width, z / height + 0.5
+            mesh,
+            segment.place((x, 0.0, z), k_vertical),
+            (x - profile.low) / profile.total_width,
+            z / height + 0.5,
         )
 
 
@@ -138,19 +149,19 @@ _SHEETS = [
         _OUTPUTS,
         is_modifier=False,
     )
-    for name, build in (("Plan", _build_plan), ("Dome", _build_dome), ("Mesh", _build_mesh))
+    for name, build in (("Plan", _build_profile), ("Dome", _build_dome), ("Mesh", _build_mesh))
 ]
 
 
 def sheet(graph: Graph) -> tuple[Socket, Socket]:
     """The flat mesh, and the field of its true points. The group needs `SHEET_INPUTS`."""
-    plan, dome, mesh = (
+    profile, dome, mesh = (
         spec.call(graph, {socket_spec.name: graph.input(socket_spec.name) for socket_spec in SHEET_INPUTS})
         for spec in _SHEETS
     )
     source = graph.input("Source")
     flat, point = (
-        graph.switch(source > _DOME, mesh[name], graph.switch(source > _PLAN, dome[name], plan[name]))
+        graph.switch(source > _DOME, mesh[name], graph.switch(source > _PROFILE, dome[name], profile[name]))
         for name in ("Geometry", "Point")
     )
     return flat, point

@@ -1,4 +1,4 @@
-"""Builds a screen or a wall: a flat box on each tile of its plan, bent into place."""
+"""Builds a screen or a wall: a flat box on each tile of its profile, bent into place."""
 
 import math
 
@@ -20,7 +20,7 @@ from .profile import (
     column_of,
     look_up,
     pack,
-    piece_of,
+    segment_of,
     unpack,
     without_numbers,
 )
@@ -41,7 +41,7 @@ _CORNER_STEPS = 16
 
 
 def _build_tiles(graph: Graph) -> dict[str, Socket]:
-    piece, figures = piece_of(carried(graph)), unpack(graph.input("Shape"))
+    segment, figures = segment_of(carried(graph)), unpack(graph.input("Shape"))
     with graph.frame("A tile for each row of each piece, but for the missing ones"):
         tiles = graph.node(
             "GeometryNodeDuplicateElements", {0: graph.input("Points"), "Amount": graph.input("Tiles")}
@@ -49,25 +49,25 @@ def _build_tiles(graph: Graph) -> dict[str, Socket]:
         row, height = tiles["Duplicate Index"], figures.height / graph.input("Tiles")
         is_missing = look_up(graph.input("Table"), (MISSING, column_of(carried(graph)), row))[0]
         points = graph.add("GeometryNodeDeleteGeometry", {"Geometry": tiles[0], "Selection": is_missing})
-        points = moved(graph, points, (piece.middle, 0.0, (row + 0.5) * height - figures.height * 0.5))
+        points = moved(graph, points, (segment.middle, 0.0, (row + 0.5) * height - figures.height * 0.5))
     with graph.frame("A box on each, with further columns toward round corners"):
         columns, extra = graph.input("Columns"), np.sign(figures.corner) * _CORNER_STEPS
         tile = box(graph, (1.0, graph.input("Thickness"), height), columns + 2 * extra, graph.input("Rows"))
-        inputs = {"Points": points, "Instance": tile, "Scale": (piece.high - piece.low, 1.0, 1.0)}
+        inputs = {"Points": points, "Instance": tile, "Scale": (segment.high - segment.low, 1.0, 1.0)}
         mesh = graph.add(
             "GeometryNodeRealizeInstances", {0: graph.add("GeometryNodeInstanceOnPoints", inputs)}
         )
     with graph.frame("Round corners"):
-        (x, y, z), width = position(graph), piece.high - piece.low
+        (x, y, z), width = position(graph), segment.high - segment.low
         corner, step = (
             np.minimum(figures.corner, width * 0.4999),
-            np.rint((x - piece.low) / width * (columns + 2 * extra)),
+            np.rint((x - segment.low) / width * (columns + 2 * extra)),
         )
         left, right = (
             np.cos(np.minimum(each / extra, 1) * (math.pi / 2)) for each in (step, columns + 2 * extra - step)
         )
         x = (
-            piece.low
+            segment.low
             + corner * (1 - left + right)
             + (width - 2 * corner) * np.clip((step - extra) / columns, 0, 1)
         )
@@ -77,22 +77,22 @@ def _build_tiles(graph: Graph) -> dict[str, Socket]:
 
 
 def _build_placed(graph: Graph) -> dict[str, Socket]:
-    piece, k_vertical, (x, y, z) = (
-        piece_of(carried(graph)),
+    segment, k_vertical, (x, y, z) = (
+        segment_of(carried(graph)),
         graph.input("Vertical Curvature"),
         position(graph),
     )
     with graph.frame("Mitre the bodies"):
-        flat = moved(graph, graph.input("Geometry"), (piece.mitre(x, y), y, z))
+        flat = moved(graph, graph.input("Geometry"), (segment.mitre(x, y), y, z))
     with graph.frame("Normals. Flat cabinets need none"):
-        mesh = with_normals(graph, flat, piece.place_normal(face_normal(graph), (x, y, z), k_vertical))
+        mesh = with_normals(graph, flat, segment.place_normal(face_normal(graph), (x, y, z), k_vertical))
         is_smooth = graph.add("GeometryNodeInputMeshEdgeAngle") < 0.1
         mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh, "Shade Smooth": is_smooth}, domain="EDGE")
         mesh = graph.switch(
             graph.input("Smooth"), graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE"), flat
         )
     with graph.frame("Positions"):
-        return {"Geometry": without_numbers(moved(graph, mesh, piece.place((x, y, z), k_vertical)))}
+        return {"Geometry": without_numbers(moved(graph, mesh, segment.place((x, y, z), k_vertical)))}
 
 
 _TILES = TreeSpec(
@@ -108,16 +108,22 @@ _PLACED = TreeSpec(
 
 
 def slabs(
-    plan: TracedProfile, figures: ScreenFigures, framed: BendFraming, resolution: Pair, **counts: Value
+    profile: TracedProfile, figures: ScreenFigures, framed: BendFraming, resolution: Pair, **counts: Value
 ) -> Socket:
-    """`counts` are Thickness, the Tiles on each piece, and each tile's Columns and Rows of faces."""
-    graph = plan.graph
+    """`counts` are Thickness, the Tiles on each segment, and each tile's Columns and Rows of faces."""
+    graph = profile.graph
     packed, (x, _, z) = pack(graph, figures), position(graph)
-    given = {"Points": plan.points, "Shape": packed, "Table": plan.table, "Low": plan.low, "High": plan.high}
+    given = {
+        "Points": profile.points,
+        "Shape": packed,
+        "Table": profile.table,
+        "Low": profile.low,
+        "High": profile.high,
+    }
     mesh = _TILES.call(graph, {**given, **counts})[0]
     mesh = with_materials(graph, mesh, graph.input("Geometry"), face_normal(graph)[1] < -0.5)
-    uv = (x - plan.low) / plan.total_width, z / figures.height + 0.5
-    mesh = with_uv(graph, mesh, uv, plan.total_width / figures.height, resolution)
+    uv = (x - profile.low) / profile.total_width, z / figures.height + 0.5
+    mesh = with_uv(graph, mesh, uv, profile.total_width / figures.height, resolution)
     inputs = {"Geometry": mesh, "Vertical Curvature": figures.k_vertical, "Smooth": figures.cabinet <= 0}
     return publish(
         graph, in_object_space(graph, _PLACED.call(graph, inputs)[0], framed), packed, framed.frame

@@ -9,7 +9,7 @@ from ...core.bend import arc, curvature, rotated, turn
 from ...core.segments import Section, fitting_corner
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, reader
-from .frame import cage_shift, framing, kept_scale, own_transform
+from .frame import base_mesh_shift, framing, kept_scale, own_transform
 from .inputs import SCREEN_INPUTS, ScreenFigures, screen_figures, wing_names
 from .link import publish
 from .profile import TracedProfile, pack, point_count, rows_of
@@ -21,13 +21,13 @@ _ROW_ANGLE, _MOST_ROWS = math.radians(0.5), 256
 
 
 def _build_screen(graph: Graph) -> dict[str, Socket]:
-    """While the cage is the slab that the settings ask for, bending it is twice as fast as building one."""
-    read, cage = reader(graph, SCREEN_INPUTS), graph.input("Geometry")
+    """While the base mesh is the slab that the settings ask for, bending it is twice as fast as building one."""
+    read, base_mesh = reader(graph, SCREEN_INPUTS), graph.input("Geometry")
     with graph.frame("Is the cage the slab that is wanted?"):
-        faces = graph.node("GeometryNodeAttributeDomainSize", {0: cage})["Face Count"]
+        faces = graph.node("GeometryNodeAttributeDomainSize", {0: base_mesh})["Face Count"]
         misfits = [
             faces - (graph.input("Segments") * 4 + 2),
-            cage_shift(graph, cage, missing=1.0),
+            base_mesh_shift(graph, base_mesh, missing=1.0),
             graph.input("Thickness") <= 0,
         ]
         # Asking after every one of these here also spares Blender 4.5 a search of the builder at each change.
@@ -49,7 +49,7 @@ def _build_screen(graph: Graph) -> dict[str, Socket]:
         a, b, c = graph.on_domain(graph.add("GeometryNodeInputNormal"), "FACE")
         u, _, v = unit + 0.5
         mesh = with_uv(
-            graph, cage, (u, v), shape.width / shape.height, (read("Resolution X"), read("Resolution Y"))
+            graph, base_mesh, (u, v), shape.width / shape.height, (read("Resolution X"), read("Resolution Y"))
         )
     with graph.frame("Bend, and divide the scale out again"):
         # A slab's normals only turn. The angle is worked out for each vertex, not for each of its corners.
@@ -72,8 +72,8 @@ def _build_any_screen(graph: Graph) -> dict[str, Socket]:
         across, deep, up = framed.scale
     with graph.frame("Shape"):
         figures = screen_figures(read, across, up)
-        plan = TracedProfile(pack(graph, figures), graph.input("Table"))
-        widths = (end.high - end.low for end in (plan.first, plan.last))
+        profile = TracedProfile(pack(graph, figures), graph.input("Table"))
+        widths = (end.high - end.low for end in (profile.first, profile.last))
         figures = figures._replace(corner=fitting_corner(figures.corner, figures.height, *widths))
     with graph.frame("Slabs"):
         # Counted without Amount, so that the mesh keeps its vertices while that is animated.
@@ -86,7 +86,9 @@ def _build_any_screen(graph: Graph) -> dict[str, Socket]:
             "Rows": rows,
         }
         return {
-            "Geometry": slabs(plan, figures, framed, (read("Resolution X"), read("Resolution Y")), **counts)
+            "Geometry": slabs(
+                profile, figures, framed, (read("Resolution X"), read("Resolution Y")), **counts
+            )
         }
 
 

@@ -15,8 +15,8 @@ def _build_wall(graph: Graph) -> dict[str, Socket]:
         across, deep, up = framed.scale
     with graph.frame("Shape"):
         figures = wall_figures(read, across, up)
-        plan = TracedProfile(pack(graph, figures), graph.input("Table"))
-        columns = point_count(plan.points)
+        profile = TracedProfile(pack(graph, figures), graph.input("Table"))
+        columns = point_count(profile.points)
         rows = shown_rows(read("Rows"), columns)
         figures = figures._replace(height=rows * read("Cabinet Height") * up)
         lift = graph.add(
@@ -26,7 +26,7 @@ def _build_wall(graph: Graph) -> dict[str, Socket]:
     with graph.frame("Cabinets"):
         resolution = columns * read("Cabinet Pixels X"), rows * read("Cabinet Pixels Y")
         counts = {"Thickness": read("Thickness") * deep, "Tiles": rows, "Columns": 1, "Rows": 1}
-        return {"Geometry": slabs(plan, figures, framed, resolution, **counts)}
+        return {"Geometry": slabs(profile, figures, framed, resolution, **counts)}
 
 
 WALL = TreeSpec(

@@ -21,19 +21,19 @@ _ARC_STEP, _JOINT_STEP = math.radians(5), math.radians(0.5)
 
 def handles(screen: Measures) -> dict[str, Handle]:
     """By the setting that each one changes."""
-    plan = screen.plan()
-    shape, matrix = plan.shape, plan.matrix
-    world, edge = Matrix(matrix.tolist()), shape.width / 2
-    heading = shape.piece(shape.starts[shape.centre + 1] - 1).heading_at(edge)
-    rise, lean = turn(1.0, 0.0, shape.k_vertical * shape.height / 2)
+    surface = screen.profile_surface()
+    profile, matrix = surface.profile, surface.matrix
+    world, edge = Matrix(matrix.tolist()), profile.width / 2
+    heading = profile.segment(profile.starts[profile.centre + 1] - 1).heading_at(edge)
+    rise, lean = turn(1.0, 0.0, profile.k_vertical * profile.height / 2)
     flat = {
         "width": ((edge, 0.0, 0.0), (*turn(1.0, 0.0, heading), 0.0)),
-        "height": ((0.0, 0.0, shape.height / 2), (0.0, lean, rise)),
+        "height": ((0.0, 0.0, profile.height / 2), (0.0, lean, rise)),
         "arc_angle": ((-edge, 0.0, 0.0), (0.0, -1.0, 0.0)),
     }
     return {
         name: Handle(
-            world @ Vector(np.array(shape.place(point, point[0] * 0.999999)).tolist()),
+            world @ Vector(np.array(profile.place(point, point[0] * 0.999999)).tolist()),
             world.to_3x3() @ Vector(np.array(axis).tolist()),
         )
         for name, (point, axis) in flat.items()
@@ -45,7 +45,7 @@ class ScreenDrag:
 
     def __init__(self, screen: Measures, setting: str) -> None:
         self.screen, self.setting, self.handle = screen, setting, handles(screen)[setting]
-        self.start, self.shape = getattr(screen, setting), screen.plan(Amount=1.0).shape
+        self.start, self.profile = getattr(screen, setting), screen.profile_surface(Amount=1.0).profile
         names = {
             "width": ("Width", "Columns"),
             "height": ("Height", "Rows"),
@@ -60,7 +60,7 @@ class ScreenDrag:
         else:
             # The screen grows at both edges, unless it stands on one.
             edges = 1 if self.setting == "height" and self.screen.is_wall and self.screen.standing else 2
-            length = self.start * (1 + edges * distance / getattr(self.shape, self.setting))
+            length = self.start * (1 + edges * distance / getattr(self.profile, self.setting))
             step = 10 ** math.floor(math.log10(self.start) - 1)
             setattr(self.screen, self.setting, max(round(length / step) * step if snap else length, SMALLEST))
 
@@ -80,7 +80,7 @@ class ScreenDrag:
 
     def _arc_angle(self, distance: float, snap: bool) -> float:
         """A shallow arc's depth is an eighth of its length times its angle, which is smooth through flat."""
-        angle = self.start + 8 * distance / self.shape.width
+        angle = self.start + 8 * distance / self.profile.width
         step, widest = _ARC_STEP, math.tau
         if self.screen.is_wall:
             step, widest = _JOINT_STEP * self.screen.columns, min(widest, LARGEST_JOINT * self.screen.columns)

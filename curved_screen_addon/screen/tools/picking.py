@@ -82,8 +82,8 @@ class _Picker(ScreenOperator):
 
     def surface(self, screen: Measures) -> Surface:
         """A wall's holes can be picked too."""
-        plan = screen.plan()
-        return ProfileSurface(replace(plan.shape, missing=()), plan.matrix, plan.resolution)
+        surface = screen.profile_surface()
+        return ProfileSurface(replace(surface.profile, missing=()), surface.matrix, surface.resolution)
 
     def run(self, context: Context) -> None:
         raise CurvedScreenError(f"{self.bl_label} needs the mouse, in a 3D view")

@@ -3,7 +3,7 @@
 import inspect
 import re
 from contextlib import chdir, suppress
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 
@@ -57,20 +57,25 @@ VIEWS = {
 
 
 def state(view):
-    """Reads every setting, and names every data-block."""
-    settings = type(view).settings() if view else ()
+    """Names every data-block, and reads every stored setting."""
     values = []
-    for name in settings:
+    for name, setting in stored_settings(type(view)).items():
         with suppress(api.CurvedScreenError):
-            values.append((name, repr(getattr(view, name))))
+            values.append((name, setting.is_stored(view) and repr(setting.read(view))))
     return census("objects", "meshes", "materials", "collections", "scenes", "images", "actions"), values
+
+
+@cache
+def stored_settings(kind):
+    return kind.settings() if hasattr(kind, "settings") else {}
 
 
 def faults(attempts, view=None):
     """Lists the attempts that are accepted, raise another error, or change something though they are refused."""
-    found = {}
+    found, before = {}, None
     for label, bad, attempt in attempts:
-        before = state(view)
+        # A function's good arguments are made anew for each attempt.
+        before = before if view and before else state(view)
         try:
             attempt()
         except api.CurvedScreenError:
@@ -81,6 +86,7 @@ def faults(attempts, view=None):
         else:
             if label not in MEANT.get(repr(bad), ()):
                 found[label] = f"{found.get(label, '')} {str(bad)[:9]} was accepted"
+            before = None
     return "\n".join(f"{label}: {fault}" for label, fault in found.items())
 
 

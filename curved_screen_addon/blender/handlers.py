@@ -18,7 +18,7 @@ from bpy.types import ID, BlendImportContext, Depsgraph, DepsgraphUpdate, Materi
 
 from .context import current, refresh_view_layers
 from .hierarchy import OURS, Survey
-from .scratch import Scratch
+from .scratch import LEFTOVER, Scratch
 
 T = TypeVar("T")
 Feature = Literal[
@@ -133,7 +133,7 @@ class _Dispatcher:
         self.reconciles: dict[Feature, Reconcile] = {}
         self.memory = _Memory()
         self.timers: set[Callable[[], float | None]] = set()
-        self.pauses = 0
+        self.pauses = self.interruptions = 0
         self.is_reconciling = False
         self.is_render_waiting = False
 
@@ -195,6 +195,11 @@ def paused() -> Iterator[None]:
         yield
     finally:
         _state.pauses -= 1
+
+
+def interruptions() -> int:
+    """Counts cancelled renders and undos, so that a job of many renders can tell that it must stop."""
+    return _state.interruptions
 
 
 def is_paused() -> bool:
@@ -269,13 +274,18 @@ def _after_load(*_: object) -> None:
 
 
 def _after_import(context: BlendImportContext, *_: object) -> None:
-    """Blender has yet to put the objects in the scene, so the features look at the file before the next update."""
+    """Has the features look at the file before the next update, for the objects are not yet in the scene."""
     _drop_caches()
     _dispatch(Changes(Event.IMPORT, imported=[item.id for item in context.import_items if item.id]))
     _state.memory.stale.update(FEATURES)
 
 
+def _count_interruption(*_: object) -> None:
+    _state.interruptions += 1
+
+
 def _before_undo(*_: object) -> None:
+    _count_interruption()
     _dispatch(Changes(Event.BEFORE_UNDO))
 
 
@@ -306,8 +316,11 @@ def _before_save(*_: object) -> None:
     flush()
 
 
-def _before_render(*_: object) -> None:
-    """A window renders in a thread that may change nothing, so that thread waits while the main one flushes."""
+def _before_render(scene: Scene, *_: object) -> None:
+    """Flushes. A window renders in a thread that may change nothing, so that one waits for the main thread."""
+    if scene.get(LEFTOVER):
+        # The command that made this scene has flushed once for all of its renders.
+        return
     if get_ident() == _MAIN_THREAD:
         flush()
     elif _state.memory.has_ours is not False and not is_paused():
@@ -348,6 +361,7 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "frame_change_post": _after_frame,
     "save_pre": _before_save,
     "render_init": _before_render,
+    "render_cancel": _count_interruption,
 }
 
 

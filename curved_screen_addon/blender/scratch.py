@@ -12,6 +12,9 @@ from .context import refresh_view_layers, sure
 
 Block = TypeVar("Block", bound=ID)
 
+# Marks scratch data that outlives a command, so that a file saved meanwhile can be cleaned.
+LEFTOVER = "curved_screen_scratch"
+
 _LISTS = {each.identifier for each in bpy.types.BlendData.bl_rna.properties if each.type == "COLLECTION"}
 # Shape keys go with their mesh.
 _KINDS = sorted(_LISTS - {"all_ids", "shape_keys"})

@@ -122,6 +122,25 @@ class Panel(bpy.types.Panel):
             paragraph(context, layout, str(error), icon="ERROR")
 
 
+def name_picker(setting: str, description: str, choices: str, view_of: Callable[[Any], object]) -> object:
+    """Makes a property for `prop_search` that reads and sets a view's data-block, by its name in `bpy.data`."""
+
+    def choose(owner: object, name: str) -> None:
+        try:
+            if view := view_of(owner):
+                setattr(view, setting, getattr(bpy.data, choices).get(name))
+        except CurvedScreenError as error:
+            log.warning(error)
+
+    def chosen(owner: object) -> str:
+        return getattr(getattr(view_of(owner), setting, None), "name", "")
+
+    label = setting.replace("_", " ").title()
+    return bpy.props.StringProperty(
+        name=label, description=description, get=chosen, set=choose, options=set()
+    )
+
+
 def paragraph(context: Context, layout: UILayout, text: str, icon: Any = "NONE") -> None:
     """Draws text wrapped to the sidebar. Blender's labels clip instead."""
     margin = 60 if icon == "NONE" else 85

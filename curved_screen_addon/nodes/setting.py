@@ -13,9 +13,10 @@ from .socket_spec import SocketSpec, Stored
 from .store import Store
 
 T = TypeVar("T")
+V = TypeVar("V", bound="View")
 
 
-class Setting(Generic[T]):
+class SettingOf(Generic[V, T]):
     """An attribute of a `View`: one stored value, or several as a tuple. `home` names the view's store.
 
     To compute it from other values instead, use `computed`. `parse` turns what people type into a value.
@@ -44,12 +45,12 @@ class Setting(Generic[T]):
         @overload
         def __get__(self, view: None, owner: type | None = None) -> Self: ...
         @overload
-        def __get__(self, view: "View", owner: type | None = None) -> T: ...
+        def __get__(self, view: V, owner: type | None = None) -> T: ...
 
-    def __get__(self, view: "View | None", owner: type | None = None) -> "T | Self":
+    def __get__(self, view: V | None, owner: type | None = None) -> "T | Self":
         return self if view is None else self.read(view)
 
-    def __set__(self, view: "View", value: object) -> None:
+    def __set__(self, view: V, value: object) -> None:
         self.write(view, self.checked(value))
 
     def checked(self, value: object) -> Stored:
@@ -61,31 +62,35 @@ class Setting(Generic[T]):
             socket_spec.checked(part) for socket_spec, part in zip(self.socket_specs, parts, strict=True)
         )
 
-    def store(self, view: "View") -> Store:
+    def store(self, view: V) -> Store:
         store: Store = getattr(view, self.home)
         return store
 
-    def names(self, view: "View") -> list[str]:
+    def names(self, view: V) -> list[str]:
         """Lists the names that the values have in the store."""
         return [view.stored_name(socket_spec) for socket_spec in self.socket_specs]
 
-    def keyed(self, view: "View") -> tuple[Store, list[str]]:
+    def keyed(self, view: V) -> tuple[Store, list[str]]:
         """Finds the stored values that take this setting's keyframes."""
         return self.store(view), self.names(view)
 
-    def is_stored(self, view: "View") -> bool:
+    def is_stored(self, view: V) -> bool:
         return True
 
-    def read(self, view: "View") -> T:
+    def read(self, view: V) -> T:
         values = self.store(view).read(*self.names(view))
         value: T = values[0] if len(values) == 1 else tuple(values)  # type: ignore[assignment]
         return value
 
-    def write(self, view: "View", value: Stored) -> None:
+    def write(self, view: V, value: Stored) -> None:
         self.store(view).update(self.spread(view, value))
 
-    def spread(self, view: "View", value: Stored) -> dict[str, Stored]:
+    def spread(self, view: V, value: Stored) -> dict[str, Stored]:
         return dict(zip(self.names(view), value if len(self.socket_specs) > 1 else [value], strict=True))
+
+
+# A setting that any view can have. One that needs more of its view subclasses `SettingOf[ThatView, T]`.
+Setting = SettingOf[Stored, T]
 
 
 class Computed(Setting[T]):
@@ -138,13 +143,13 @@ class View:
 
     @classmethod
     def settings(cls) -> dict[str, Setting[Stored]]:
-        members = getmembers_static(cls, lambda member: isinstance(member, Setting))
+        members = getmembers_static(cls, lambda member: isinstance(member, SettingOf))
         return {name: member for name, member in members if not name.startswith("_")}
 
     @classmethod
     def setting(cls, name: str) -> Setting[Stored]:
         found = getattr_static(cls, name, None) if isinstance(name, str) else None
-        if isinstance(found, Setting):
+        if isinstance(found, SettingOf):
             return found
         if found is None:
             raise cls._misspelt(name)

@@ -26,6 +26,8 @@ def is_ours(thing):
         return any(mark in thing for mark in _MARKS)
     if isinstance(thing, bpy.types.NodesModifier) and thing.node_group:
         return is_ours(thing.node_group)
+    if isinstance(thing, bpy.types.SimpleDeformModifier):
+        return thing.name == "Keep Generated"
     if isinstance(thing, bpy.types.LayerCollection):
         return is_ours(thing.collection)
     return False

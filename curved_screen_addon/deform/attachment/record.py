@@ -84,3 +84,8 @@ def restore_parent(obj: Object) -> None:
     else:
         set_parent(obj, None, Matrix())
     del obj[ATTACHMENT]
+
+
+def all_helpers_of(obj: Object) -> list[Object]:
+    """Returns every helper that places an attachment."""
+    return helpers_of(obj)

@@ -1,9 +1,10 @@
 """A rigid attachment is the child of three vertices that nodes keep on the screen."""
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Depsgraph, Object
 from mathutils import Matrix, Vector
 
+from ...blender.context import sure
 from ...blender.hierarchy import ATTACHMENT
 from ...blender.meshes import mesh_of
 from ...blender.versions import animated_paths
@@ -13,6 +14,7 @@ from ...screen.model import link_to
 from ..groups.attach import ANCHOR
 from .helpers import add_anchor
 from .record import set_parent
+from .surface_bind import seat_space
 
 
 def pin(screen: Object, base: Object, world: Matrix, obj: Object, above: Matrix) -> None:
@@ -67,3 +69,13 @@ def _flat_axes(anchor: Object, world: Matrix) -> Matrix:
     across = (matrix @ Vector((1, 0, 0))).normalized()
     up = np.cross(normal[:], across[:]) * (-1 if world.is_negative else 1)
     return Matrix([across[:], up.tolist(), normal[:]]).transposed()
+
+
+def pinned_space(obj: Object, depsgraph: Depsgraph) -> Matrix:
+    """Returns the space in which a rigid attachment's own transform puts it on the curve."""
+    return seat_space(sure(obj.parent), depsgraph) @ obj.matrix_parent_inverse
+
+
+def unpin(obj: Object) -> None:
+    """Removes what keeps a rigid attachment on the curve, other than its parent."""
+    obj.get(ATTACHMENT, {}).pop("place", None)

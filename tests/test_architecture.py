@@ -4,6 +4,7 @@ import ast
 import re
 import subprocess
 import sys
+from collections import Counter
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
@@ -90,4 +91,34 @@ def test_few_lines_are_untyped():
     aliases = {name for text in texts for name in re.findall(r"^(\w+)(?:: TypeAlias)? = Any$", text, re.M)}
     untyped = re.compile(rf"\b({'|'.join(['Any', *aliases])})\b(?!\")")
     lines = [line for text in texts for line in text.splitlines()]
-    assert sum(bool(untyped.search(line)) for line in lines) < 0.02 * len(lines)
+    assert sum(bool(untyped.search(line)) for line in lines) < 0.01 * len(lines)
+
+
+def test_only_the_dispatcher_reacts_to_events():
+    reacting = [
+        module
+        for module, path in SOURCES.items()
+        if re.search(r"app\.(handlers|timers)|msgbus", path.read_text("utf-8"))
+    ]
+    assert reacting == ["curved_screen_addon.blender.handlers"]
+
+
+def test_no_module_keeps_state():
+    """Caches belong to `handlers.cache_of`. A name in capitals is a constant, or is filled while importing."""
+    variables = [
+        f"{module}.{target.id}"
+        for module, tree in TREES.items()
+        for node in tree.body
+        if isinstance(node, ast.Assign | ast.AnnAssign)
+        for target in getattr(node, "targets", None) or [node.target]
+        if isinstance(target, ast.Name) and target.id.islower() and not target.id.startswith("__")
+    ]
+    assert [name for name in variables if ".blender." not in name] == []
+    assert not [node for tree in TREES.values() for node in ast.walk(tree) if isinstance(node, ast.Global)]
+
+
+def test_no_class_name_is_used_twice():
+    names = Counter(
+        node.name for tree in TREES.values() for node in tree.body if isinstance(node, ast.ClassDef)
+    )
+    assert [name for name, count in names.items() if count > 1] == []

@@ -9,7 +9,7 @@ _KINDS = (
     "objects", "meshes", "curves", "hair_curves", "armatures", "cameras", "lights", "materials", "node_groups",
     "images", "actions", "particles", "collections", "scenes",
 )  # fmt: skip
-_MARKS = ("curved_screen_helper", "curved_screen_mirror_role", "curved_screen_kind")
+_MARKS = ("curved_screen_helper", "curved_screen_mirror_role", "curved_screen_kind", "curved_screen_drawing")
 # These follow from other properties, lead back to their owner, or are Blender's bookkeeping.
 _DERIVED = frozenset({
     "rna_type", "original", "users", "session_uid", "tag", "preview", "depsgraph", "matrix_world", "matrix_local",
@@ -28,6 +28,8 @@ def is_ours(thing):
         return is_ours(thing.node_group)
     if isinstance(thing, bpy.types.SimpleDeformModifier):
         return thing.name == "Keep Generated"
+    if isinstance(thing, bpy.types.Attribute):
+        return "curved_screen_" in thing.name
     if isinstance(thing, bpy.types.LayerCollection):
         return is_ours(thing.collection)
     return False

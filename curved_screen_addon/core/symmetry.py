@@ -1,7 +1,6 @@
 """Point groups, wallpaper groups and helices. The main axis is Z; a vertical plane is X = 0."""
 
 import math
-from collections.abc import Callable
 from functools import lru_cache
 from numbers import Real
 from typing import NamedTuple
@@ -10,7 +9,7 @@ import numpy as np
 
 from . import wallpaper
 from .arrays import Array
-from .errors import CurvedScreenError, checked_choice, checked_count, checked_number, checked_numbers
+from .errors import CurvedScreenError
 
 AXES, HELIX = "AXES", "HELIX"
 AXIAL_GROUPS = ("Cn", "Cnv", "Cnh", "Sn", "Dn", "Dnh", "Dnd")
@@ -26,7 +25,7 @@ _X, _Y, _Z = (1, 0, 0), (0, 1, 0), (0, 0, 1)
 
 
 class Symmetry(NamedTuple):
-    """Each setting counts only for its own groups, and is kept for a change back."""
+    """A group with its settings. Each counts only for some groups, and is kept for a change back."""
 
     group: str = AXES
     axes: str = "X"
@@ -37,30 +36,25 @@ class Symmetry(NamedTuple):
     rise: float = 0.1
     growth: float = 1.0
 
-    def changed(self, **settings: object) -> "Symmetry":
-        """With the settings that aren't None, checked."""
-        given = {name: _CHECKS[name](value) for name, value in settings.items() if value is not None}
-        if "axes" in given and given.setdefault("group", AXES) != AXES:
-            raise CurvedScreenError("Give either axes or a group, not both")
-        new = self._replace(**given)  # type: ignore[arg-type]
-        if new.group in WALLPAPER_GROUPS:
-            count = len(wallpaper.motif(new.group)) * math.prod(new.repeat)
+    def require_within_limits(self) -> None:
+        """Refuses settings that are good one by one, but give too many or too large copies together."""
+        if self.group in WALLPAPER_GROUPS:
+            count = len(wallpaper.motif(self.group)) * math.prod(self.repeat)
             if count > MAX_OPERATIONS:
                 raise CurvedScreenError(
-                    f"{new.group} would repeat {count:,} times, and the limit is {MAX_OPERATIONS:,}: lower Repeat"
+                    f"{self.group} would repeat {count:,} times, and the limit is {MAX_OPERATIONS:,}: lower Repeat"
                 )
-        if new.group == HELIX and abs(math.log(new.growth)) * (new.order - 1) > math.log(MAX_SCALE):
+        if self.group == HELIX and abs(math.log(self.growth)) * (self.order - 1) > math.log(MAX_SCALE):
             raise CurvedScreenError(
                 f"The last copy would be scaled over {MAX_SCALE:,.0f} times: bring Growth nearer to 1"
             )
-        return new
 
     def operations(self) -> Array:
-        """Each as a 4 × 4 matrix, the identity first."""
+        """Returns each operation as a 4 × 4 matrix, the identity first."""
         return _operations(self)
 
     def planes(self) -> Array:
-        """A row for each operation that is a reflection: its plane's normal, and its offset along that."""
+        """Returns a row for each operation that is a reflection: its plane's normal, and its offset along that."""
         found = []
         for op in self.operations():
             if (
@@ -73,7 +67,7 @@ class Symmetry(NamedTuple):
         return np.reshape(found, (-1, 4))
 
     def rotation_axes(self) -> list[Array]:
-        """The direction of each axis that something turns about, with or without a reflection."""
+        """Returns the direction of each axis that something turns about, with or without a reflection."""
         if self.group == HELIX:
             return [np.array(_Z, float)]
         found: list[Array] = []
@@ -87,32 +81,17 @@ class Symmetry(NamedTuple):
 
 
 def as_pair(value: object) -> object:
-    """One number stands for both."""
+    """Lets one number stand for both of a pair."""
     return (value, value) if isinstance(value, Real) else value
 
 
-def _checked_axes(value: object) -> str:
+def checked_axes(value: object) -> str:
+    """Returns the axes as sorted capitals, however they were typed."""
     parts = value if isinstance(value, str | list | tuple | set | frozenset) else ()
     letters = set("".join(map(str, parts)).upper()) - set(" ,;+")
     if not letters or not letters <= set("XYZ"):
         raise CurvedScreenError(f'Axes must be one or more of X, Y and Z, such as "XY", not {value!r}')
     return "".join(sorted(letters))
-
-
-_CHECKS: dict[str, Callable[[object], object]] = {
-    "group": lambda value: checked_choice("Group", value, GROUPS),
-    "axes": _checked_axes,
-    "order": lambda value: checked_count("Order", value, 1, MAX_ORDER),
-    "cell": lambda value: tuple(
-        checked_number("Cell", part, 1e-6, 1e6) for part in checked_numbers("Cell", as_pair(value), 2)
-    ),
-    "repeat": lambda value: tuple(
-        checked_count("Repeat", part, 1) for part in checked_numbers("Repeat", as_pair(value), 2)
-    ),
-    "turn": lambda value: checked_number("Turn", value, -math.tau, math.tau),
-    "rise": lambda value: checked_number("Rise", value, -1e6, 1e6),
-    "growth": lambda value: checked_number("Growth", value, 0.01, 100),
-}
 
 
 @lru_cache(maxsize=64)

@@ -1,26 +1,29 @@
-"""What should exist."""
+"""Works out which rigs should exist. A source is a descendant that its mirror shows again."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from bpy.types import Object
+from bpy.types import Collection, Object
 
+from ..blender.baked import BAKED
 from ..blender.checks import has, is_local
-from ..blender.hierarchy import ancestors
+from ..blender.context import sure
+from ..blender.hierarchy import HELPER, NOWHERE, Collections, Survey, ancestors
 from ..blender.versions import gltf_needs_topmost_parent
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import MAX_OPERATIONS, Symmetry
 from .look import Look
-from .settings import MIRROR, SYMMETRIC, Options, mirror_parent_of, settings_of
-from .survey import NOWHERE, Homes, Layers, Survey, editable, rendered_collections, view_layers
+from .settings import LEFT_OUT, MIRROR, SYMMETRIC, MirrorOptions, mirror_parent_of, settings_of
+from .visibility import Layers, cutter_collections, hidden_by_the_eye, rendered_collections, view_layers
 
 MAX_COPIES = 2_000_000
-# Each batch of strokes takes an empty for each copy.
+# Each batch of sources takes an empty for each copy.
 MAX_EMPTIES = MAX_OPERATIONS
 MAX_LOOKS = 256
-# Blender draws instances eight levels deep. A mirror takes one, and a stroke's own geometry may take some.
+# Blender draws instances eight levels deep. A mirror takes one, and a source's own geometry may take some.
 MAX_NESTING = 4
 # Blender lists the objects of an instanced collection in quadratic time.
 RIG_SIZE = 1024
@@ -28,154 +31,179 @@ RIG_SIZE = 1024
 _GEOMETRY = {"MESH", "CURVE", "CURVES", "SURFACE", "FONT", "GREASEPENCIL", "POINTCLOUD", "VOLUME"}
 
 
-class Place(NamedTuple):
-    """A mirror has rigs for each set of collections that holds strokes, and they stand in that set.
+class RigKey(NamedTuple):
+    """What tells a rig from the others. A rig stands in the same collections as its sources.
 
-    So whatever hides, excludes, links or appends a collection does the same to its strokes' copies.
+    So whatever hides, excludes, links or appends a collection does the same to the copies of its objects.
     """
 
     parent: Object
-    homes: Homes
+    collections: Collections
     number: int
 
 
 class Batch(NamedTuple):
-    """What the strokes of one rig have in common."""
+    """What the sources of one rig have in common."""
 
-    homes: Homes
+    collections: Collections
     look: Look
     hidden_in: Layers
     hide_render: bool
-    # Apart, so that an outer mirror without lights can leave their copies out.
+    # Lamps have rigs of their own, so that an outer mirror without lights can leave their copies out.
     are_lamps: bool
 
 
-class RigPlan(NamedTuple):
+class DesiredRig(NamedTuple):
     symmetry: Symmetry
     hue_shift: float
     batch: Batch
-    strokes: list[Object]
+    sources: list[Object]
     # The rigs of the mirrors inside this one, whose copies are mirrored again.
-    inner: list[Place]
-    holds_parent: bool
+    inner: list[RigKey]
+    has_parent: bool
 
 
-class DesiredState(NamedTuple):
-    """Inner rigs come first. A mirror that is past a limit or damaged has a refusal, and no rigs."""
+@dataclass
+class DesiredState:
+    """The rigs of a file, inner ones first. A mirror that is past a limit or damaged has a refusal instead."""
 
-    rigs: dict[Place, RigPlan]
-    copies: dict[Object, int]
-    refusals: dict[Object, str]
-    families: dict[Object, list[Object]]
+    has_mirrors: bool = False
+    cutters: set[Collection] = field(default_factory=set)
+    hidden_in: dict[Object, Layers] = field(default_factory=dict)
+    rigs: dict[RigKey, DesiredRig] = field(default_factory=dict)
+    copies: dict[Object, int] = field(default_factory=dict)
+    refusals: dict[Object, str] = field(default_factory=dict)
+    hierarchies: dict[Object, list[Object]] = field(default_factory=dict)
 
 
-def is_stroke(obj: Object, lights: bool = False) -> bool:
+def is_mirrorable(obj: Object, lights: bool = False) -> bool:
     kind = obj.type
     if kind in _GEOMETRY or (lights and kind == "LIGHT"):
         return True
     return bool(obj.instance_type == "COLLECTION" and obj.instance_collection)
 
 
+is_stroke = is_mirrorable
+
+
 def is_copied(obj: Object, parent: Object, lights: bool | None = None) -> bool:
-    """Whether a mirror shows this one of its descendants again."""
+    """Tells whether a mirror shows this one of its descendants again."""
     if has(obj, SYMMETRIC) and mirror_parent_of(obj.parent) == parent:
         return False
-    return is_stroke(obj, settings_of(parent)[1].lights if lights is None else lights)
+    return is_mirrorable(obj, settings_of(parent)[1].lights if lights is None else lights)
+
+
+def mirrored_descendants(survey: Survey, parent: Object, *, with_left_out: bool = False) -> list[Object]:
+    """Lists the descendants that a mirror takes, parents before their children, and without helpers."""
+    children, found = survey.all_children, [parent]
+    for member in found:
+        for child in children.get(member, ()):
+            if with_left_out or not (child.get(LEFT_OUT) or (member == parent and has(child, BAKED))):
+                found.append(child)
+    return [obj for obj in found[1:] if not has(obj, HELPER)]
+
+
+def editable(collections: Collections) -> Collections:
+    return frozenset(filter(is_local, collections))
 
 
 def desired_state(
-    survey: Survey, proposed: dict[Object, tuple[Symmetry, Options]] | None = None
+    survey: Survey, proposed: Mapping[Object, tuple[Symmetry, MirrorOptions]] | None = None
 ) -> DesiredState:
-    """The rigs of every mirror in the file, or as they would be with the `proposed` settings."""
+    """Lists the rigs of every mirror in the file, or as they would be with the `proposed` settings."""
     proposed = proposed or {}
-    result = DesiredState({}, {}, {}, {})
-    places: dict[Object, list[Place]] = {}
+    parents = dict.fromkeys([*survey.marked(MIRROR), *proposed])
+    state = DesiredState(bool(parents), cutter_collections(), hidden_by_the_eye())
+    keys: dict[Object, list[RigKey]] = {}
     levels: dict[Object, int] = {}
-    parents = [obj for obj in survey.children if (has(obj, MIRROR) or obj in proposed) and survey.homes(obj)]
-    for parent in sorted(parents, key=lambda obj: len(ancestors(obj)), reverse=True):
-        family = list(survey.descendants(parent))
-        inner = [obj for obj in family if places.get(obj)]
+    in_use = [obj for obj in parents if survey.all_children.get(obj) and survey.collections(obj)]
+    for parent in sorted(in_use, key=lambda obj: len(ancestors(obj)), reverse=True):
+        hierarchy = mirrored_descendants(survey, parent)
+        inner = [obj for obj in hierarchy if keys.get(obj)]
         level = 1 + max((levels[obj] for obj in inner), default=0)
         try:
             symmetry, options = proposed.get(parent) or settings_of(parent)
-            each = len(symmetry.operations()) - 1
-            strokes = strokes_by_homes(survey, parent, family, options.lights)
-            count = sum(map(len, strokes.values())) + sum(result.copies[obj] for obj in inner)
-            _require_within_limits(parent, count, len(strokes), each, level)
+            copies = len(symmetry.operations()) - 1
+            sources = _sources_by_collections(survey, parent, hierarchy, options)
+            count = sum(map(len, sources.values())) + sum(state.copies[obj] for obj in inner)
+            _require_within_limits(parent, count, len(sources), copies, level)
         except CurvedScreenError as error:
-            result.refusals[parent] = str(error)
+            state.refusals[parent] = str(error)
             continue
-        levels[parent], result.copies[parent], places[parent] = level, count * each, []
-        result.families[parent] = family
-        inside: dict[Object, list[Place]] = defaultdict(list)
-        for place in (place for obj in inner for place in places[obj]):
-            inside[result.rigs[place].strokes[0]].append(place)
-        for number, batch, members in _batches(survey, parent, strokes, each) if each else ():
-            leads = number == 0 and batch.homes == survey.homes(parent) and _can_lead_export(parent)
-            within = [place for stroke in members for place in inside.get(stroke, ())]
-            places[parent].append(place := Place(parent, batch.homes, number))
-            result.rigs[place] = RigPlan(symmetry, options.hue_shift, batch, members, within, leads)
-    return result
+        levels[parent], state.copies[parent], keys[parent] = level, count * copies, []
+        state.hierarchies[parent] = hierarchy
+        # An inner rig goes where its first source goes.
+        inner_rigs: dict[Object, list[RigKey]] = defaultdict(list)
+        for key in (key for obj in inner for key in keys[obj]):
+            inner_rigs[state.rigs[key].sources[0]].append(key)
+        for number, batch, members in _batches(survey, state, parent, sources, copies):
+            is_first = number == 0 and batch.collections == survey.collections(parent)
+            within = [key for obj in members for key in inner_rigs.get(obj, ())]
+            keys[parent].append(key := RigKey(parent, batch.collections, number))
+            has_parent = is_first and _can_lead_export(parent)
+            state.rigs[key] = DesiredRig(symmetry, options.hue_shift, batch, members, within, has_parent)
+    return state
 
 
-def strokes_by_homes(
-    survey: Survey, parent: Object, family: list[Object], lights: bool = False
-) -> dict[Homes, list[Object]]:
-    """A linked sketch brings its rigs along; a linked stroke of a local sketch is shown beside the parent."""
+def _sources_by_collections(
+    survey: Survey, parent: Object, hierarchy: list[Object], options: MirrorOptions
+) -> dict[Collections, list[Object]]:
+    """Groups the sources. A linked mirror brings its rigs; a linked source of a local one shows beside the parent."""
     in_scene = survey.is_in_scene(parent)
-    beside_parent = editable(survey.homes(parent)) if is_local(parent) else NOWHERE
+    beside_parent = editable(survey.collections(parent)) if is_local(parent) else NOWHERE
     editable_part = cache(editable)
-    strokes = defaultdict(list)
-    for obj in family:
-        if (
-            is_copied(obj, parent, lights)
-            and (homes := survey.homes(obj))
-            and survey.is_in_scene(obj) == in_scene
-        ):
+    sources = defaultdict(list)
+    for obj in hierarchy:
+        collections = survey.collections(obj)
+        if collections and is_copied(obj, parent, options.lights) and survey.is_in_scene(obj) == in_scene:
             # An instance could hold the parent's collection, and so its own copy.
-            strokes[editable_part(homes) or (NOWHERE if obj.type == "EMPTY" else beside_parent)].append(obj)
-    strokes.pop(NOWHERE, None)
-    return strokes
+            sources[editable_part(collections) or (NOWHERE if obj.type == "EMPTY" else beside_parent)].append(
+                obj
+            )
+    sources.pop(NOWHERE, None)
+    return sources
 
 
 def _batches(
-    survey: Survey, parent: Object, strokes: dict[Homes, list[Object]], each: int
+    survey: Survey, state: DesiredState, parent: Object, sources: dict[Collections, list[Object]], copies: int
 ) -> Iterator[tuple[int, Batch, list[Object]]]:
-    """Strokes that can share a rig, numbered within their homes, those in plain sight first."""
+    """Yields the sources that can share a rig, numbered within their collections, visible ones first."""
+    if not copies:
+        return
     alike: dict[Batch, list[Object]] = defaultdict(list)
-    for homes, members in strokes.items():
-        for batch, stroke in _standing(survey, parent, homes, members):
-            alike[batch].append(stroke)
-    if len(alike) > min(MAX_LOOKS, MAX_EMPTIES / each):
+    for collections, members in sources.items():
+        for batch, obj in _batch_of_each(survey, state, parent, collections, members):
+            alike[batch].append(obj)
+    if len(alike) > min(MAX_LOOKS, MAX_EMPTIES / copies):
         exact, alike = alike, defaultdict(list)
         for batch, members in exact.items():
             alike[batch._replace(look=Look(batch.look.switches))] += members
-    counts: dict[Homes, int] = defaultdict(int)
+    counts: dict[Collections, int] = defaultdict(int)
     for batch in sorted(alike, key=lambda batch: bool(batch.hidden_in)):
         for start in range(0, len(alike[batch]), RIG_SIZE):
-            yield counts[batch.homes], batch, alike[batch][start : start + RIG_SIZE]
-            counts[batch.homes] += 1
+            yield counts[batch.collections], batch, alike[batch][start : start + RIG_SIZE]
+            counts[batch.collections] += 1
 
 
-def _standing(
-    survey: Survey, parent: Object, homes: Homes, strokes: list[Object]
+def _batch_of_each(
+    survey: Survey, state: DesiredState, parent: Object, collections: Collections, sources: list[Object]
 ) -> Iterator[tuple[Batch, Object]]:
-    """Copies stay out of a Boolean's collection, and are then hidden whenever that hides their strokes."""
-    roots = frozenset(scene.collection for home in homes for scene in survey.scenes.get(home, ()))
-    own = homes - survey.cutters
-    stands = own or editable(survey.homes(parent) - survey.cutters) or editable(roots) or homes
-    hide_render = not own and homes.isdisjoint(rendered_collections())
+    """Gives each source its batch. Copies stay out of a Boolean's collection, but are hidden along with it."""
+    roots = frozenset(sure(scene.collection) for each in collections for scene in survey.scenes.get(each, ()))
+    own = collections - state.cutters
+    place = own or editable(survey.collections(parent) - state.cutters) or editable(roots) or collections
+    hide_render = not own and collections.isdisjoint(rendered_collections())
     layers = [] if own else view_layers()
     in_sight: Layers = frozenset()
-    for obj in strokes:
-        hidden_in = survey.hidden_in.get(obj, in_sight)
+    for obj in sources:
+        hidden_in = state.hidden_in.get(obj, in_sight)
         if layers:
             hidden_in = frozenset(layer for layer in layers if not obj.visible_get(view_layer=layer))
-        yield Batch(stands, Look.of(obj), hidden_in, hide_render, obj.type == "LIGHT"), obj
+        yield Batch(place, Look.of(obj), hidden_in, hide_render, obj.type == "LIGHT"), obj
 
 
 def _can_lead_export(obj: Object) -> bool:
-    """Whether glTF needs the parent in the instance, and a copy of it would show nothing and do nothing."""
+    """Tells whether glTF needs the parent in the instance, and a copy of it would show and do nothing."""
     has_effect = (
         obj.instance_collection
         or obj.empty_display_type == "IMAGE"
@@ -184,19 +212,19 @@ def _can_lead_export(obj: Object) -> bool:
     return gltf_needs_topmost_parent() and obj.type == "EMPTY" and not (obj.parent or has_effect)
 
 
-def _require_within_limits(parent: Object, strokes: int, collections: int, each: int, level: int) -> None:
+def _require_within_limits(parent: Object, sources: int, collections: int, copies: int, level: int) -> None:
     if level > MAX_NESTING:
         raise CurvedScreenError(
             f'"{parent.name}" would nest mirrors {level} deep, and the limit is {MAX_NESTING}: '
             "bake an inner mirror"
         )
-    if strokes * each > MAX_COPIES:
+    if sources * copies > MAX_COPIES:
         raise CurvedScreenError(
-            f'"{parent.name}" would show {strokes:,} objects × {each:,} copies, and the limit is '
+            f'"{parent.name}" would show {sources:,} objects × {copies:,} copies, and the limit is '
             f"{MAX_COPIES:,}: choose a smaller symmetry or leave objects out"
         )
-    if collections * each > MAX_EMPTIES:
+    if collections * copies > MAX_EMPTIES:
         raise CurvedScreenError(
-            f'"{parent.name}" would show {collections:,} collections × {each:,} copies, and the limit is '
+            f'"{parent.name}" would show {collections:,} collections × {copies:,} copies, and the limit is '
             f"{MAX_EMPTIES:,}: gather the objects in fewer collections"
         )

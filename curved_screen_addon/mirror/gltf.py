@@ -1,6 +1,6 @@
 """Gives Blender's glTF exporter the copies that a live mirror shows.
 
-By itself it reaches an instanced child only through its topmost parent, and then takes the whole family.
+By itself it reaches an instanced child only through its topmost parent, and then takes the whole hierarchy.
 """
 
 from collections import defaultdict
@@ -8,7 +8,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Protocol
 
-from bpy.types import Object
+from bpy.types import Collection, Object
 from mathutils import Matrix
 
 from ..blender.hierarchy import ancestors
@@ -19,11 +19,12 @@ from .settings import ROLE
 _BY_COLLECTION = "gltf_hierarchy_full_collections"
 
 
-class Node(Protocol):
+class ExportNode(Protocol):
     """What we use of the exporter's own classes."""
 
     uuid: str
-    blender_object: Object | None
+    # With Full Collection Hierarchy, a node can stand for a collection.
+    blender_object: Object | Collection | None
     matrix_world: Matrix
     children: list[str]
     keep_tag: bool
@@ -31,7 +32,7 @@ class Node(Protocol):
 
 
 class Tree(Protocol):
-    nodes: dict[str, Node]
+    nodes: dict[str, ExportNode]
     roots: list[str]
     recursive_filter_tag: Callable[..., None]
     recursive_node_traverse: Callable[..., None]
@@ -53,7 +54,7 @@ class MirrorExtension:
         settings[_BY_COLLECTION] = by_collection
 
     def gather_tree_filter_tag_hook(self, tree: Tree, settings: dict[str, object]) -> None:
-        """Copies can't be selected, so each goes wherever its stroke goes."""
+        """Keeps each copy whose source is exported. Copies can't be selected themselves."""
         for node in tree.nodes.values():
             if _role(node) == "copy":
                 for child in node.children:
@@ -63,27 +64,27 @@ class MirrorExtension:
                 node.keep_tag = any(each.keep_tag and not _role(each) for each in _below(tree, node))
 
 
-def _role(node: Node) -> str | None:
+def _role(node: ExportNode) -> str | None:
     return node.blender_object.get(ROLE) if node.blender_object else None
 
 
-def _below(tree: Tree, node: Node) -> list[Node]:
-    family = [node]
-    for member in family:
-        family += [tree.nodes[uuid] for uuid in member.children]
-    return family[1:]
+def _below(tree: Tree, node: ExportNode) -> list[ExportNode]:
+    found = [node]
+    for member in found:
+        found += [tree.nodes[uuid] for uuid in member.children]
+    return found[1:]
 
 
-def _prune(tree: Tree, node: Node) -> None:
-    for each in _below(tree, node):
-        del tree.nodes[each.uuid]
+def _prune(tree: Tree, node: ExportNode) -> None:
+    for inner in _below(tree, node):
+        del tree.nodes[inner.uuid]
     node.children = []
 
 
 def _restore(tree: Tree, objects: set[Object]) -> None:
-    """Blender 4 lists an object only under its first collection, which can be one of ours."""
+    """Adds what the tree lacks. Blender 4 lists an object only under its first collection, which may be ours."""
     uuids = {node.blender_object: node.uuid for node in tree.nodes.values()}
-    for obj in sorted(objects - uuids.keys(), key=lambda obj: len(ancestors(obj))):
+    for obj in sorted(objects - uuids.keys(), key=lambda obj: (len(ancestors(obj)), obj.name_full)):
         count, above = len(tree.nodes), uuids.get(obj.parent) if obj.parent else None
         tree.recursive_node_traverse(obj, None, above, Matrix(), False, defaultdict(list))
         *_, uuids[obj] = islice(reversed(tree.nodes), len(tree.nodes) - count)
@@ -91,31 +92,30 @@ def _restore(tree: Tree, objects: set[Object]) -> None:
 
 def _mend(tree: Tree, uuid: str) -> None:
     node = tree.nodes[uuid]
-    if _role(node) == "copy":
+    if isinstance(node.blender_object, Object) and _role(node) == "copy":
         _prune(tree, node)
-        _fill(tree, node)
+        _fill(tree, node, node.blender_object)
     for child in node.children:
         _mend(tree, child)
 
 
-def _fill(tree: Tree, node: Node) -> None:
-    """With the strokes, under empties for their ancestors, which carry any animation."""
-    copy = node.blender_object
-    assert copy
+def _fill(tree: Tree, node: ExportNode, copy: Object) -> None:
+    """Gives a copy its sources, under empties for their ancestors, which carry any animation."""
     members = set(copy.instance_collection.objects) if copy.instance_collection else set()
     parent, move = parent_of(copy), node.matrix_world.copy()
     children: dict[Object | None, list[Object]] = defaultdict(list)
     # A node holds no shear. P·M·P⁻¹ has some under an uneven scale, but neither P nor M has.
     top = parent if parent and not move.to_3x3().normalized().is_orthogonal else None
-    for obj in {each for member in members for each in (member, *ancestors(member))}:
+    needed = {obj for member in members for obj in (member, *ancestors(member))}
+    for obj in sorted(needed, key=lambda obj: obj.name_full):
         if not (top and obj in ancestors(top)):
             children[None if obj == top else obj.parent].append(obj)
     if top:
         node.matrix_world = move @ copy.matrix_world.inverted_safe() @ top.matrix_world
-    for obj in sorted(children[None], key=lambda obj: obj.name):
+    for obj in children[None]:
         tree.recursive_node_traverse(
             obj, None, node.uuid, move, False, children, is_children_in_collection=True
         )
-    carriers = {obj for family in children.values() for obj in family} - members
-    for each in _below(tree, node):
-        each.force_as_empty |= each.blender_object in carriers
+    carriers = {obj for siblings in children.values() for obj in siblings} - members
+    for inner in _below(tree, node):
+        inner.force_as_empty |= inner.blender_object in carriers

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..blender.context import RENDER_SETTINGS
+from ..blender.context import RENDER_SETTINGS, sure
 from ..blender.drivers import DriverSource, drive
 from ..blender.meshes import read
 from ..blender.versions import fcurves
@@ -18,30 +18,31 @@ _NAMES = {"color", *RENDER_SETTINGS}
 
 
 class Look(NamedTuple):
-    """Strokes share their copies' empties only if they look alike."""
+    """An object's colour and render switches. Sources share their copies' empties only if these are the same."""
 
     switches: tuple[bool, ...]
     color: tuple[float, ...] = (1, 1, 1, 1)
     pass_index: int = 0
-    # A stroke whose look is animated. Its copies follow it by drivers.
-    leader: Object | None = None
+    # A source whose look is animated. Its copies follow it by drivers.
+    animated: Object | None = None
 
     @classmethod
     def of(cls, obj: Object) -> "Look":
-        return cls(_read_switches(obj), tuple(obj.color), obj.pass_index, obj if _animated(obj) else None)  # type: ignore[arg-type]
+        return cls(
+            _read_switches(obj), tuple(obj.color), obj.pass_index, obj if _animated_paths(obj) else None
+        )  # type: ignore[arg-type]
 
     def give(self, copy: Object) -> None:
-        wanted = _animated(self.leader) if self.leader else set()
+        wanted = _animated_paths(self.animated) if self.animated else set()
         drivers = copy.animation_data.drivers if copy.animation_data else ()
         present = {
             (d.data_path, d.array_index, d.driver.variables[0].targets[0].id) for d in drivers if d.driver
         }
-        if present != {(*each, self.leader) for each in wanted}:
+        if present != {(*each, self.animated) for each in wanted}:
             copy.animation_data_clear()
-            for name, index in wanted:
-                assert self.leader
+            for name, index in sorted(wanted):
                 path, part = (f"color[{index}]", index) if name == "color" else (name, -1)
-                drive(copy, name, "", part, value=DriverSource(self.leader, path))
+                drive(copy, name, "", part, value=DriverSource(sure(self.animated), path))
         if (_read_switches(copy), tuple(copy.color), copy.pass_index) != self[:3]:  # type: ignore[arg-type]
             copy.color, copy.pass_index = self.color, self.pass_index  # type: ignore[assignment]
             for name, value in zip(_SWITCHES, self.switches, strict=True):
@@ -50,7 +51,7 @@ class Look(NamedTuple):
 
 
 def fingerprint() -> bytes:
-    """Of the look of every object in the file. Blender doesn't say which property an update was for."""
+    """Packs the look of every object in the file. Blender doesn't say which property an update was for."""
     objects = bpy.data.objects
     columns = [read(objects, "color", 4), read(objects, "pass_index", dtype=np.int32)]
     return b"".join(
@@ -58,7 +59,7 @@ def fingerprint() -> bytes:
     )
 
 
-def _animated(obj: Object) -> set[tuple[str, int]]:
+def _animated_paths(obj: Object) -> set[tuple[str, int]]:
     if not (animation := obj.animation_data):
         return set()
     curves = (*fcurves(obj), *animation.drivers)

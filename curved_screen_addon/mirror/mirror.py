@@ -1,9 +1,7 @@
 """The live mirror, as scripts and operators see it."""
 
-import math
-from collections import Counter
 from collections.abc import Iterable
-from typing import TypeVar
+from contextlib import suppress
 
 import bpy
 import numpy as np
@@ -15,21 +13,30 @@ from ..blender.baked import show_sources
 from ..blender.checks import has, is_local, require_editable, require_object
 from ..blender.context import current, metres_per_unit
 from ..blender.evaluation import showing
-from ..blender.handlers import note_ours
-from ..blender.hierarchy import HELPER, ancestors, topmost
+from ..blender.handlers import cache_of, flush, note_ours, request_reconcile
+from ..blender.hierarchy import HELPER, Survey, ancestors, topmost
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError, checked_flag
-from ..core.symmetry import AXES, MAX_ORDER, Symmetry
-from ..nodes.setting import Computed, View
-from ..nodes.socket_spec import SocketSpec
-from . import reconcile
-from .adoption import ADOPTED, parent_in_place
-from .desired_state import MAX_EMPTIES, desired_state, is_stroke
-from .names import GROUP
-from .settings import LEFT_OUT, MIRROR, SYMMETRIC, Options, is_mirrored, mirror_parent_of, settings_of, store
-from .survey import Survey
-
-T = TypeVar("T")
+from ..core.symmetry import AXES, Symmetry
+from ..nodes.dict_store import DictStore
+from ..nodes.socket_spec import Stored
+from .adoption import parent_in_place
+from .desired_state import MAX_EMPTIES, desired_state, is_mirrorable, mirrored_descendants
+from .reconcile import LastSync
+from .settings import (
+    LEFT_OUT,
+    MIRROR,
+    PART_MARKS,
+    SETTINGS,
+    SYMMETRIC,
+    MirrorOptions,
+    MirrorSettings,
+    as_settings,
+    is_mirrored,
+    mirror_parent_of,
+    stored_values,
+    symmetry_of,
+)
 
 
 def mirror_children(
@@ -39,121 +46,78 @@ def mirror_children(
     order: int | None = None,
     **settings: object,
 ) -> "Mirror":
-    """Show the parent's descendants again. On a mirrored parent, change the settings given."""
+    """Shows the parent's descendants again. On a mirrored parent, it changes the settings that are given."""
     require_local(parent)
     if has(parent, HELPER):
         raise CurvedScreenError(f'"{parent.name}" is a helper of the add-on, and takes no mirror')
-    for name in settings:
-        Mirror.setting(name)
-    symmetry, options = settings_of(parent) if is_mirrored(parent) else _first_settings()
-    options = options.changed(**{name: settings.pop(name, None) for name in Options._fields})
-    symmetry = symmetry.changed(axes=axes, group=group, order=order, **settings)
-    if not _families.is_plainly_fine(parent, symmetry):
+    given = {
+        Mirror.setting(name): value
+        for name, value in dict(settings, axes=axes, group=group, order=order).items()
+    }
+    values = {setting.name: setting.checked(value) for setting, value in given.items() if value is not None}
+    if "axes" in values and values.setdefault("group", AXES) != AXES:
+        raise CurvedScreenError("Give either axes or a group, not both")
+    symmetry, options = as_settings(
+        (stored_values(parent) if is_mirrored(parent) else _first_values()) | values
+    )
+    if not _is_far_from_limits(parent, symmetry):
         _require_possible(parent, symmetry, options)
-    return _start(parent, symmetry, options)
+    return _store_settings(parent, symmetry, options)
 
 
-def start_mirror(parent: Object, adopt: bool = False) -> "Mirror":
-    """In X, on a parent that is known to be within the limits."""
-    symmetry, options = _first_settings()
-    return _start(parent, symmetry, options._replace(adopt=adopt))
+def start_mirror(parent: Object, *, adopt: bool = False) -> "Mirror":
+    """Mirrors a new parent in X. It is known to be within the limits, and needs no children yet."""
+    return _store_settings(parent, *as_settings({**_first_values(), "adopt": adopt}))
 
 
-def _first_settings() -> tuple[Symmetry, Options]:
-    units = 1 / metres_per_unit()
-    return Symmetry(cell=(units, units), rise=Symmetry().rise * units), Options()
+def _first_values() -> dict[str, Stored]:
+    """Returns the default lengths in the scene's units."""
+    first, units = Symmetry(), 1 / metres_per_unit()
+    return {"cell": tuple(side * units for side in first.cell), "rise": first.rise * units}
 
 
-def _start(parent: Object, symmetry: Symmetry, options: Options) -> "Mirror":
-    store(parent, symmetry, options)
-    _families.above_mirrors.update(obj.session_uid for obj in ancestors(parent))
-    _update(parent)
+def _store_settings(parent: Object, symmetry: Symmetry, options: MirrorOptions) -> "Mirror":
+    parent[MIRROR] = {**symmetry._asdict(), **options._asdict()}
+    _request_sync(parent)
     return Mirror(parent)
 
 
 def set_left_out(child: Object, left_out: bool) -> None:
     child[LEFT_OUT] = left_out
     child.pop(SYMMETRIC, None)
-    _update(child)
+    _request_sync(child)
 
 
-class _Kept(Computed[T]):
-    """A setting in the parent's one property. It decides which objects exist, so it takes no keyframes."""
+class _MirrorStore(DictStore):
+    """The parent's property. Its keys are the names of the settings, and it holds a pair as one value."""
 
-    def __init__(self, *socket_specs: SocketSpec, label: str = "") -> None:
-        super().__init__(self._look_up, "", *socket_specs, label=label)
+    def __init__(self, parent: Object) -> None:
+        specs = (spec for setting in SETTINGS.values() for spec in setting.socket_specs)
+        super().__init__(parent, "A mirror", specs, MIRROR)
 
-    def _look_up(self, mirror: "Mirror") -> T:
-        symmetry, options = settings_of(mirror.checked_parent)
-        is_unused = self.name == ("group" if symmetry.group == AXES else "axes")
-        value: T = None if is_unused else {**symmetry._asdict(), **options._asdict()}[self.name]  # type: ignore[assignment]
-        return value
+    def load(self) -> dict[str, Stored]:
+        return {
+            spec.name: part
+            for name, value in stored_values(self.object).items()
+            for spec, part in zip(
+                SETTINGS[name].socket_specs, value if isinstance(value, tuple) else [value], strict=True
+            )
+        }
 
-    def checked(self, value: object) -> object:
-        """`write` checks it, with the others."""
-        if value is None:
-            raise CurvedScreenError(f"{self.label} can't be None")
-        return value
-
-    def write(self, view: View, value: object) -> None:
-        assert isinstance(view, Mirror)
-        mirror_children(view.checked_parent, **{self.name: value})  # type: ignore[arg-type]
-
-
-_CELL = SocketSpec("Cell", "Float", 1.0, "The size of the tile that repeats", 1e-6, subtype="DISTANCE")
-_REPEAT = SocketSpec(
-    "Repeat",
-    "Int",
-    3,
-    "How many cells there are along the parent's X and Y",
-    1,
-    20,
-    ui_options={"subtype": "XYZ"},
-)
+    def save(self, values: dict[str, Stored]) -> None:
+        settings: dict[str, Stored] = {}
+        for name, setting in SETTINGS.items():
+            parts = [values.get(spec.name, spec.default) for spec in setting.socket_specs]
+            settings[name] = tuple(parts) if len(parts) > 1 else parts[0]
+        if settings["group"] != AXES:
+            del settings["axes"]
+        mirror_children(self.object, **settings)
 
 
-class Mirror(View):
+class Mirror(MirrorSettings):
     """A view of the mirror on a parent. Of `axes` and `group`, the one that is not in use reads None."""
 
     parent: Object
-
-    axes = _Kept[str | None](SocketSpec("Axes", "String", "X", "Any mix of X, Y and Z"))
-    group = _Kept[str | None](GROUP)
-    order = _Kept[int](
-        SocketSpec("Order", "Int", 6, "How many steps there are about the parent's Z", 1, MAX_ORDER)
-    )
-    cell = _Kept[tuple[float, float]](_CELL, _CELL)
-    repeat = _Kept[tuple[int, int]](_REPEAT, _REPEAT)
-    turn = _Kept[float](
-        SocketSpec(
-            "Turn", "Float", Symmetry().turn, "From each copy to the next", -math.tau, math.tau, "ANGLE"
-        )
-    )
-    rise = _Kept[float](
-        SocketSpec("Rise", "Float", 0.1, "From each copy to the next, along Z", subtype="DISTANCE")
-    )
-    growth = _Kept[float](
-        SocketSpec(
-            "Growth",
-            "Float",
-            1.0,
-            "How many times larger each copy is",
-            0.5,
-            2,
-            ui_options={"step": 0.2, "precision": 3},
-        )
-    )
-    adopt = _Kept[bool](
-        SocketSpec("Adopt New Objects", "Bool", False, "What you add while this is active joins it")
-    )
-    lights = _Kept[bool](SocketSpec("Lights", "Bool", False, "Mirror lamps too"))
-    hue_shift = _Kept[float](
-        SocketSpec(
-            "Hue Shift", "Float", 0.0,
-            "Turns of hue to spread over the copies of tubes and imported strokes. Solid view doesn't show it",
-            -1, 1, "FACTOR",
-        )
-    )  # fmt: skip
 
     def __init__(self, parent: Object) -> None:
         self.parent = parent
@@ -166,12 +130,16 @@ class Mirror(View):
         return self.parent
 
     @property
+    def _store(self) -> DictStore:
+        return _MirrorStore(self.checked_parent)
+
+    @property
     def operations(self) -> Array:
         """Each M as a 4 × 4 matrix in the parent's space, the identity first."""
-        return settings_of(self.checked_parent)[0].operations().copy()
+        return symmetry_of(self.checked_parent).operations().copy()
 
     def add(self, objects: Object | Iterable[Object]) -> None:
-        """Make these children of the parent, where they stand. Those that are in the mirror stay as they are."""
+        """Makes these children of the parent, where they stand. Those that are in the mirror stay as they are."""
         parent = self.checked_parent
         is_many = isinstance(objects, Iterable) and not isinstance(objects, str)
         chosen = list(map(require_editable, objects if is_many else [objects]))  # type: ignore[arg-type]
@@ -182,16 +150,16 @@ class Mirror(View):
         with showing([parent, *(obj for obj in joining if obj.parent)]):
             for obj in joining:
                 parent_in_place(obj, parent)
-        _update(parent)
+        _request_sync(parent)
 
     def leave_out(self, child: Object, left_out: bool = True) -> None:
-        """Stop mirroring a child and its descendants or, with False, mirror them again."""
+        """Stops mirroring a child and its descendants or, with False, mirrors them again."""
         if self.checked_parent not in ancestors(require_editable(child)):
             raise CurvedScreenError(f'"{child.name}" is not a child of "{self.parent.name}"')
         set_left_out(child, checked_flag("Left Out", left_out))
 
     def move_plane(self, matrix: ArrayLike | Matrix) -> None:
-        """Give the parent this world matrix, and leave its children, animated or not, where they are."""
+        """Gives the parent this world matrix, and leaves its children, animated or not, where they are."""
         parent = require_editable(self.checked_parent)
         target = _checked_matrix(matrix)
         children = parent.children
@@ -209,19 +177,19 @@ class Mirror(View):
             child.matrix_parent_inverse = correction @ child.matrix_parent_inverse
 
     def show_strokes(self) -> None:
-        """Show what a bake has hidden, and hide what it made."""
+        """Shows what a bake has hidden, and hides what it made."""
         show_sources(self.checked_parent)
 
     def remove(self) -> None:
         require_local(self.checked_parent)
         self.show_strokes()
         del self.parent[MIRROR]
-        for child in Survey().descendants(self.parent, with_left_out=True):
+        for child in mirrored_descendants(Survey(), self.parent, with_left_out=True):
             if not child.library and not mirror_parent_of(child.parent):
-                for name in (LEFT_OUT, SYMMETRIC, ADOPTED):
-                    child.pop(name, None)
-        self.parent.update_tag(refresh={"OBJECT"})
-        reconcile.sync_now()
+                for key in PART_MARKS:
+                    child.pop(key, None)
+        _request_sync(self.parent)
+        flush()
 
 
 def require_local(obj: Object) -> None:
@@ -231,43 +199,29 @@ def require_local(obj: Object) -> None:
         )
 
 
-class _Families:
-    """The size of each family, counted once for all the calls that a script makes between two syncs."""
-
-    def __init__(self) -> None:
-        self.above_mirrors: set[int] = set()
-        self._sizes: Counter[int] = Counter()
-
-    def is_plainly_fine(self, parent: Object, symmetry: Symmetry) -> bool:
-        """Whether a mirror has strokes and is far from every limit."""
-        uid = parent.session_uid
-        if is_mirrored(parent) and not reconcile.known.is_stale:
-            self._sizes.clear()
-            return False
-        if not (reconcile.known.is_stale and self._sizes[uid]):
-            self._count()
-        is_nested = uid in self.above_mirrors or mirror_parent_of(parent.parent)
-        return not is_nested and 0 < self._sizes[uid] * len(symmetry.operations()) <= MAX_EMPTIES
-
-    def _count(self) -> None:
-        self.above_mirrors.clear()
-        self._sizes.clear()
-        for obj in [obj for obj in bpy.data.objects if obj.parent]:
-            above = [each.session_uid for each in ancestors(obj)]
-            if is_stroke(obj) and not has(obj, HELPER):
-                self._sizes.update(above)
-            if has(obj, MIRROR):
-                self.above_mirrors.update(above)
+def _is_far_from_limits(parent: Object, symmetry: Symmetry) -> bool:
+    """Tells whether a mirror has sources, is not nested and is small. A script's loop shares one survey for this."""
+    last = cache_of(LastSync)
+    if last.surveyed != len(bpy.data.objects) or parent not in last.survey.all_children:
+        last.surveyed = len(bpy.data.objects)
+        last.survey.forget()
+    # The survey may list an object that has since been deleted, or given another parent.
+    with suppress(ReferenceError):
+        below = mirrored_descendants(last.survey, parent, with_left_out=True)
+        is_nested = mirror_parent_of(parent.parent) or any(has(obj, MIRROR) for obj in below)
+        has_source = any(is_mirrorable(obj) and parent in ancestors(obj) for obj in below)
+        if has_source and not is_nested and len(below) * len(symmetry.operations()) <= MAX_EMPTIES:
+            return True
+    last.survey.forget()
+    return False
 
 
-_families = _Families()
-
-
-def _require_possible(parent: Object, symmetry: Symmetry, options: Options) -> None:
-    """This mirror and those around it stay within the limits."""
+def _require_possible(parent: Object, symmetry: Symmetry, options: MirrorOptions) -> None:
+    """Refuses a new mirror without children, and settings that take it or one around it past a limit."""
     survey = Survey()
     unmirrored = ("CAMERA",) if options.lights else ("CAMERA", "LIGHT")
-    if not is_mirrored(parent) and all(each.type in unmirrored for each in survey.descendants(parent, True)):
+    below = mirrored_descendants(survey, parent, with_left_out=True)
+    if not is_mirrored(parent) and all(obj.type in unmirrored for obj in below):
         raise CurvedScreenError(
             f'"{parent.name}" has no children to mirror: parent some to it first, with Ctrl P'
         )
@@ -277,10 +231,11 @@ def _require_possible(parent: Object, symmetry: Symmetry, options: Options) -> N
             raise CurvedScreenError(refusals[obj])
 
 
-def _update(changed: Object) -> None:
+def _request_sync(changed: Object) -> None:
+    """Has the copies catch up at Blender's next update, so that a script's loop syncs once."""
     note_ours()
     changed.update_tag(refresh={"OBJECT"})
-    reconcile.sync_soon()
+    request_reconcile("mirror")
 
 
 def _checked_matrix(value: object) -> Matrix:

@@ -1,3 +1,5 @@
+"""The buttons of the Mirror panel."""
+
 from typing import Any
 
 import bpy
@@ -6,7 +8,7 @@ from bpy.types import Object, OperatorProperties
 from mathutils import Matrix
 
 from ..blender import ui
-from ..blender.context import Context
+from ..blender.context import Context, sure
 from ..blender.hierarchy import ancestors
 from ..nodes.fields import given, takes
 from .mirror import Mirror, mirror_children
@@ -22,21 +24,15 @@ def active_mirror(context: Context) -> Mirror | None:
     return Mirror(parent) if parent else None
 
 
-class _OnMirror(ui.Operator):
+class _OnMirror(ui.ActiveOperator):
     """Works, in Object Mode, on the mirror that the active object is the parent of, or belongs to."""
 
-    @classmethod
-    def poll_reason(cls, context: Context) -> str | None:
-        return None if active_mirror(context) else "Select a mirror's parent or one of its children"
+    missing = "Select a mirror's parent or one of its children"
+    active = staticmethod(active_mirror)
 
     def run(self, context: Context) -> None:
-        mirror = active_mirror(context)
-        assert mirror
         ui.leave_mode(context)
-        self.work(context, mirror)
-
-    def work(self, context: Context, mirror: Mirror) -> None:
-        raise NotImplementedError
+        super().run(context)
 
 
 @takes(Mirror, options={"HIDDEN", "SKIP_SAVE"})
@@ -51,10 +47,9 @@ class CURVED_SCREEN_OT_mirror_children(ui.Operator):
         return None if context.object else "Select the parent of what you want to mirror"
 
     def run(self, context: Context) -> None:
-        assert context.object
         ui.leave_mode(context)
-        mirror_children(context.object, **given(self, Mirror))
-        # So that the undo step holds the copies.
+        mirror_children(sure(context.object), **given(self, Mirror))
+        # The update makes the copies, so that the undo step holds them.
         context.view_layer.update()
 
 
@@ -73,7 +68,7 @@ class CURVED_SCREEN_OT_mirror_add(_OnMirror):
 
 
 def outsiders(context: Context) -> list[Object]:
-    """The selected objects that could join the active mirror."""
+    """Lists the selected objects that could join the active mirror."""
     parent = mirror_parent_of(context.object)
     selected = context.selected_objects if parent else []
     return [obj for obj in selected if parent not in (obj, *ancestors(obj))]
@@ -97,7 +92,7 @@ class CURVED_SCREEN_OT_mirror_show_strokes(_OnMirror):
 
     def work(self, context: Context, mirror: Mirror) -> None:
         mirror.show_strokes()
-        ui.select_only(context, [mirror.parent] * mirror.parent.visible_get())
+        ui.select_only(context, [mirror.parent] if mirror.parent.visible_get() else [])
 
 
 class CURVED_SCREEN_OT_add_stroke(ui.Operator):
@@ -144,7 +139,7 @@ class CURVED_SCREEN_OT_add_stroke(ui.Operator):
 
 
 def _can_draw_in(parent: Object) -> bool:
-    """A new stroke joins the parent's collections, so the parent's own eye doesn't matter."""
+    """Tells whether a new stroke would show. It joins the parent's collections, whatever the parent's eye."""
     return bool(parent.visible_get() or parent.hide_get() or parent.hide_viewport)
 
 

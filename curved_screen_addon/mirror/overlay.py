@@ -7,7 +7,7 @@ import gpu
 import numpy as np
 from mathutils import Vector
 
-from ..blender.context import current
+from ..blender.context import current, sure
 from ..blender.gpu_draw import draw_lines, draw_triangles
 from ..blender.registry import in_viewport
 from ..core import wallpaper
@@ -23,14 +23,14 @@ _SIZE = 0.2
 
 
 def _polygon(sides: int) -> Array:
-    """The ends of each side, on the unit circle in XY."""
+    """Returns the ends of each side, on the unit circle in XY."""
     angles = math.tau / sides * (np.arange(sides)[:, None] + (0, 1))
     return np.stack([np.cos(angles), np.sin(angles), 0 * angles], axis=-1)
 
 
 @lru_cache(maxsize=8)
 def _discs(symmetry: Symmetry) -> tuple[Array, Array]:
-    """The lines and triangles of a unit disc for each plane, and a line for each axis."""
+    """Returns the lines and triangles of a unit disc for each plane, and a line for each axis."""
     turns = [Vector(plane[:3]).to_track_quat("Z", "Y").to_matrix() for plane in symmetry.planes().tolist()]
     rims = np.reshape([_polygon(_RIM_SEGMENTS) @ np.array(turn).T for turn in turns], (-1, 2, 3))
     axes = np.reshape([(-1.2 * axis, 1.2 * axis) for axis in symmetry.rotation_axes()], (-1, 2, 3))
@@ -39,7 +39,7 @@ def _discs(symmetry: Symmetry) -> tuple[Array, Array]:
 
 @lru_cache(maxsize=8)
 def _tile(group: str, cell: tuple[float, ...]) -> tuple[Array, Array]:
-    """The outline of the middle cell; and its mirror lines, with a polygon on each centre of turning."""
+    """Returns the outline of the middle cell; and its mirror lines, with a polygon on each centre of turning."""
     frame = wallpaper.lattice(group, cell)
     outline = _polygon(4) @ np.array([(0.5, 0.5, 0), (-0.5, 0.5, 0), (0, 0, 0)]) @ frame.T
     near, reach = Symmetry(group, cell=cell, repeat=(5, 5)), np.linalg.norm(outline, axis=2).max()
@@ -62,7 +62,7 @@ def _tile(group: str, cell: tuple[float, ...]) -> tuple[Array, Array]:
 def _draw() -> None:
     context = current()
     parent = mirror_parent_of(context.object)
-    if not parent or not context.space_data.overlay.show_overlays:
+    if not parent or not sure(context.space_data.overlay).show_overlays:
         return
     try:
         symmetry = symmetry_of(parent)

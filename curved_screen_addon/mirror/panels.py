@@ -9,7 +9,8 @@ from bpy.types import Object, UILayout
 from ..blender import ui
 from ..blender.baked import BAKED, BAKED_AWAY
 from ..blender.checks import has, is_local
-from ..blender.context import Context
+from ..blender.context import Context, sure
+from ..blender.handlers import cache_of
 from ..blender.hierarchy import HELPER, ancestors
 from ..blender.registry import add_properties
 from ..blender.versions import brush_size
@@ -19,10 +20,10 @@ from ..core.symmetry import AXES, AXIAL_GROUPS, GROUPS, HELIX, WALLPAPER_GROUPS
 from ..nodes.fields import Fields, field
 from ..nodes.setting import Setting
 from ..nodes.tree import KIND
-from . import reconcile
+from .menu import MENU
 from .mirror import Mirror, set_left_out
-from .names import MENU
 from .operators import active_mirror, outsiders
+from .reconcile import LastSync
 from .settings import LEFT_OUT, SYMMETRIC, mirror_parent_of, symmetry_of
 from .strokes import Stroke
 
@@ -47,7 +48,7 @@ _FIELDS = Fields(
         set=lambda fields, flags: setattr(fields, "axes", "".join(compress("XYZ", flags)) or fields.axes),  # type: ignore[attr-defined]
     ),
     cell_size=field(
-        Setting[float](Mirror.cell.socket_specs[0]),
+        Setting[float](Mirror.cell.socket_specs[0], label="Cell"),
         options=set(),
         get=lambda fields: fields.cell[0],
         set=lambda fields, size: setattr(fields, "cell", (size, size)),
@@ -59,7 +60,7 @@ _STROKE = Fields(
 
 add_properties(
     bpy.types.Object,
-    curved_screen_leave_out=BoolProperty(
+    curved_screen_is_left_out=BoolProperty(
         name="Leave Out",
         description="Show no copies of this object and its children",
         options=set(),
@@ -71,10 +72,12 @@ add_properties(
 
 class _InMirror(ui.Panel):
     @classmethod
-    def visible(cls, context: Context) -> bool:
-        """While an imported stroke, a screen or a bent child is edited, its own panel is enough."""
+    def active(cls, context: Context) -> Object | None:
+        """Finds the mirror's parent. While a child with a panel of its own is edited, that one is enough."""
         obj = context.object
-        return bool(obj and mirror_parent_of(obj) and (context.mode == "OBJECT" or not _has_own_panel(obj)))
+        return (
+            mirror_parent_of(obj) if obj and (context.mode == "OBJECT" or not _has_own_panel(obj)) else None
+        )
 
 
 class CURVED_SCREEN_PT_mirror(_InMirror):
@@ -83,8 +86,7 @@ class CURVED_SCREEN_PT_mirror(_InMirror):
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False
-        obj, parent = context.object, mirror_parent_of(context.object)
-        assert obj and parent
+        obj, parent = sure(context.object), sure(self.active(context))
         if obj != parent:
             text = parent.name if context.mode == "OBJECT" else "Done"
             layout.operator("curved_screen.mirror_select", text=text, icon="FILE_PARENT", translate=False)
@@ -123,7 +125,7 @@ class CURVED_SCREEN_PT_mirror_options(_InMirror):
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False
-        _FIELDS.draw(layout, "hue_shift")
+        layout.prop(getattr(context.scene, _FIELDS.name), "hue_shift", slider=True)
         layout.use_property_split = False
         _FIELDS.draw(layout, "lights", text="Mirror Lights")
         _FIELDS.draw(layout, "adopt")
@@ -137,7 +139,7 @@ class CURVED_SCREEN_PT_mirror_start(ui.Panel):
 
     @classmethod
     def visible(cls, context: Context) -> bool:
-        """Not beside the panel of a screen or a bend, unless that has children."""
+        """Stays away from the panel of a screen or a bend, unless that has children."""
         obj = context.object
         if not obj or mirror_parent_of(obj):
             return not obj
@@ -178,7 +180,7 @@ def _draw_settings(context: Context, layout: UILayout, parent: Object) -> None:
         column.prop(fields, "repeat")
     if not is_local(parent):
         ui.paragraph(context, layout, "Linked: change this mirror in its own file.", icon="LINKED")
-    elif problem := reconcile.known.refusals.get(parent.session_uid) or _FIELDS.refusal():
+    elif problem := cache_of(LastSync).refusals.get(parent.session_uid) or _FIELDS.refusal():
         ui.paragraph(context, layout, problem, icon="ERROR")
     else:
         ui.read_out(layout, "Shown", ui.counted(len(symmetry.operations()), "time"))
@@ -186,18 +188,18 @@ def _draw_settings(context: Context, layout: UILayout, parent: Object) -> None:
 
 def _draw_child(context: Context, layout: UILayout, obj: Object) -> None:
     if obj.type in ("CURVE", "GREASEPENCIL") and not obj.modifiers:
-        _STROKE.draw(layout, "color", *["thickness"] * (obj.type == "CURVE"))
+        _STROKE.draw(layout, *(("color", "thickness") if obj.type == "CURVE" else ("color",)))
         if context.mode == "PAINT_GREASE_PENCIL" and (size := brush_size(context.tool_settings)):
             layout.prop(*size, text="Thickness")
     if context.mode == "OBJECT":
-        layout.prop(obj, "curved_screen_leave_out")
+        layout.prop(obj, "curved_screen_is_left_out")
         if has(obj, SYMMETRIC):
-            ui.paragraph(context, layout, "It is its own mirror image.", icon="INFO")
+            ui.paragraph(context, layout, "It is shown once while it stays on the plane.", icon="INFO")
         if obj.type == "EMPTY" and obj.children:
             layout.operator("curved_screen.mirror_children", icon="MOD_MIRROR")
 
 
 def _draw_new_stroke(layout: UILayout, text: str) -> None:
     row = layout.row(align=True)
-    row.operator("curved_screen.add_stroke", text=text, icon="CURVE_BEZCURVE").kind = "CURVE"
-    row.operator("curved_screen.add_stroke", text="", icon="GREASEPENCIL").kind = "GREASE_PENCIL"
+    sure(row.operator("curved_screen.add_stroke", text=text, icon="CURVE_BEZCURVE")).kind = "CURVE"
+    sure(row.operator("curved_screen.add_stroke", text="", icon="GREASEPENCIL")).kind = "GREASE_PENCIL"

@@ -1,4 +1,4 @@
-"""A click on a copy selects its stroke or, in Edit Mode on Curves, the point that it shows."""
+"""A click on a copy selects its source or, in Edit Mode on Curves, the point that it shows."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -11,67 +11,67 @@ from bpy.types import Curves, Depsgraph, Event, Object
 from mathutils import Matrix
 
 from ..blender import ui
-from ..blender.context import Context, current
+from ..blender.context import Context, current, sure
 from ..blender.gpu_draw import pointer_ray
+from ..blender.handlers import cache_of
 from ..blender.meshes import read, vectors
 from ..blender.registry import while_enabled
 from ..core.arrays import Array
-from . import reconcile
+from .reconcile import LastSync
 from .settings import ROLE, mirror_parent_of
 
-Pointer = tuple[int, int]
-# In pixels: how near a thin stroke, and how near a point, a click has to be.
-_STROKE_REACH, _POINT_REACH = 4, 20
+Pixel = tuple[int, int]
+# In pixels: how near a thin source, and how near a point, a click has to be.
+_SOURCE_REACH, _POINT_REACH = 4, 20
 
 
-def copy_under(context: Context, pointer: Pointer) -> Object | None:
-    """The stroke whose copy is the nearest thing under the pointer."""
+def copy_under(context: Context, pointer: Pixel) -> Object | None:
+    """Finds the source whose copy is the nearest thing under the pointer."""
     depsgraph = context.evaluated_depsgraph_get()
     if pencil := _pencil_under(context, depsgraph, pointer):
         return pencil
     x, y = pointer
     for right, up in ((0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)):
-        ray = pointer_ray(context.region, (x + right * _STROKE_REACH, y + up * _STROKE_REACH))
+        ray = pointer_ray(context.region, (x + right * _SOURCE_REACH, y + up * _SOURCE_REACH))
         is_hit, _, _, _, obj, matrix = context.scene.ray_cast(depsgraph, *ray)
         if is_hit and obj:
-            return _stroke_shown(depsgraph, obj, matrix)
+            return _source_shown(depsgraph, obj, matrix)
     return None
 
 
-def _stroke_shown(depsgraph: Depsgraph, obj: Object, matrix: Matrix) -> Object | None:
-    """For a hit on one of a copy's instances. What a stroke instances in turn stands for that stroke."""
-    for each in depsgraph.object_instances:
-        copy = each.parent.original if each.parent else None
-        if copy and each.matrix_world == matrix and isinstance(copy, Object) and copy.get(ROLE) == "copy":
-            strokes = copy.instance_collection.objects[:] if copy.instance_collection else []
-            holders = (
-                s for s in strokes if s.instance_collection and obj in s.instance_collection.all_objects[:]
+def _source_shown(depsgraph: Depsgraph, obj: Object, matrix: Matrix) -> Object | None:
+    """Finds the source of the instance that a ray has hit. What a source instances in turn stands for that source."""
+    for instance in depsgraph.object_instances:
+        copy = instance.parent.original if instance.parent else None
+        if copy and instance.matrix_world == matrix and isinstance(copy, Object) and copy.get(ROLE) == "copy":
+            sources = copy.instance_collection.objects[:] if copy.instance_collection else []
+            instancers = (
+                s for s in sources if s.instance_collection and obj in s.instance_collection.all_objects[:]
             )
-            return obj if mirror_parent_of(obj) else next((s for s in holders if not s.get(ROLE)), None)
+            return obj if mirror_parent_of(obj) else next((s for s in instancers if not s.get(ROLE)), None)
     return None
 
 
 def _instances(depsgraph: Depsgraph, kind: str) -> Iterator[tuple[Object, Matrix, bool]]:
-    """Each showing of an object of this type in a mirror, and whether it is a copy."""
-    for each in depsgraph.object_instances:
-        obj = each.object.original if each.object and each.object.type == kind else None
+    """Yields each showing of an object of this type in a mirror, and whether it is a copy."""
+    for instance in depsgraph.object_instances:
+        obj = instance.object.original if instance.object and instance.object.type == kind else None
         if isinstance(obj, Object) and mirror_parent_of(obj) and obj.visible_get():
-            yield obj, each.matrix_world.copy(), bool(each.parent and each.parent.get(ROLE))
+            yield obj, instance.matrix_world.copy(), bool(instance.parent and instance.parent.get(ROLE))
 
 
-def _misses(context: Context, points: Array, matrix: Matrix, pointer: Pointer) -> tuple[Array, Array]:
-    """Each point's distance from the pointer in pixels, and how many pixels a unit is there."""
+def _misses(context: Context, points: Array, matrix: Matrix, pointer: Pixel) -> tuple[Array, Array]:
+    """Returns each point's distance from the pointer in pixels, and how many pixels a unit is there."""
     view, size = context.region_data, np.array([context.region.width, context.region.height]) / 2
     clip = np.column_stack([points, np.ones(len(points))]) @ np.array(view.perspective_matrix @ matrix).T
     depth = np.maximum(clip[:, 3], 1e-9)
     misses = np.linalg.norm((clip[:, :2] / depth[:, None] + 1) * size - pointer, axis=1)
-    return np.where(clip[:, 3] > 0, misses, np.inf), view.window_matrix[0][0] * size[
-        0
-    ] * matrix.median_scale / depth
+    scales = view.window_matrix[0][0] * size[0] * matrix.median_scale / depth
+    return np.where(clip[:, 3] > 0, misses, np.inf), scales
 
 
-def _pencil_under(context: Context, depsgraph: Depsgraph, pointer: Pointer) -> Object | None:
-    """Rays pass through Grease Pencil."""
+def _pencil_under(context: Context, depsgraph: Depsgraph, pointer: Pixel) -> Object | None:
+    """Finds the Grease Pencil object whose copy is under the pointer. Rays pass through those."""
     for obj, matrix, is_copy in _instances(depsgraph, "GREASEPENCIL"):
         for layer in getattr(obj.data, "layers", ()) if is_copy else ():
             frame = layer.current_frame()
@@ -79,13 +79,13 @@ def _pencil_under(context: Context, depsgraph: Depsgraph, pointer: Pointer) -> O
             if "position" in attributes and "radius" in attributes:
                 points = vectors(attributes["position"].data, "vector")
                 misses, scales = _misses(context, points, matrix @ layer.matrix_local, pointer)
-                if (misses < read(attributes["radius"].data, "value") * scales + 2 * _STROKE_REACH).any():
+                if (misses < read(attributes["radius"].data, "value") * scales + 2 * _SOURCE_REACH).any():
                     return obj
     return None
 
 
-def _pick_point(context: Context, pointer: Pointer, extend: bool) -> bool:
-    """Blender draws the points of Curves on their copies too, but picks only the originals."""
+def _pick_point(context: Context, pointer: Pixel, *, extend: bool) -> bool:
+    """Selects the point of Curves whose copy was clicked. Blender draws those, but picks only originals."""
     best: tuple[float, Curves | None, int] = _POINT_REACH * context.preferences.system.ui_scale, None, 0
     for obj, matrix, is_copy in _instances(context.evaluated_depsgraph_get(), "CURVES"):
         if obj.mode == "EDIT" and isinstance(obj.data, Curves) and obj.data.points:
@@ -100,10 +100,8 @@ def _pick_point(context: Context, pointer: Pointer, extend: bool) -> bool:
     # Without the attribute, everything is selected.
     if selection := curves.attributes.get(".selection"):
         if selection.domain == "CURVE":
-            index = (
-                int(np.searchsorted(read(curves.curve_offset_data, "value", dtype=np.int32), index, "right"))
-                - 1
-            )
+            starts = read(curves.curve_offset_data, "value", dtype=np.int32)
+            index = int(np.searchsorted(starts, index, "right")) - 1
         item = selection.data[index]
         item.value = not item.value
     curves.update_tag()
@@ -120,24 +118,29 @@ class CURVED_SCREEN_OT_mirror_pick(bpy.types.Operator):
     extend: BoolProperty(name="Extend", description="Add to the selection", options={"SKIP_SAVE"})  # type: ignore[valid-type]
 
     def invoke(self, context: Any, event: Event | None) -> ui.Result:
-        """Any other click passes on to Blender."""
+        """Takes a click on a copy, and passes any other on to Blender."""
         keys = context.window_manager.keyconfigs.active.preferences
-        if event and reconcile.known.copies and event.type == f"{getattr(keys, 'select_mouse', 'LEFT')}MOUSE":
+        if (
+            event
+            and cache_of(LastSync).copies
+            and event.type == f"{getattr(keys, 'select_mouse', 'LEFT')}MOUSE"
+        ):
             pointer = event.mouse_region_x, event.mouse_region_y
             if context.region_data and self._pick(context, pointer):
                 return {"FINISHED"}
         return {"PASS_THROUGH"}
 
-    def _pick(self, context: Context, pointer: Pointer) -> bool:
+    def _pick(self, context: Context, pointer: Pixel) -> bool:
         if context.mode != "OBJECT":
-            return _pick_point(context, pointer, self.extend)
-        stroke = copy_under(context, pointer)
-        if not stroke or stroke.hide_select or not stroke.visible_get():
+            return _pick_point(context, pointer, extend=self.extend)
+        source = copy_under(context, pointer)
+        if not source or source.hide_select or not source.visible_get():
             return False
-        if self.extend and stroke == context.object and stroke.select_get():
-            stroke.select_set(False)
+        if self.extend and source == context.object and source.select_get():
+            source.select_set(False)
         else:
-            ui.select_only(context, [*context.selected_objects * self.extend, stroke])
+            kept = context.selected_objects if self.extend else []
+            ui.select_only(context, [*kept, source])
         return True
 
 
@@ -150,7 +153,7 @@ def _() -> Iterator[None]:
         keymaps, (("LEFTMOUSE", "CLICK"), ("RIGHTMOUSE", "PRESS")), (0, 1)
     ):
         item = keymap.keymap_items.new(CURVED_SCREEN_OT_mirror_pick.bl_idname, button, value, shift=shift)  # type: ignore[arg-type]
-        item.properties.extend = shift
+        sure(item.properties).extend = shift
         items.append((keymap, item))
     yield
     for keymap, item in items:

@@ -5,33 +5,78 @@ in both steps, so a link that no step knows of could outlive its target and cras
 """
 
 from array import array
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
 import bpy
 from bpy.types import Collection, Object
 
 from ..blender.checks import has
+from ..blender.context import sure
+from ..blender.handlers import journal_of
+from ..blender.registry import while_enabled
 from .settings import ROLE
-from .survey import view_layers
+from .visibility import view_layers
 
-Member = Object | Collection
-
-# From a collection to its members, by session UID: those stay safe to hold when a data-block is gone.
-_recorded: "dict[int, array[int]]" = {}
-_taken_back: list[tuple[int, int]] = []
+Linkable = Object | Collection
 
 
-def link(collection: Collection, member: Member) -> None:
-    _members(collection, member).link(member)
-    _recorded.setdefault(_uid(collection), array("q")).append(member.session_uid)
+class LinkRecord:
+    """The links that we have made, by session UID. Those stay safe to hold when a data-block is gone."""
+
+    def __init__(self) -> None:
+        self.members: dict[int, array[int]] = {}
+        self._taken_back: list[tuple[int, int]] = []
+
+    def take_back(self) -> None:
+        """Removes the recorded links, before an undo."""
+        if not self.members:
+            return
+        for owner, collection in _collections().items():
+            if not (recorded := set(self.members.get(owner, ()))):
+                continue
+            for member in linked_to(collection):
+                if member.session_uid in recorded:
+                    unlink(collection, member)
+                    # The sync puts the sources back in our collections.
+                    if has(member, ROLE) or not has(collection, ROLE):
+                        self._taken_back.append((owner, member.session_uid))
+        # This makes the view layers drop their own pointers.
+        view_layers()
+        self.members.clear()
+
+    def put_back(self) -> None:
+        """Restores the links after an undo, where both ends still exist."""
+        if not self._taken_back:
+            return
+        collections = _collections()
+        members: list[Linkable] = [*bpy.data.objects, *bpy.data.collections]
+        blocks = {block.session_uid: block for block in members}
+        placed = {
+            member for each in collections.values() if not has(each, ROLE) for member in linked_to(each)
+        }
+        for owner, uid in self._taken_back:
+            collection, member = collections.get(owner), blocks.get(uid)
+            if collection and member and member not in placed and member not in linked_to(collection):
+                link(collection, member)
+        self._taken_back.clear()
 
 
-def unlink(collection: Collection, member: Member) -> None:
-    _members(collection, member).unlink(member)
+def link(collection: Collection, member: Linkable) -> None:
+    if isinstance(member, Object):
+        collection.objects.link(member)
+    else:
+        collection.children.link(member)
+    journal_of(LinkRecord).members.setdefault(_uid(collection), array("q")).append(member.session_uid)
 
 
-def set_members(collection: Collection, present: Iterable[Member], wanted: Sequence[Member]) -> None:
+def unlink(collection: Collection, member: Linkable) -> None:
+    if isinstance(member, Object):
+        collection.objects.unlink(member)
+    else:
+        collection.children.unlink(member)
+
+
+def set_members(collection: Collection, present: Iterable[Linkable], wanted: Sequence[Linkable]) -> None:
     present = set(present)
     for member in present.difference(wanted):
         unlink(collection, member)
@@ -40,66 +85,25 @@ def set_members(collection: Collection, present: Iterable[Member], wanted: Seque
             link(collection, member)
 
 
-def forget() -> None:
-    _recorded.clear()
-
-
-def store_in_undo_step() -> None:
-    """For when nobody will be there to take the links back."""
-    if _recorded and not bpy.app.background and bpy.ops.ed.undo_push.poll():  # type: ignore[call-arg]
-        bpy.ops.ed.undo_push(message="Update Mirrors")
-    forget()
-
-
-def take_back() -> None:
-    """Before an undo."""
-    if not _recorded:
-        return
-    for owner, collection in _collections().items():
-        if recorded := set(_recorded.get(owner, ())):
-            for member in members_of(collection):
-                if member.session_uid in recorded:
-                    unlink(collection, member)
-                    if has(member, ROLE) or not has(collection, ROLE):
-                        _taken_back.append((owner, member.session_uid))
-    # This makes the view layers drop their own pointers.
-    view_layers()
-    forget()
-
-
-def put_back() -> None:
-    """After an undo, where both ends still exist. The sync sees to the strokes in our collections."""
-    if not _taken_back:
-        return
-    collections = _collections()
-    members: list[Member] = [*bpy.data.objects, *bpy.data.collections]
-    blocks = {block.session_uid: block for block in members}
-    homes = [collection for collection in collections.values() if not has(collection, ROLE)]
-    housed = {member for home in homes for member in members_of(home)}
-    for owner, uid in _taken_back:
-        collection, member = collections.get(owner), blocks.get(uid)
-        if collection and member and member not in housed and member not in members_of(collection):
-            link(collection, member)
-    _taken_back.clear()
-
-
-def members_of(collection: Collection) -> list[Member]:
+def linked_to(collection: Collection) -> list[Linkable]:
     return [*collection.objects, *collection.children]
 
 
-def _members(collection: Collection, member: Member) -> Any:
-    return collection.objects if isinstance(member, Object) else collection.children
+@while_enabled
+def _store_links_in_an_undo_step() -> Iterator[None]:
+    """Pushes an undo step when the add-on is disabled, since no handler takes our links back after that."""
+    yield
+    if journal_of(LinkRecord).members and bpy.ops.ed.undo.poll():  # type: ignore[call-arg]
+        bpy.ops.ed.undo_push(message="Update Mirrors")
 
 
 def _collections() -> dict[int, Collection]:
-    return {
-        _uid(collection): collection
-        for collection in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes))
-    }
+    roots = {scene.session_uid: sure(scene.collection) for scene in bpy.data.scenes}
+    return roots | {collection.session_uid: collection for collection in bpy.data.collections}
 
 
 def _uid(collection: Collection) -> int:
-    """A scene's own collection goes by its scene."""
+    """Returns a collection's session UID. A scene's own collection goes by its scene's."""
     if collection.is_embedded_data:
         return next(scene.session_uid for scene in bpy.data.scenes if scene.collection == collection)
     return int(collection.session_uid)

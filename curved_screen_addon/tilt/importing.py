@@ -14,7 +14,6 @@ from ..core.errors import CurvedScreenError, checked_flag
 from ..core.tilt.planes import find_planes
 from ..core.tilt.reader import read_tilt
 from ..core.tilt.strokes import strokes_of
-from ..mirror import reconcile
 from .build import Builder
 from .settings import Sketch
 
@@ -26,7 +25,7 @@ def import_tilt(
     shading: str = "BRUSH",
     grease_pencil: bool = False,
 ) -> Object | list[Object]:
-    """The sketch's root or, for a list of paths, a list of roots. If one file is bad, none comes in."""
+    """Imports a sketch and returns its root, or a list of them for a list. If one file is bad, none comes in."""
     checked_flag("recover_mirrors", recover_mirrors)
     values = {"reveal": 1, "width": 1, "shape": shape, "shading": shading}
     settings = {name: Sketch.setting(name).checked(value) for name, value in values.items()}
@@ -52,8 +51,6 @@ def import_tilt(
             progress(0.7)
             builder = Builder(file, strokes, planes, grease_pencil)
             roots.append(builder.build(settings, lambda share: progress(0.7 + 0.3 * share)))
-    if reconcile.known.has_mirrors:
-        reconcile.sync_soon()
     return roots[0] if many is None else roots
 
 
@@ -69,7 +66,7 @@ def summary(root: Object) -> str:
 
 @contextmanager
 def _progress() -> Iterator[Callable[[float], None]]:
-    """Blender's own counter, at the mouse pointer."""
+    """Shows Blender's own counter, at the mouse pointer."""
     manager = current().window_manager
     manager.progress_begin(0, 1)
     try:

@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
-from curved_screen_addon.mirror import reconcile
+from curved_screen_addon.blender import handlers
 
 from .measure import Row, empty_file, growth
 
@@ -126,7 +126,7 @@ def idle_ms():
     _, strokes = add_sketch(10_000)
     strokes[0].parent = None
     [handler] = (
-        each for each in bpy.app.handlers.depsgraph_update_pre if each.__module__ == reconcile.__name__
+        each for each in bpy.app.handlers.depsgraph_update_pre if each.__module__ == handlers.__name__
     )
     scene, start = bpy.context.scene, time.process_time()
     for _ in range(1000):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from curved_screen_addon.core.symmetry import MAX_ORDER, Symmetry
+from curved_screen_addon.core.symmetry import MAX_ORDER, Symmetry, checked_axes
 
 # Elements, mirror planes, and whether the inversion is one of them: from the character tables.
 AXIAL = {
@@ -63,7 +63,7 @@ def test_largest_order():
 
 @pytest.mark.parametrize("axes", ["xz", "Z, X", " x+z ", ("X", "Z"), {"Z", "X"}])
 def test_axes_as_people_type_them(axes):
-    assert Symmetry("Ih").changed(axes=axes) == Symmetry(axes="XZ")
+    assert checked_axes(axes) == "XZ"
 
 
 def signature(group):
@@ -116,5 +116,5 @@ def test_wallpaper_is_a_group_of_rigid_moves_with_its_own_marks(group):
 
 
 def test_helix():
-    ops = Symmetry().changed(group="helix", order=4, turn=np.pi / 2, rise=0.5, growth=2).operations()
+    ops = Symmetry("HELIX", order=4, turn=np.pi / 2, rise=0.5, growth=2).operations()
     assert np.allclose(ops @ (1, 0, 0, 1), [(1, 0, 0, 1), (0, 2, 0.5, 1), (-4, 0, 1, 1), (0, -8, 1.5, 1)])

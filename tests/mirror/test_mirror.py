@@ -7,6 +7,7 @@ import pytest
 from mathutils import Matrix, Vector
 
 from curved_screen_addon import api
+from curved_screen_addon.blender import handlers
 from curved_screen_addon.blender.versions import node_tree_of
 from curved_screen_addon.core.symmetry import GROUPS
 from curved_screen_addon.mirror import desired_state, reconcile
@@ -45,6 +46,7 @@ def test_exact_under_a_sheared_negative_animated_parent():
 def test_every_group_stands_where_it_should_and_is_not_rebuilt(group):
     parent, _ = add_sketch(1)
     mirror = api.mirror_children(parent, group=group, order=5)
+    bpy.context.view_layer.update()
     helpers = {obj.session_uid for obj in bpy.data.objects}
     add_stroke(parent)
     assert_right(operations_of, total=2 * len(mirror.operations))
@@ -195,7 +197,7 @@ def test_leave_out_takes_the_branch():
     mirror = api.mirror_children(parent)
     mirror.leave_out(branch)
     assert_right(total=4)
-    branch.curved_screen_leave_out = False
+    branch.curved_screen_is_left_out = False
     assert_right(total=6)
 
 
@@ -290,14 +292,14 @@ def test_too_many_copies_are_refused_or_suspended():
     api.mirror_children(outer, group="Ih")
     inner.parent = outer
     bpy.context.view_layer.update()
-    assert "18,001 objects × 119 copies" in reconcile.known.refusals[outer.session_uid]
+    assert "18,001 objects × 119 copies" in handlers.cache_of(reconcile.LastSync).refusals[outer.session_uid]
     api.Mirror(inner).group = "AXES"
     before = census()
     with pytest.raises(api.CurvedScreenError, match="limit is 2,000,000"):
         api.mirror_children(inner, group="Ih")
     assert census() == before and api.Mirror(inner).axes == "X"
     bpy.context.view_layer.update()
-    assert reconcile.known.copies[outer.session_uid] == 301 * 119
+    assert handlers.cache_of(reconcile.LastSync).copies[outer.session_uid] == 301 * 119
 
 
 def test_too_many_collections_are_refused():
@@ -323,8 +325,8 @@ def test_transforms_edits_and_selections_run_no_sync(monkeypatch):
     parent, (stroke, _) = add_sketch()
     api.mirror_children(parent)
     bpy.context.view_layer.update()
-    calls = []
-    monkeypatch.setattr(reconcile, "sync_now", lambda: calls.append(1))
+    calls, sync = [], reconcile.sync
+    monkeypatch.setattr(reconcile, "sync", lambda *given, **named: calls.append(1) or sync(*given, **named))
     for change in (
         lambda: setattr(parent, "location", (1, 1, 1)),
         stroke.data.update,
@@ -342,9 +344,9 @@ def test_transforms_edits_and_selections_run_no_sync(monkeypatch):
 def test_disabling_leaves_no_handler():
     def ours():
         lists = [each for each in bpy.app.handlers if isinstance(each, list)]
-        return [handler for each in lists for handler in each if handler.__module__ == reconcile.__name__]
+        return [handler for each in lists for handler in each if handler.__module__ == handlers.__name__]
 
     before = ours()
     with without_the_add_on():
-        assert not ours() and not hasattr(bpy.types.Object, "curved_screen_leave_out")
+        assert not ours() and not hasattr(bpy.types.Object, "curved_screen_is_left_out")
     assert before and ours() == before

@@ -13,6 +13,7 @@ def mirrored_collection():
     parent, strokes = add_sketch()
     collection = add_collection("Art", parent, *strokes)
     api.mirror_children(parent)
+    bpy.context.view_layer.update()
     return parent, strokes, collection
 
 
@@ -166,6 +167,7 @@ def test_blender_itself_refuses_the_cycle_that_would_crash_it():
     inner.parent = outer
     api.mirror_children(inner)
     api.mirror_children(outer)
+    bpy.context.view_layer.update()
     with without_the_add_on():
         copies = bpy.data.objects["Outer Copy"], bpy.data.objects["Sketch Copy"]
         for collection in (

@@ -11,7 +11,7 @@ from mathutils import Vector
 from mathutils.kdtree import KDTree
 
 from curved_screen_addon import api
-from curved_screen_addon.mirror import reconcile
+from curved_screen_addon.blender import handlers
 from tests.support.mirror import (
     add_collection,
     add_sketch,
@@ -188,7 +188,7 @@ class Artist:
         sketch = self.sketch()
         child, is_out = self.random.choice(family(sketch)[1:]), self.random.random() < 0.7
         api.Mirror(sketch).leave_out(child, is_out)
-        assert child.curved_screen_leave_out == is_out
+        assert child.curved_screen_is_left_out == is_out
 
     def remove_the_mirror(self):
         sketch = self.sketch()
@@ -268,7 +268,7 @@ def assert_settled():
         return {each.session_uid: {obj.session_uid for obj in each.objects} for each in bpy.data.collections}
 
     before = state()
-    reconcile.sync_now()
+    handlers.flush()
     assert state() == before
     if not any(map(api.is_mirrored, bpy.context.scene.objects)):
         assert not any(map(is_helper, (*bpy.data.objects, *bpy.data.collections)))

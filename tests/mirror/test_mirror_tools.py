@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.blender import handlers
 from curved_screen_addon.blender.versions import node_tree_of
 from curved_screen_addon.mirror import hue, reconcile
 from curved_screen_addon.mirror.strokes import Stroke
@@ -70,7 +71,7 @@ def test_bad_patterns_change_nothing(settings, message):
 def test_a_loop_in_a_large_file_syncs_once_and_is_saved_whole(monkeypatch, tmp_path):
     parents = [add_sketch(1, f"Sketch {number}")[0] for number in range(40)]
     calls, sync = [], reconcile.sync
-    monkeypatch.setattr(reconcile, "sync", lambda *arguments: calls.append(1) or sync(*arguments))
+    monkeypatch.setattr(reconcile, "sync", lambda *given, **named: calls.append(1) or sync(*given, **named))
     for parent in parents:
         api.mirror_children(parent)
     assert not calls
@@ -210,7 +211,7 @@ def test_copies_follow_their_strokes_colour_holdout_and_visibility(tmp_path):
         keyed.color = color
         keyed.keyframe_insert("color", frame=frame)
     bpy.context.view_layer.update()
-    with reconcile.paused():
+    with handlers.paused():
         for frame, color in ((1, (0, 1, 0)), (5, (0, 0, 1))):
             bpy.context.scene.frame_set(frame)
             row = front_row(tmp_path, 8)[:, :3]
@@ -226,7 +227,7 @@ def test_what_maps_onto_itself_is_shown_once_until_that_ends():
     def counts():
         return [len(shown()[name]) for name in ("Cube", "Ear")]
 
-    assert counts() == [1, 2] and head.curved_screen_leave_out
+    assert counts() == [1, 2] and head.curved_screen_is_left_out
     head.location.x = 0.01
     assert counts() == [2, 2]
     head.location.x = 0

@@ -5,7 +5,7 @@ import numpy as np
 from mathutils import Euler
 
 from curved_screen_addon import api
-from curved_screen_addon.mirror import reconcile
+from curved_screen_addon.blender import handlers
 from tests.support.blender import add_object
 from tests.support.mirror import (
     add_collection,
@@ -195,9 +195,9 @@ def test_undo_after_disabling_the_add_on():
         yield from push()
     add_stroke(bpy.data.objects["Sketch"])
     # As after an operator: the step is stored before the mirror has seen the stroke.
-    with reconcile.paused():
+    with handlers.paused():
         yield from push()
-    reconcile.sync_now()
+    handlers.flush()
     with without_the_add_on():
         for _ in range(2):
             yield from run(bpy.ops.ed.undo)

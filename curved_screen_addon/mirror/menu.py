@@ -1,7 +1,7 @@
 """The symmetries as the menu shows them: in columns, by plain names, the common ones first."""
 
 from ..core.symmetry import GROUPS
-from ..nodes.socket_spec import Choice, SocketSpec
+from ..nodes.socket_spec import Choice
 
 COLUMNS = {
     "Common": (
@@ -48,10 +48,9 @@ COLUMNS = {
         Choice("p6", "Hexagon Swirl", "p6: sixths of a turn, in a hexagonal grid"),
     ),
 }
-_CHOICES = tuple(
+CHOICES = tuple(
     each._replace(number=GROUPS.index(each.name)) for column in COLUMNS.values() for each in column
 )
-GROUP = SocketSpec("Symmetry", "Int", "AXES", "How the children repeat", choices=_CHOICES)
 # An item without an identifier heads a column.
 MENU = [
     item

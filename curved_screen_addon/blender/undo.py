@@ -10,16 +10,14 @@ _PAUSE = 0.3
 
 
 def record_setting() -> None:
-    """Those modes store only their own data, so the change would be undone with the next stroke, or never."""
-    if not bpy.app.background and current().mode != "OBJECT":
-        _store_the_file_with_the_next_step()
-        if current().mode.startswith("EDIT"):
-            after(_PAUSE, _push)
-
-
-def _store_the_file_with_the_next_step() -> None:
-    """Blender does so whenever a data-block has been made."""
+    """Makes a change undoable. Those modes store only their own data, so it would go with the next stroke, or never."""
+    mode = current().mode
+    if mode == "OBJECT":
+        return
+    # Once a data-block has been made, Blender stores the whole file with the next step. It has no other switch.
     bpy.data.texts.remove(bpy.data.texts.new("Undo"))
+    if mode.startswith("EDIT"):
+        after(_PAUSE, _push)
 
 
 def _push() -> None:

@@ -39,7 +39,7 @@ GROUPS: dict[str, tuple[str, list[_Generator]]] = {
 
 
 def lattice(group: str, cell: tuple[float, ...]) -> Array:
-    """From cells to lengths. A square or hexagonal cell has one size, the first."""
+    """Returns the matrix from cells to lengths. A square or hexagonal cell has one size, the first."""
     width, height = cell
     edges = {RECTANGLE: (0, height), SQUARE: (0, width), HEXAGON: (width / 2, width * math.sqrt(3) / 2)}
     x, y = edges[GROUPS[group][0]]
@@ -48,7 +48,7 @@ def lattice(group: str, cell: tuple[float, ...]) -> Array:
 
 @cache
 def motif(group: str) -> Array:
-    """The operations within one cell."""
+    """Returns the operations within one cell."""
     elements = [np.eye(3)]
     for element in elements:
         for generator in GROUPS[group][1]:
@@ -60,7 +60,7 @@ def motif(group: str) -> Array:
 
 
 def operations(group: str, cell: tuple[float, ...], repeat: tuple[int, ...]) -> Array:
-    """The cells lie round the origin, nearest first. Hexagonal rows are staggered, to fill a rectangle."""
+    """Repeats the motif round the origin, nearest first. Hexagonal rows are staggered, to fill a rectangle."""
     column, row = np.indices(repeat).reshape(2, -1) - (np.array(repeat)[:, None] - 1) // 2
     shifts = np.zeros((len(row), 1, 3, 3))
     shifts[:, 0, :2, 2] = np.column_stack([column - row // 2 * (GROUPS[group][0] == HEXAGON), row])

@@ -28,9 +28,8 @@ class Look(NamedTuple):
 
     @classmethod
     def of(cls, obj: Object) -> "Look":
-        return cls(
-            _read_switches(obj), tuple(obj.color), obj.pass_index, obj if _animated_paths(obj) else None
-        )  # type: ignore[arg-type]
+        animated = obj if _animated_paths(obj) else None
+        return cls(_read_switches(obj), tuple(obj.color), obj.pass_index, animated)  # type: ignore[arg-type]
 
     def give(self, copy: Object) -> None:
         wanted = _animated_paths(self.animated) if self.animated else set()

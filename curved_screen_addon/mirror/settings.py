@@ -9,7 +9,7 @@ from bpy.types import Object
 from ..blender.hierarchy import ancestors
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import AXES, MAX_ORDER, Symmetry, as_pair, checked_axes
-from ..nodes.setting import Setting, View
+from ..nodes.setting import SettingOf, Setting, View
 from ..nodes.socket_spec import SocketSpec, Stored
 from .menu import CHOICES
 
@@ -53,13 +53,13 @@ class _Group(Setting[str | None]):
         return None if group == AXES else group
 
 
-def _pair(spec: SocketSpec) -> Setting[Stored]:
+def _pair(spec: SocketSpec) -> SettingOf[View, Stored]:
     specs = (spec._replace(name=f"{spec.name} {axis}") for axis in "XY")
-    return Setting(*specs, home="_store", label=spec.name, parse=as_pair)
+    return SettingOf(*specs, home="_store", label=spec.name, parse=as_pair)
 
 
-def _single(spec: SocketSpec, **ui_options: float) -> Setting[Stored]:
-    return Setting(spec._replace(ui_options=ui_options), home="_store")
+def _single(spec: SocketSpec, **ui_options: float) -> SettingOf[View, Stored]:
+    return SettingOf(spec._replace(ui_options=ui_options), home="_store")
 
 
 _FIRST = Symmetry()
@@ -76,37 +76,37 @@ class MirrorSettings(View):
         home="_store",
         label="Symmetry",
     )
-    order: Setting[int] = _single(
+    order: SettingOf[View, int] = _single(
         SocketSpec(
             "Order", "Int", _FIRST.order, "How many steps there are about the parent's Z", 1, MAX_ORDER
         )
     )
-    cell: Setting[tuple[float, float]] = _pair(
+    cell: SettingOf[View, tuple[float, float]] = _pair(
         SocketSpec(
             "Cell", "Float", _FIRST.cell[0], "The size of the tile that repeats", 1e-6, 1e6, "DISTANCE"
         )
     )
-    repeat: Setting[tuple[int, int]] = _pair(
+    repeat: SettingOf[View, tuple[int, int]] = _pair(
         SocketSpec(
             "Repeat", "Int", _FIRST.repeat[0], "How many cells there are along the parent's X and Y", 1,
             ui_options={"subtype": "XYZ", "soft_max": 20},
         )
     )  # fmt: skip
-    turn: Setting[float] = _single(
+    turn: SettingOf[View, float] = _single(
         SocketSpec("Turn", "Float", _FIRST.turn, "From each copy to the next", -math.tau, math.tau, "ANGLE")
     )
-    rise: Setting[float] = _single(
+    rise: SettingOf[View, float] = _single(
         SocketSpec("Rise", "Float", _FIRST.rise, "From each copy to the next, along Z", -1e6, 1e6, "DISTANCE")
     )
-    growth: Setting[float] = _single(
+    growth: SettingOf[View, float] = _single(
         SocketSpec("Growth", "Float", _FIRST.growth, "How many times larger each copy is", 0.01, 100),
         soft_min=0.5, soft_max=2, step=0.2, precision=3,
     )  # fmt: skip
-    adopt: Setting[bool] = _single(
+    adopt: SettingOf[View, bool] = _single(
         SocketSpec("Adopt New Objects", "Bool", False, "What you add while this is active joins it")
     )
-    lights: Setting[bool] = _single(SocketSpec("Lights", "Bool", False, "Mirror lamps too"))
-    hue_shift: Setting[float] = _single(
+    lights: SettingOf[View, bool] = _single(SocketSpec("Lights", "Bool", False, "Mirror lamps too"))
+    hue_shift: SettingOf[View, float] = _single(
         SocketSpec(
             "Hue Shift", "Float", 0.0,
             "Turns of hue to spread over the copies of tubes and imported strokes. Solid view doesn't show it",

@@ -24,19 +24,19 @@ from .settings import FOUND, Found, Sketch, follow, follow_root, stored_on
 from .stroke_data import BRUSH_GUIDS, StrokePart, fill_curves, fill_grease_pencil
 
 
-class Builder:
-    def __init__(self, file: TiltFile, strokes: Strokes, planes: list[Plane], grease_pencil: bool) -> None:
+class SketchBuilder:
+    def __init__(self, file: TiltFile, strokes: Strokes, planes: list[Plane], *, grease_pencil: bool) -> None:
         self.file, self.strokes, self.planes, self.grease_pencil = file, strokes, planes, grease_pencil
         self.scene = current().scene
         self.units_per_metre = 1 / metres_per_unit()
-        self.home = active_collection()
+        self.collection = active_collection()
         if len(planes) > 1:
             # One click then folds away the copies of all its mirrors.
-            self.home = self._collection(file.name)
+            self.collection = self._new_collection(file.name)
         self.layers = {index: file.layers[index] for index in np.unique(strokes.layers).tolist()}
         has_layers = len(self.layers) > 1 or not all(layer.visible for layer in self.layers.values())
-        self.collections = {
-            i: self._collection(layer.name, layer.visible) for i, layer in self.layers.items() if has_layers
+        self.layer_collections = {
+            i: self._new_collection(layer.name, is_visible=layer.visible) for i, layer in self.layers.items() if has_layers
         }
         self.root = self._empty(file.name, None)
         self._first: Object | None = None
@@ -45,10 +45,8 @@ class Builder:
         planes, is_single = self.planes, np.ones(len(self.strokes.counts), bool)
         for plane in planes:
             is_single[plane.kept] = is_single[plane.dropped] = False
-        pairs, hidden = (
-            sum(len(plane.kept) for plane in planes),
-            sum(not x.visible for x in self.layers.values()),
-        )
+        pairs = sum(len(plane.kept) for plane in planes)
+        hidden = sum(not layer.visible for layer in self.layers.values())
         self.root[FOUND] = list(Found(len(is_single), pairs, len(planes), hidden))
         stored_on(self.root).update({Sketch.setting(name).label: value for name, value in settings.items()})
 
@@ -68,37 +66,37 @@ class Builder:
         layers = self.strokes.layers[chosen]
         for index in np.unique(layers).tolist():
             layer_name = self.layers[index].name
-            name = f"{parent.name} {layer_name if self.collections else 'Strokes'}"
+            name = f"{parent.name} {layer_name if self.layer_collections else 'Strokes'}"
             part = StrokePart(
                 self.strokes, chosen[layers == index], pose, self.units_per_metre, self.file.frames > 1
             )
-            data = (grease_pencils() if self.grease_pencil else bpy.data.hair_curves).new(name)
+            data = claim((grease_pencils() if self.grease_pencil else bpy.data.hair_curves).new(name))
             data[BRUSH_GUIDS] = self.file.brushes
             obj = self._stroke_object(name, data)
             obj.parent = parent
-            self.collections.get(index, self.home).objects.link(obj)
+            self.layer_collections.get(index, self.collection).objects.link(obj)
             if self.grease_pencil:
-                fill_grease_pencil(
+                layer = fill_grease_pencil(
                     data, part, layer_name, min(self.scene.frame_start, self.scene.frame_current)
                 )
                 data.materials.append(pencil_material())
-                follow(data, data.layers[0].path_from_id("use_lights"), self.root, "Shading", "value == 1")
+                follow(data, layer.path_from_id("use_lights"), self.root, "Shading", "value == 1")
             else:
                 fill_curves(data, part)
 
     def _stroke_object(self, name: str, data: ID) -> Object:
-        """Copies of the first: setting up a modifier makes Blender search the whole file."""
+        """Makes an object, as a copy of the first: setting up a modifier makes Blender search the whole file."""
         if self._first:
             obj = copy_of(self._first)
-            obj.name, obj.data = name, data
-            return obj  # type: ignore[return-value]
+            obj.name, obj.data = name, data  # type: ignore[assignment]
+            return obj
         obj = self._first = claim(bpy.data.objects.new(name, data))
         if self.grease_pencil:
             inputs = Inputs.add(obj, REPLAY, {})
         else:
             materials = {
-                socket_spec.name: STROKE_MATERIALS[shading].ensure()
-                for shading, socket_spec in MATERIALS.items()
+                spec.name: STROKE_MATERIALS[shading].ensure()
+                for shading, spec in MATERIALS.items()
             }
             radius = float(np.median(self.strokes.radii[self.strokes.starts + self.strokes.counts // 2]))
             inputs = Inputs.add(
@@ -110,20 +108,20 @@ class Builder:
             drive(obj, inputs.path(FRAME.name), f"floor({since} - floor({since} / {frames}) * {frames})")
         return obj
 
-    def _collection(self, name: str, is_visible: bool = True) -> Collection:
+    def _new_collection(self, name: str, *, is_visible: bool = True) -> Collection:
         collection = claim(bpy.data.collections.new(name))
         collection.hide_viewport = collection.hide_render = not is_visible
-        self.home.children.link(collection)
+        self.collection.children.link(collection)
         return collection
 
     def _empty(self, name: str, parent: Object | None) -> Object:
-        empty = new_object(name, None, [self.home])
+        empty = new_object(name, None, [self.collection])
         empty.parent, empty.empty_display_size = parent, 0.2 * self.units_per_metre
         empty.empty_display_type = "ARROWS" if parent else "PLAIN_AXES"
         return empty
 
 
 def _pose(plane: Plane) -> Matrix:
-    """X is the plane's normal, and Z is as near to up as it can be."""
+    """Returns a plane's matrix. X is the plane's normal, and Z is as near to up as it can be."""
     turn = Vector(plane.normal.tolist()).to_track_quat("X", "Z")
     return Matrix.Translation(plane.point.tolist()) @ turn.to_matrix().to_4x4()

@@ -43,23 +43,14 @@ MATERIALS = {
 }
 
 
-def _named(graph: Graph, name: str, kind: str) -> Socket:
-    return graph.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)
-
-
-def _store(graph: Graph, geometry: Socket, name: str, value: Value, kind: str, domain: str) -> Socket:
-    inputs = {"Geometry": geometry, "Name": name, "Value": value}
-    return graph.add("GeometryNodeStoreNamedAttribute", inputs, data_type=kind, domain=domain)
-
-
 def _is(value: Socket, number: int) -> Socket:
     return abs(value - number) < 0.5
 
 
-def _chosen(graph: Graph, socket_spec: SocketSpec, attribute: str) -> Socket:
-    """The brush's own value, unless the input overrules it."""
-    choice = graph.input(socket_spec.name)
-    chosen: Socket = graph.switch(choice > 0, choice - 1, _named(graph, attribute, "INT"))
+def _chosen(graph: Graph, spec: SocketSpec, attribute: str) -> Socket:
+    """Reads the brush's own value, unless the input overrules it."""
+    choice = graph.input(spec.name)
+    chosen: Socket = graph.switch(choice > 0, choice - 1, graph.attribute(attribute, "INT"))
     return chosen
 
 
@@ -67,10 +58,10 @@ def _replayed(graph: Graph) -> Socket:
     with graph.frame("Reveal and width"):
         reveal = graph.input(REVEAL.name)
         # Strokes that were added in Blender have the order 0.
-        is_ahead = (_named(graph, ORDER, "FLOAT") > reveal) | (reveal <= 0)
+        is_ahead = (graph.attribute(ORDER) > reveal) | (reveal <= 0)
         strokes = graph.input(GEOMETRY.name)
-        frame, end = graph.input(FRAME.name), _named(graph, END_FRAME, "INT")
-        is_off = (end > 0) & ((frame < _named(graph, FIRST_FRAME, "INT")) | (frame >= end))
+        frame, end = graph.input(FRAME.name), graph.attribute(END_FRAME, "INT")
+        is_off = (end > 0) & ((frame < graph.attribute(FIRST_FRAME, "INT")) | (frame >= end))
         strokes = graph.add(
             "GeometryNodeDeleteGeometry", {"Geometry": strokes, "Selection": is_off}, domain="CURVE"
         )
@@ -85,7 +76,7 @@ def _of_shape(graph: Graph, strokes: Socket, shape: int) -> Socket:
     return graph.add("GeometryNodeSeparateGeometry", inputs, domain="CURVE")
 
 
-def _swept(graph: Graph, strokes: Socket, profile: Socket, capped: bool = False) -> Socket:
+def _swept(graph: Graph, strokes: Socket, profile: Socket, *, capped: bool = False) -> Socket:
     scale = sweep_scale(graph.add("GeometryNodeInputRadius"))
     inputs = {"Curve": strokes, "Profile Curve": profile, "Fill Caps": capped, **scale}
     return graph.add("GeometryNodeCurveToMesh", inputs)
@@ -98,10 +89,10 @@ def _without(graph: Graph, geometry: Socket, pattern: str) -> Socket:
 
 
 def _ribbons(graph: Graph, strokes: Socket) -> Socket:
-    """A ribbon's width lies along its curve's normal, so Blender's Tilt tool twists it."""
+    """Sweeps a line along each curve's normal, so that Blender's Tilt tool twists the ribbon."""
     line = graph.add("GeometryNodeCurvePrimitiveLine", {"Start": (-1, 0, 0), "End": (1, 0, 0)})
     across, _, _ = graph.add("GeometryNodeInputPosition")
-    return _swept(graph, strokes, _store(graph, line, MESH_ACROSS, across, "FLOAT", "POINT"))
+    return _swept(graph, strokes, graph.store(line, MESH_ACROSS, across, "FLOAT"))
 
 
 def _tubes(graph: Graph, strokes: Socket) -> Socket:
@@ -120,26 +111,26 @@ def _hulls(graph: Graph, strokes: Socket) -> Socket:
     # Convex Hull keeps the attributes but not their values.
     hulls = _without(graph, hulls, "curved_screen_*")
     for name, kind in ((COLOR, "FLOAT_COLOR"), (SHADING, "INT")):
-        inputs = {"Geometry": strokes, "Value": _named(graph, name, kind), "Index": apart["Group ID"]}
+        inputs = {"Geometry": strokes, "Value": graph.attribute(name, kind), "Index": apart["Group ID"]}
         value = graph.add("GeometryNodeSampleIndex", inputs, data_type=kind, domain="CURVE")
-        hulls = _store(graph, hulls, name, value, kind, "INSTANCE")
+        hulls = graph.store(hulls, name, value, kind, "INSTANCE")
     return graph.add("GeometryNodeRealizeInstances", {"Geometry": hulls})
 
 
 def _with_drawn_strokes(graph: Graph, strokes: Socket) -> Socket:
-    """A stroke that was drawn in Blender has no order, no color and a radius of 1. It becomes a tube."""
+    """Makes a tube of each stroke that was drawn in Blender. Those have no order, no color and a radius of 1."""
     with graph.frame("Strokes drawn in Blender"):
-        alpha = graph.node("FunctionNodeSeparateColor", {"Color": _named(graph, COLOR, "FLOAT_COLOR")})[
+        alpha = graph.node("FunctionNodeSeparateColor", {"Color": graph.attribute(COLOR, "FLOAT_COLOR")})[
             "Alpha"
         ]
-        read_only = (_named(graph, ORDER, "FLOAT") <= 0) & (alpha <= 0)
-        inputs = {"Geometry": strokes, "Selection": read_only}
+        is_drawn = (graph.attribute(ORDER) <= 0) & (alpha <= 0)
+        inputs = {"Geometry": strokes, "Selection": is_drawn}
         parts = graph.node("GeometryNodeSeparateGeometry", inputs, domain="CURVE")
         radius = graph.add("GeometryNodeInputRadius") * graph.input(DRAWN_THICKNESS.name) / 2
         drawn = graph.add("GeometryNodeSetCurveRadius", {"Curve": parts[0], "Radius": radius})
-        drawn = _store(graph, drawn, COLOR, graph.input(DRAWN_COLOR.name), "FLOAT_COLOR", "CURVE")
-        drawn = _store(graph, drawn, SHAPE, TUBE, "INT", "CURVE")
-        return graph.add("GeometryNodeJoinGeometry", {"Geometry": [parts[1], drawn]})
+        drawn = graph.store(drawn, COLOR, graph.input(DRAWN_COLOR.name), "FLOAT_COLOR", "CURVE")
+        drawn = graph.store(drawn, SHAPE, TUBE, "INT", "CURVE")
+        return graph.join(parts[1], drawn)
 
 
 def _draw(graph: Graph) -> dict[str, Socket]:
@@ -156,11 +147,11 @@ def _draw(graph: Graph) -> dict[str, Socket]:
         with graph.frame(label):
             parts.append(build(graph, _of_shape(graph, strokes, shape)))
     with graph.frame("Color and materials"):
-        mesh = graph.add("GeometryNodeJoinGeometry", {"Geometry": parts})
-        mesh = _store(graph, mesh, MESH_COLOR, _named(graph, COLOR, "FLOAT_COLOR"), "FLOAT_COLOR", "POINT")
-        for shading, socket_spec in MATERIALS.items():
+        mesh = graph.join(*parts)
+        mesh = graph.store(mesh, MESH_COLOR, graph.attribute(COLOR, "FLOAT_COLOR"), "FLOAT_COLOR")
+        for shading, spec in MATERIALS.items():
             selection = _is(_chosen(graph, _SHADING, SHADING), shading)
-            inputs = {"Geometry": mesh, "Selection": selection, "Material": graph.input(socket_spec.name)}
+            inputs = {"Geometry": mesh, "Selection": selection, "Material": graph.input(spec.name)}
             mesh = graph.add("GeometryNodeSetMaterial", inputs)
         return {GEOMETRY.name: _without(graph, _without(graph, mesh, "curved_screen_*"), "custom_normal*")}
 

@@ -14,7 +14,7 @@ from ..core.errors import CurvedScreenError, checked_flag
 from ..core.tilt.planes import find_planes
 from ..core.tilt.reader import read_tilt
 from ..core.tilt.strokes import strokes_of
-from .build import Builder
+from .build import SketchBuilder
 from .settings import Sketch
 
 
@@ -49,7 +49,7 @@ def import_tilt(
             progress(0.4)
             planes = find_planes(strokes) if recover_mirrors else []
             progress(0.7)
-            builder = Builder(file, strokes, planes, grease_pencil)
+            builder = SketchBuilder(file, strokes, planes, grease_pencil=grease_pencil)
             roots.append(builder.build(settings, lambda share: progress(0.7 + 0.3 * share)))
     return roots[0] if many is None else roots
 

@@ -3,7 +3,9 @@
 from functools import partial
 
 import bpy
-from bpy.types import Material
+from bpy.types import Material, Node
+from ..blender.context import sure
+from ..nodes.gltf_output import show_to_exporter, unlit, with_alpha
 
 from ..blender.scratch import claim
 from ..core.tilt.brushes import GLOW, LIT, UNLIT
@@ -24,7 +26,7 @@ def _build(shading: int, material: Material, graph: Graph) -> None:
         inputs = {"Base Color": color, "Roughness": 0.6, "Specular IOR Level": 0.2}
         surface = graph.add("ShaderNodeBsdfPrincipled", inputs)
     elif shading == UNLIT:
-        surface = graph.add("ShaderNodeEmission", {"Color": color})
+        surface = unlit(graph, color)
     else:
         across = graph.node("ShaderNodeAttribute", attribute_name=MESH_ACROSS)[2]
         light = graph.add("ShaderNodeEmission", {"Color": color, "Strength": 2 * (1 - abs(across)) ** 3})
@@ -34,40 +36,37 @@ def _build(shading: int, material: Material, graph: Graph) -> None:
     if cycles := getattr(material, "cycles", None):
         # Or each of a sketch's faces would be sampled as a lamp.
         cycles.emission_sampling = "NONE"
-    _finish(shading, material)
+    _name_color(material, sure(color.socket.node))
+    if shading == GLOW:
+        _add_gltf_output(graph, color, GLOW)
     tidy(graph.tree)
 
 
-def _finish(shading: int, material: Material, version: int = 1) -> None:
-    """What format 1 lacked: a colour whose hue can turn, and a way into glTF for what takes no light."""
-    tree = material.node_tree
-    assert tree
-    graph, nodes = Graph(tree), {node.type: node for node in tree.nodes}
-    color, output = nodes.get("VERTEX_COLOR"), nodes.get("OUTPUT_MATERIAL")
-    if not (color and output and (links := output.inputs[0].links)):
-        return
+def _name_color(material: Material, color: Node) -> None:
     color.name, material[TAKES_HUE] = COLOR_NODE, True
-    if shading == LIT:
+
+
+def _add_gltf_output(graph: Graph, color: Socket, shading: int) -> None:
+    """Gives glTF an unlit color. It can't add light, so a glow becomes half transparent there."""
+    shader = unlit(graph, color)
+    show_to_exporter(graph, with_alpha(graph, shader, 0.5) if shading == GLOW else shader)
+
+
+def _mend(shading: int, material: Material, version: int) -> None:
+    """Adds what format 1 lacked: a color whose hue can turn, and a way into glTF for what takes no light."""
+    tree = sure(material.node_tree)
+    color = next((node for node in tree.nodes if node.type == "VERTEX_COLOR"), None)
+    if not color or version > 1:
         return
-    shown = Socket(graph, links[0].from_socket)
-    is_camera = graph.node("ShaderNodeLightPath")["Is Camera Ray"]
-    if shading == UNLIT:
-        # The exporter takes this mix for an unlit material.
-        graph.connect(output, {0: graph.add("ShaderNodeMixShader", {0: is_camera, 1: shown, 2: shown})})
-    else:
-        # glTF can't add light. It reads the active output, and each renderer prefers its own.
-        for target in ("CYCLES", "EEVEE"):
-            graph.node("ShaderNodeOutputMaterial", {0: shown}, target=target, is_active_output=False)
-        plain = graph.add("ShaderNodeEmission", {"Color": Socket(graph, color.outputs[0])})
-        unlit = graph.add("ShaderNodeMixShader", {0: is_camera, 1: plain, 2: plain})
-        veil = graph.add("ShaderNodeMixShader", {0: 0.5, 1: graph.add("ShaderNodeBsdfTransparent"), 2: unlit})
-        graph.connect(output, {0: veil})
-        output.is_active_output = True  # type: ignore[attr-defined]
-    tidy(tree)
+    _name_color(material, color)
+    if shading != LIT:
+        graph = Graph(tree)
+        _add_gltf_output(graph, Socket(graph, color.outputs[0]), shading)
+        tidy(tree)
 
 
 def _spec(shading: int, name: str) -> MaterialSpec:
-    build, mend = partial(_build, shading), partial(_finish, shading)
+    build, mend = partial(_build, shading), partial(_mend, shading)
     return MaterialSpec(name, 2, build, mend, lambda material: material.get(_ROLE) == name)
 
 
@@ -84,7 +83,6 @@ def pencil_material() -> Material:
     material = claim(bpy.data.materials.new(_PENCIL))
     material[_ROLE] = _PENCIL
     bpy.data.materials.create_gpencil_data(material)
-    assert material.grease_pencil
     # For Solid shading, where the default is black. Elsewhere the vertex colors replace it.
-    material.grease_pencil.color = (0.6, 0.6, 0.6, 1)  # type: ignore[assignment]
+    sure(material.grease_pencil).color = (0.6, 0.6, 0.6, 1)  # type: ignore[assignment]
     return material

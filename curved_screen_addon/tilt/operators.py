@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, cast
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
 from bpy.types import Event, Menu, Object
+from bpy_extras.io_utils import ImportHelper, poll_file_object_drop
 
 from ..blender import ui
-from ..blender.context import Context
+from ..blender.context import Context, sure
 from ..blender.registry import in_menu
 from ..core.errors import CurvedScreenError
 from ..mirror.settings import is_mirrored
@@ -20,12 +21,13 @@ _UNSAVED: ui.Result = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 
 
 @takes(Sketch, "shape", "shading")
-class CURVED_SCREEN_OT_import_tilt(ui.Operator):
+class CURVED_SCREEN_OT_import_tilt(ui.Operator, ImportHelper):
     """Import Tilt Brush or Open Brush sketches as editable strokes, with their mirrors live again"""
 
     bl_idname = "curved_screen.import_tilt"
     bl_label = "Import Sketch"
 
+    # The helper's own would be remembered, and the next import would take it for a dropped file.
     filepath: StringProperty(name="File Path", subtype="FILE_PATH", options=_UNSAVED)
     directory: StringProperty(name="Folder", subtype="DIR_PATH", options=_UNSAVED)
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_UNSAVED)
@@ -44,14 +46,13 @@ class CURVED_SCREEN_OT_import_tilt(ui.Operator):
         shading: str
 
     def invoke(self, context: Any, event: Event | None) -> ui.Result:
+        """Imports a dropped file at once, and otherwise opens the file browser."""
         if self.filepath or self.directory:
             return self.execute(context)
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return cast(ui.Result, ImportHelper.invoke(self, context, sure(event)))
 
     def draw(self, context: object) -> None:
-        layout = self.layout
-        assert layout
+        layout = sure(self.layout)
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self, "recover_mirrors")
         layout.prop(self, "grease_pencil")
@@ -78,43 +79,43 @@ class CURVED_SCREEN_OT_import_tilt(ui.Operator):
 
 
 def _show_colors(screen: bpy.types.Screen) -> None:
-    """Solid shading doesn't show the strokes' colors."""
+    """Changes the largest view to Material Preview. Solid shading doesn't show the strokes' colors."""
     views = [area for area in screen.areas if area.type == "VIEW_3D"] if screen else []
-    for area in sorted(views, key=lambda area: area.width * area.height)[-1:]:
-        space = area.spaces.active
+    if views:
+        space = max(views, key=lambda area: area.width * area.height).spaces.active
         if isinstance(space, bpy.types.SpaceView3D) and space.shading.type == "SOLID":
             space.shading.type = "MATERIAL"
 
 
-class CURVED_SCREEN_OT_edit_strokes(ui.Operator):
+class _OnSketch(ui.ActiveOperator):
+    missing = "Select a part of an imported sketch"
+
+    @classmethod
+    def active(cls, context: Context) -> Object | None:
+        return root_of(context.object)
+
+
+class CURVED_SCREEN_OT_edit_strokes(_OnSketch):
     """Edit all strokes of the sketch at once. Their mirrored copies follow"""
 
     bl_idname = "curved_screen.edit_strokes"
     bl_label = "Edit Strokes"
 
-    @classmethod
-    def poll_reason(cls, context: Context) -> str | None:
-        if not root_of(context.object):
-            return "Select a part of an imported sketch"
-        return None
-
-    def run(self, context: Context) -> None:
-        assert context.object
-        sketch = Sketch(context.object)
+    def work(self, context: Context, root: Object) -> None:
         ui.leave_mode(context)
         editable = [
-            obj for obj in sketch.stroke_objects if obj.visible_get() and obj.data and obj.data.is_editable
+            obj for obj in Sketch(root).stroke_objects if obj.visible_get() and obj.data and obj.data.is_editable
         ]
         if not editable:
-            raise CurvedScreenError(f'"{sketch.object.name}" shows no strokes that can be edited')
+            raise CurvedScreenError(f'"{root.name}" shows no strokes that can be edited')
         # The last becomes the active one, which the Draw tool adds to.
         editable.sort(key=lambda obj: (obj == context.object, is_mirrored(obj.parent)))
         # The Timeline shows the keys of Reveal only while the root is selected.
-        ui.select_only(context, [*[sketch.object] * sketch.object.visible_get(), *editable])
+        ui.select_only(context, [root, *editable] if root.visible_get() else editable)
         bpy.ops.object.mode_set(mode="EDIT")
 
 
-class CURVED_SCREEN_OT_sketch_select(ui.Operator):
+class CURVED_SCREEN_OT_sketch_select(_OnSketch):
     """Stop editing and select the whole sketch, whose keyframes the Timeline then shows"""
 
     bl_idname = "curved_screen.sketch_select"
@@ -123,13 +124,11 @@ class CURVED_SCREEN_OT_sketch_select(ui.Operator):
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
         root = root_of(context.object)
-        return (
-            None if root and root.visible_get() else "Select a part of an imported sketch that isn't hidden"
-        )
+        return "The sketch is hidden" if root and not root.visible_get() else super().poll_reason(context)
 
-    def run(self, context: Context) -> None:
+    def work(self, context: Context, root: Object) -> None:
         ui.leave_mode(context)
-        ui.select_only(context, filter(None, [root_of(context.object)]))
+        ui.select_only(context, [root])
 
 
 class CURVED_SCREEN_FH_tilt(bpy.types.FileHandler):
@@ -140,10 +139,9 @@ class CURVED_SCREEN_FH_tilt(bpy.types.FileHandler):
 
     @classmethod
     def poll_drop(cls, context: Any) -> bool:
-        return bool(context.area and context.area.type in ("VIEW_3D", "OUTLINER"))
+        return bool(poll_file_object_drop(context))
 
 
 @in_menu("TOPBAR_MT_file_import")
 def import_menu(menu: Menu, context: Context) -> None:
-    assert menu.layout
-    menu.layout.operator(CURVED_SCREEN_OT_import_tilt.bl_idname, text="Tilt Brush / Open Brush (.tilt)")
+    sure(menu.layout).operator(CURVED_SCREEN_OT_import_tilt.bl_idname, text="Tilt Brush / Open Brush (.tilt)")

@@ -1,9 +1,9 @@
 """The Imported Sketch panel."""
 
-from bpy.types import UILayout
+from bpy.types import Object, UILayout
 
 from ..blender import ui
-from ..blender.context import Context
+from ..blender.context import Context, sure
 from ..mirror.settings import is_mirrored
 from ..nodes.modifier import Inputs, find_modifier
 from .groups import DRAWN_COLOR, DRAWN_THICKNESS, REVEAL, STROKES
@@ -15,12 +15,11 @@ class CURVED_SCREEN_PT_sketch(ui.Panel):
     bl_order = 17
 
     @classmethod
-    def visible(cls, context: Context) -> bool:
-        return bool(root_of(context.object))
+    def active(cls, context: Context) -> Object | None:
+        return root_of(context.object)
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
-        obj = context.object
-        assert obj
+        obj = sure(context.object)
         sketch = Sketch(obj)
         if not sketch.found.strokes:
             ui.paragraph(context, layout, "This sketch was saved without any strokes.", icon="INFO")
@@ -41,5 +40,5 @@ class CURVED_SCREEN_PT_sketch(ui.Panel):
                 layout.operator("curved_screen.bake", icon="MESH_DATA")
         elif find_modifier(obj, STROKES):
             layout.label(text="Strokes that you draw:")
-            for socket_spec in (DRAWN_COLOR, DRAWN_THICKNESS):
-                Inputs(obj, STROKES).draw(layout, socket_spec.name, socket_spec.name.split()[1])
+            for spec in (DRAWN_COLOR, DRAWN_THICKNESS):
+                Inputs(obj, STROKES).draw(layout, spec.name, spec.name.split()[1])

@@ -67,8 +67,8 @@ class Sketch(View):
 
     @property
     def stroke_objects(self) -> list[Object]:
-        family = self.object.children_recursive
-        return [obj for obj in family if find_modifier(obj, STROKES) or find_modifier(obj, REPLAY)]
+        below = self.object.children_recursive
+        return [obj for obj in below if find_modifier(obj, STROKES) or find_modifier(obj, REPLAY)]
 
 
 def root_of(obj: Object | None) -> Object | None:
@@ -78,7 +78,7 @@ def root_of(obj: Object | None) -> Object | None:
 
 
 def follow_root(inputs: Inputs, root: Object) -> None:
-    for name in stored_on(root).socket_specs.keys() & inputs.socket_specs.keys():
+    for name in sorted(stored_on(root).socket_specs.keys() & inputs.socket_specs.keys()):
         follow(inputs.object, inputs.path(name), root, name)
 
 

@@ -1,9 +1,9 @@
 """Writes strokes into Curves and Grease Pencil data-blocks."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
-from bpy.types import Curves
+from bpy.types import Curves, bpy_struct
 from mathutils import Color, Matrix
 
 from ..blender.versions import add_poly_curves
@@ -42,10 +42,12 @@ def fill_curves(curves: Curves, part: StrokePart) -> None:
     _write(curves, "custom_normal", "FLOAT_VECTOR", "POINT", strokes.across[points] @ _turn(part))
 
 
-def fill_grease_pencil(pencil: Any, part: StrokePart, layer_name: str, frame: int) -> None:
+def fill_grease_pencil(pencil: Any, part: StrokePart, layer_name: str, frame: int) -> "bpy_struct[object]":
+    """Draws the strokes on a new layer, and returns that."""
     strokes, counts = part.strokes, part.strokes.counts[part.chosen]
     pencil.stroke_depth_order = "3D"
-    drawing = pencil.layers.new(layer_name, set_active=True).frames.new(frame).drawing
+    layer = pencil.layers.new(layer_name, set_active=True)
+    drawing = layer.frames.new(frame).drawing
     drawing.add_strokes(counts.tolist())
     _write_shared(drawing, part, strokes.points(part.chosen))
     # In a vertex color, alpha is how far it replaces the material's.
@@ -53,6 +55,7 @@ def fill_grease_pencil(pencil: Any, part: StrokePart, layer_name: str, frame: in
     _write(drawing, "vertex_color", "FLOAT_COLOR", "POINT", np.repeat(colors, counts, axis=0))
     _write(drawing, "opacity", "FLOAT", "POINT", np.repeat(strokes.colors[part.chosen, 3], counts))
     drawing.tag_positions_changed()
+    return cast("bpy_struct[object]", layer)
 
 
 def _write_shared(owner: Curves, part: StrokePart, points: Array) -> None:
@@ -65,15 +68,15 @@ def _write_shared(owner: Curves, part: StrokePart, points: Array) -> None:
     _write(owner, TIME, "FLOAT", "POINT", strokes.seconds[points])
     _write(owner, ORDER, "FLOAT", "POINT", strokes.order[points])
     _write(owner, BRUSH, "INT", "CURVE", strokes.brushes[part.chosen])
-    for name, frames in zip((FIRST_FRAME, END_FRAME), strokes.spans[part.chosen].T, strict=True):
-        if part.is_animated:
-            _write(owner, name, "INT", "CURVE", frames)
+    if part.is_animated:
+        _write(owner, FIRST_FRAME, "INT", "CURVE", strokes.spans[part.chosen, 0])
+        _write(owner, END_FRAME, "INT", "CURVE", strokes.spans[part.chosen, 1])
     # Without this attribute, Edit Mode opens with every point selected.
     _write(owner, ".selection", "BOOLEAN", "POINT", np.zeros(len(points)))
 
 
 def _colors(part: StrokePart) -> Array:
-    """In the file's working color space."""
+    """Returns the strokes' colors in the file's working color space."""
     primaries = [Color(each).from_rec709_linear_to_scene_linear()[:] for each in np.eye(3).tolist()]
     colors = part.strokes.colors[part.chosen]
     return np.column_stack([colors[:, :3] @ np.round(primaries, 4), colors[:, 3]])

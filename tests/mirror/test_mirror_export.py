@@ -145,6 +145,18 @@ def test_live_in_gltf_with_the_add_on(sketch, option, gltf_hooks, tmp_path):
     assert_same_rows(corners(), live, 1e-3)
 
 
+def test_a_mirrored_screen_is_curved_in_gltf_with_full_collection_hierarchy(gltf_hooks, trees, tmp_path):
+    """Both of our extensions work on this tree, whose nodes may be collections."""
+    parent, strokes = add_sketch()
+    screen = api.add_screen(radius=1).object
+    screen.parent, screen.location = parent, (3, 0, 0)
+    add_collection("Art", parent, screen, *strokes)
+    api.mirror_children(parent)
+    live = corners()[:, :3]
+    round_trip("glb", tmp_path, export_hierarchy_full_collections=True)
+    assert_same_rows(*(np.unique(points.round(2), axis=0) for points in (corners()[:, :3], live)), 1e-2)
+
+
 def test_animated_limbs_move_on_both_sides_in_gltf(gltf_hooks, tmp_path):
     parent, (arm, hand) = add_sketch()
     hand.parent = arm

@@ -14,12 +14,14 @@ from curved_screen_addon import api
 from curved_screen_addon.blender import handlers
 from tests.support.mirror import (
     add_collection,
+    add_cube,
     add_sketch,
     add_stroke,
     assert_right,
     is_helper,
     operations_of,
 )
+from tests.support.user_data import differences, user_data, user_data_kept
 from tests.support.scene import census, select, without_the_add_on
 
 SEEDS = range(int(os.environ.get("MIRROR_SEQUENCES", "8")))
@@ -30,7 +32,7 @@ def own(blocks):
     return sorted((block for block in blocks if not is_helper(block)), key=lambda block: block.name)
 
 
-def family(obj):
+def hierarchy(obj):
     return [obj, *obj.children_recursive]
 
 
@@ -101,7 +103,7 @@ class Artist:
         bpy.ops.object.duplicate(linked=self.random.random() < 0.5)
 
     def duplicate_the_sketch(self):
-        select(*[obj for obj in family(self.sketch()) if obj.visible_get()])
+        select(*[obj for obj in hierarchy(self.sketch()) if obj.visible_get()])
         bpy.ops.object.duplicate()
 
     def make_single_user(self):
@@ -127,10 +129,10 @@ class Artist:
 
     def parent(self):
         child = self.pick(lambda obj: obj.type == "MESH")
-        child.parent = self.pick(lambda obj: obj not in family(child))
+        child.parent = self.pick(lambda obj: obj not in hierarchy(child))
 
     def nest(self):
-        inner = self.pick(lambda obj: api.is_mirrored(obj) and not any(map(api.is_mirrored, family(obj)[1:])))
+        inner = self.pick(lambda obj: api.is_mirrored(obj) and not any(map(api.is_mirrored, hierarchy(obj)[1:])))
         inner.parent = self.pick(lambda obj: api.is_mirrored(obj) and obj != inner and not obj.parent)
 
     def unparent(self):
@@ -186,7 +188,7 @@ class Artist:
 
     def leave_out(self):
         sketch = self.sketch()
-        child, is_out = self.random.choice(family(sketch)[1:]), self.random.random() < 0.7
+        child, is_out = self.random.choice(hierarchy(sketch)[1:]), self.random.random() < 0.7
         api.Mirror(sketch).leave_out(child, is_out)
         assert child.curved_screen_is_left_out == is_out
 
@@ -201,7 +203,7 @@ class Artist:
         sketch = self.pick(lambda obj: api.is_mirrored(obj) and not obj.parent)
         stroke = self.pick(lambda obj: obj.type == "MESH" and not obj.children)
         api.Mirror(sketch).add([stroke])
-        assert stroke in family(sketch)
+        assert stroke in hierarchy(sketch)
 
     def recolour(self):
         self.stroke().color = (*self.vector(0, 1), 1)
@@ -377,6 +379,34 @@ def test_random_sequence(seed, tmp_path, as_one_step):
     for sketch in list(filter(api.is_mirrored, bpy.data.objects)):
         api.Mirror(sketch).remove()
     assert not any(map(is_helper, (*bpy.data.objects, *bpy.data.collections)))
+
+
+@pytest.mark.parametrize("seed", SEEDS[::4])
+def test_the_users_data_stays_theirs(seed, tmp_path):
+    """After each edit, the handlers change none of it, and nor does a mirror that is removed again."""
+    artist = Artist(seed, tmp_path)
+    for name in ("Left", "Right"):
+        parent, strokes = add_sketch(3, name)
+        add_collection(name, parent, *strokes)
+        api.mirror_children(parent, hue_shift=1)
+    add_cube(parent).data.materials.append(bpy.data.materials.new("Own"))
+    for number, name in enumerate(artist.random.sample(Artist.EDITS, len(Artist.EDITS))):
+        print(name)
+        with handlers.paused():
+            artist.edit(name)
+            bpy.context.view_layer.update()
+            before = user_data()
+        handlers.flush()
+        # What is moved into one of our collections is handed back to one of the user's.
+        assert not differences(before, user_data(), [".objects", "eye of"] if name == "move_to_collection" else [])
+        if number % 8 == 0:
+            plain = add_stroke(None)
+            add_cube(plain), add_stroke(plain)
+            with user_data_kept():
+                mirror = api.mirror_children(plain, group="Cnv", order=2, hue_shift=1, lights=True)
+                bpy.context.view_layer.update()
+                mirror.remove()
+            assert not any(obj.keys() for obj in hierarchy(plain))
 
 
 def test_undo_past_a_link_that_no_step_has_stored(as_one_step):

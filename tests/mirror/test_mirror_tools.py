@@ -1,4 +1,4 @@
-"""Patterns, adoption, lamps, hues, looks, and what maps onto itself."""
+"""Patterns, adoption, lamps, hues and looks."""
 
 import colorsys
 
@@ -15,6 +15,7 @@ from tests.support import tilt
 from tests.support.blender import add_camera, add_object, render
 from tests.support.mirror import (
     add_collection,
+    add_cube,
     add_sketch,
     add_stroke,
     assert_right,
@@ -22,14 +23,8 @@ from tests.support.mirror import (
     operations_of,
     shown,
 )
+from tests.support.user_data import user_data_kept
 from tests.support.scene import census, nothing_freed_after_updates, reopen, select
-
-
-def add_cube(parent=None, **options):
-    bpy.ops.mesh.primitive_cube_add(size=0.5, **options)
-    if parent:
-        bpy.context.object.parent = parent
-    return bpy.context.object
 
 
 def front_row(folder, count):
@@ -68,15 +63,16 @@ def test_bad_patterns_change_nothing(settings, message):
     assert census() == before and not api.is_mirrored(parent)
 
 
-def test_a_loop_in_a_large_file_syncs_once_and_is_saved_whole(monkeypatch, tmp_path):
-    parents = [add_sketch(1, f"Sketch {number}")[0] for number in range(40)]
+@pytest.mark.parametrize("count", [2, 40])
+def test_a_loop_syncs_once_and_is_saved_whole(count, monkeypatch, tmp_path):
+    parents = [add_sketch(1, f"Sketch {number}")[0] for number in range(count)]
     calls, sync = [], reconcile.sync
     monkeypatch.setattr(reconcile, "sync", lambda *given, **named: calls.append(1) or sync(*given, **named))
     for parent in parents:
         api.mirror_children(parent)
     assert not calls
     reopen(tmp_path / "many.blend")
-    assert_right(total=80)
+    assert_right(total=2 * count)
     assert [each.name for each in bpy.context.scene.collection.children] == ["Mirror Data"]
 
 
@@ -136,6 +132,28 @@ def test_adopts_only_what_is_added_while_it_is_active(tmp_path):
     assert set(mirror.parent.children) == set(added)
 
 
+def test_an_import_is_not_adopted_but_the_next_added_object_is(tmp_path):
+    (tmp_path / "part.obj").write_text("v 1 0 0\nv 2 0 0\nv 1 0 1\nf 1 2 3\n")
+    parent = api.add_sketch().parent
+    select(parent)
+    # With an undo step, as from the menu.
+    bpy.ops.wm.obj_import("EXEC_DEFAULT", True, filepath=str(tmp_path / "part.obj"))
+    assert bpy.context.object.name == "part" and not parent.children
+    select(parent)
+    assert add_cube(location=(3, 0, 0)).parent == parent
+
+
+@pytest.mark.parametrize("name", ["A Lamp", "The Lamp"])
+def test_an_outer_mirror_without_lights_copies_the_inner_meshes_and_not_the_lamps(name):
+    (inner, _), outer = add_sketch(1), add_object("Outer", location=(5, 0, 0))
+    inner.parent = outer
+    add_object(name, bpy.data.lights.new(name, "POINT"), parent=inner, location=(1, 0, 0))
+    api.mirror_children(inner, lights=True)
+    api.mirror_children(outer)
+    kinds = [each.object.type for each in bpy.context.evaluated_depsgraph_get().object_instances]
+    assert (kinds.count("MESH"), kinds.count("LIGHT")) == (4, 2)
+
+
 def test_both_headlights_shine(tmp_path):
     parent = add_object("Car")
     lamp = add_object("Lamp", bpy.data.lights.new("Lamp", "POINT"), parent=parent, location=(1.5, -0.2, 0))
@@ -180,6 +198,30 @@ def test_hue_turns_from_copy_to_copy_and_in_the_bake(make, tmp_path):
     assert hues() == pytest.approx(live, abs=0.01)
 
 
+def test_hue_shift_leaves_a_users_material_and_their_nodes_in_ours():
+    mirror = api.add_sketch()
+    ours, theirs = (api.add_stroke(mirror.parent) for _ in range(2))
+    theirs.active_material = ours.active_material.copy()
+    del theirs.active_material["curved_screen_kind"]
+    nodes = ours.active_material.node_tree.nodes
+    nodes.new("ShaderNodeHueSaturation").name = "Hue Shift"
+    before = nodes.keys()
+    with user_data_kept():
+        mirror.hue_shift = 1
+    assert len(nodes) > len(before)
+    with user_data_kept():
+        mirror.hue_shift = 0
+    assert nodes.keys() == before
+
+
+def test_a_new_stroke_continues_the_last_one_also_after_reopening(tmp_path):
+    parent = api.add_sketch().parent
+    api.add_stroke(parent, radius=0.1).name = "Tail"
+    api.add_stroke(parent, radius=0.5)
+    reopen(tmp_path / "sketch.blend")
+    assert api.add_stroke(bpy.data.objects["Sketch"]).data.bevel_depth == 0.5
+
+
 def test_recolouring_a_stroke_leaves_the_others_and_a_users_material():
     parent = api.add_sketch().parent
     first, second, third = (api.add_stroke(parent, color=color) for color in ((0, 0, 1), None, None))
@@ -218,40 +260,6 @@ def test_copies_follow_their_strokes_colour_holdout_and_visibility(tmp_path):
             assert np.allclose([row[3::-1], row[4:]], [(1, 0, 0), color, (0, 0, 0), (0, 0, 0)], atol=0.01)
 
 
-def test_what_maps_onto_itself_is_shown_once_until_that_ends():
-    parent, _ = add_sketch(1)
-    head = add_cube(parent, location=(0, 1, 2))
-    add_stroke(head, name="Ear")
-    mirror = api.mirror_children(parent)
-
-    def counts():
-        return [len(shown()[name]) for name in ("Cube", "Ear")]
-
-    assert counts() == [1, 2] and head.curved_screen_is_left_out
-    head.location.x = 0.01
-    assert counts() == [2, 2]
-    head.location.x = 0
-    assert counts() == [1, 2]
-    head.data.vertices[0].co *= 0.5
-    assert counts() == [2, 2]
-    head.data.vertices[0].co *= 2
-    mirror.axes = "Y"
-    assert counts() == [2, 2]
-    mirror.axes = "X"
-    parent.parent = add_object("Outer", location=(3, 0, 0))
-    api.mirror_children(parent.parent)
-    assert counts() == [2, 4]
-    mirror.leave_out(head, False)
-    assert counts() == [4, 4]
-
-
-def test_an_animated_object_that_starts_on_the_plane_is_mirrored():
-    cube = add_cube(add_object("Sketch"))
-    cube.keyframe_insert("location", frame=1)
-    api.mirror_children(cube.parent)
-    assert_right(total=2)
-
-
 def test_a_boolean_goes_on_cutting_and_its_hidden_cutters_stay_hidden(tmp_path):
     parent = add_object("Sketch")
     cutter, body = add_stroke(parent), add_cube(location=(0.7, 0, 0.1))
@@ -274,20 +282,13 @@ def test_instances_made_real_are_not_mirrored_again(use_hierarchy):
     api.mirror_children(parent, group="Cn", order=3)
     select(add_object("Instance", instance_type="COLLECTION", instance_collection=art, location=(0, 0, 5)))
     before = np.sort([matrix for each in shown().values() for matrix in each], axis=0)
-    bpy.ops.object.duplicates_make_real(use_hierarchy=use_hierarchy)
+    bpy.ops.ed.undo_push()
+    bpy.ops.object.duplicates_make_real("EXEC_DEFAULT", True, use_hierarchy=use_hierarchy)
+    bpy.ops.ed.undo()
+    bpy.ops.ed.redo()
     assert np.allclose(
         np.sort([matrix for each in shown().values() for matrix in each], axis=0), before, atol=1e-5
     )
     assert sum(map(is_helper, bpy.data.objects)) == 3
 
 
-@nothing_freed_after_updates()
-def test_a_lone_head_takes_its_copies_away_safely():
-    parent = add_object("Body")
-    bpy.ops.mesh.primitive_cube_add()
-    bpy.context.object.parent = parent
-    api.mirror_children(parent)
-    assert len(shown()["Cube"]) == 1 and len(bpy.context.scene.objects) == 2
-    parent.location.z = 1
-    bpy.context.view_layer.update()
-    assert len(bpy.data.objects) == 2

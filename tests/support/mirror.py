@@ -26,6 +26,13 @@ def add_sketch(strokes=2, name="Sketch"):
     return parent, [add_stroke(parent, (1 + index, 0.5 * index, 1)) for index in range(strokes)]
 
 
+def add_cube(parent=None, **options):
+    bpy.ops.mesh.primitive_cube_add(size=0.5, **options)
+    if parent:
+        bpy.context.object.parent = parent
+    return bpy.context.object
+
+
 def add_collection(name, *objects, inside=None):
     collection = bpy.data.collections.new(name)
     (inside or bpy.context.scene.collection).children.link(collection)

@@ -127,6 +127,7 @@ def test_a_sketch_with_several_planes_gets_a_collection(tmp_path):
     root = api.import_tilt(write(tmp_path, strokes, "Moth.tilt"))
     assert api.Sketch(root).found.planes == 2
     scene = bpy.context.scene
+    bpy.context.view_layer.update()
     assert (scene.collection.children.keys(), scene.collection.objects.keys()) == (
         ["Moth", "Mirror Data"],
         [],

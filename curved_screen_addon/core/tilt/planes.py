@@ -23,7 +23,7 @@ class Plane(NamedTuple):
 
 
 def find_planes(strokes: Strokes) -> list[Plane]:
-    """No stroke is in two pairs. A pair is named by its first stroke."""
+    """Finds the planes and their pairs. No stroke is in two pairs. A pair is named by its first stroke."""
     pairs = _alike(strokes)
     if not len(pairs):
         return []
@@ -55,7 +55,7 @@ def find_planes(strokes: Strokes) -> list[Plane]:
 
 
 def _alike(strokes: Strokes) -> Array:
-    """The strokes that the next one could be a copy of."""
+    """Lists the strokes that the next one could be a copy of."""
     began = strokes.seconds[strokes.starts]
     is_alike = strokes.follows[1:] | ((began[1:] == began[:-1]) & (began[1:] > 0))
     for values in (strokes.counts, strokes.brushes, strokes.layers, strokes.spans[:, 0], *strokes.colors.T):
@@ -64,7 +64,7 @@ def _alike(strokes: Strokes) -> Array:
 
 
 def _own_planes(strokes: Strokes, pairs: Array) -> tuple[Array, Array, Array]:
-    """Each pair's best plane, as a normal and an offset along it, and the pair's widest gap."""
+    """Returns each pair's best plane, as a normal and an offset along it, and the pair's widest gap."""
     counts = strokes.counts[pairs]
     starts = starts_of(counts)
     firsts, seconds = strokes.positions[strokes.points(pairs)], strokes.positions[strokes.points(pairs + 1)]
@@ -79,7 +79,7 @@ def _own_planes(strokes: Strokes, pairs: Array) -> tuple[Array, Array, Array]:
 
 
 def _fits(strokes: Strokes, pairs: Array, normals: Array, offsets: Array) -> Array:
-    """Whether each pair's plane takes one stroke onto the other: place, width and a ribbon's facing."""
+    """Tells whether each pair's plane takes one stroke onto the other: place, width and a ribbon's facing."""
     counts = strokes.counts[pairs]
     first, second = strokes.points(pairs), strokes.points(pairs + 1)
     normals, offsets = np.repeat(normals, counts, axis=0), np.repeat(offsets, counts)
@@ -100,7 +100,7 @@ def _fits(strokes: Strokes, pairs: Array, normals: Array, offsets: Array) -> Arr
 
 
 def _apart(pairs: Array) -> Array:
-    """Every other one from each chain of pairs that share strokes."""
+    """Takes every other pair from each chain of pairs that share strokes."""
     chain_start = np.maximum.accumulate(np.where(np.diff(pairs, prepend=-2) > 1, pairs, 0))
     apart: Array = pairs[(pairs - chain_start) % 2 == 0]
     return apart

@@ -73,7 +73,7 @@ def _read_zip(path: Path) -> tuple[bytes, bytes]:
 
 
 def _members(sizes: dict[str, int]) -> list[str]:
-    """The names of the stroke data and the metadata, once it is known that they are small enough."""
+    """Returns the names of the stroke data and the metadata, once it is known that they are small enough."""
     found = []
     for names, limit in ((_STROKES, MAX_STROKE_BYTES), (_METADATA, MAX_METADATA_BYTES)):
         name = next((name for name in names if name in sizes), None)
@@ -86,7 +86,7 @@ def _members(sizes: dict[str, int]) -> list[str]:
 
 
 def _unpack(archive: zipfile.ZipFile, name: str) -> bytes:
-    """No more than the member's stated size, a bound that zipfile keeps only for these two methods."""
+    """Reads no more than the member's stated size. zipfile keeps that bound only for these two methods."""
     info = archive.getinfo(name)
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise CurvedScreenError(f"its {name} is compressed by a method other than Deflate")
@@ -132,5 +132,5 @@ def _layer(index: int, entry: Any) -> Layer:
 
 
 def _printable(text: str) -> str:
-    """Blender refuses NUL and lone surrogates in a name."""
+    """Drops what can't be printed. Blender refuses NUL and lone surrogates in a name."""
     return "".join(filter(str.isprintable, text[:200])).strip()

@@ -40,7 +40,7 @@ class Records(NamedTuple):
 
 
 def read_records(data: bytes) -> Records:
-    """Strokes that have no points are left out."""
+    """Reads the strokes, other than those without points."""
     try:
         heads, bodies = (np.array(offsets, np.int64) for offsets in _find_strokes(data))
     except struct.error as error:
@@ -88,14 +88,14 @@ def read_records(data: bytes) -> Records:
 
 
 def _values_at(data: bytes, kind: str, offsets: Array) -> Array:
-    """At any byte offsets: a blob can leave what follows it unaligned."""
+    """Reads values at any byte offsets: a blob can leave what follows it unaligned."""
     size = np.dtype(kind).itemsize
     everywhere: Array = np.ndarray(max(len(data) - size + 1, 0), f"V{size}", data, strides=(1,))
     return np.frombuffer(everywhere[offsets], kind)
 
 
 def _read_points(data: bytes, bodies: Array, counts: Array, masks: Array) -> tuple[Array, Array]:
-    """Rows of position, orientation, pressure and a zero; and the times."""
+    """Reads rows of position, orientation, pressure and a zero; and the times."""
     strides = _POSE_BYTES + 4 * _bit_count(masks, 32)
     steps = np.repeat(strides, counts)
     ends = bodies + strides * (counts - 1)
@@ -116,7 +116,7 @@ def _read_points(data: bytes, bodies: Array, counts: Array, masks: Array) -> tup
 
 
 def _find_strokes(data: bytes) -> tuple[list[int], list[int]]:
-    """Where each stroke starts, and where its points do."""
+    """Finds where each stroke starts, and where its points do."""
     magic, version, _, extra = struct.unpack_from("<IiiI", data)
     if magic != _MAGIC:
         raise CurvedScreenError("the stroke data has the wrong magic number")
@@ -152,7 +152,7 @@ def _find_strokes(data: bytes) -> tuple[list[int], list[int]]:
 
 
 def _bit_count(masks: Array, below: int) -> Array:
-    """How many of the lowest bits are set."""
+    """Counts how many of the lowest bits are set."""
     bits = masks & ((1 << below) - 1)
     counts: Array = np.zeros_like(bits)
     while bits.any():

@@ -15,7 +15,7 @@ def rotated_by(rotations: Array, vectors: Array | tuple[int, ...]) -> Array:
 
 
 def composed(outer: Array, inner: Array) -> Array:
-    """The rotations that do `inner` first."""
+    """Returns the rotations that do `inner` first."""
     (a, b, c, d), (w, x, y, z) = outer.T, inner.T
     return np.column_stack(
         [

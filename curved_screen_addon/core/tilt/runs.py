@@ -11,13 +11,13 @@ def starts_of(counts: Array) -> Array:
 
 
 def ramp(counts: Array) -> Array:
-    """Each point's number within its stroke."""
+    """Numbers each point within its stroke."""
     numbers: Array = np.arange(counts.sum()) - np.repeat(starts_of(counts), counts)
     return numbers
 
 
 def points_of(starts: Array, counts: Array) -> Array:
-    """The indices of the points of some strokes."""
+    """Returns the indices of the points of some strokes."""
     indices: Array = np.repeat(starts, counts) + ramp(counts)
     return indices
 
@@ -33,6 +33,6 @@ def length(vectors: Array) -> Array:
 
 
 def unit(vectors: Array) -> Array:
-    """Zero stays zero."""
+    """Normalizes the vectors. Zero stays zero."""
     units: Array = vectors / np.maximum(length(vectors), 1e-20)[:, None]
     return units

@@ -68,7 +68,7 @@ def strokes_of(file: TiltFile) -> Strokes:
 
 
 def _spans(file: TiltFile) -> Array:
-    """A drawing is held until the next one of its layer."""
+    """Returns the frames that show each stroke. A drawing is held until the next one of its layer."""
     first = np.minimum(file.records.frames.astype(np.int64), file.frames - 1)
     starts = file.records.layers.astype(np.int64) * file.frames
     drawings = np.unique(starts + first)
@@ -79,7 +79,7 @@ def _spans(file: TiltFile) -> Array:
 
 
 def _points_in_blender(points: Array) -> Array:
-    """Unity is left-handed with Y up. This choice of turn lines up with the app's own glTF export."""
+    """Converts from Unity, which is left-handed with Y up, as the app's own glTF export does."""
     converted: Array = points[:, [0, 2, 1]] * np.array([-1, -1, 1]) * _METRES_PER_UNIT
     return converted
 
@@ -91,7 +91,7 @@ def _rotations_in_blender(quaternions: Array) -> Array:
 
 
 def _placed(file: TiltFile) -> tuple[Array, Array, Array]:
-    """Positions and orientations with their layers' transforms applied, and each stroke's layer scale."""
+    """Applies the layers' transforms. Returns positions, orientations and each stroke's layer scale."""
     records = file.records
     positions = _points_in_blender(records.positions)
     orientations = _rotations_in_blender(records.orientations)
@@ -135,7 +135,7 @@ def _radii(records: Records, brushes: Array) -> Array:
 
 
 def _lagging(values: Array, kept: Array) -> Array:
-    """y[i] = kept[i]·y[i − 1] + (1 − kept[i])·values[i]. Each pass doubles how far back it looks."""
+    """Solves y[i] = kept[i]·y[i − 1] + (1 − kept[i])·values[i]. Each pass doubles how far back it looks."""
     result, kept, reach = (1 - kept) * values, kept.copy(), 1
     while kept.max(initial=0) > 1e-6:
         result[reach:] += kept[reach:] * result[:-reach]
@@ -146,9 +146,9 @@ def _lagging(values: Array, kept: Array) -> Array:
 
 
 def _across(positions: Array, orientations: Array, counts: Array) -> Array:
-    """Square to the travel and to where the controller points; its up takes over when it is pulled.
+    """Returns the direction of each point's width, square to the travel and to where the controller points.
 
-    The app turns each of those two parts to agree with the result at the point before.
+    Its up takes over when it is pulled. The app turns each of those two parts to agree with the point before.
     """
     index, is_first = np.arange(len(positions)), ramp(counts) == 0
     travel = unit(positions[index + ~np.roll(is_first, -1)] - positions[index - ~is_first])
@@ -173,7 +173,7 @@ def _across(positions: Array, orientations: Array, counts: Array) -> Array:
 
 
 def _order(records: Records) -> Array:
-    """Point by point without the artist's pauses. Strokes that were drawn at once grow together."""
+    """Ranks the points, without the artist's pauses. Strokes that were drawn at once grow together."""
     counts = records.counts
     began = records.milliseconds[starts_of(counts)]
     leads = ~records.follows | (began != np.roll(began, 1))

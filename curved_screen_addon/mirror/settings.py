@@ -9,7 +9,7 @@ from bpy.types import Object
 from ..blender.hierarchy import ancestors
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import AXES, MAX_ORDER, Symmetry, as_pair, checked_axes
-from ..nodes.setting import SettingOf, Setting, View
+from ..nodes.setting import Setting, SettingOf, View
 from ..nodes.socket_spec import SocketSpec, Stored
 from .menu import CHOICES
 

@@ -36,7 +36,9 @@ class SketchBuilder:
         self.layers = {index: file.layers[index] for index in np.unique(strokes.layers).tolist()}
         has_layers = len(self.layers) > 1 or not all(layer.visible for layer in self.layers.values())
         self.layer_collections = {
-            i: self._new_collection(layer.name, is_visible=layer.visible) for i, layer in self.layers.items() if has_layers
+            i: self._new_collection(layer.name, is_visible=layer.visible)
+            for i, layer in self.layers.items()
+            if has_layers
         }
         self.root = self._empty(file.name, None)
         self._first: Object | None = None
@@ -94,10 +96,7 @@ class SketchBuilder:
         if self.grease_pencil:
             inputs = Inputs.add(obj, REPLAY, {})
         else:
-            materials = {
-                spec.name: STROKE_MATERIALS[shading].ensure()
-                for shading, spec in MATERIALS.items()
-            }
+            materials = {spec.name: STROKE_MATERIALS[shading].ensure() for shading, spec in MATERIALS.items()}
             radius = float(np.median(self.strokes.radii[self.strokes.starts + self.strokes.counts // 2]))
             inputs = Inputs.add(
                 obj, STROKES, {**materials, DRAWN_THICKNESS.name: 2 * radius * self.units_per_metre}

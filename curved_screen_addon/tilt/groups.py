@@ -1,7 +1,6 @@
 """The modifiers that draw a sketch's strokes, and replay them."""
 
 from ..blender.versions import sweep_scale
-from ..core.arrays import Value
 from ..core.tilt.brushes import GLOW, HULL, LIT, RIBBON, TUBE, UNLIT
 from ..nodes.socket_spec import GEOMETRY, SocketSpec
 from ..nodes.tracer import Graph, Socket

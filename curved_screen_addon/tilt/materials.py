@@ -4,12 +4,12 @@ from functools import partial
 
 import bpy
 from bpy.types import Material, Node
-from ..blender.context import sure
-from ..nodes.gltf_output import show_to_exporter, unlit, with_alpha
 
+from ..blender.context import sure
 from ..blender.scratch import claim
 from ..core.tilt.brushes import GLOW, LIT, UNLIT
 from ..mirror.hue import COLOR_NODE, TAKES_HUE
+from ..nodes.gltf_output import show_to_exporter, unlit, with_alpha
 from ..nodes.layout import tidy
 from ..nodes.material import MaterialSpec
 from ..nodes.tracer import Graph, Socket

@@ -104,7 +104,9 @@ class CURVED_SCREEN_OT_edit_strokes(_OnSketch):
     def work(self, context: Context, root: Object) -> None:
         ui.leave_mode(context)
         editable = [
-            obj for obj in Sketch(root).stroke_objects if obj.visible_get() and obj.data and obj.data.is_editable
+            obj
+            for obj in Sketch(root).stroke_objects
+            if obj.visible_get() and obj.data and obj.data.is_editable
         ]
         if not editable:
             raise CurvedScreenError(f'"{root.name}" shows no strokes that can be edited')

@@ -154,7 +154,9 @@ def test_a_mirrored_screen_is_curved_in_gltf_with_full_collection_hierarchy(gltf
     api.mirror_children(parent)
     live = corners()[:, :3]
     round_trip("glb", tmp_path, export_hierarchy_full_collections=True)
-    assert_same_rows(*(np.unique(points.round(2), axis=0) for points in (corners()[:, :3], live)), 1e-2)
+    exported = corners()[:, :3]
+    for first, second in ((live, exported), (exported, live)):
+        assert max(np.abs(first - point).max(axis=1).min() for point in second[::10]) < 1e-3
 
 
 def test_animated_limbs_move_on_both_sides_in_gltf(gltf_hooks, tmp_path):

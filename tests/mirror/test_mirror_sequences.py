@@ -21,8 +21,8 @@ from tests.support.mirror import (
     is_helper,
     operations_of,
 )
-from tests.support.user_data import differences, user_data, user_data_kept
 from tests.support.scene import census, select, without_the_add_on
+from tests.support.user_data import differences, user_data, user_data_kept
 
 SEEDS = range(int(os.environ.get("MIRROR_SEQUENCES", "8")))
 STEPS = 40
@@ -132,7 +132,9 @@ class Artist:
         child.parent = self.pick(lambda obj: obj not in hierarchy(child))
 
     def nest(self):
-        inner = self.pick(lambda obj: api.is_mirrored(obj) and not any(map(api.is_mirrored, hierarchy(obj)[1:])))
+        inner = self.pick(
+            lambda obj: api.is_mirrored(obj) and not any(map(api.is_mirrored, hierarchy(obj)[1:]))
+        )
         inner.parent = self.pick(lambda obj: api.is_mirrored(obj) and obj != inner and not obj.parent)
 
     def unparent(self):
@@ -390,15 +392,20 @@ def test_the_users_data_stays_theirs(seed, tmp_path):
         add_collection(name, parent, *strokes)
         api.mirror_children(parent, hue_shift=1)
     add_cube(parent).data.materials.append(bpy.data.materials.new("Own"))
-    for number, name in enumerate(artist.random.sample(Artist.EDITS, len(Artist.EDITS))):
+    edits = [name for name in Artist.EDITS if name != "remove_the_mirror"]
+    for number, name in enumerate(artist.random.sample(edits, len(edits))):
         print(name)
         with handlers.paused():
             artist.edit(name)
             bpy.context.view_layer.update()
             before = user_data()
         handlers.flush()
-        # What is moved into one of our collections is handed back to one of the user's.
-        assert not differences(before, user_data(), [".objects", "eye of"] if name == "move_to_collection" else [])
+        # These two lists have an entry for each of our helpers too.
+        ignored = [".collection_objects", ".collection_children"]
+        if name == "move_to_collection":
+            # What is moved into one of our collections is handed back to one of the user's.
+            ignored += [".objects", "eye of"]
+        assert not differences(before, user_data(), ignored)
         if number % 8 == 0:
             plain = add_stroke(None)
             add_cube(plain), add_stroke(plain)

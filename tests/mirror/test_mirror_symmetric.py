@@ -48,7 +48,9 @@ def test_an_edited_part_stays_single_on_the_plane(hull, tmp_path):
         lambda hull: hull.data.transform(Matrix.Translation((0, 1, 0))) or hull.data.update(),
         lambda hull: api.Mirror(hull.parent).move_plane(Matrix.Translation((0.1, 0, 0))),
         lambda hull: hull.keyframe_insert("location"),
-        lambda hull: setattr(api.Mirror(hull.parent), "group", "p1") or api.mirror_children(hull.parent, repeat=(2, 1)),
+        lambda hull: (
+            setattr(api.Mirror(hull.parent), "group", "p1") or api.mirror_children(hull.parent, repeat=(2, 1))
+        ),
     ],
 )
 def test_what_takes_a_part_off_the_plane_is_undone(hull, leave):

@@ -23,8 +23,8 @@ from tests.support.mirror import (
     operations_of,
     shown,
 )
+from tests.support.scene import census, reopen, select
 from tests.support.user_data import user_data_kept
-from tests.support.scene import census, nothing_freed_after_updates, reopen, select
 
 
 def front_row(folder, count):
@@ -290,5 +290,3 @@ def test_instances_made_real_are_not_mirrored_again(use_hierarchy):
         np.sort([matrix for each in shown().values() for matrix in each], axis=0), before, atol=1e-5
     )
     assert sum(map(is_helper, bpy.data.objects)) == 3
-
-

@@ -22,7 +22,10 @@ _MARGIN, _BATCH = 4, 16_384
 
 
 class CameraView(NamedTuple):
-    """The rows of `axes` are right, up and ahead. `corner` is the lower left of the film at distance 1."""
+    """One perspective view. The rows of `axes` are right, up and ahead.
+
+    `corner` is the lower left of the film at distance 1.
+    """
 
     axes: Array
     corner: Array
@@ -31,13 +34,13 @@ class CameraView(NamedTuple):
 
 
 def pixel_rays(surface: Surface, eye: Array, rows: Array, columns: Array) -> Array:
-    """From the eye through places in the picture, in pixels from its lower left. NaN where a mesh has none."""
+    """Returns the eye's rays through pixels, counted from the lower left. They are NaN where a mesh has none."""
     width, height = surface.resolution
     return surface.points(columns[None, :] / width, rows[:, None] / height) - eye
 
 
 def bands(surface: Surface) -> Iterator[tuple[slice, Array, Array]]:
-    """The picture, a few rows at a time: their slice, and the centres of their rows and columns."""
+    """Yields the picture a few rows at a time: their slice, and the centres of their rows and columns."""
     width, height = surface.resolution
     step = max(1, _BATCH // width)
     for first in range(0, height, step):
@@ -46,7 +49,7 @@ def bands(surface: Surface) -> Iterator[tuple[slice, Array, Array]]:
 
 
 def footprints(surface: Surface, eye: Array, rows: Array, columns: Array) -> tuple[Array, Array, Array]:
-    """Each pixel's ray, and how it changes from one pixel to the next, across and up."""
+    """Returns each pixel's ray, and how it changes from one pixel to the next, across and up."""
     # So short a step doesn't cross the gap beside a wing.
     step = 1e-4
     rays = pixel_rays(surface, eye, rows, columns)
@@ -60,25 +63,25 @@ def on_film(axes: Array, rays: Array) -> Array:
 
 
 def film_steps(axes: Array, rays: Array, steps: Array) -> Array:
-    """How far small changes of the rays move them on the film."""
+    """Returns how far small changes of the rays move them on the film."""
     moved = steps @ axes.T
     return (moved[:, :2] - on_film(axes, rays) * moved[:, 2:]) / (rays @ axes[2])[:, None]
 
 
 def shares(all_axes: list[Array], rays: Array) -> Array:
-    """How much of each ray's colour each view gives. They add up to 1, or to 0 for a ray that is NaN."""
+    """Returns each view's share of each ray's colour. They add up to 1, or to 0 for a ray that is NaN."""
     cosines = np.tensordot([axes[2] for axes in all_axes], unit(rays), (1, -1))
     weights = (1 + (cosines - cosines.max(axis=0)) / _FADE).clip(0) ** 2
     return np.nan_to_num(weights / weights.sum(axis=0))
 
 
 def facing(surface: Surface, eye: Array) -> Array:
-    """The upright axes that look at the middle of what the eye sees of the display."""
+    """Returns the upright axes that look at the middle of what the eye sees of the display."""
     return next(_fans(surface.point_at(surface.samples(65, 33)) - eye, surface.upright))[0]
 
 
 def plan_views(surface: Surface, eye: Array) -> list[CameraView]:
-    """As few as the angle needs, each cropped to its part and as dense as the finest pixels in it."""
+    """Chooses as few views as the angle needs, each cropped to its part and as dense as its finest pixels."""
     width, height = surface.resolution
     rows, columns = np.linspace(0.5, height - 0.5, 49), np.linspace(0.5, width - 0.5, 193)
     rays, across, up = (part.reshape(-1, 3) for part in footprints(surface, eye, rows, columns))
@@ -111,7 +114,7 @@ def _axes(ahead: Array, up: Array) -> Array:
 
 
 def _fans(rays: Array, up: Array) -> Iterator[list[Array]]:
-    """Ever more views, side by side about the upright, then one above the other."""
+    """Yields ever more views, side by side about the upright, then one above the other."""
     first = unit(np.cross(up, np.identity(3)[abs(up).argmin()]))
     second = np.cross(up, first)
     start, span = _arc(np.arctan2(rays @ second, rays @ first))
@@ -135,14 +138,14 @@ def _fans(rays: Array, up: Array) -> Iterator[list[Array]]:
 
 
 def _arc(angles: Array) -> tuple[float, float]:
-    """The start and the length of the shortest arc that holds all of the angles."""
+    """Returns the start and the length of the shortest arc that holds all of the angles."""
     ordered = np.sort(angles)
     gaps = np.diff(ordered, prepend=ordered[-1] - math.tau)
     return float(ordered[gaps.argmax()]), float(math.tau - gaps.max())
 
 
 def _density(axes: Array, rays: Array, across: Array, up: Array) -> float:
-    """Pixels for each unit of film. The few places that are seen edge-on don't count."""
+    """Returns the pixels for each unit of film. The few places that are seen edge-on don't count."""
     if not len(rays):
         return 0.0
     finest = np.minimum(*(np.linalg.norm(film_steps(axes, rays, step), axis=1) for step in (across, up)))
@@ -155,7 +158,7 @@ def _densest(span: Array, area: float = _MOST_AREA, side: float = _MOST_SIDE - 4
 
 
 def _cropped(surface: Surface, eye: Array, all_axes: list[Array], densities: list[float]) -> list[CameraView]:
-    """Every pixel is asked here: from close by, neighbours on a coarse grid are far apart on the film."""
+    """Crops the views by every pixel: from close by, neighbours on a coarse grid are far apart on the film."""
     lows, highs = np.full((len(all_axes), 2), np.inf), np.full((len(all_axes), 2), -np.inf)
     for _, rows, columns in bands(surface):
         rays = pixel_rays(surface, eye, rows, columns)

@@ -14,6 +14,15 @@ LEAST_CROP = 1e-4
 _EDGE = 1e-6
 
 
+def place_in_crop(
+    along: Value, tiling: Value, offset: Value, zoom: Value, low: Value, high: Value
+) -> tuple[Value, Value]:
+    """Returns the coordinate in the picture, and how far that is beyond the crop: above 0 on a black bar."""
+    tile = np.floor(np.clip(along, _EDGE, 1 - _EDGE) * tiling + offset)
+    centred = (along * tiling + (offset - 0.5) - tile) * zoom
+    return (low + high) * 0.5 + centred * (high - low), np.abs(centred) - (0.5 + _EDGE)
+
+
 class Axis(NamedTuple):
     """The mapping along u or v. One tile spans `zoom` times the crop, which runs from `low` to `high`."""
 
@@ -24,12 +33,7 @@ class Axis(NamedTuple):
     high: Value
 
     def place(self, along: Value) -> tuple[Value, Value]:
-        """The coordinate in the picture, and how far that is beyond the crop: above 0 on a black bar."""
-        tile = np.floor(np.clip(along, _EDGE, 1 - _EDGE) * self.tiling + self.offset)
-        centred = (along * self.tiling + (self.offset - 0.5) - tile) * self.zoom
-        return (self.low + self.high) * 0.5 + centred * (self.high - self.low), np.abs(centred) - (
-            0.5 + _EDGE
-        )
+        return place_in_crop(along, *self)
 
     @property
     def is_identity(self) -> bool:
@@ -37,14 +41,15 @@ class Axis(NamedTuple):
 
 
 def turned_back(u: Value, v: Value, degrees: Value) -> tuple[Value, Value]:
-    """Where a point was before its square was turned clockwise, by a multiple of 90°."""
+    """Returns where a point was before its square was turned clockwise, by a multiple of 90°."""
     cosine, sine = np.rint(np.cos(degrees * (math.pi / 180))), np.rint(np.sin(degrees * (math.pi / 180)))
     return (u - 0.5) * cosine - (v - 0.5) * sine + 0.5, (u - 0.5) * sine + (v - 0.5) * cosine + 0.5
 
 
 class Mapping(NamedTuple):
-    """`crop` is left, bottom, right and top. A picture whose `size` is 0 has the display's own shape.
+    """How a picture lies on a display. `crop` is left, bottom, right and top.
 
+    A picture whose `size` is 0 has the display's own shape.
     These are all of the upright picture, which its file gives after `stored`: a flip in u, then a clockwise turn.
     """
 
@@ -58,18 +63,18 @@ class Mapping(NamedTuple):
     stored: tuple[Value, Value] = (0.0, 0.0)
 
     def upright(self, aspect: Value) -> Value:
-        """An aspect of the display as one of the picture, or the other way round."""
+        """Turns an aspect of the display into one of the picture, or the other way round."""
         return np.maximum(aspect, _EDGE) ** np.rint(np.cos(self.turn * (math.pi / 90)))
 
     def in_picture(self, u: Value, v: Value, display_aspect: Value) -> tuple[Value, Value, Value]:
-        """Where a point of the display lies in the upright picture, and a value that is above 0 on a black bar."""
+        """Maps a point of the display into the upright picture. The third value is above 0 on a black bar."""
         across, up = self.axes(display_aspect)
         u, v = turned_back(u, v, self.turn)
         (u, beside), (v, above) = across.place(u), up.place(v)
         return u, v, np.maximum(beside, above)
 
     def in_file(self, u: Value, v: Value) -> tuple[Value, Value]:
-        """From the upright picture to the image as Blender holds it."""
+        """Maps a point from the upright picture to the image as Blender holds it."""
         u, v = turned_back(u, v, self.stored[1])
         return u + self.stored[0] * (1 - 2 * u), v
 
@@ -82,7 +87,7 @@ class Mapping(NamedTuple):
         return np.maximum(right - left, LEAST_CROP), np.maximum(top - bottom, LEAST_CROP)
 
     def aspect(self, display_aspect: Value) -> Value:
-        """Width over height of the cropped and tiled picture, before it is turned."""
+        """Returns width over height of the cropped and tiled picture, before it is turned."""
         (width, height), (across, up) = self.size, self.spans()
         whole = width * self.pixel_aspect / np.maximum(height, 1) + (1 - np.sign(width)) * display_aspect
         columns, rows = (np.maximum(np.abs(count), _EDGE) for count in self.tiling)
@@ -102,14 +107,14 @@ class Mapping(NamedTuple):
 
 
 def real_pixel(along: Value, pixels: Value, gap: Value) -> tuple[Value, Value]:
-    """The centre of the pixel at a coordinate, and the light there: none in a gap, and 1 on average."""
+    """Returns the centre of the pixel at a coordinate, and the light there: none in a gap, and 1 on average."""
     centre = (np.minimum(np.floor(along * pixels), pixels - 1) + 0.5) / pixels
     is_lit = np.maximum(np.sign((1 - gap) * 0.5 + _EDGE - np.abs(along - centre) * pixels), 0)
     return centre, is_lit / (1 - gap)
 
 
 def video_color(value: Value, alpha: Value) -> Value:
-    """Blender divides a deep video's straight colours by their alpha while it decodes sRGB. This takes that back."""
+    """Restores a deep video's straight colours, which Blender divides by their alpha while it decodes sRGB."""
     encoded = alpha * np.maximum(value / np.maximum(alpha, _EDGE), 0.0) ** (1 / 2.4) + (1 - alpha) * (
         0.055 / 1.055
     )

@@ -1,4 +1,4 @@
-"""From perspective pictures to a display's own. Pictures are (rows, columns, RGBA), bottom row first."""
+"""Warps perspective pictures into a display's own. Pictures are (rows, columns, RGBA), bottom row first."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ def blank(surface: Surface) -> Array:
 def add_view(
     content: Array, surface: Surface, eye: Array, views: list[CameraView], index: int, picture: Array
 ) -> None:
-    """Add one view's share. Each pixel takes the mean of the view's pixels that it covers."""
+    """Adds one view's share. Each pixel takes the mean of the view's pixels that it covers."""
     view, sums = views[index], _summed(picture)
     for band, rows, columns in bands(surface):
         share = shares([each.axes for each in views], pixel_rays(surface, eye, rows, columns))[index]
@@ -40,13 +40,13 @@ def add_view(
 
 
 def _covered(surface: Surface, rows: Array, columns: Array) -> Array:
-    """Whether the display has each of these pixels."""
+    """Tells whether the display has each of these pixels."""
     uv = np.stack(np.meshgrid(columns, rows), axis=-1) / surface.resolution
     return surface.covers(uv.reshape(-1, 2)).reshape(uv.shape[:2])
 
 
 def _summed(picture: Array) -> Array:
-    """At each corner between pixels, the sum of those below it and to its left."""
+    """Returns, at each corner between pixels, the sum of those below it and to its left."""
     sums = np.zeros((picture.shape[0] + 1, picture.shape[1] + 1, 4))
     for row, pixels in enumerate(picture):
         finite = np.nan_to_num(pixels).clip(-_BRIGHTEST, _BRIGHTEST)
@@ -66,7 +66,7 @@ def _sum_to(sums: Array, x: Array, y: Array) -> Array:
 
 
 def st_map(surface: Surface, projection: Array) -> Array:
-    """Where each pixel lies in the frame of a camera with this matrix from world to clip space.
+    """Returns where each pixel lies in the frame of a camera with this matrix from world to clip space.
 
     Blue, which Blender's Map UV node reads, and alpha are 1 inside the frame.
     What is behind the camera maps to (−1, −1).

@@ -17,7 +17,7 @@ _SQUARES = 12
 
 
 def spectrum(count: int) -> Array:
-    """Colours from teal on the left to amber on the right, which tell where on a screen one is."""
+    """Returns colours from teal on the left to amber on the right, which tell where on a screen one is."""
     stops, along = np.linspace(0, 1, len(_DUSK)), (np.arange(count) + 0.5) / count
     return np.stack([np.interp(along, stops, part) for part in zip(*_DUSK, strict=True)], axis=1)
 
@@ -34,7 +34,7 @@ def card(width: int, height: int, resolution: tuple[int, int]) -> Raster:
 
 
 def _backdrop(width: int, height: int) -> Array:
-    """Darker toward the bottom."""
+    """Returns the spectrum, darker toward the bottom."""
     levels, level_of_row = np.unique(
         np.rint(255 - 165 * np.linspace(0, 1, height) ** 1.6), return_inverse=True
     )
@@ -67,7 +67,7 @@ def _dial(canvas: Raster, square: float, line: int, label: str) -> None:
 
 
 def _side_marks(canvas: Raster, square: float, line: int) -> None:
-    """On the grid's crossings nearest to the edges."""
+    """Draws rings and letters on the grid's crossings nearest to the edges."""
     x, y = canvas.width / 2, canvas.height / 2
     across, down = (math.floor(half / square - 1.4) * square for half in (x, y))
     if max(across, down) < 7 * square:
@@ -80,7 +80,7 @@ def _side_marks(canvas: Raster, square: float, line: int) -> None:
 
 
 def polar_card(side: int, resolution: int, aperture: float) -> Raster:
-    """Rings each 10° from the zenith, and spokes each 15°. The front, at the bottom, has the colour bars."""
+    """Draws rings each 10° from the zenith, and spokes each 15°. The front, at the bottom, has the colour bars."""
     pixels, middle, line = np.zeros((side, side, 3), np.uint8), side / 2, max(side / 700, 1)
     across, colors = np.arange(side, dtype=np.float32) + (0.5 - middle), spectrum(side).astype(np.float32)
     for top in range(0, side, 64):

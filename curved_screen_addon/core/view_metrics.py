@@ -16,7 +16,7 @@ _CANDIDATES, _ROUNDS, _GRID = 4, 7, 9
 
 
 class Sight(NamedTuple):
-    """Angles are radians. Pixels per degree count a pixel by its longer side, as the eye sees it."""
+    """What an eye sees. Angles are radians, and pixels per degree count a pixel by its longer side."""
 
     field_of_view: tuple[float, float]
     nearest: float
@@ -31,13 +31,13 @@ def display_size(surface: Surface) -> float:
 
 
 def middle_of(surface: Surface) -> Array:
-    """The UV nearest to the picture's centre that the display covers."""
+    """Returns the UV nearest to the picture's centre that the display covers."""
     uv = surface.samples(65, 33)
     return uv[np.linalg.norm(uv - 0.5, axis=1).argmin()]
 
 
 def require_in_front(surface: Surface, eye: Array, when: str = "") -> None:
-    """An eye is behind the display if the back hides more of the picture than it leaves."""
+    """Refuses an eye on the display or behind it, where the back hides more of the picture than it leaves."""
     if not surface.is_solid:
         raise CurvedScreenError(f"The screen is scaled to nothing{when}")
     uv, reach = surface.samples(33, 9) * 0.98 + 0.01, _TOUCHING * display_size(surface)
@@ -71,8 +71,8 @@ def sight(surface: Surface, eye: Array) -> Sight:
     )
 
 
-def best_seat(surface: Surface) -> Array:
-    """Where a concave display's normals meet, if that is near. Otherwise a step back from it, square on."""
+def best_eye(surface: Surface) -> Array:
+    """Returns where a concave display's normals meet, if that is near, or else a place square in front of it."""
     uv, size = surface.samples(64, 9), display_size(surface)
     points, normals = surface.point_at(uv), surface.normal_at(uv)
     centre = points.mean(axis=0)
@@ -90,7 +90,7 @@ def best_seat(surface: Surface) -> Array:
 
 
 def _scores(surface: Surface, eye: Array, u: Array, v: Array) -> Array:
-    """At each point: its nearness, its distance, the angle that a pixel spans, and the viewing angle."""
+    """Returns each point's nearness and distance, the angle that a pixel spans, and the viewing angle."""
     (columns, rows), step = surface.resolution, 1e-5
     u, v = np.broadcast_arrays(u, v)
     point, right, above = surface.points(
@@ -106,7 +106,7 @@ def _scores(surface: Surface, eye: Array, u: Array, v: Array) -> Array:
 
 
 def _strips(surface: Surface) -> tuple[Array, Array]:
-    """The u just inside both ends of each smooth strip."""
+    """Returns the u just inside both ends of each smooth strip."""
     inset = 2e-5 / surface.resolution[0]
     return surface.seams[:-1] + inset, surface.seams[1:] - inset
 
@@ -123,17 +123,17 @@ def _greatest_scores(surface: Surface, eye: Array) -> Array:
     found = scores(np.arange(count), *coarse.T)
     strip = np.argsort(-found.max(axis=2), axis=1)[:, :_CANDIDATES]
     kind, strip = np.repeat(np.arange(len(found)), strip.shape[1]), strip.ravel()
-    best, each = coarse[found[kind, strip].argmax(axis=1)], np.arange(len(strip))
+    best, order = coarse[found[kind, strip].argmax(axis=1)], np.arange(len(strip))
     window = (spread(_GRID, _GRID) * 2 - 1) / (columns - 1, rows - 1)
     for _ in range(_ROUNDS):
         near = (best[:, None] + window).clip(0, 1)
-        values = scores(strip, near[..., 0], near[..., 1])[kind, each]
-        best, window = near[each, values.argmax(axis=1)], window * 2 / (_GRID - 1)
+        values = scores(strip, near[..., 0], near[..., 1])[kind, order]
+        best, window = near[order, values.argmax(axis=1)], window * 2 / (_GRID - 1)
     return values.reshape(len(found), -1).max(axis=1)
 
 
 def _field_of_view(surface: Surface, eye: Array, middle: Array) -> tuple[float, float]:
-    """How far the eye turns about the picture's upright along the middle row, and tilts along the middle column."""
+    """Returns how far the eye turns along the picture's middle row, and tilts along its middle column."""
     low, high = _strips(surface)
     row = surface.points(np.linspace(low, high, max(2, 4096 // len(low)), axis=1).ravel(), middle[1]) - eye
     column = surface.points(middle[0], np.linspace(0, 1, 1025)) - eye

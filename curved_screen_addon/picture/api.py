@@ -12,20 +12,24 @@ from numpy.typing import ArrayLike
 from ..blender.checks import require_editable
 from ..blender.context import current
 from ..blender.files import FilePath
+from ..blender.handlers import flush
+from ..blender.meshes import mesh_of
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError, checked_flag, checked_number, checked_numbers
 from ..core.fit import LEAST_CROP
 from ..core.surface import checked_rows
-from ..nodes.setting import Setting, View, computed
+from ..nodes.setting import SettingOf, computed
 from ..nodes.socket_spec import SocketSpec, Stored
 from ..nodes.store import Store
 from ..screen.measures import Measures
 from ..screen.model import ScreenModel
 from . import picture, scene
 from .display import Display, find_display, require_display, require_editable_display
+from .duplicates import separate_duplicates
 from .files import open_picture
+from .generated import is_drawn_from, is_test_picture
 from .groups import CROP, FIT, OFFSET, SHADING, TILING
-from .material import follow_opacity, separate_duplicates, use_screen_material
+from .material import follow_opacity, use_screen_material
 
 LAST_FRAME = 1_048_574
 _START = SocketSpec("Start", "Int", 1, "The scene's frame on which the video begins", -LAST_FRAME, LAST_FRAME)
@@ -34,36 +38,32 @@ T = TypeVar("T")
 
 
 def own_display(obj: Object) -> Display:
-    """For writing. A script's duplicate may not have been through an update yet."""
+    """Returns the display, to write to it. A script's duplicate may still share it with the original."""
     display = require_editable_display(obj)
-    if display.material.users > 1 or obj.data.users > 1:
+    if display.material.users > 1 or mesh_of(obj).users > 1:
         separate_duplicates()
     return require_display(obj)
 
 
-class _OnDisplay(Setting[T]):
-    """Inputs of the nodes in the display's material."""
+class _OnDisplay(SettingOf[ScreenModel, T]):
+    """A setting that is stored in inputs of the nodes of the display's material."""
 
     def __init__(
         self, *names: str, label: str = "", parse: Callable[[Stored], object] = lambda value: value
     ) -> None:
-        known = {socket_spec.name: socket_spec for spec in (FIT, SHADING) for socket_spec in spec.inputs}
+        known = {spec.name: spec for spec in (*FIT.inputs, *SHADING.inputs)}
         super().__init__(*(known[name] for name in names), label=label, parse=parse)
 
-    def store(self, view: View) -> Store:
-        assert isinstance(view, ScreenModel)
+    def store(self, view: ScreenModel) -> Store:
         return require_display(view.object).inputs
 
-    def keyed(self, view: View) -> tuple[Store, list[str]]:
-        assert isinstance(view, ScreenModel)
+    def keyed(self, view: ScreenModel) -> tuple[Store, list[str]]:
         return own_display(view.object).inputs, self.names(view)
 
-    def write(self, view: View, value: Stored) -> None:
-        assert isinstance(view, ScreenModel)
+    def write(self, view: ScreenModel, value: Stored) -> None:
         display = own_display(view.object)
         super().write(view, value)
-        if self.name == "color":
-            display.material.diffuse_color = display.read("Color")
+        picture.follow_color(display)
         follow_opacity(view.object)
 
 
@@ -108,35 +108,46 @@ class PictureSettings(Measures):
     @property
     def picture(self) -> Image | None:
         """The image on the display. Takes an image, the path of an image or a video, or None."""
-        picture.redraw_if_stale(self)
+        image = require_display(self.object).image
+        is_pattern = not self.read_only and is_test_picture(image)
+        if image and is_pattern and not is_drawn_from(image, picture.wanted_pattern(self).drawing):
+            # A script never comes to rest, so the redraw that is due would never happen.
+            flush()
         return require_display(self.object).image
 
     @picture.setter
     def picture(self, value: Image | FilePath | None) -> None:
         if value is None or isinstance(value, bpy.types.Image):
             picture.show(own_display(self.object), value)
+            self._pass_on()
         else:
             self.open_picture(value)
 
     def open_picture(self, filepath: FilePath, sequence: bool = False) -> Image | None:
-        """With `sequence`, or with #### for the number, all the files that are numbered like this one."""
+        """Shows a file. With `sequence`, or with #### for the number, it plays all that are numbered like it."""
         display = own_display(self.object)
         picture.show(display, open_picture(filepath, checked_flag("Sequence", sequence)))
+        self._pass_on()
         return display.image
 
     def show_test_picture(self) -> None:
-        """On a wall, its pixel map."""
+        """Shows the test picture. On a wall, that is its pixel map."""
         picture.show_pattern(own_display(self.object), picture.wanted_pattern(self))
+        self._pass_on()
+
+    def _pass_on(self) -> None:
+        for react in picture.AFTER_CHOICE:
+            react(self.object)
 
     def use_screen_material(self) -> None:
-        """Go back from a material of your own."""
+        """Goes back from a material of your own."""
         require_editable(self.object)
         if not find_display(self.object):
             use_screen_material(self.object)
 
     @computed(_START)
     def video_start(self) -> int:
-        return require_display(self.object).texture.image_user.frame_start
+        return require_display(self.object).playback.frame_start
 
     @video_start.setter
     def _set_video_start(self, frame: int) -> None:
@@ -144,7 +155,7 @@ class PictureSettings(Measures):
 
     @computed(_LOOP)
     def video_loop(self) -> bool:
-        return require_display(self.object).texture.image_user.use_cyclic
+        return require_display(self.object).playback.use_cyclic
 
     @video_loop.setter
     def _set_video_loop(self, loop: bool) -> None:
@@ -152,29 +163,27 @@ class PictureSettings(Measures):
 
     @property
     def video_length(self) -> int:
-        """In frames. 0 for a still."""
+        """The number of frames, or 0 for a still."""
         display = require_display(self.object)
-        is_moving = display.image and display.image.source in picture.MOVING
-        return int(display.texture.image_user.frame_duration) if is_moving else 0
+        return int(display.playback.frame_duration) if display.is_moving else 0
 
     def _set_playback(self, name: str, value: int) -> None:
         display = own_display(self.object)
-        setattr(display.texture.image_user, name, value)
+        setattr(display.playback, name, value)
         picture.hold_first_frame(display)
+        self._pass_on()
 
     def match_scene(self) -> None:
-        """Give the scene the video's frame rate, and end it with the video."""
+        """Gives the scene the video's frame rate, and ends it with the video."""
         scene.match_scene(current().scene, require_display(self.object))
 
     def match_aspect(self) -> None:
-        """Change the height so that the picture, as cropped and tiled, just fills the display."""
+        """Changes the height so that the picture, as cropped and tiled, just fills the display."""
         mapping = require_display(self.object).mapping
         if not all(mapping.size):
             raise CurvedScreenError(f'"{self.object.name}" has no picture to match: open one first')
         if not self.has_flat_state:
-            raise CurvedScreenError(
-                f"A {self.kind_info.label.lower()} keeps its shape: choose Fit, Fill or Stretch"
-            )
+            raise CurvedScreenError(f"A {self.noun} keeps its shape: choose Fit, Fill or Stretch")
         width, height = self.size
         aspect = float(mapping.upright(mapping.aspect(1.0)))
         if self.is_wall:
@@ -185,7 +194,7 @@ class PictureSettings(Measures):
             self.inputs.update({"Height": self.height * width / aspect / height, "Resolution Y": down})
 
     def picture_uv(self, uv: ArrayLike) -> Array:
-        """Where (N, 2) points of the display lie in the fitted picture. NaN on a bar beside it."""
+        """Maps (N, 2) points of the display into the fitted picture. On a bar beside it they are NaN."""
         rows, display = checked_rows("UV", uv, 2), find_display(self.object)
         mapping = display.mapping if display else None
         # Reading the display's size takes longer than mapping a few rays.

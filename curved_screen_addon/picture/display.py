@@ -1,19 +1,22 @@
-"""Finds the nodes of a display's material, which are the one home of its settings."""
+"""Finds the nodes of a display's material, which alone hold its settings."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from bpy.types import Image, Material, MaterialSlot, Object, ShaderNodeGroup, ShaderNodeTexImage
+from bpy.types import Image, ImageUser, Material, MaterialSlot, Object, ShaderNodeGroup, ShaderNodeTexImage
 
 from ..blender.checks import require_editable, require_object
+from ..blender.context import sure
+from ..blender.meshes import mesh_of
 from ..core.errors import CurvedScreenError
 from ..core.fit import Mapping as Placement
 from ..nodes.modifier import NodeInputs
 from ..nodes.socket_spec import Stored
 from ..screen.groups.screen_mesh import DISPLAY_FACE
+from ..screen.model import is_screen
 from .groups import FIT, SHADING, mapping
 
-# On our image node. It tells which file the node's playback was set up for.
+# Marks our image node, with the signature of the image that the display was last set up for.
 PICTURE = "curved_screen_picture"
 
 
@@ -28,6 +31,19 @@ class Display(NamedTuple):
         return self.texture.image
 
     @property
+    def playback(self) -> ImageUser:
+        return sure(self.texture.image_user)
+
+    @property
+    def is_moving(self) -> bool:
+        """Whether the picture is a video or an image sequence."""
+        return bool(self.image and self.image.source in ("MOVIE", "SEQUENCE"))
+
+    @property
+    def is_see_through(self) -> bool:
+        return bool(self.read("Opacity") < 1 or self.read("Use Alpha"))
+
+    @property
     def mapping(self) -> Placement:
         return mapping(self.read)
 
@@ -36,7 +52,7 @@ class Display(NamedTuple):
         return NodeInputs(self.material, "The picture", (self.fit, self.shading))
 
     def read(self, name: str) -> Stored:
-        """As the nodes hold it."""
+        """Returns an input as the nodes hold it, so a choice is a number."""
         inputs = self.inputs
         return inputs.socket_spec(name).encode(inputs[name])
 
@@ -45,7 +61,7 @@ class Display(NamedTuple):
 
 
 def display_in(material: Material | None) -> Display | None:
-    """None for a material of the user's own."""
+    """Finds our nodes in a material. A material of the user's own has none."""
     nodes = material.node_tree.nodes.values() if material and material.node_tree else []
     groups = [node for node in nodes if isinstance(node, ShaderNodeGroup)]
     fitting, shading = (
@@ -53,14 +69,24 @@ def display_in(material: Material | None) -> Display | None:
     )
     images = (node for node in nodes if isinstance(node, ShaderNodeTexImage))
     texture = next((node for node in images if node.get(PICTURE) is not None), None)
-    return (
-        Display(material, fitting, texture, shading) if material and fitting and texture and shading else None
-    )
+    if material and fitting and texture and shading:
+        return Display(material, fitting, texture, shading)
+    return None
+
+
+def own_displays(materials: Iterable[Material]) -> list[Display]:
+    """Lists the displays among the materials, other than linked ones."""
+    return [display for material in materials if not material.library and (display := display_in(material))]
+
+
+def displays_of(objects: Iterable[Object]) -> list[tuple[Object, Display]]:
+    """Lists the screens among the objects that have our material, each with its display."""
+    return [(obj, display) for obj in objects if is_screen(obj) and (display := find_display(obj))]
 
 
 def display_slot(obj: Object) -> MaterialSlot | None:
-    """Wherever the user has moved it. None if there are no slots."""
-    faces, slots = obj.data.polygons, obj.material_slots
+    """Finds the display's material slot, wherever the user has moved it."""
+    faces, slots = mesh_of(obj).polygons, obj.material_slots
     index = faces[DISPLAY_FACE].material_index if faces else 0
     return slots[min(index, len(slots) - 1)] if slots else None
 
@@ -74,9 +100,15 @@ def require_display(obj: Object) -> Display:
     require_object(obj)
     if display := find_display(obj):
         return display
+    raise CurvedScreenError(
+        f'"{obj.name}" has {other_material(obj)}: change that, or go back with Use Screen Material'
+    )
+
+
+def other_material(obj: Object) -> str:
+    """Names what a display has in place of our material."""
     slot = display_slot(obj)
-    has = f'your own material "{slot.material.name}"' if slot and slot.material else "no material"
-    raise CurvedScreenError(f'"{obj.name}" has {has}: change that, or go back with Use Screen Material')
+    return f'your own material "{slot.material.name}"' if slot and slot.material else "no material"
 
 
 def require_editable_display(obj: Object) -> Display:

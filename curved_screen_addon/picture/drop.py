@@ -10,13 +10,20 @@ import numpy as np
 from bpy.types import Event, Object, Region
 
 from ..blender import ui
-from ..blender.context import Context
+from ..blender.context import Context, current
 from ..blender.gpu_draw import pointer_ray, region_at
+from ..blender.handlers import after, cache_of
 from ..screen.model import ScreenModel, is_screen
 from .files import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 
-# The name of the screen under the last drop, or "" for none. Empty until the pointer has been noted.
-_noted: list[str] = []
+
+class _Drop:
+    """The drop that is under way."""
+
+    # The window and the area that the file is over.
+    place: dict[str, object]
+    # The name of the screen under it, or "" for none. It is None until the pointer has been noted.
+    screen: str | None = None
 
 
 class CURVED_SCREEN_OT_note_pointer(bpy.types.Operator):
@@ -27,7 +34,7 @@ class CURVED_SCREEN_OT_note_pointer(bpy.types.Operator):
     bl_options = {"INTERNAL"}
 
     def invoke(self, context: Any, event: Any) -> ui.Result:
-        _noted[:] = [_under_pointer(context, event)]
+        cache_of(_Drop).screen = _under_pointer(context, event)
         return {"CANCELLED"}
 
 
@@ -41,20 +48,23 @@ class CURVED_SCREEN_FH_picture(bpy.types.FileHandler):
         window, area = context.window, context.area
         if not (area and area.type == "VIEW_3D" and any(map(is_screen, context.visible_objects))):
             return False
-
-        def note() -> None:
-            with bpy.context.temp_override(window=window, area=area):
-                bpy.ops.curved_screen.note_pointer("INVOKE_DEFAULT")  # type: ignore[attr-defined]
-
-        _noted.clear()
+        drop = cache_of(_Drop)
+        drop.place, drop.screen = {"window": window, "area": area}, None
         # No operator may run in a poll.
-        bpy.app.timers.register(note)
+        after(0, _note_pointer)
         return True
 
 
+def _note_pointer() -> None:
+    with current().temp_override(**cache_of(_Drop).place):
+        bpy.ops.curved_screen.note_pointer("INVOKE_DEFAULT")  # type: ignore[attr-defined]
+
+
 def dropped_on(context: Context, event: Event) -> str:
-    """The name of the screen under the drop. Without a menu, the pointer is still there."""
-    return _noted.pop() if _noted else _under_pointer(context, event)
+    """Returns the name of the screen under the drop. Without a menu, the pointer is still there."""
+    drop = cache_of(_Drop)
+    name, drop.screen = drop.screen, None
+    return _under_pointer(context, event) if name is None else name
 
 
 def _under_pointer(context: Context, event: Event) -> str:
@@ -66,7 +76,7 @@ def _under_pointer(context: Context, event: Event) -> str:
 def _screen_at(context: Context, region: Region, pointer: tuple[int, int]) -> Object | None:
     ray = [np.array(part) for part in pointer_ray(region, pointer)]
     hits = {
-        obj: ScreenModel(obj, True).surface().ray_cast(*ray)
+        obj: ScreenModel(obj, read_only=True).surface().ray_cast(*ray)
         for obj in filter(is_screen, context.visible_objects)
     }
     distances = {obj: found.distance[0] for obj, found in hits.items() if found.hit[0]}

@@ -15,9 +15,9 @@ from .metadata import orientation, pixel_aspect
 
 VIDEO_SUFFIXES: frozenset[str] = vars(bpy.path)["extensions_movie"]
 IMAGE_SUFFIXES: frozenset[str] = vars(bpy.path)["extensions_image"]
-# On the images that we opened, which go again when no screen shows them.
-OPENED = "curved_screen_opened"
-# On the videos that we opened, for the panel, which can't open a file to ask.
+# Marks the images that we opened, which go again when no screen shows them.
+_OPENED = "curved_screen_opened"
+# A video's frame rate is kept on its image for the panel, which can't open a file to ask.
 FRAME_RATE = "curved_screen_frame_rate"
 # Enough of a JPEG to hold its EXIF.
 _HEAD = 1 << 17
@@ -26,7 +26,7 @@ _NUMBERED = re.compile(r"(.*?)([0-9]+|#+)([^0-9#]*)")
 
 
 def open_picture(filepath: FilePath, sequence: bool = False) -> Image:
-    """An image that Blender has been able to decode."""
+    """Loads a file as an image, and refuses one that Blender can't decode."""
     path = absolute_path(filepath)
     try:
         sequence = sequence or ("#" in path.stem and not path.exists())
@@ -46,7 +46,7 @@ def open_picture(filepath: FilePath, sequence: bool = False) -> Image:
         raise CurvedScreenError(f'"{path}" is damaged, or not an image or video that Blender can read')
     if sequence and image.source == "FILE":
         image.source = "SEQUENCE"
-    image[OPENED] = True
+    image[_OPENED] = True
     if bpy.data.filepath and str(filepath).startswith("//"):
         image.filepath_raw = bpy.path.relpath(str(path))
     image = _only_copy(image)
@@ -60,18 +60,23 @@ def open_picture(filepath: FilePath, sequence: bool = False) -> Image:
     return image
 
 
+def is_opened_by_us(image: Image) -> bool:
+    """Tells whether we opened the image, and the user has neither painted on it nor packed it."""
+    return has(image, _OPENED) and not (image.library or image.is_dirty or image.packed_file)
+
+
 def _size(image: Image) -> tuple[int, int]:
     width, height = np.array(image.size).tolist()
     return width, height
 
 
 def picture_size(image: Image) -> tuple[int, int]:
-    """(0, 0) if the file is missing."""
+    """Returns the width and the height in pixels, which are 0 if the file is missing."""
     if image.source != "SEQUENCE":
         return _size(image)
     # A sequence has a size only while its current frame is loaded.
     try:
-        still = claim(bpy.data.images.load(str(source_path(image))))
+        still = bpy.data.images.load(str(source_path(image)))
     except RuntimeError:
         return _size(image)
     size = picture_size(still)
@@ -89,7 +94,7 @@ def stored_orientation(image: Image) -> tuple[int, int]:
 
 
 def frame_numbers(image: Image) -> range:
-    """Of a video or a sequence. Empty for a still."""
+    """Returns the frame numbers of a video or a sequence. A still has none."""
     if image.source == "MOVIE":
         return range(1, image.frame_duration + 1)
     frames = _frames(source_path(image)) if image.source == "SEQUENCE" else None
@@ -97,17 +102,17 @@ def frame_numbers(image: Image) -> range:
 
 
 def frame_rate(image: Image) -> float | None:
-    """Of a video. Only a movie clip tells it."""
+    """Returns a video's frame rate, which only a movie clip tells."""
     if image.source != "MOVIE" or not source_path(image).is_file():
         return None
-    clip = claim(bpy.data.movieclips.load(str(source_path(image))))
+    clip = bpy.data.movieclips.load(str(source_path(image)))
     rate = clip.fps
     bpy.data.movieclips.remove(clip)
     return rate
 
 
 def _frames(path: Path) -> dict[int, Path]:
-    """The files that are numbered like `path`."""
+    """Finds the files that are numbered like `path`."""
     parts = _NUMBERED.fullmatch(path.stem)
     if not parts or not path.parent.is_dir():
         return {}
@@ -117,7 +122,7 @@ def _frames(path: Path) -> dict[int, Path]:
 
 
 def _whole_sequence(path: Path) -> Path:
-    """Its first file."""
+    """Returns the first file of a sequence, and refuses one with a gap."""
     if path.suffix.lower() in VIDEO_SUFFIXES:
         return path
     frames = _frames(path)
@@ -133,14 +138,10 @@ def _whole_sequence(path: Path) -> Path:
 
 
 def _only_copy(image: Image) -> Image:
-    """Screens that show one file share its memory."""
+    """Swaps a new image for an older one of the same file, so that screens share its memory."""
     for other in bpy.data.images:
-        is_untouched = has(other, OPENED) and not (other.library or other.is_dirty or other.packed_file)
-        if (
-            other != image
-            and is_untouched
-            and (other.filepath, other.source) == (image.filepath, image.source)
-        ):
+        is_same_file = (other.filepath, other.source) == (image.filepath, image.source)
+        if other != image and is_same_file and is_opened_by_us(other):
             bpy.data.images.remove(image)
             other.reload()
             return other

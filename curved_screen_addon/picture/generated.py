@@ -14,17 +14,16 @@ from ..blender.scratch import claim
 from ..blender.versions import fcurves
 from ..core.pixel_map import Card, DomeCard, PixelMap
 from ..core.raster import Raster
-from ..screen.kinds import DOME_KIND
 from ..screen.measures import Measures
 from .groups import SIZE, WHOLE
 
-# On a test picture: what it was drawn from.
+# Marks a test picture with what it was drawn from.
 _DRAWING = "curved_screen_drawing"
 _SIZES = ("Width", "Height", "Left Width", "Right Width", "Columns", "Rows")
 
 
 class Pattern(Protocol):
-    """Its `repr` tells it from any other."""
+    """The recipe for a test picture. Its `repr` tells it from any other."""
 
     @property
     def title(self) -> str: ...
@@ -42,7 +41,7 @@ class Fitting(NamedTuple):
 
 
 def is_test_picture(image: Image | None) -> bool:
-    """Also after Unpack. One that the user has painted on, or pointed at another file, is theirs."""
+    """Tells whether we drew this image. One that the user has painted on, or pointed at another file, is theirs."""
     if not image or not has(image, _DRAWING) or image.is_dirty:
         return False
     if image.packed_file:
@@ -65,7 +64,7 @@ def image_of(drawing: Pattern) -> Image:
 
 
 def packed_image(name: str, png: bytes) -> Image:
-    """Blender decodes it only when it is first shown."""
+    """Makes a packed image of a PNG. Blender decodes it only when it is first shown."""
     image = claim(bpy.data.images.new(name, 1, 1))
     image.filepath_raw = f"//{bpy.path.clean_name(image.name)}.png"
     image.pack(data=png, data_len=len(png))
@@ -78,30 +77,28 @@ def pixel_map(wall: Measures) -> PixelMap:
 
 
 def full_drawing(screen: Measures) -> Pattern:
-    """The test picture at the screen's own resolution."""
+    """Returns the test picture at the screen's own resolution."""
     width, height = screen.resolution
     if screen.is_wall:
         return pixel_map(screen)
-    return (
-        DomeCard(width, width, screen.aperture)
-        if screen.kind_info is DOME_KIND
-        else Card(width, height, (width, height))
-    )
+    if screen.is_dome:
+        return DomeCard(width, width, screen.aperture)
+    return Card(width, height, (width, height))
 
 
 def drawing_for(screen: Measures) -> Fitting:
-    """Of a size that suits a graphics card."""
-    if screen.kind_info is DOME_KIND:
+    """Returns the test picture at a size that suits a graphics card."""
+    if screen.is_dome:
         return Fitting(DomeCard(1536, screen.master_size, round(screen.aperture, 4)))
     largest = _largest_keyed(screen)
     if screen.is_wall and largest:
-        plan = screen.plan(**largest)
-        whole = PixelMap(int(plan.shape.starts[-1]), plan.shape.rows, *screen.cabinet_pixels)
-        return Fitting(whole.as_texture(), dict(zip(WHOLE, plan.resolution, strict=True)))
+        surface = screen.profile_surface(**largest)
+        whole = PixelMap(int(surface.profile.starts[-1]), surface.profile.rows, *screen.cabinet_pixels)
+        return Fitting(whole.as_texture(), dict(zip(WHOLE, surface.resolution, strict=True)))
     if screen.is_wall:
         # The holes are in the wall itself, so clicking cabinets draws nothing anew.
         return Fitting(pixel_map(screen)._replace(missing=()).as_texture())
-    width, height = screen.plan(**largest).size if largest else (screen.aspect, 1)
+    width, height = screen.profile_surface(**largest).size if largest else (screen.aspect, 1)
     card = Card.for_display(width / height, screen.resolution)
     return Fitting(card, {"Always Fill": 1, **dict(zip(SIZE, card[:2], strict=True))} if largest else {})
 

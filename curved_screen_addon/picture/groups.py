@@ -29,11 +29,12 @@ _SHADINGS = (
     Choice("UNLIT", "Unlit", "The picture glows, whatever the light"),
     Choice("STANDARD", "Standard", "The picture is lit like a print"),
 )
+_TURN_TIP = "Turns the picture clockwise, as for a monitor on its side"
 TURNS = tuple(Choice(str(turn), f"{turn}°", "Clockwise", turn) for turn in (0, 90, 180, 270))
 
 
 def mapping(read: Read) -> Mapping:
-    """`read` gives an input of the Fit group by its name."""
+    """Builds the mapping from the Fit group's inputs, which `read` gives by name."""
     size, crop, tiling, offset, stored = (
         tuple(map(read, names)) for names in (SIZE, CROP, TILING, OFFSET, STORED)
     )
@@ -42,7 +43,7 @@ def mapping(read: Read) -> Mapping:
 
 
 def part_of_whole(u: Value, v: Value, resolution: Sequence[Value], read: Read) -> tuple[Value, Value]:
-    """A pixel map that was drawn for more pixels than the wall has now is shown from its upper left."""
+    """Maps a wall onto the upper left of a pixel map that was drawn for more pixels than it has now."""
     across, down = (
         1 + np.sign(read(name)) * (pixels / np.maximum(read(name), 1) - 1)
         for name, pixels in zip(WHOLE, resolution, strict=True)
@@ -80,9 +81,8 @@ def _build_shading(graph: Graph) -> dict[str, Socket]:
     with graph.frame("Colour"):
         alpha = 1 + (read("Alpha") - 1) * read("Use Picture")
         mended = graph.vector([video_color(part, alpha) for part in read("Picture")])
-        picture = read("Picture") + graph.vector_math("SUBTRACT", mended, read("Picture")) * read(
-            "Deep Video"
-        )
+        correction = graph.vector_math("SUBTRACT", mended, read("Picture"))
+        picture = read("Picture") + correction * read("Deep Video")
         picture = graph.vector_math("MULTIPLY", picture, alpha + (1 - alpha) * read("Use Alpha"))
         tinted = (1 + (picture - 1) * read("Use Picture")) * read("Color")
         color = tinted * (read("Mask") * (1 - graph.node("ShaderNodeNewGeometry")["Backfacing"]))
@@ -123,15 +123,7 @@ FIT = TreeSpec(
         *(SocketSpec(name, "Float", 0, "Scrolls the picture. 1 is a whole tile") for name in OFFSET),
         _flag("Show Pixels", "Show the picture at the screen's own resolution, with gaps between the pixels"),
         _share("Pixel Gap", 0.15, "The dark share of the way from one pixel to the next", LARGEST_GAP),
-        SocketSpec(
-            "Turn",
-            "Float",
-            "0",
-            "Turns the picture clockwise, as for a monitor on its side",
-            0,
-            270,
-            choices=TURNS,
-        ),
+        SocketSpec("Turn", "Float", "0", _TURN_TIP, 0, 270, choices=TURNS),
         *(
             SocketSpec(name, "Float", default, description, 0, panel="From the File")
             for name, default, description in (

@@ -2,28 +2,37 @@
 
 import os
 
-import bpy
-from bpy.types import Depsgraph, Material, MaterialSlot, Object
+from bpy.types import Material, MaterialSlot, Object
 
 from ..blender.checks import has, is_local
+from ..blender.context import sure
 from ..blender.drivers import DriverSource, drive
+from ..blender.handlers import journal_of
+from ..blender.meshes import mesh_of
 from ..blender.scratch import copy_of
 from ..blender.versions import node_tree_of
 from ..nodes.layout import tidy
 from ..nodes.material import MaterialSpec
 from ..nodes.tracer import Graph
 from ..screen.measures import Measures
-from ..screen.model import ScreenModel, is_screen
+from ..screen.model import ScreenModel
 from .display import PICTURE, Display, display_in, display_slot, find_display
 from .generated import drawing_for
 from .groups import FIT, SHADING
 from .picture import show_pattern
 
-# Random, so two screens that have the same one are an original and its duplicate.
-_IDENTITY = "curved_screen_identity"
+# A random name, so two screens that have the same one are an original and its duplicate.
+IDENTITY = "curved_screen_identity"
 _BODY = "curved_screen_body"
 _BODY_COLOR = (0.02, 0.021, 0.024, 1.0)
-_COVER = "Screen Opacity"
+_OPACITY_NODE = "Screen Opacity"
+
+
+class MaterialCopies:
+    """Lists the source of each material that we have copied, by session UID. An undo may free such a copy."""
+
+    def __init__(self) -> None:
+        self.sources: dict[int, int] = {}
 
 
 def _build_display(material: Material, graph: Graph) -> None:
@@ -54,37 +63,37 @@ BODY = MaterialSpec("Screen Body", 1, _build_body, was_ours=lambda material: has
 
 
 def assign_materials(screen: Measures, shading: str) -> None:
-    """Fill a new screen's two material slots."""
-    obj = screen.object
-    obj.data.materials[0], obj.data.materials[1] = _new_display(obj, shading), BODY.new(f"{obj.name} Body")
-    _give_identity(obj)
+    """Fills a new screen's two material slots."""
+    obj, materials = screen.object, mesh_of(screen.object).materials
+    materials[0], materials[1] = _new_display(obj, shading), BODY.new(f"{obj.name} Body")
+    give_identity(obj)
 
 
 def cover(screen: Measures, shading: str) -> None:
-    """Put a display over all of a user's mesh. It is linked to the object, so the mesh keeps its own materials."""
+    """Puts a display over all of a user's mesh. It is linked to the object, so the mesh keeps its own materials."""
     obj, material = screen.object, _new_display(screen.object, shading)
     if not obj.material_slots:
-        obj.data.materials.append(None)
+        mesh_of(obj).materials.append(None)
     for slot in obj.material_slots:
         _keep(slot.material if slot.link == "OBJECT" else None)
         slot.link, slot.material = "OBJECT", material
-    _give_identity(obj)
+    give_identity(obj)
 
 
 def use_screen_material(obj: Object) -> None:
-    """Give the display a new material of ours. The one that it had stays in the file."""
-    if not ScreenModel(obj).kind_info.surface:
+    """Gives the display a new material of ours. The one that it had stays in the file."""
+    if ScreenModel(obj).is_own_mesh:
         cover(Measures(obj), "UNLIT")
         return
     if not obj.material_slots:
-        obj.data.materials.append(None)
-        obj.data.materials.append(BODY.new(f"{obj.name} Body"))
-        for face in obj.data.polygons[1:]:
+        mesh = mesh_of(obj)
+        mesh.materials.append(None)
+        mesh.materials.append(BODY.new(f"{obj.name} Body"))
+        for face in mesh.polygons[1:]:
             face.material_index = 1
-    slot = display_slot(obj)
-    assert slot
+    slot = sure(display_slot(obj))
     _keep(slot.material)
-    _assign(obj, slot, _new_display(obj, "UNLIT"))
+    assign_material(obj, slot, _new_display(obj, "UNLIT"))
 
 
 def _keep(material: Material | None) -> None:
@@ -93,112 +102,72 @@ def _keep(material: Material | None) -> None:
 
 
 def follow_opacity(obj: Object) -> None:
-    """Once a display is see-through, its body fades with it, and is not seen from the inside."""
+    """Makes the body fade with its display, once that is see-through. The body is then unseen from the inside."""
     display = find_display(obj)
     if not display:
         return
-    is_clear = display.read("Opacity") < 1 or display.read("Use Alpha")
     for slot in obj.material_slots:
         body = slot.material
-        if not (body and BODY.describes(body) and is_local(body)):
-            continue
-        driver = (
-            next(iter(body.node_tree.animation_data.drivers), None) if body.node_tree.animation_data else None
-        )
-        if (
-            driver.driver.variables[0].targets[0].id != display.material
-            if driver and driver.driver.variables
-            else is_clear
-        ):
-            if body.users > 1 or obj.data.users > 1:
-                _assign(obj, slot, body := _copy(body, f"{obj.name} Body"))
+        if body and BODY.describes(body) and is_local(body) and _needs_driver(body, display):
+            if body.users > 1 or mesh_of(obj).users > 1:
+                assign_material(obj, slot, body := copy_material(body, obj))
             _fade(body, display)
+
+
+def _needs_driver(body: Material, display: Display) -> bool:
+    """Tells whether the body fades with another display, or with none though this one is see-through."""
+    animation = node_tree_of(body).animation_data
+    if animation and animation.drivers and (variables := animation.drivers[0].driver.variables):
+        return bool(variables[0].targets[0].id != display.material)
+    return display.is_see_through
 
 
 def _fade(body: Material, display: Display) -> None:
     tree = node_tree_of(body)
-    if _COVER not in tree.nodes:
+    if _OPACITY_NODE not in tree.nodes:
         graph = Graph(tree)
-        alpha = graph.add("ShaderNodeValue", name=_COVER) * (
-            1 - graph.node("ShaderNodeNewGeometry")["Backfacing"]
-        )
+        is_front = 1 - graph.node("ShaderNodeNewGeometry")["Backfacing"]
+        alpha = graph.add("ShaderNodeValue", name=_OPACITY_NODE) * is_front
         for node in [node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"]:
             graph.connect(node, {"Alpha": alpha})
         tidy(tree)
-    opacity, alpha_used = (
-        DriverSource(display.material, f"node_tree.{display.inputs.path(name)}")
-        for name in ("Opacity", "Use Alpha")
-    )
-    drive(
-        tree.nodes[_COVER].outputs[0],
-        "default_value",
-        "opacity * (1 - alpha)",
-        opacity=opacity,
-        alpha=alpha_used,
-    )
+    sources = {
+        variable: DriverSource(display.material, f"node_tree.{display.inputs.path(name)}")
+        for variable, name in (("opacity", "Opacity"), ("alpha", "Use Alpha"))
+    }
+    drive(tree.nodes[_OPACITY_NODE].outputs[0], "default_value", "opacity * (1 - alpha)", **sources)
 
 
-def separate_duplicates(before_edit: Depsgraph | None = None) -> None:
-    """Blender's duplicate shares the original's materials. Give it its own.
+def separate_duplicates() -> None:
+    from . import duplicates
 
-    With `before_edit`, the one in another scene gets them as that graph has them, and this scene keeps the edit.
-    """
-    originals: dict[str, Object] = {}
-    for obj in sorted(
-        (obj for obj in bpy.data.objects if has(obj, _IDENTITY)), key=lambda obj: obj.session_uid
-    ):
-        if (
-            not is_local(obj)
-            or not is_screen(obj)
-            or (original := originals.setdefault(obj[_IDENTITY], obj)) == obj
-        ):
-            continue
-        _give_identity(obj)
-        if before_edit and obj in before_edit.scene.objects.values():
-            obj, original = original, obj
-        own, display = {slot.material for slot in obj.material_slots}, find_display(obj)
-        for material in filter(None, own & {slot.material for slot in original.material_slots}):
-            is_display = display and material == display.material
-            if is_display or (BODY.describes(material) and obj.data != original.data):
-                copy = _copy(material, f"{obj.name} {'Display' if is_display else 'Body'}")
-                if before_edit:
-                    _take_values(copy, material.evaluated_get(before_edit))
-                for slot in [slot for slot in obj.material_slots if slot.material == material]:
-                    _assign(obj, slot, copy)
-        follow_opacity(obj)
+    duplicates.separate_duplicates()
 
 
-def _give_identity(obj: Object) -> None:
-    obj[_IDENTITY] = os.urandom(8).hex()
+def give_identity(obj: Object) -> None:
+    obj[IDENTITY] = os.urandom(8).hex()
 
 
-def _copy(material: Material, name: str) -> Material:
+def copy_material(material: Material, obj: Object) -> Material:
+    """Copies a display's or a body's material for a screen, with keyframes of its own."""
     copy = copy_of(material)
-    copy.name = name
+    copy.name = f"{obj.name} {'Body' if BODY.describes(material) else 'Display'}"
+    journal_of(MaterialCopies).sources[copy.session_uid] = material.session_uid
     animation = copy.node_tree.animation_data if copy.node_tree else None
     if animation and animation.action and animation.action.users > 1:
         animation.action = copy_of(animation.action)
     return copy
 
 
-def _take_values(material: Material, evaluated: Material) -> None:
-    """Only numbers: an evaluated material may still point at images that have been removed."""
-    for node in evaluated.node_tree.nodes:
-        own = material.node_tree.nodes.get(node.name)
-        for old, new in zip(node.inputs, own.inputs, strict=False) if own else ():
-            if old.type == new.type and old.type in ("VALUE", "RGBA", "VECTOR"):
-                new.default_value = old.default_value
-
-
-def _assign(obj: Object, slot: MaterialSlot, material: Material) -> None:
-    if obj.data.users > 1 or obj.data.library:
+def assign_material(obj: Object, slot: MaterialSlot, material: Material) -> None:
+    """Fills a slot of this object alone, also where others share its mesh."""
+    if mesh_of(obj).users > 1 or mesh_of(obj).library:
         slot.link = "OBJECT"
     slot.material = material
 
 
 def _new_display(obj: Object, shading: str) -> Material:
-    display = display_in(DISPLAY.new(f"{obj.name} Display"))
-    assert display
+    display = sure(display_in(DISPLAY.new(f"{obj.name} Display")))
     display.write({"Standard": shading})
     show_pattern(display, drawing_for(Measures(obj, read_only=True)))
     return display.material

@@ -10,7 +10,7 @@ _ORIENTATION_TAG = 0x0112
 
 
 def orientation(jpeg: bytes) -> tuple[int, int]:
-    """From the start of a file."""
+    """Reads the flip and the turn that set a photo upright, from the start of its file."""
     header = jpeg.startswith(b"\xff\xd8") and re.search(rb"\xff\xe1..Exif\0\0(II|MM)", jpeg, re.DOTALL)
     if not header:
         return 0, 0
@@ -26,14 +26,14 @@ def orientation(jpeg: bytes) -> tuple[int, int]:
 
 
 def _display_aspect(matroska: bytes) -> float:
-    """Its DisplayWidth over its DisplayHeight, or 0. Each is an ID, a byte for the length, and the number."""
+    """Reads DisplayWidth over DisplayHeight, or 0. Each is an ID, a length byte and the number."""
     size = re.search(rb"\x54\xb0([\x81-\x84])(.{1,4}?)\x54\xba([\x81-\x84])(.{4})", matroska, re.DOTALL)
     height = int.from_bytes(size[4][: size[3][0] - 0x80], "big") if size else 0
     return int.from_bytes(size[2], "big") / height if size and height else 0.0
 
 
 def pixel_aspect(path: Path, width: int, height: int) -> float:
-    """Of a Matroska or WebM file, or of MP4 or QuickTime, whose top-level box `moov` holds it. 1 for any other."""
+    """Reads the pixel aspect of a Matroska, WebM, MP4 or QuickTime file. It is 1 for any other."""
     with path.open("rb") as file:
         if (head := file.read(8192)).startswith(b"\x1a\x45\xdf\xa3"):
             return _display_aspect(head) * height / width or 1.0

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
-from bpy.types import Event
+from bpy_extras.io_utils import ImportHelper
 
 from ..blender import ui
 from ..blender.context import Context
@@ -14,21 +14,28 @@ from ..screen.ui import ScreenOperator, active_screen
 from .api import PictureSettings
 from .display import Display, find_display
 from .drop import dropped_on
-from .picture import MOVING
 from .scene import use_true_colors
 
 _HIDDEN: set[Any] = {"HIDDEN", "SKIP_SAVE"}
 
 
-class CURVED_SCREEN_OT_open_picture(ui.Operator):
+class PictureBrowser(ImportHelper):
+    """A file browser that lists images and videos."""
+
+    filepath: StringProperty(
+        name="File", description="An image or a video", subtype="FILE_PATH", options=_HIDDEN
+    )
+    filter_image: BoolProperty(default=True, options=_HIDDEN)
+    filter_movie: BoolProperty(default=True, options=_HIDDEN)
+    filter_folder: BoolProperty(default=True, options=_HIDDEN)
+
+
+class CURVED_SCREEN_OT_open_picture(PictureBrowser, ui.Operator):
     """Show an image, an image sequence or a video on the screen. You can also drop a file on it"""
 
     bl_idname = "curved_screen.open_picture"
     bl_label = "Show on Screen"
 
-    filepath: StringProperty(
-        name="File", description="An image or a video", subtype="FILE_PATH", options=_HIDDEN
-    )
     directory: StringProperty(subtype="DIR_PATH", options=_HIDDEN)
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_HIDDEN)
     sequence: BoolProperty(
@@ -38,14 +45,10 @@ class CURVED_SCREEN_OT_open_picture(ui.Operator):
     )
     # Adjust Last Operation starts again from the selection before the drop.
     dropped_on: StringProperty(options=_HIDDEN)
-    filter_image: BoolProperty(default=True, options=_HIDDEN)
-    filter_movie: BoolProperty(default=True, options=_HIDDEN)
-    filter_folder: BoolProperty(default=True, options=_HIDDEN)
 
-    def invoke(self, context: Any, event: Event | None) -> ui.Result:
+    def invoke(self, context: Any, event: Any) -> ui.Result:
         if not self.filepath and not self.files:
-            context.window_manager.fileselect_add(self)
-            return {"RUNNING_MODAL"}
+            return super().invoke(context, event)
         if event and self.files:
             self.dropped_on = dropped_on(context, event)
         return self.execute(context)
@@ -73,9 +76,9 @@ def active_display(context: Context) -> Display | None:
 class _DisplayOperator(ScreenOperator):
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
-        return super().poll_reason(context) or (
-            None if active_display(context) else "The display has a material of your own"
-        )
+        if active_screen(context) and not active_display(context):
+            return "The display has a material of your own"
+        return super().poll_reason(context)
 
 
 class CURVED_SCREEN_OT_show_test_picture(_DisplayOperator):
@@ -97,11 +100,9 @@ class CURVED_SCREEN_OT_match_aspect(_DisplayOperator):
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
         display = active_display(context)
-        return (
-            "Open a picture first"
-            if display and not all(display.mapping.size)
-            else super().poll_reason(context)
-        )
+        if display and not all(display.mapping.size):
+            return "Open a picture first"
+        return super().poll_reason(context)
 
     def run(self, context: Context) -> None:
         PictureSettings(active_screen(context)).match_aspect()
@@ -116,7 +117,7 @@ class CURVED_SCREEN_OT_match_scene(_DisplayOperator):
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
         display = active_display(context)
-        if display and not (display.image and display.image.source in MOVING):
+        if display and not display.is_moving:
             return "Open a video or an image sequence first"
         return super().poll_reason(context)
 

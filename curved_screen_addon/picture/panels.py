@@ -3,22 +3,30 @@
 from bpy.types import UILayout
 
 from ..blender import ui
-from ..blender.context import Context
+from ..blender.context import Context, current, sure
 from ..blender.files import source_path
 from ..nodes.fields import Fields
 from ..screen.ui import ScreenPanel, active_screen, drawn_screen, is_staged
 from .api import PictureSettings
-from .display import Display, display_slot, require_display
+from .display import Display, other_material, require_display
 from .files import FRAME_RATE
 from .groups import CROP
 from .operators import active_display
-from .picture import MOVING
 from .scene import color_changer, last_frame
 
+
+def _settings(context: Context) -> PictureSettings | None:
+    return PictureSettings(active_screen(context), read_only=True) if active_display(context) else None
+
+
 _FIELDS = Fields(
-    "curved_screen_picture", PictureSettings,
-    lambda context: PictureSettings(active_screen(context), True) if active_display(context) else None,
-)  # fmt: skip
+    "curved_screen_picture",
+    PictureSettings,
+    _settings,
+    picture_name=ui.name_picker(
+        "picture", "The image on all screens", "images", lambda _: _settings(current())
+    ),
+)
 
 
 def _display(context: Context, layout: UILayout) -> Display:
@@ -35,32 +43,31 @@ class CURVED_SCREEN_PT_picture(ScreenPanel):
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         if not active_display(context):
-            slot = display_slot(drawn_screen(context).object)
-            shown = f'your own material "{slot.material.name}"' if slot and slot.material else "no material"
-            ui.paragraph(context, layout, f"The display has {shown}.")
+            ui.paragraph(context, layout, f"The display has {other_material(drawn_screen(context).object)}.")
             layout.operator("curved_screen.use_screen_material", icon="MATERIAL")
             return
         display = _display(context, layout)
         layout.use_property_split = layout.use_property_decorate = False
         source = layout.column(align=True)
-        source.prop(display.texture, "image", text="")
-        if not is_staged(context):
+        if is_staged(context):
+            # The node's own field would change this screen alone.
+            fields = context.scene.path_resolve(_FIELDS.name)
+            source.prop_search(fields, "picture_name", context.blend_data, "images", text="")
+        else:
+            source.prop(display.texture, "image", text="")
             buttons = source.row(align=True)
             buttons.operator("curved_screen.open_picture", text="Open Image or Video…", icon="FILE_FOLDER")
             buttons.operator("curved_screen.show_test_picture", text="", icon="TEXTURE")
             _FIELDS.draw(layout, "fit", expand=True)
         _FIELDS.draw(layout, "shading", expand=True)
         image = display.image
-        if (
-            image
-            and image.source in ("FILE", *MOVING)
-            and not (image.packed_file or source_path(image).is_file())
-        ):
+        has_file = image and (image.source == "FILE" or display.is_moving) and not image.packed_file
+        if image and has_file and not source_path(image).is_file():
             ui.paragraph(context, layout, f'The file "{source_path(image).name}" is missing.', icon="ERROR")
-        slots = drawn_screen(context).object.material_slots
-        if display.material.users - display.material.use_fake_user > sum(
-            each.material == display.material for each in slots
-        ):
+        own_uses = sum(
+            slot.material == display.material for slot in drawn_screen(context).object.material_slots
+        )
+        if display.material.users - display.material.use_fake_user > own_uses:
             ui.paragraph(context, layout, "Other objects share this material.", icon="LINKED")
 
 
@@ -79,14 +86,14 @@ class CURVED_SCREEN_PT_video(_PicturePanel):
     @classmethod
     def visible(cls, context: Context) -> bool:
         display = active_display(context)
-        return bool(display and display.image and display.image.source in MOVING)
+        return bool(display and display.is_moving)
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         display, scene, layout.use_property_decorate = _display(context, layout), context.scene, False
         _FIELDS.draw(layout, "video_start", "video_loop")
-        ui.read_out(layout, "Length", f"{display.texture.image_user.frame_duration:,} frames")
-        scene_rate = scene.render.fps / scene.render.fps_base
-        rate = display.image.get(FRAME_RATE, scene_rate)
+        ui.read_out(layout, "Length", f"{display.playback.frame_duration:,} frames")
+        scene_rate = sure(scene.render).fps / sure(scene.render).fps_base
+        rate = sure(display.image).get(FRAME_RATE, scene_rate)
         if abs(rate - scene_rate) > 0.005:
             text = f"The video has {rate:.4g} fps, and plays at the scene's {scene_rate:.4g}."
             ui.paragraph(context, layout, text, icon="INFO")
@@ -121,10 +128,13 @@ class CURVED_SCREEN_PT_look(_PicturePanel):
         display = _display(context, layout)
         is_unlit = display.inputs["Standard"] == "UNLIT"
         _FIELDS.draw(layout, "color")
-        _FIELDS.draw(layout, *(("brightness",) if is_unlit else ("metallic", "roughness")))
-        _FIELDS.draw(
-            layout, "opacity", "use_alpha", "show_pixels", *["pixel_gap"] * display.inputs["Show Pixels"]
-        )
+        if is_unlit:
+            _FIELDS.draw(layout, "brightness")
+        else:
+            _FIELDS.draw(layout, "metallic", "roughness")
+        _FIELDS.draw(layout, "opacity", "use_alpha", "show_pixels")
+        if display.inputs["Show Pixels"]:
+            _FIELDS.draw(layout, "pixel_gap")
         if is_unlit and (changer := color_changer(context.scene)):
             ui.paragraph(context, layout, f"{changer} changes the picture's colors in renders.", icon="INFO")
             layout.operator("curved_screen.use_true_colors")

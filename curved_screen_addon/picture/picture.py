@@ -3,35 +3,33 @@
 from collections.abc import Callable
 
 import bpy
-from bpy.types import Image
+import numpy as np
+from bpy.types import Image, Object
 
-from ..blender.checks import has
 from ..blender.drivers import drive
 from ..screen.measures import Measures
 from .display import PICTURE, Display, find_display
-from .files import OPENED, frame_numbers, picture_size, stored_orientation
+from .files import frame_numbers, is_opened_by_us, picture_size, stored_orientation
 from .generated import Fitting, drawing_for, image_of, is_drawn_from, is_test_picture
 from .groups import SIZE, STORED, WHOLE
 
-MOVING = ("MOVIE", "SEQUENCE")
+# On our image node: the number of a sequence's first file.
 _FIRST = "curved_screen_first_frame"
-
-
 # What a display knows of a picture that has no shape of its own.
 _SHAPELESS = {**dict.fromkeys((*SIZE, *STORED, *WHOLE, "Always Fill", "Deep Video"), 0), "Pixel Aspect": 1}
-# Features whose own test picture a screen may show instead.
+# Features add a test picture that a screen may show instead of its own.
 PATTERNS: list[Callable[[Measures], Fitting | None]] = []
+# Features add what to do with a screen after a command has set its picture or its timing.
+AFTER_CHOICE: list[Callable[[Object], None]] = []
 
 
 def show(display: Display, image: Image | None) -> None:
+    """Puts an image on a display. The last one is removed, if it is ours and nothing else shows it."""
     old = display.image
-    is_ours = old and (
-        is_test_picture(old) or (has(old, OPENED) and not old.is_dirty and not old.packed_file)
-    )
     display.texture.image = image
     display.texture[PICTURE] = ""
     follow_image(display)
-    if old and is_ours and not old.users:
+    if old and not old.users and (is_test_picture(old) or is_opened_by_us(old)):
         bpy.data.images.remove(old)
 
 
@@ -40,55 +38,78 @@ def show_pattern(display: Display, fitting: Fitting) -> None:
     display.write(fitting.inputs)
 
 
+def signature(image: Image | None) -> str:
+    """Returns a text that changes when a display has to be set up anew for its image."""
+    if not image or is_test_picture(image):
+        return "none"
+    return f"{image.source} {image.name} {bpy.path.basename(image.filepath)}"
+
+
 def follow_image(display: Display) -> None:
-    """A shader can't ask an image for its size or length, so they are written beside it."""
+    """Writes the image's size, orientation and length beside it, since a shader can't ask for them."""
     image, texture = display.image, display.texture
     display.write({"Use Picture": float(bool(image))})
+    is_new = texture[PICTURE] != signature(image)
     if not image or is_test_picture(image):
-        if texture[PICTURE] != "none":
-            texture[PICTURE] = "none"
+        if is_new:
+            texture[PICTURE] = signature(image)
             display.write(_SHAPELESS)
             hold_first_frame(display)
         return
-    source = f"{image.source} {image.name} {bpy.path.basename(image.filepath)}"
-    is_new = texture[PICTURE] != source
     # While a file is missing, what was known of it is kept.
     if (not is_new and image.source == "SEQUENCE") or not all(size := picture_size(image)):
         return
     stored = stored_orientation(image) if is_new else tuple(map(display.read, STORED))
-    way = -1 if stored[1] % 180 else 1
-    known = dict(zip((*SIZE, *STORED), (*size[::way], *stored), strict=True))
+    pixel_aspect = image.display_aspect[0] / image.display_aspect[1]
+    if stored[1] % 180:
+        size, pixel_aspect = (size[1], size[0]), 1 / pixel_aspect
+    known = dict(zip((*SIZE, *STORED), (*size, *stored), strict=True))
     known["Deep Video"] = int(image.source == "MOVIE" and image.is_float)
-    display.write(
-        {**_SHAPELESS, **known, "Pixel Aspect": (image.display_aspect[0] / image.display_aspect[1]) ** way}
-    )
+    display.write({**_SHAPELESS, **known, "Pixel Aspect": pixel_aspect})
     if is_new:
-        texture[PICTURE] = source
+        texture[PICTURE] = signature(image)
         if frames := frame_numbers(image):
-            user = texture.image_user
+            user = display.playback
             user.frame_duration, user.frame_offset, user.use_auto_refresh = len(frames), frames[0] - 1, True
             texture[_FIRST] = frames[0]
         hold_first_frame(display)
 
 
+def follow_color(display: Display) -> None:
+    """Copies Color to the material's viewport colour, which Solid view draws where there is no picture."""
+    color, shown = display.read("Color")[:3], np.array(display.material.diffuse_color)
+    if not np.array_equal(shown[:3], color):
+        display.material.diffuse_color = (*color, shown[3])  # type: ignore[assignment]
+
+
+def copy_timing(display: Display, source: Display) -> None:
+    """Makes a video start and loop as on another display."""
+    own, wanted = display.playback, source.playback
+    if (own.frame_start, own.use_cyclic) != (wanted.frame_start, wanted.use_cyclic):
+        own.frame_start, own.use_cyclic = wanted.frame_start, wanted.use_cyclic
+        hold_first_frame(display)
+
+
 def hold_first_frame(display: Display) -> None:
-    """Before its start, Blender asks a sequence for the frame ahead of its first, and shows pink."""
-    texture, user = display.texture, display.texture.image_user
+    """Makes a sequence show its first file until it starts. Blender would ask for the one before, and show pink."""
+    user = display.playback
     if user.driver_remove("frame_offset"):
-        user.frame_offset = texture.get(_FIRST, 1) - 1
-    if display.image and display.image.source == "SEQUENCE" and not user.use_cyclic:
+        user.frame_offset = display.texture.get(_FIRST, 1) - 1
+    if _is_sequence(display) and not user.use_cyclic:
         # Blender evaluates an expression this simple without Python.
-        expression = f"{user.frame_offset} + (frame < {user.frame_start})"
-        drive(user, "frame_offset", expression)
+        drive(user, "frame_offset", f"{user.frame_offset} + (frame < {user.frame_start})")
 
 
 def shown_frame(display: Display, frame: int) -> int:
-    """The number, in its file or files, of the picture that is shown on a frame of the scene."""
-    user = display.texture.image_user
+    """Returns the number, in its file or files, of the picture that is shown on a frame of the scene."""
+    user = display.playback
     length, played = max(user.frame_duration, 1), frame - user.frame_start
-    is_sequence = display.image.source == "SEQUENCE"
-    first = display.texture.get(_FIRST, 1) if is_sequence else user.frame_offset + 1
+    first = display.texture.get(_FIRST, 1) if _is_sequence(display) else user.frame_offset + 1
     return int(first + (played % length if user.use_cyclic else min(max(played, 0), length - 1)))
+
+
+def _is_sequence(display: Display) -> bool:
+    return bool(display.image and display.image.source == "SEQUENCE")
 
 
 def wanted_pattern(screen: Measures) -> Fitting:

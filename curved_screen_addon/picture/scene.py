@@ -2,10 +2,10 @@
 
 from bpy.types import Scene
 
+from ..blender.context import sure
 from ..core.errors import CurvedScreenError
 from .display import Display
 from .files import frame_rate
-from .picture import MOVING
 
 _NEUTRAL = {
     "view_transform": "Standard",
@@ -19,8 +19,8 @@ _LABELS = {"use_curve_mapping": "Curves", "use_white_balance": "White balance"}
 
 
 def color_changer(scene: Scene) -> str | None:
-    """What in the scene's colour management changes an Unlit picture's values."""
-    view = scene.view_settings
+    """Names what in the scene's colour management changes an Unlit picture's values."""
+    view = sure(scene.view_settings)
     for name, neutral in _NEUTRAL.items():
         if getattr(view, name) != neutral:
             return str(view.view_transform if name == "view_transform" else _LABELS.get(name, name.title()))
@@ -36,17 +36,18 @@ def use_true_colors(scene: Scene) -> None:
 
 
 def last_frame(display: Display) -> int:
-    user = display.texture.image_user
+    user = display.playback
     return int(user.frame_start + user.frame_duration - 1)
 
 
 def match_scene(scene: Scene, display: Display) -> None:
-    """Blender shows one picture per frame, whatever the video's own rate."""
-    if not display.image or display.image.source not in MOVING:
+    """Gives the scene the video's rate and end. Blender shows one picture a frame, whatever that rate."""
+    if not display.image or not display.is_moving:
         raise CurvedScreenError("The picture is not a video or an image sequence")
     if last_frame(display) < 0:
         raise CurvedScreenError("The video ends before frame 0: give it a later start")
     if rate := frame_rate(display.image):
-        scene.render.fps = max(round(rate), 1)
-        scene.render.fps_base = scene.render.fps / rate
+        render = sure(scene.render)
+        render.fps = max(round(rate), 1)
+        render.fps_base = render.fps / rate
     scene.frame_end = last_frame(display)

@@ -1,1 +1,1 @@
-"""The viewer: what a seat sees, and content that looks right from it."""
+"""The viewer: what an eye sees of a screen, and content that looks right from it."""

@@ -8,7 +8,7 @@ from ..nodes.layout import tidy
 from ..nodes.socket_spec import GEOMETRY, SocketSpec
 from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import TreeSpec
-from ..screen.groups.screen_mesh import moved, position
+from ..screen.groups.screen_mesh import position
 from ..screen.groups.sheet import SHEET_INPUTS, sheet
 
 _EYE, _RAY = "curved_screen_eye", "curved_screen_ray"
@@ -23,12 +23,12 @@ def _build_portal(graph: Graph) -> dict[str, Socket]:
         mesh = graph.store(graph.store(mesh, _EYE, eye, "FLOAT_VECTOR"), _RAY, ray, "FLOAT_VECTOR")
     with graph.frame("A backing without rays, for the pixels that the display lacks"):
         u, v, depth = position(graph)
-        backing = moved(graph, graph.add("GeometryNodeMeshGrid"), (u * 8, v * 8, -0.005))
+        backing = graph.move(graph.add("GeometryNodeMeshGrid"), (u * 8, v * 8, -0.005))
         mesh = graph.add(
             "GeometryNodeJoinGeometry", {0: [mesh, graph.switch(graph.input("Source"), backing, None)]}
         )
     with graph.frame("One unit wide, with square pixels"):
-        mesh = moved(graph, mesh, (u - 0.5, (v - 0.5) * graph.input("Rows") / graph.input("Columns"), depth))
+        mesh = graph.move(mesh, (u - 0.5, (v - 0.5) * graph.input("Rows") / graph.input("Columns"), depth))
         return {
             "Geometry": graph.add("GeometryNodeSetMaterial", {0: mesh, "Material": graph.input("Material")})
         }

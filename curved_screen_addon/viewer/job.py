@@ -3,40 +3,34 @@
 from pathlib import Path
 
 import bpy
+from bpy.types import SpaceImageEditor
 
-from ..blender.context import Context, current
+from ..blender.context import Context, current, sure
+from ..blender.handlers import interruptions
 from .shots import Shot, Shots
-
-# An undo frees the scenes that the shots use.
-_STOPPERS = ("render_cancel", "undo_pre", "redo_pre")
 
 
 class Job:
-    def __init__(self, context: Context, shots: Shots, animation: bool) -> None:
+    def __init__(self, context: Context, shots: Shots) -> None:
         self.shots = shots
         self.path: Path | None = None
         self.waiting = self._next_shot()
         self.is_cancelled = False
-        self.is_still = not animation
+        self.interruptions = interruptions()
         self.timer = context.window_manager.event_timer_add(0.05, window=context.window)
-        for name in _STOPPERS:
-            getattr(bpy.app.handlers, name).append(self._stop)
-
-    def _stop(self, *_: object) -> None:
-        self.is_cancelled = True
 
     def advance(self, context: Context) -> bool:
-        """Start the next shot if the last is done. Returns whether the job goes on; if not, it is closed."""
+        """Starts the next shot if the last is done. Returns whether the job goes on; if not, it is closed."""
+        if bpy.app.is_job_running("RENDER"):
+            return True
+        # A cancelled render ends the job. So does an undo, which frees the scenes that the shots use.
+        may_go_on = not self.is_cancelled and interruptions() == self.interruptions
         goes_on = False
         try:
-            goes_on = bpy.app.is_job_running("RENDER") or (
-                not self.is_cancelled and self._start_next(context)
-            )
+            goes_on = may_go_on and self._start_next(context)
         finally:
             if not goes_on:
                 self.close()
-        if self.path and self.is_still:
-            _show(context, self.path)
         return goes_on
 
     def _next_shot(self) -> Shot | None:
@@ -55,22 +49,16 @@ class Job:
 
     def close(self) -> None:
         context = current()
-        for name in _STOPPERS:
-            getattr(bpy.app.handlers, name).remove(self._stop)
         context.window_manager.event_timer_remove(self.timer)
         if context.workspace:
             context.workspace.status_text_set(None)
         self.shots.close()
 
 
-def _show(context: Context, path: Path) -> None:
-    """The render result has gone with its scene, so the saved picture takes its place."""
+def show_saved(context: Context, path: Path) -> None:
+    """Shows a saved picture in place of the render result, which has gone with its scene."""
     for window in context.window_manager.windows:
-        for area in window.screen.areas:
+        for area in sure(window.screen).areas:
             space = area.spaces.active
-            if (
-                isinstance(space, bpy.types.SpaceImageEditor)
-                and space.image
-                and space.image.type == "RENDER_RESULT"
-            ):
+            if isinstance(space, SpaceImageEditor) and space.image and space.image.type == "RENDER_RESULT":
                 space.image = bpy.data.images.load(str(path), check_existing=True)

@@ -1,19 +1,22 @@
 """The viewer's buttons."""
 
+from typing import Any
+
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Event, OperatorProperties
+from bpy_extras.io_utils import ExportHelper
 
 from ..blender import ui
-from ..blender.context import Context
+from ..blender.context import Context, sure
 from ..blender.files import file_name
 from ..core.errors import CurvedScreenError
 from ..screen.ui import ScreenOperator, active_screen
-from .api import ViewerView
+from .api import ContentRendering, ViewerView
 from .content_scene import screen_of_scene, users_scene
-from .job import Job
+from .job import Job, show_saved
+from .reconcile import is_rendering
 from .render import RenderCanvas, content_shots
-from .scratch import is_rendering
 from .shots import Shots, finish
 from .st_map import export_st_map
 from .viewer_camera import look_through
@@ -41,7 +44,7 @@ def _filepath(description: str) -> object:
 
 
 class CURVED_SCREEN_OT_add_viewer(ScreenOperator):
-    """Add a camera at a good seat in front of the screen, and make it the viewer"""
+    """Add a camera at a good place in front of the screen, and make it the viewer"""
 
     bl_idname = "curved_screen.add_viewer"
     bl_label = "Add Viewer"
@@ -51,7 +54,7 @@ class CURVED_SCREEN_OT_add_viewer(ScreenOperator):
 
 
 class CURVED_SCREEN_OT_look_through_viewer(_ViewerOperator):
-    """See the scene from the viewer's eye, with the screen as a window. A camera from Add Viewer is aimed anew"""
+    """See the scene from the viewer's eye, and turn on See Through. A camera from Add Viewer is aimed anew"""
 
     bl_idname = "curved_screen.look_through_viewer"
     bl_label = "Look Through Viewer"
@@ -78,11 +81,7 @@ class RenderOperator(ui.Operator):
         name="Method",
         description="How the picture is made",
         items=[
-            (
-                "AUTO",
-                "Automatic",
-                "One exact pass where Cycles can show everything so, and else perspective views",
-            ),
+            ("AUTO", "Automatic", "One exact pass where Cycles can show everything so, and else views"),
             ("VIEWS", "Views", "Perspective views, in Cycles too"),
         ],
         options={"SKIP_SAVE"},
@@ -101,13 +100,12 @@ class RenderOperator(ui.Operator):
         raise NotImplementedError
 
     def _shots(self, context: Context) -> Shots:
-        return content_shots(
-            self.canvas(context), self.filepath or None, self.animation, self.method, self.percentage
-        )
+        options = {"animation": self.animation, "method": self.method, "percentage": self.percentage}
+        return content_shots(self.canvas(context), self.filepath or None, **options)
 
     @classmethod
     def description(cls, context: object, properties: OperatorProperties | None) -> str:
-        if properties.animation:
+        if sure(properties).animation:
             return "Render the content of every frame. To resume later, turn off Overwrite"
         return str(cls.__doc__)
 
@@ -118,7 +116,7 @@ class RenderOperator(ui.Operator):
         if bpy.app.background:
             return self.execute(context)
         try:
-            self.job = Job(context, self._shots(context), self.animation)
+            self.job = Job(context, self._shots(context))
         except CurvedScreenError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
@@ -144,7 +142,9 @@ class RenderOperator(ui.Operator):
         if not self.job.path:
             self.report({"WARNING"}, "The content's render was stopped")
             return {"CANCELLED"}
-        self.report({"INFO"}, f'Saved "{self.job.path}"')
+        if not self.animation:
+            show_saved(context, self.job.path)
+        self.report_info(f'Saved "{self.job.path}"')
         return {"FINISHED"}
 
 
@@ -158,19 +158,28 @@ class CURVED_SCREEN_OT_render_content(RenderOperator, _ViewerOperator):
         return RenderCanvas.of(_screen(context))
 
 
-class CURVED_SCREEN_OT_preview_content(ScreenOperator):
+class PreviewOperator(ui.ActiveOperator):
+    """Plays rendered content on the screen or the stage that `active` finds."""
+
+    filepath: _filepath("The content. If empty, what Render Content saved")
+
+    def work(self, context: Context, active: ContentRendering) -> None:
+        active.preview_content(self.filepath or None)
+        space = context.space_data
+        if space and space.type == "VIEW_3D" and (shading := sure(space.shading)).type == "SOLID":
+            shading.color_type = "TEXTURE"
+
+
+class CURVED_SCREEN_OT_preview_content(PreviewOperator):
     """Show the rendered content on the screen, in place of its picture"""
 
     bl_idname = "curved_screen.preview_content"
     bl_label = "Preview"
+    missing = "Select a curved screen or an LED wall"
 
-    filepath: _filepath("The content. If empty, what Render Content saved")
-
-    def run(self, context: Context) -> None:
-        _screen(context).preview_content(self.filepath or None)
-        space = context.space_data
-        if space and space.type == "VIEW_3D" and space.shading.type == "SOLID":
-            space.shading.color_type = "TEXTURE"
+    @classmethod
+    def active(cls, context: Context) -> ViewerView | None:
+        return _screen(context) if active_screen(context) else None
 
 
 class CURVED_SCREEN_OT_set_up_content_scene(_ViewerOperator):
@@ -200,35 +209,30 @@ class CURVED_SCREEN_OT_leave_content_scene(ui.Operator):
         context.window.scene = users_scene()
 
 
-class CURVED_SCREEN_OT_export_st_map(_ViewerOperator):
+class CURVED_SCREEN_OT_export_st_map(ExportHelper, _ViewerOperator):
     """Save the map with which a compositor warps footage from the viewer's camera into the content"""
 
     bl_idname = "curved_screen.export_st_map"
     bl_label = "Export ST Map"
     bl_options = {"REGISTER"}
+    filename_ext = ".exr"
 
     filepath: _filepath("The OpenEXR file")
     filter_glob: StringProperty(default="*.exr", options={"HIDDEN"})
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
 
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
-        if obstacle := super().poll_reason(context):
-            return obstacle
-        return None if _screen(context).viewer.type == "CAMERA" else "The viewer must be a camera"
+        if reason := super().poll_reason(context):
+            return reason
+        return None if sure(_screen(context).viewer).type == "CAMERA" else "The viewer must be a camera"
 
-    def invoke(self, context: Context, event: Event) -> ui.Result:  # type: ignore[override]
-        self.filepath = self.filepath or f"{file_name(active_screen(context).name)}_st_map.exr"
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+    def invoke(self, context: Any, event: Any) -> ui.Result:
+        self.filepath = self.filepath or f"{file_name(_screen(context).object.name)}_st_map.exr"
+        return super().invoke(context, event)
 
     def run(self, context: Context) -> None:
         path, coverage = export_st_map(_screen(context), self.filepath)
         self.report_info(f'Saved "{path}"')
         if coverage < 1:
-            share = max(1 - coverage, 0.01)
-            self.warn(
-                [
-                    f"The camera's frame misses {share:.0%} of the screen: widen its lens, or use Render Content"
-                ]
-            )
+            missed = f"{max(1 - coverage, 0.01):.0%} of the screen"
+            self.warn([f"The camera's frame misses {missed}: widen its lens, or use Render Content"])

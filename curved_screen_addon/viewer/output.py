@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bpy.types import RenderSettings, Scene
 
+from ..blender.context import sure
 from ..blender.files import FilePath, absolute_path, file_name, is_folder
 from ..blender.scratch import change
 from ..blender.versions import literal_path, set_output_format
@@ -21,7 +22,7 @@ _LONGEST_WEBP = 16_383
 
 
 def default_output(path: str, name: str) -> str:
-    """A scene's output path with a name in it, so that no render of the scene is overwritten."""
+    """Puts a name into a scene's output path, so that no render of the scene is overwritten."""
     cut = max(path.rfind("/"), path.rfind("\\")) + 1
     folder, own = path[:cut], Path(path[cut:] or "_")
     stem = own.stem if own.suffix.lower() in (*_FORMATS, *_CONTAINERS) else path[cut:]
@@ -29,7 +30,7 @@ def default_output(path: str, name: str) -> str:
 
 
 def expanded(source: Scene, path: str) -> str:
-    """With Blender's templates filled in for the user's scene: our copies have other names and cameras."""
+    """Fills in Blender's templates for the user's scene, since our copies have other names and cameras."""
     if "{" not in path:
         return path
     if path.startswith("//"):
@@ -38,18 +39,20 @@ def expanded(source: Scene, path: str) -> str:
         # The frame's number goes after the mark.
         change(undo, source.render, filepath=f"{path}|#")
         try:
-            return source.render.frame_path(frame=1).rpartition("|")[0]
+            return sure(source.render).frame_path(frame=1).rpartition("|")[0]
         except RuntimeError as error:
             raise CurvedScreenError(
                 f'The output path "{path}" has a bad template: {str(error).strip()}'
             ) from error
 
 
-def direct_output(scene: Scene, source: Scene, name: str, filepath: FilePath | None, animation: bool) -> Path:
-    """Set our own scene's output. Returns the still's file, or the animation's first."""
-    render, path = scene.render, None
+def direct_output(
+    scene: Scene, source: Scene, name: str, filepath: FilePath | None, *, animation: bool
+) -> Path:
+    """Sets our own scene's output. Returns the still's file, or the animation's first."""
+    render, path = sure(scene.render), None
     if filepath is None:
-        wanted = expanded(source, source.render.filepath)
+        wanted = expanded(source, sure(source.render).filepath)
     else:
         wanted = str(absolute_path(filepath))
         # Other braces are part of the name.
@@ -58,17 +61,14 @@ def direct_output(scene: Scene, source: Scene, name: str, filepath: FilePath | N
         path = None if is_folder(filepath) else Path(wanted)
         wanted += os.sep
     suffix = path.suffix.lower() if path else ""
-    _choose_format(render, suffix, animation)
+    _choose_format(render, suffix, animation=animation)
     if path is None:
         absolute_path(wanted := default_output(wanted, name))
     else:
         render.use_file_extension = True
         if not animation:
-            return (
-                path
-                if suffix in (*_FORMATS, render.file_extension)
-                else path.with_name(path.name + render.file_extension)
-            )
+            has_suffix = suffix in (*_FORMATS, render.file_extension)
+            return path if has_suffix else path.with_name(path.name + render.file_extension)
         # Blender would number "wall.png" as "wall.png0001.png".
         wanted = str(path.with_suffix("") if suffix in _FORMATS else path)
     render.filepath = literal_path(wanted)
@@ -76,48 +76,47 @@ def direct_output(scene: Scene, source: Scene, name: str, filepath: FilePath | N
 
 
 def frame_file(scene: Scene, frame: int) -> Path:
-    return absolute_path(scene.render.frame_path(frame=frame))
+    return absolute_path(sure(scene.render).frame_path(frame=frame))
 
 
-def require_writable(scene: Scene, path: Path, resumes: bool) -> None:
-    """What can be known before the first frame. An animation that `resumes` skips the files that exist."""
-    render = scene.render
-    if (
-        render.image_settings.file_format == "WEBP"
-        and max(render.resolution_x, render.resolution_y) > _LONGEST_WEBP
-    ):
+def require_writable(scene: Scene, path: Path, *, resumes: bool) -> None:
+    """Refuses what can be known to fail before the first frame. An animation that `resumes` skips files."""
+    render = sure(scene.render)
+    is_webp = sure(render.image_settings).file_format == "WEBP"
+    if is_webp and max(render.resolution_x, render.resolution_y) > _LONGEST_WEBP:
         raise CurvedScreenError(f"WebP holds at most {_LONGEST_WEBP:,} pixels a side: choose PNG or OpenEXR")
     nearest = next(each for each in (path, *path.parents) if each.exists())
-    if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
-        cause = (
-            "is read-only"
-            if nearest.is_dir() != (nearest == path)
-            else f"is a {'folder' if nearest.is_dir() else 'file'}"
-        )
-        raise CurvedScreenError(f'"{path}" can\'t be written: "{nearest.name}" {cause}')
+    refusal = f'"{path}" can\'t be written: "{nearest.name}" is'
+    if path.is_dir():
+        raise CurvedScreenError(f"{refusal} a folder")
+    if nearest != path and not nearest.is_dir():
+        raise CurvedScreenError(f"{refusal} a file")
+    if not os.access(nearest, os.W_OK):
+        raise CurvedScreenError(f"{refusal} read-only")
     if path.exists() and not (render.use_overwrite or resumes):
         raise CurvedScreenError(f'"{path}" exists, and Overwrite is off')
 
 
-def _choose_format(render: RenderSettings, suffix: str, animation: bool) -> None:
-    """The scene's own, unless the file's name asks for another."""
+def _choose_format(render: RenderSettings, suffix: str, *, animation: bool) -> None:
+    """Keeps the scene's own format, unless the file's name asks for another."""
     if suffix in _CONTAINERS:
         if not animation:
             raise CurvedScreenError(
                 f"One frame can't be a {suffix} movie: render the animation, or name a picture"
             )
-        if not render.is_movie_format or render.ffmpeg.format != _CONTAINERS[suffix]:
+        ffmpeg = sure(render.ffmpeg)
+        if not render.is_movie_format or ffmpeg.format != _CONTAINERS[suffix]:
             set_output_format(render.image_settings, "FFMPEG")
-            render.ffmpeg.format = _CONTAINERS[suffix]
-            render.ffmpeg.codec = "WEBM" if suffix == ".webm" else "H264"
+            ffmpeg.format = _CONTAINERS[suffix]  # type: ignore[assignment]
+            ffmpeg.codec = "WEBM" if suffix == ".webm" else "H264"
     elif suffix in _FORMATS:
         if render.is_movie_format or _FORMATS.get(render.file_extension) != _FORMATS[suffix]:
-            set_format(render, _FORMATS[suffix])
+            _set_format(render, _FORMATS[suffix])
     elif render.is_movie_format and not animation:
-        set_format(render, "PNG")
+        _set_format(render, "PNG")
 
 
-def set_format(render: RenderSettings, file_format: str) -> None:
+def _set_format(render: RenderSettings, file_format: str) -> None:
     set_output_format(render.image_settings, file_format)
     if file_format in ("PNG", "OPEN_EXR", "TIFF", "TARGA", "WEBP") and render.film_transparent:
-        render.image_settings.color_mode = "RGBA"
+        sure(render.image_settings).color_mode = "RGBA"

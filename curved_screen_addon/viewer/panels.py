@@ -1,28 +1,75 @@
 """The Viewer panel."""
 
 import math
+from typing import Literal
 
-from bpy.types import UILayout
+import bpy
+from bpy.props import BoolProperty, IntProperty
+from bpy.types import Object, UILayout
 
 from ..blender import ui
-from ..blender.context import Context
-from ..core.errors import CurvedScreenError
+from ..blender.context import Context, sure
+from ..blender.handlers import cache_of
+from ..blender.registry import add_properties
 from ..core.view_metrics import Sight, sight
+from ..screen.model import is_screen
 from ..screen.ui import ScreenPanel, active_screen, drawn_screen, is_staged
+from .api import ViewerView
 from .content_scene import screen_of_scene, users_scene
 from .poses import Pose
+from .viewer_camera import is_see_through, set_see_through
 from .viewer_refs import eye_of, viewer_of
-from .window import is_looked_through
 
-# The panel is drawn far more often than anything moves.
-_last: dict[object, Sight] = {}
+
+def _view_of(obj: Object) -> ViewerView | None:
+    return ViewerView(obj, read_only=True) if is_screen(obj) else None
+
+
+add_properties(
+    bpy.types.Object,
+    curved_screen_viewer_name=ui.name_picker(
+        "viewer", "Any object. Its origin is the eye", "objects", _view_of
+    ),
+    curved_screen_leave_out_name=ui.name_picker(
+        "leave_out",
+        "A collection of real surroundings, such as the building, which the content doesn't show",
+        "collections",
+        _view_of,
+    ),
+    curved_screen_see_through=BoolProperty(
+        name="See Through",
+        description="Display the screen as wire, to build the scene behind it. Renders don't change",
+        get=is_see_through,
+        set=set_see_through,
+        options=set(),
+    ),
+)
+add_properties(
+    bpy.types.Scene,
+    curved_screen_content_size=IntProperty(
+        name="Size",
+        description="Under 100%, a quick draft that is saved beside the finished content",
+        default=100,
+        min=1,
+        max=100,
+        subtype="PERCENTAGE",
+        options=set(),
+    ),
+)
+
+
+class _LastSight:
+    """The panel's figures. It is drawn far more often than anything moves."""
+
+    pose_key: object = None
+    sight: Sight
 
 
 def _sight(pose: Pose) -> Sight:
-    if pose.key not in _last:
-        _last.clear()
-        _last[pose.key] = sight(*pose)
-    return _last[pose.key]
+    last = cache_of(_LastSight)
+    if last.pose_key != pose.key:
+        last.sight, last.pose_key = sight(*pose), pose.key
+    return last.sight
 
 
 class CURVED_SCREEN_PT_content_scene(ui.Panel):
@@ -34,12 +81,8 @@ class CURVED_SCREEN_PT_content_scene(ui.Panel):
         return bool(screen_of_scene(context))
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
-        name = screen_of_scene(context).name
-        ui.paragraph(
-            context,
-            layout,
-            f'F12 and Rendered shading show the content of "{name}".',
-        )
+        name = sure(screen_of_scene(context)).name
+        ui.paragraph(context, layout, f'F12 and Rendered shading show the content of "{name}".')
         row = layout.row(align=True)
         row.operator("curved_screen.set_up_content_scene", text="Update", icon="FILE_REFRESH")
         row.operator("curved_screen.leave_content_scene", icon="LOOP_BACK")
@@ -50,7 +93,7 @@ def _is_viewer_active(context: Context) -> bool:
     return bool(screen and context.object and viewer_of(screen) == context.object)
 
 
-class _Seat(ui.Panel):
+class _ViewerPanel(ui.Panel):
     bl_label = "Viewer"
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
@@ -60,23 +103,18 @@ class _Seat(ui.Panel):
         layout.prop_search(obj, "curved_screen_viewer_name", users_scene(), "objects", icon="HIDE_OFF")
         if not viewer:
             ui.paragraph(
-                context, layout, "Add a viewer or choose an object, to measure its seat and render for it."
+                context, layout, "Add a viewer or choose an object, to measure its view and render for it."
             )
             layout.operator("curved_screen.add_viewer", icon="OUTLINER_OB_CAMERA")
-            return
-        if not screen_of_scene(context):
+        elif not screen_of_scene(context):
             layout.operator("curved_screen.look_through_viewer", icon="VIEW_CAMERA")
-            if is_looked_through(viewer):
-                layout.prop(obj, "curved_screen_see_through")
-        try:
-            seen = _sight(Pose(screen.surface(), eye_of(viewer)))
-        except CurvedScreenError as error:
-            ui.paragraph(context, layout, str(error), "ERROR")
-        else:
-            _read_outs(context, layout, seen)
+        if viewer or is_see_through(obj):
+            layout.prop(obj, "curved_screen_see_through")
+        if viewer:
+            _read_outs(context, layout, _sight(Pose(screen.surface(), eye_of(viewer))))
 
 
-class CURVED_SCREEN_PT_viewer(_Seat, ScreenPanel):
+class CURVED_SCREEN_PT_viewer(_ViewerPanel, ScreenPanel):
     bl_order = 60
 
     @classmethod
@@ -84,8 +122,8 @@ class CURVED_SCREEN_PT_viewer(_Seat, ScreenPanel):
         return not _is_viewer_active(context)
 
 
-class CURVED_SCREEN_PT_active_viewer(_Seat):
-    """The same at the top of the sidebar, while the viewer itself is selected."""
+class CURVED_SCREEN_PT_active_viewer(_ViewerPanel):
+    """The same panel at the top of the sidebar, while the viewer itself is selected."""
 
     @classmethod
     def visible(cls, context: Context) -> bool:
@@ -109,7 +147,7 @@ def _read_outs(context: Context, layout: UILayout, seen: Sight) -> None:
 
 
 def draw_rendering(context: Context, layout: UILayout, operator: str) -> None:
-    """The output settings, and the two buttons of a `RenderOperator`."""
+    """Draws the output settings, and the two buttons of a `RenderOperator`."""
     scene = users_scene()
     column = layout.column()
     column.prop(scene.render, "filepath", text="Output")
@@ -117,9 +155,10 @@ def draw_rendering(context: Context, layout: UILayout, operator: str) -> None:
     column.prop(scene.render, "use_overwrite")
     column = layout.column(align=True)
     for animation, text in ((False, "Render Content"), (True, "Render Animation")):
-        button = column.operator(
-            operator, text=text, icon="RENDER_ANIMATION" if animation else "RENDER_STILL"
+        icon: Literal["RENDER_ANIMATION", "RENDER_STILL"] = (
+            "RENDER_ANIMATION" if animation else "RENDER_STILL"
         )
+        button = sure(column.operator(operator, text=text, icon=icon))
         button.animation, button.percentage = animation, scene.path_resolve("curved_screen_content_size")
 
 

@@ -6,10 +6,11 @@ import bpy
 import numpy as np
 from bpy.types import ID, Collection, DriverTarget, Node, NodeTree, Object, Scene
 
+from ..blender.context import sure
 from ..blender.pointers import pointers
 from ..blender.shading import nodes_in
 from ..blender.versions import all_curves, compositor_trees
-from ..core.arrays import Array
+from ..core.arrays import Array, transformed
 
 # The passes that would be measured from the portal's camera, by their sockets.
 CAMERA_PASSES = {"Depth": "use_pass_z", "Mist": "use_pass_mist", "Vector": "use_pass_vector"}
@@ -23,25 +24,30 @@ _CAMERA_NODES = {
 
 
 def portal_obstacle(scene: Scene, eyes: Iterable[Array]) -> str | None:
-    layers = [layer for layer in scene.view_layers if layer.use]
+    """Says what in the scene the portal can't show, or returns None."""
+    render, layers = sure(scene.render), [layer for layer in scene.view_layers if layer.use]
     for layer in layers:
         if layer.material_override:
             return f'The material override of "{layer.name}" would replace the ray portal'
-    if scene.render.use_freestyle and any(layer.use_freestyle for layer in layers):
+    if render.use_freestyle and any(layer.use_freestyle for layer in layers):
         return "Freestyle is drawn without rays"
-    for tree in compositor_trees(scene) * scene.render.use_compositing:
-        for socket in (each for node in nodes_in(tree) if node.type == "R_LAYERS" for each in node.outputs):
-            if socket.name in CAMERA_PASSES and any(
-                link.to_node.type != "OUTPUT_FILE" for link in socket.links or ()
-            ):
-                return f"The compositor reads {socket.name}, which needs a perspective camera"
+    if render.use_compositing and (name := _composited_camera_pass(scene)):
+        return f"The compositor reads {name}, which needs a perspective camera"
     return _object_obstacle(scene, np.array(list(eyes)))
 
 
+def _composited_camera_pass(scene: Scene) -> str | None:
+    nodes = [node for tree in compositor_trees(scene) for node in nodes_in(tree) if node.type == "R_LAYERS"]
+    for socket in (socket for node in nodes for socket in node.outputs if socket.name in CAMERA_PASSES):
+        if any(sure(link.to_node).type != "OUTPUT_FILE" for link in socket.links or ()):
+            return socket.name
+    return None
+
+
 def scene_reader(scene: Scene) -> ID | None:
-    """A data-block whose driver reads what changes over time in this scene, and so not in a copy of it."""
+    """Finds a data-block whose driver reads what changes over time in this scene, and so not in a copy of it."""
     moving = ("frame_current", "frame_float", *(curve.data_path for curve in all_curves(scene)))
-    for user in bpy.data.user_map(subset=[scene])[scene] - {scene}:
+    for user in sorted(bpy.data.user_map(subset=[scene])[scene] - {scene}, key=lambda user: user.name):
         targets = (each.owner for each in pointers(user) if isinstance(each.owner, DriverTarget))
         if any(each.id == scene and each.data_path.startswith(moving) for each in targets):
             return user
@@ -50,17 +56,21 @@ def scene_reader(scene: Scene) -> ID | None:
 
 def _object_obstacle(scene: Scene, eyes: Array) -> str | None:
     objects = list(_rendered(scene.collection, set()))
-    materials = {slot.material for obj in objects for slot in obj.material_slots if slot.material}
+    materials = dict.fromkeys(
+        slot.material for obj in objects for slot in obj.material_slots if slot.material
+    )
     volumes = {each for each in materials if _has_volume(each.node_tree)}
     for obj in objects:
         if obj.type == "GREASEPENCIL":
             return f'The Grease Pencil "{obj.name}" is drawn without rays'
         is_volume = obj.type == "VOLUME" or any(slot.material in volumes for slot in obj.material_slots)
-        if is_volume and _may_hold(obj, eyes):
+        if is_volume and _may_contain(obj, eyes):
             return f'The viewer is inside the volume "{obj.name}", which rays from a portal never enter'
-    trees = {each.name: each.node_tree for each in (*materials, scene.world) if each}
-    groups = (getattr(modifier, "node_group", None) for obj in objects for modifier in obj.modifiers)
-    for name, tree in (*trees.items(), *((each.name, each) for each in set(groups) if each)):
+    trees = [(owner.name, owner.node_tree) for owner in (*materials, scene.world) if owner]
+    groups = dict.fromkeys(
+        getattr(modifier, "node_group", None) for obj in objects for modifier in obj.modifiers
+    )
+    for name, tree in trees + [(group.name, group) for group in groups if group]:
         if tree and any(map(_reads_the_camera, nodes_in(tree))):
             return f'"{name}" reads the camera, which would be that of the ray portal'
     return None
@@ -82,9 +92,9 @@ def _has_volume(tree: NodeTree | None) -> bool:
     return bool(output and output.inputs["Volume"].is_linked)
 
 
-def _may_hold(obj: Object, eyes: Array) -> bool:
+def _may_contain(obj: Object, eyes: Array) -> bool:
     into, box = np.array(obj.matrix_world.inverted_safe()), np.array(obj.bound_box)
-    places = eyes @ into[:3, :3].T + into[:3, 3]
+    places = transformed(eyes, into)
     return bool(((box.min(axis=0) <= places) & (places <= box.max(axis=0))).all(axis=1).any())
 
 

@@ -2,17 +2,18 @@
 
 import copy
 from collections.abc import Iterable
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import bpy
-from bpy.types import Depsgraph, Object, Scene
+from bpy.types import Object, Scene
 
+from ..blender.context import sure
+from ..blender.scratch import claim, temporary
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..core.surface import Surface
 from ..core.view_metrics import require_in_front
 from ..screen.model import ScreenModel, shown_surface
-from .scratch import scratch
 from .viewer_refs import eye_of, require_viewer
 
 LEAST_SIDE, MOST_SIDE, MOST_PIXELS = 4, 32_768, 16_384**2
@@ -24,7 +25,7 @@ class Pose(NamedTuple):
 
     @property
     def key(self) -> object:
-        """Equal for equal poses."""
+        """A value that is equal for equal poses."""
         return self.surface.key, self.eye.tobytes()
 
     def with_resolution(self, resolution: tuple[int, int]) -> "Pose":
@@ -43,7 +44,7 @@ def require_resolution(name: str, resolution: tuple[int, int]) -> None:
 
 
 def checked_poses(screen: ScreenModel, source: Scene, frames: Iterable[int]) -> dict[int, Pose]:
-    """Refuses what can't be rendered. Needs a `scratch_space`."""
+    """Returns the pose in each frame, and refuses what can't be rendered."""
     obj, viewer, modifier = screen.object, require_viewer(screen.object), screen.inputs.modifier
     require_resolution(obj.name, screen.resolution)
     if obj not in source.objects.values():
@@ -52,28 +53,27 @@ def checked_poses(screen: ScreenModel, source: Scene, frames: Iterable[int]) -> 
         raise CurvedScreenError(
             f'Turn the modifier "{modifier.name}" of "{obj.name}" on, for viewport and render'
         )
-    probe = _probe(source, obj, viewer)
     poses: dict[int, Pose] = {}
-    for frame in frames:
-        probe.frame_set(frame)
-        depsgraph = cast(Depsgraph, probe.view_layers[0].depsgraph)
-        surface = shown_surface(obj.evaluated_get(depsgraph))
-        pose = Pose(surface, eye_of(viewer.evaluated_get(depsgraph)))
-        previous = next(reversed(poses.values()), None)
-        if not previous or previous.key != pose.key:
-            require_in_front(*pose, f" on frame {frame}" * (frame != source.frame_current))
-        poses[frame] = pose
-    bpy.data.scenes.remove(probe)
+    with temporary():
+        probe = _probe(source, obj, viewer)
+        for frame in frames:
+            probe.frame_set(frame)
+            depsgraph = sure(probe.view_layers[0].depsgraph)
+            pose = Pose(shown_surface(obj.evaluated_get(depsgraph)), eye_of(viewer.evaluated_get(depsgraph)))
+            previous = next(reversed(poses.values()), None)
+            if not previous or previous.key != pose.key:
+                require_in_front(*pose, "" if frame == source.frame_current else f" on frame {frame}")
+            poses[frame] = pose
     return poses
 
 
 def _probe(source: Scene, screen: Object, viewer: Object) -> Scene:
-    """A scene of one object that depends on both, so that Blender evaluates them even when they are hidden."""
-    probe = scratch(bpy.data.scenes.new("Probe"))
+    """Makes a scene of one object that depends on both, so that Blender evaluates them even when they are hidden."""
+    probe = claim(bpy.data.scenes.new("Probe"))
     for name in ("fps", "fps_base", "frame_map_old", "frame_map_new"):
         setattr(probe.render, name, getattr(source.render, name))
-    holder = scratch(bpy.data.objects.new("Probe", None))
-    holder.constraints.new("SHRINKWRAP").target = screen  # type: ignore[attr-defined]
-    holder.constraints.new("COPY_LOCATION").target = viewer  # type: ignore[attr-defined]
-    probe.collection.objects.link(holder)
+    empty = claim(bpy.data.objects.new("Probe", None))
+    empty.constraints.new("SHRINKWRAP").target = screen  # type: ignore[attr-defined]
+    empty.constraints.new("COPY_LOCATION").target = viewer  # type: ignore[attr-defined]
+    sure(probe.collection).objects.link(empty)
     return probe

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +9,10 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
+from ..blender.context import sure
 from ..blender.files import FilePath, source_path
+from ..blender.handlers import flush
+from ..blender.scratch import LEFTOVER
 from ..blender.versions import strips
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError, checked_choice, checked_count, checked_flag
@@ -22,10 +24,9 @@ from .output import direct_output, frame_file, require_writable
 from .portal import film_portal, suit_portal
 from .portal_limits import portal_obstacle, scene_reader
 from .poses import LEAST_SIDE, Pose, checked_poses, require_resolution
-from .scene_copy import copy_scene, share_objects
-from .scratch import scratch, scratch_space
+from .reconcile import render_scratch
+from .scene_copy import copy_scene, run_simulations
 from .shots import Shot, Shots, deliver, only, shoot
-from .simulations import run_simulations
 
 METHODS = ("AUTO", "VIEWS")
 DRAFT = " draft"
@@ -40,7 +41,7 @@ class CanvasPart(NamedTuple):
 
 
 class RenderCanvas(NamedTuple):
-    """`name` goes into the default output path."""
+    """The picture to render, with the screens on it. `name` goes into the default output path."""
 
     name: str
     size: tuple[int, int]
@@ -58,88 +59,92 @@ def content_shots(
     method: str = "AUTO",
     percentage: int = 100,
 ) -> Shots:
-    """Returns the first file. All that can be refused is, before the first frame."""
+    """Yields the shots of a render, and returns its first file. What can be refused is, before the first shot."""
     source, method = users_scene(), checked_choice("Method", method, METHODS)
-    animation, share = (
-        checked_flag("Animation", animation),
-        checked_count("Percentage", percentage, 1, 100) / 100,
-    )
-    frames = (
-        range(source.frame_start, source.frame_end + 1, source.frame_step)
-        if animation
-        else only(source.frame_current)
-    )
+    animation = checked_flag("Animation", animation)
+    share = checked_count("Percentage", percentage, 1, 100) / 100
+    frames = only(source.frame_current)
+    if animation:
+        frames = range(source.frame_start, source.frame_end + 1, source.frame_step)
     require_resolution(canvas.name, canvas.size)
     try:
-        with scratch_space(), tempfile.TemporaryDirectory() as temporary, ExitStack() as undo:
+        with render_scratch() as scratch, tempfile.TemporaryDirectory() as folder:
+            flush()
             poses = [checked_poses(part.screen, source, frames) for part in canvas.parts]
             if animation:
                 run_simulations(source, frames[-1])
-            scene = copy_scene(source, f"{canvas.name} Render", scratch)
-            path = direct_output(scene, source, canvas.name + DRAFT * (share < 1), filepath, animation)
-            render = scene.render
-            # Video encoders want even sizes.
-            step = 2 if render.is_movie_format and share < 1 else 1
-            size = [max(round(side * share / step) * step, LEAST_SIDE) for side in canvas.size]
-            render.resolution_x, render.resolution_y = size
-            require_writable(scene, path, resumes=animation and not render.is_movie_format)
-            paths = {frame: frame_file(scene, frame) if animation else path for frame in frames}
-            eyes = (pose.eye for each in poses for pose in each.values())
-            is_portal = (
-                method == "AUTO"
-                and str(source.render.engine) == "CYCLES"
-                and not portal_obstacle(source, eyes)
-            )
-            writer, screen = _Writer(scene, Path(temporary)), canvas.parts[0].screen
-            if animation and scene_reader(source):
-                writer.follower = source
-                undo.callback(source.frame_set, source.frame_current, subframe=source.frame_subframe)
-            is_alone = canvas == RenderCanvas.of(screen)._replace(name=canvas.name)
-            if is_portal and is_alone and not (writer.follower and render.is_movie_format):
-                # Straight into the file, with all its passes.
-                suit_portal(scene, screen)
-                film_portal(
-                    scene,
-                    share_objects(scene, source, screen.object, scratch),
-                    screen,
-                    scratch,
-                    (size[0], size[1]),
-                )
+            with scratch.claiming():
+                writer = _Writer(canvas, source, Path(folder))
+                path = writer.set_output(filepath, share, animation=animation)
+                if animation and scene_reader(source):
+                    writer.moves_source = True
+                    scratch.callback(source.frame_set, source.frame_current, subframe=source.frame_subframe)
+                writer.set_up(poses, method)
+            for block in scratch.blocks():
+                block[LEFTOVER] = True
+            if writer.render.is_movie_format:
+                yield from writer.movie(frames, path)
+            elif animation:
+                yield from writer.pictures({frame: frame_file(writer.scene, frame) for frame in frames})
             else:
-                writer.paste(canvas, source, poses, Portal if is_portal else Views)
-            yield from writer.movie(frames, path) if render.is_movie_format else writer.pictures(paths)
+                yield from writer.pictures({frames[0]: path})
     except OSError as error:
         raise CurvedScreenError(f"The content can't be written: {error.strerror or error}") from error
-    # A preview follows its file.
-    for image in bpy.data.images:
-        if not (image.is_dirty or image.packed_file) and image.filepath and source_path(image) == path:
-            image.reload()
+    _reload_previews(path)
     return path
 
 
+def _reload_previews(path: Path) -> None:
+    for image in bpy.data.images:
+        if not (image.is_dirty or image.packed_file) and image.filepath and source_path(image) == path:
+            image.reload()
+
+
 class _Writer:
-    """`scene` has the user's output settings. It shows the content itself, or the parts that are pasted into it."""
+    """Writes the files, from a scene with the user's output settings. It shows the content, or its pasted parts."""
 
-    def __init__(self, scene: Scene, folder: Path) -> None:
-        self.scene, self.folder = scene, folder
+    def __init__(self, canvas: RenderCanvas, source: Scene, folder: Path) -> None:
+        self.canvas, self.source, self.folder = canvas, source, folder
+        self.scene = copy_scene(source, f"{canvas.name} Render")
+        self.render = sure(self.scene.render)
         self.parts: list[tuple[Portal | Views, int, int]] = []
-        # The user's scene, if it has to be on the frame that is rendered.
-        self.follower: Scene | None = None
+        # Whether the user's scene has to be on the frame that is rendered, because a driver reads it.
+        self.moves_source = False
 
-    def paste(
-        self, canvas: RenderCanvas, source: Scene, poses: list[dict[int, Pose]], way: type[Portal | Views]
-    ) -> None:
-        render = self.scene.render
-        scale = np.array([render.resolution_x, render.resolution_y]) / canvas.size
-        for (screen, *corner), each in zip(canvas.parts, poses, strict=True):
-            low, high = (
-                np.rint(end * scale).astype(int)
-                for end in (np.array(corner), np.add(corner, screen.resolution))
-            )
+    def set_output(self, filepath: FilePath | None, share: float, *, animation: bool) -> Path:
+        """Sets the format, and the size to a share of the canvas's. Returns the first file."""
+        render, name = self.render, self.canvas.name if share == 1 else self.canvas.name + DRAFT
+        path = direct_output(self.scene, self.source, name, filepath, animation=animation)
+        # Video encoders want even sizes.
+        step = 2 if render.is_movie_format and share < 1 else 1
+        render.resolution_x, render.resolution_y = (
+            max(round(side * share / step) * step, LEAST_SIDE) for side in self.canvas.size
+        )
+        require_writable(self.scene, path, resumes=animation and not render.is_movie_format)
+        return path
+
+    def set_up(self, poses: list[dict[int, Pose]], method: str) -> None:
+        """Chooses how the screens are rendered, and makes the scenes for that."""
+        canvas, source, screen = self.canvas, self.source, self.canvas.parts[0].screen
+        eyes = (pose.eye for by_frame in poses for pose in by_frame.values())
+        is_alone = canvas == RenderCanvas.of(screen)._replace(name=canvas.name)
+        if method != "AUTO" or str(sure(source.render).engine) != "CYCLES" or portal_obstacle(source, eyes):
+            self._add_parts(poses, Views)
+        elif not is_alone or (self.moves_source and self.render.is_movie_format):
+            self._add_parts(poses, Portal)
+        else:
+            # The render goes straight into the file, with all of its passes.
+            suit_portal(self.scene, screen)
+            film_portal(self.scene, source, screen, (self.render.resolution_x, self.render.resolution_y))
+
+    def _add_parts(self, poses: list[dict[int, Pose]], way: type[Portal | Views]) -> None:
+        scale = np.array([self.render.resolution_x, self.render.resolution_y]) / self.canvas.size
+        for (screen, *corner), by_frame in zip(self.canvas.parts, poses, strict=True):
+            low, high = np.rint(np.array([corner, np.add(corner, screen.resolution)]) * scale).astype(int)
             width, height = np.maximum(high - low, LEAST_SIDE).tolist()
-            sized = {frame: pose.with_resolution((width, height)) for frame, pose in each.items()}
-            self.parts.append((way(screen, source, sized, self.folder), int(low[0]), int(low[1])))
-        render.use_sequencer, render.use_compositing = True, False
+            sized = {frame: pose.with_resolution((width, height)) for frame, pose in by_frame.items()}
+            self.parts.append((way(screen, self.source, sized, self.folder), int(low[0]), int(low[1])))
+        self.render.use_sequencer, self.render.use_compositing = True, False
         self.channel = max((strip.channel for strip in strips(self.scene)), default=0) + 1
 
     def movie(self, frames: range, path: Path) -> Iterator[Shot]:
@@ -154,32 +159,33 @@ class _Writer:
         deliver((yield from shoot(self.scene, self.folder, frames, "Writing the movie")), path)
 
     def pictures(self, paths: dict[int, Path]) -> Iterator[Shot]:
-        """Each is written as soon as it is whole, so that a render that is stopped can resume."""
-        keeps, claims = not self.scene.render.use_overwrite, self.scene.render.use_placeholder
+        """Writes each frame as soon as it is whole, so that a render that is stopped can resume."""
+        # A shot changes these two settings.
+        keeps, wants_placeholder = not self.render.use_overwrite, self.render.use_placeholder
         for frame, path in paths.items():
             if keeps and path.exists():
                 continue
-            is_claimed = claims and not path.exists()
+            has_placeholder = wants_placeholder and not path.exists()
             try:
-                if is_claimed:
+                if has_placeholder:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.touch()
                 yield from self._prepare(frame)
                 deliver((yield from shoot(self.scene, self.folder, only(frame), f"Frame {frame}")), path)
                 self._file(frame).unlink(missing_ok=True)
             finally:
-                if is_claimed and path.exists() and not path.stat().st_size:
+                if has_placeholder and path.exists() and not path.stat().st_size:
                     path.unlink()
 
     def _file(self, frame: int) -> Path:
         return self.folder / f"{frame}.exr"
 
     def _prepare(self, frame: int) -> Iterator[Shot]:
-        if self.follower:
-            self.follower.frame_set(frame)
+        if self.moves_source:
+            self.source.frame_set(frame)
         if not self.parts:
             return
-        render = self.scene.render
+        render = self.render
         whole = np.zeros((render.resolution_y, render.resolution_x, 4), np.float32)
         for way, x, y in self.parts:
             # Blender's rows run upward, and a canvas's downward.
@@ -191,8 +197,8 @@ class _Writer:
         self._show(frame, whole)
 
     def _show(self, frame: int, pixels: Array) -> None:
-        """Through the sequencer, Blender gives our picture its own colour management, stamp and formats."""
+        """Puts our picture in the sequencer, so that Blender gives it the scene's colours, stamp and format."""
         write_exr(self._file(frame), pixels)
         strip = strips(self.scene).new_image("Content", str(self._file(frame)), self.channel, frame)
         strip.blend_type, strip.alpha_mode = "REPLACE", "PREMUL"
-        self.scene.sequencer_colorspace_settings.name = strip.colorspace_settings.name
+        sure(self.scene.sequencer_colorspace_settings).name = strip.colorspace_settings.name

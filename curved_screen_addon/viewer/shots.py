@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 import bpy
 from bpy.types import Scene
 
+from ..blender.context import refresh_view_layers, sure
 from ..blender.files import require_room, staged
 from ..blender.versions import literal_path
 from ..core.errors import CurvedScreenError
-from ..picture.reconcile import make_ready
 
 
 class Shot(NamedTuple):
@@ -21,8 +21,8 @@ class Shot(NamedTuple):
     progress: str = ""
 
     def render(self, how: Literal["EXEC_DEFAULT", "INVOKE_DEFAULT"] = "EXEC_DEFAULT") -> bool:
-        """Whether it has started."""
-        make_ready(self.scene)
+        """Starts the render, and tells whether it has started."""
+        refresh_view_layers(self.scene)
         try:
             result = bpy.ops.render.render(
                 how, scene=self.scene.name, animation=self.animation, write_still=not self.animation
@@ -39,6 +39,7 @@ Shots = Generator[Shot, None, Path]
 
 
 def finish(shots: Shots) -> Path:
+    """Renders all of the shots at once, as a script does."""
     with closing(shots):
         try:
             while True:
@@ -52,8 +53,8 @@ def finish(shots: Shots) -> Path:
 
 
 def shoot(scene: Scene, folder: Path, frames: range, progress: str = "") -> Shots:
-    """One frame, or a movie, into a file of its own in our folder."""
-    render = scene.render
+    """Renders one frame, or a movie, into a file of its own in our folder."""
+    render = sure(scene.render)
     render.filepath = literal_path(str(folder / "shot"))
     render.use_file_extension, render.use_placeholder, render.use_overwrite = True, False, True
     # Blender takes a still's frame from the user's scene, so a frame is an animation, unless it is negative.
@@ -78,6 +79,6 @@ def only(frame: int) -> range:
 
 
 def deliver(written: Path, path: Path) -> None:
-    """An earlier picture is replaced only by a finished one."""
-    with staged(path) as draft:
-        shutil.move(written, draft)
+    """Moves a finished file into place, so that nothing half written replaces an earlier one."""
+    with staged(path) as temp_path:
+        shutil.move(written, temp_path)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Camera
 
+from ..blender.context import sure
 from ..blender.evaluation import showing
 from ..blender.files import FilePath, absolute_path, is_folder, staged
 from ..core import reproject
@@ -25,8 +26,8 @@ class StMap(NamedTuple):
 
 
 def export_st_map(screen: ScreenModel, filepath: FilePath) -> StMap:
-    """The footage has the shape of the scene's own render."""
-    viewer, path, render = require_viewer(screen.object), absolute_path(filepath), users_scene().render
+    """Writes the map, for footage that has the shape of the scene's own render."""
+    viewer, path, render = require_viewer(screen.object), absolute_path(filepath), sure(users_scene().render)
     if not isinstance(viewer.data, Camera) or viewer.data.type != "PERSP":
         raise CurvedScreenError(
             f'An ST map needs a perspective camera as the viewer, and "{viewer.name}" is not one'
@@ -43,7 +44,7 @@ def export_st_map(screen: ScreenModel, filepath: FilePath) -> StMap:
         )
         projection = np.array(lens) @ np.linalg.inv(np.array(camera.matrix_world.normalized()))
     path = path if path.suffix.lower() == ".exr" else path.with_name(f"{path.name}.exr")
-    with staged(path) as draft:
-        write_exr(draft, reproject.st_map(surface, projection), is_data=True)
+    with staged(path) as temp_path:
+        write_exr(temp_path, reproject.st_map(surface, projection), is_data=True)
     clip = surface.point_at(surface.samples(129, 65)) @ projection[:, :3].T + projection[:, 3]
     return StMap(path, float((np.abs(clip[:, :2]).max(axis=1) <= clip[:, 3] * (1 + 1e-4)).mean()))

@@ -8,16 +8,16 @@ import numpy as np
 from bpy.types import Area, Camera, Object, SpaceView3D
 from mathutils import Matrix
 
-from ..blender.checks import has, require_editable
-from ..blender.context import current
+from ..blender.checks import data_of, has, require_editable
+from ..blender.context import WINDOW, current, sure
 from ..blender.hierarchy import collections_of
+from ..blender.scratch import claim
 from ..core.arrays import Array
 from ..core.camera_split import facing, on_film
 from ..core.surface import Surface
-from ..core.view_metrics import best_seat, display_size, require_in_front
+from ..core.view_metrics import best_eye, display_size, require_in_front
 from ..screen.model import ScreenModel
 from .viewer_refs import eye_of, require_viewer, screens_of, set_viewer
-from .window import set_window
 
 # Marks the cameras that Add Viewer made. No other camera is ever aimed.
 _OURS = "curved_screen_seat"
@@ -27,13 +27,13 @@ _WIDEST, _NATURAL = 3.5, 1.0
 
 
 class CameraFraming(NamedTuple):
-    """`reach` is the tangent of half the view's width."""
+    """Where a view looks. `reach` is the tangent of half the view's width."""
 
     rotation: Matrix
     reach: float
 
 
-def framing(surface: Surface, eye: Array, aspect: float) -> CameraFraming:
+def _framing(surface: Surface, eye: Array, aspect: float) -> CameraFraming:
     right, up, ahead = axes = facing(surface, eye)
     across, down = abs(on_film(axes, surface.point_at(surface.samples(65, 33)) - eye)).max(axis=0)
     rotation = Matrix(np.array([right, up, -ahead]).T.tolist())
@@ -44,11 +44,11 @@ def framing(surface: Surface, eye: Array, aspect: float) -> CameraFraming:
 def add_viewer(screen: ScreenModel) -> Object:
     require_editable(screen.object)
     surface = screen.surface()
-    eye, size = best_seat(surface), display_size(surface)
+    eye, size = best_eye(surface), display_size(surface)
     require_in_front(surface, eye)
     name = f"{screen.object.name} Viewer"
-    lens = bpy.data.cameras.new(name)
-    camera = bpy.data.objects.new(name, lens)
+    lens = claim(bpy.data.cameras.new(name))
+    camera = claim(bpy.data.objects.new(name, lens))
     camera[_OURS], camera.location = True, eye.tolist()
     lens.display_size = size / 10
     lens.clip_start, lens.clip_end = size / 200, size * 500
@@ -61,11 +61,11 @@ def add_viewer(screen: ScreenModel) -> Object:
 
 
 def _aim(camera: Object, surface: Surface, eye: Array) -> None:
-    render = current().scene.render
+    render = sure(current().scene.render)
     aspect = render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y)
-    rotation, reach = framing(surface, eye, aspect)
+    rotation, reach = _framing(surface, eye, aspect)
     camera.matrix_world = Matrix.LocRotScale(eye.tolist(), rotation, None)
-    lens = cast(Camera, camera.data)
+    lens = data_of(camera, Camera)
     lens.sensor_fit, lens.shift_x, lens.shift_y = "HORIZONTAL", 0, 0
     lens.lens = lens.sensor_width / 2 / reach
 
@@ -78,33 +78,51 @@ def _may_aim(viewer: Object) -> bool:
     )
 
 
+def is_see_through(screen: Object) -> bool:
+    return has(screen, WINDOW) and screen.display_type == "WIRE"
+
+
+def set_see_through(screen: Object, is_on: bool) -> None:
+    """Displays a screen as wire, or as it was before. A Display As that the user has chosen since then stays."""
+    if screen.library:
+        return
+    if is_on and not is_see_through(screen):
+        screen[WINDOW], screen.display_type = screen.display_type, "WIRE"
+    elif not is_on:
+        if is_see_through(screen):
+            screen.display_type = screen[WINDOW]
+        screen.pop(WINDOW, None)
+
+
 def look_through(screen: ScreenModel, area: Area) -> None:
-    """The scene's own camera stays what it is."""
-    viewer, surface, space = (
-        require_viewer(screen.object),
-        screen.surface(),
-        cast(SpaceView3D, area.spaces.active),
+    """Puts a viewport at the viewer's eye, and turns See Through on. The scene's own camera stays what it is."""
+    viewer, surface, context = require_viewer(screen.object), screen.surface(), current()
+    space = cast(SpaceView3D, area.spaces.active)
+    eye, view, regions = (
+        eye_of(viewer),
+        sure(space.region_3d),
+        {region.type: region for region in area.regions},
     )
-    eye, view, regions = eye_of(viewer), space.region_3d, {region.type: region for region in area.regions}
     require_in_front(surface, eye)
-    for each in screens_of(viewer, current().scene):
-        set_window(each, True)
+    for obj in screens_of(viewer, context.scene):
+        set_see_through(obj, True)
     # The toolbar and the sidebar lie over the view. These are shares of its width.
-    region, is_covered = regions["WINDOW"], bpy.context.preferences.system.use_region_overlap
-    left, right = (regions[side].width / region.width * is_covered for side in ("TOOLS", "UI"))
+    region, is_covered = regions["WINDOW"], sure(context.preferences.system).use_region_overlap
+    left, right = (regions[side].width / region.width if is_covered else 0 for side in ("TOOLS", "UI"))
     free, shift = max(1 - left - right, 0.2), (right - left) / 2
     if _may_aim(viewer):
         _aim(viewer, surface, eye)
-        space.use_local_camera = viewer != bpy.context.scene.camera
+        space.use_local_camera = viewer != context.scene.camera
         space.camera, view.view_perspective = viewer, "CAMERA"
-        with bpy.context.temp_override(region=region):
+        with context.temp_override(region=region):
             bpy.ops.view3d.view_center_camera()
         # Blender magnifies the camera's frame by (√2 + zoom / 50)² / 4.
         root = (math.sqrt(2) + view.view_camera_zoom / 50) * math.sqrt(free)
-        view.view_camera_zoom, view.view_camera_offset = (root - math.sqrt(2)) * 50, (2 * shift / root**2, 0)
+        view.view_camera_zoom = (root - math.sqrt(2)) * 50
+        view.view_camera_offset = (2 * shift / root**2, 0)  # type: ignore[assignment]
         return
     aspect = region.width / region.height
-    rotation, reach = framing(surface, eye, aspect * free)
+    rotation, reach = _framing(surface, eye, aspect * free)
     reach /= free
     rotation @= Matrix.Rotation(-math.atan(2 * shift * reach), 3, "Y")
     # A 3D view has a sensor of 72 mm along its longer side.

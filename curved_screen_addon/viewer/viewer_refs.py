@@ -17,7 +17,7 @@ VIEWER, LEAVE_OUT = "curved_screen_viewer", "curved_screen_leave_out"
 
 
 def viewer_of(screen: Object) -> Object | None:
-    """Deleting an object that something points at only takes it out of its collections."""
+    """Returns the viewer, unless it was deleted. Deleting what is pointed at only takes it out of its collections."""
     viewer = _target(screen, VIEWER)
     return viewer if isinstance(viewer, Object) and viewer.users_collection else None
 
@@ -66,19 +66,21 @@ def set_leave_out(screen: Object, collection: Collection | None) -> None:
 
 
 def _target(screen: Object, name: str) -> object:
-    for scene in bpy.data.scenes if screen.override_library else ():
-        for record in scene.get(name, {}).values():
+    if screen.override_library:
+        for record in (record for scene in bpy.data.scenes for record in scene.get(name, {}).values()):
             if record.get("screen") == screen:
                 return record.get("target")
     return screen.get(name)
 
 
 def _point(screen: Object, name: str, target: ID | None) -> None:
-    """An override loses a property that its library lacks, so the scene keeps that one."""
+    """Stores a pointer. An override loses a property that its library lacks, so the scene keeps that one too."""
     if require_editable(screen).override_library:
         for scene in (each for each in bpy.data.scenes if has(each, name) and not each.library):
             kept = [
-                each.to_dict() for each in scene[name].values() if each.get("screen") not in (None, screen)
+                record.to_dict()
+                for record in scene[name].values()
+                if record.get("screen") not in (None, screen)
             ]
             scene[name] = {str(number): each for number, each in enumerate(kept)}
         scene = current().scene
@@ -97,7 +99,7 @@ def eye_of(viewer: Object) -> Array:
 
 
 def left_out(screen: Object, scene: Scene) -> set[Object]:
-    """What belongs to the real place: the viewer, all of its screens, and what is attached to those."""
+    """Returns what belongs to the real place: the viewer, all of its screens, and what is attached to those."""
     viewer, collection = require_viewer(screen), leave_out_of(screen)
     screens = {screen, *screens_of(viewer, scene)}
     attached = {obj for obj in scene.objects if screen_of(attachment_of(obj)) in screens}

@@ -9,9 +9,12 @@ from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
 from curved_screen_addon import api
+from curved_screen_addon.blender import handlers
+from curved_screen_addon.blender.handlers import flush
 from curved_screen_addon.blender.versions import set_output_format
 from curved_screen_addon.viewer.render import RenderCanvas, content_shots
 from tests.support.blender import add_camera, add_object, degrees_between, read_image
+from tests.support.user_data import user_data_kept
 from tests.support.viewer import SCREEN_TREES, SEATS, seated, smooth, snapshot, use_cycles
 
 pytestmark = pytest.mark.usefixtures("trees")
@@ -190,10 +193,75 @@ def test_a_cancelled_render_leaves_the_scene_and_the_old_file(method, tmp_path):
     path.write_text("old")
     assert screen.picture
     before = snapshot()
-    shots = content_shots(RenderCanvas.of(screen), path, False, method)
+    shots = content_shots(RenderCanvas.of(screen), path, method=method)
     next(shots).render()
     with pytest.raises(api.CurvedScreenError, match="A render is running"):
         screen.render_content(path)
     shots.close()
     assert snapshot() == before
     assert path.read_text() == "old"
+
+
+def start_render(folder):
+    """Returns a render that waits between two shots, as it does in a window, and the data-blocks before it."""
+    screen = seated("concave")
+    use_cycles(1)
+    flush()
+    before = snapshot()[0]
+    bpy.ops.ed.undo_push()
+    shots = content_shots(RenderCanvas.of(screen), folder / "a.png")
+    next(shots)
+    assert len(bpy.data.scenes) == 2
+    return shots, before
+
+
+def test_a_file_saved_during_a_render_opens_clean(tmp_path):
+    shots, _ = start_render(tmp_path)
+    api.add_screen().object.name = "Meanwhile"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "busy.blend"))
+    assert len(bpy.data.scenes) == 2
+    shots.close()
+    assert api.Screen(bpy.data.objects["Meanwhile"]).picture
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "busy.blend"))
+    assert sorted(bpy.data.objects.keys()) == ["CurvedScreen", "Eye", "Meanwhile"]
+    assert (len(bpy.data.scenes), len(bpy.data.collections), len(bpy.data.cameras)) == (1, 0, 0)
+
+
+def test_an_undo_during_or_after_a_render_strands_nothing(tmp_path):
+    shots, before = start_render(tmp_path)
+    for _ in range(3):
+        bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    shots.close()
+    assert snapshot()[0] == before
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert snapshot()[0] == before
+
+
+def test_a_render_flushes_once_and_leaves_the_users_data_alone(tmp_path, monkeypatch):
+    screen, scene, events = seated("concave"), use_cycles(1), []
+    screen.resolution, scene.frame_end = (16, 8), 2
+    monkeypatch.setitem(handlers._state.reconciles, "export", lambda changes: events.append(changes.event))
+    with user_data_kept("Render Result"):
+        screen.render_content(tmp_path / "a.png", animation=True)
+    assert len(list(tmp_path.iterdir())) == 2 and events.count(handlers.Event.FLUSH) == 1
+
+
+def test_see_through_puts_back_display_as_also_after_reopening(tmp_path):
+    obj = seated("concave").object
+    obj.display_type = "SOLID"
+    with user_data_kept():
+        obj.curved_screen_see_through = True
+        assert obj.display_type == "WIRE"
+        obj.curved_screen_see_through = False
+    obj.curved_screen_see_through = True
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "wire.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "wire.blend"))
+    obj = bpy.data.objects["CurvedScreen"]
+    assert obj.curved_screen_see_through
+    obj.curved_screen_see_through = False
+    assert obj.display_type == "SOLID"
+    obj.curved_screen_see_through, obj.display_type = True, "BOUNDS"
+    obj.curved_screen_see_through = False
+    assert obj.display_type == "BOUNDS"

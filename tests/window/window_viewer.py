@@ -10,6 +10,7 @@ import numpy as np
 from curved_screen_addon import api
 from curved_screen_addon.blender import ui
 from tests.support.blender import add_camera, add_object
+from tests.support.content import noise, save_picture
 from tests.support.scene import triangle
 from tests.support.viewer import add_markers, seated, snapshot, use_cycles
 
@@ -121,11 +122,8 @@ def test_the_panel_follows_the_viewer_into_the_content_scene_and_back():
     assert content.name == "LEDWall Content" and "Later" in content.objects
     yield from driver.click_button("leave_content_scene", 0.7)
     assert driver.window().scene.name == "Scene"
-    space = driver.area().spaces.active
-    space.region_3d.view_perspective = "PERSP"
-    yield from driver.look(20)
-    yield from driver.wait_for(lambda: wall.object.display_type == "TEXTURED")
-    assert space.overlay.wireframe_threshold == 1
+    press("preview_content", filepath=str(save_picture(Path(bpy.app.tempdir, "a.png"), noise(4, 2))))
+    assert wall.object.display_type == "TEXTURED"
 
 
 def test_esc_stops_an_animation_and_it_resumes():

@@ -15,12 +15,12 @@ def nonzero(value: Value) -> Value:
 
 
 def curvature(r: Value, share: Value = 1.0) -> Value:
-    """A share of the curvature at the radius r. Positive is concave, and a radius of zero means flat."""
+    """Returns a share of the curvature at the radius r. Positive is concave, and a radius of zero means flat."""
     return np.where(np.abs(r) < FLAT, 0.0, share / nonzero(r))
 
 
 def _sine_and_versine(x: Value, k: Value) -> tuple[Value, Value]:
-    """sin θ and 1 − cos θ at θ = k·x. From the half angle, or a gentle curve would lose its depth to rounding."""
+    """Returns sin θ and 1 − cos θ at θ = k·x. The half angle saves a gentle curve's depth from rounding."""
     half_angle = k * 0.5 * x
     half_sine = np.sin(half_angle)
     twice = half_sine * 2
@@ -28,7 +28,7 @@ def _sine_and_versine(x: Value, k: Value) -> tuple[Value, Value]:
 
 
 def arc(x: Value, y: Value, k: Value) -> tuple[Value, Value]:
-    """Wrap the plane onto a circle about (0, −1/k). The line y = 0 keeps its length."""
+    """Wraps the plane onto a circle about (0, −1/k). The line y = 0 keeps its length."""
     k = nonzero(k)
     reach = 1 / k + y
     sine, versine = _sine_and_versine(x, k)
@@ -36,7 +36,7 @@ def arc(x: Value, y: Value, k: Value) -> tuple[Value, Value]:
 
 
 def turn(a: Value, b: Value, theta: Value) -> tuple[Value, Value]:
-    """Rotate the way that the arc does at angle θ."""
+    """Rotates a pair the way that the arc does at angle θ."""
     return rotated(a, b, np.cos(theta), np.sin(theta))
 
 
@@ -45,7 +45,7 @@ def rotated(a: Value, b: Value, cosine: Value, sine: Value) -> tuple[Value, Valu
 
 
 def arc_normal(a: Value, b: Value, x: Value, y: Value, k: Value) -> tuple[Value, Value]:
-    """The normal (a, b) at (x, y), through the inverse transpose of the arc's Jacobian. Not normalised."""
+    """Takes the normal (a, b) at (x, y) through the inverse transpose of the arc's Jacobian. Not normalised."""
     k = nonzero(k)
     sine, versine = _sine_and_versine(x, k)
     along, cosine = a * (1 / k) / (1 / k + y), 1 - versine
@@ -67,18 +67,18 @@ def bend_normal(normal: Triple, point: Triple, k: Value, k_vertical: Value) -> T
 
 
 def directed(point: Triple, direction: Value) -> Triple:
-    """The flat plane turned so that the curve runs along X. The opposite direction undoes it."""
+    """Turns the flat plane so that the curve runs along X. The opposite direction undoes it."""
     x, z = turn(point[0], point[2], direction)
     return x, point[1], z
 
 
 def leaned(point: Triple, cone: Value, radius: Value) -> Triple:
-    """Bent after this, the plane is a cone that opens toward the top."""
+    """Leans the plane, so that the bend makes it a cone that opens toward the top."""
     return point[0], *turn(point[1], point[2], cone * np.sign(radius))
 
 
 def limited(point: Triple, k: Value, k_vertical: Value, low: Value, high: Value) -> Triple:
-    """Curved between two values of x, and straight on outside them. The part at the origin stays."""
+    """Bends between two values of x, and runs straight on outside them. The part at the origin stays."""
     x, y, z = point
     start, within = np.clip(0.0, low, high), np.clip(x, low, high)
     across, depth, up = bend((within - start, y, z), k, k_vertical)
@@ -98,5 +98,5 @@ def limited_normal(
 
 
 def longest_step(k: Value, tolerance: Value) -> Value:
-    """The longest piece of arc whose chord stays within `tolerance` of it."""
+    """Returns the longest arc whose chord stays within `tolerance` of it."""
     return np.sqrt(8 * tolerance / np.abs(nonzero(k)))

@@ -12,7 +12,7 @@ _OFF_CIRCLE, _FACETED = 0.01, 0.036
 
 
 class Ring(NamedTuple):
-    """`taper` is the angle by which the surface opens along `axis`. `flaw` is 0 for a true circle."""
+    """A circle on a surface that opens along `axis` by the angle `taper`. `flaw` is 0 for a true one."""
 
     center: Array
     axis: Array
@@ -22,7 +22,7 @@ class Ring(NamedTuple):
 
 
 def ring_at(triangles: Array, place: Array, axes: Array) -> Ring:
-    """Of (N, 3, 3) triangles, level with `place`. The likely `axes` are tried first, and then a fitted one."""
+    """Fits a ring to (N, 3, 3) triangles, level with `place`. It tries the likely `axes`, then a fitted one."""
     triangles = triangles - place
     refusals, rings = [], []
     for axis in (*axes, _fitted_axis(triangles)):
@@ -37,7 +37,7 @@ def ring_at(triangles: Array, place: Array, axes: Array) -> Ring:
 
 
 def _fitted_axis(triangles: Array) -> Array:
-    """Every normal of a turned surface meets its axis. A handle's don't, so each round trusts them less."""
+    """Fits the axis that every normal meets. A handle's don't, so each round trusts them less."""
     a, b, c = triangles.transpose(1, 0, 2)
     normals = np.cross(b - a, c - a)
     areas = np.linalg.norm(normals, axis=1)
@@ -89,7 +89,7 @@ def _ring(triangles: Array, axis: Array, height: float) -> Ring:
 
 
 def _section(triangles: Array, axis: Array, height: float) -> Array:
-    """(N, 2, 3): where each triangle meets the plane. Both triangles of an edge give the very same point."""
+    """Cuts the triangles with a plane, into (N, 2, 3) ends. Both triangles of an edge give the same point."""
     is_above = (triangles * axis).sum(axis=2) > height
     is_cut = is_above != np.roll(is_above, -1, axis=1)
     if not is_cut.any():
@@ -105,7 +105,7 @@ def _section(triangles: Array, axis: Array, height: float) -> Array:
 
 
 def _widest_loop(segments: Array) -> Array:
-    """As complex numbers, sorted. A cup's inner wall and its handle are other loops."""
+    """Returns the outer loop's points as sorted complex numbers. A cup's inner wall and its handle are other loops."""
     ends = segments[..., 0] + 1j * segments[..., 1]
     grid = np.abs(ends - ends.mean()).max() * 1e-7 + 1e-300
     points, numbers = np.unique(np.rint(ends / grid).ravel(), return_inverse=True)
@@ -126,7 +126,7 @@ def _widest_loop(segments: Array) -> Array:
 
 
 def _hull(points: Array) -> Array:
-    """The convex outline of sorted points, without the corners that only rounding has made."""
+    """Returns the convex outline of sorted points, without the corners that only rounding has made."""
     noise = np.abs(points - points.mean()).max() * 1e-5
     outline: list[complex] = []
     for way in (points.tolist(), points[::-1].tolist()):

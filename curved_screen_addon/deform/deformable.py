@@ -15,8 +15,8 @@ from .groups.bend import BEND
 from .groups.conform import DRAPED
 
 DEFORMABLE = frozenset({"MESH", "FONT", "CURVE", "GREASEPENCIL", "CURVES", "POINTCLOUD"})
-_SPECS = (BEND, BENT, DRAPED, HELD)
-_NAMES = {spec.name for spec in _SPECS}
+DEFORMERS = (BEND, BENT, DRAPED, HELD)
+_NAMES = {spec.name for spec in DEFORMERS}
 
 
 def require_deformable(obj: Object) -> None:
@@ -31,7 +31,7 @@ def require_deformable(obj: Object) -> None:
 
 
 def require_volume(obj: Object, world: Matrix) -> None:
-    """A modifier works in the object's own space. With all three scales zero there is nothing to see."""
+    """Refuses a flattened object, for a modifier works in the object's own space. A point has nothing to show."""
     lengths = np.abs(world.to_scale()[:])
     if min(lengths) == 0 < max(lengths):
         raise CurvedScreenError(f'"{obj.name}" has a scale of zero, so it can\'t curve: apply the scale')
@@ -41,22 +41,19 @@ def is_deformed(obj: Object | None) -> bool:
     return obj is not None and any(map(is_ours, obj.modifiers))
 
 
-def deformers(obj: Object, specs: Iterable[TreeSpec] = _SPECS) -> list[Inputs]:
-    """The inputs of each of its bends, and of its attachment."""
+def deformers(obj: Object, specs: Iterable[TreeSpec] = DEFORMERS) -> list[Inputs]:
+    """Lists the inputs of each of its bends, and of its attachment."""
     return [Inputs(obj, spec, place) for spec in specs for place in range(len(find_modifiers(obj, spec)))]
 
 
 def wrapping_of(obj: Object) -> Inputs | None:
-    """The inputs of the modifier that bends it with a screen."""
-    return next(iter(deformers(obj, _SPECS[1:])), None)
+    """Finds the inputs of the modifier that bends it with a screen."""
+    return next(iter(deformers(obj, DEFORMERS[1:])), None)
 
 
 def is_ours(modifier: object) -> bool:
-    return (
-        isinstance(modifier, NodesModifier)
-        and bool(modifier.node_group)
-        and modifier.node_group.get(KIND) in _NAMES
-    )
+    tree = modifier.node_group if isinstance(modifier, NodesModifier) else None
+    return tree is not None and tree.get(KIND) in _NAMES
 
 
 def is_generated(obj: Object) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from bpy.types import (
     BooleanModifier,
+    Curve,
     Curves,
     Modifier,
     NodesModifier,
@@ -12,8 +13,11 @@ from bpy.types import (
     SurfaceDeformModifier,
 )
 
+from ..blender.context import sure
+from ..blender.meshes import mesh_of
 from ..blender.versions import input_values
 from .deformable import is_deformed, is_generated, is_ours
+from .obstacles import starter_of
 
 # The properties by which each type of modifier reads geometry. The first take their result from its surface.
 _FOLLOWING = {
@@ -40,7 +44,7 @@ def _read_by(modifier: Modifier) -> list[Object]:
 
 
 def sources_of(obj: Object) -> set[Object]:
-    """The objects whose geometry goes into this one's."""
+    """Finds the objects whose geometry goes into this one's."""
     found = {each for modifier in obj.modifiers for each in _read_by(modifier)}
     found |= {
         getattr(obj.data, name, obj) or obj for name in ("bevel_object", "taper_object", "follow_curve")
@@ -55,16 +59,22 @@ def needs_bent_shape(modifier: Modifier) -> bool:
 
 
 def cutters_among(objects: Collection[Object]) -> set[Object]:
-    """Cutters, paths and the like. They stay flat, so that they do their work before the bend."""
+    """Finds the cutters, paths and the like. They stay flat, so that they do their work before the bend."""
     read = {source for obj in objects for source in sources_of(obj)}
     unseen = {obj for obj in read if obj.hide_render or obj.display_type in ("WIRE", "BOUNDS")}
-    paths = {obj for obj in read if obj.type == "CURVE" and not (obj.data.bevel_depth or obj.data.extrude)}
-    scattered = {system.settings.instance_object for obj in objects for system in obj.particle_systems}
+    paths = {obj for obj in read if _is_bare_curve(obj)}
+    scattered = {sure(system.settings).instance_object for obj in objects for system in obj.particle_systems}
     return {obj for obj in objects if obj in unseen or obj in paths or obj in scattered}
 
 
+def _is_bare_curve(obj: Object) -> bool:
+    return (
+        obj.type == "CURVE" and isinstance(obj.data, Curve) and not (obj.data.bevel_depth or obj.data.extrude)
+    )
+
+
 def carrier_of(obj: Object) -> Object | None:
-    """The object whose evaluated surface places this one, which so follows its bend by itself."""
+    """Finds the object whose evaluated surface places this one. This one then follows its bend by itself."""
     if obj.parent and (
         obj.parent_type in ("VERTEX", "VERTEX_3") or obj.parent.instance_type in ("VERTS", "FACES")
     ):
@@ -76,7 +86,7 @@ def carrier_of(obj: Object) -> Object | None:
 
 
 def carried_among(objects: Iterable[Object]) -> set[Object]:
-    """With their descendants. Parents must come before their children."""
+    """Finds those that another of them carries, with their descendants. Parents must come before their children."""
     objects, carried = dict.fromkeys(objects), set[Object]()
     for obj in objects:
         if obj.parent in carried or carrier_of(obj) in objects:
@@ -84,16 +94,19 @@ def carried_among(objects: Iterable[Object]) -> set[Object]:
     return carried
 
 
-def release_idle_bindings(objects: Collection[Object]) -> list[str]:
-    """Switches off each Surface Deform whose target only we deform: it would hold on to the undivided faces."""
-    messages = []
-    for obj in objects:
-        for modifier in (each for each in obj.modifiers if isinstance(each, SurfaceDeformModifier)):
-            target = modifier.target
-            is_still = (
-                target in objects and not target.data.shape_keys and all(map(is_ours, target.modifiers))
-            )
-            if is_still and modifier.show_render:
-                modifier.show_viewport = modifier.show_render = False
-                messages.append(f'"{modifier.name}" of "{obj.name}" is switched off: the bend does its work')
-    return messages
+def idle_bindings(objects: Collection[Object]) -> list[tuple[Object, Modifier]]:
+    """Finds each Surface Deform whose target only we deform. It would hold on to the undivided faces."""
+    return [
+        (obj, modifier)
+        for obj in objects
+        for modifier in obj.modifiers
+        if isinstance(modifier, SurfaceDeformModifier)
+        and modifier.show_render
+        and modifier.target in objects
+        and _is_still(sure(modifier.target))
+    ]
+
+
+def _is_still(obj: Object) -> bool:
+    others = [each for each in obj.modifiers if not is_ours(each) and each != starter_of(obj)]
+    return not (mesh_of(obj).shape_keys or others)

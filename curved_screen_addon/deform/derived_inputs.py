@@ -1,27 +1,53 @@
-"""Sets the inputs that depend on what nodes can't see: materials, instancing and keyframes."""
+"""Sets the inputs that depend on what nodes can't see: vertex data, instancing and keyframes."""
 
 from collections.abc import Iterable
 
-from ..blender.checks import is_local
+from bpy.types import Object
+
 from ..blender.versions import fcurves
 from ..core.bend import FLAT
 from ..nodes.modifier import Inputs
-from .textures import keep_generated
+from .deformable import deformers, needs_subdividing
+from .obstacles import keeps_generated
+from .record import record_of
 
 
-def keep_up(inputs: Inputs) -> None:
-    obj = inputs.object
+def derive_inputs(obj: Object) -> None:
+    """Brings the automatic inputs of all of our modifiers on an object up to date."""
     is_combed = any(system.is_edited for system in obj.particle_systems)
-    is_carrier = is_combed or obj.instance_type in ("VERTS", "FACES")
-    inputs.update({"Keep Generated": keep_generated(obj), "Keep Vertices": is_carrier})
-    for settings in (system.settings for system in obj.particle_systems if not system.is_edited):
-        # Otherwise particles look for the faces from before the division.
-        if not settings.use_modifier_stack and is_local(settings):
-            settings.use_modifier_stack = True
+    values = {
+        "Keep Generated": keeps_generated(obj),
+        "Keep Vertices": is_combed or obj.instance_type in ("VERTS", "FACES"),
+    }
+    if note_vertex_data(obj):
+        values["Subdivide"] = True
+    set_on_deformers(obj, values)
+
+
+def note_vertex_data(obj: Object) -> bool:
+    """Records whether the object has vertex data, and returns whether that is new.
+
+    Only new data turns Subdivide on. So where the file says that the data is known, Subdivide is the user's choice.
+    """
+    record, has_data = record_of(obj), needs_subdividing(obj)
+    had_data = bool(record.get("vertex_data"))
+    if has_data != had_data:
+        record["vertex_data"] = has_data
+    return has_data and not had_data
+
+
+def set_on_deformers(obj: Object, values: dict[str, bool]) -> None:
+    for inputs in filter(is_current, deformers(obj)):
+        inputs.update(values)
+
+
+def is_current(inputs: Inputs) -> bool:
+    """Whether the modifier has the automatic inputs, which a group that is linked from an older file lacks."""
+    return bool(inputs.slots(["Keep Vertices"])[0])
 
 
 def keyed_values(inputs: Inputs, *names: str) -> list[float]:
-    """Of all keyframes of these inputs."""
+    """Lists the values of all keyframes of these inputs."""
     if not (curves := fcurves(inputs.object)):
         return []
     found = (curves.find(inputs.path(name)) for name in names if inputs.slots([name])[0])
@@ -29,11 +55,11 @@ def keyed_values(inputs: Inputs, *names: str) -> list[float]:
 
 
 def tightest(radii: Iterable[float]) -> float:
-    """As a curvature."""
+    """Returns the curvature of the smallest radius that isn't flat."""
     return max((1 / radius for radius in radii if abs(radius) > FLAT), key=abs, default=0.0)
 
 
 def set_rounded(inputs: Inputs, name: str, value: float) -> None:
-    """Leaves the object alone if only the rounding to 32 bits differs."""
+    """Sets an input, unless only the rounding to 32 bits differs."""
     if abs(inputs[name] - value) > abs(value) * 1e-6:
         inputs[name] = value

@@ -1,95 +1,138 @@
-"""After each edit, settles the bent and attached objects that it has touched. A new frame is no edit."""
+"""Keeps our modifiers and a bend's helpers in step with the user's edits. A new frame is no edit."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass
 
 import bpy
 from bpy.types import Object, Scene
 
-from ..blender.checks import is_local
-from ..blender.handlers import Changes, Event, reconciles
+from ..blender.checks import has, is_local
+from ..blender.handlers import Changes, Event, cache_of, reconciles
 from ..nodes.modifier import Inputs
 from ..nodes.tree import is_in_file
 from .bending import ui_cache
-from .bending.bend_group import last_settings
-from .bending.repair import Mender, free_sources, remove_left_over
-from .deformable import deformers, is_deformed, is_ours, needs_subdividing
-from .derived_inputs import keep_up
-from .groups.attach import ANCHOR, BENT
-from .groups.bend import BEND
-from .groups.conform import SURFACE_BIND
-from .stack import put_in_order
-from .textures import has_starter, keep_generated
+from .bending.bend_group import bends_on, is_link, link_of
+from .bending.helpers import remove_left_over, sync_helpers
+from .bending.middle import sync_middle
+from .deformable import DEFORMERS, is_deformed, is_ours
+from .dependencies import sources_of
+from .derived_inputs import (
+    derive_inputs,
+    is_current,
+    keyed_values,
+    note_vertex_data,
+    set_on_deformers,
+    set_rounded,
+    tightest,
+)
+from .groups.inputs import SWEPT, TIGHTEST
+from .obstacles import remove_starter, starter_of
+from .record import RECORD, record_of
+from .stack import drop_deformer, put_in_order, remove_drivers
 
-# The session UIDs of objects that had vertex data when last seen. Their users may have turned Subdivide off.
-_with_vertex_data: set[int] = set()
-# The counts at the last sweep.
-_swept: list[int] = []
+
+@dataclass
+class _LastSweep:
+    """The numbers of objects in the file and in the scene, when helpers were last looked for."""
+
+    counts: tuple[int, ...] = ()
 
 
 @reconciles("bend")
 def reconcile(changes: Changes) -> None:
-    if not is_in_file(BEND, BENT, ANCHOR, SURFACE_BIND):
+    if not is_in_file(*DEFORMERS):
         return
-    if changes.event is Event.OPEN:
-        _after_load()
-    if changes.event in (Event.BEFORE_UPDATE, Event.FLUSH) and changes.scene:
-        if _swept != [len(bpy.data.objects), len(changes.scene.objects)]:
-            remove_left_over()
-            _swept[:] = [len(bpy.data.objects), len(changes.scene.objects)]
-    if changes.event is Event.AFTER_UPDATE and changes.scene:
-        _after_update(changes, changes.scene)
+    if changes.is_whole_file:
+        objects = list(filter(is_local, bpy.data.objects))
+        for obj in objects:
+            if is_deformed(obj) and not has(obj, RECORD):
+                _upgrade(obj)
+        _sync(objects, may_be_new=True)
+        remove_left_over()
+    elif changes.event is Event.BEFORE_UPDATE and changes.scene:
+        _sweep(changes.scene)
+    elif changes.event is Event.AFTER_UPDATE:
+        _after_update(changes)
+    changes.survey.forget()
 
 
-def _after_update(changes: Changes, scene: Scene) -> None:
-    has_new_objects = changes.has("COLLECTION")
-    objects, updates = changes.objects, changes.updates
-    carried = {obj for obj in objects if obj.parent in updates and updates[obj.parent].is_updated_transform}
-    ui_cache.forget(objects)
-    for obj in objects:
-        if obj.parent_type in ("VERTEX", "VERTEX_3") and obj.parent and is_local(obj.parent):
-            for inputs in filter(_is_current, deformers(obj.parent)):
-                inputs["Keep Indices"] = True
+def _sweep(scene: Scene) -> None:
+    last = cache_of(_LastSweep)
+    if last.counts != (len(bpy.data.objects), len(scene.objects)):
+        remove_left_over()
+        last.counts = (len(bpy.data.objects), len(scene.objects))
+
+
+def _after_update(changes: Changes) -> None:
+    ui_cache.note_edits(changes.objects)
+    objects, updates = list(filter(is_local, changes.objects)), changes.updates
+    if changes.has("COLLECTION"):
+        cache_of(_LastSweep).counts = ()
+        _sync(objects, may_be_new=True)
+        return
+    moved = {block for block in changes.objects if updates[block].is_updated_transform}
     # What has only moved with its parent needs nothing.
-    edited = [obj for obj in objects if has_new_objects or obj not in carried]
-    if materials := set(changes.materials):
-        bent = filter(is_deformed, scene.objects)
-        edited += [obj for obj in bent if any(slot.material in materials for slot in obj.material_slots)]
-    _settle(edited)
-    if has_new_objects:
-        _swept.clear()
+    _sync([obj for obj in objects if obj.parent not in moved or _is_on_vertices(obj)], may_be_new=False)
 
 
-def _after_load() -> None:
-    for memory in (last_settings, _with_vertex_data, _swept, ui_cache.measured):
-        memory.clear()
-    bent = [obj for obj in bpy.data.objects if is_local(obj) and is_deformed(obj)]
-    _with_vertex_data.update(obj.session_uid for obj in bent if needs_subdividing(obj))
-    for last in (obj.modifiers[-1] for obj in bent):
-        if is_ours(last) and not last.use_pin_to_last:
-            last.use_pin_to_last = True
-    _settle(bent)
+def _upgrade(obj: Object) -> None:
+    """Starts the record of an object from an older file, whose Subdivide stays as it was saved."""
+    note_vertex_data(obj)
+    if starter_of(obj):
+        record_of(obj)["switches"]["object add_rest_position_attribute"] = False
+    if is_ours(obj.modifiers[-1]):
+        obj.modifiers[-1].use_pin_to_last = True
 
 
-def _settle(objects: Iterable[Object]) -> None:
-    mender = Mender()
-    for obj in [obj for obj in objects if obj.modifiers and is_local(obj)]:
-        if not is_deformed(obj):
-            if has_starter(obj):
-                keep_generated(obj)
-            continue
-        free_sources(obj)
-        put_in_order(obj)
-        has_data = needs_subdividing(obj)
-        is_data_new = has_data and obj.session_uid not in _with_vertex_data
-        (_with_vertex_data.add if has_data else _with_vertex_data.discard)(obj.session_uid)
-        for inputs in filter(_is_current, deformers(obj)):
-            keep_up(inputs)
-            if is_data_new:
-                inputs["Subdivide"] = True
-            if inputs.spec is BEND:
-                mender.mend(inputs)
+def _sync(objects: list[Object], *, may_be_new: bool) -> None:
+    for obj in objects:
+        if obj.parent and _is_on_vertices(obj) and is_local(obj.parent):
+            set_on_deformers(obj.parent, {"Keep Indices": True})
+        if is_deformed(obj):
+            _free_sources(obj)
+            put_in_order(obj)
+            derive_inputs(obj)
+        elif has(obj, RECORD):
+            _remove_remains(obj)
+    # A curve may have become a path, which changes how it can follow its controller.
+    sync_helpers(_bends([obj for obj in objects if may_be_new or obj.type == "CURVE"]))
+    for bend in _bends(objects):
+        if not link_of(bend):
+            sync_middle(bend)
+            _steady(bend)
 
 
-def _is_current(inputs: Inputs) -> bool:
-    """A group that is linked from an older file lacks the inputs that we keep up."""
-    return bool(inputs.slots(["Keep Vertices"])[0])
+def _bends(objects: list[Object]) -> list[Inputs]:
+    return [bend for obj in objects if obj.modifiers for bend in bends_on(obj) if is_current(bend)]
+
+
+def _is_on_vertices(obj: Object) -> bool:
+    return obj.parent_type in ("VERTEX", "VERTEX_3")
+
+
+def _free_sources(obj: Object) -> None:
+    """Takes our modifier off a follower that has become its origin's cutter: each would wait for the other."""
+    for source in filter(is_local, sources_of(obj)):
+        for bend in reversed(bends_on(source)):
+            if link_of(bend) and bend["Origin"] == obj:
+                drop_deformer(bend)
+                if not is_deformed(source) and has(source, RECORD):
+                    _remove_remains(source)
+
+
+def _remove_remains(obj: Object) -> None:
+    """Removes what is ours from an object whose modifier was applied or deleted. Its switches stay as they are."""
+    remove_starter(obj)
+    remove_drivers(obj, is_link)
+    del obj[RECORD]
+
+
+def _steady(bend: Inputs) -> None:
+    """Has the bend divided for the tightest and the widest of its keyframes."""
+
+    def keyed(*names: str) -> list[float]:
+        return keyed_values(bend, *names) if bend["Steady"] else []
+
+    limits = keyed("Limit Start", "Limit End") or [0.0]
+    values = (tightest(keyed("Radius")), tightest(keyed("Vertical Radius")), min(limits), max(limits))
+    for spec, value in zip((*TIGHTEST, *SWEPT), values, strict=True):
+        set_rounded(bend, spec.name, value)

@@ -1,35 +1,45 @@
 """How our modifier goes on, where it stands among the others, and how it comes off."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
-from bpy.types import Modifier, NodesModifier, Object
+from bpy.types import FCurve, NodesModifier, Object
 
+from ..blender import pointers
 from ..blender.checks import is_local, require_editable
-from ..blender.context import metres_per_unit
+from ..blender.context import metres_per_unit, sure
 from ..blender.versions import fcurves
 from ..core.errors import CurvedScreenError
 from ..nodes.modifier import Inputs, find_modifiers
 from ..nodes.tree import TreeSpec
-from .deformable import is_ours
+from .deformable import is_deformed, is_ours
 from .dependencies import needs_bent_shape
+from .derived_inputs import derive_inputs
 from .groups.inputs import TOLERANCE
-from .textures import keep_generated
+from .obstacles import clear_obstacles, put_back
+from .record import set_switch
 
 
 def add_modifier(obj: Object, spec: TreeSpec, values: Mapping[str, object]) -> Inputs:
-    """Pinned last, so that later modifiers see the flat shape. So does Smooth by Angle, which pins itself."""
+    """Adds our modifier, pinned last so that the user's see the flat shape, and clears what is in its way."""
+    if (active := obj.modifiers.active) and is_local(obj) and not is_deformed(obj):
+        # The new modifier becomes the active one.
+        set_switch(obj, active, "is_active", to=False)
     modifier = obj.modifiers.new(spec.name, "NODES")
     assert isinstance(modifier, NodesModifier)
     modifier.node_group = spec.ensure()
     modifier.use_pin_to_last = True
+    # Smooth by Angle pins itself too.
     obj.modifiers.move(obj.modifiers.find(modifier.name), len(obj.modifiers) - 1)
     inputs = Inputs(obj, spec, len(find_modifiers(obj, spec)) - 1)
     inputs.update({"Tolerance": TOLERANCE.default / metres_per_unit(), **values})
+    if is_local(obj):
+        clear_obstacles(obj)
+        derive_inputs(obj)
     return inputs
 
 
 def put_in_order(obj: Object) -> None:
-    """Particles, and whatever reads a surface that is bent already, come after our modifiers."""
+    """Moves our modifiers ahead of particles, and of whatever reads a surface that is bent already."""
     modifiers = list(obj.modifiers)
     first = next((place for place, each in enumerate(modifiers) if needs_bent_shape(each)), len(modifiers))
     for place, modifier in enumerate(filter(is_ours, modifiers[first:]), first):
@@ -45,25 +55,39 @@ def require_removable(inputs: Inputs) -> None:
         )
 
 
-def remove_modifier(inputs: Inputs) -> None:
-    """With its drivers and keyframes, which would otherwise take hold of the next modifier of that name."""
-    obj, modifier = inputs.object, inputs.modifier
-    _remove_animation(obj, modifier)
-    # Blender 5.2 would go on counting the modifier as a user of these.
-    inputs.update(
-        {socket_spec.name: None for socket_spec in inputs.spec.inputs if socket_spec.kind == "Object"}
-    )
-    obj.modifiers.remove(modifier)
-    if is_local(obj):
-        keep_generated(obj)
+def remove_deformer(inputs: Inputs) -> None:
+    """Removes our modifier for a command. With the last one, the user's switches go back as they were."""
+    obj = inputs.object
+    drop_deformer(inputs)
+    if is_local(obj) and not is_deformed(obj):
+        put_back(obj)
 
 
-def _remove_animation(obj: Object, modifier: Modifier) -> None:
-    path = modifier.path_from_id()
-    if animation := obj.animation_data:
-        is_shared = animation.action and animation.action.users > 1 + animation.action.use_fake_user
-        for curves in (animation.drivers, () if is_shared else fcurves(obj)):
-            for curve in [curve for curve in curves if curve.data_path.startswith(path)]:
+remove_modifier = remove_deformer
+
+
+def drop_deformer(inputs: Inputs) -> None:
+    """Removes our modifier with its animation, which would take hold of the next modifier of that name."""
+    path = inputs.modifier.path_from_id()
+    remove_keyframes(inputs.object, lambda curve: curve.data_path.startswith(path))
+    remove_drivers(inputs.object, lambda curve: curve.data_path.startswith(path))
+    pointers.remove_modifier(inputs.object, inputs.modifier)
+
+
+def remove_keyframes(obj: Object, is_unwanted: Callable[[FCurve], bool]) -> None:
+    """Removes curves from the object's action, unless something else plays that too."""
+    if curves := fcurves(obj):
+        action = sure(sure(obj.animation_data).action)
+        if action.users <= 1 + action.use_fake_user:
+            for curve in list(filter(is_unwanted, curves)):
                 curves.remove(curve)
+
+
+def remove_drivers(obj: Object, is_unwanted: Callable[[FCurve], bool]) -> None:
+    """Removes drivers, and the animation data that was made for them."""
+    animation = obj.animation_data
+    if animation and (unwanted := list(filter(is_unwanted, animation.drivers))):
+        for curve in unwanted:
+            animation.drivers.remove(curve)
         if not (animation.action or animation.drivers or animation.nla_tracks):
             obj.animation_data_clear()

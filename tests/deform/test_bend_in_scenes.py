@@ -10,7 +10,7 @@ from curved_screen_addon import api
 from curved_screen_addon.blender.versions import node_tree_of
 from tests.support.bend import farthest, panel, primitive, surface_samples, text, unwrapped, wrapped
 from tests.support.blender import add_camera, add_object, evaluated, render, values
-from tests.support.scene import corners_by_object, reopen, select
+from tests.support.scene import corners_by_object, reopen, select, without_the_add_on
 
 pytestmark = pytest.mark.usefixtures("trees")
 
@@ -35,11 +35,13 @@ def test_a_cutter_cuts_its_hole_once(when, cutter_of, capfd):
 
     for step in (cut, bend) if when == "before" else (bend, cut):
         step()
-    # A cutter that is bent already is made flat after the update that first sees it.
     if when == "after":
+        # The update that first sees a bent cutter has a cycle. A new object has Blender look for one again.
         bpy.context.view_layer.update()
         capfd.readouterr()
-        api.Bend(slab).amount = 1
+        add_object("Other")
+    # Only a sibling can cut after the bend: any other cutter would wait for the slab that it is bent about.
+    assert bool(cutter.modifiers) == (cutter_of == "sibling")
     shown = slab.evaluated_get(bpy.context.evaluated_depsgraph_get())
     hits = [
         shown.ray_cast((0, -1.5, 0), (np.sin(x / 1.5), np.cos(x / 1.5), 0))[0]
@@ -90,6 +92,10 @@ def test_particles_and_instances_stay_on_it_and_keep_their_number(kind, when):
         settings.frame_end = 1
     if when == "before":
         api.bend(belt, radius=1.5)
+    elif kind in ("HAIR", "EMITTER"):
+        evaluated(belt)
+        assert not settings.use_modifier_stack and "particles" in api.Bend(belt).warnings[0]
+        bpy.ops.curved_screen.clear_obstacles()
     shown = bpy.context.evaluated_depsgraph_get().object_instances
     places = unwrapped([each.matrix_world.translation[:] for each in shown if each.is_instance], 1.5)
     assert len(places) == {"VERTS": 4, "FACES": 1}.get(kind, 20)
@@ -143,28 +149,36 @@ def test_keyed_radius_and_limits_keep_one_topology():
     assert len(faces) == 1
 
 
-def test_a_procedural_texture_stays_in_place_in_a_render(tmp_path):
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_a_procedural_texture_stays_in_place_in_a_render(when, tmp_path):
     obj, material = panel(width=3), bpy.data.materials.new("Ramp")
     tree = node_tree_of(material)
     tree.links.new(
         tree.nodes.new("ShaderNodeTexGradient").outputs[0], tree.nodes["Material Output"].inputs[0]
     )
-    bend = api.bend(obj, radius=1)
+    if when == "after":
+        api.bend(obj, radius=1)
     obj.data.materials.append(material)
+    if when == "after":
+        evaluated(obj)
+        assert not obj.add_rest_position_attribute and "textures" in api.Bend(obj).warnings[0]
+        bpy.ops.curved_screen.clear_obstacles()
+    bend = api.Bend(obj) if when == "after" else api.bend(obj, radius=1)
+    assert not bend.warnings
     add_camera((0, -5, 0), ortho_scale=1.8)
     row = render(tmp_path / "ramp.exr", (32, 4))[2, :, 0]
     assert row == pytest.approx(np.arcsin((np.arange(32) - 15.5) * 1.8 / 32) / 3 + 0.5, abs=0.003)
     select(obj)
     bpy.ops.object.modifier_apply(modifier=bend.inputs.modifier.name)
     assert depths(obj, 1) == pytest.approx(0, abs=1e-5)
-    assert not (obj.modifiers or obj.add_rest_position_attribute)
+    assert not obj.modifiers
 
 
 def alone():
     return [api.bend(panel("Sign", scale=(1.5, 1, 1)), radius=1.5).object]
 
 
-def family(kind, center):
+def group(kind, center):
     root = panel("Sign", scale=(1.5, 1, 1)) if kind == "mesh" else add_object("Sign", scale=(1.5, 1, 1))
     letter = panel("Letter", 0.4, 0.4, location=(1.2, -0.01, 0), parent=None if kind == "loose" else root)
     root, *others = [root, letter] if kind != "loose" else [letter, panel("Other", 0.3, 0.3)]
@@ -183,10 +197,10 @@ def menu(mode):
 ATTACHED = {f"attached as {mode}": partial(menu, mode) for mode in ("BEND", "RIGID")}
 KINDS = {
     "alone": alone,
-    "mesh": lambda: family("mesh", "MIDDLE"),
-    "empty": lambda: family("empty", "MIDDLE"),
-    "loose": lambda: family("loose", "MIDDLE"),
-    "about the origin": lambda: family("empty", "ORIGIN"),
+    "mesh": lambda: group("mesh", "MIDDLE"),
+    "empty": lambda: group("empty", "MIDDLE"),
+    "loose": lambda: group("loose", "MIDDLE"),
+    "about the origin": lambda: group("empty", "ORIGIN"),
 }
 
 
@@ -261,8 +275,10 @@ def test_children_keep_the_animation_of_an_applied_bend():
     for frame, bend.amount in ((1, 1), (9, 0.5)):
         bend.keyframe("amount", frame)
     select(root)
-    bpy.ops.object.modifier_apply(modifier=bend.inputs.modifier.name)
+    with without_the_add_on():
+        bpy.ops.object.modifier_apply(modifier=root.modifiers[0].name)
     bpy.context.scene.frame_set(9)
+    assert not root.animation_data
     assert farthest(wrapped(flat, 2), evaluated(child).points) < 1e-5
 
 
@@ -306,6 +322,10 @@ def test_curves_that_are_paths_bend_as_one(capfd):
     select(*rings)
     place = child.matrix_world.translation[:]
     bpy.ops.curved_screen.bend(radius=5, center="MIDDLE", facing="Z", tolerance=0.01)
+    assert rings[0].data.use_path
+    for ring in rings:
+        ring.location.x += 5
+    place = (place[0] + 5, *place[1:])
     first, _, last = (evaluated(ring).points[:, 2] for ring in rings)
     assert (first.min(), first.max()) == pytest.approx((last.min(), last.max()), abs=1e-3)
     assert child.matrix_world.translation[:] == pytest.approx(place, abs=1e-5)

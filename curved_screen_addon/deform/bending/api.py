@@ -5,18 +5,20 @@ from numbers import Real
 
 from bpy.types import Object
 
-from ...blender.checks import require_editable, require_object
+from ...blender.checks import is_local, require_editable, require_object
 from ...core.errors import CurvedScreenError, checked_count, checked_numbers
 from ...nodes.modifier import Inputs
 from ...nodes.setting import Setting, View, computed
 from ...nodes.socket_spec import SocketSpec, Stored
 from ...nodes.store import Store
+from ..derived_inputs import note_vertex_data
 from ..groups import inputs as bend_inputs
-from ..stack import remove_modifier, require_removable
-from .bend_group import bends_of, followers_of, link_of, members_of, require_leading
+from ..obstacles import obstacles_on
+from ..stack import remove_deformer, require_removable
+from .bend_group import bends_of, followers_of, leading, link_of, members_of, require_leading, root_of
 from .facing import checked_facing
 from .flat import Flat, measure
-from .repair import remove_left_over
+from .helpers import remove_left_over
 from .wrapping import wrap_around
 
 ANGLE = SocketSpec(
@@ -28,7 +30,7 @@ Pair = tuple[float, float]
 
 
 class _Limits(Setting[Pair | None]):
-    """None stands for Use Limits being off."""
+    """The pair of limits. None stands for Use Limits being off."""
 
     def checked(self, value: object) -> Pair | None:
         if value is None:
@@ -68,13 +70,13 @@ def _checked_cone(cone: object) -> object:
 
 
 class Bend(View):
-    """A view of the bend of an object, or of the piece that it is a part of. `index` counts its bends."""
+    """A view of the bend of an object, or of the group that it belongs to. `index` counts its bends."""
 
-    inputs: Inputs
     object: Object
     # Why `bend` left each of the other objects as it was.
     skipped: list[str]
     _own: Inputs
+    _leader: Inputs
 
     radius = Setting[float](bend_inputs.RADIUS)
     amount = Setting[float](bend_inputs.AMOUNT)
@@ -96,7 +98,15 @@ class Bend(View):
         if not bends:
             raise CurvedScreenError(f'"{obj.name}" is not bent')
         self._own = bends[checked_count("Index", index, 0, len(bends) - 1)]
-        self.object, self.inputs, self.skipped = obj, require_leading(self._own), []
+        self.object, self._leader, self.skipped = obj, require_leading(self._own), []
+
+    @property
+    def inputs(self) -> Inputs:
+        """The leader's inputs. They move to a controller when a second object joins the bend."""
+        require_object(self._leader.object)
+        if link_of(self._leader):
+            self._leader = require_leading(self._leader)
+        return self._leader
 
     def flat(self) -> Flat:
         return measure(self.inputs)
@@ -111,7 +121,7 @@ class Bend(View):
 
     @computed(bend_inputs.SUBDIVIDE)
     def subdivide(self) -> bool:
-        """Each object of a piece has its own. This reads true if any has it, and sets them all."""
+        """Whether any object of the group is divided evenly. Setting it sets them all."""
         return any(bend["Subdivide"] for bend in members_of(self.inputs))
 
     @subdivide.setter
@@ -120,6 +130,8 @@ class Bend(View):
         for bend in members:
             require_editable(bend.object)
         for bend in members:
+            if is_local(bend.object):
+                note_vertex_data(bend.object)
             bend["Subdivide"] = subdivide
 
     @property
@@ -135,25 +147,30 @@ class Bend(View):
     @property
     def warnings(self) -> list[str]:
         """What is suspect about the shape, as of Blender's last update."""
-        return sorted(
-            {each.message for bend in members_of(self.inputs) for each in bend.modifier.node_warnings}
-        )
+        members = members_of(self.inputs)
+        return node_warnings(members) + [text for bend in members for text in obstacles_on(bend.object)]
 
     def wrap_around(self, target: Object, offset: float | None = None) -> None:
-        """Lay it on a round object, at its present height and side. By default 0.5 mm above the surface."""
+        """Lays it on a round object, at its present height and side. By default 0.5 mm above the surface."""
         wrap_around(self.inputs, target, offset)
 
     def remove(self) -> None:
         remove_bend(self._own)
 
 
+def node_warnings(bends: list[Inputs]) -> list[str]:
+    return sorted({warning.message for bend in bends for warning in bend.modifier.node_warnings})
+
+
 def remove_bend(bend: Inputs) -> None:
-    """A leader's goes from the whole piece. A follower's goes from that object alone."""
-    bends = [bend] if link_of(bend) else [*followers_of(bend), bend]
-    for each in bends:
-        require_removable(each)
-    for each in bends:
-        remove_modifier(each)
+    """Removes a root's bend from its whole group, and a follower's from that object alone."""
+    leader, bends = leading(bend), [bend]
+    if leader and bend.object in (leader.object, root_of(leader.object)):
+        bends = [*followers_of(leader), leader]
+    for member in bends:
+        require_removable(member)
+    for member in bends:
+        remove_deformer(member)
     remove_left_over()
 
 

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
-from bpy.types import Object
+from bpy.types import Depsgraph, Object
 
-from ...blender.checks import require_editable, require_object
+from ...blender.checks import is_local, require_editable, require_object
 from ...blender.context import metres_per_unit
 from ...blender.evaluation import showing
 from ...blender.hierarchy import HELPER, Children, children_by_parent
@@ -17,30 +16,32 @@ from ...nodes.setting import View
 from ...nodes.socket_spec import Stored
 from ...screen.model import is_screen
 from ..deformable import DEFORMABLE, needs_subdividing, require_deformable, require_volume, wrapping_of
-from ..dependencies import carried_among, cutters_among, release_idle_bindings, sources_of
+from ..dependencies import carried_among, cutters_among, idle_bindings, sources_of
+from ..derived_inputs import derive_inputs
 from ..groups.bend import BEND
 from ..groups.inputs import RADIUS
-from ..stack import add_modifier, put_in_order, remove_modifier, require_removable
+from ..obstacles import clear_obstacles
+from ..record import set_switch
+from ..stack import add_modifier, put_in_order, remove_deformer, require_removable
 from .api import Bend
 from .bend_group import (
-    add_holder,
     bends_on,
     follow,
     followers_of,
     is_follower,
-    is_holder,
     leader_of,
     members_of,
     origin_of,
     root_of,
 )
+from .controller import add_controller, move_to_controller
 from .facing import checked_facing, natural_facing
-from .flat import before, lay_flat
+from .flat import Settings, lay_flat, switched_off
 from .middle import mark_middle
 
 
 class BendPlan(NamedTuple):
-    """What bending will do. Making one changes nothing, and carrying it out refuses nothing."""
+    """Describes what bending will do. Making one changes nothing, and carrying it out refuses nothing."""
 
     root: Object
     # The object that holds the settings, if there is one already.
@@ -72,67 +73,96 @@ def bend(
     children: bool = True,
     another: bool = False,
 ) -> Bend:
-    """By default to a radius of 2 m. Again on one object: changes the settings given, or adds `another` bend."""
+    """Bends an object, by default to a radius of 2 m. On a bent one, changes the settings or adds `another` bend."""
     given = {name: value for name, value in locals().items() if name in Bend.settings() and value is not None}
-    return carry_out(prepare([obj], {**given, "facing": facing}, children, another))
+    return apply_bend(prepare_bend([obj], {**given, "facing": facing}, children=children, another=another))
 
 
-def prepare(
+def prepare_bend(
     objects: list[Object],
     settings: Mapping[str, object],
-    with_children: bool,
-    another: bool,
+    *,
+    children: bool = True,
+    another: bool = False,
     usual_angle: float = 0,
 ) -> BendPlan:
-    """The first object leads. A new bend that is given no radius or angle gets `usual_angle`, or else 2 m."""
-    family, values = children_by_parent(), _as_inputs(settings)
-    leader = leader_of(require_object(objects[0]), family)
+    """Plans a bend about the first object. A new one with no radius or angle gets `usual_angle`, or else 2 m."""
+    hierarchy, values = children_by_parent(), _as_inputs(settings)
+    leader = leader_of(require_object(objects[0]), hierarchy)
     root = root_of(leader) if leader else objects[0]
     require_editable(leader or root)
-    _require_free(root, leader, family)
+    _require_free(root, leader, hierarchy)
     old = Inputs(leader, BEND) if leader else None
     is_another = checked_flag("Another", another) and bool(old)
     earlier = members_of(old) if old else []
-    found, skipped = _gather([root, *objects[1:]], leader, family, checked_flag("Children", with_children))
-    candidates = list(dict.fromkeys([*found, *(each.object for each in earlier)]))
+    reached, refusals = _reach(
+        [root, *objects[1:]], leader, hierarchy, deep=checked_flag("Children", children)
+    )
+    found, skipped = _bendable(root, reached, refusals)
+    candidates = list(dict.fromkeys([*found, *(bend.object for bend in earlier)]))
     angle = values.pop("Angle", None)
     if old and not is_another:
         old.make_slots(values)
         start = old.clamped()
     else:
-        start = {socket_spec.name: socket_spec.default for socket_spec in BEND.inputs}
-        inherited = {name: old[name] for name in ("Facing", "Keep Radius", "Tolerance")} if old else {}
-        angle = usual_angle if angle is None and usual_angle and "Radius" not in values else angle
-        values = {"Radius": RADIUS.default / metres_per_unit(), **inherited, **values}
+        start = {spec.name: spec.default for spec in BEND.inputs}
+        if angle is None and usual_angle and "Radius" not in values:
+            angle = usual_angle
+        values = {**_first_values(old), **values}
     origin = origin_of(old) if old else root
-    with (
-        before(earlier if angle is not None and not is_another else ()),
-        showing([origin, *candidates]) as depsgraph,
-    ):
+    to_flatten = earlier if angle is not None and not is_another else []
+    with switched_off(to_flatten), showing([origin, *candidates]) as depsgraph:
         require_volume(origin, origin.evaluated_get(depsgraph).matrix_world)
-        shown = {obj: obj.evaluated_get(depsgraph) for obj in candidates}
-        members = {}
-        for obj in candidates:
-            try:
-                require_volume(obj, shown[obj].matrix_world)
-                members[obj] = needs_subdividing(obj) or needs_subdividing(shown[obj])
-            except CurvedScreenError as error:
-                skipped.append(str(error))
+        members = _with_volume(candidates, depsgraph, skipped)
         if not (members or leader):
             raise CurvedScreenError("; ".join(skipped) or f'"{root.name}" has no geometry that can be bent')
+        plan = BendPlan(root, leader, is_another, values, members, skipped)
         if not leader and "Facing" not in values:
-            values["Facing"] = natural_facing(root.evaluated_get(depsgraph), [shown[obj] for obj in members])
+            shown = [obj.evaluated_get(depsgraph) for obj in members]
+            values["Facing"] = natural_facing(root.evaluated_get(depsgraph), shown)
         if angle is not None:
-            wanted = {**start, **values, **({"Middle": None} if "Center" in values else {})}
-            flat = lay_flat(origin, list(members), depsgraph, wanted)
-            width, depth, height = flat.high - flat.low
-            if usual_angle and not old and "Direction" not in values and 2 * width < min(height, 2.2 * depth):
-                # A pole or a pipe bends along its length.
-                values["Direction"] = wanted["Direction"] = math.pi / 2
-                flat = lay_flat(origin, list(members), depsgraph, wanted)
-            with suppress(*(() if "angle" in settings else (CurvedScreenError,))):
-                values["Radius"] = flat.radius_for(angle, wanted)
-    return BendPlan(root, leader, is_another, values, members, skipped)
+            may_turn = bool(usual_angle) and not old and "Direction" not in values
+            try:
+                _fit_angle(plan, origin, depsgraph, start, angle, may_turn=may_turn)
+            except CurvedScreenError:
+                # A shape with no length keeps the default radius, unless the user asked for this angle.
+                if "angle" in settings:
+                    raise
+    return plan
+
+
+def _first_values(old: Inputs | None) -> dict[str, Stored]:
+    """Returns what a new bend starts with. A further one takes after the first."""
+    inherited = {name: old[name] for name in ("Facing", "Keep Radius", "Tolerance")} if old else {}
+    return {"Radius": RADIUS.default / metres_per_unit(), **inherited}
+
+
+def _with_volume(objects: list[Object], depsgraph: Depsgraph, skipped: list[str]) -> dict[Object, bool]:
+    """Says of each object whether it has to be subdivided. One with a scale of zero goes to `skipped`."""
+    members = {}
+    for obj in objects:
+        shown = obj.evaluated_get(depsgraph)
+        try:
+            require_volume(obj, shown.matrix_world)
+            members[obj] = needs_subdividing(obj) or needs_subdividing(shown)
+        except CurvedScreenError as error:
+            skipped.append(str(error))
+    return members
+
+
+def _fit_angle(
+    plan: BendPlan, origin: Object, depsgraph: Depsgraph, start: Settings, angle: float, *, may_turn: bool
+) -> None:
+    """Puts the radius that gives this angle into the plan. With `may_turn`, a pole bends along its length."""
+    wanted = {**start, **plan.values}
+    if "Center" in plan.values:
+        wanted["Middle"] = None
+    flat = lay_flat(origin, list(plan.members), depsgraph, wanted)
+    width, depth, height = flat.high - flat.low
+    if may_turn and 2 * width < min(height, 2.2 * depth):
+        plan.values["Direction"] = wanted["Direction"] = math.pi / 2
+        flat = lay_flat(origin, list(plan.members), depsgraph, wanted)
+    plan.values["Radius"] = flat.radius_for(angle, wanted)
 
 
 def _as_inputs(settings: Mapping[str, object]) -> dict[str, Stored]:
@@ -145,73 +175,107 @@ def _as_inputs(settings: Mapping[str, object]) -> dict[str, Stored]:
     return values
 
 
-def _require_free(obj: Object, leader: Object | None, family: Children) -> None:
+def _require_free(obj: Object, leader: Object | None, hierarchy: Children) -> None:
     """Refuses what already takes its shape from something other than `leader`."""
     if wrapping_of(obj):
         raise CurvedScreenError(f'"{obj.name}" is attached to a screen: detach it first')
     if is_screen(obj):
         raise CurvedScreenError(f'"{obj.name}" is a screen, and has a radius of its own')
-    own = leader_of(obj, family)
+    own = leader_of(obj, hierarchy)
     if own and own != leader and not is_follower(obj):
         raise CurvedScreenError(f'"{obj.name}" has a bend of its own: remove that first')
     if is_follower(obj) and own != leader:
         require_removable(Inputs(obj, BEND))
 
 
-def _gather(
-    tops: list[Object], leader: Object | None, family: Children, with_children: bool
-) -> tuple[list[Object], list[str]]:
-    """The objects that can be bent, and why the others can't. Plain empties only group things."""
-    members, skipped, free, waiting = [], {}, [], list(tops)
-    for obj in waiting:
+def _reach(
+    tops: list[Object], leader: Object | None, hierarchy: Children, *, deep: bool
+) -> tuple[list[Object], dict[Object, str]]:
+    """Lists the objects, with their descendants if `deep`, and why some aren't free. It stops below those."""
+    reached, refusals = [obj for obj in tops if not obj.get(HELPER)], {}
+    for obj in reached:
         try:
-            if not obj.get(HELPER):
-                _require_free(obj, leader, family)
-                free.append(obj)
-                waiting += family[obj] if with_children else []
+            _require_free(obj, leader, hierarchy)
+            if deep:
+                reached += [child for child in hierarchy[obj] if not child.get(HELPER)]
         except CurvedScreenError as error:
-            skipped[obj] = str(error)
-    flat, read = (cutters_among(free) | carried_among(free)) - {tops[0]}, sources_of(tops[0])
+            refusals[obj] = str(error)
+    return reached, refusals
+
+
+def _bendable(
+    root: Object, reached: list[Object], refusals: dict[Object, str]
+) -> tuple[list[Object], list[str]]:
+    """Picks the objects that can be bent, and says why the others can't. Plain empties only group things."""
+    free = [obj for obj in reached if obj not in refusals]
+    flat, sources = (cutters_among(free) | carried_among(free)) - {root}, sources_of(root)
+    members, reasons = [], dict(refusals)
     for obj in free:
+        is_plain_empty = obj.type == "EMPTY" and not obj.instance_collection
+        only_groups = is_plain_empty or (obj == root and obj.type not in DEFORMABLE)
+        if obj in flat or (only_groups and len(reached) > 1):
+            continue
         try:
-            is_group = obj.type == "EMPTY" and not obj.instance_collection and len(waiting) > 1
-            if (
-                obj in flat
-                or is_group
-                or (obj == tops[0] and obj.type not in DEFORMABLE and len(waiting) > 1)
-            ):
-                continue
-            if obj in read:
-                raise CurvedScreenError(f'"{obj.name}" stays flat, because "{tops[0].name}" is made from it')
+            if obj in sources:
+                raise CurvedScreenError(f'"{obj.name}" stays flat, because "{root.name}" is made from it')
             require_deformable(obj)
             members.append(obj)
         except CurvedScreenError as error:
-            skipped[obj] = str(error)
-    return members, [skipped[obj] for obj in waiting if obj in skipped]
+            reasons[obj] = str(error)
+    return members, [reasons[obj] for obj in reached if obj in reasons]
 
 
-def carry_out(prepare: BendPlan) -> Bend:
-    holder = prepare.leader or (prepare.root if prepare.root in prepare.members else add_holder(prepare.root))
-    joining = {
-        obj for obj in prepare.members if obj != holder and not (bends_on(obj) and leader_of(obj) == holder)
-    }
+def apply_bend(plan: BendPlan) -> Bend:
+    owner = _settings_object(plan)
+    joining = {obj for obj in plan.members if not (bends_on(obj) and leader_of(obj) == owner)}
     for obj in joining:
         while is_follower(obj):
-            remove_modifier(Inputs(obj, BEND))
-    is_new = prepare.is_another or not prepare.leader
-    leader = add_modifier(holder, BEND, prepare.values) if is_new else Inputs(holder, BEND)
-    leader.update(prepare.values)
-    leading = bends_on(holder)
-    for obj, subdivide in prepare.members.items():
-        for each in leading if obj in joining else [leader] if is_new and obj != holder else []:
-            follow(add_modifier(obj, BEND, {}), each)
-        for each in bends_on(obj) if subdivide and (is_new or obj in joining) else ():
-            each["Subdivide"] = True
-    for obj in prepare.members:
-        if not obj.override_library:
-            put_in_order(obj)
-    if prepare.values.get("Center") == "MIDDLE" and (is_holder(holder) or followers_of(leader)):
+            remove_deformer(Inputs(obj, BEND))
+    is_new = plan.is_another or not plan.leader
+    leader = add_modifier(owner, BEND, plan.values) if is_new else Inputs(owner, BEND)
+    leader.update(plan.values)
+    for obj, subdivide in plan.members.items():
+        if obj in joining:
+            _join(obj, bends_on(owner), subdivide=subdivide)
+        elif is_new:
+            _join(obj, [leader], subdivide=subdivide)
+    for obj in filter(is_local, plan.members):
+        put_in_order(obj)
+        clear_obstacles(obj)
+        derive_inputs(obj)
+    if plan.values.get("Center") == "MIDDLE" and followers_of(leader):
         mark_middle(leader)
-    view = Bend(holder, leader.place)
-    view.object, view.skipped = prepare.root, prepare.skipped + release_idle_bindings(prepare.members)
+    view = Bend(owner, leader.place)
+    view.object, view.skipped = plan.root, plan.skipped + _switch_off_bindings(list(plan.members))
     return view
+
+
+def _settings_object(plan: BendPlan) -> Object:
+    """Returns the object for the settings: the one that is bent alone, or else a controller."""
+    is_alone = list(plan.members) in ([], [plan.root])
+    if not plan.leader:
+        return plan.root if is_alone else add_controller(plan.root)
+    # The modifier of an override may belong to its library, and so can't give its settings away.
+    if plan.leader == plan.root and not is_alone and is_local(plan.root):
+        return move_to_controller(plan.root)
+    return plan.leader
+
+
+def _join(obj: Object, leaders: list[Inputs], *, subdivide: bool) -> None:
+    """Gives the object a follower of each of these bends, unless that is its own."""
+    for leader in leaders:
+        bend = leader
+        if leader.object != obj:
+            bend = add_modifier(obj, BEND, {})
+            follow(bend, leader)
+        if subdivide:
+            bend["Subdivide"] = True
+
+
+def _switch_off_bindings(objects: list[Object]) -> list[str]:
+    messages = []
+    for obj, modifier in idle_bindings(objects):
+        set_switch(obj, modifier, "show_viewport", to=False)
+        set_switch(obj, modifier, "show_render", to=False)
+        messages.append(f'"{modifier.name}" of "{obj.name}" is switched off: the bend does its work')
+    return messages

@@ -1,8 +1,11 @@
 """Which way a shape faces."""
 
-import numpy as np
-from bpy.types import Mesh, Object
+from typing import cast
 
+import numpy as np
+from bpy.types import Curve, Mesh, Object
+
+from ...blender.checks import data_of
 from ...blender.meshes import read, vectors
 from ...core.arrays import Array
 from ...core.errors import checked_choice
@@ -18,7 +21,7 @@ def checked_facing(facing: object, *others: str) -> str:
 
 
 def natural_facing(root: Object, members: list[Object]) -> str:
-    """Across the thinnest side, and toward the front if there is one. The objects are evaluated ones."""
+    """Picks the axis across the thinnest side of evaluated objects, toward their front if they have one."""
     scale = np.diag(np.abs([*root.matrix_world.to_scale()[:], 1.0]))
     to_root = scale @ np.array(root.matrix_world.inverted_safe())
     matrices = [np.eye(4) @ scale if obj == root else to_root @ np.array(obj.matrix_world) for obj in members]
@@ -40,11 +43,13 @@ def natural_facing(root: Object, members: list[Object]) -> str:
 
 
 def _is_lettering(obj: Object) -> bool:
-    return bool(obj.type == "FONT" or (obj.type == "CURVE" and obj.original.data.dimensions == "2D"))
+    return obj.type == "FONT" or (
+        obj.type == "CURVE" and data_of(cast(Object, obj.original), Curve).dimensions == "2D"
+    )
 
 
 def _front(obj: Object) -> Array:
-    """The mean normal: of length 1 for a sheet, and 0 for a closed shape."""
+    """Returns the mean normal: of length 1 for a sheet, and 0 for a closed shape."""
     if _is_lettering(obj):
         return np.array([0.0, 0.0, 1.0])
     if not isinstance(obj.data, Mesh):

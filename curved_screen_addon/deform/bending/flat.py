@@ -9,10 +9,11 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 from mathutils import Euler
 
+from ...blender.context import sure
 from ...blender.evaluation import showing, shown_points
 from ...blender.hierarchy import MESH_LIKE
-from ...blender.meshes import vectors
-from ...core.arrays import Array
+from ...blender.meshes import mesh_of, vectors
+from ...core.arrays import Array, transformed
 from ...core.bend import directed
 from ...core.errors import CurvedScreenError
 from ...nodes.modifier import Inputs
@@ -25,7 +26,7 @@ Settings = Mapping[str, Stored]
 
 
 class Flat(NamedTuple):
-    """Flat space is scaled, about the center, faces -Y and has the curve along X. The box is the geometry's."""
+    """The geometry's box in flat space, which is scaled, about the center, faces -Y and has the curve along X."""
 
     from_origin: Array
     low: Array
@@ -52,7 +53,7 @@ class Flat(NamedTuple):
 
 
 @contextmanager
-def before(bends: Iterable[Inputs]) -> Iterator[None]:
+def switched_off(bends: Iterable[Inputs]) -> Iterator[None]:
     """Switches off these bends, and the modifiers that follow them."""
     with ExitStack() as restore:
         for bend in bends:
@@ -64,21 +65,18 @@ def before(bends: Iterable[Inputs]) -> Iterator[None]:
 
 
 def measure(leader: Inputs, changes: Settings | None = None) -> Flat:
-    """Evaluates the scene, so it is not for drawing. `changes` stand in for the bend's own settings."""
+    """Measures a bend, with `changes` in place of its own settings. It evaluates the scene, so it can't draw."""
     members, origin = members_of(leader), origin_of(leader)
     objects = [bend.object for bend in members]
-    with before(members), showing([origin, *objects]) as depsgraph:
+    with switched_off(members), showing([origin, *objects]) as depsgraph:
         return lay_flat(origin, objects, depsgraph, {**leader.clamped(), **(changes or {})})
 
 
 def lay_flat(origin: Object, objects: list[Object], depsgraph: Depsgraph, settings: Settings) -> Flat:
-    """As the nodes do it."""
+    """Measures evaluated objects in the space that the Bend Space group gives them."""
     world = origin.evaluated_get(depsgraph).matrix_world
     to_origin = np.linalg.pinv(np.array(world))
-    parts = [
-        points @ (own := to_origin @ matrix)[:3, :3].T + own[:3, 3]
-        for points, matrix in _parts(objects, depsgraph)
-    ]
+    parts = [transformed(points, to_origin @ matrix) for points, matrix in _parts(objects, depsgraph)]
     points = np.concatenate([part for part in parts if len(part)] or [np.zeros((1, 3))])
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     if marker := settings["Middle"]:
@@ -91,30 +89,31 @@ def lay_flat(origin: Object, objects: list[Object], depsgraph: Depsgraph, settin
     matrix = np.eye(4)
     matrix[:3, :3] = directed((x, y, z), settings["Direction"])
     matrix[:3, 3] = -matrix[:3, :3] @ middle if settings["Center"] == "MIDDLE" else 0
-    flat = points @ matrix[:3, :3].T + matrix[:3, 3]
+    flat = transformed(points, matrix)
     return Flat(matrix, flat.min(axis=0), flat.max(axis=0), middle)
 
 
 def _parts(objects: list[Object], depsgraph: Depsgraph) -> Iterator[tuple[Array, Array]]:
-    """Points, each lot with its matrix into the world."""
+    """Yields the points of each object and instance, with their matrix into the world."""
     for obj in objects:
         shown = obj.evaluated_get(depsgraph)
         yield _points(shown, depsgraph), np.array(shown.matrix_world)
     generated = {obj for obj in objects if is_generated(obj) and obj.instance_type == "NONE"}
-    for each in depsgraph.object_instances if generated else ():
-        if each.parent and each.parent.original in generated and each.object.type == "MESH":
-            yield vectors(each.object.data.vertices, "co"), np.array(each.matrix_world)
+    if not generated:
+        return
+    for instance in depsgraph.object_instances:
+        if instance.parent and instance.parent.original in generated and sure(instance.object).type == "MESH":
+            yield vectors(mesh_of(sure(instance.object)).vertices, "co"), np.array(instance.matrix_world)
 
 
 def _points(shown: Object, depsgraph: Depsgraph) -> Array:
     if shown.type in MESH_LIKE:
         return shown_points(shown, depsgraph)
+    data: Stored = shown.data
     if shown.type != "GREASEPENCIL":
-        return _positions(shown.data)
-    layers = [(layer.current_frame(), np.array(layer.matrix_local)) for layer in shown.data.layers]
-    parts = [
-        _positions(frame.drawing) @ matrix[:3, :3].T + matrix[:3, 3] for frame, matrix in layers if frame
-    ]
+        return _positions(data)
+    layers = [(layer.current_frame(), np.array(layer.matrix_local)) for layer in data.layers]
+    parts = [transformed(_positions(frame.drawing), matrix) for frame, matrix in layers if frame]
     return np.concatenate([np.empty((0, 3)), *parts])
 
 

@@ -7,18 +7,15 @@ from mathutils import Matrix, Vector
 
 from ...blender import ui
 from ...blender.context import Context
-from ...blender.gizmos import Arrows, Handle
+from ...blender.gizmos import Arrows, Handle, dragged_arc, length_step, snapped
 from ...core.bend import curvature, leaned, limited
 from ..groups.inputs import FARTHEST
 from .bend_group import origin_of
 from .ui_cache import DrawnBend, active_bend
 
-# What Ctrl rounds the angle to.
-_STEP = math.radians(5)
-
 
 def handles(bend: DrawnBend) -> dict[str, Handle]:
-    """The limits' stand on the top edge, and the curve's on the end that moves most."""
+    """Places the handles: those of the limits on the top edge, and that of the curve on the end that moves most."""
     flat, settings = bend.flat(), bend.inputs.clamped()
     if not (length := float(flat.high[0] - flat.low[0])):
         return {}
@@ -55,15 +52,13 @@ class BendDrag:
         flat, (left, right) = self.flat, self.flat.curved_range(self.before)
         length = flat.high[0] - flat.low[0]
         if self.name == "CURVE":
-            # A shallow arc's depth is an eighth of its length times its angle, which is smooth through flat.
             start = flat.angle(self.before)
-            angle, widest = start + 8 * distance / length, max(abs(start), math.tau)
-            angle = np.clip(round(angle / _STEP) * _STEP if snap else angle, -widest, widest)
+            angle = dragged_arc(start, distance, length, snap=snap, widest=max(abs(start), math.tau))
             self.bend.radius = flat.radius_for(angle, self.before)
             return
-        step, least = 10 ** math.floor(math.log10(length) - 1), length * 1e-3
+        least = length * 1e-3
         place = left - distance if self.name == "START" else right + distance
-        place = round(place / step) * step if snap else place
+        place = snapped(place, length_step(length)) if snap else place
         low, high = sorted(self.bend.limits or (left, right))
         self.bend.limits = (
             (min(place, high - least), high) if self.name == "START" else (low, max(place, low + least))

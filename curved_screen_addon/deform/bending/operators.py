@@ -1,20 +1,22 @@
-"""Bend Object, Wrap Around and Remove Bend."""
+"""The bend's operators."""
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Object
 
 from ...blender import ui
-from ...blender.context import Context, metres_per_unit
+from ...blender.context import Context, metres_per_unit, sure
 from ...blender.gizmos import DragOperator
 from ...blender.hierarchy import topmost
 from ...core.errors import CurvedScreenError
 from ...nodes.fields import given, takes
 from ...screen.model import is_screen
-from ..deformable import DEFORMABLE
+from ..deformable import DEFORMABLE, is_deformed
 from ..dependencies import cutters_among
+from ..derived_inputs import derive_inputs
 from ..groups.inputs import FACING
+from ..obstacles import clear_obstacles, obstacles_on
 from .api import ANGLE, Bend, is_bent, remove_bend
-from .bend import carry_out, prepare
+from .bend import apply_bend, prepare_bend
 from .bend_group import bends_of, is_follower, leader_of, root_of
 from .gizmos import BendDrag
 from .ui_cache import active_bend, active_index
@@ -43,30 +45,34 @@ class CURVED_SCREEN_OT_bend(ui.Operator):
 
     def run(self, context: Context) -> None:
         settings = given(self, Bend)
-        objects = _leader_first(context.selected_objects, context.object, self.children)
+        selected = context.selected_objects
+        objects = _root_first(topmost(selected) if self.children else selected, context.object)
         is_first_click = "radius" not in settings and (self.another or not leader_of(objects[0]))
         if is_first_click:
             settings.setdefault("center", "MIDDLE")
-        bend = carry_out(prepare(objects, settings, self.children, self.another, ANGLE.default))
+        plan = prepare_bend(
+            objects, settings, children=self.children, another=self.another, usual_angle=ANGLE.default
+        )
+        bend = apply_bend(plan)
         self.warn(bend.skipped)
         # Adjust Last Operation shows the values in use.
         for name in ("center", "arch", "tolerance", "radius_vertical"):
             setattr(self, name, getattr(bend, name))
 
     def draw(self, _: object) -> None:
-        self.layout.use_property_split = True
+        layout = sure(self.layout)
+        layout.use_property_split = True
         curve = "radius" if self.properties.is_property_set("radius") else "angle"
         for name in (curve, "radius_vertical", "arch", "center", "facing", "children"):
-            self.layout.prop(self, name)
+            layout.prop(self, name)
 
 
-def _leader_first(selected: list[Object], active: Object | None, with_children: bool) -> list[Object]:
-    """One that is bent already leads, or else the active one. No cutter does, nor what has no geometry."""
-    objects = topmost(selected) if with_children else selected
-    tools = cutters_among(objects)
+def _root_first(objects: list[Object], active: Object | None) -> list[Object]:
+    """Puts first one that is bent already, or else the active one, but no cutter and nothing without geometry."""
+    cutters = cutters_among(objects)
 
     def rank(obj: Object) -> tuple[bool, ...]:
-        is_unfit = obj in tools or is_screen(obj) or not (obj.type in DEFORMABLE or obj.children)
+        is_unfit = obj in cutters or is_screen(obj) or not (obj.type in DEFORMABLE or obj.children)
         return is_unfit, not leader_of(obj), obj != active
 
     return sorted(objects, key=rank)
@@ -89,14 +95,13 @@ class CURVED_SCREEN_OT_wrap_around(ui.Operator):
         return None if is_ready else "Select a label, then Shift-click a round object"
 
     def run(self, context: Context) -> None:
-        assert context.object
         if not self.properties.is_property_set("offset"):
             self.offset = OFFSET.default / metres_per_unit()
-        parts = _leader_first([obj for obj in context.selected_objects if obj != context.object], None, True)
+        parts = _root_first(topmost(obj for obj in context.selected_objects if obj != context.object), None)
         is_new = not leader_of(parts[0])
-        bend = carry_out(prepare(parts, {"radius": 0}, True, False)) if is_new else Bend(parts[0])
+        bend = apply_bend(prepare_bend(parts, {"radius": 0})) if is_new else Bend(parts[0])
         try:
-            bend.wrap_around(context.object, self.offset)
+            bend.wrap_around(sure(context.object), self.offset)
         except CurvedScreenError:
             if is_new:
                 bend.remove()
@@ -106,7 +111,7 @@ class CURVED_SCREEN_OT_wrap_around(ui.Operator):
 
 
 class CURVED_SCREEN_OT_bend_remove(ui.Operator):
-    """Make the selected objects flat again. On the object that leads a bend, all that follow it"""
+    """Make the selected objects flat again. On the object that a bend is about, all that are bent with it"""
 
     bl_idname = "curved_screen.bend_remove"
     bl_label = "Remove Bend"
@@ -116,7 +121,7 @@ class CURVED_SCREEN_OT_bend_remove(ui.Operator):
         return None if _bent(context) else "Select a bent object"
 
     def run(self, context: Context) -> None:
-        # A leader takes its followers' bends and its helpers with it, so it goes last.
+        # A root takes its followers' bends and its helpers with it, so it goes last.
         bent = sorted(dict.fromkeys(map(root_of, _bent(context))), key=is_follower, reverse=True)
         self.run_on_each(bent, _remove_active)
 
@@ -128,6 +133,19 @@ def _remove_active(obj: Object) -> None:
 
 def _bent(context: Context) -> list[Object]:
     return list(filter(is_bent, context.selected_objects or filter(None, [context.object])))
+
+
+class CURVED_SCREEN_OT_clear_obstacles(ui.Operator):
+    """Turn on what the textures and particles of bent objects need. Remove Bend and Detach turn it off again"""
+
+    bl_idname = "curved_screen.clear_obstacles"
+    bl_label = "Turn On"
+
+    def run(self, context: Context) -> None:
+        for obj in filter(is_deformed, context.scene.objects):
+            if obstacles_on(obj):
+                clear_obstacles(obj)
+                derive_inputs(obj)
 
 
 class CURVED_SCREEN_OT_drag_bend(DragOperator):
@@ -143,6 +161,4 @@ class CURVED_SCREEN_OT_drag_bend(DragOperator):
         return None if active_bend(context) else "Select a bent object"
 
     def begin(self, context: Context) -> BendDrag:
-        bend = active_bend(context)
-        assert bend
-        return BendDrag(bend, self.handle)
+        return BendDrag(sure(active_bend(context)), self.handle)

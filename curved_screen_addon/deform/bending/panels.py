@@ -3,14 +3,15 @@
 from bpy.types import Object, UILayout
 
 from ...blender import ui
-from ...blender.context import Context
+from ...blender.context import Context, sure
 from ...blender.hierarchy import HELPER, descendants
 from ...nodes.fields import Fields
 from ...screen.model import is_screen
 from ..deformable import DEFORMABLE, is_deformed, wrapping_of
 from ..dependencies import carried_among, cutters_among, sources_of
-from .api import is_bent
-from .bend_group import bends_of, bends_on, root_of
+from ..obstacles import draw_obstacles
+from .api import is_bent, node_warnings
+from .bend_group import bends_of, bends_on, members_of, root_of
 from .ui_cache import DrawnBend, active_bend, active_index
 
 FIELDS = Fields("curved_screen_bend", DrawnBend, active_bend)
@@ -22,7 +23,7 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
 
     @classmethod
     def visible(cls, context: Context) -> bool:
-        """Screens and their attachments have a panel of their own."""
+        """Leaves out screens and their attachments, which have a panel of their own."""
         obj = context.object
         if not obj or is_bent(obj) or context.mode != "OBJECT":
             return not obj or is_bent(obj)
@@ -40,17 +41,18 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
         if len(bends) > 1:
             row = layout.row(align=True)
             row.use_property_split = False
-            for each in bends:
-                row.prop(each.modifier, "is_active", text=f"Bend {each.place + 1}", toggle=True)
+            for own in bends:
+                row.prop(own.modifier, "is_active", text=f"Bend {own.place + 1}", toggle=True)
         FIELDS.draw(layout, "radius", "angle")
         FIELDS.draw(layout, "amount")
-        for message in bend.warnings:
+        members = members_of(bend.inputs)
+        for message in node_warnings(members):
             ui.paragraph(context, layout, message, "ERROR")
+        draw_obstacles(context, layout, (member.object for member in members))
         column = layout.column(align=True)
         if _has_new_children(root):
-            column.operator(
-                "curved_screen.bend", text="Bend New Children", icon="FILE_REFRESH"
-            ).children = True
+            button = column.operator("curved_screen.bend", text="Bend New Children", icon="FILE_REFRESH")
+            sure(button).children = True
         column.operator("curved_screen.bend_remove", icon="X")
 
 
@@ -66,10 +68,10 @@ def _offer(context: Context, layout: UILayout) -> None:
 
 
 def _has_new_children(root: Object) -> bool:
-    family = [root, *descendants(root)]
-    flat = [obj for obj in family[1:] if obj.type in DEFORMABLE and not is_deformed(obj)]
+    hierarchy = [root, *descendants(root)]
+    flat = [obj for obj in hierarchy[1:] if obj.type in DEFORMABLE and not is_deformed(obj)]
     waiting = {obj for obj in flat if not (is_screen(obj) or obj.get(HELPER))}
-    return bool(waiting and waiting - cutters_among(family) - carried_among(family) - sources_of(root))
+    return bool(waiting and waiting - cutters_among(hierarchy) - carried_among(hierarchy) - sources_of(root))
 
 
 class _BendPanel(ui.Panel):
@@ -77,16 +79,15 @@ class _BendPanel(ui.Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def visible(cls, context: Context) -> bool:
-        return active_bend(context) is not None
+    def active(cls, context: Context) -> DrawnBend | None:
+        return active_bend(context)
 
 
 class CURVED_SCREEN_PT_bend_shape(_BendPanel):
     bl_label = "Shape"
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
-        bend = active_bend(context)
-        assert bend
+        bend = sure(active_bend(context))
         FIELDS.draw(layout, "arch", "use_limits")
         if bend.limits:
             column = layout.column(align=True)
@@ -96,7 +97,7 @@ class CURVED_SCREEN_PT_bend_shape(_BendPanel):
         FIELDS.draw(layout, "radius_vertical", text="Vertical")
         for name in ("center", "facing", "keep_radius"):
             FIELDS.draw(layout, name)
-        layout.operator("curved_screen.bend", text="Add Another Bend", icon="ADD").another = True
+        sure(layout.operator("curved_screen.bend", text="Add Another Bend", icon="ADD")).another = True
 
 
 class CURVED_SCREEN_PT_bend_division(_BendPanel):
@@ -104,11 +105,11 @@ class CURVED_SCREEN_PT_bend_division(_BendPanel):
     bl_order = 1
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
-        assert context.object
+        obj = sure(context.object)
         FIELDS.draw(layout, "tolerance", "max_angle", "max_faces")
         FIELDS.draw(layout, "steady")
-        if bends := bends_on(context.object):
-            bends[active_index(context.object)].draw(layout, "Subdivide")
+        if bends := bends_on(obj):
+            bends[active_index(obj)].draw(layout, "Subdivide")
 
 
 class CURVED_SCREEN_PT_bend_export(_BendPanel):

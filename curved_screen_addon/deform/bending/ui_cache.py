@@ -1,19 +1,18 @@
 """A bend as panels and handles see it. They may not evaluate, so a timer measures the geometry for them."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
-import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...blender.context import Context, current
-from ...blender.handlers import after
+from ...blender.context import Context, current, sure
+from ...blender.handlers import after, cache_of
 from ...core.errors import CurvedScreenError
+from ...nodes.modifier import Inputs
 from ...nodes.setting import computed
 from ..groups.inputs import USE_LIMITS
 from .api import Bend
-from .bend_group import bends_of, members_of
+from .bend_group import bends_of, bends_on, members_of
 from .flat import Flat, measure
 
 # These settings leave the flat geometry as it is.
@@ -21,29 +20,31 @@ _CURVE = ("Radius", "Amount", "Vertical Radius", "Cone", "Use Limits", "Limit St
 _UNKNOWN = Flat(np.eye(4), np.zeros(3), np.zeros(3), np.zeros(3))
 
 
-class Measured(NamedTuple):
-    flat: Flat
-    members: frozenset[int]
+@dataclass
+class _Measured:
+    """The geometry of the bend that was last drawn."""
+
+    # The session UID of the leader's object, and the leader's place.
+    key: tuple[int, int] | None = None
+    flat: Flat = _UNKNOWN
+    members: frozenset[int] = frozenset()
     # The values of _CURVE at the last update. None if the geometry may have changed since it was measured.
-    curve: list[object] | None
+    curve: list[object] | None = None
+    is_timer_set: bool = False
 
 
-# Of the bend that was last drawn, by its object's session UID and its place.
-measured: dict[tuple[int, int], Measured] = {}
+def _key(leader: Inputs) -> tuple[int, int]:
+    return leader.object.session_uid, leader.place
 
 
 class DrawnBend(Bend):
-    @property
-    def key(self) -> tuple[int, int]:
-        return self.inputs.object.session_uid, self.inputs.place
-
     def flat(self) -> Flat:
-        if bpy.app.background:
-            return super().flat()
-        known = measured.get(self.key)
-        if not (known and known.curve) and not bpy.app.timers.is_registered(_measure_active):
-            after(0.2 if known else 0, _measure_active)
-        return known.flat if known else _UNKNOWN
+        known = cache_of(_Measured)
+        is_this = known.key == _key(self.inputs)
+        if not (is_this and known.curve) and not known.is_timer_set:
+            known.is_timer_set = True
+            after(0.2 if is_this else 0, measure_active)
+        return known.flat if is_this else _UNKNOWN
 
     @computed(USE_LIMITS)
     def use_limits(self) -> bool:
@@ -59,7 +60,7 @@ class DrawnBend(Bend):
 
 
 def active_index(obj: Object) -> int:
-    """Of the bend whose modifier is the active one."""
+    """Returns the index of the bend whose modifier is the active one."""
     return next((bend.place for bend in bends_of(obj) if bend.modifier.is_active), 0)
 
 
@@ -71,23 +72,24 @@ def active_bend(context: Context) -> DrawnBend | None:
         return None
 
 
-def forget(changed: Iterable[Object]) -> None:
-    """Unless the change is one of the curve alone, as in a drag of the radius."""
-    uids = {obj.session_uid for obj in changed} if measured else set()
-    for key, known in list(measured.items()):
-        if known.curve and uids & known.members:
-            bend = active_bend(current())
-            curve = bend.inputs.read(*_CURVE) if bend and bend.key == key else None
-            measured[key] = known._replace(curve=None if curve == known.curve else curve)
+def note_edits(changed: list[Object]) -> None:
+    """Marks the measurement as stale, unless only the curve has changed, as in a drag of the radius."""
+    known = cache_of(_Measured)
+    if known.curve and any(obj.session_uid in known.members for obj in changed):
+        leaders = (bend for obj in changed for bend in bends_on(obj) if _key(bend) == known.key)
+        curve = next((leader.read(*_CURVE) for leader in leaders), None)
+        known.curve = None if curve == known.curve else curve
 
 
-def _measure_active() -> None:
-    context = current()
+def measure_active() -> None:
+    """Measures the active object's bend, and has the panels and handles drawn again."""
+    context, known = current(), cache_of(_Measured)
+    known.is_timer_set = False
     if bend := active_bend(context):
-        flat = measure(bend.inputs)
+        known.flat = measure(bend.inputs)
         context.view_layer.update()
-        members = frozenset(each.object.session_uid for each in members_of(bend.inputs))
-        measured.clear()
-        measured[bend.key] = Measured(flat, members, bend.inputs.read(*_CURVE))
-        for area in (area for window in context.window_manager.windows for area in window.screen.areas):
-            area.tag_redraw()
+        known.members = frozenset(member.object.session_uid for member in members_of(bend.inputs))
+        known.key, known.curve = _key(bend.inputs), bend.inputs.read(*_CURVE)
+        for window in context.window_manager.windows:
+            for area in sure(window.screen).areas:
+                area.tag_redraw()

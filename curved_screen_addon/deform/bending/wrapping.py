@@ -11,7 +11,7 @@ from ...blender.context import current, metres_per_unit
 from ...blender.evaluation import showing
 from ...blender.hierarchy import MESH_LIKE, ancestors, topmost
 from ...blender.meshes import read, vectors
-from ...core.arrays import Array
+from ...core.arrays import Array, transformed
 from ...core.cylinder_fit import Ring, ring_at
 from ...core.errors import CurvedScreenError, checked_number
 from ...nodes.modifier import Inputs
@@ -79,7 +79,7 @@ def _ring_of(shown: Object, place: Array) -> Ring:
     if not mesh or not mesh.polygons:
         raise CurvedScreenError(f'"{shown.name}" has no surface to wrap around')
     world = np.array(shown.matrix_world)
-    points = vectors(mesh.vertices, "co") @ world[:3, :3].T + world[:3, 3]
+    points = transformed(vectors(mesh.vertices, "co"), world)
     triangles = points[read(mesh.loop_triangles, "vertices", 3, np.int32)]
     shown.to_mesh_clear()
     axes = [axis for axis in world[:3, 2::-1].T if axis.any()]

@@ -52,7 +52,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
             CURVATURE.call(graph, {"Radius": graph.input(name)})[0] for name in ("Radius", "Vertical Radius")
         )
         amount = clamped_input(graph, AMOUNT)
-        start, end = (graph.input(socket_spec.name) for socket_spec in LIMITS)
+        start, end = (graph.input(spec.name) for spec in LIMITS)
         limits = Span(graph.input("Use Limits"), np.minimum(start, end), np.maximum(start, end))
         settings = {
             "To Flat": space["To Flat"],
@@ -63,7 +63,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Divided for the full curve, so that the vertices stay while it is animated"):
         geometry = WARNINGS.call(graph, {"Geometry": geometry, "Reversed": start > end, **settings})[0]
         curve = FullCurve(space["To Flat"], full, full_vertical, clamped_input(graph, TOLERANCE))
-        span = _widened(graph, limits, *(graph.input(socket_spec.name) for socket_spec in SWEPT))
+        span = _widened(graph, limits, *(graph.input(spec.name) for spec in SWEPT))
     with graph.frame("A sheet's normals only turn, which saves time"):
         box = graph.node("GeometryNodeBoundBox", {0: geometry, **without_radius()})
         size = graph.add("FunctionNodeTransformDirection", {0: box["Max"] - box["Min"], 1: space["To Flat"]})

@@ -12,7 +12,6 @@ from .bend_normals import NORMALS, has_attribute
 from .divide import DIVIDE
 from .divide_lines import LAYER_SPACE, LINES
 from .divide_measure import FullCurve, Span
-from .divide_slice import inverse, join
 from .inputs import AS_RENDERED, MAX_ANGLE, MAX_FACES, TIGHTEST
 
 # From a position and a normal to the curved ones. `deform` needs that normal to be of length 1.
@@ -20,12 +19,13 @@ Mapping = Callable[[Socket, Socket], tuple[Socket, Socket]]
 
 
 def in_own_space(to_flat: Socket, mapping: Mapping, to_bent: Socket | None = None) -> Mapping:
-    """A mapping of flat space, as one of the object's space. It leads back by the inverse of either matrix."""
+    """Turns a mapping of flat space into one of the object's space. It leads back by the inverse of either matrix."""
+    graph = to_flat.graph
     back = to_flat if to_bent is None else to_bent
 
     def there_and_back(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
-        position, normal = mapping(carry(position, to_flat), _carry_normal(normal, inverse(to_flat)))
-        return carry(position, inverse(back)), unit(_carry_normal(normal, back))
+        position, normal = mapping(carry(position, to_flat), _carry_normal(normal, graph.inverse(to_flat)))
+        return carry(position, graph.inverse(back)), unit(_carry_normal(normal, back))
 
     return there_and_back
 
@@ -39,13 +39,16 @@ def deform(
     is_creased: Value = False,
     span: Span | None = None,
 ) -> Socket:
-    """The group needs `DIVISION_INPUTS` and `UPKEEP_INPUTS`. `creases` are points at whose flat X there is a corner."""
+    """Divides the geometry and maps it. `creases` are points at whose flat X there is a corner.
+
+    The group needs `DIVISION_INPUTS` and `UPKEEP_INPUTS`.
+    """
     with graph.frame("Divide what is too coarse, for the tightest curve of all keyframes"):
         parts = graph.node("GeometryNodeSeparateComponents", {0: geometry})
         own = graph.add("GeometryNodeInputPosition")
         k, k_vertical = (
-            np.where(abs(keyed := graph.input(socket_spec.name)) >= np.abs(now) * 0.9999, keyed, now)
-            for socket_spec, now in zip(TIGHTEST, (curve.k, curve.k_vertical), strict=True)
+            np.where(abs(keyed := graph.input(spec.name)) >= np.abs(now) * 0.9999, keyed, now)
+            for spec, now in zip(TIGHTEST, (curve.k, curve.k_vertical), strict=True)
         )
         curve = curve._replace(k=k, k_vertical=k_vertical, max_angle=clamped_input(graph, MAX_ANGLE))
         settings = {"To Flat": curve.to_flat, **curve.sockets(), **(span.sockets() if span else {})}
@@ -57,8 +60,12 @@ def deform(
         position, normal = mapping(own, divided["Normal"])
         inputs = {"Source": parts["Mesh"], "Normal": normal, "Creased": is_creased, "Position": position}
         mesh = divided["Mesh"]
-        mesh = NORMALS.call(graph, {"Mesh": mesh, **inputs})[0] if CAN_SET_NORMALS else _moved(mesh, position)
-        others = _moved(join(curves, parts["Point Cloud"]), position)
+        mesh = (
+            NORMALS.call(graph, {"Mesh": mesh, **inputs})[0]
+            if CAN_SET_NORMALS
+            else graph.move(mesh, position)
+        )
+        others = graph.move(graph.join(curves, parts["Point Cloud"]), position)
     with graph.frame("For Generated coordinates, Blender runs this again on a mesh without rest positions"):
         # So does Apply Modifier, which only a render can be told from.
         is_render = ~graph.add("GeometryNodeIsViewport") | has_attribute(parts["Mesh"], AS_RENDERED)
@@ -69,12 +76,8 @@ def deform(
         layer = LAYER_SPACE.call(graph, {"Grease Pencil": parts["Grease Pencil"]})[0]
         point = carry(own, layer)
         strokes = LINES.call(graph, {"Lines": parts["Grease Pencil"], "Position": point, **settings})[0]
-        strokes = _moved(strokes, carry(mapping(point, divided["Normal"])[0], inverse(layer)))
-        return join(mesh, others, strokes, parts["Volume"])
-
-
-def _moved(geometry: Socket, position: Socket) -> Socket:
-    return geometry.graph.add("GeometryNodeSetPosition", {"Geometry": geometry, "Position": position})
+        strokes = graph.move(strokes, carry(mapping(point, divided["Normal"])[0], graph.inverse(layer)))
+        return graph.join(mesh, others, strokes, parts["Volume"])
 
 
 def unit(vector: Socket) -> Socket:

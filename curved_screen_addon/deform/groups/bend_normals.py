@@ -28,9 +28,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         both, new_position, new_normal = graph.capture(mesh, position, "VECTOR", "POINT", normal)
         per_vertex = _placed(_shaded(both, new_normal, "POINT"), new_position)
     with graph.frame("One for each corner or, on a dense faceted mesh, Blender's own"):
-        is_dense = (
-            graph.node("GeometryNodeAttributeDomainSize", {0: source})["Face Count"] > MAX_FACES.default
-        )
+        is_dense = graph.sizes(source)["Face Count"] > MAX_FACES.default
         split = _placed(graph.switch(is_dense & ~is_custom, mesh, _shaded(mesh, normal, "CORNER")), position)
         return {"Mesh": graph.switch(is_split | graph.input("Creased"), split, per_vertex)}
 
@@ -41,7 +39,7 @@ def _shaded(mesh: Socket, normal: Socket, domain: str) -> Socket:
 
 
 def _placed(mesh: Socket, position: Socket) -> Socket:
-    """Set Position would copy the positions once more."""
+    """Stores the positions. Set Position would copy the positions once more."""
     return mesh.graph.store(mesh, "position", position, "FLOAT_VECTOR")
 
 

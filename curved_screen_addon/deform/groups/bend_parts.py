@@ -14,7 +14,6 @@ from ...nodes.tree import TreeSpec
 from .bend_geometry import in_own_space, unit
 from .bend_space import TO_BENT, TO_FLAT
 from .divide_measure import SPAN_INPUTS, Span
-from .divide_slice import transformed
 
 _CURVATURES = (SocketSpec("Curvature", "Float", 0.5, "One over the radius"), SocketSpec("Vertical Curvature"))
 
@@ -42,7 +41,7 @@ def _build_point(graph: Graph) -> Mapping[str, Socket]:
 
 
 def _swapped(graph: Graph, vector: Iterable[Value]) -> bend.Triple:
-    """With the depth axis and Y exchanged. A switch on a single value takes no time."""
+    """Exchanges the depth axis and Y. A switch on a single value takes no time."""
     (x, y, z), along_x, along_z = vector, graph.input("Depth Is X"), graph.input("Depth Is Z")
     return (
         graph.switch(along_x, y, x),
@@ -71,7 +70,7 @@ BEND_POINT = TreeSpec(
 def _build_limited(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Curved between the limits, and straight on outside them"):
         (x, y, z), (a, b, c) = graph.input("Position"), graph.input("Normal")
-        settings = [graph.input(socket_spec.name) for socket_spec in (*_CURVATURES, *SPAN_INPUTS[1:])]
+        settings = [graph.input(spec.name) for spec in (*_CURVATURES, *SPAN_INPUTS[1:])]
         position = graph.vector(bend.limited((x, y, z), *settings))
     with graph.frame("Its normal"):
         return {
@@ -100,8 +99,8 @@ def _build_mapping(graph: Graph) -> Mapping[str, Socket]:
 
     with graph.frame("Into flat space, round the circle, and back"):
         to_flat, span = graph.input("To Flat"), Span.of(graph)
-        vectors = {socket_spec.name: graph.input(socket_spec.name) for socket_spec in _VECTORS}
-        curvatures = {socket_spec.name: graph.input(socket_spec.name) for socket_spec in _CURVATURES}
+        vectors = {spec.name: graph.input(spec.name) for spec in _VECTORS}
+        curvatures = {spec.name: graph.input(spec.name) for spec in _CURVATURES}
         general = in_own_space(to_flat, in_flat_space, graph.input("To Bent"))(*vectors.values())
     with graph.frame("Twice as fast, where the axes only change places"):
         is_plain, settings = _without_matrices(graph, to_flat, curvatures)
@@ -165,10 +164,10 @@ CURVATURE = TreeSpec(
 def _build_warnings(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Judged by the bounding box"):
         geometry, to_flat = graph.input("Geometry"), graph.input("To Flat")
-        curvatures: list[Value] = [graph.input(socket_spec.name) for socket_spec in _CURVATURES]
+        curvatures: list[Value] = [graph.input(spec.name) for spec in _CURVATURES]
         k, k_vertical = curvatures
         corners = graph.add("GeometryNodeBoundBox", {0: geometry, **without_radius()})
-        box = graph.node("GeometryNodeBoundBox", {0: transformed(corners, to_flat)})
+        box = graph.node("GeometryNodeBoundBox", {0: graph.transform(corners, to_flat)})
         (left, front, bottom), (right, back, top) = box["Min"], box["Max"]
         left, right = Span.of(graph).overlap(left, right)
         width, height = np.maximum(right - left, 0), top - bottom

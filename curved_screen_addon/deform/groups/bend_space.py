@@ -8,7 +8,6 @@ from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
 from .bend_geometry import carry
-from .divide_slice import inverse, product
 from .inputs import ARCHING
 
 TO_FLAT = SocketSpec("To Flat", "Matrix", description="From the object's space into the one that is bent")
@@ -28,29 +27,33 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         origin = info(graph.input("Origin"), "Transform")
     with graph.frame("Its scale in the world. A negative one must not turn concave into convex"):
         own = info(graph.add("GeometryNodeSelfObject"), "Transform", "ORIGINAL")
-        scale = graph.node("FunctionNodeSeparateTransform", {0: product(own, origin)})["Scale"]
+        scale = graph.node("FunctionNodeSeparateTransform", {0: graph.product(own, origin)})["Scale"]
         scale = graph.switch(graph.input("Keep Radius"), abs(scale), (1.0, 1.0, 1.0))
     with graph.frame("Scale, then turn"):
         arch = matrix(Rotation=graph.switch(graph.input("Arch"), ARCHING, (0.0, 0.0, 0.0)))
-        upright = product(arch, matrix(Rotation=graph.input("Turn"), Scale=scale), inverse(origin))
+        upright = graph.product(
+            arch, matrix(Rotation=graph.input("Turn"), Scale=scale), graph.inverse(origin)
+        )
     with graph.frame("The middle: where an object marks it, or that of the bounding box"):
         box = graph.node("GeometryNodeBoundBox", {0: graph.input("Geometry"), **without_radius()})
         marker = graph.input("Middle")
         is_marked = graph.vector_math("LENGTH", info(marker, "Scale")) > 0
         middle = graph.switch(is_marked, info(marker, "Location"), (box["Min"] + box["Max"]) * 0.5)
-        centered = product(matrix(Translation=-carry(middle, upright)), upright)
+        centered = graph.product(matrix(Translation=-carry(middle, upright)), upright)
         upright = graph.switch(graph.input("Centered"), centered, upright)
     with graph.frame("Direction"):
-        to_bent = product(_linear(graph, lambda axis: bend.directed(axis, graph.input("Direction"))), upright)
+        to_bent = graph.product(
+            _linear(graph, lambda axis: bend.directed(axis, graph.input("Direction"))), upright
+        )
         to_bent = graph.switch(abs(graph.input("Direction")) > 0, to_bent, upright)
     with graph.frame("Cone"):
         lean = _linear(graph, lambda axis: bend.leaned(axis, graph.input("Cone"), graph.input("Radius")))
-        to_flat = graph.switch(abs(graph.input("Cone")) > 0, product(lean, to_bent), to_bent)
+        to_flat = graph.switch(abs(graph.input("Cone")) > 0, graph.product(lean, to_bent), to_bent)
         return {"To Flat": to_flat, "To Bent": to_bent}
 
 
 def _linear(graph: Graph, function: Callable[[bend.Triple], bend.Triple]) -> Socket:
-    """The matrix of a linear map: its columns are where the axes go."""
+    """Builds the matrix of a linear map: its columns are where the axes go."""
     columns = map(function, ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)))
     cells = {
         f"Column {column} Row {row}": cell

@@ -8,7 +8,7 @@ import numpy as np
 from ...blender.versions import CAN_SET_NORMALS
 from ...core.arrays import Value
 from ...nodes.socket_spec import SocketSpec
-from ...nodes.tracer import Graph, Outputs, Socket
+from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
 from .divide_measure import (
     CURVE_INPUTS,
@@ -22,7 +22,7 @@ from .divide_measure import (
     side,
     statistic,
 )
-from .divide_slice import SLICE, join, product
+from .divide_slice import SLICE
 from .inputs import KEEP_INDICES, MAX_FACES, SUBDIVIDE
 
 MOST_CUTS = 2048
@@ -32,15 +32,11 @@ _FEW_FACES = 2048
 _SLACK = 1.02
 
 
-def _sizes(mesh: Socket) -> Outputs:
-    return mesh.graph.node("GeometryNodeAttributeDomainSize", {0: mesh})
-
-
 def _build(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Keep the shading"):
         source, budget = graph.input("Mesh"), graph.input("Max Faces")
         curve = FullCurve.of(graph)
-        has_room = _sizes(source)["Face Count"] < budget
+        has_room = graph.sizes(source)["Face Count"] < budget
         normal = graph.add("GeometryNodeInputNormal")
         if CAN_SET_NORMALS:
             mesh, kept_normal = graph.capture(source, normal, "VECTOR", "CORNER")
@@ -51,21 +47,21 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         may_be_coarse = graph.switch(has_room, most_pieces(source, curve) > 1, False)
     with graph.frame("Is it too coarse?"):
         extent = face_extent(curve.flat())
-        creases = graph.add(
-            "GeometryNodeAttributeDomainSize", {0: graph.input("Creases")}, component="POINTCLOUD"
-        )
+        creases = graph.sizes(graph.input("Creases"), component="POINTCLOUD")[0]
         is_coarse = graph.switch(may_be_coarse, coarsest(source, curve, extent, "Pieces") > _SLACK, False)
         is_coarse = graph.switch(creases > 0, has_room, is_coarse)
     with graph.frame("Concave faces would fold over"):
         mesh = graph.switch(graph.input("Keep Indices"), mesh, _triangulate_concave(mesh))
     with graph.frame("Levels of even subdivision"):
         levels = _levels(coarsest(mesh, curve, _reach_after_subdividing(curve.flat(), extent), "Pieces"))
-        even_faces = _sizes(mesh)["Face Corner Count"] * 4 ** (levels - 1)
+        even_faces = graph.sizes(mesh)["Face Corner Count"] * 4 ** (levels - 1)
     sliced, crossings = _slice(graph, mesh, curve, extent, budget)
     with graph.frame("Slices that cross are slow to make, and save few faces"):
         is_grid = (even_faces <= crossings * 8) & ((even_faces <= budget) | (crossings > budget))
         is_cheap = graph.switch(even_faces <= _FEW_FACES, True, is_grid)
-        is_forced = graph.input("Subdivide") | graph.input("Keep Indices") | (_sizes(mesh)["Face Count"] < 1)
+        is_forced = (
+            graph.input("Subdivide") | graph.input("Keep Indices") | (graph.sizes(mesh)["Face Count"] < 1)
+        )
         is_even = graph.switch(is_forced, True, is_cheap & (creases < 1) & ~graph.input("Limited"))
     with graph.frame("Subdivide instead, or what slicing leaves too long"):
         x, _, _ = curve.flat()
@@ -73,7 +69,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         left_over = coarsest_edge(sliced, curve, "Pieces", left <= right)
         levels = graph.switch(is_even, levels, _levels(left_over / _SLACK))
         mesh = graph.switch(is_even, mesh, sliced)
-        corners = np.maximum(_sizes(mesh)["Face Corner Count"], _sizes(mesh)["Edge Count"])
+        corners = np.maximum(graph.sizes(mesh)["Face Corner Count"], graph.sizes(mesh)["Edge Count"])
         affordable = np.maximum(np.floor(np.log2(budget / corners) / 2) + 1, 0)
         # Without this clamp, Blender 5 adds one to a file from 4.3, links it wrongly, and says that it repairs that.
         level = np.clip(np.minimum(levels, affordable), 0, 11)
@@ -83,7 +79,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
             "GeometryNodeWarning",
             {"Show": graph.switch(is_coarse, levels > affordable, False), "Message": message},
         )
-        is_divided = graph.switch(is_coarse, _sizes(mesh)["Face Count"] <= budget, False)
+        is_divided = graph.switch(is_coarse, graph.sizes(mesh)["Face Count"] <= budget, False)
         return {
             "Mesh": graph.switch(is_divided, mesh, source),
             "Normal": graph.switch(is_divided, kept_normal, normal),
@@ -91,7 +87,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
 
 
 def _smooth_between_edges(mesh: Socket) -> Socket:
-    """The same look from smooth faces and sharp edges, so that cuts through a flat face don't show."""
+    """Gets the same look from smooth faces and sharp edges, so that cuts through a flat face don't show."""
     graph = mesh.graph
     is_flat = ~graph.add("GeometryNodeInputShadeSmooth")
     is_corner = is_flat & (graph.add("GeometryNodeInputMeshEdgeAngle") > 0.01)
@@ -121,7 +117,7 @@ def _triangulate_concave(mesh: Socket) -> Socket:
 
 
 def _reach_after_subdividing(point: Socket, extent: Socket) -> Value:
-    """Subdividing halves a rectangle's extent, but less so at the tip of a triangle or across an n-gon."""
+    """Estimates how wide a face stays. Subdividing halves a rectangle's extent, but less so another's."""
     at_tip: Value = abs(side(point, 1) + side(point, -1))
     return np.maximum(np.maximum(at_tip, abs(point - point.graph.on_domain(point, "FACE")) * 2), extent)
 
@@ -133,7 +129,7 @@ def _levels(pieces: Value) -> Value:
 def _slice(
     graph: Graph, mesh: Socket, curve: FullCurve, extent: Socket, budget: Socket
 ) -> tuple[Socket, Socket]:
-    """The sliced mesh, and about how often the slices would cross without a budget."""
+    """Returns the sliced mesh, and about how often the slices would cross without a budget."""
     with graph.frame("As many slices as the tolerance needs and Max Faces allows"):
         density = coarsest(mesh, curve, extent, "Density")
         box = statistic(mesh, curve.flat(), "POINT")
@@ -143,7 +139,7 @@ def _slice(
         across, up = np.minimum(wide, width) * per_width, high * per_height
         # With a share s of the cuts, a face becomes about (1 + s·across)·(1 + s·up) faces.
         linear, square, _ = statistic(mesh, graph.vector((across + up, across * up, 0)), "FACE")["Sum"]
-        room = np.maximum(budget - _sizes(mesh)["Face Count"], 0) * 0.8
+        room = np.maximum(budget - graph.sizes(mesh)["Face Count"], 0) * 0.8
         share = np.minimum(2 * room / (linear + np.sqrt(linear * linear + 4 * square * room)), 1)
     with graph.frame("A cut at each limit that lies within the mesh"):
         index, margin = graph.add("GeometryNodeInputIndex"), (last - first) * 1e-5
@@ -162,8 +158,10 @@ def _slice(
                 "Position": (start + (index + 1) * (length / count), 0, 0),
             }
             cuts = graph.add("GeometryNodePoints", inputs)
-            cuts = join(cuts, *others) if others else cuts
-            level = product(graph.add("FunctionNodeCombineTransform", {"Rotation": turn}), curve.to_flat)
+            cuts = graph.join(cuts, *others) if others else cuts
+            level = graph.product(
+                graph.add("FunctionNodeCombineTransform", {"Rotation": turn}), curve.to_flat
+            )
             mesh = SLICE.call(graph, {"Mesh": mesh, "Transform": level, "Cuts": cuts})["Mesh"]
     return mesh, square
 

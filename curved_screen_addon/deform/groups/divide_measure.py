@@ -26,7 +26,7 @@ LATER_INPUTS = (_ANGLE, *SPAN_INPUTS)
 
 def _build_spacing(graph: Graph) -> Mapping[str, Value]:
     with graph.frame("Away from the surface, a curve is longer or shorter"):
-        settings: list[Value] = [graph.input(socket_spec.name) for socket_spec in CURVE_INPUTS]
+        settings: list[Value] = [graph.input(spec.name) for spec in CURVE_INPUTS]
         k, k_vertical, tolerance = settings
         start = graph.input("Start")
         end = graph.input("End")
@@ -49,7 +49,7 @@ def _build_spacing(graph: Graph) -> Mapping[str, Value]:
 
 
 def _density(k: Value, stretch: Value, slope: Value, tolerance: Value, angle: Value) -> Value:
-    """A line that runs into the depth becomes a spiral, which strays further from its chord than an arc."""
+    """Returns the cuts per length. A line into the depth becomes a spiral, which needs more than an arc."""
     step = longest_step(k * np.sqrt(stretch * stretch + 4 * slope * slope), tolerance)
     return np.maximum(1 / step, np.abs(k) / angle)
 
@@ -77,13 +77,13 @@ class Span(NamedTuple):
 
     @classmethod
     def of(cls, graph: Graph) -> "Span":
-        return cls(*(graph.input(socket_spec.name) for socket_spec in SPAN_INPUTS))
+        return cls(*(graph.input(spec.name) for spec in SPAN_INPUTS))
 
     def sockets(self) -> dict[str, Value]:
-        return {socket_spec.name: value for socket_spec, value in zip(SPAN_INPUTS, self, strict=True)}
+        return {spec.name: value for spec, value in zip(SPAN_INPUTS, self, strict=True)}
 
     def overlap(self, left: Value, right: Value) -> tuple[Socket, Socket]:
-        """The part of a range that is curved. Its ends are in the wrong order if there is none."""
+        """Returns the part of a range that is curved. Its ends are in the wrong order if there is none."""
         switch = self.is_used.graph.switch
         return (
             switch(self.is_used, np.maximum(left, self.low), left),
@@ -104,14 +104,11 @@ class FullCurve(NamedTuple):
     def of(cls, graph: Graph) -> "FullCurve":
         return cls(
             graph.input("To Flat"),
-            *(graph.input(socket_spec.name) for socket_spec in (*CURVE_INPUTS, _ANGLE)),
+            *(graph.input(spec.name) for spec in (*CURVE_INPUTS, _ANGLE)),
         )
 
     def sockets(self) -> dict[str, Value]:
-        return {
-            socket_spec.name: value
-            for socket_spec, value in zip((*CURVE_INPUTS, _ANGLE), self[1:], strict=True)
-        }
+        return {spec.name: value for spec, value in zip((*CURVE_INPUTS, _ANGLE), self[1:], strict=True)}
 
     def flat(self, position: Socket | None = None) -> Socket:
         graph = self.to_flat.graph
@@ -134,33 +131,33 @@ def at_index(vector: Socket, index: Socket, domain: str) -> Socket:
 
 
 def side(point: Socket, offset: int) -> Socket:
-    """From a face's corner to the next (1) or the previous (-1)."""
+    """Returns the vector from a face's corner to the next (1) or the previous (-1)."""
     neighbour = point.graph.add("GeometryNodeOffsetCornerInFace", {"Offset": offset})
     return at_index(point, neighbour, "CORNER") - point
 
 
 def face_extent(point: Socket) -> Socket:
-    """The size of a convex face's bounding box: its outline crosses it twice."""
+    """Returns the size of a convex face's bounding box: its outline crosses it twice."""
     corners = point.graph.add("GeometryNodeInputMeshFaceNeighbors")
     return point.graph.on_domain(point.graph.on_domain(abs(side(point, 1)), "CORNER"), "FACE") * (corners / 2)
 
 
 def coarsest_edge(mesh: Socket, curve: FullCurve, figure: str, selection: Socket | None = None) -> Socket:
-    """The largest "Pieces" or "Density" of any edge."""
+    """Returns the largest "Pieces" or "Density" of any edge."""
     ends = mesh.graph.node("GeometryNodeInputMeshEdgeVertices")
     spacing = curve.spacing(curve.flat(ends["Position 1"]), curve.flat(ends["Position 2"]))
     return statistic(mesh, spacing[figure], "EDGE", selection)["Max"]
 
 
 def coarsest(mesh: Socket, curve: FullCurve, extent: Value, figure: str) -> Socket:
-    """The same of any edge or face: a face can be `extent` across though its edges are short."""
+    """Returns the largest figure of any edge or face. A face can be `extent` across though its edges are short."""
     spacing = curve.spacing(curve.flat(), curve.flat() + extent * mesh.graph.vector((1, 0, 1)))
     of_faces = statistic(mesh, spacing[figure], "CORNER")["Max"]
     return mesh.graph.apply("maximum", coarsest_edge(mesh, curve, figure), of_faces)
 
 
 def most_pieces(mesh: Socket, curve: FullCurve) -> Value:
-    """An upper bound on `coarsest`, at a fraction of its cost: the longest reach, in the worst place."""
+    """Bounds `coarsest` from above, at a fraction of its cost: the longest reach, in the worst place."""
     graph = mesh.graph
     ends = graph.node("GeometryNodeInputMeshEdgeVertices")
     edge = graph.add(

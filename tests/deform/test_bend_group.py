@@ -1,13 +1,17 @@
-"""A parent and its children, bent as one piece."""
+"""A parent and its children, bent as one."""
 
 import bpy
 import numpy as np
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.blender.handlers import paused
+from curved_screen_addon.blender.versions import fcurves
+from curved_screen_addon.deform.bending.bend_group import follow
+from curved_screen_addon.deform.stack import add_modifier
 from tests.support.bend import farthest, panel, text, unwrapped, wrapped
 from tests.support.blender import add_camera, add_object, evaluated, run_in_new_blender
-from tests.support.scene import census, select
+from tests.support.scene import census, reopen, select
 
 pytestmark = pytest.mark.usefixtures("trees")
 TREES = ["Curved Screen Bend"]
@@ -117,15 +121,12 @@ def test_a_duplicate_has_its_own_settings(layout):
     assert_bent(bpy.data.objects["Button.001"], flat, 5)
 
 
-def test_bending_again_repairs_a_deleted_leader(layout):
+def test_bending_again_repairs_a_deleted_controller(layout):
     root, (button, _) = layout
     flat = evaluated(button).points
     bend = api.bend(root)
-    if bend.settings_object == root:
-        root.modifiers.clear()
-    else:
-        select(bend.settings_object)
-        bpy.ops.object.delete()
+    select(bend.settings_object)
+    bpy.ops.object.delete()
     with pytest.raises(api.CurvedScreenError, match="deleted"):
         api.Bend(button)
     evaluated(button)
@@ -160,3 +161,61 @@ def test_an_override_takes_new_settings_and_keeps_its_modifiers(layout, tmp_path
     with pytest.raises(api.CurvedScreenError, match="another file"):
         bend.remove()
     assert_bent(objects["Button"], flat, 5)
+
+
+def radii_at(name, frames):
+    for frame in frames:
+        bpy.context.scene.frame_set(frame)
+        shown = bpy.data.objects[name].evaluated_get(bpy.context.evaluated_depsgraph_get())
+        x, y, _ = max((shown.matrix_world @ vertex.co)[:] for vertex in shown.data.vertices)
+        yield -(x * x + y * y) / (2 * y)
+
+
+@pytest.mark.parametrize("cause", ["a child joins", "an older file opens"])
+@pytest.mark.parametrize("animation", ["keyframes", "strip", "driver"])
+def test_the_animation_moves_to_the_controller(animation, cause, tmp_path):
+    root, frames = panel("Root"), (1, 6, 12, 20)
+    bend = api.bend(root)
+    if animation == "driver":
+        root.driver_add(bend.data_path("radius")).driver.expression = "1 + frame / 10"
+    else:
+        root.keyframe_insert("color", frame=1)
+        for frame, bend.radius in ((1, 1), (9, 3)):
+            bend.keyframe("radius", frame)
+    if animation == "strip":
+        strip = root.animation_data.nla_tracks.new().strips.new("Curl", 3, root.animation_data.action)
+        strip.scale, root.animation_data.action = 2, None
+    expected = list(radii_at("Root", frames))
+    assert np.ptp(expected) > 1
+    child = panel("Child", parent=root)
+    if cause == "a child joins":
+        api.bend(root)
+        bend.max_faces = 999
+        assert api.Bend(child).max_faces == 999
+    else:
+        with paused():
+            follow(add_modifier(child, bend.inputs.spec, {}), bend.inputs)
+            bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "older.blend"))
+            assert bend.settings_object == root
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "older.blend"))
+    root = bpy.data.objects["Root"]
+    assert api.Bend(root).settings_object.name == "Root Bend"
+    assert list(radii_at("Root", frames)) == pytest.approx(expected, rel=1e-4)
+    assert animation != "keyframes" or {curve.data_path for curve in fcurves(root)} == {"color"}
+    root.modifiers.clear()
+    assert list(radii_at("Child", frames)) == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_root_that_a_script_appends_alone_keeps_its_settings(tmp_path):
+    root = panel("Root")
+    panel("Child", parent=root)
+    api.bend(root, radius=3)
+    bpy.data.libraries.write(str(tmp_path / "library.blend"), {root})
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(tmp_path / "library.blend")) as (_, wanted):
+        wanted.objects = ["Root"]
+    bpy.context.view_layer.update()
+    bpy.context.scene.collection.objects.link(wanted.objects[0])
+    reopen(tmp_path / "after.blend")
+    assert list(radii_at("Root", [1])) == pytest.approx([3], rel=1e-4)
+    assert api.Bend(bpy.data.objects["Root"]).radius == 3

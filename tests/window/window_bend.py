@@ -41,13 +41,13 @@ def test_bend_bake_and_remove_are_one_undo_step_each():
     yield from start(label.parent)
     yield from driver.screenshot("bend_before")
     yield from run("bend")
-    yield from driver.screenshot("bend_piece")
+    yield from driver.screenshot("bend_group")
     assert depth("Panel") > 0.7 and depth("Text") > 0.3
     for name in ("bake", "bend_remove"):
         yield from run(name)
         assert not bpy.context.view_layer.objects.active.modifiers
         yield from driver.undo()
-        assert len(bpy.data.objects) == 3 and depth("Text") > 0.3
+        assert len(bpy.data.objects) == 4 and depth("Text") > 0.3
     select(bpy.data.objects["Text"])
     api.Bend(bpy.data.objects["Text"]).radius = 0.5
     yield from driver.screenshot("bend_child")
@@ -55,6 +55,17 @@ def test_bend_bake_and_remove_are_one_undo_step_each():
     assert depth("Panel") == 0
     yield from driver.redo()
     assert depth("Text") > 0.3
+
+
+def test_a_button_turns_on_what_later_particles_need():
+    sheet = api.bend(panel()).object
+    settings = sheet.modifiers.new("Dust", "PARTICLE_SYSTEM").particle_system.settings
+    yield from start(sheet)
+    yield from driver.screenshot("bend_obstacle")
+    assert "curved_screen.clear_obstacles" in (yield from driver.drawn_in("bend"))
+    yield from run("clear_obstacles")
+    assert settings.use_modifier_stack
+    assert "curved_screen.clear_obstacles" not in (yield from driver.drawn_in("bend"))
 
 
 def test_attach_and_detach_are_one_undo_step_each():

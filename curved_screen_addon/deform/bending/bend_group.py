@@ -119,7 +119,9 @@ def follow(follower: Inputs, leader: Inputs) -> None:
     names = (*SHARED, "Middle")
     values = dict(zip(names, leader.read(*names), strict=True))
     follower.update({**values, "Origin": None if origin == follower.object else origin})
-    order = {_ORDER: DriverSource(leader.object, "data.use_auto_texspace")} if _can_wait(follower, leader) else {}
+    order = (
+        {_ORDER: DriverSource(leader.object, "data.use_auto_texspace")} if _can_wait(follower, leader) else {}
+    )
     for name, slot in zip(SHARED, leader.slots(SHARED), strict=True):
         # A leader that is linked from an older file lacks some.
         if slot:

@@ -4,13 +4,21 @@ import bpy
 from bpy.types import Object
 
 from ...blender.checks import is_local
-from ...blender.context import sure
 from ...blender.hierarchy import HELPER, Children, children_by_parent, new_object, remove_helper
 from ...blender.pointers import reparent
 from ...nodes.modifier import Inputs
 from ..derived_inputs import is_current
 from ..groups.bend import BEND
-from .bend_group import CONTROLLER, SHARED, bends_on, follow, follows_fully, is_controller, leading, link_of, origin_of
+from .bend_group import (
+    CONTROLLER,
+    bends_on,
+    follow,
+    follows_fully,
+    is_controller,
+    leading,
+    link_of,
+    origin_of,
+)
 from .controller import collections_beside, copy_controller, move_to_controller
 from .middle import MARKER, copy_marker, hang_marker, owner_of, point_at
 

@@ -10,10 +10,9 @@ from ..deform.attachment.attach import attach, detach
 from ..export.api import ExportView
 from ..screen.presets import apply_preset
 from ..screen.tools.collider import make_collider
-from ..viewer.api import ViewerView
 
 
-class Screen(ViewerView, ExportView):
+class Screen(ExportView):
     """A screen of any kind. `Screen(obj)` views an existing object, and `screen.object` goes back."""
 
     def apply_preset(self, name: str) -> None:

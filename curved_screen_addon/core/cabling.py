@@ -31,7 +31,7 @@ def as_corner(value: object) -> object:
 def cabling(
     present: Array, cabinet: tuple[int, int], port_pixels: int, corner: str, direction: str
 ) -> list[Run]:
-    """For each port, its (column, row) in cable order. `present` has the top row first."""
+    """Returns, for each port, its (column, row) in cable order. `present` has the top row first."""
     corner = checked_choice("Corner", as_corner(corner), CORNERS)
     is_vertical = checked_choice("Direction", direction, DIRECTIONS) == "VERTICAL"
     capacity = checked_count("Port pixels", port_pixels, 1) // (cabinet[0] * cabinet[1])
@@ -40,16 +40,18 @@ def cabling(
             f"A cabinet has {cabinet[0] * cabinet[1]:,} pixels, and a port carries only {port_pixels:,.0f}"
         )
     rows, columns = np.indices(present.shape) + 1
-    cells = np.dstack([present, columns, rows])[
-        :: -1 if "BOTTOM" in corner else 1, :: -1 if "RIGHT" in corner else 1
-    ]
+    cells = np.dstack([present, columns, rows])
+    if "BOTTOM" in corner:
+        cells = cells[::-1]
+    if "RIGHT" in corner:
+        cells = cells[:, ::-1]
     cells = cells.transpose(1, 0, 2) if is_vertical else cells
     names = cells[..., 1:].tolist()
     return [[tuple(names[line][place]) for line, place in run] for run in _runs(cells[..., 0], capacity)]
 
 
 def _runs(present: Array, capacity: int) -> list[Run]:
-    """Along the lines of `present`, from its first corner."""
+    """Lays runs along the lines of `present`, from its first corner."""
     waiting: list[set[_Stretch]] = [set() for _ in range(len(present) + 1)]
     for line, first, end in (
         np.argwhere(np.diff(present, prepend=0, append=0)).reshape(-1, 4)[:, [0, 1, 3]].tolist()
@@ -63,7 +65,7 @@ def _runs(present: Array, capacity: int) -> list[Run]:
 
 
 def _run(start: _Stretch, waiting: list[set[_Stretch]], capacity: int) -> Run:
-    """It goes on only to stretches that touch it, so its cable can always go round a hole."""
+    """Lays one run. It goes on only to stretches that touch it, so its cable can always go round a hole."""
     run: Run = []
     at, box = start.first, (start.line, start.line, start.first, start.first)
     touching = {start}
@@ -73,7 +75,9 @@ def _run(start: _Stretch, waiting: list[set[_Stretch]], capacity: int) -> Run:
         )
         touching.remove(stretch)
         line, first, last = stretch
-        places = range(first, last + 1)[:: 1 if abs(first - at) <= abs(last - at) else -1]
+        places = range(first, last + 1)
+        if abs(last - at) < abs(first - at):
+            places = places[::-1]
         count = 0
         for place in places:
             grown = min(box[0], line), max(box[1], line), min(box[2], place), max(box[3], place)
@@ -93,7 +97,7 @@ def _run(start: _Stretch, waiting: list[set[_Stretch]], capacity: int) -> Run:
 
 
 def route(run: Run) -> Run:
-    """The way of a run's cable behind its cabinets, which is round any hole between two of them."""
+    """Returns the way of a run's cable behind its cabinets, which is round any hole between two of them."""
     own, way = set(run), run[:1]
     for start, end in pairwise(run):
         came_from, reached = {end: end}, [end]

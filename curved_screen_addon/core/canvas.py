@@ -14,7 +14,7 @@ Size = tuple[int, int]
 
 
 class Rect(NamedTuple):
-    """In pixels, from the upper left."""
+    """A rectangle in pixels, from the upper left."""
 
     x: int
     y: int
@@ -38,8 +38,8 @@ class Rect(NamedTuple):
             self.x < other.right and other.x < self.right and self.y < other.bottom and other.y < self.bottom
         )
 
-    def rest(self, width: int, height: int, tall: bool) -> list["Rect"]:
-        """What is left beside and below its upper left corner. With `tall`, the part beside has the full height."""
+    def rest(self, width: int, height: int, *, tall: bool) -> list["Rect"]:
+        """Returns what is left beside and below its upper left corner. With `tall`, the first has its height."""
         beside = Rect(self.x + width, self.y, self.width - width, self.height if tall else height)
         below = Rect(self.x, self.y + height, width if tall else self.width, self.height - height)
         return [each for each in (beside, below) if each.area]
@@ -58,7 +58,7 @@ def checked_canvas(width: int, height: int) -> Size:
 
 
 def in_rows(rows: Sequence[Sequence[Size]]) -> list[Rect]:
-    """Each row centred under the one before. One that is too long goes on in the next."""
+    """Centres each row under the one before. One that is too long goes on in the next."""
     lines: list[list[Size]] = []
     for row in rows:
         for place, size in enumerate(row):
@@ -78,7 +78,7 @@ def in_rows(rows: Sequence[Sequence[Size]]) -> list[Rect]:
 
 
 def free_place(wanted: Rect, taken: Sequence[Rect], canvas: Size) -> Rect:
-    """Where it is or, if that is taken, where the canvas has to grow least."""
+    """Returns the wanted place or, if that is taken, where the canvas has to grow least."""
     if not any(map(wanted.overlaps, taken)):
         return wanted
 
@@ -101,7 +101,7 @@ class Tile(NamedTuple):
 
 
 class Slice(NamedTuple):
-    """`source` lies on the canvas, and `target` on the output."""
+    """A part of a screen. `source` lies on the canvas, and `target` on the output."""
 
     screen: str
     source: Rect
@@ -113,25 +113,25 @@ class Output(NamedTuple):
     slices: list[Slice]
 
 
-def pack(pieces: Sequence[Tile], size: Size) -> list[Output]:
-    """The best of several ways: the fewest outputs, and then the fewest slices."""
-    for name, _, cell in pieces:
+def pack(tiles: Sequence[Tile], size: Size) -> list[Output]:
+    """Packs tiles in the best of several ways: the fewest outputs, and then the fewest slices."""
+    for name, _, cell in tiles:
         if cell[0] > size[0] or cell[1] > size[1]:
             raise CurvedScreenError(
                 f'A cabinet of "{name}" has {cell[0]:,} × {cell[1]:,} pixels, '
                 f"and doesn't fit an output of {size[0]:,} × {size[1]:,}"
             )
-    least = sum(each.region.area / math.prod(_usable(size, each.cell)) for each in pieces)
+    least = sum(each.region.area / math.prod(_usable(size, each.cell)) for each in tiles)
     if least > MAX_OUTPUTS:
         raise CurvedScreenError(
             f"That takes about {math.ceil(least):,} outputs, and the limit is {MAX_OUTPUTS}: choose larger ones"
         )
-    tiles = [tile for piece in pieces for tile in _tiles(piece, size)]
-    ways = [(tiles, 1.0), (tiles, 0.3), (tiles, 0.1), (pieces, 0.0)]
+    cut = [part for tile in tiles for part in _cut_to_fit(tile, size)]
+    ways = [(cut, 1.0), (cut, 0.3), (cut, 0.1), (tiles, 0.0)]
     tries = [
-        _packed(parts, size, share, *tall)
+        _packed(parts, size, share, tall_space=tall_space, tall_rest=tall_rest)
         for parts, share in ways
-        for tall in product((False, True), repeat=2)
+        for tall_space, tall_rest in product((False, True), repeat=2)
     ]
     return min(tries, key=lambda outputs: (len(outputs), sum(len(each.slices) for each in outputs)))
 
@@ -140,35 +140,35 @@ def _usable(size: Size, cell: Size) -> Size:
     return size[0] // cell[0] * cell[0], size[1] // cell[1] * cell[1]
 
 
-def _tiles(piece: Tile, size: Size) -> Iterator[Tile]:
-    (width, height), whole = _usable(size, piece.cell), piece.region
+def _cut_to_fit(tile: Tile, size: Size) -> Iterator[Tile]:
+    (width, height), whole = _usable(size, tile.cell), tile.region
     for y, x in product(range(whole.y, whole.bottom, height), range(whole.x, whole.right, width)):
-        yield piece._replace(region=Rect(x, y, min(width, whole.right - x), min(height, whole.bottom - y)))
+        yield tile._replace(region=Rect(x, y, min(width, whole.right - x), min(height, whole.bottom - y)))
 
 
 def _packed(
-    pieces: Sequence[Tile], size: Size, least: float, tall_space: bool, tall_rest: bool
+    tiles: Sequence[Tile], size: Size, least: float, *, tall_space: bool, tall_rest: bool
 ) -> list[Output]:
-    """Fills each free space of an output with the most that a piece can give it, if that is the `least` share of it."""
-    waiting, outputs = list(pieces), []
+    """Fills each free space of an output with the most that a tile can give it, if that is the `least` share of it."""
+    waiting, outputs = list(tiles), []
     while waiting:
         outputs.append(Output(size, []))
         spaces = [Rect(0, 0, *size)]
         while spaces and waiting:
             space = spaces.pop(0)
-            offers = [_offer(piece, space, least) for piece in waiting]
+            offers = [_offer(tile, space, least) for tile in waiting]
             best = max(range(len(offers)), key=lambda index: offers[index].area)
             if (source := offers[best]).area:
-                piece = waiting.pop(best)
-                outputs[-1].slices.append(Slice(piece.screen, source, source._replace(x=space.x, y=space.y)))
-                waiting += [piece._replace(region=rest) for rest in piece.region.rest(*source[2:], tall_rest)]
-                spaces += space.rest(*source[2:], tall_space)
+                tile = waiting.pop(best)
+                outputs[-1].slices.append(Slice(tile.screen, source, source._replace(x=space.x, y=space.y)))
+                waiting += [
+                    tile._replace(region=rest) for rest in tile.region.rest(*source[2:], tall=tall_rest)
+                ]
+                spaces += space.rest(*source[2:], tall=tall_space)
     return outputs
 
 
-def _offer(piece: Tile, space: Rect, least: float) -> Rect:
-    width, height = _usable(space[2:], piece.cell)
-    part = piece.region._replace(
-        width=min(width, piece.region.width), height=min(height, piece.region.height)
-    )
-    return part if part.area >= least * piece.region.area else Rect(0, 0, 0, 0)
+def _offer(tile: Tile, space: Rect, least: float) -> Rect:
+    width, height = _usable(space[2:], tile.cell)
+    part = tile.region._replace(width=min(width, tile.region.width), height=min(height, tile.region.height))
+    return part if part.area >= least * tile.region.area else Rect(0, 0, 0, 0)

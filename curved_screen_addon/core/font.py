@@ -1,4 +1,4 @@
-"""The few letters that test pictures need, as strokes. Blender's text can't be drawn to an image before 4.5."""
+"""The few letters that test pictures need, as pen strokes, so that they are drawn without Blender."""
 
 import math
 from functools import lru_cache
@@ -20,7 +20,7 @@ def _arc(x: float, y: float, across: float, up: float, start: float, end: float)
 
 
 def _strokes(letter: str) -> list[Stroke]:
-    """A letter is 10 high, and centred on the origin."""
+    """Returns a letter that is 10 high, and centred on the origin."""
     six = [_arc(0, -2.1, 2.8, 2.9, 0, 360), [(1.0, 5), (-2.4, -0.6)]]
     letters: dict[str, list[Stroke]] = {
         "0": [[*_arc(0, 2.1, 2.7, 2.9, 0, 180), *_arc(0, -2.1, 2.7, 2.9, 180, 360), (2.7, 2.1)]],
@@ -46,7 +46,7 @@ def _strokes(letter: str) -> list[Stroke]:
 
 @lru_cache(maxsize=64)
 def glyph(letter: str, height: int) -> Array:
-    """How much of each pixel the letter covers."""
+    """Returns how much of each pixel the letter covers."""
     rows, columns = math.ceil(height * 1.2) + 2, math.ceil(height * ADVANCE) + 2
     x = np.arange(columns, dtype=np.float32) - (columns - 1) / 2
     y = (rows - 1) / 2 - np.arange(rows, dtype=np.float32)[:, None]

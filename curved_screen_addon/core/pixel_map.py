@@ -24,7 +24,7 @@ class Card(NamedTuple):
 
     @classmethod
     def for_display(cls, aspect: float, resolution: tuple[int, int]) -> "Card":
-        """It has the display's shape, so that its circles are round."""
+        """Makes a card of the display's shape, so that its circles are round."""
         aspect = min(max(aspect, 1 / 64), 64)
         height = math.sqrt(_CARD_TEXELS / aspect)
         return cls(round(height * aspect), round(height), resolution)
@@ -55,7 +55,7 @@ class DomeCard(NamedTuple):
 
 
 class PixelMap(NamedTuple):
-    """Cabinets are numbered from 1 as one reads, facing the picture. `across` and `down` are one's pixels."""
+    """A wall's test picture. Cabinets are numbered from 1 as one reads. `across` and `down` are one's pixels."""
 
     columns: int
     rows: int
@@ -68,7 +68,7 @@ class PixelMap(NamedTuple):
         return f"Pixel Map {self.columns}x{self.rows}"
 
     def as_texture(self) -> "PixelMap":
-        """Itself or, if that is too large, the same cabinets with fewer pixels."""
+        """Returns itself or, if that is too large, the same cabinets with fewer pixels."""
         width, height = self.columns * self.across, self.rows * self.down
         share = min(1, _LONGEST_TEXTURE / max(width, height), math.sqrt(_MOST_TEXELS / (width * height)))
         return self._replace(across=max(int(self.across * share), 1), down=max(int(self.down * share), 1))
@@ -86,7 +86,7 @@ class PixelMap(NamedTuple):
         return canvas
 
     def _cabinets(self) -> Raster:
-        """A chequerboard, with each cabinet's outermost pixels lighter."""
+        """Draws a chequerboard, with each cabinet's outermost pixels lighter."""
         pixels = np.empty((self.rows, self.down, self.columns, self.across, 3), np.uint8)
         for parity, rows in enumerate((pixels[0::2], pixels[1::2])):
             shade = np.where((np.arange(self.columns) + parity) % 2, 0.42, 0.72)[:, None]
@@ -98,12 +98,12 @@ class PixelMap(NamedTuple):
         return Raster(pixels.reshape(self.rows * self.down, -1, 3))
 
     def _circles(self, canvas: Raster) -> None:
-        """A row of them along the wall. A cabinet that is out of place breaks one."""
+        """Draws a row of circles along the wall. A cabinet that is out of place breaks one."""
         width, height = canvas.width, canvas.height
         diameter, line = min(width, height), max(min(self.across, self.down) / 60, 1)
         reach = (max(width, height) // diameter - 1) // 2
         for step in range(-reach, reach + 1):
-            x, y = (side / 2 + step * diameter * (side > diameter) for side in (width, height))
+            x, y = (side / 2 + (step * diameter if side > diameter else 0) for side in (width, height))
             canvas.ring(x, y, (diameter - line) / 2, line, 0.8)
         if not reach and max(width, height) >= 2 * diameter:
             for x, y in product(*((diameter / 4, side - diameter / 4) for side in (width, height))):

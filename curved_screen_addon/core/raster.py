@@ -15,7 +15,7 @@ _BAND = 64
 
 
 class Raster:
-    """Whatever is drawn beyond its edges is left out."""
+    """An image to draw on. Whatever is drawn beyond its edges is left out."""
 
     def __init__(self, pixels: Array) -> None:
         self.pixels = pixels
@@ -31,7 +31,7 @@ class Raster:
     def box(
         self, left: float, top: float, right: float, bottom: float, color: Color = WHITE, opacity: float = 1
     ) -> None:
-        """On whole pixels, and at least one of them."""
+        """Fills whole pixels, and at least one of them."""
         x, y = round(left), round(top)
         size = max(round(bottom) - y, 1), max(round(right) - x, 1)
         self.paint(x, y, np.broadcast_to(np.float32(opacity), size), color)
@@ -40,7 +40,7 @@ class Raster:
         self.pixels[:line] = self.pixels[-line:] = self.pixels[:, :line] = self.pixels[:, -line:] = color
 
     def ring(self, x: float, y: float, radius: float, line: float, opacity: float = 1) -> None:
-        """Worked in bands that hug the line, so that a large ring costs its length and not its area."""
+        """Draws a ring in bands that hug the line, so that a large ring costs its length and not its area."""
         outer, inner = radius + line / 2 + 1, radius - line / 2 - 1
         middle = round(x)
         for top in range(max(math.floor(y - outer), 0), min(math.ceil(y + outer), self.height), _BAND):
@@ -53,16 +53,18 @@ class Raster:
                 self.paint(left, top, (line / 2 + 0.5 - off).clip(0, 1) * opacity)
 
     def text(self, words: str, x: float, y: float, height: float, color: Color = WHITE) -> None:
-        """Centred on (x, y). Left out where it would be too small to read."""
+        """Writes words centred on (x, y), unless they would be too small to read."""
         size = round(height)
-        for index, letter in enumerate(words if size >= 5 else ""):
+        if size < 5:
+            return
+        for index, letter in enumerate(words):
             if letter != " ":
                 shape = glyph(letter, size)
                 centre = x + (index - (len(words) - 1) / 2) * size * ADVANCE
                 self.paint(round(centre - shape.shape[1] / 2), round(y - shape.shape[0] / 2), shape, color)
 
     def png(self) -> bytes:
-        """Blender's encoder would want the pixels as floats, in five times the memory."""
+        """Encodes the image. Blender's encoder would want the pixels as floats, in five times the memory."""
         rows = self.pixels.reshape(self.height, -1)
         packer, parts = zlib.compressobj(1), []
         for top in range(0, self.height, _BAND):
@@ -83,5 +85,5 @@ class Raster:
 
 
 def text_height(words: str, width: float, height: float) -> float:
-    """The largest lettering that fits a box."""
+    """Returns the largest lettering that fits a box."""
     return min(height, width / (len(words) * ADVANCE))

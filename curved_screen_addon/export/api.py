@@ -3,19 +3,19 @@
 from pathlib import Path
 
 from ..blender.files import FilePath
-from ..screen.measures import Measures
+from ..viewer.api import ViewerView
 from . import openxr
-from .targets import export_screens
+from .targets import export
 
 
-class ExportView(Measures):
+class ExportView(ViewerView):
     def export(self, filepath: FilePath, target: str | None = None, *, in_place: bool | None = None) -> Path:
-        """Write the screen, and return the file's path. Without a `target`, the suffix decides.
+        """Writes the screen, and returns the file's path. Without a `target`, the suffix decides.
 
         With `in_place`, it keeps its place in the scene, as a wall's list and nDisplay mesh do by default.
         """
-        return export_screens([self], filepath, target, in_place)
+        return export(self, filepath, target, in_place)
 
     def cylinder_layer(self) -> dict[str, object]:
-        """The members of OpenXR's XrCompositionLayerCylinderKHR, in metres and radians."""
+        """Returns the members of OpenXR's XrCompositionLayerCylinderKHR, in metres and radians."""
         return openxr.cylinder_layer(self)

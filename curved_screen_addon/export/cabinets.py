@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..blender.context import metres_per_unit
+from ..core.arrays import transformed
 from ..core.pixel_map import cabinet_name
 from ..core.surface import unit
 from ..screen.measures import Measures
@@ -16,10 +17,10 @@ from .sheets import placement
 Columns = Mapping[str, Sequence[object]]
 
 
-def cabinet_columns(wall: Measures, in_place: bool = True) -> Columns:
-    """A cabinet's place is the centre of its face. Heading 0 faces −Y and 90 faces +X; tilt 90 faces up."""
+def cabinet_columns(wall: Measures, *, in_place: bool) -> Columns:
+    """Lists the cabinets. A place is the centre of a face. Heading 0 faces −Y, 90 faces +X; tilt 90 faces up."""
     cabinets, surface, (across, down) = wall.cabinets, wall.surface(), wall.cabinet_pixels
-    matrix = placement(wall, in_place) @ np.linalg.inv(placement(wall, True))
+    matrix = placement(wall, in_place) @ np.linalg.inv(placement(wall, in_place=True))
     points = surface.point_at(cabinets.uv)
     normals = surface.normal_at(cabinets.uv) @ matrix[:3, :3].T
     rights = (
@@ -30,8 +31,8 @@ def cabinet_columns(wall: Measures, in_place: bool = True) -> Columns:
     headings = np.where(
         is_level, np.arctan2(rights[:, 1], rights[:, 0]), np.arctan2(normals[:, 0], -normals[:, 1])
     )
-    x, y, z = ((points @ matrix[:3, :3].T + matrix[:3, 3]) * metres_per_unit()).T
-    joints = np.r_[0, wall.plan().shape.hinges][cabinets.column - 1]
+    x, y, z = (transformed(points, matrix) * metres_per_unit()).T
+    joints = np.r_[0, wall.profile_surface().profile.hinges][cabinets.column - 1]
     columns, rows, count = cabinets.column.tolist(), cabinets.row.tolist(), len(points)
     return {
         "number": cabinets.number.tolist(),
@@ -58,7 +59,7 @@ def write_cabinets(
     in_place: bool,
     extra: Callable[[Measures], Columns] = lambda wall: {},
 ) -> None:
-    tables = [{**cabinet_columns(wall, in_place), **extra(wall)} for wall in walls]
+    tables = [{**cabinet_columns(wall, in_place=in_place), **extra(wall)} for wall in walls]
     # The byte order mark tells Excel that names are UTF-8.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
@@ -67,7 +68,7 @@ def write_cabinets(
 
 
 def _cell(value: object) -> object:
-    """No formula may start a cell, nor follow what a spreadsheet might take for a separator."""
+    """Formats a value. No formula may start a cell, nor follow what might be taken for a separator."""
     if isinstance(value, str):
         text = " ".join(value.replace(";", " ").split())
         return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

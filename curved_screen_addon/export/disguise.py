@@ -1,13 +1,11 @@
 """Displays as meshes for disguise: in metres, with Y up."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from bpy.types import Object
 
 from ..blender.context import metres_per_unit
 from ..blender.meshes import vectors
-from ..blender.scratch import temporary
 from ..core.errors import CurvedScreenError
 from ..screen.measures import Measures
 from .exporters import run_exporter
@@ -16,14 +14,12 @@ from .sheets import display_sheet, named
 MOST_VERTICES = 150_000
 
 
-def write_disguise(screens: Sequence[Measures], path: Path, in_place: bool) -> None:
-    with temporary():
-        names = [screen.object.name if len(screens) > 1 else path.stem for screen in screens]
-        save_obj([for_disguise(*each, in_place) for each in zip(screens, names, strict=True)], path)
+def write_disguise(screen: Measures, path: Path, in_place: bool) -> None:
+    save_obj([for_disguise(screen, path.stem, in_place=in_place)], path)
 
 
-def for_disguise(screen: Measures, name: str, in_place: bool) -> Object:
-    """A new object. Unless it is in place, it is centred."""
+def for_disguise(screen: Measures, name: str, *, in_place: bool) -> Object:
+    """Makes an object of the display. Unless it is in place, it is centred."""
     mesh = display_sheet(screen, in_place, metres_per_unit())
     points = vectors(mesh.vertices, "co")
     if len(points) >= MOST_VERTICES:

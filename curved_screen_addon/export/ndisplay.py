@@ -1,16 +1,15 @@
 """Displays as meshes for Unreal's nDisplay, which draws each through one perspective view."""
 
 import math
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Mesh, Object
 
+from ..blender.context import sure
 from ..blender.evaluation import showing
 from ..blender.meshes import vectors
-from ..blender.scratch import temporary
 from ..core.arrays import Array
 from ..core.surface import unit
 from ..screen.groups.screen_mesh import UV_MAP
@@ -23,7 +22,7 @@ WIDEST, BEST = math.radians(179), math.radians(90)
 
 
 class DisplayPart(NamedTuple):
-    """`low` and `high` are the corners of its share of the picture, in UV."""
+    """A part of a display. `low` and `high` are the corners of its share of the picture, in UV."""
 
     mesh: Mesh
     low: Array
@@ -31,7 +30,7 @@ class DisplayPart(NamedTuple):
 
 
 def parts_of(screen: Measures, in_place: bool = True) -> list[DisplayPart]:
-    """New meshes, from left to right. In each, UV0 fills 0..1, and UV1 keeps the aspect and runs on."""
+    """Makes meshes, from left to right. In each, UV0 fills 0..1, and UV1 keeps the aspect and runs on."""
     sheet = display_sheet(screen, in_place)
     faces, ways = faces_of(sheet), _ways(screen, sheet, in_place)
     groups = _strips(faces, ways) if screen.has_flat_state else [np.ones(len(faces.middle), bool)]
@@ -40,39 +39,41 @@ def parts_of(screen: Measures, in_place: bool = True) -> list[DisplayPart]:
         mesh, low, high = part_of(sheet, group), faces.low[group].min(axis=0), faces.high[group].max(axis=0)
         uv, aspect = uv_of(mesh), screen.aspect
         even = uv * np.array([min(aspect, 1), min(1 / aspect, 1)], np.float32)
-        mesh.uv_layers.new(name="EvenUV").uv.foreach_set("vector", even.ravel())
+        sure(mesh.uv_layers.new(name="EvenUV")).uv.foreach_set("vector", even.ravel())
         mesh.uv_layers[UV_MAP].uv.foreach_set("vector", ((uv - low) / (high - low)).ravel())
         parts.append(DisplayPart(mesh, low, high))
     return parts
 
 
-def write_ndisplay(screens: Sequence[Measures], path: Path, in_place: bool) -> None:
-    with temporary():
-        meshes = [part.mesh for screen in screens for part in parts_of(screen, in_place)]
-        # The file's name alone is usually the screen's, and would get a ".001".
-        names = [f"{path.stem}_mesh{f'_{number + 1}' * (len(meshes) > 1)}" for number in range(len(meshes))]
-        save_fbx(list(map(named, names, meshes)), path)
+def write_ndisplay(screen: Measures, path: Path, in_place: bool) -> None:
+    parts = parts_of(screen, in_place)
+    # The file's name alone is usually the screen's, and would get a ".001".
+    name = f"{path.stem}_mesh"
+    names = [f"{name}_{number + 1}" for number in range(len(parts))] if len(parts) > 1 else [name]
+    save_fbx([named(name, part.mesh) for name, part in zip(names, parts, strict=True)], path)
 
 
 def save_fbx(objects: list[Object], path: Path) -> None:
-    """The exporter itself turns the scene's units into centimetres."""
+    """Writes an FBX. The exporter itself turns the scene's units into centimetres."""
     axes = {"axis_forward": "Y", "axis_up": "Z", "bake_space_transform": True}
     units = {"apply_unit_scale": True, "apply_scale_options": "FBX_SCALE_NONE"}
     run_exporter("export_scene.fbx", objects, path, **axes, **units, mesh_smooth_type="EDGE", bake_anim=False)
 
 
 def _ways(screen: Measures, sheet: Mesh, in_place: bool) -> Array:
-    """For each face: its normal and, if there is a viewer, the way to the eye."""
+    """Returns each face's normal and, if there is a viewer, the way to the eye."""
     ways = [vectors(sheet.polygon_normals, "vector")]
     if viewer := viewer_of(screen.object):
         with showing([viewer]):
-            eye = placement(screen, in_place) @ np.linalg.solve(placement(screen, True), (*eye_of(viewer), 1))
+            eye = placement(screen, in_place) @ np.linalg.solve(
+                placement(screen, in_place=True), (*eye_of(viewer), 1)
+            )
         ways.append(unit(eye[:3] - vectors(sheet.polygons, "center")))
     return np.stack(ways, axis=1)
 
 
 def _strips(faces: Faces, ways: Array) -> list[Array]:
-    """Whole columns of faces, which on a wall are cabinets, in equal shares of the turn."""
+    """Groups whole columns of faces, which on a wall are cabinets, in equal shares of the turn."""
     _, column = np.unique(faces.middle[:, 0].round(5), return_inverse=True)
     sums = np.zeros((column.max() + 1, *ways.shape[1:]))
     np.add.at(sums, column, ways)
@@ -87,7 +88,7 @@ def _strips(faces: Faces, ways: Array) -> list[Array]:
 
 
 def _halved(group: Array, faces: Faces, ways: Array, most: float) -> list[Array]:
-    """What is still too wide, such as a dome, is cut across its picture until each part is near the best width."""
+    """Cuts what is still too wide, such as a dome, until each part is near the best width."""
     middles, own = faces.middle[group], ways[group]
     reach = np.arccos((own * unit(own.mean(axis=0) + 1e-9)).sum(axis=-1).clip(-1, 1)).max()
     # The rims lie up to a face farther out than the middles.

@@ -2,11 +2,11 @@
 
 from bpy.types import UILayout
 
-from ..blender.context import Context
+from ..blender.context import Context, sure
 from ..screen.ui import ScreenPanel, drawn_screen
 from ..viewer.content_scene import screen_of_scene
 from . import openxr
-from .targets import TARGETS
+from .targets import targets_of
 
 
 class CURVED_SCREEN_PT_export(ScreenPanel):
@@ -23,13 +23,10 @@ class CURVED_SCREEN_PT_export(ScreenPanel):
         row.context_pointer_set("object", screen.object)
         row.operator("curved_screen.bake", icon="OBJECT_DATA")
         column = layout.column(align=True)
-        for name, target in TARGETS.items():
-            if screen.is_wall or not target.needs_wall:
-                column.operator(
-                    "curved_screen.export",
-                    text=f"{target.label}…",
-                    icon=target.icon,  # type: ignore[arg-type]
-                ).target = name
+        for name, target in targets_of(type(screen)).items():
+            if not target.refusal(screen):
+                button = column.operator("curved_screen.export", text=f"{target.label}…", icon=target.icon)
+                sure(button).target = name
         layout.operator("curved_screen.export_runtime", text="Run Time…", icon="PLAY")
-        if not openxr.poll_reason(screen):
+        if not openxr.layer_refusal(screen):
             layout.operator("curved_screen.copy_cylinder_layer", icon="COPYDOWN")

@@ -30,7 +30,7 @@ class Faces(NamedTuple):
 
 
 def placement(screen: Measures, in_place: bool) -> Array:
-    """The screen's matrix in the world or, without its place and rotation, only its scale and shear."""
+    """Returns the screen's matrix in the world or, without its place and rotation, only its scale and shear."""
     with showing([screen.object]) as depsgraph:
         world = np.array(screen.object.evaluated_get(depsgraph).matrix_world)
     if np.linalg.matrix_rank(world[:3, :3]) < 3:
@@ -44,7 +44,7 @@ def placement(screen: Measures, in_place: bool) -> Array:
 
 
 def display_sheet(screen: Measures, in_place: bool, scale: float = 1) -> Mesh:
-    """A new mesh: connected, with one UV map and no materials."""
+    """Makes a mesh of the display: connected, with one UV map and no materials."""
     obj = screen.object
     if obj.mode != "OBJECT":
         raise CurvedScreenError("Meshes are exported in Object Mode")
@@ -53,16 +53,15 @@ def display_sheet(screen: Measures, in_place: bool, scale: float = 1) -> Mesh:
     if not is_display.any():
         raise CurvedScreenError(f'"{obj.name}" shows no display: check its modifiers')
     mesh.materials.clear()
-    for name in set(mesh.uv_layers.keys()) - {UV_MAP}:
+    for name in [layer.name for layer in mesh.uv_layers if layer.name != UV_MAP]:
         mesh.uv_layers.remove(mesh.uv_layers[name])
     transform(mesh, Matrix.Scale(scale, 4) @ Matrix(matrix.tolist()))
     return part_of(mesh, is_display)
 
 
 def part_of(mesh: Mesh, is_kept: Array) -> Mesh:
-    """A new mesh of these faces, welded, and shaded as they were."""
+    """Makes a mesh of these faces, welded, and shaded as they were."""
     part = copy_of(mesh)
-    assert part
     normals = vectors(part.corner_normals, "vector")
     if custom := part.attributes.get("custom_normal"):
         part.attributes.remove(custom)

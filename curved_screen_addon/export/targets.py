@@ -1,10 +1,13 @@
-"""The table of what a screen can be exported as."""
+"""The one table of export targets, and the one way to write them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..blender.files import FilePath, absolute_path, staged
+from ..blender.handlers import flush, paused
+from ..blender.scratch import temporary
 from ..core.errors import CurvedScreenError, checked_choice, checked_flag
 from ..picture.generated import full_drawing
 from ..screen.measures import Measures
@@ -15,79 +18,129 @@ from .ndisplay import write_ndisplay
 
 
 class Target(NamedTuple):
-    """The first suffix is added to a bare name. `for_crew` files of a wall share the scene's origin by default."""
+    """One way to export the instances of `subject`, such as a screen or a stage."""
 
+    subject: type
+    name: str
     label: str
     description: str
-    icon: str
+    # The first is added to a bare name. A folder has none.
     suffixes: tuple[str, ...]
-    write: Callable[[Sequence[Measures], Path, bool], None]
+    # Takes the instance, the path, and whether to keep its place in the scene.
+    write: Callable[[Any, Path, bool], None]
+    icon: Any = "MESH_DATA"
+    # Says why the target doesn't suit an instance.
+    refusal: Callable[[Any], str | None] = lambda _: None
+    # Whether the second file goes with the first, and so may be replaced with it.
+    is_companion: Callable[[Path, Path], bool] = lambda *_: False
+    # Whether In Place is offered, and its default for an instance.
     has_place: bool = True
-    for_crew: bool = False
-    needs_wall: bool = False
+    is_placed: Callable[[Any], bool] = lambda _: False
 
 
-def _write_pixel_map(screens: Sequence[Measures], path: Path, in_place: bool) -> None:
-    [screen] = screens
+# A class's first row is its default. Features that import this module may add rows.
+TARGETS: list[Target] = []
+
+
+def targets_of(subject: type) -> dict[str, Target]:
+    return {target.name: target for target in TARGETS if issubclass(subject, target.subject)}
+
+
+def export(
+    subject: object, filepath: FilePath, name: str | None = None, in_place: bool | None = None
+) -> Path:
+    """Writes a target, whole or not at all, and returns its path. Without a name, the suffix decides."""
+    targets, path = targets_of(type(subject)), absolute_path(filepath)
+    target = _implied(path, targets) if name is None else targets[checked_choice("Target", name, (*targets,))]
+    if not path.name or (target.suffixes and str(filepath).endswith(("/", "\\"))):
+        raise CurvedScreenError(f'"{path}" is a folder: give the file a name')
+    if reason := target.refusal(subject):
+        raise CurvedScreenError(reason)
+    in_place = target.is_placed(subject) if in_place is None else checked_flag("In Place", in_place)
+    if target.suffixes:
+        path = with_suffix(path, target, targets)
+    # What lies beside the file is only ours if the file is there too.
+    is_again = path.exists()
+
+    def may_replace(old: Path) -> bool:
+        return old.is_relative_to(path) or (is_again and target.is_companion(path, old))
+
+    with writing(path, may_replace) as temp_path:
+        target.write(subject, temp_path, in_place)
+    return path
+
+
+@contextmanager
+def writing(path: Path, may_replace: Callable[[Path], bool]) -> Iterator[Path]:
+    """Yields where to write an export. The file is up to date first, and what is made for the export goes again."""
+    flush()
+    with staged(path, may_replace) as temp_path, paused(), temporary():
+        yield temp_path
+
+
+def with_suffix(path: Path, target: Target, targets: Mapping[str, Target]) -> Path:
+    """Replaces another target's suffix. Any other, as in "wall v1.2", is part of the name."""
+    if path.suffix.lower() in target.suffixes:
+        return path
+    stem = path.stem if _by_suffix(path, targets) else path.name
+    return path.with_name(stem + target.suffixes[0] if target.suffixes else stem)
+
+
+def _by_suffix(path: Path, targets: Mapping[str, Target]) -> Target | None:
+    return next((target for target in targets.values() if path.suffix.lower() in target.suffixes), None)
+
+
+def _implied(path: Path, targets: Mapping[str, Target]) -> Target:
+    """Returns the suffix's target, or the default. A suffix that looks like another format's is refused."""
+    if target := _by_suffix(path, targets):
+        return target
+    default = next(iter(targets.values()))
+    if default.suffixes and path.suffix[1:].isalpha() and len(path.suffix) in (4, 5):
+        known = ", ".join(suffix for target in targets.values() for suffix in target.suffixes)
+        raise CurvedScreenError(f"This can't be exported as {path.suffix}: use one of {known}")
+    return default
+
+
+def is_gltf_companion(path: Path, other: Path) -> bool:
+    is_part = other == path.with_suffix(".bin") or other.is_relative_to(pictures_of(path))
+    return is_part and path.suffix.lower() == ".gltf"
+
+
+def _alone(write: Callable[[Sequence[Measures], Path, bool], None]) -> Callable[[Measures, Path, bool], None]:
+    """Adapts a writer of several screens to one."""
+    return lambda screen, path, in_place: write([screen], path, in_place)
+
+
+def _write_pixel_map(screen: Measures, path: Path, in_place: bool) -> None:
     path.write_bytes(full_drawing(screen).draw().png())
 
 
-TARGETS = {
-    "GLTF": Target(
-        "glTF", "The screen with its picture, attachments and animation, for the web and game engines",
-        "MESH_DATA", (".glb", ".gltf"), write_gltf,
+def _is_wall(screen: Measures) -> bool:
+    return screen.is_wall
+
+
+def _not_a_wall(screen: Measures) -> str | None:
+    return None if screen.is_wall else f'"{screen.object.name}" is not an LED wall'
+
+
+TARGETS.extend([
+    Target(
+        Measures, "GLTF", "glTF",
+        "The screen with its picture, attachments and animation, for the web and game engines",
+        (".glb", ".gltf"), _alone(write_gltf), is_companion=is_gltf_companion,
     ),
-    "NDISPLAY": Target(
-        "Unreal nDisplay", "The display in centimeters, Z up, with both UV maps, in parts of under 180°",
-        "MESH_DATA", (".fbx",), write_ndisplay, for_crew=True,
+    Target(
+        Measures, "NDISPLAY", "Unreal nDisplay",
+        "The display in centimeters, Z up, with both UV maps, in parts of under 180°",
+        (".fbx",), write_ndisplay, is_placed=_is_wall,
     ),
-    "DISGUISE": Target("disguise", "The display in meters, Y up and centered", "MESH_DATA", (".obj",), write_disguise),
-    "PIXEL_MAP": Target(
-        "Pixel Map", "The test picture at the screen's own resolution",
-        "IMAGE_DATA", (".png",), _write_pixel_map, has_place=False,
+    Target(Measures, "DISGUISE", "disguise", "The display in meters, Y up and centered", (".obj",), write_disguise),
+    Target(
+        Measures, "PIXEL_MAP", "Pixel Map", "The test picture at the screen's own resolution",
+        (".png",), _write_pixel_map, "IMAGE_DATA", has_place=False,
     ),
-    "CABINETS": Target(
-        "Cabinet List", "Each cabinet's pixels, position and angles, for a spreadsheet",
-        "SPREADSHEET", (".csv",), write_cabinets, for_crew=True, needs_wall=True,
+    Target(
+        Measures, "CABINETS", "Cabinet List", "Each cabinet's pixels, position and angles, for a spreadsheet",
+        (".csv",), _alone(write_cabinets), "SPREADSHEET", refusal=_not_a_wall, is_placed=_is_wall,
     ),
-}  # fmt: skip
-
-
-def target_of(path: Path) -> str | None:
-    return next((name for name, target in TARGETS.items() if path.suffix.lower() in target.suffixes), None)
-
-
-def with_suffix(path: Path, name: str) -> Path:
-    """Another target's suffix is replaced. Any other, as in "wall v1.2", is part of the name."""
-    if target_of(path) == name:
-        return path
-    return path.with_name((path.stem if target_of(path) else path.name) + TARGETS[name].suffixes[0])
-
-
-def is_placed_by_default(screen: Measures, name: str) -> bool:
-    return TARGETS[name].for_crew and screen.is_wall
-
-
-def export_screens(
-    screens: Sequence[Measures], filepath: FilePath, name: str | None, in_place: bool | None
-) -> Path:
-    path = absolute_path(filepath)
-    if not path.name or str(filepath).endswith(("/", "\\")):
-        raise CurvedScreenError(f'"{path}" is a folder: give the file a name')
-    if name is None and not target_of(path) and path.suffix[1:].isalpha() and len(path.suffix) in (4, 5):
-        known = ", ".join(suffix for target in TARGETS.values() for suffix in target.suffixes)
-        raise CurvedScreenError(f"A screen can't be exported as {path.suffix}: use one of {known}")
-    name = (target_of(path) or "GLTF") if name is None else checked_choice("Target", name, (*TARGETS,))
-    in_place = (
-        is_placed_by_default(screens[0], name) if in_place is None else checked_flag("In Place", in_place)
-    )
-    path = with_suffix(path, name)
-    # What lies beside a .gltf is only ours if that is.
-    own = (
-        (path, path.with_suffix(".bin"), pictures_of(path))
-        if path.suffix.lower() == ".gltf" and path.exists()
-        else (path,)
-    )
-    with staged(path, lambda old: any(map(old.is_relative_to, own))) as draft:
-        TARGETS[name].write(screens, draft, in_place)
-    return path
+])  # fmt: skip

@@ -1,72 +1,72 @@
 """`api.Stage`, and how one is made."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from bpy.types import Image, Object
 
 from ..add.api import Screen
-from ..blender.files import FilePath, absolute_path
+from ..blender.files import FilePath
 from ..core.errors import CurvedScreenError
 from ..mirror.desired_state import is_copied
 from ..mirror.settings import LEFT_OUT, mirror_parent_of
-from ..viewer.preview import rendered_content, show_content
-from ..viewer.render import CanvasPart, RenderCanvas, content_shots
-from ..viewer.shots import finish
+from ..picture.display import find_display
+from ..viewer.api import ContentRendering
+from ..viewer.preview import show_content
+from ..viewer.render import CanvasPart, RenderCanvas
+from .displays import overriding_curves, play_across
 from .members import new_id, record
-from .model import ScreenLike, StageModel, arranged, checked_newcomers
-from .reconcile import editable_display
+from .model import ScreenLike, StageModel, arranged, checked_newcomers, join
+from .reconcile import sync_stages
 from .show import export_stage
 
 _MIRRORED = "Its mirrored copies are not on the canvas: duplicate the screen instead"
+_KEYED = "Keyframes or drivers of its fit, crop, tiling, offset or turn move the picture off its region: remove them"
 
 
-class Stage(StageModel):
+class Stage(ContentRendering, StageModel):
     """Several screens on one canvas. `Stage(screen)` views the stage that a screen is in."""
 
     def export(self, filepath: FilePath, target: str | None = None) -> Path:
-        """Write the show's folder or one part of it, and return its path. Without a `target`, the suffix decides."""
+        """Writes the show's folder or one part of it, and return its path. Without a `target`, the suffix decides."""
         return export_stage(self, filepath, target)
 
     def add_viewer(self) -> Object:
-        """Add a camera at a good seat for the largest screen, and make it the viewer of all."""
+        """Adds a camera at a good place for the largest screen, and makes it the viewer of all."""
         self.viewer = viewer = Screen(_largest(self)).add_viewer()
         return viewer
 
-    def render_content(
-        self,
-        filepath: FilePath | None = None,
-        *,
-        animation: bool = False,
-        method: str = "AUTO",
-        percentage: int = 100,
-    ) -> Path:
-        """Render the whole canvas for the viewer. Returns its file, or the first."""
-        return finish(content_shots(content_canvas(self), filepath, animation, method, percentage))
+    def _content_canvas(self) -> RenderCanvas:
+        return content_canvas(self)
 
-    def preview_content(self, filepath: FilePath | None = None) -> Image | None:
-        """Play content across the screens: a file, or what `render_content()` wrote."""
-        path, is_animation = (
-            rendered_content(_name(self)) if filepath is None else (absolute_path(filepath), False)
-        )
+    def _content_name(self) -> str:
+        return _name(self)
+
+    def _show_content(self, path: Path, is_animation: bool) -> Image | None:
         for screen in self.screens:
             screen.use_screen_material()
-            show_content(screen, path, is_animation)
+            show_content(screen, path, is_animation=is_animation)
+        # Showing content has reset each screen's crop.
+        sync_stages()
         return self.picture
 
     @property
     def warnings(self) -> list[str]:
-        """What can't be built as planned."""
+        """What can't be built or shown as planned."""
         return [
-            f'"{screen.object.name}": {each}'
+            f'"{screen.object.name}": {warning}'
             for screen in self.screens
-            for each in (*screen.warnings, *[_MIRRORED] * _has_copies(screen.object))
+            for warning in (*screen.warnings, *canvas_warnings(screen.object))
         ]
 
 
-def _has_copies(obj: Object) -> bool:
+def canvas_warnings(obj: Object) -> Iterator[str]:
+    """Says why a screen doesn't show just its region."""
     parent = mirror_parent_of(obj.parent)
-    return bool(parent and is_copied(obj, parent) and not obj.get(LEFT_OUT))
+    if parent and is_copied(obj, parent) and not obj.get(LEFT_OUT):
+        yield _MIRRORED
+    if (display := find_display(obj)) and overriding_curves(display):
+        yield _KEYED
 
 
 def _largest(stage: StageModel) -> Object:
@@ -78,7 +78,7 @@ def _name(stage: StageModel) -> str:
 
 
 def content_canvas(stage: StageModel) -> RenderCanvas:
-    """A screen without a viewer or a Leave Out takes the stage's."""
+    """Readies the stage for a render. A screen without a viewer or a Leave Out takes the stage's."""
     if not (viewer := stage.viewer):
         raise CurvedScreenError("The stage has no viewer: add one, or choose any object as its viewer")
     screens, left_out = stage.screens, stage.leave_out
@@ -96,12 +96,13 @@ def content_canvas(stage: StageModel) -> RenderCanvas:
 
 
 def add_stage(screens: Iterable[ScreenLike]) -> Stage:
-    """Lay the screens out on one canvas, and show its pixel map on those that have our material."""
+    """Lays the screens out on one canvas, and shows its pixel map on those that have our material."""
     if not isinstance(screens, Iterable) or isinstance(screens, str):
         raise CurvedScreenError(f"Expected a list of screens, not {screens!r}")
     key, objects = new_id(), checked_newcomers(screens)
-    for member in arranged(objects):
-        record(member, key, {})
-    for obj in filter(editable_display, objects):
-        Screen(obj).show_test_picture()
+    members = arranged(objects)
+    join(objects)
+    record(members, key, {})
+    play_across(key, objects, None, objects[0])
+    sync_stages()
     return Stage(objects[0])

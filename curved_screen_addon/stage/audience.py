@@ -13,21 +13,19 @@ _LEVEL = math.sin(math.radians(55))
 _UP = np.array([0.0, 0.0, 1.0])
 
 
-def seat(surfaces: Sequence[Surface]) -> tuple[Array, Array]:
-    """A place in front of the screens, and the level direction in which it faces them."""
-    points = np.vstack([each.point_at(each.samples(9, 3)) for each in surfaces])
-    facing = sum(
-        -_normal(each) * math.prod(each.size) * (abs(_normal(each)[2]) < _LEVEL) for each in surfaces
-    )
-    facing = np.multiply(facing, (1, 1, 0))
+def audience_view(surfaces: Sequence[Surface]) -> tuple[Array, Array]:
+    """Returns a place in front of the screens, and the level direction in which it faces them."""
+    points = np.vstack([surface.point_at(surface.samples(9, 3)) for surface in surfaces])
+    upright = [surface for surface in surfaces if abs(_normal(surface)[2]) < _LEVEL]
+    facing = np.multiply(sum(-_normal(surface) * math.prod(surface.size) for surface in upright), (1, 1, 0))
     forward = unit(facing) if np.linalg.norm(facing) > 1e-6 else np.array([0.0, 1.0, 0.0])
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     outside = middle + forward * (((points - middle) @ forward).min() - np.ptp(points, axis=0).max() / 2)
 
     def count_facing(eye: Array) -> int:
         return sum(
-            bool((eye - each.point_at(each.samples(9, 3))).mean(axis=0) @ _normal(each) > 0)
-            for each in surfaces
+            bool((eye - surface.point_at(surface.samples(9, 3))).mean(axis=0) @ _normal(surface) > 0)
+            for surface in surfaces
         )
 
     # A room is seen from within.
@@ -35,12 +33,12 @@ def seat(surfaces: Sequence[Surface]) -> tuple[Array, Array]:
 
 
 def rows_as_seen(surfaces: Sequence[Surface], eye: Array | None) -> list[list[int]]:
-    """The screens' indices, in rows from the top, each from the left."""
-    usual, forward = seat(surfaces)
+    """Returns the screens' indices, in rows from the top, each from the left."""
+    usual, forward = audience_view(surfaces)
     eye, right = usual if eye is None else eye, np.cross(forward, _UP)
-    views = [each.point_at(each.samples(9, 3)) - eye for each in surfaces]
+    views = [surface.point_at(surface.samples(9, 3)) - eye for surface in surfaces]
     bearings = [np.arctan2(view @ right, view @ forward) for view in views]
-    tiers = [int(np.sign(z)) * (abs(z) > _LEVEL) for z in (_normal(each)[2] for each in surfaces)]
+    tiers = [int(np.sign(z)) if abs(z) > _LEVEL else 0 for z in (_normal(surface)[2] for surface in surfaces)]
 
     def hangs_above(upper: int, lower: int) -> bool:
         slack = 0.05 * np.ptp(views[lower][:, 2])

@@ -66,7 +66,7 @@ def write_plan(stage: StageModel, path: Path) -> None:
     sheet.write(path, _draw_blocks(sheet, blocks))
 
 
-def _draw_lines(sheet: Sheet, item: Outline, project: Project, axis: int, is_edge_on: bool) -> None:
+def _draw_lines(sheet: Sheet, item: Outline, project: Project, axis: int, *, is_edge_on: bool) -> None:
     number, is_wall = item.member.number, item.screen.is_wall
     width, fill = 0.8 if is_edge_on else 0.1 if is_wall else 0.35, ink(number, 0.2, 1) if is_wall else "none"
     sheet.lines(project(item.lines[axis]), ink(number), width, fill, fill_opacity=0.55)
@@ -74,7 +74,7 @@ def _draw_lines(sheet: Sheet, item: Outline, project: Project, axis: int, is_edg
 
 def _draw_top(sheet: Sheet, items: list[Outline], project: Project) -> None:
     for item in sorted(items, key=lambda each: each.is_upright):
-        _draw_lines(sheet, item, project, 2, item.is_upright)
+        _draw_lines(sheet, item, project, 2, is_edge_on=item.is_upright)
     for item in items:
         last = np.full(2, np.inf)
         for name, (_, point, away) in item.marks.items():
@@ -91,24 +91,29 @@ def _draw_top(sheet: Sheet, items: list[Outline], project: Project) -> None:
 
 
 def _draw_curve(sheet: Sheet, item: Outline, project: Project) -> None:
-    """The chord, depth and radius of the whole screen, and its joint angles."""
+    """Draws the chord, depth and radius of the whole screen, and its joint angles."""
     left, apex, right = item.foot([0, 0.5, 1])
     along = unit(right - left)
     base = left + along * ((apex - left) @ along)
     lengths = [("chord", left, right, 0.2), ("depth", apex, base, 0.6)]
     if item.centre is not None:
         lengths.append(("radius", np.append(item.centre[:2], right[2]), right, 0.5))
-    for name, start, end, share in lengths if math.dist(apex, base) > 1e-4 * item.surface.size[0] else ():
+    if math.dist(apex, base) <= 1e-4 * item.surface.size[0]:
+        lengths = []
+    for name, start, end, share in lengths:
         ends = project(np.array([start, end]))
         sheet.lines([ends], GREY, 0.15, stroke_dasharray="1.2 0.8")
         if math.dist(*ends) > 12:
             sheet.label(f"{name} {_length(math.dist(start, end))}", (1 - share, share) @ ends, fill=GREY)
     runs = list(_runs(_joints(item.screen))) if item.screen.is_wall else []
-    for first, last, angle in runs if len(runs) <= MOST_MARKS / 2 else ():
+    if len(runs) > MOST_MARKS / 2:
+        return
+    for first, last, angle in runs:
         if angle != "0°":
             u = (first + (last - first) * 0.2) / item.screen.grid[0]
             at = project(item.foot([u]))[0] + item.behind(u) * 11
-            sheet.label(f"{last - first + 1} × " * (last > first) + angle, at, fill=ink(item.member.number))
+            words = f"{last - first + 1} × {angle}" if last > first else angle
+            sheet.label(words, at, fill=ink(item.member.number))
 
 
 def _joints(wall: Screen) -> list[str]:
@@ -119,7 +124,7 @@ def _draw_elevation(sheet: Sheet, items: list[Outline], project: Project, low: A
     floor = project(np.array([(low[0], 0, 0), (high[0], 0, 0)])) + np.array([(-8, 0), (8, 0)])
     sheet.lines([floor], GREY, 0.3)
     for item in sorted(items, key=lambda each: -each.points[:, 1].mean()):
-        _draw_lines(sheet, item, project, 1, np.ptp(project(item.points)[:, 1]) < 1)
+        _draw_lines(sheet, item, project, 1, is_edge_on=np.ptp(project(item.points)[:, 1]) < 1)
     for item in items:
         (left, top), (right, bottom) = np.sort(project(item.points), axis=0)[[0, -1]]
         # Under what stands, as a ceiling may hang just over it.
@@ -154,22 +159,23 @@ def _loads(weight: float, power: tuple[float, float]) -> Iterator[str]:
     if weight:
         yield f"Weight: {_mass(weight)}"
     if power[0]:
-        yield f"Power: {power[0]:,.0f} W at most" + f", {power[1]:,.0f} W typical" * bool(power[1])
+        typical = f", {power[1]:,.0f} W typical" if power[1] else ""
+        yield f"Power: {power[0]:,.0f} W at most{typical}"
 
 
 def _figures(item: Outline) -> Iterator[str]:
     screen = item.screen
-    size = "{} × {}, ".format(*map(_length, item.surface.size)) * screen.has_flat_state
+    size = "{} × {}, ".format(*map(_length, item.surface.size)) if screen.has_flat_state else ""
     yield "Size: {}{} × {} pixels".format(size, *item.member.region[2:])
     spans = [" to ".join(dict.fromkeys(map(_length, (each.min(), each.max())))) for each in item.points.T]
     yield f"Above the origin: {spans[2]}"
     if not screen.has_flat_state:
         yield "Spans X {}, Y {}".format(*spans[:2])
     elif screen.radius:
-        of = " of the center section" * (len(screen.plan().shape.sections) > 1)
+        of = " of the center section" if len(screen.profile_surface().profile.sections) > 1 else ""
         yield f"Radius{of}: {_length(screen.radius)}, chord {_length(screen.chord)}, depth {_length(screen.depth)}"
     if screen.is_wall:
-        model = f" of {screen.cabinet_model}" * bool(screen.cabinet_model)
+        model = f" of {screen.cabinet_model}" if screen.cabinet_model else ""
         yield f"{counted(screen.cabinet_count, 'cabinet')}{model}, " + "{} columns × {} rows".format(
             *screen.grid
         )
@@ -184,7 +190,7 @@ def _figures(item: Outline) -> Iterator[str]:
 
 
 def _draw_blocks(sheet: Sheet, blocks: list[tuple[str, str, list[str]]]) -> float:
-    """Each goes into the shortest of four columns. Returns where the longest ends."""
+    """Puts each block into the shortest of four columns. Returns where the longest ends."""
     ends = [float(_TOP + _VIEW[1] + 8)] * 4
     for title, color, lines in blocks:
         column = ends.index(min(ends))
@@ -200,30 +206,35 @@ def _draw_blocks(sheet: Sheet, blocks: list[tuple[str, str, list[str]]]) -> floa
 
 
 def _wrapped(line: str) -> list[str]:
-    """A number stays with its unit."""
+    """Wraps a line, and keeps each number with its unit."""
     glued = re.sub(r"(?<=\d) (?=[a-zW]{1,2}\b)", "\0", line)
     return [part.replace("\0", " ") for part in textwrap.wrap(glued, _LETTERS)]
 
 
 def _runs(values: Sequence[T]) -> Iterator[tuple[int, int, T]]:
-    """The first and last number, from 1, of each run of equal values."""
+    """Yields the first and last number, from 1, of each run of equal values."""
     for value, run in groupby(enumerate(values, 1), key=lambda pair: pair[1]):
         numbers = [number for number, _ in run]
         yield numbers[0], numbers[-1], value
 
 
 def _listed(label: str, values: Sequence[str]) -> str:
-    parts = (f"{first}{f'–{last}' * (last > first)}: {value}" for first, last, value in _runs(values))
+    parts = (
+        f"{first}–{last}: {value}" if last > first else f"{first}: {value}"
+        for first, last, value in _runs(values)
+    )
     return f"{label} {'; '.join(parts)}"
 
 
 def _length(length: float) -> str:
-    """To a tenth of a millimetre."""
+    """Formats a length to a tenth of a millimetre."""
     return format_length(current(), round(length * metres_per_unit(), 4) / metres_per_unit())
 
 
 def _mass(kilograms: float) -> str:
-    pounds = f" ({kilograms / 0.45359237:,.0f} lb)" * (current().scene.unit_settings.system == "IMPERIAL")
+    pounds = (
+        f" ({kilograms / 0.45359237:,.0f} lb)" if current().scene.unit_settings.system == "IMPERIAL" else ""
+    )
     return f"{round(kilograms, 2):,.10g} kg{pounds}"
 
 

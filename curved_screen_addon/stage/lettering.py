@@ -17,23 +17,21 @@ _FINE = 4
 
 @lru_cache(maxsize=256)
 def _edges(words: str) -> Array:
-    """(N, 2, 2): the ends of each triangle's sides, from the upper left, for a font size of 1."""
+    """Returns the (N, 2, 2) ends of each triangle's sides, from the upper left, for a font size of 1."""
     text = claim(bpy.data.curves.new("Lettering", "FONT"))
     text.body, text.resolution_u = words, 6  # type: ignore[attr-defined]
     obj = claim(bpy.data.objects.new("Lettering", text))
     mesh, corners = obj.to_mesh(), np.empty((0, 3, 2))
     if mesh and mesh.polygons:
-        corners = vectors(mesh.vertices, "co")[read(mesh.loop_triangles, "vertices", 3, np.int32), :2] * (
-            1,
-            -1,
-        )
+        triangles = read(mesh.loop_triangles, "vertices", 3, np.int32)
+        corners = vectors(mesh.vertices, "co")[triangles, :2] * (1, -1)
         corners -= corners.min(axis=(0, 1))
     bpy.data.batch_remove([obj, text])
     return np.stack([corners, np.roll(corners, -1, axis=1)], axis=2).reshape(-1, 2, 2)
 
 
 def lettering(words: str, size: float, longest: float) -> Array:
-    """How much of each pixel the words cover. They shrink to be at most `longest` pixels wide."""
+    """Returns how much of each pixel the words cover. They shrink to be at most `longest` pixels wide."""
     if not len(edges := _edges(words)):
         return np.zeros((0, 0))
     edges = edges * min(size, longest / edges[..., 0].max())

@@ -11,7 +11,7 @@ from ..core.canvas import Output, Rect, Size
 from ..core.pixel_map import PixelMap
 from ..core.raster import Raster
 from .lettering import lettering
-from .members import Member
+from .members import Member, canvas_of
 
 # What a graphics card takes, and can be drawn again at each change.
 _LONGEST_TEXTURE, _MOST_TEXELS = 8192, 8192 * 1024
@@ -19,7 +19,7 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 def color_of(number: int, saturation: float = 1, value: float = 1) -> tuple[float, float, float]:
-    """Hues that stay far apart, however many there are."""
+    """Returns hues that stay far apart, however many there are."""
     return colorsys.hsv_to_rgb((0.58 + number * _GOLDEN) % 1, saturation, value)
 
 
@@ -30,13 +30,9 @@ class MapRegion(NamedTuple):
     cell: Size
     missing: tuple[tuple[int, int], ...]
 
-    @classmethod
-    def of(cls, member: Member) -> "MapRegion":
-        return cls(member.object.name, *member[1:])
-
 
 class StageMap(NamedTuple):
-    """Each screen has its colour, name, size and place. `share` shrinks the picture."""
+    """The canvas's pixel map. Each screen has its colour, name, size and place. `share` shrinks the picture."""
 
     size: Size
     tiles: tuple[MapRegion, ...]
@@ -60,6 +56,11 @@ class StageMap(NamedTuple):
             if (part := pixels[y:bottom, x:right]).size:
                 _draw_tile(Raster(part), tile)
         return Raster(pixels)
+
+
+def stage_map(members: list[Member]) -> StageMap:
+    regions = (MapRegion(m.object.name, m.number, m.region, m.cell, m.missing) for m in members)
+    return StageMap(canvas_of(members), tuple(sorted(regions)))
 
 
 def output_map(canvas: Raster, output: Output) -> Raster:
@@ -98,7 +99,7 @@ def _draw_tile(canvas: Raster, tile: MapRegion) -> None:
 
 
 def _label_place(tile: MapRegion, width: float, height: float) -> Array:
-    """As near the middle as it can be without lying in a hole. All are shares of the tile."""
+    """Finds the place nearest to the middle that is not in a hole. All are shares of the tile."""
     size, grid = np.array([width, height]), np.divide(tile.region[2:], tile.cell)
     holes = (np.reshape(tile.missing, (-1, 2)) - 0.5) / grid
     places = 0.5 + (np.indices((21, 21)).reshape(2, -1).T / 20 - 0.5) * (0.95 - size)
@@ -121,7 +122,7 @@ def _draw_grid(canvas: Raster, color: Array) -> None:
 
 
 def _recolor(canvas: Raster, source: Array, color: Array) -> None:
-    """A wall's own map in one hue, at the canvas's size. White and black stay as they are."""
+    """Draws a wall's own map in one hue, at the canvas's size. White and black stay as they are."""
     rows = np.arange(canvas.height) * source.shape[0] // canvas.height
     columns = np.arange(canvas.width) * source.shape[1] // canvas.width
     ramps = (np.outer(color, np.arange(256))).astype(np.uint8)

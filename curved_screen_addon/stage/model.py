@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import chain, count, islice
-from typing import TypeVar
 
 from bpy.types import Collection, Image, Object
 
@@ -13,34 +12,34 @@ from ..blender.evaluation import showing
 from ..blender.files import FilePath, file_name
 from ..core.arrays import Array
 from ..core.cabling import CORNERS, DIRECTIONS, PORT_PIXELS, Run, as_corner
-from ..core.canvas import (
-    MAX_SIDE,
-    Output,
-    Rect,
-    Size,
-    Tile,
-    bounds,
-    checked_canvas,
-    free_place,
-    in_rows,
-    pack,
-)
+from ..core.canvas import MAX_SIDE, Output, Rect, Size, Tile, bounds, checked_canvas, in_rows, pack
 from ..core.errors import CurvedScreenError, checked_count
-from ..nodes.setting import Computed, View, computed
+from ..nodes.dict_store import DictStore
+from ..nodes.setting import Setting, View, computed
 from ..nodes.socket_spec import Choice, SocketSpec, Stored
 from ..picture.display import find_display
 from ..picture.files import open_picture
-from ..picture.generated import is_test_picture
-from ..picture.groups import CROP, FIT
 from ..screen.model import ScreenModel
 from ..screen.ui import STAGE
 from ..viewer.viewer_refs import eye_of
 from .audience import rows_as_seen
-from .members import Member, all_stages, canvas_of, laid_out, measured, record, shared, stage_id
-from .reconcile import editable_display, members_of, settle
+from .displays import hand_back, play_across, take_over
+from .members import (
+    Member,
+    all_stages,
+    canvas_of,
+    find_stage,
+    in_free_place,
+    laid_out,
+    measured,
+    record,
+    recorded,
+    shared_settings,
+    stage_id,
+)
+from .reconcile import sync_stages
 
 MAX_SCREENS = 256
-T = TypeVar("T")
 ScreenLike = Screen | Object
 
 
@@ -51,63 +50,49 @@ def _pixels(name: str, description: str, default: tuple[int, int], low: int = 1)
     ]
 
 
-def _choices(names: Iterable[str]) -> tuple[Choice, ...]:
-    return tuple(Choice(name, name.replace("_", " ").title()) for name in names)
+def _menu(name: str, description: str, values: tuple[str, ...]) -> SocketSpec:
+    choices = tuple(Choice(value, value.replace("_", " ").title()) for value in values)
+    return SocketSpec(name, "Int", values[0], description, choices=choices)
 
 
-class _Shared(Computed[T]):
-    """A setting of the whole stage."""
+_CANVAS = _pixels("Canvas", "The pixels of the whole picture. 0 is just enough", (0, 0), 0)
+_OUTPUT = _pixels("Output", "The pixels of each video output", (3840, 2160))
+_PORT = SocketSpec("Port Pixels", "Int", PORT_PIXELS, "What one data port carries", 1, 2**31 - 1)
+_START = _menu("Start", "Where cabling starts, seen from the front", CORNERS)
+_DIRECTION = _menu("Direction", "Whether cables follow columns or rows", DIRECTIONS)
 
-    def __init__(self, *ports: SocketSpec, **options: Stored) -> None:
-        super().__init__(self._look_up, "", *ports, **options)
 
-    def _look_up(self, stage: "StageModel") -> T:
-        settings = shared(stage.objects[0])
-        values = [settings.get(port.name, port.default) for port in self.socket_specs]
-        value: T = values[0] if len(values) == 1 else tuple(values)  # type: ignore[assignment]
-        return value
+class _SharedSettings(DictStore):
+    """The settings of the whole stage. A write goes to every screen's record."""
 
-    def write(self, view: View, value: Stored) -> None:
-        assert isinstance(view, StageModel)
-        view.share(self.spread(view, value))
+    def __init__(self, stage: "StageModel") -> None:
+        self.stage, self.objects = stage, stage.objects
+        super().__init__(self.objects[0], "The stage", (*_CANVAS, *_OUTPUT, _PORT, _START, _DIRECTION), STAGE)
+
+    def load(self) -> dict[str, Stored]:
+        return shared_settings(list(map(recorded, self.objects)))
+
+    def save(self, values: dict[str, Stored]) -> None:
+        record(self.stage._editable_members(), self.stage.key, values)
+        sync_stages()
 
 
 class StageModel(View):
-    """Holds only the stage's id. With `is_drawn`, for panels, nothing is written."""
+    """A view that holds only the stage's id. With `read_only`, for panels, its screens evaluate nothing."""
 
     key: str
     read_only: bool
 
-    output_size = _Shared[Size](
-        *_pixels("Output", "The pixels of each video output", (3840, 2160)), label="Output"
-    )
-    port_pixels = _Shared[int](
-        SocketSpec("Port Pixels", "Int", PORT_PIXELS, "What one data port carries", 1, 2**31 - 1)
-    )
-    cable_corner = _Shared[str](
-        SocketSpec(
-            "Start", "Int", CORNERS[0], "Where cabling starts, seen from the front", choices=_choices(CORNERS)
-        ),
-        parse=as_corner,
-    )
-    cable_direction = _Shared[str](
-        SocketSpec(
-            "Direction",
-            "Int",
-            DIRECTIONS[0],
-            "Whether cables follow columns or rows",
-            choices=_choices(DIRECTIONS),
-        )
-    )
+    output_size = Setting[Size](*_OUTPUT, home="_shared", label="Output")
+    port_pixels = Setting[int](_PORT, home="_shared")
+    cable_corner = Setting[str](_START, home="_shared", parse=as_corner)
+    cable_direction = Setting[str](_DIRECTION, home="_shared")
 
     def __init__(self, screen: ScreenLike, read_only: bool = False) -> None:
         obj = object_of(screen)
-        if not read_only and (key := stage_id(obj)):
-            # A copy in another scene gets a stage of its own.
-            members_of(key)
-        if not (key := stage_id(obj)):
+        if not (stage := find_stage(obj)):
             raise CurvedScreenError(f'"{obj.name}" is in no stage')
-        self.key, self.read_only = key, read_only
+        self.key, self.read_only = stage[0], read_only
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, StageModel) and other.key == self.key
@@ -123,23 +108,23 @@ class StageModel(View):
 
     @property
     def members(self) -> list[Member]:
-        return (None if self.read_only else members_of(self.key)) or laid_out(self.objects)
+        return laid_out(self.objects)
 
     @property
     def screens(self) -> list[Screen]:
-        """As they lie on the canvas, from the left."""
+        """The screens as they lie on the canvas, from the left."""
         return [Screen(each.object, self.read_only) for each in self.members]
 
-    def share(self, settings: Mapping[str, Stored]) -> None:
-        members = self._editable_members()
-        settings = {**shared(members[0].object), **settings}
-        for member in members:
-            record(member, self.key, dict(settings))
-        settle()
+    @property
+    def _shared(self) -> _SharedSettings:
+        return _SharedSettings(self)
 
-    @computed(
-        *_pixels("Canvas", "The pixels of the whole picture. 0 is just enough", (0, 0), 0), label="Canvas"
-    )
+    def _keep(self, members: list[Member], settings: Mapping[str, Stored]) -> None:
+        """Gives each screen the place where it is shown, so that a change to the layout moves no other."""
+        record([member.placed_at(member.region) for member in members], self.key, settings)
+        sync_stages()
+
+    @computed(*_CANVAS, label="Canvas")
     def canvas(self) -> Size:
         return checked_canvas(*canvas_of(self.members))
 
@@ -149,10 +134,10 @@ class StageModel(View):
         if any(0 < side < needed for side, needed in zip(size, least, strict=True)):
             raise CurvedScreenError("The screens need a canvas of at least {:,} × {:,}".format(*least))
         checked_canvas(*map(max, size, least))
-        self.share({"Canvas X": size[0], "Canvas Y": size[1]})
+        self._shared.update({"Canvas X": size[0], "Canvas Y": size[1]})
 
     def region(self, screen: ScreenLike) -> Rect:
-        """(x, y, width, height), from the canvas's upper left."""
+        """Returns (x, y, width, height), from the canvas's upper left."""
         return self._member(screen).region
 
     def place(self, screen: ScreenLike, x: int, y: int) -> None:
@@ -166,62 +151,53 @@ class StageModel(View):
                 raise CurvedScreenError(
                     f'At {region.x}, {region.y}, "{member.object.name}" would overlap "{other.object.name}"'
                 )
-        checked_canvas(*canvas_of([*others, moved := member._replace(region=region)]))
-        record(moved, self.key, shared(member.object))
-        settle()
+        moved = [*others, member.placed_at(region)]
+        checked_canvas(*canvas_of(moved))
+        self._keep(moved, shared_settings(members))
 
     def arrange(self) -> None:
-        """Lay all screens out anew, as the audience sees them, on the smallest canvas."""
+        """Lays all screens out anew, as the audience sees them, on the smallest canvas."""
         members = self._editable_members()
-        settings = {**shared(members[0].object), "Canvas X": 0, "Canvas Y": 0}
-        numbers = {each.object: each.number for each in members}
-        for member in arranged(list(numbers)):
-            record(member._replace(number=numbers[member.object]), self.key, settings)
-        settle()
+        numbers = {member.object: member.number for member in members}
+        moved = [member._replace(number=numbers[member.object]) for member in arranged(list(numbers))]
+        self._keep(moved, {**shared_settings(members), "Canvas X": 0, "Canvas Y": 0})
 
     def add(self, screen: ScreenLike) -> None:
-        """In a free place. It shows the stage's picture, and takes its viewer and Leave Out."""
-        members, [obj] = self._editable_members(), checked_newcomers([screen], len(self.objects))
-        new = measured(obj, 1 + max(each.number for each in members), 0, 0)
-        new = new._replace(
-            region=free_place(new.region, [each.region for each in members], canvas_of(members))
-        )
-        checked_canvas(*canvas_of([*members, new]))
+        """Puts a screen in a free place. It shows the stage's picture, and takes its viewer and Leave Out."""
+        members = [member.placed_at(member.region) for member in self._editable_members()]
+        [obj] = checked_newcomers([screen], len(members))
+        grown = [*members, in_free_place(measured(obj), members)]
+        checked_canvas(*canvas_of(grown))
         image, viewer, left_out = self.picture, self.viewer, self.leave_out
-        record(new, self.key, shared(members[0].object))
+        join([obj])
+        self._keep(grown, shared_settings(members))
         Screen(obj).viewer, Screen(obj).leave_out = viewer if viewer != obj else None, left_out
-        self._show(None if is_test_picture(image) else image)
+        self._show(image, members[0].object)
 
     def remove(self, screen: ScreenLike | None = None) -> None:
-        """Take one screen out or, without one, all. Each shows its own test picture again."""
+        """Takes one screen out or, without one, all. Each gets back the picture that it had."""
         members = self._editable_members()
-        for obj in [each.object for each in (members if screen is None else [self._member(screen)])]:
-            del obj[STAGE]
-            if display := editable_display(obj):
-                display.write({name: FIT.socket_spec(name).default for name in ("Fit", *CROP)})
-                Screen(obj).show_test_picture()
-        settle()
+        leaving, settings = members if screen is None else [self._member(screen)], shared_settings(members)
+        for member in leaving:
+            del member.object[STAGE]
+            hand_back(member.object)
+        self._keep([member for member in members if member not in leaving], settings)
 
     @property
     def picture(self) -> Image | None:
         """What plays across the canvas. Takes an image, the path of an image or a video, or None for the pixel map."""
-        shown = (screen.picture for screen in self.screens if find_display(screen.object))
-        return next(shown, None)
+        displays = filter(None, (find_display(member.object) for member in self.members))
+        return next((display.image for display in displays), None)
 
     @picture.setter
     def picture(self, value: Image | FilePath | None) -> None:
-        self._editable_members()
-        self._show(value if value is None or isinstance(value, Image) else open_picture(value))
+        first = self._editable_members()[0].object
+        self._show(value if value is None or isinstance(value, Image) else open_picture(value), first)
 
-    def _show(self, image: Image | None) -> None:
-        for screen in self.screens:
-            screen.use_screen_material()
-        for screen in self.screens:
-            if image:
-                screen.picture = image
-            else:
-                screen.show_test_picture()
-        settle()
+    def _show(self, image: Image | None, leader: Object) -> None:
+        for obj in self.objects:
+            Screen(obj).use_screen_material()
+        play_across(self.key, self.objects, image, leader)
 
     @property
     def viewer(self) -> Object | None:
@@ -254,7 +230,7 @@ class StageModel(View):
 
     @property
     def file_names(self) -> list[str]:
-        """For each screen. They differ, also where letter case doesn't count."""
+        """A name for each screen's files. They differ, also where letter case doesn't count."""
         names: dict[str, str] = {}
         for member in self.members:
             name = "_".join(filter(None, file_name(member.object.name).split("_")))[:24] or "screen"
@@ -264,7 +240,7 @@ class StageModel(View):
         return list(names.values())
 
     def outputs(self, size: Size | None = None) -> list[Output]:
-        """The canvas cut at cabinet edges, and packed into video outputs."""
+        """Cuts the canvas at cabinet edges, and packs it into video outputs."""
         members = self.members
         checked_canvas(*canvas_of(members))
         size = self.output_size if size is None else self.setting("output_size").checked(size)
@@ -285,7 +261,7 @@ class StageModel(View):
         return sum(largest for largest, _ in powers), sum(typical for _, typical in powers)
 
     def cabling(self) -> dict[Screen, dict[int, Run]]:
-        """Each wall's runs by port. Ports count from 1 through the whole stage."""
+        """Returns each wall's runs by port. Ports count from 1 through the whole stage."""
         ports, options = count(1), (self.port_pixels, self.cable_corner, self.cable_direction)
         return {wall: {next(ports): run for run in wall.cabling(*options)} for wall in self.walls}
 
@@ -297,7 +273,7 @@ class StageModel(View):
         raise CurvedScreenError(f'"{obj.name}" is not in this stage')
 
     def _editable_members(self) -> list[Member]:
-        members = laid_out(self.objects) if self.read_only else self.members
+        members = self.members
         for member in members:
             _require_local(member.object)
         return members
@@ -327,12 +303,20 @@ def checked_newcomers(screens: Iterable[ScreenLike], present: int = 0) -> list[O
     return objects
 
 
+def join(objects: list[Object]) -> None:
+    """Readies displays for a stage. The update gives a script's fresh duplicate a material of its own."""
+    current().view_layer.update()
+    for obj in objects:
+        take_over(obj)
+
+
 def arranged(objects: list[Object]) -> list[Member]:
+    """Lays screens out in rows as the audience sees them, and numbers them in that order."""
     viewer = next(filter(None, (Screen(obj).viewer for obj in objects)), None)
     with showing([*objects, *filter(None, [viewer])]):
         rows = rows_as_seen([Screen(obj).surface() for obj in objects], eye_of(viewer) if viewer else None)
-    members = [measured(objects[index], number, 0, 0) for number, index in enumerate(chain(*rows))]
+    members = [measured(objects[index], number) for number, index in enumerate(chain(*rows))]
     sizes = iter(each.region[2:] for each in members)
     regions = in_rows([list(islice(sizes, len(row))) for row in rows])
     checked_canvas(*bounds(regions))
-    return [member._replace(region=region) for member, region in zip(members, regions, strict=True)]
+    return [member.placed_at(region) for member, region in zip(members, regions, strict=True)]

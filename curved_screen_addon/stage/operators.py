@@ -1,59 +1,39 @@
 """The buttons of the Stage panel."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, StringProperty
-from bpy.types import Event, Object
+from bpy.types import Object, SpaceImageEditor
 
 from ..blender import ui
-from ..blender.context import Context
+from ..blender.context import Context, sure
 from ..core.errors import CurvedScreenError
+from ..export.operators import ExportOperator, target_property
+from ..picture.operators import PictureBrowser
 from ..screen.model import is_screen
 from ..screen.ui import active_screen
-from ..viewer.operators import RenderOperator
+from ..viewer.operators import PreviewOperator, RenderOperator
 from ..viewer.render import RenderCanvas
 from .api import Stage, add_stage, content_canvas
-from .members import stage_id
-from .show import TARGETS
+from .members import find_stage, stage_id
 
 
-def active_stage(context: Context, read_only: bool = True) -> Stage | None:
+def active_stage(context: Context, *, read_only: bool = True) -> Stage | None:
     screen = active_screen(context)
-    return Stage(screen, read_only) if screen and stage_id(screen) else None
+    return Stage(screen, read_only) if screen and find_stage(screen) else None
 
 
 def newcomers(context: Context) -> list[Object]:
     return [obj for obj in context.selected_objects if is_screen(obj) and not stage_id(obj)]
 
 
-class _OnStage(ui.Operator):
+class _OnStage(ui.ActiveOperator):
+    missing = "Select a screen of a stage"
+
     @classmethod
-    def poll_reason(cls, context: Context) -> str | None:
-        return None if active_stage(context) else "Select a screen of a stage"
-
-    def run(self, context: Context) -> None:
-        stage = active_stage(context, read_only=False)
-        assert stage
-        self.work(context, stage)
-
-    def work(self, context: Context, stage: Stage) -> None:
-        raise NotImplementedError
-
-
-class _WithFile(_OnStage):
-    filepath: StringProperty(name="File Path", subtype="FILE_PATH", options={"SKIP_SAVE"})
-
-    def suggested_name(self) -> str:
-        return ""
-
-    def invoke(self, context: Any, event: Event | None) -> ui.Result:
-        if self.filepath:
-            return self.execute(context)
-        self.filepath = self.suggested_name()
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+    def active(cls, context: Context) -> Stage | None:
+        return active_stage(context, read_only=False)
 
 
 class CURVED_SCREEN_OT_add_stage(ui.Operator):
@@ -93,7 +73,7 @@ class CURVED_SCREEN_OT_stage_remove(_OnStage):
 
     def work(self, context: Context, stage: Stage) -> None:
         chosen = {active_screen(context), *context.selected_objects}
-        self.run_on_each(chosen.intersection(stage.objects), stage.remove)
+        self.run_on_each([obj for obj in stage.objects if obj in chosen], stage.remove)
 
 
 class CURVED_SCREEN_OT_stage_arrange(_OnStage):
@@ -106,15 +86,16 @@ class CURVED_SCREEN_OT_stage_arrange(_OnStage):
         stage.arrange()
 
 
-class CURVED_SCREEN_OT_stage_picture(_WithFile):
+class CURVED_SCREEN_OT_stage_picture(PictureBrowser, _OnStage):
     """Play one image or video across all screens"""
 
     bl_idname = "curved_screen.stage_picture"
     bl_label = "Open Picture"
 
-    filter_image: BoolProperty(default=True, options={"HIDDEN"})
-    filter_movie: BoolProperty(default=True, options={"HIDDEN"})
-    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
+    def invoke(self, context: Any, event: Any) -> ui.Result:
+        if self.properties.is_property_set("filepath", ghost=False):
+            return self.execute(context)
+        return super().invoke(context, event)
 
     def work(self, context: Context, stage: Stage) -> None:
         stage.picture = self.filepath
@@ -144,36 +125,31 @@ class CURVED_SCREEN_OT_stage_show_canvas(_OnStage):
         window = context.window_manager.windows[-1]
         [area] = window.screen.areas
         area.ui_type = "IMAGE_EDITOR"
-        area.spaces.active.image = image
+        cast(SpaceImageEditor, area.spaces.active).image = image
         region = next(each for each in area.regions if each.type == "WINDOW")
         with context.temp_override(window=window, area=area, region=region):
             bpy.ops.image.view_all(fit_view=True)
 
 
-class CURVED_SCREEN_OT_export_show(_WithFile):
+class CURVED_SCREEN_OT_export_show(ExportOperator, _OnStage):
     """Write what the media server, the engine and the crew need"""
 
     bl_idname = "curved_screen.export_show"
     bl_label = "Export Show"
-    bl_options = set()
+    subject = Stage
 
-    target: EnumProperty(
-        name="Write",
-        description="The whole folder, or one part of it",
-        items=[(name, each.label, each.description) for name, each in TARGETS.items()],
-    )
+    target: target_property(Stage, "Write")
 
-    def suggested_name(self) -> str:
+    def suggested_name(self, stage: Stage) -> str:
         return f"{Path(bpy.data.filepath).stem or 'untitled'}_show"
 
     def work(self, context: Context, stage: Stage) -> None:
-        ui.leave_mode(context)
-        self.report_info(f'Saved "{stage.export(self.filepath, self.target)}"')
+        self.report_info(f'Saved "{stage.export(self.filepath, self.chosen_target())}"')
         self.warn(stage.warnings)
 
 
 class CURVED_SCREEN_OT_stage_add_viewer(_OnStage):
-    """Add a camera at a good seat in front of the largest screen, and make it the viewer of all"""
+    """Add a camera at a good place in front of the largest screen, and make it the viewer of all"""
 
     bl_idname = "curved_screen.stage_add_viewer"
     bl_label = "Add Viewer"
@@ -194,16 +170,11 @@ class CURVED_SCREEN_OT_stage_render_content(RenderOperator):
         return None if stage and stage.viewer else "Select a screen of a stage that has a viewer"
 
     def canvas(self, context: Context) -> RenderCanvas:
-        stage = active_stage(context, read_only=False)
-        assert stage
-        return content_canvas(stage)
+        return content_canvas(sure(active_stage(context, read_only=False)))
 
 
-class CURVED_SCREEN_OT_stage_preview_content(_OnStage):
+class CURVED_SCREEN_OT_stage_preview_content(PreviewOperator, _OnStage):
     """Play the rendered content across all screens"""
 
     bl_idname = "curved_screen.stage_preview_content"
     bl_label = "Preview on Screens"
-
-    def work(self, context: Context, stage: Stage) -> None:
-        stage.preview_content()

@@ -24,7 +24,7 @@ _INSIDE = 1e-6
 
 
 class Mark(NamedTuple):
-    """`away` is where its label goes, on paper."""
+    """A floor mark. `away` is where its label goes, on paper."""
 
     place: str
     point: Array
@@ -32,7 +32,7 @@ class Mark(NamedTuple):
 
 
 class Outline:
-    """`points` bound it. `lines` has, for the views along Z and Y, a wall's cabinets or another screen's edges."""
+    """A screen on the plan. `points` bound it, and `lines` has its cabinets or edges, seen along Z and Y."""
 
     def __init__(self, member: Member, index: int) -> None:
         self.screen, self.member = Screen(member.object), member
@@ -43,17 +43,17 @@ class Outline:
         self.marks = {f"{letter}{number}": mark for number, mark in enumerate(self._marks(), 1)}
 
     def foot(self, u: Sequence[float]) -> Array:
-        """Points of its lower edge."""
+        """Returns points of its lower edge."""
         return self.surface.point_at([(each, float(self.surface.upright[2] < -0.7)) for each in u])
 
     def behind(self, u: float) -> Array:
-        """On paper, away from the picture."""
+        """Returns the direction on paper that leads away from the picture."""
         return unit(self.surface.normal_at([(u, 0.5)])[0, :2] * (-1, 1))
 
     @cached_property
     def centre(self) -> Array | None:
-        """Of its curve, if it has just one, and that is near enough to swing a tape from."""
-        crosses = centre_lines(self.screen.plan())[0] if self.is_upright else np.empty(0)
+        """The centre of its curve, if it has just one, and that is near enough to swing a tape from."""
+        crosses = centre_lines(self.screen.profile_surface())[0] if self.is_upright else np.empty(0)
         is_near = len(crosses) == 6 and math.dist(crosses[0], self.points[0]) < 2 * self.surface.size[0]
         return crosses.mean(axis=0) if is_near else None
 
@@ -63,9 +63,9 @@ class Outline:
         return points, dict.fromkeys((2, 1), points.reshape(-1, 4, 3))
 
     def _edges(self) -> tuple[Array, dict[int, Array]]:
-        """Those of the rim, and those where the display turns away from the view."""
+        """Returns the edges of the rim, and those where the display turns away from the view."""
         with temporary():
-            mesh = display_sheet(self.screen, True)
+            mesh = display_sheet(self.screen, in_place=True)
             points = vectors(mesh.vertices, "co").astype(float)
             ends = points[read(mesh.edges, "vertices", 2, np.int32)]
             edges = read(mesh.loops, "edge_index", dtype=np.int32)
@@ -90,16 +90,16 @@ class Outline:
         normals = self.surface.normal_at([(u, 0.5) for u in np.linspace(0, 1, 33)])
         is_curved = np.ptp(normals, axis=0).max() > 1e-5
         steps = self.screen.grid[0] if is_wall else 4
-        ends = np.cumsum([0, *(each.width for each in self.screen.plan().shape.sections)])
+        ends = np.cumsum([0, *(each.width for each in self.screen.profile_surface().profile.sections)])
         places = {*(ends / ends[-1]).round(9)}
-        places.update(
-            (np.arange(0, steps, math.ceil(steps / MOST_MARKS)) / steps).round(9)[: steps * is_curved]
-        )
+        if is_curved:
+            places.update((np.arange(0, steps, math.ceil(steps / MOST_MARKS)) / steps).round(9))
         for u in sorted(places):
             inside = f"joint {round(u * steps)}" if is_wall else f"{u:.0%} across"
             place = {0: "left end", 1: "right end"}.get(u, inside)
             left, right = self.foot(np.clip([u - _INSIDE / 100, u + _INSIDE / 100], 0, 1).tolist())
-            has_gap = math.dist(left, right) > _INSIDE * self.surface.size[0]
-            yield Mark(place + ", left side" * has_gap, left, self.behind(u))
-            if has_gap:
+            if math.dist(left, right) > _INSIDE * self.surface.size[0]:
+                yield Mark(f"{place}, left side", left, self.behind(u))
                 yield Mark(f"{place}, right side", right, self.behind(u))
+            else:
+                yield Mark(place, left, self.behind(u))

@@ -1,18 +1,17 @@
 """The Stage panels. They show only for a wall, or for several screens."""
 
-from bpy.props import StringProperty
-from bpy.types import Object, PropertyGroup, UILayout
+from bpy.types import Object, UILayout
 
 from ..blender import ui
-from ..blender.context import Context, current
+from ..blender.context import Context, current, sure
 from ..nodes.fields import Fields
 from ..nodes.setting import View, computed
 from ..nodes.socket_spec import SocketSpec
 from ..picture.display import find_display
-from ..screen.kinds import WALL_KIND, kind_of
+from ..screen.model import is_wall
 from ..screen.ui import active_screen
 from ..viewer.panels import draw_rendering
-from .api import Stage
+from .api import Stage, canvas_warnings
 from .operators import active_stage, newcomers
 
 _AT = SocketSpec(
@@ -40,30 +39,18 @@ class _Placed(View):
         Stage(self.screen).place(self.screen, *at)
 
 
-def _picker(name: str, description: str, choices: str) -> object:
-    """A view of one of the stage's data-blocks, by its name in this list of `bpy.data`."""
-
-    def choose(_: PropertyGroup, text: str) -> None:
-        stage, block = active_stage(current()), getattr(current().blend_data, choices).get(text)
-        # The viewer's picker lists the screens too.
-        if stage and block not in stage.objects:
-            setattr(stage, name, block)
-
-    return StringProperty(
-        name=name.replace("_", " ").title(),
-        description=description,
-        get=lambda _: getattr(getattr(active_stage(current()), name, None), "name", ""),
-        set=choose,
-        options=set(),
-    )
+def _stage_now(_: object) -> Stage | None:
+    return active_stage(current())
 
 
 _FIELDS = Fields(
     "curved_screen_stage",
     Stage,
     active_stage,
-    viewer_name=_picker("viewer", "Any object. Its origin is the eye", "objects"),
-    leave_out_name=_picker("leave_out", "Real surroundings, which the content doesn't show", "collections"),
+    viewer_name=ui.name_picker("viewer", "Any object. Its origin is the eye", "objects", _stage_now),
+    leave_out_name=ui.name_picker(
+        "leave_out", "Real surroundings, which the content doesn't show", "collections", _stage_now
+    ),
 )
 _PLACE = Fields("curved_screen_place", _Placed, lambda c: _Placed(obj) if (obj := active_screen(c)) else None)
 
@@ -74,9 +61,7 @@ class CURVED_SCREEN_PT_stage(ui.Panel):
 
     @classmethod
     def visible(cls, context: Context) -> bool:
-        return bool(
-            active_stage(context) or len(newcomers(context)) > 1 or kind_of(context.object) is WALL_KIND
-        )
+        return bool(active_stage(context) or len(newcomers(context)) > 1 or is_wall(context.object))
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False
@@ -84,8 +69,9 @@ class CURVED_SCREEN_PT_stage(ui.Panel):
             ui.paragraph(context, layout, "Select all screens of the show, and put them on one canvas.")
             layout.operator("curved_screen.add_stage", icon="NODE_COMPOSITING")
             return
-        screen = active_screen(context)
-        assert screen
+        screen = sure(active_screen(context))
+        for warning in canvas_warnings(screen):
+            ui.paragraph(context, layout, warning, "ERROR")
         if (display := find_display(screen)) and display.image:
             layout.template_icon(layout.icon(display.image), scale=5)
         layout.operator("curved_screen.stage_show_canvas", text="View Canvas, {} × {}".format(*stage.canvas))
@@ -97,7 +83,7 @@ class CURVED_SCREEN_PT_stage(ui.Panel):
         layout.operator("curved_screen.export_show", text="Export Show…", icon="EXPORT")
 
 
-class _Part(ui.Panel):
+class _StagePanel(ui.Panel):
     bl_parent_id = "CURVED_SCREEN_PT_stage"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -107,15 +93,13 @@ class _Part(ui.Panel):
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False
-        stage = active_stage(context)
-        assert stage
-        self.show(context, layout, stage)
+        self.show(context, layout, sure(active_stage(context)))
 
     def show(self, context: Context, layout: UILayout, stage: Stage) -> None:
         raise NotImplementedError
 
 
-class CURVED_SCREEN_PT_stage_layout(_Part):
+class CURVED_SCREEN_PT_stage_layout(_StagePanel):
     bl_label = "Canvas and Outputs"
 
     def show(self, context: Context, layout: UILayout, stage: Stage) -> None:
@@ -129,17 +113,17 @@ class CURVED_SCREEN_PT_stage_layout(_Part):
         ui.read_out(
             layout,
             "Outputs",
-            f"{len(outputs)}, in {ui.counted(sum(len(each.slices) for each in outputs), 'slice')}",
+            f"{len(outputs)}, in {ui.counted(sum(len(output.slices) for output in outputs), 'slice')}",
         )
 
 
-class CURVED_SCREEN_PT_stage_crew(_Part):
+class CURVED_SCREEN_PT_stage_crew(_StagePanel):
     bl_label = "Cabling and Totals"
 
     @classmethod
     def visible(cls, context: Context) -> bool:
         stage = active_stage(context)
-        return bool(stage and any(kind_of(obj) is WALL_KIND for obj in stage.objects))
+        return bool(stage and any(map(is_wall, stage.objects)))
 
     def show(self, context: Context, layout: UILayout, stage: Stage) -> None:
         _FIELDS.draw(layout, "port_pixels", "cable_corner", "cable_direction")
@@ -155,7 +139,7 @@ class CURVED_SCREEN_PT_stage_crew(_Part):
                 ui.read_out(column, label, f"{value:,.0f} {unit}")
 
 
-class CURVED_SCREEN_PT_stage_content(_Part):
+class CURVED_SCREEN_PT_stage_content(_StagePanel):
     bl_label = "Content for a Viewer"
 
     def show(self, context: Context, layout: UILayout, stage: Stage) -> None:

@@ -1,49 +1,57 @@
-"""The table of what a stage can be exported as. Every file has the scene's origin."""
+"""A stage's rows in the table of export targets. Every file has the scene's origin."""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
-from ..blender.files import FilePath, absolute_path, staged
+from ..blender.files import FilePath, absolute_path
 from ..blender.scratch import temporary
-from ..core.errors import CurvedScreenError, checked_choice
+from ..core.errors import CurvedScreenError
 from ..export.cabinets import Columns, write_cabinets
 from ..export.disguise import for_disguise, save_obj
 from ..export.exporters import in_empty_scene
-from ..export.targets import export_screens
+from ..export.gltf import write_gltf
+from ..export.targets import TARGETS, Target, export, is_gltf_companion, targets_of
 from ..screen.measures import Measures
 from .floor_plan import write_plan
-from .maps import MapRegion, StageMap, output_map
+from .maps import output_map, stage_map
 from .model import StageModel
-from .reconcile import held
 from .resolume import write_preset
-from .unreal import write_ndisplay
+from .unreal import write_ndisplay_config
 from .wiring import write_wiring
 
 _CONTENTS = "show_contents.txt"
+# Where each target lies in the show's folder.
+_IN_SHOW = {
+    "RESOLUME": "resolume.xml",
+    "NDISPLAY": "unreal/stage.ndisplay",
+    "DISGUISE": "disguise/stage.obj",
+    "PIXEL_MAP": "pixel_maps/canvas.png",
+    "CABINETS": "cabinets.csv",
+    "PLAN": "plan.svg",
+    "WIRING": "wiring.svg",
+}
 
 
-class Target(NamedTuple):
-    """`in_show` is its path in the show's folder. Files that go with it start with its stem and an underscore."""
-
-    label: str
-    description: str
-    in_show: str
-    write: Callable[[StageModel, Path], None]
-    needs_wall: bool = False
-
-    @property
-    def suffix(self) -> str:
-        return Path(self.in_show).suffix
+def export_stage(stage: StageModel, filepath: FilePath, name: str | None) -> Path:
+    """Exports a stage. The crew must not load the mesh of a screen, or the map of an output, that is no more."""
+    earlier = _listed_in(absolute_path(filepath))
+    path = export(stage, filepath, name)
+    for stale in sorted(earlier - _listed_in(absolute_path(filepath))):
+        try:
+            stale.unlink()
+        except OSError as error:
+            raise CurvedScreenError(f'"{stale}" is out of date, and can\'t be removed') from error
+    return path
 
 
 def _write_show(stage: StageModel, folder: Path) -> None:
     lines = ["Canvas: {} x {} pixels. Every file has the same origin.".format(*stage.canvas)]
-    for target in TARGETS.values():
-        if target.in_show and (stage.walls or not target.needs_wall):
+    for name, relative in _IN_SHOW.items():
+        target = targets_of(type(stage))[name]
+        if not target.refusal(stage):
             before = _files_in(folder)
-            (path := folder / target.in_show).parent.mkdir(parents=True, exist_ok=True)
-            target.write(stage, path)
+            (path := folder / relative).parent.mkdir(parents=True, exist_ok=True)
+            target.write(stage, path, True)
             lines += ["", f"{target.label}: {target.description}", *sorted(_files_in(folder) - before)]
     (folder / _CONTENTS).write_text("\n".join([*lines, ""]), encoding="utf-8")
 
@@ -52,11 +60,12 @@ def _files_in(folder: Path) -> set[str]:
     return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
 
-def _listed_in(folder: Path) -> set[str]:
-    """The files that the last show in this folder wrote."""
+def _listed_in(folder: Path) -> set[Path]:
+    """Lists the files that the last show in this folder wrote."""
     if not (contents := folder / _CONTENTS).is_file():
         return set()
-    return _files_in(folder).intersection(contents.read_text("utf-8", "replace").splitlines())
+    lines = contents.read_text("utf-8", "replace").splitlines()
+    return {folder / name for name in _files_in(folder).intersection(lines)}
 
 
 def _write_resolume(stage: StageModel, path: Path) -> None:
@@ -64,10 +73,10 @@ def _write_resolume(stage: StageModel, path: Path) -> None:
 
 
 def _write_disguise(stage: StageModel, path: Path) -> None:
-    """disguise takes a mesh for each screen. The file with all of them is for checking their places."""
+    """Writes a mesh for each screen, as disguise takes them. The file with all of them is for checking their places."""
     with temporary():
         objects = {
-            name: for_disguise(screen, name, True)
+            name: for_disguise(screen, name, in_place=True)
             for screen, name in zip(stage.screens, stage.file_names, strict=True)
         }
         with in_empty_scene():
@@ -78,7 +87,7 @@ def _write_disguise(stage: StageModel, path: Path) -> None:
 
 def _write_pixel_maps(stage: StageModel, path: Path) -> None:
     outputs = stage.outputs()
-    canvas = StageMap(stage.canvas, tuple(map(MapRegion.of, stage.members))).draw()
+    canvas = stage_map(stage.members).draw()
     path.write_bytes(canvas.png())
     for number, output in enumerate(outputs, 1):
         path.with_name(f"{path.stem}_output_{number}.png").write_bytes(output_map(canvas, output).png())
@@ -105,48 +114,46 @@ def _write_cabinets(stage: StageModel, path: Path) -> None:
             "place_in_run": order,
         }
 
-    write_cabinets(list(cabling), path, True, extra)
+    write_cabinets(list(cabling), path, in_place=True, extra=extra)
 
 
-TARGETS = {
-    "SHOW": Target("Whole Show", "A folder with all of these", "", _write_show),
-    "RESOLUME": Target("Resolume Preset", "Every output and slice, for Arena", "resolume.xml", _write_resolume),
-    "NDISPLAY": Target("Unreal nDisplay", "The configuration and its meshes", "unreal/stage.ndisplay", write_ndisplay),
-    "DISGUISE": Target("disguise", "A mesh for each screen, in place", "disguise/stage.obj", _write_disguise),
-    "PIXEL_MAP": Target("Pixel Maps", "Of the canvas, and of each output", "pixel_maps/canvas.png", _write_pixel_maps),
-    "CABINETS": Target("Cabinet List", "With places, angles and ports", "cabinets.csv", _write_cabinets, True),
-    "PLAN": Target("Plan", "Top view and elevation to scale, with floor marks and totals", "plan.svg", write_plan),
-    "WIRING": Target("Wiring Map", "The data runs, seen from behind", "wiring.svg", write_wiring, True),
-}  # fmt: skip
+def _write_gltf(stage: StageModel, path: Path) -> None:
+    write_gltf(stage.screens, path, in_place=True)
 
 
-def export_stage(stage: StageModel, filepath: FilePath, name: str | None) -> Path:
-    path = absolute_path(filepath)
-    by_suffix = {each.suffix: key for key, each in reversed(TARGETS.items()) if each.suffix}
-    known = {**by_suffix, ".glb": "GLTF", ".gltf": "GLTF", ".fbx": "NDISPLAY"}.get(path.suffix.lower())
-    name = (known or "SHOW") if name is None else checked_choice("Target", name, (*TARGETS, "GLTF"))
-    if name == "GLTF" or (name, path.suffix.lower()) == ("NDISPLAY", ".fbx"):
-        return export_screens(stage.screens, filepath, name, True)
-    target = TARGETS[name]
-    if target.needs_wall and not stage.walls:
-        raise CurvedScreenError(f"The stage has no LED wall, and so no {target.label.lower()}")
-    if not path.name or (target.suffix and str(filepath).endswith(("/", "\\"))):
-        raise CurvedScreenError(f'"{path}" is a folder: give the file a name')
-    if target.suffix and path.suffix.lower() != target.suffix:
-        path = path.with_name((path.stem if known else path.name) + target.suffix)
-    is_again, earlier = path.exists(), _listed_in(path)
-    # What lies beside the file is only ours if that is.
-    with (
-        held(),
-        staged(
-            path, lambda old: old.is_relative_to(path) or (is_again and old.name.startswith(f"{path.stem}_"))
-        ) as draft,
-    ):
-        target.write(stage, draft)
-    # The crew would load the mesh of a screen, or the map of an output, that is no more.
-    for stale in earlier - _listed_in(path):
-        try:
-            (path / stale).unlink()
-        except OSError as error:
-            raise CurvedScreenError(f'"{path / stale}" is out of date, and can\'t be removed') from error
-    return path
+def _without_wall(stage: StageModel) -> str | None:
+    return None if stage.walls else "The stage has no LED wall, and so no cabinet list or wiring map"
+
+
+def _has_its_stem(path: Path, other: Path) -> bool:
+    return other.name.startswith(f"{path.stem}_")
+
+
+def _row(
+    name: str,
+    label: str,
+    description: str,
+    suffixes: tuple[str, ...],
+    write: Callable[[StageModel, Path], None],
+) -> Target:
+    """Makes a stage's row. A stage is always written in place, and files that go with one have its stem."""
+    return Target(
+        StageModel, name, label, description, suffixes, lambda stage, path, _: write(stage, path),
+        is_companion=_has_its_stem, has_place=False,
+    )  # fmt: skip
+
+
+TARGETS.extend([
+    _row("SHOW", "Whole Show", "A folder with all of these but glTF", (), _write_show),
+    _row("RESOLUME", "Resolume Preset", "Every output and slice, for Arena", (".xml",), _write_resolume),
+    _row("NDISPLAY", "Unreal nDisplay", "The configuration and its meshes", (".ndisplay",), write_ndisplay_config),
+    _row("DISGUISE", "disguise", "A mesh for each screen, in place", (".obj",), _write_disguise),
+    _row("PIXEL_MAP", "Pixel Maps", "Of the canvas, and of each output", (".png",), _write_pixel_maps),
+    _row("CABINETS", "Cabinet List", "With places, angles and ports", (".csv",), _write_cabinets)
+    ._replace(refusal=_without_wall),
+    _row("PLAN", "Plan", "Top view and elevation to scale, with floor marks and totals", (".svg",), write_plan),
+    _row("WIRING", "Wiring Map", "The data runs, seen from behind", (".svg",), write_wiring)
+    ._replace(refusal=_without_wall),
+    _row("GLTF", "glTF", "All screens with their pictures", (".glb", ".gltf"), _write_gltf)
+    ._replace(is_companion=is_gltf_companion),
+])  # fmt: skip

@@ -20,7 +20,7 @@ _ILLEGAL = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 def child(
     parent: ET.Element | None, tag: str, text: str | None = None, /, **attributes: object
 ) -> ET.Element:
-    """An underscore in an attribute's name stands for a hyphen."""
+    """Adds an element. An underscore in an attribute's name stands for a hyphen."""
     element = ET.Element(tag, {name.replace("_", "-"): _spelt(value) for name, value in attributes.items()})
     element.text = text and _spelt(text)
     if parent is not None:
@@ -54,7 +54,7 @@ class Sheet:
         child(self.root, "text", words, x=round(x, 2), y=round(y, 2), font_size=round(size, 2), **style)
 
     def label(self, words: str, at: Array | tuple[float, float], size: float = 2.6, **style: object) -> None:
-        """Centred, and readable over lines. It steps up or down out of another label's way."""
+        """Writes words centred, and readable over lines. It steps up or down out of another label's way."""
         x, y = at
         reach = 0.29 * size * len(words)
         near = [(level, half) for other, level, width, half in self._labels if abs(other - x) < width + reach]
@@ -74,7 +74,7 @@ class Sheet:
     def lines(
         self, lines: ArrayLike, stroke: str = "black", width: float = 0.2, fill: str = "none", **style: object
     ) -> None:
-        """(lines, points, 2). Filled ones are closed."""
+        """Draws (lines, points, 2). Filled ones are closed."""
         end = "" if fill == "none" else "Z"
         path = "".join(
             "M" + " ".join(f"{x:.3f},{y:.3f}" for x, y in line) + end for line in np.asarray(lines).tolist()

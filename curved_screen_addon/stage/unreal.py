@@ -16,7 +16,7 @@ from ..core.surface import unit
 from ..export.exporters import in_empty_scene
 from ..export.ndisplay import DisplayPart, parts_of, save_fbx
 from ..export.sheets import named, uv_of
-from .audience import seat
+from .audience import audience_view
 from .model import StageModel
 
 _EYE, _NODE = "DefaultViewPoint", "node_1"
@@ -27,8 +27,8 @@ _FLIP = np.array([1, -1, 1])
 Entry = dict[str, object]
 
 
-def write_ndisplay(stage: StageModel, path: Path) -> None:
-    """The node's window is the canvas, with a viewport for each part of a screen."""
+def write_ndisplay_config(stage: StageModel, path: Path) -> None:
+    """Writes one node, whose window is the canvas, with a viewport for each part of a screen."""
     members, (width, height), eye = stage.members, stage.canvas, _eye(stage)
     screens, viewports, meshes = {}, {}, {}
     with temporary():
@@ -68,14 +68,14 @@ def write_ndisplay(stage: StageModel, path: Path) -> None:
 
 
 def _named(parts: list[DisplayPart], label: str) -> Iterator[tuple[DisplayPart, str]]:
-    """A label never has two underscores in a row, and the ending keeps a mesh's name from being an object's."""
+    """Names the parts. No label has two underscores in a row, so a mesh's name is never an object's."""
     return ((part, f"{label}__{number}") for number, part in enumerate(parts, 1))
 
 
 def _eye(stage: StageModel) -> Array:
     if (eye := stage.eye) is not None:
         return eye
-    (x, y, _), _ = seat([screen.surface() for screen in stage.screens])
+    (x, y, _), _ = audience_view([screen.surface() for screen in stage.screens])
     return np.array([x, y, _EYE_HEIGHT / metres_per_unit()])
 
 
@@ -86,7 +86,7 @@ def _region(whole: Rect, part: DisplayPart) -> dict[str, int]:
 
 
 def _as_rectangle(part: DisplayPart) -> Entry | None:
-    """One of Unreal's own flat screens, if the part is one."""
+    """Returns one of Unreal's own flat screens, if the part is one."""
     mesh = part.mesh
     points = vectors(mesh.vertices, "co")[read(mesh.loops, "vertex_index", dtype=np.int32)].astype(float)
     uv = np.column_stack([uv_of(mesh) - 0.5, np.ones(len(points))])

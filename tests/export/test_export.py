@@ -14,6 +14,7 @@ from tests.support.bend import farthest
 from tests.support.blender import add_object, degrees_between, evaluated, read_image, values
 from tests.support.content import grey_of, noise, save_picture, save_sequence, save_video
 from tests.support.scene import full_disk
+from tests.support.user_data import user_data_kept
 
 pytestmark = pytest.mark.usefixtures("trees")
 
@@ -157,10 +158,12 @@ def test_the_scene_is_unchanged_whether_or_not_it_works(tmp_path):
     bpy.context.view_layer.objects.active = add_object("Chosen")
     bpy.context.object.select_set(True)
     bpy.context.scene.frame_set(7)
+    bpy.context.scene.unit_settings.length_unit = "MILLIMETERS"
     before = state()
     (locked := tmp_path / "a file").write_text("")
     for name in ("a.glb", "a.FBX", "стена 1.obj", "a.png", "a.csv"):
-        assert wall.export(tmp_path / name).stat().st_size
+        with user_data_kept():
+            assert wall.export(tmp_path / name).stat().st_size
         (tmp_path / "taken" / name).mkdir(parents=True)
         for folder, cause in {locked: "written", tmp_path / "taken": "folder"}.items():
             with pytest.raises(api.CurvedScreenError, match=cause):

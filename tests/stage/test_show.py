@@ -12,9 +12,11 @@ import pytest
 from mathutils import Euler
 
 from curved_screen_addon import api
+from curved_screen_addon.blender.handlers import flush
 from tests.support.blender import add_object
 from tests.support.scene import census, corners
 from tests.support.stage import add_screens, add_wall
+from tests.support.user_data import user_data_kept
 
 pytestmark = pytest.mark.usefixtures("trees")
 NAME = '=<Ceil&ing> "Ω"'
@@ -60,8 +62,12 @@ def screen_corners(path):
 
 
 def test_the_folder_agrees_with_itself(stage, tmp_path):
+    flush()
     before = census()
-    show = stage.export(tmp_path / "show")
+    bpy.context.scene.unit_settings.length_unit = "CENTIMETERS"
+    with user_data_kept():
+        show = stage.export(tmp_path / "show")
+        stage.export(tmp_path / "stage.glb")
     assert census() == before and stage.export(tmp_path / "show") == show
 
     canvas, preset = pixels(show / "pixel_maps/canvas.png"), ET.parse(show / "resolume.xml")
@@ -188,6 +194,16 @@ def test_a_second_show_takes_its_own_stale_files_away_and_no_others(tmp_path):
     names = {path.name for path in stage.export(show).rglob("*")}
     assert {"stage_mine.obj", "stage_Kept.obj", "canvas_output_1.png"} <= names
     assert not [name for name in names if "Struck" in name or "output_2" in name]
+
+
+def test_the_suffix_chooses_unless_a_target_does(tmp_path):
+    wall = add_wall("Wall", 2, 2)
+    api.add_stage([wall])
+    bpy.context.view_layer.objects.active = wall.object
+    bpy.ops.curved_screen.export_show(filepath=str(tmp_path / "a.xml"), target="CABINETS")
+    bpy.ops.curved_screen.export_show(filepath=str(tmp_path / "b.XML"))
+    bpy.ops.curved_screen.export_show("INVOKE_DEFAULT", filepath=str(tmp_path / "v1.2"), target="WIRING")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "b.XML", "v1.2.svg"]
 
 
 def test_a_name_steps_aside_for_a_doorway(tmp_path):

@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.picture.reconcile import redraw_test_pictures
+from curved_screen_addon.blender.handlers import flush, paused
 from curved_screen_addon.stage import model
-from curved_screen_addon.stage.reconcile import held, settle
 from tests.support.blender import add_camera, add_object, render
 from tests.support.scene import census, nothing_freed_after_updates, reopen, select, without_the_add_on
 from tests.support.stage import add_screens, add_wall
+from tests.support.user_data import user_data_kept
 
 pytestmark = pytest.mark.usefixtures("trees")
 
@@ -27,7 +27,6 @@ def regions(stage):
 
 
 def assert_shows_its_region(stage):
-    """Read before the stage is, which would put it right."""
     bpy.context.view_layer.update()
     screens = filter(api.is_screen, bpy.data.objects)
     shown = {obj: api.Screen(obj).picture_uv([(1e-5, 1 - 1e-5), (1 - 1e-5, 1e-5)]) for obj in screens}
@@ -102,7 +101,84 @@ def test_changes_to_one_screen_move_no_other(tmp_path):
         change()
         assert_shows_its_region(stage)
         assert kept.items() <= regions(stage).items() and len(stage.screens) == count
+    flush()
     assert len({screen.picture for screen in stage.screens}) == 1
+
+
+@pytest.mark.parametrize("between", ["update", "flush", "reopen"])
+def test_a_wall_that_grows_and_shrinks_again_is_back_in_its_place(between, tmp_path):
+    stage = api.add_stage([add_wall(name, 4, 2, (4 * x, 0, 0)) for x, name in enumerate("ABC")])
+    before = stage.canvas, regions(stage)
+    api.Screen(bpy.data.objects["A"]).columns = 5
+    assert_shows_its_region(stage)
+    assert regions(stage)["A"][:2] != (0, 0)
+    if between == "flush":
+        flush()
+    if between == "reopen":
+        reopen(tmp_path / "stage.blend")
+    api.Screen(bpy.data.objects["A"]).columns = 4
+    assert_shows_its_region(stage)
+    assert (stage.canvas, regions(stage)) == before
+
+
+def test_reading_a_stage_writes_nothing():
+    right, main, *_ = add_screens()
+    stage = api.add_stage([main, right])
+    with paused():
+        right.columns = 7
+        before = census(), right.crop, right.object["curved_screen_stage"].to_dict()
+        assert api.Stage(right).region(right).width == 7 * 16 and stage.picture and stage.outputs()
+        assert (census(), right.crop, right.object["curved_screen_stage"].to_dict()) == before
+
+
+def test_a_full_copy_of_the_scene_has_its_own_stage(tmp_path):
+    stage = api.add_stage([add_wall(name, 2, 2, (x, 0, 0)) for x, name in enumerate("XY")])
+    bpy.ops.scene.new(type="FULL_COPY")
+    copy = api.Stage(bpy.data.objects["X.001"])
+    copy.port_pixels = 1000
+    bpy.data.objects["X.001"].name = "A"
+    reopen(tmp_path / "stage.blend")
+    assert (list(regions(stage)), list(regions(copy))) == (["X", "Y"], ["A", "Y.001"])
+    assert (stage.port_pixels, copy.port_pixels) == (650_000, 1000)
+
+
+@pytest.mark.parametrize("how", ["link", "append", "override"])
+def test_screens_of_another_file_are_a_stage_of_their_own(how, tmp_path):
+    stage = api.add_stage([add_wall(name, 2, 2, (x, 0, 0)) for x, name in enumerate("ABC")])
+    for name in ("old", "new"):
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / f"{name}.blend"))
+    before = stage.canvas, regions(stage)
+    with bpy.data.libraries.load(str(tmp_path / "old.blend"), link=how != "append") as (_, loaded):
+        loaded.objects = ["A", "C"]
+    guests = [obj.override_create() if how == "override" else obj for obj in loaded.objects]
+    for obj in guests:
+        bpy.context.scene.collection.objects.link(obj)
+    assert_shows_its_region(stage)
+    assert [screen.object for screen in api.Stage(guests[0]).screens] == guests
+    reopen(tmp_path / "new.blend")
+    assert (stage.canvas, regions(stage)) == before
+
+
+def test_a_screen_gets_back_its_picture_crop_and_keyframes():
+    left, right = (api.add_screen(resolution=(64, 36)) for _ in range(2))
+    left.picture = image = bpy.data.images.new("Mine", 8, 8)
+    left.crop = (0, 0, 0.5, 0.25)
+    for frame, left.offset in ((10, (0.5, 0)), (1, (0, 0))):
+        left.keyframe("offset", frame)
+    left.data_block("tiling").driver_add(left.data_path("tiling")).driver.expression = "2"
+    flush()
+    with user_data_kept("images"):
+        stage = api.add_stage([left, right])
+        bpy.context.scene.frame_set(10)
+        assert (left.offset, left.tiling, stage.warnings) == ((0, 0), (1, 1), [])
+        left.keyframe("crop")
+        assert "off its region" in stage.warnings[0]
+        for index in range(4):
+            left.data_block("crop").keyframe_delete(left.data_path("crop", index))
+        stage.remove()
+        bpy.context.scene.frame_set(1)
+    bpy.context.scene.frame_set(10)
+    assert (left.picture, left.crop, left.offset, left.tiling) == (image, (0, 0, 0.5, 0.25), (0.5, 0), (2, 1))
 
 
 def test_one_picture_renders_across_the_screens_without_the_add_on(tmp_path):
@@ -127,30 +203,28 @@ def test_a_picture_given_to_one_screen_plays_across_all():
     right, main, *_ = add_screens()
     api.add_stage([main, right])
     right.picture = image = bpy.data.images.new("Show", 8, 8)
-    bpy.context.view_layer.update()
     assert main.picture == image
     main.show_test_picture()
-    bpy.context.view_layer.update()
     assert right.picture == main.picture != image
+    right.picture = None
+    assert main.picture is None
 
 
 @pytest.mark.parametrize("change", ["columns", "picture"])
 def test_undo_takes_back_what_was_shown_after_its_step(change):
-    """The pixel map is redrawn, and a picture is shared, after the operator has stored its step."""
+    """The pixel map is redrawn after the operator has stored its step."""
     right, main, *_ = add_screens()
     stage = api.add_stage([main, right])
     bpy.context.view_layer.update()
     before = stage.canvas
     for _ in range(2):
         bpy.ops.ed.undo_push()
-    with held():
+    with paused():
         setattr(right, change, 5 if change == "columns" else bpy.data.images.new("Show", 8, 8))
         bpy.ops.ed.undo_push()
-    settle()
-    redraw_test_pictures()
+    flush()
     bpy.ops.ed.undo()
-    bpy.context.view_layer.update()
-    redraw_test_pictures()
+    flush()
     [picture] = {screen.picture for screen in stage.screens}
     assert picture in bpy.data.images[:] and tuple(picture.size) == before == stage.canvas
 
@@ -231,6 +305,7 @@ def assert_same_when_linked(stage, folder):
         target.objects = list(before)
     for obj in target.objects:
         bpy.context.scene.collection.objects.link(obj)
+    stage = api.Stage(target.objects[0])
     assert regions(stage) == before and stage.export(folder / "linked.xml").exists()
     with pytest.raises(api.CurvedScreenError, match="linked from another file"):
         stage.arrange()
@@ -268,9 +343,18 @@ def test_random_sequence(seed, tmp_path):
         bpy.ops.ed.undo_push()
         live = [screen for screen in stage.screens if screen.object.visible_get()]
         name = chance.choice(list(edits)) if len(live) > 1 else "duplicate"
-        screen, others = chance.choice(live), regions(stage)
-        del others[screen.object.name]
+        screen = chance.choice(live)
+        # One that has grown is only shown where it is for as long as there is room.
+        resting = [
+            each for each in stage.members if each.region == each.given and each.object != screen.object
+        ]
+        others = {each.object.name: each.region for each in resting}
         print(name)
         edits[name](screen)
         assert_shows_its_region(stage)
         assert others.items() <= regions(stage).items()
+    before = regions(stage)
+    with user_data_kept("images"):
+        flush()
+    reopen(tmp_path / "stage.blend")
+    assert regions(stage) == before

@@ -1,26 +1,27 @@
 """Export for Run Time."""
 
-from pathlib import Path
+from typing import Any
 
-import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
-from bpy.types import Event, Menu
+from bpy.types import Menu, Object
 
 from ...blender import ui
-from ...blender.context import Context
+from ...blender.context import Context, sure
 from ...blender.files import file_name
 from ...blender.registry import in_menu
+from ..operators import ExportOperator
 from .engines import ENGINES
 from .export import export_runtime
 from .subject import runtime_root
 
 
-class CURVED_SCREEN_OT_export_runtime(ui.Operator):
+class CURVED_SCREEN_OT_export_runtime(ExportOperator):
     """Write a folder for a game engine or a web page, where a shader keeps the curve or the mirror live"""
 
     bl_idname = "curved_screen.export_runtime"
     bl_label = "Export for Run Time"
-    bl_options = set()
+    missing = "Select a screen, a bent object or a mirror's parent"
+    choice = "engine"
 
     engine: EnumProperty(
         name="Engine",
@@ -28,37 +29,27 @@ class CURVED_SCREEN_OT_export_runtime(ui.Operator):
         items=[(name, *each[:2]) for name, each in ENGINES.items()],
     )
     folder: StringProperty(name="Folder", description="The folder to write", options={"HIDDEN", "SKIP_SAVE"})
-    # The file browser's: what it takes for a file's name is the new folder's.
-    filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN"})
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
 
     @classmethod
-    def poll_reason(cls, context: Context) -> str | None:
-        return None if runtime_root(context.object) else "Select a screen, a bent object or a mirror's parent"
+    def active(cls, context: Context) -> Object | None:
+        return runtime_root(context.object)
 
-    def invoke(self, context: Context, event: Event) -> ui.Result:  # type: ignore[override]
-        if self.folder:
-            return self.execute(context)
-        self.filepath = str(
-            Path(self.filepath or bpy.data.filepath).parent / file_name(runtime_root(context.object).name)
-        )
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+    def suggested_name(self, root: Object) -> str:
+        return file_name(root.name)
 
-    def draw(self, context: object) -> None:
-        self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        self.layout.column().prop(self, "engine", expand=True)
+    def invoke(self, context: Any, event: Any) -> ui.Result:
+        return self.execute(context) if self.folder else super().invoke(context, event)
 
-    def run(self, context: Context) -> None:
-        assert context.object
-        ui.leave_mode(context)
-        exported = export_runtime(context.object, self.folder or self.filepath, self.engine)
+    def work(self, context: Context, root: Object) -> None:
+        # What the browser takes for a file's name is the new folder's.
+        exported = export_runtime(sure(context.object), self.folder or self.filepath, self.engine)
         self.report_info(f'Exported "{exported.folder}": its README.md says what to do next')
         self.warn([" ".join(exported.notes)])
 
 
 @in_menu("TOPBAR_MT_file_export")
 def _draw_export_menu(menu: Menu, context: object) -> None:
-    menu.layout.operator(
+    sure(menu.layout).operator(
         CURVED_SCREEN_OT_export_runtime.bl_idname, text="Curved Screen for Run Time (folder)"
     )

@@ -1,0 +1,134 @@
+"""What a stage sets on its screens' displays, and puts back when one is taken out."""
+
+from bpy.types import FCurve, Image, Object
+
+from ..blender.checks import is_local
+from ..blender.scratch import copy_of
+from ..blender.versions import all_curves, node_tree_of
+from ..core.canvas import Rect, Size
+from ..picture.display import Display, display_slot, find_display
+from ..picture.generated import Fitting, is_test_picture
+from ..picture.groups import CROP, FIT, OFFSET, TILING
+from ..picture.picture import AFTER_CHOICE, PATTERNS, hold_first_frame, show, show_pattern, wanted_pattern
+from ..screen.measures import Measures
+from .maps import stage_map
+from .members import Member, canvas_of, find_stage, laid_out, record, recorded, shared_settings
+
+# On a staged screen: how its display was before it joined.
+_BEFORE = "curved_screen_before_stage"
+# The display's inputs that show a region, with the values of all but the crop.
+_PLAIN = {"Fit": "STRETCH", "Turn": "0", **dict.fromkeys(TILING, 1), **dict.fromkeys(OFFSET, 0)}
+_INPUTS = (*_PLAIN, *CROP)
+
+
+def editable_display(obj: Object) -> Display | None:
+    display = find_display(obj)
+    return display if display and not display.material.library else None
+
+
+def show_regions(members: list[Member]) -> None:
+    """Crops each display to its region. Screens that share a material get one each, as their crops differ."""
+    canvas, seen = canvas_of(members), set()
+    for member in members:
+        obj, slot = member.object, display_slot(member.object)
+        if slot and slot.material in seen and is_local(obj):
+            slot.link, slot.material = "OBJECT", copy_of(slot.material)
+        if display := editable_display(obj):
+            seen.add(display.material)
+            display.write({**_PLAIN, **dict(zip(CROP, _crop(member.region, canvas), strict=True))})
+
+
+def _crop(region: Rect, canvas: Size) -> tuple[float, float, float, float]:
+    width, height = canvas
+    return region.x / width, 1 - region.bottom / height, region.right / width, 1 - region.y / height
+
+
+def overriding_curves(display: Display) -> list[FCurve]:
+    """Lists the keyframes and drivers that would move the picture off the screen's region."""
+    curves = [curve for curve in all_curves(node_tree_of(display.material)) if not curve.mute]
+    paths = set(map(display.inputs.path, _INPUTS)) if curves else set()
+    return [curve for curve in curves if curve.data_path in paths]
+
+
+def take_over(obj: Object) -> None:
+    """Notes how a joining screen's display is, and mutes the animation that would override its region."""
+    if not (display := editable_display(obj)):
+        return
+    curves = overriding_curves(display)
+    obj[_BEFORE] = {
+        "inputs": {name: display.inputs[name] for name in _INPUTS},
+        "muted": {str(number): curve.data_path for number, curve in enumerate(curves)},
+        "timing": list(map(int, _timing_of(display))),
+        "picture": None if is_test_picture(display.image) else display.image,
+    }
+    for curve in curves:
+        curve.mute = True
+
+
+def hand_back(obj: Object) -> None:
+    """Puts back what `take_over` noted. Without a note, as in format 2, the display gets its defaults."""
+    before = obj[_BEFORE].to_dict() if obj.get(_BEFORE) else {}
+    if display := editable_display(obj):
+        display.write(before.get("inputs") or {name: FIT.socket_spec(name).default for name in _INPUTS})
+        _show(obj, display, before.get("picture"))
+        _set_timing(display, before.get("timing") or _timing_of(display))
+        for curve in all_curves(node_tree_of(display.material)):
+            if curve.data_path in before.get("muted", {}).values():
+                curve.mute = False
+    obj.pop(_BEFORE, None)
+
+
+def play_across(key: str, objects: list[Object], image: Image | None, leader: Object) -> None:
+    """Shows a picture, or for None the pixel map, on all of a stage's screens, in step with the leader."""
+    members = laid_out(objects)
+    settings = shared_settings(members)
+    if is_test_picture(image):
+        image = None
+    if image:
+        # The picture was made for this canvas, so losing a screen must not shrink it.
+        settings["Canvas X"], settings["Canvas Y"] = canvas_of(members)
+    record(members, key, settings)
+    show_regions(members)
+    lead = find_display(leader)
+    for obj in objects:
+        if display := editable_display(obj):
+            _show(obj, display, image)
+            _set_timing(display, _timing_of(lead or display))
+
+
+def _show(obj: Object, display: Display, image: Image | None) -> None:
+    if image is None:
+        show_pattern(display, wanted_pattern(Measures(obj, read_only=True)))
+    elif display.image != image:
+        show(display, image)
+
+
+def _timing_of(display: Display) -> tuple[int, bool]:
+    return display.playback.frame_start, display.playback.use_cyclic
+
+
+def _set_timing(display: Display, timing: tuple[int, bool]) -> None:
+    if _timing_of(display) != tuple(timing):
+        display.playback.frame_start, display.playback.use_cyclic = timing
+        hold_first_frame(display)
+
+
+def _pass_on(obj: Object) -> None:
+    """Makes a command on one screen's picture a command on its whole stage."""
+    if not (stage := find_stage(obj)) or not (display := find_display(obj)):
+        return
+    if display.image:
+        play_across(*stage, display.image, obj)
+    else:
+        for other in filter(None, map(editable_display, stage[1])):
+            show(other, None)
+
+
+def _pixel_map(screen: Measures) -> Fitting | None:
+    if not (stage := find_stage(screen.object)):
+        return None
+    return Fitting(stage_map(list(map(recorded, stage[1]))).as_texture())
+
+
+AFTER_CHOICE.append(_pass_on)
+PATTERNS.append(_pixel_map)

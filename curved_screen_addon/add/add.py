@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..blender.checks import is_local, require_editable
-from ..blender.context import current, metres_per_unit
+from ..blender.context import current, metres_per_unit, sure
 from ..blender.hierarchy import new_object
 from ..blender.meshes import mesh_of
 from ..blender.scratch import claim, rollback
@@ -116,10 +116,8 @@ def add_corner(
             screen.inputs.update({"Width": left, "Radius": 0, "Right Hinge": way * angle})
         screen.inputs.update({"Right Width": right, "Height": height, "Resolution Y": pixels_down})
         screen.update({"segments": 32, "thickness": 0.01 / metres_per_unit()})
-        screen.resolution = (
-            max(round(screen.profile_at_rest().total_width / height * pixels_down), 1),
-            pixels_down,
-        )
+        across = round(screen.profile_at_rest().total_width / height * pixels_down)
+        screen.resolution = max(across, 1), pixels_down
     return screen
 
 
@@ -150,15 +148,12 @@ def make_screen(obj: Object, resolution: tuple[int, int] | None = None, *, shadi
             f'The mesh of "{obj.name}" is linked, and has no material slot: make it local'
         )
     with rollback() as undo:
-        inputs = Inputs.add(obj, OWN_MESH, {"UV Map": mesh.uv_layers.active.name})
+        inputs = Inputs.add(obj, OWN_MESH, {"UV Map": sure(mesh.uv_layers.active).name})
         undo.callback(obj.modifiers.remove, inputs.modifier)
         screen = Screen(obj)
         width, height = screen.size
-        screen.resolution = (
-            (min(max(round(1080 * width / height), 1), MOST_PIXELS), 1080)
-            if resolution is None
-            else resolution
-        )
+        square = min(max(round(1080 * width / height), 1), MOST_PIXELS), 1080
+        screen.resolution = square if resolution is None else resolution
         cover(screen, shading)
     return screen
 

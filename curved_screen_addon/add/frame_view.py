@@ -11,7 +11,7 @@ from .api import Screen
 
 
 def step_clear(context: Context, obj: Object) -> None:
-    """If most of it is inside another object, as in the factory file's cube, move it in front of that one."""
+    """Moves a new screen in front of an object that holds most of it, such as the factory file's cube."""
     depsgraph = context.evaluated_depsgraph_get()
     corners = _corners(obj)
     samples = Screen(obj).surface()
@@ -28,8 +28,8 @@ def step_clear(context: Context, obj: Object) -> None:
                     return
 
 
-def face(context: Context, screen: Screen) -> None:
-    """Turn a free view that would show a new screen from its edge or from behind, as the factory file's does."""
+def turn_view_to(context: Context, screen: Screen) -> None:
+    """Turns a free view that would show a new screen from its edge or from behind."""
     view, normal = context.region_data, Vector(screen.normal_at((0.5, 0.5))[0].tolist())
     if (
         view
@@ -48,7 +48,7 @@ def _corners(obj: Object) -> Array:
 
 
 def show_pictures(context: Context) -> None:
-    """In Solid view. Whatever has no picture keeps its material's colour."""
+    """Makes Solid view show textures. Whatever has no picture keeps its material's colour."""
     shading = getattr(context.space_data, "shading", None)
     if shading and shading.type == "SOLID" and shading.color_type == "MATERIAL":
         shading.color_type = "TEXTURE"

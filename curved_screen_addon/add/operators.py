@@ -1,20 +1,16 @@
 """The Add menu's entries, and Make Screen."""
 
 import math
+from functools import cache
 from typing import Any
 
 import bpy
-from bpy.props import (
-    BoolProperty,
-    EnumProperty,
-    FloatProperty,
-    IntProperty,
-)
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from bpy.types import Event, Menu, UILayout
 
 from ..blender import ui
 from ..blender.checks import require_object
-from ..blender.context import Context, current, metres_per_unit
+from ..blender.context import Context, current, metres_per_unit, sure
 from ..blender.registry import in_menu
 from ..deform.bending.api import is_bent
 from ..mirror.settings import mirror_parent_of
@@ -26,22 +22,24 @@ from ..screen.sections import Wing
 from ..screen.ui import active_screen
 from .add import add_corner, add_dome, add_led_wall, add_screen, make_screen
 from .api import Screen
-from .frame_view import face, show_pictures, step_clear
+from .frame_view import show_pictures, step_clear, turn_view_to
 
 _CUSTOM = "CUSTOM"
 _CABINET = ("cabinet_size", "cabinet_pixels", "thickness")
 _CURVE_VIEWS = ("radius", "rating", "arc_angle", "chord", "depth")
-# Blender doesn't hold on to the strings of an enum whose items come from a function.
-_preset_items: dict[str, list[tuple[str, str, str]]] = {}
+# The fields of Add Curved Screen that can follow from others.
+_DERIVED = ("width", "height", "diagonal", "resolution", *_CURVE_VIEWS)
+
+
+@cache
+def _preset_item(name: str) -> tuple[str, str, str]:
+    """Makes an enum item and keeps it. Blender doesn't hold on to strings that come from a function."""
+    return name, name, "Check the figures against your own data sheet"
 
 
 def _preset_property(subdir: str, description: str) -> object:
     def items(self: object, context: object) -> list[tuple[str, str, str]]:
-        presets = [
-            (name, name, "Check the figures against your own data sheet") for name in preset_files(subdir)
-        ]
-        _preset_items[subdir] = [(_CUSTOM, "Custom", "Enter the figures below"), *presets]
-        return _preset_items[subdir]
+        return [(_CUSTOM, "Custom", "Enter the figures below"), *map(_preset_item, preset_files(subdir))]
 
     return EnumProperty(name="Preset", description=description, items=items)
 
@@ -55,7 +53,7 @@ class _Add(ui.Operator):
     shading: field(Screen.shading)
 
     def invoke(self, context: Any, event: Event | None) -> ui.Result:
-        """Default and remembered lengths keep their real size, whatever the scene's unit scale."""
+        """Keeps the real size of default and remembered lengths, whatever the scene's unit scale."""
         units, self.unit_metres = self.unit_metres / metres_per_unit(), metres_per_unit()
         # A view that has no value yet stays unset, or it would count as the one that was given.
         views = [name for name in self.length_views if self.properties.is_property_set(name, ghost=False)]
@@ -67,22 +65,21 @@ class _Add(ui.Operator):
         return self.execute(context)
 
     def draw(self, context: object) -> None:
-        layout = self.layout
-        assert layout
+        layout = sure(self.layout)
         layout.use_property_split = True
         self.draw_body(layout)
         layout.row().prop(self, "shading", expand=True)
 
     def draw_body(self, layout: UILayout) -> None:
-        for each in self.properties.bl_rna.properties:
-            if not each.is_hidden and each.identifier not in ("rna_type", "shading"):
-                layout.prop(self, each.identifier)
+        for prop in self.properties.bl_rna.properties:
+            if not prop.is_hidden and prop.identifier not in ("rna_type", "shading"):
+                layout.prop(self, prop.identifier)
 
     def arguments(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in (*names, "shading")}
 
     def finish(self, context: Context, screen: Screen, derived: tuple[str, ...] = ()) -> None:
-        """The dialog's other fields take the figures that were worked out, ready to be changed."""
+        """Selects and shows the new screen, and puts the figures that were worked out into the dialog."""
         for name in derived:
             setattr(self, name, getattr(screen, name))
         ui.leave_mode(context)
@@ -90,22 +87,12 @@ class _Add(ui.Operator):
         if self.options.is_invoke or self.options.is_repeat:
             step_clear(context, screen.object)
             if not self.options.is_repeat:
-                face(context, screen)
+                turn_view_to(context, screen)
             ui.show_in_view(context, [screen.object])
         self.warn(screen.warnings)
 
 
-@takes(
-    Screen,
-    "width",
-    "height",
-    "diagonal",
-    "resolution",
-    *_CURVE_VIEWS,
-    "radius_vertical",
-    "thickness",
-    "segments",
-)
+@takes(Screen, *_DERIVED, "radius_vertical", "thickness", "segments")
 class CURVED_SCREEN_OT_add(_Add):
     """Add a screen that bends to a radius"""
 
@@ -133,7 +120,7 @@ class CURVED_SCREEN_OT_add(_Add):
     )
 
     def _known(self, choice: str, views: tuple[str, ...]) -> str:
-        """The view chosen in the dialog or, from a script, the one that was given."""
+        """Returns the view that was chosen in the dialog or, from a script, the one that was given."""
         if not self.properties.is_property_set(choice, ghost=False):
             given = [view for view in views if self.properties.is_property_set(view, ghost=False)]
             if given:
@@ -149,7 +136,7 @@ class CURVED_SCREEN_OT_add(_Add):
             arguments["radius"] = arguments.pop("rating")
         screen = add_screen(**arguments, preset=preset)
         self.size_by, self.curve_by = size.upper(), curve.upper()
-        self.finish(context, screen, ("width", "height", "diagonal", "resolution", *_CURVE_VIEWS))
+        self.finish(context, screen, _DERIVED)
 
     def draw_body(self, layout: UILayout) -> None:
         layout.prop(self, "preset")
@@ -278,14 +265,13 @@ class CURVED_SCREEN_MT_add(bpy.types.Menu):
     bl_label = "Curved Screen"
 
     def draw(self, context: object) -> None:
-        assert self.layout
-        _draw_buttons(self.layout)
+        _draw_buttons(sure(self.layout))
 
 
 @in_menu("VIEW3D_MT_add")
 def _draw_add_menu(menu: Menu, context: Context) -> None:
-    menu.layout.separator()
-    menu.layout.menu(CURVED_SCREEN_MT_add.__name__, icon="MOD_SIMPLEDEFORM")
+    sure(menu.layout).separator()
+    sure(menu.layout).menu(CURVED_SCREEN_MT_add.__name__, icon="MOD_SIMPLEDEFORM")
 
 
 class CURVED_SCREEN_PT_new_screen(ui.Panel):
@@ -294,7 +280,7 @@ class CURVED_SCREEN_PT_new_screen(ui.Panel):
 
     @classmethod
     def visible(cls, context: Context) -> bool:
-        """Not beside the panel of something else of ours."""
+        """Hides the panel beside that of anything else of ours."""
         is_ours = active_screen(context) or is_bent(context.object) or mirror_parent_of(context.object)
         return context.mode == "OBJECT" and not is_ours
 

@@ -18,7 +18,7 @@ ARC_STEP = math.radians(5)
 
 
 class Handle(NamedTuple):
-    """In world space. `axis` is where one unit of the drag takes it."""
+    """An arrow in world space. `axis` is where one unit of the drag takes it."""
 
     point: Vector
     axis: Vector
@@ -61,7 +61,7 @@ def dragged_arc(
 
 
 class Arrows(bpy.types.GizmoGroup):
-    """Subclasses write `handles` and `visible`. `styles` has each handle's tip, and the axis that colours it."""
+    """A group of handles. Subclasses write `handles` and `visible`; `styles` has each tip and axis colour."""
 
     bl_space_type = "VIEW_3D"
     bl_region_type = "WINDOW"
@@ -109,7 +109,7 @@ class Arrows(bpy.types.GizmoGroup):
 
 
 class DragOperator(ui.Operator):
-    """Subclasses write `begin`, and have the property `handle`."""
+    """The drag of one handle. Subclasses write `begin`, and have the property `handle`."""
 
     bl_options = {"UNDO", "INTERNAL", "BLOCKING"}
 
@@ -151,7 +151,7 @@ class DragOperator(ui.Operator):
 
 
 def _on_screen(context: Context, handle: Handle) -> Vector:
-    """The pixels that one unit along the handle's axis covers. An axis seen end on is dragged downward."""
+    """Returns the pixels that one unit along the handle's axis covers. Seen end on, it is dragged downward."""
     view, step = context.region_data, context.region_data.view_distance * 1e-3
     up = view.view_rotation @ Vector((0, handle.axis.length, 0))
     start, along, above = (

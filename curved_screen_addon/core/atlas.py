@@ -11,13 +11,13 @@ _SLACK = 1e-4
 
 
 def uv_areas(corners: Array) -> Array:
-    """Of (N, 3, 2) triangles. Negative for one that is flipped."""
+    """Returns the areas of (N, 3, 2) triangles, negative for one that is flipped."""
     first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
     return (first[:, 0] * second[:, 1] - first[:, 1] * second[:, 0]) / 2
 
 
 class Atlas:
-    """`corners` are (N, 3, 2), and each triangle has some area. A grid of cells lists those that reach each."""
+    """A grid of cells, each with the triangles that reach it. `corners` are (N, 3, 2), each with some area."""
 
     def __init__(self, corners: Array) -> None:
         self.corners = corners
@@ -41,7 +41,7 @@ class Atlas:
         return cells[:, 0] * self._cells[1] + cells[:, 1]
 
     def locate(self, uv: Array, skip: Array | None = None) -> tuple[Array, Array]:
-        """Each point's triangle, other than the one in `skip`, and its three weights, which are NaN if it has none."""
+        """Finds each point's triangle, other than the one in `skip`, and its weights, which are NaN for none."""
         cell = self._number(self._cell(uv))
         triangles, weights = np.zeros(len(uv), int), np.full((len(uv), 3), np.nan)
         depth, waiting, turn = np.full(len(uv), -_SLACK), np.arange(len(uv)), self._starts[cell]
@@ -54,11 +54,8 @@ class Atlas:
             inside = shares.min(axis=1)
             is_better = (inside > depth[waiting]) & (skip is None or tried != skip[waiting])
             better = waiting[is_better]
-            triangles[better], weights[better], depth[better] = (
-                tried[is_better],
-                shares[is_better],
-                inside[is_better],
-            )
+            triangles[better], weights[better] = tried[is_better], shares[is_better]
+            depth[better] = inside[is_better]
             turn[waiting] += 1
         return triangles, weights
 

@@ -1,4 +1,4 @@
-"""What Apply Transform did to a screen's own mesh, the base mesh, which remembers where its vertices began."""
+"""What Apply Transform and Join did to a screen's base mesh, which remembers where its vertices began."""
 
 from collections.abc import Callable
 
@@ -12,12 +12,22 @@ REST, UNIT = ".curved_screen_rest", ".curved_screen_unit"
 
 
 def is_end(unit_x: Value) -> Value:
-    """Only the two ends are fitted: 32-bit sums over every vertex would drift."""
+    """Picks the two ends of the slab. Only they are fitted, as 32-bit sums over every vertex would drift."""
     return np.abs(unit_x) > 0.49999
 
 
+def is_corner(x: Array, y: Array, z: Array) -> Array:
+    """Picks the slab's eight corners, by their unit coordinates."""
+    return (np.abs(x) > 0.49999) & (np.abs(y - 0.5) > 0.49999) & (np.abs(z) > 0.49999)
+
+
+def is_first_slab(corners_before: Array, corners: Array) -> Array:
+    """Picks the screen's own vertices. Join puts another screen's base mesh after them, as a plain slab."""
+    return (corners < 8.5) | (corners_before < 7.5)
+
+
 def applied_change(position: Array, rest: Array, mean: Callable[[Array], Array]) -> list[Array]:
-    """The four columns of the affine map from `rest` to `position`, less the identity. Vectors go by component.
+    """Fits the affine map from `rest` to `position`: its four columns, less the identity. Vectors go by component.
 
     Each vertex's shift is regressed on each rest coordinate. That is exact for a transformed box, and gives
     zeros for whatever is left of a base mesh that was cut up without being moved.

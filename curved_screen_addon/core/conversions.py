@@ -17,7 +17,7 @@ _DEEPEST = 4.662244741
 
 
 def arc_angle(profile: Profile) -> float:
-    """The angle that the centre spans, seen from its centre of curvature."""
+    """Returns the angle that the centre spans, seen from its centre of curvature."""
     first, end = profile.starts[profile.centre : profile.centre + 2]
     if end - first > 1:
         return float(profile.hinges[first : end - 1].mean() * (end - first))
@@ -30,7 +30,7 @@ def chord(profile: Profile) -> float:
 
 
 def depth(profile: Profile) -> float:
-    """How far the edges stand in front of the middle. Negative when convex."""
+    """Returns how far the edges stand in front of the middle. It is negative when convex."""
     return -sum(_ends(profile)).imag / 2
 
 
@@ -48,7 +48,7 @@ def curvature_for_arc_angle(profile: Profile, angle: float) -> float:
 
 
 def curvature_for_chord(profile: Profile, length: float) -> float:
-    """Concave. The flat screen's own width is its longest chord."""
+    """Finds the concave curvature that has this chord. The flat screen's own width is the longest."""
     if length > profile.width * (1 + 1e-6):
         raise CurvedScreenError(
             f"The chord is longer than the arc, by {length / profile.width - 1:.2%}: it can't exceed the width"
@@ -60,7 +60,7 @@ def curvature_for_chord(profile: Profile, length: float) -> float:
 
 
 def curvature_for_depth(profile: Profile, length: float) -> float:
-    """Two curves have each depth. This is the gentler, unless the shape is past its deepest already."""
+    """Finds the gentler of the two curves of this depth, unless the screen is past its deepest already."""
     if not length:
         return 0.0
 
@@ -76,7 +76,7 @@ def curvature_for_depth(profile: Profile, length: float) -> float:
 
 
 def parse_rating(text: str) -> float:
-    """The metres of "1000R", "R1800", "1,500 mm", "1800" or "1.8 m". "Flat" is 0."""
+    """Reads "1000R", "R1800", "1,500 mm", "1800" or "1.8 m" as metres. "Flat" is 0."""
     plain = text.strip().casefold().replace("−", "-")
     if plain == "flat":
         return 0.0
@@ -91,7 +91,7 @@ def parse_rating(text: str) -> float:
 
 
 def _edge(profile: Profile, angles: Array) -> tuple[Value, Value]:
-    """The centre's right edge, were it evenly curved by these angles."""
+    """Returns the centre's right edge, were it evenly curved by these angles."""
     k = nonzero(_curvature(profile, angles))
     x, y = arc(np.where(angles > FLAT, angles / 2 / k, profile.width / 2), 0.0, k)
     if profile.cabinet and round(profile.width / profile.cabinet) % 2:
@@ -113,7 +113,7 @@ def _widest(profile: Profile) -> float:
 def _solve(
     profile: Profile, measure: Callable[[Array], Value], target: float, refusal: str, backward: bool = False
 ) -> float:
-    """The first curvature at which `measure` rises to `target`, by scanning ever finer ranges of angle."""
+    """Finds the first curvature at which `measure` rises to `target`, by scanning ever finer ranges."""
     start, end = (_widest(profile), 0.0) if backward else (0.0, _widest(profile))
     for _ in range(5):
         angles = np.linspace(start, end, 1025)

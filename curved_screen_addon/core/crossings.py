@@ -9,7 +9,7 @@ import numpy as np
 
 from .arrays import Array
 from .bend import FLAT, arc, bend, turn
-from .profile import Profile, Run
+from .profile import ArcRun, Profile
 from .surface import Rays
 
 Vectors = tuple[Array, Array, Array]
@@ -19,7 +19,7 @@ _MOST_STEPS = 50
 
 
 class Crossing(NamedTuple):
-    """For the rays that `rays` picks: the ray's parameter, the flat x and z, and the normal."""
+    """A crossing by each of the rays that `rays` picks: its parameter, the flat x and z, and the normal."""
 
     rays: Array | slice
     t: Array
@@ -28,8 +28,8 @@ class Crossing(NamedTuple):
     normal: Vectors
 
 
-def crossings(profile: Profile, run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
-    """Each holds a ray at most once. `margin` is how far past an edge still counts as on it."""
+def crossings(profile: Profile, run: ArcRun, rays: Rays, margin: float) -> Iterator[Crossing]:
+    """Yields crossings, each with a ray at most once. `margin` is how far past an edge is still on it."""
     if profile.cabinet:
         return _cabinets(profile.cabinet, run, rays, margin)
     if abs(profile.k_vertical) > FLAT:
@@ -37,7 +37,7 @@ def crossings(profile: Profile, run: Run, rays: Rays, margin: float) -> Iterator
     return _cylinder(run, rays, margin)
 
 
-def _cylinder(run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
+def _cylinder(run: ArcRun, rays: Rays, margin: float) -> Iterator[Crossing]:
     k = run.rate or FLAT
     for t in quadratic(*_circle_terms(run.rate, *rays.origin[:2], *rays.direction[:2])):
         if (chosen := _worth_working(t >= rays.earliest)) is not None:
@@ -47,13 +47,15 @@ def _cylinder(run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
 
 
 def _worth_working(is_wanted: Array) -> Array | slice | None:
-    """Picking rays out costs more than working on a few too many."""
+    """Picks the rays to work on. Picking costs more than working on a few too many."""
     count = np.count_nonzero(is_wanted)
-    return slice(None) if count > len(is_wanted) / 2 else np.flatnonzero(is_wanted) if count else None
+    if count > len(is_wanted) / 2:
+        return slice(None)
+    return np.flatnonzero(is_wanted) if count else None
 
 
-def _cabinets(width: float, run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
-    """A cabinet is a chord of the circle through the joints: a ray that crosses it also crosses its arc."""
+def _cabinets(width: float, run: ArcRun, rays: Rays, margin: float) -> Iterator[Crossing]:
+    """Crosses flat cabinets. Each is a chord of the joints' circle, so a ray through it crosses its arc."""
     (ox, oy, oz), (dx, dy, dz) = rays.origin, rays.direction
     half_joint = (run.rate or FLAT) * width / 2
     k, outside = 2 * math.sin(half_joint) / width, width / 2 * math.tan(half_joint / 2)
@@ -72,22 +74,25 @@ def _cabinets(width: float, run: Run, rays: Rays, margin: float) -> Iterator[Cro
             yield Crossing(chosen, t, x, oz[chosen] + t * dz[chosen], (nx, ny, np.zeros(len(t))))
 
 
-def _torus(profile: Profile, run: Run, rays: Rays, margin: float) -> Iterator[Crossing]:
-    """Where a function curves only one way, Newton's method from the two ends finds all of its roots."""
+def _torus(profile: Profile, run: ArcRun, rays: Rays, margin: float) -> Iterator[Crossing]:
+    """Crosses a doubly curved arc. Where a function curves one way, Newton from both ends finds all roots."""
     k, kv = run.rate or FLAT, profile.k_vertical
     (ox, oy, oz), (dx, dy, dz) = rays.origin, rays.direction
     terms = np.array([*_circle_terms(k, ox, oy, dx, dy), oz, dz])
     first, last = _in_bounds(profile, run, rays)
     # A deep vertical curve passes through the horizontal one's axis, and comes out on the other side.
     deepest = arc(min(profile.height / 2, math.pi / abs(kv)), 0.0, kv)[1]
-    for side in (1, -1) if 1 + k * deepest < 0 else (1,):
+    sides = (1, -1) if 1 + k * deepest < 0 else (1,)
+    for side in sides:
         off_surface = partial(_off_torus, k, kv, side)
         stretches = [(first, last, kv)]
         if side * (kv - k) / kv > 0:
             low, high = (np.fmin(np.fmax(end, first), last) for end in _inflections(k, kv, terms))
             stretches = [(first, low, kv), (low, high, -kv), (high, last, kv)]
         for low, high, curving in stretches:
-            for start, end in ((low, high), (high, low)) if (low < high).any() else ():
+            if not (low < high).any():
+                continue
+            for start, end in ((low, high), (high, low)):
                 value, slope = off_surface(start, terms)
                 is_ahead = (low < high) & (value * curving >= 0) & (slope * curving * (end - start) < 0)
                 if (chosen := _worth_working(is_ahead)) is None:
@@ -102,8 +107,8 @@ def _torus(profile: Profile, run: Run, rays: Rays, margin: float) -> Iterator[Cr
                 yield Crossing(chosen, t, x, np.arctan2(kv * z, upright) / kv, normal)
 
 
-def _in_bounds(profile: Profile, run: Run, rays: Rays) -> tuple[Array, Array]:
-    """The parameters at which each ray enters and leaves a box round the arc."""
+def _in_bounds(profile: Profile, run: ArcRun, rays: Rays) -> tuple[Array, Array]:
+    """Returns the parameters at which each ray enters and leaves a box round the arc."""
     width = min(run.high - run.low, math.tau / abs(run.rate or FLAT))
     height = min(profile.height, math.tau / abs(profile.k_vertical))
     x, z = run.low - run.start + _STEPS * width, (_STEPS[:, None] - 0.5) * height
@@ -116,7 +121,7 @@ def _in_bounds(profile: Profile, run: Run, rays: Rays) -> tuple[Array, Array]:
 
 
 def _unbent(k: float, side: int, t: Array, terms: Array) -> tuple[Array, Array, Array, Array]:
-    """With the horizontal bend undone: the distance from its axis in radii, y, z, and how fast y changes."""
+    """Undoes the horizontal bend. Returns the distance from its axis in radii, y, z, and y's slope."""
     a, half_b, c, oz, dz = terms
     rising = a * t + half_b
     circle = (rising + half_b) * t + c
@@ -127,13 +132,13 @@ def _unbent(k: float, side: int, t: Array, terms: Array) -> tuple[Array, Array, 
 
 
 def _off_torus(k: float, kv: float, side: int, t: Array, terms: Array) -> tuple[Array, Array]:
-    """A function along each ray that is 0 on the surface, and its slope."""
+    """Returns a function along each ray that is 0 on the surface, and its slope."""
     _, y, z, y_slope = _unbent(k, side, t, terms)
     return kv / 2 * (y * y + z * z) + y, (kv * y + 1) * y_slope + kv * z * terms[4]
 
 
 def _inflections(k: float, kv: float, terms: Array) -> tuple[Array, Array]:
-    """Between these, near the axis, `_off_torus` curves against kv. Elsewhere it curves with it."""
+    """Returns the ends of the stretch, near the axis, in which `_off_torus` curves against kv."""
     a, half_b, c, _, dz = terms
     middle, level = -half_b / a, a / k
     # Through the axis itself the function has a kink, which the floor keeps inside the stretch.
@@ -146,7 +151,7 @@ def _inflections(k: float, kv: float, terms: Array) -> tuple[Array, Array]:
 def _newton(
     function: Callable[[Array, Array], tuple[Array, Array]], terms: Array, t: Array, end: Array, near: float
 ) -> Array:
-    """Each ray's root on the way from `t` to `end`. NaN if a step turns back or passes the end."""
+    """Finds each ray's root on the way from `t` to `end`. NaN if a step turns back or passes the end."""
     roots, numbers = np.full(len(t), np.nan), np.arange(len(t))
     for _ in range(_MOST_STEPS):
         step = np.divide(*function(t, terms))
@@ -164,7 +169,7 @@ def _newton(
 
 
 def _circle_terms(k: float, ox: Array, oy: Array, dx: Array, dy: Array) -> Vectors:
-    """Of k(x² + y²) + 2y along a ray, for `quadratic`. This form holds as the circle becomes a line."""
+    """Returns the terms of k(x² + y²) + 2y along a ray. This form holds as the circle becomes a line."""
     return k * (dx * dx + dy * dy), k * (ox * dx + oy * dy) + dy, k * (ox * ox + oy * oy) + 2 * oy
 
 
@@ -173,8 +178,8 @@ def quadratic(a: Array, half_b: Array, c: Array) -> tuple[Array, Array]:
     return c / q, q / a
 
 
-def _flat_x(run: Run, sine: Array, cosine: Array, margin: float) -> Array:
-    """The first flat x from the arc's low edge on that has this angle."""
+def _flat_x(run: ArcRun, sine: Array, cosine: Array, margin: float) -> Array:
+    """Returns the first flat x from the arc's low edge on that has this angle."""
     rate = run.rate or FLAT
     x, lap = np.arctan2(sine, cosine) / rate + run.start, math.tau / abs(rate)
     return x + lap * np.ceil((run.low - margin - x) / lap)

@@ -8,7 +8,7 @@ from .surface import Rays, Surface, unit
 
 
 def dome_direction(u: Value, v: Value, aperture: Value, tilt: Value) -> Triple:
-    """From the centre through a point of the picture. A tilt lowers the front, +Y."""
+    """Returns the way from the centre through a point of the picture. A tilt lowers the front, +Y."""
     right, front = u * 2 - 1, 1 - v * 2
     reach = nonzero(np.sqrt(right * right + front * front))
     angle = reach * aperture * 0.5
@@ -55,10 +55,8 @@ class DomeSurface(Surface):
         for t in ((root - terms[1]) / terms[0], (-root - terms[1]) / terms[0]):
             point = origin + t * direction
             front, up = turn(point[1], point[2], -self.tilt)
-            reach, bearing = (
-                np.arctan2(np.hypot(point[0], front), up) / self.aperture,
-                np.arctan2(front, point[0]),
-            )
+            reach = np.arctan2(np.hypot(point[0], front), up) / self.aperture
+            bearing = np.arctan2(front, point[0])
             u, v = 0.5 + reach * np.cos(bearing), 0.5 - reach * np.sin(bearing)
             found = np.where((t >= earliest) & self._covers(u, v), [t, u, v, *-point], found)
         return found

@@ -13,7 +13,7 @@ _MOST = 100_000
 
 
 def parse_angles(text: str, count: int) -> list[float]:
-    """Degrees, as in "5, 5, 2.5", "10x5 4x0" or a spreadsheet's column. `count` settles what a comma means."""
+    """Reads degrees, as in "5, 5, 2.5", "10x5 4x0" or a pasted column. `count` settles what a comma means."""
     plain = re.sub(r"°|º|deg(?:rees?)?", " ", text.casefold().replace("−", "-"))
     plain = re.sub(r"\s*[x×*]\s*", "x", plain)
     readings = [plain]
@@ -46,7 +46,7 @@ def format_angles(angles: Iterable[float]) -> str:
 
 
 def parse_numbers(text: str, noun: str, most: int) -> list[int]:
-    """From 1 to `most`, as in "3-7, 10"."""
+    """Reads numbers from 1 to `most`, as in "3-7, 10"."""
     numbers: set[int] = set()
     for word in re.findall(r"[^\s,;]+", re.sub(r"\s*(?:-|–|\.\.|to)\s*", "-", text.casefold())):
         if not (match := re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", word)):
@@ -70,7 +70,7 @@ def format_numbers(numbers: Iterable[int]) -> str:
 
 
 def nearest_joints(ideal: float, arc: float, step: float) -> list[float]:
-    """An angle for each cabinet of an arc whose joints would be `ideal`. Two steps mix if neither is near."""
+    """Returns an angle for each cabinet of an arc with `ideal` joints. Two steps mix if neither is near."""
     even = round(ideal / step) * step if step else ideal
     if abs(even - ideal) <= 0.05 * abs(ideal):
         return [even] * max(1, round(arc / abs(even)))

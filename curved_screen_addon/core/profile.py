@@ -12,8 +12,8 @@ from .bend import Triple
 from .segments import Section, Segment, column_key, half_height, joint_angle, lay_out
 
 
-class Run(NamedTuple):
-    """Covers flat x from `low` to `high`. At `start` it passes through (x, y), and turns by `rate` a metre."""
+class ArcRun(NamedTuple):
+    """One arc, from flat x `low` to `high`. At `start` it passes through (x, y). It turns by `rate` a metre."""
 
     low: float
     high: float
@@ -25,7 +25,7 @@ class Run(NamedTuple):
 
 
 class _Arrays(NamedTuple):
-    """`centre` is the index of the segment at the origin, and ends in .5 if a joint is there."""
+    """A `Chain` of arrays. `centre` is the index of the segment at the origin, and ends in .5 at a joint."""
 
     centre: float
 
@@ -42,8 +42,9 @@ class _Arrays(NamedTuple):
 
 @dataclass(frozen=True)
 class Profile:
-    """`sections` run from left to right. Their `numbers` count outward from the one at the origin, which is 0.
+    """A screen's shape, seen from above.
 
+    `sections` run from left to right. Their `numbers` count outward from the one at the origin, which is 0.
     A wall's `joints` replace the angle on the left of single columns, and `missing` names cabinets. Both know
     columns by their `keys`, and count rows from the bottom.
     """
@@ -64,12 +65,12 @@ class Profile:
 
     @property
     def width(self) -> float:
-        """Of the centre."""
+        """The width of the centre."""
         return float(self.sections[self.centre].width)
 
     @property
     def k(self) -> float:
-        """Of the centre."""
+        """The curvature of the centre."""
         return float(self.sections[self.centre].k)
 
     @cached_property
@@ -101,7 +102,7 @@ class Profile:
         width, k, hinge, gap = np.array(self.sections, float).T
         counts = np.diff(self.starts)
         links = np.repeat(
-            [width / counts, k * (not self.cabinet), joint_angle(k, self.cabinet), 0 * k], counts, 1
+            [width / counts, 0 * k if self.cabinet else k, joint_angle(k, self.cabinet), 0 * k], counts, 1
         )
         for key, angle in self.joints:
             if key in self._columns:
@@ -135,14 +136,14 @@ class Profile:
         return np.searchsorted(self._segments[0, 1:], x, "right")
 
     def place(self, point: Triple, anchor: Value | None = None) -> Triple:
-        """Where two segments meet, `anchor`, a flat x inside one of them, says which is meant."""
+        """Returns where a flat point ends up. At a joint, `anchor`, a flat x, says which segment is meant."""
         return self.segment(self.index_at(point[0] if anchor is None else anchor)).place(
             point, self.k_vertical
         )
 
     @cached_property
     def present(self) -> Array:
-        """For each column and each row from the bottom, whether its cabinet is there."""
+        """Whether each cabinet is there, by column and by row from the bottom."""
         present = np.ones((self.starts[-1], self.rows), bool)
         for key, row in self.missing:
             if key in self._columns and row < self.rows:
@@ -160,7 +161,7 @@ class Profile:
         return np.ones(np.shape(x), bool)
 
     @cached_property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[ArcRun]:
         """The display as few arcs: on a wall, each is a stretch of equal joints."""
         angles, gaps = self._links[2:].tolist()
         runs, first = [], 0
@@ -170,7 +171,7 @@ class Profile:
             segment = Segment(*self._segments[:, first].tolist())
             rate = angles[first + 1] / self.cabinet if end > first + 1 else segment.k
             runs.append(
-                Run(
+                ArcRun(
                     *map(
                         float, (segment.low, self._segments[1, end - 1], segment.middle, *segment[2:5], rate)
                     )

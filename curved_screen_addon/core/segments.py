@@ -18,7 +18,7 @@ SECTION_KEYS = 4096
 
 
 def joint_angle(k: Value, cabinet: Value) -> Value:
-    """Between cabinets whose joints lie on a circle of curvature k."""
+    """Returns the angle between cabinets whose joints lie on a circle of curvature k."""
     limit = math.sin(LARGEST_JOINT / 2)
     return 2 * np.arcsin(np.clip(cabinet * k * 0.5, -limit, limit))
 
@@ -37,7 +37,7 @@ def column_key(section: Value, place: Value, count: Value) -> Value:
 
 
 class Section(NamedTuple):
-    """Its hinge and gap lie toward the centre. A positive hinge folds it toward the viewer."""
+    """A part of a screen. Its hinge and gap lie toward the centre, and a positive hinge folds toward the viewer."""
 
     width: Value = 0.0
     k: Value = 0.0
@@ -46,7 +46,7 @@ class Section(NamedTuple):
 
 
 class Scaling(NamedTuple):
-    """From settings to what is shown. `cabinet` is a cabinet's width after scale, or 0 on a smooth screen."""
+    """What turns settings into what is shown. `cabinet` is a cabinet's scaled width, or 0 if there is none."""
 
     cabinet: Value
     amount: Value
@@ -62,7 +62,7 @@ class Scaling(NamedTuple):
 
 
 class Segment(NamedTuple):
-    """Covers flat x from `low` to `high`. Its middle stands at (x, y). The hinges are with its neighbours."""
+    """An arc or a column, from flat x `low` to `high`, with its middle at (x, y) and a hinge at each end."""
 
     low: Value
     high: Value
@@ -81,21 +81,21 @@ class Segment(NamedTuple):
         return self.heading + self.k * (x - self.middle)
 
     def place(self, point: Triple, k_vertical: Value) -> Triple:
-        """Where a flat point ends up."""
+        """Returns where a flat point ends up."""
         x, y, z = point
         z, y = arc(z, y, k_vertical)
         x, y = turn(*arc(x - self.middle, y, self.k), self.heading)
         return self.x + x, self.y + y, z
 
     def place_normal(self, normal: Triple, point: Triple, k_vertical: Value) -> Triple:
-        """Not normalised."""
+        """Returns where a flat normal ends up, not normalised."""
         (a, b, c), (x, y, z) = normal, point
         c, b = arc_normal(c, b, z, y, k_vertical)
         y = arc(z, y, k_vertical)[1]
         return (*turn(*arc_normal(a, b, x - self.middle, y, self.k), self.heading), c)
 
     def mitre(self, x: Value, y: Value) -> Value:
-        """A flat x, drawn in behind convex joints so that no body pokes through its neighbour's display."""
+        """Draws a flat x in behind convex joints, so that no body pokes through its neighbour's display."""
         low_cut, high_cut = (
             np.minimum(y * np.tan(np.maximum(-angle, 0.0) * 0.5) / (self.high - self.low), 0.49)
             for angle in (self.low_hinge, self.high_hinge)
@@ -107,17 +107,17 @@ class Chain(Protocol):
     """Reaches along values that each segment has."""
 
     def shifted(self, values: Value, by: int) -> Value:
-        """Each segment's neighbour's, and 0 past the ends."""
+        """Returns each segment's neighbour's value, and 0 past the ends."""
 
     def at_centre(self, values: Value) -> Value:
-        """Of the segment at the origin or, if a joint is there, of the one to its right."""
+        """Returns the value of the segment at the origin or, if a joint is there, of the one to its right."""
 
     def summed(self, steps: Value) -> Value:
-        """Running sums, which are 0 midway between the two segments that touch the origin."""
+        """Returns running sums, which are 0 midway between the two segments that touch the origin."""
 
 
 def lay_out(links: Section, chain: Chain) -> Segment:
-    """`links` holds each segment's width and curve, and the hinge and gap on its left, half the gap on each side."""
+    """Places each segment. `links` has its width and curve, and the hinge and the gap on its left."""
     width, k, hinge, gap = links
 
     def from_neighbour(arriving: Value, leaving: Value) -> Value:
@@ -137,11 +137,11 @@ def lay_out(links: Section, chain: Chain) -> Segment:
 
 
 def half_height(x: Value, low: Value, high: Value, height: Value, corner: Value) -> Value:
-    """Of a display with round corners, at a flat x."""
+    """Returns half the height of a display with round corners, at a flat x."""
     into = np.maximum(corner - np.minimum(x - low, high - x), 0.0)
     return height * 0.5 - corner + np.sqrt(np.maximum(corner * corner - into * into, 0.0))
 
 
 def fitting_corner(corner: Value, height: Value, first: Value, last: Value) -> Value:
-    """The largest radius up to `corner` that the end segments, of these widths, have room for."""
+    """Returns the largest radius up to `corner` that end segments of these widths have room for."""
     return np.minimum(corner, np.minimum(height, np.minimum(first, last)) * 0.4999)

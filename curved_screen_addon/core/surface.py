@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array
+from .arrays import Array, transformed
 from .bend import Triple
 from .errors import CurvedScreenError
 
@@ -19,7 +19,7 @@ _BATCH = 16_384
 
 @dataclass
 class Hits:
-    """One row per ray. A miss is NaN, and −1 in `pixel`. `normal` points out of the picture's side."""
+    """Where rays met a display, a row for each. A miss is NaN, and −1 in `pixel`. `normal` is the front's."""
 
     hit: Array
     front: Array
@@ -32,7 +32,7 @@ class Hits:
 
 
 class Rays(NamedTuple):
-    """By component. Each starts at the parameter `earliest`."""
+    """Rays, stored by component. Each starts at the parameter `earliest`."""
 
     origin: Array
     direction: Array
@@ -40,7 +40,7 @@ class Rays(NamedTuple):
 
 
 class Surface(ABC):
-    """`matrix` takes the surface's own space to the world."""
+    """A display in the world. `matrix` takes it there from its own space."""
 
     def __init__(self, matrix: Array, resolution: tuple[int, int]) -> None:
         self.matrix, self.resolution = matrix, resolution
@@ -53,7 +53,7 @@ class Surface(ABC):
     @property
     @abstractmethod
     def form(self) -> Hashable:
-        """Equal for equal shapes."""
+        """A value that is equal for equal shapes."""
 
     @abstractmethod
     def _points(self, u: Array, v: Array) -> Triple: ...
@@ -66,7 +66,7 @@ class Surface(ABC):
 
     @abstractmethod
     def _nearest(self, rays: Rays) -> Array:
-        """Rows for each ray's first crossing: its parameter, u, v and the normal. NaN for a miss."""
+        """Returns rows for each ray's first crossing: its parameter, u, v and the normal. NaN for a miss."""
 
     @property
     def seams(self) -> Array:
@@ -80,7 +80,7 @@ class Surface(ABC):
 
     @property
     def key(self) -> Hashable:
-        """Equal for equal surfaces."""
+        """A value that is equal for equal surfaces."""
         return self.form, self.matrix.tobytes(), self.resolution
 
     @cached_property
@@ -90,15 +90,12 @@ class Surface(ABC):
 
     @cached_property
     def is_solid(self) -> bool:
-        """False if it is scaled to nothing."""
+        """Whether it has not been scaled to nothing."""
         return bool(np.linalg.matrix_rank(self.matrix[:3, :3]) == 3)
 
     def points(self, u: Array, v: Array) -> Array:
-        """In the world, for coordinates that broadcast against each other. NaN stays NaN."""
-        return (
-            np.stack(np.broadcast_arrays(*self._points(u, v)), axis=-1) @ self.matrix[:3, :3].T
-            + self.matrix[:3, 3]
-        )
+        """Returns world points, for coordinates that broadcast against each other. NaN stays NaN."""
+        return transformed(np.stack(np.broadcast_arrays(*self._points(u, v)), axis=-1), self.matrix)
 
     def normals(self, u: Array, v: Array) -> Array:
         normals = np.stack(np.broadcast_arrays(*self._normals(u, v)), axis=-1)
@@ -115,7 +112,7 @@ class Surface(ABC):
         return self._covers(*_coordinates(uv))
 
     def samples(self, columns: int, rows: int) -> Array:
-        """UVs spread evenly over what the display covers, rim included."""
+        """Returns UVs spread evenly over what the display covers, rim included."""
         uv = spread(columns, rows)
         is_covered = self.covers(uv)
         if is_covered.sum() < 16 and not is_covered.all() and len(uv) < 100_000:
@@ -175,7 +172,7 @@ def _coordinates(uv: ArrayLike) -> Array:
 
 
 def _blank_hits(count: int) -> Hits:
-    """Stored by component, which is how the batches are worked."""
+    """Makes room for the hits, stored by component, which is how the batches are worked."""
     (hit, front), numbers = np.empty((2, count), bool), np.empty((9, count)).T
     uv, pixel = numbers[:, 7:], np.empty((2, count), int).T
     return Hits(hit, front, numbers[:, :3], numbers[:, 3:6], numbers[:, 6], uv, pixel, picture_uv=uv)
@@ -186,7 +183,7 @@ def _dot(first: Array, second: Array) -> Array:
 
 
 def _rays(origins: ArrayLike, directions: ArrayLike) -> tuple[Array, Array]:
-    """One origin may serve many directions, and the other way round."""
+    """Checks the rays. One origin may serve many directions, and the other way round."""
     origins, directions = checked_rows("Origins", origins, 3), checked_rows("Directions", directions, 3)
     if len(origins) != len(directions) and 1 not in (len(origins), len(directions)):
         raise CurvedScreenError(f"There are {len(origins)} origins for {len(directions)} directions")

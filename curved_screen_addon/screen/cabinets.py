@@ -26,7 +26,7 @@ _SLACK = 2e-5
 
 
 class Cabinets(NamedTuple):
-    """Those that are there, as one reads. Columns and rows count from 1 at the upper left, as do the numbers."""
+    """The cabinets that are there, in reading order. All count from 1 at the upper left."""
 
     number: Array
     column: Array
@@ -35,6 +35,8 @@ class Cabinets(NamedTuple):
 
 
 class WallView(ScreenModel):
+    """The part of a screen that only an LED wall has."""
+
     def _wall(self) -> Profile:
         if not self.is_wall:
             raise CurvedScreenError(f'"{self.object.name}" has no cabinets: it is not an LED wall')
@@ -48,7 +50,7 @@ class WallView(ScreenModel):
 
     @property
     def present(self) -> Array:
-        """(rows, columns), top row first: whether each cabinet is there."""
+        """Whether each cabinet is there, as (rows, columns) with the top row first."""
         return self._wall().present.T[::-1]
 
     @property
@@ -66,14 +68,14 @@ class WallView(ScreenModel):
         return [(column + 1, row + 1) for row, column in np.argwhere(~self.present).tolist()]
 
     def remove_cabinets(self, cabinets: Iterable[tuple[int, int]]) -> None:
-        """Take out each (column, row). No other pixel moves."""
+        """Takes out each (column, row). No other pixel moves."""
         keys, profile = self._keys(cabinets), self._wall()
         if all((MISSING, profile.keys[column], row) in keys for column, row in np.argwhere(profile.present)):
             raise CurvedScreenError("A wall needs at least one cabinet")
         write_table(self.inputs, read_table(self.inputs) | dict.fromkeys(keys, ()))
 
     def restore_cabinets(self, cabinets: Iterable[tuple[int, int]] | None = None) -> None:
-        """Put these back, or all of them."""
+        """Puts these cabinets back, or all of them."""
         self._wall()
         table = read_table(self.inputs)
         keys = {key for key in table if key[0] == MISSING} if cabinets is None else self._keys(cabinets)
@@ -96,7 +98,7 @@ class WallView(ScreenModel):
 
     @property
     def joint_angles(self) -> list[float]:
-        """From left to right, hinges included. Takes radians, or text in degrees such as "10x5 4x0"."""
+        """The angles from left to right, hinges included. Takes radians, or degrees as text: "10x5 4x0"."""
         return self._wall().hinges.tolist()
 
     @joint_angles.setter
@@ -109,9 +111,8 @@ class WallView(ScreenModel):
         if len(given) != count:
             raise CurvedScreenError(f"The wall has {count} joints, and the list has {len(given)} angles")
         sections = [section for section in sections_of(self) if section.columns]
-        hinged = dict(
-            zip(profile.starts[1:-1].tolist(), (each for each in sections if each.number), strict=True)
-        )
+        outer = [section for section in sections if section.number]
+        hinged = dict(zip(profile.starts[1:-1].tolist(), outer, strict=True))
         limits = (LARGEST_HINGE if joint in hinged else LARGEST_JOINT for joint in range(1, count + 1))
         wanted = [
             checked_number(f"The angle of joint {joint}, in radians,", angle, -limit, limit)
@@ -121,11 +122,11 @@ class WallView(ScreenModel):
         usual = np.repeat(
             [joint_angle(each.k, profile.cabinet) for each in profile.sections], np.diff(profile.starts)
         )
-        table = {key: row for key, row in read_table(self.inputs).items() if key[0] != JOINT}
+        table = {key: row for key, row in self.inputs.table.items() if key[0] != JOINT}
         for joint, angle in enumerate(wanted, 1):
             if joint not in hinged and abs(angle - usual[joint]) > 1e-7:
                 table[JOINT, profile.keys[joint], 0] = (angle,)
-        write_table(self.inputs, table)
+        self.inputs.table = table
         for joint, section in hinged.items():
             section.hinge = wanted[joint - 1]
 
@@ -158,7 +159,7 @@ class WallView(ScreenModel):
         return found
 
     def fit_arc(self, radius: float | str, arc_angle: float) -> None:
-        """Give the centre the columns and joints that come nearest to this arc, of those that can be built."""
+        """Gives the centre the buildable columns and joints that come nearest to this arc."""
         profile, radius = self._wall(), as_radius(radius)
         arc = abs(checked_number("Arc angle", arc_angle, -math.tau, math.tau))
         if not (radius and arc):
@@ -180,7 +181,7 @@ class WallView(ScreenModel):
 
     @property
     def weight(self) -> float:
-        """Kilograms, without rigging."""
+        """The weight in kilograms, without rigging."""
         return self.cabinet_count * self.cabinet_weight
 
     @property

@@ -24,14 +24,16 @@ def _active(context: Context) -> Measures | None:
 
 
 def active_section(context: Context) -> Wing | None:
-    screen = _active(context)
-    sections = screen.sections if screen and screen.has_flat_state else []
-    chosen = choices(context).section
-    return min(sections, key=lambda section: abs(section.number - chosen), default=None)
+    """Returns the section that was chosen in the panel, or the nearest that the active screen has."""
+    screen, chosen = _active(context), choices(context).section
+    if not (screen and screen.has_flat_state):
+        return None
+    number = min((section.number for section in screen.sections), key=lambda number: abs(number - chosen))
+    return Wing(screen, number, is_in_panel=True)
 
 
 def choices(context: Context) -> Any:
-    """What the user has typed or picked in the panels."""
+    """Returns what the user has typed or picked in the panels."""
     return context.scene.path_resolve("curved_screen")
 
 

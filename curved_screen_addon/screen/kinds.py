@@ -28,8 +28,9 @@ Values = Mapping[str, Stored]
 
 
 class Kind(NamedTuple):
-    """`surface` takes the settings, the table and the matrix to the world. Without it, the mesh is the surface.
+    """One kind of screen.
 
+    `surface` takes the settings, the table and the matrix to the world. Without it, the mesh is the surface.
     `rows` are the settings in the first panel, `details` the rare ones, and `lengths` the inputs
     that Apply Scale changes, by axis.
     """
@@ -109,24 +110,18 @@ WALL_KIND = Kind(
     ("standing", "keep_radius"), "curved_screen/cabinet",
 )  # fmt: skip
 DOME_KIND = Kind(
-    "DOME",
-    "Dome",
-    DOME,
-    _dome_surface,
-    (("diameter", "aperture", "tilt"), ("master_size",)),
-    (("Diameter",), (), ()),
-    ("segments",),
-)
+    "DOME", "Dome", DOME, _dome_surface, (("diameter", "aperture", "tilt"), ("master_size",)),
+    (("Diameter",), (), ()), ("segments",),
+)  # fmt: skip
 MESH_KIND = Kind("MESH", "Mesh Screen", OWN_MESH, None, (("resolution",),))
 KINDS = {kind.spec.name: kind for kind in (SMOOTH_KIND, WALL_KIND, DOME_KIND, MESH_KIND)}
 
 
 def kind_of(obj: Object | None) -> Kind | None:
-    for modifier in obj.modifiers if isinstance(obj, Object) and obj.type == "MESH" else ():
-        if (
-            isinstance(modifier, NodesModifier)
-            and modifier.node_group
-            and (kind := KINDS.get(modifier.node_group.get(KIND)))
-        ):
+    if not isinstance(obj, Object) or obj.type != "MESH":
+        return None
+    for modifier in obj.modifiers:
+        tree = modifier.node_group if isinstance(modifier, NodesModifier) else None
+        if tree and (kind := KINDS.get(tree.get(KIND))):
             return kind
     return None

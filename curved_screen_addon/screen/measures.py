@@ -2,6 +2,7 @@
 
 import math
 from numbers import Real
+from typing import cast
 
 import numpy as np
 
@@ -34,7 +35,7 @@ _DIAGONAL = _length(
 
 
 def _as_rating(value: object) -> object:
-    """A small fraction stays one, and is refused: it could be metres."""
+    """Turns a number into a rating's text. A small fraction stays one, and is refused: it could be metres."""
     if isinstance(value, Real):
         number = checked_number("Rating", value)
         return f"{number:.0f}" if abs(number) >= 100 else f"{number:g}"
@@ -42,9 +43,11 @@ def _as_rating(value: object) -> object:
 
 
 class Measures(WallView):
+    """A screen with its sections and computed sizes."""
+
     def _full(self) -> ProfileSurface:
         if not self.has_flat_state:
-            raise CurvedScreenError(f"A {self.kind_info.label.lower()} has no arc to measure")
+            raise CurvedScreenError(f"A {self.noun} has no arc to measure")
         return self.profile_surface(Amount=1.0)
 
     @computed(_RATING, keys="radius", parse=_as_rating)
@@ -57,7 +60,7 @@ class Measures(WallView):
 
     @computed(_ARC_ANGLE, keys="radius")
     def arc_angle(self) -> float:
-        """A wall turns by one joint less."""
+        """The angle that the centre spans. A wall turns by one joint less."""
         return conversions.arc_angle(self._full().profile)
 
     @arc_angle.setter
@@ -66,7 +69,7 @@ class Measures(WallView):
 
     @computed(_length("Chord", "The straight distance from edge to edge", 0, 0.1), keys="radius")
     def chord(self) -> float:
-        """Setting it keeps a convex screen convex."""
+        """The distance from edge to edge. Setting it keeps a convex screen convex."""
         full = self._full()
         return conversions.chord(full.profile) * full.stretch[0]
 
@@ -121,13 +124,13 @@ class Measures(WallView):
 
     @property
     def pitch(self) -> tuple[float, float]:
-        """From one pixel to the next, across and down."""
+        """The distance from one pixel to the next, across and down."""
         (width, height), (across, down) = self.size, self.resolution
         return width / across, height / down
 
     @property
     def pitch_range(self) -> tuple[float, float]:
-        """The shortest and the longest side of any pixel of a mesh. Otherwise, of the middle one."""
+        """The shortest and the longest side of any pixel of a mesh, or else of the middle pixel."""
         surface = self.surface()
         return surface.pitch_range if isinstance(surface, MeshSurface) else (min(self.pitch), max(self.pitch))
 
@@ -148,7 +151,7 @@ class Measures(WallView):
 
     @property
     def sections(self) -> list[Wing]:
-        """From left to right, the centre and the wings among them."""
+        """The sections from left to right, the centre and the wings among them."""
         return sections_of(self)
 
     def add_section(
@@ -162,7 +165,7 @@ class Measures(WallView):
         columns: int | None = None,
         joint_angle: float | None = None,
     ) -> Wing:
-        """At the end of a side: flat, and as wide as its neighbour, unless told otherwise."""
+        """Adds a section at the end of a side: flat, and as wide as its neighbour, unless told otherwise."""
         given = {"width": width, "radius": radius, "columns": columns, "joint_angle": joint_angle}
         settings = {name: value for name, value in given.items() if value is not None}
         return add_section(self, side, {**settings, "hinge": hinge, "gap": gap})
@@ -170,22 +173,16 @@ class Measures(WallView):
     @property
     def warnings(self) -> list[str]:
         """What is possible about this shape, but suspect."""
+        if self.is_own_mesh:
+            return cast(MeshSurface, self.surface()).faults
         if not self.has_flat_state:
-            return (
-                []
-                if self.kind_info.surface or not isinstance(mesh := self.surface(), MeshSurface)
-                else mesh.faults
-            )
+            return []
         profile, found = self._full().profile, []
         spans = (self.turn, conversions.arc_angle(profile), profile.height * profile.k_vertical)
         if max(map(abs, spans)) > math.tau * (1 + 1e-6):
             found.append("The curve passes 360°, so the screen overlaps itself")
         depth_scale = np.linalg.norm(np.array(self.object.matrix_world)[:3, 1]) if self.keep_radius else 1.0
-        if (
-            -min(profile.k_vertical, *(float(each.k) for each in profile.sections))
-            * self.thickness
-            * depth_scale
-            > 1
-        ):
+        most_convex = -min(profile.k_vertical, *(float(section.k) for section in profile.sections))
+        if most_convex * self.thickness * depth_scale > 1:
             found.append("The convex radius is less than the thickness, so the back turns inside out")
-        return found + (self.wall_warnings() if self.is_wall else [])
+        return found + self.wall_warnings() if self.is_wall else found

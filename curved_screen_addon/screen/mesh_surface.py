@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Mesh
 from mathutils.bvhtree import BVHTree
 
+from ..blender.handlers import cache_of
 from ..blender.meshes import read, vectors
 from ..core.arrays import Array
 from ..core.atlas import Atlas, uv_areas
@@ -18,7 +19,7 @@ from .groups.screen_mesh import UV_MAP
 
 
 class Triangles(NamedTuple):
-    """For each corner of each triangle."""
+    """A mesh's triangles, with a value for each corner of each."""
 
     points: Array
     normals: Array
@@ -26,7 +27,7 @@ class Triangles(NamedTuple):
 
 
 def triangles_of(mesh: Mesh, faces: Array) -> Triangles:
-    """Of the faces for which `faces` is true."""
+    """Reads the triangles of the faces for which `faces` is true."""
     loops = read(mesh.loop_triangles, "loops", 3, np.int32)
     loops = loops[faces[read(mesh.loop_triangle_polygons, "value", dtype=np.int32)]]
     points = vectors(mesh.vertices, "co")[read(mesh.loops, "vertex_index", dtype=np.int32)[loops]]
@@ -35,7 +36,7 @@ def triangles_of(mesh: Mesh, faces: Array) -> Triangles:
 
 
 class _Sheet:
-    """What takes time to work out, and doesn't depend on where the object stands."""
+    """The look-up structures of a display mesh. They are slow to build, and the same wherever it stands."""
 
     def __init__(self, triangles: Triangles, digest: bytes) -> None:
         has_area = abs(uv_areas(triangles.uv.astype(float))) > 1e-14
@@ -54,23 +55,22 @@ class _Sheet:
         return self.atlas.faults()
 
 
-# Panels ask for the same mesh again and again.
-_recent: dict[bytes, _Sheet] = {}
+class _RecentSheets(dict[bytes, _Sheet]):
+    """The last few sheets, by a digest of their triangles. Panels ask for the same mesh again and again."""
 
 
 class MeshSurface(Surface):
     def __init__(self, triangles: Triangles, matrix: Array, resolution: tuple[int, int]) -> None:
         super().__init__(matrix, resolution)
         digest = hashlib.sha1(b"".join(part.tobytes() for part in triangles)).digest()
-        self._sheet = _recent[digest] = (
-            _recent.pop(digest) if digest in _recent else _Sheet(triangles, digest)
-        )
-        if len(_recent) > 4:
-            del _recent[next(iter(_recent))]
+        recent = cache_of(_RecentSheets)
+        self._sheet = recent[digest] = recent.pop(digest) if digest in recent else _Sheet(triangles, digest)
+        if len(recent) > 4:
+            del recent[next(iter(recent))]
 
     @cached_property
     def _tangents(self) -> Array:
-        """For each triangle, the way in the world across a whole picture, and up it."""
+        """Each triangle's world vectors across a whole picture, and up it."""
         points, uv = self._sheet.points @ self.matrix[:3, :3].T, self._sheet.atlas.corners
         return np.linalg.solve(uv[:, 1:] - uv[:, :1], points[:, 1:] - points[:, :1])
 
@@ -120,22 +120,17 @@ class MeshSurface(Surface):
         return np.isfinite(self._points(u, v)[0])
 
     def _nearest(self, rays: Rays) -> Array:
-        """Blender finds the triangle, and the crossing is worked out again in 64 bits."""
+        """Has Blender find the triangle, and works the crossing out again in 64 bits."""
         sheet, reach = self._sheet, np.linalg.norm(self._sheet.points, axis=2).max()
         start = np.maximum(rays.earliest, -2 * reach * max(self.stretch))
         origins, directions = (rays.origin + start * rays.direction).T, rays.direction.T
         struck = [hit[2] for hit in map(sheet.tree.ray_cast, origins.tolist(), directions.tolist())]
-        index = np.array([-1 if each is None else each for each in struck])
+        index = np.array([-1 if face is None else face for face in struck])
         corners = sheet.points[index]
-        first, second, offset = (
-            corners[:, 1] - corners[:, 0],
-            corners[:, 2] - corners[:, 0],
-            origins - corners[:, 0],
-        )
+        first, second, offset = (end - corners[:, 0] for end in (corners[:, 1], corners[:, 2], origins))
         across, up = np.cross(directions, second), np.cross(offset, first)
-        a, b, t = np.einsum("knj,knj->kn", [offset, directions, second], [across, up, up]) / (
-            first * across
-        ).sum(1)
+        determinant = (first * across).sum(1)
+        a, b, t = np.einsum("knj,knj->kn", [offset, directions, second], [across, up, up]) / determinant
         weights = np.stack([1 - a - b, a, b])
         mixed = (
             np.einsum("in,nij->jn", weights, part[index]) for part in (sheet.atlas.corners, sheet.normals)

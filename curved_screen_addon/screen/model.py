@@ -3,13 +3,13 @@
 import builtins
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 from bpy.types import Mesh, Object
 
 from ..blender.checks import require_object
-from ..blender.context import current, metres_per_unit
+from ..blender.context import current, metres_per_unit, sure
 from ..blender.evaluation import showing
 from ..blender.handlers import cache_of
 from ..blender.meshes import items_of, mesh_of, read, vectors
@@ -21,19 +21,18 @@ from ..core.profile import Profile
 from ..core.profile_surface import ProfileSurface
 from ..core.segments import LARGEST_JOINT, SECTION_KEYS, joint_angle, joint_curvature
 from ..core.surface import Surface
-from ..nodes.modifier import Inputs
-from ..nodes.setting import Setting, View, computed
+from ..nodes.setting import Computed, Setting, SettingOf, View, computed
 from ..nodes.socket_spec import SocketSpec, Stored
 from ..nodes.store import Store
 from .base_mesh import applied_transform
-from .groups.inputs import LARGEST_RADIUS, MOST_CABINETS
-from .groups.profile import JOINT, SECTION
+from .groups.inputs import LARGEST_RADIUS
+from .groups.profile import JOINT
 from .groups.screen_mesh import FORMAT, UV_MAP
 from .groups.sheet import sheet_source
-from .groups.wall import WALL
-from .kinds import DOME_KIND, KINDS, SMOOTH_KIND, WALL_KIND, Kind, Values, kind_of
+from .kinds import DOME_KIND, KINDS, SMOOTH_KIND, WALL_KIND, Kind, kind_of
 from .mesh_surface import MeshSurface, triangles_of
-from .table import Rows, read_table, write_table
+from .store import ScreenInputs
+from .table import read_table, write_table
 
 T = TypeVar("T")
 # Modifiers that leave the display where it is.
@@ -45,7 +44,7 @@ class DrawnSurfaces(dict[int, Surface]):
 
 
 def is_screen(obj: Object | None) -> bool:
-    """Walls, domes and meshes that have been made screens are screens too."""
+    """Whether the object is a screen of any kind: also a wall, a dome or a mesh that was made one."""
     return kind_of(obj) is not None
 
 
@@ -54,7 +53,7 @@ def is_wall(obj: Object | None) -> bool:
 
 
 def as_radius(value: object) -> float:
-    """A length, or a data sheet's rating such as "1000R"."""
+    """Reads a length, or a data sheet's rating such as "1000R"."""
     return (
         parse_rating(value) / metres_per_unit() if isinstance(value, str) else checked_number("Radius", value)
     )
@@ -64,102 +63,80 @@ def radius_of(k: Value) -> float:
     return float(1 / k) if np.abs(k) * LARGEST_RADIUS > 1 else 0.0
 
 
-def socket_specs(*names: str) -> list[SocketSpec]:
-    known = {
-        socket_spec.name: socket_spec for kind in reversed(KINDS.values()) for socket_spec in kind.spec.inputs
-    }
+def _inputs(*names: str) -> list[SocketSpec]:
+    """Finds inputs by name, in the first kind of screen that has each."""
+    known = {spec.name: spec for kind in reversed(KINDS.values()) for spec in kind.spec.inputs}
     return [known[name] for name in names]
 
 
-class ScreenInputs(Inputs):
-    def check(self, values: Mapping[str, Stored]) -> None:
-        if self.spec is WALL and any(name in ("Columns", "Rows") or "Width" in name for name in values):
-            require_few_cabinets({**self.clamped(), **values}, read_table(self))
+class _ByKind(SettingOf["ScreenModel", T]):
+    """A stored setting, but for the kinds of screen that `computed_for` gives a computed one instead."""
+
+    def __init__(self, *names: str, computed_for: Mapping[str, Computed[T]], **options: Stored) -> None:
+        super().__init__(*_inputs(*names), **options)
+        self.computed_for = computed_for
+
+    def is_stored(self, view: "ScreenModel") -> bool:
+        return view.kind not in self.computed_for
+
+    def keyed(self, view: "ScreenModel") -> tuple[Store, list[str]]:
+        return super().keyed(view) if self.is_stored(view) else self.computed_for[view.kind].keyed(view)
+
+    def read(self, view: "ScreenModel") -> T:
+        return super().read(view) if self.is_stored(view) else self.computed_for[view.kind].read(view)
+
+    def write(self, view: "ScreenModel", value: Stored) -> None:
+        if self.is_stored(view):
+            super().write(view, value)
+        else:
+            self.computed_for[view.kind].write(view, value)
 
 
-def require_few_cabinets(values: Values, table: Rows) -> None:
-    widths = [
-        values["Left Width"],
-        values["Right Width"],
-        *(row[0] for key, row in table.items() if key[0] == SECTION),
-    ]
-    columns = values["Columns"] + sum(round(width / values["Cabinet Width"]) for width in widths)
-    if columns * values["Rows"] > MOST_CABINETS:
-        raise CurvedScreenError(
-            f"A wall has at most {MOST_CABINETS:,} cabinets, not {columns * values['Rows']:,}"
-        )
-
-
-class _ByKind(Setting[T]):
-    """Stored, unless the screen's kind has another setting in its place, named as in `_wall_radius`."""
-
-    def _instead(self, view: View) -> Setting[T] | None:
-        assert isinstance(view, ScreenModel)
-        return getattr(type(view), f"_{view.kind.lower()}_{self.name}", None)
-
-    def is_stored(self, view: View) -> bool:
-        return not self._instead(view)
-
-    def keyed(self, view: View) -> tuple[Store, list[str]]:
-        return (self._instead(view) or super()).keyed(view)
-
-    def read(self, view: View) -> T:
-        return (self._instead(view) or super()).read(view)
-
-    def write(self, view: View, value: Stored) -> None:
-        (self._instead(view) or super()).write(view, value)
-
-
-class _JointAngle(Setting[float]):
-    def write(self, view: View, value: Stored) -> None:
-        assert isinstance(view, ScreenModel)
+class _JointAngle(SettingOf["ScreenModel", float]):
+    def write(self, view: "ScreenModel", value: Stored) -> None:
         super().write(view, value)
         view.even_out(0)
 
 
 class ScreenModel(View):
-    """Holds nothing but the object: every value is read from its modifier when it is asked for.
+    """A screen's settings. It holds only the object, and reads each value when it is asked for.
 
-    With `is_drawn`, for panels, gizmos and overlays, nothing evaluates the scene.
+    With `read_only`, for panels, gizmos and overlays, nothing evaluates the scene.
     """
 
     inputs: ScreenInputs
     kind_info: Kind
     read_only: bool
 
-    width = _ByKind[float](*socket_specs("Width"))
-    height = _ByKind[float](*socket_specs("Height"))
-    radius = _ByKind[float](*socket_specs("Radius"), parse=as_radius)
-    resolution = _ByKind[tuple[int, int]](*socket_specs("Resolution X", "Resolution Y"), label="Pixels")
-    amount = Setting[float](*socket_specs("Amount"))
-    radius_vertical = Setting[float](*socket_specs("Vertical Radius"))
-    thickness = Setting[float](*socket_specs("Thickness"))
-    corner_radius = Setting[float](*socket_specs("Corner Radius"))
-    segments = Setting[int](*socket_specs("Segments"))
-    keep_radius = Setting[bool](*socket_specs("Keep Radius"))
-    columns = Setting[int](*socket_specs("Columns"))
-    rows = Setting[int](*socket_specs("Rows"))
-    joint_angle = _JointAngle(*socket_specs("Joint Angle"))
-    joint_step = Setting[float](*socket_specs("Joint Step"))
-    standing = Setting[bool](*socket_specs("Standing"))
+    amount = Setting[float](*_inputs("Amount"))
+    radius_vertical = Setting[float](*_inputs("Vertical Radius"))
+    thickness = Setting[float](*_inputs("Thickness"))
+    corner_radius = Setting[float](*_inputs("Corner Radius"))
+    segments = Setting[int](*_inputs("Segments"))
+    keep_radius = Setting[bool](*_inputs("Keep Radius"))
+    columns = Setting[int](*_inputs("Columns"))
+    rows = Setting[int](*_inputs("Rows"))
+    joint_angle = _JointAngle(*_inputs("Joint Angle"))
+    joint_step = Setting[float](*_inputs("Joint Step"))
+    standing = Setting[bool](*_inputs("Standing"))
     cabinet_size = Setting[tuple[float, float]](
-        *socket_specs("Cabinet Width", "Cabinet Height"), label="Cabinet Size"
+        *_inputs("Cabinet Width", "Cabinet Height"), label="Cabinet Size"
     )
     cabinet_pixels = Setting[tuple[int, int]](
-        *socket_specs("Cabinet Pixels X", "Cabinet Pixels Y"), label="Cabinet Pixels"
+        *_inputs("Cabinet Pixels X", "Cabinet Pixels Y"), label="Cabinet Pixels"
     )
     joint_limits = Setting[tuple[float, float]](
-        *socket_specs("Concave Limit", "Convex Limit"), label="Joint Limits"
+        *_inputs("Concave Limit", "Convex Limit"), label="Joint Limits"
     )
-    cabinet_model = Setting[str](*socket_specs("Cabinet Model"))
-    cabinet_weight = Setting[float](*socket_specs("Cabinet Weight"))
+    cabinet_model = Setting[str](*_inputs("Cabinet Model"))
+    cabinet_weight = Setting[float](*_inputs("Cabinet Weight"))
     cabinet_power = Setting[tuple[float, float]](
-        *socket_specs("Largest Power", "Typical Power"), label="Cabinet Power"
+        *_inputs("Largest Power", "Typical Power"), label="Cabinet Power"
     )
-    diameter = Setting[float](*socket_specs("Diameter"))
-    aperture = Setting[float](*socket_specs("Aperture"))
-    tilt = Setting[float](*socket_specs("Tilt"))
-    master_size = Setting[int](*socket_specs("Resolution"), label="Pixels")
+    diameter = Setting[float](*_inputs("Diameter"))
+    aperture = Setting[float](*_inputs("Aperture"))
+    tilt = Setting[float](*_inputs("Tilt"))
+    master_size = Setting[int](*_inputs("Resolution"), label="Pixels")
 
     def __init__(self, obj: Object | None, read_only: bool = False) -> None:
         obj = require_object(obj)
@@ -209,7 +186,7 @@ class ScreenModel(View):
         """Whether it has an Amount, and a profile."""
         return "Amount" in self.inputs.socket_specs
 
-    @computed(*socket_specs("Width"), keys="columns")
+    @computed(*_inputs("Width"), keys="columns")
     def _wall_width(self) -> float:
         return self.columns * self.cabinet_size[0]
 
@@ -217,7 +194,7 @@ class ScreenModel(View):
     def _set_wall_width(self, width: float) -> None:
         self.columns = max(1, round(width / self.cabinet_size[0]))
 
-    @computed(*socket_specs("Height"), keys="rows")
+    @computed(*_inputs("Height"), keys="rows")
     def _wall_height(self) -> float:
         return self.rows * self.cabinet_size[1]
 
@@ -225,7 +202,7 @@ class ScreenModel(View):
     def _set_wall_height(self, height: float) -> None:
         self.rows = max(1, round(height / self.cabinet_size[1]))
 
-    @computed(*socket_specs("Radius"), keys="joint_angle")
+    @computed(*_inputs("Radius"), keys="joint_angle")
     def _wall_radius(self) -> float:
         profile = self.profile_at_rest()
         return radius_of(joint_curvature(arc_angle(profile) / self.columns, profile.cabinet))
@@ -234,7 +211,7 @@ class ScreenModel(View):
     def _set_wall_radius(self, radius: float) -> None:
         self.joint_angle = self.joint_for(radius)
 
-    @computed(*socket_specs("Resolution X"), keys="cabinet_pixels")
+    @computed(*_inputs("Resolution X"), keys="cabinet_pixels")
     def _wall_resolution(self) -> tuple[int, int]:
         return self._described(np.identity(4)).resolution
 
@@ -242,7 +219,7 @@ class ScreenModel(View):
     def _set_wall_resolution(self, _: tuple[int, int]) -> None:
         raise CurvedScreenError("A wall's resolution follows from its cabinets: set cabinet_pixels")
 
-    @computed(*socket_specs("Resolution X"), keys="master_size")
+    @computed(*_inputs("Resolution X"), keys="master_size")
     def _dome_resolution(self) -> tuple[int, int]:
         return self.master_size, self.master_size
 
@@ -252,15 +229,25 @@ class ScreenModel(View):
             raise CurvedScreenError("A dome master is square, and can't be {} × {}".format(*pixels))
         self.master_size = pixels[0]
 
+    width = _ByKind("Width", computed_for={"WALL": _wall_width})
+    height = _ByKind("Height", computed_for={"WALL": _wall_height})
+    radius = _ByKind("Radius", computed_for={"WALL": _wall_radius}, parse=as_radius)
+    resolution = _ByKind(
+        "Resolution X",
+        "Resolution Y",
+        computed_for={"WALL": _wall_resolution, "DOME": _dome_resolution},
+        label="Pixels",
+    )
+
     def joint_for(self, radius: float) -> float:
-        """The angle between a wall's cabinets on this circle."""
+        """Returns the angle between a wall's cabinets on this circle."""
         tightest = radius_of(joint_curvature(LARGEST_JOINT, self.cabinet_size[0]))
         if 0 < abs(radius) < tightest * (1 - 1e-6):
             raise CurvedScreenError(f"Cabinets of this width need a radius of at least {tightest:.5g}")
         return float(joint_angle(curvature(radius), self.cabinet_size[0]))
 
     def even_out(self, section: int) -> None:
-        """Forget its single joints."""
+        """Forgets a section's single joints."""
         table = read_table(self.inputs)
         kept = {
             key: row for key, row in table.items() if (key[0], key[1] // SECTION_KEYS) != (JOINT, section)
@@ -269,7 +256,7 @@ class ScreenModel(View):
             write_table(self.inputs, kept)
 
     def surface(self) -> Surface:
-        """The display as it stands, also while it is hidden, and after any modifiers of the user's own."""
+        """Returns the display as it stands, also while it is hidden, and after the user's own modifiers."""
         with self._evaluated() as shown:
             if not (self.read_only and is_mesh_shaped(shown)):
                 return shown_surface(shown)
@@ -279,31 +266,30 @@ class ScreenModel(View):
             return drawn[uid]
 
     def ideal(self, **instead: float) -> Surface:
-        """The display that the settings describe, with some of those replaced."""
-        if not self.kind_info.surface:
+        """Returns the display that the settings describe, with some stored inputs replaced."""
+        if self.is_own_mesh:
             return self.surface()
         with self._evaluated() as shown:
             return ScreenModel(shown)._described(_matrix(shown), **instead)
 
     def profile_surface(self, **instead: float) -> ProfileSurface:
+        """Returns the ideal display of a screen or a wall. Other kinds are refused, as they have no Amount."""
         self.inputs.socket_spec("Amount")
-        surface = self.ideal(**instead)
-        assert isinstance(surface, ProfileSurface)
-        return surface
+        return cast(ProfileSurface, self.ideal(**instead))
 
     plan = profile_surface
 
     def profile_at_rest(self) -> Profile:
-        """Before scale, and at full Amount."""
+        """Returns the profile before the object's scale, and at full Amount."""
         self.inputs.socket_spec("Amount")
-        surface = self._described(np.identity(4), Amount=1.0)
-        assert isinstance(surface, ProfileSurface)
-        return surface.profile
+        values = self.inputs.real_values() | {"Amount": 1.0}
+        return cast(
+            ProfileSurface, sure(self.kind_info.surface)(values, self.inputs.table, np.identity(4))
+        ).profile
 
     def _described(self, matrix: Array, **instead: float) -> Surface:
-        assert self.kind_info.surface
-        table = read_table(self.inputs) if self.has_flat_state else {}
-        return self.kind_info.surface({**self.inputs.clamped(), **instead}, table, matrix)
+        table = read_table(self.inputs.stored) if self.has_flat_state else {}
+        return sure(self.kind_info.surface)({**self.inputs.clamped(), **instead}, table, matrix)
 
     @contextmanager
     def _evaluated(self) -> Iterator[Object]:
@@ -325,33 +311,30 @@ def _matrix(shown: Object) -> Array:
 def is_mesh_shaped(obj: Object) -> bool:
     """Whether only the evaluated mesh tells where the display is."""
     screen = ScreenModel(obj)
-    later = obj.modifiers.values()[obj.modifiers.find(screen.inputs.modifier.name) + 1 :]
-    return not screen.kind_info.surface or any(
-        each.show_viewport and each.type not in _HARMLESS for each in later
-    )
+    later = list(obj.modifiers)[obj.modifiers.find(screen.inputs.modifier.name) + 1 :]
+    return screen.is_own_mesh or any(each.show_viewport and each.type not in _HARMLESS for each in later)
 
 
 def shown_surface(shown: Object) -> Surface:
-    """Of an evaluated screen."""
+    """Returns the display of an evaluated screen."""
     screen = ScreenModel(shown)
     if not is_mesh_shaped(shown):
         return screen._described(_matrix(shown))
-    mesh = shown.to_mesh()
-    assert mesh
+    mesh = sure(shown.to_mesh())
     triangles = triangles_of(mesh, display_faces(mesh, shown.original or shown))
     shown.to_mesh_clear()
     return MeshSurface(triangles, np.array(shown.matrix_world), screen.resolution)
 
 
 def own_faces(mesh: Mesh) -> Array:
-    """Which faces are the screen's, and not of something that the user has joined to it."""
+    """Picks the faces that are the screen's, and not of something that the user has joined to it."""
     starts = read(mesh.polygons, "loop_start", dtype=np.int32)
     vertices = read(mesh.loops, "vertex_index", dtype=np.int32)[starts]
     return vectors(items_of(mesh, FORMAT), "vector")[vertices, 1] > 0.5
 
 
 def display_faces(mesh: Mesh, screen: Object) -> Array:
-    """Which faces of the screen's evaluated or plain mesh show the picture.
+    """Picks the faces of the screen's evaluated or plain mesh that show the picture.
 
     Materials can't tell, for both slots may hold the same. The back's UVs run the other way round.
     """
@@ -359,7 +342,7 @@ def display_faces(mesh: Mesh, screen: Object) -> Array:
         return np.zeros(len(mesh.polygons), bool)
     starts = read(mesh.polygons, "loop_start", dtype=np.int32)
     is_ours = own_faces(mesh)
-    if not ScreenModel(screen).kind_info.surface or not len(starts):
+    if ScreenModel(screen).is_own_mesh or not len(starts):
         return is_ours
     uv = read(mesh.uv_layers[UV_MAP].uv, "vector", 2).astype(float)
     following = np.arange(len(uv)) + 1
@@ -370,14 +353,14 @@ def display_faces(mesh: Mesh, screen: Object) -> Array:
 
 
 def link_to(screen: Object) -> dict[str, Object | None]:
-    """The inputs of a modifier that reads the screen's shape."""
+    """Returns the inputs for a modifier that reads the screen's shape."""
     model = ScreenModel(screen)
     return {"Screen": screen, "Table": model.inputs["Table"] if model.has_flat_state else None}
 
 
 def sheet_values(screen: ScreenModel) -> dict[str, object]:
-    """The inputs of a modifier that lays the display flat."""
+    """Returns the inputs for a modifier that lays the display flat."""
     obj, (columns, rows) = screen.object, screen.resolution
-    side = np.linalg.det(applied_transform(mesh_of(obj))) if screen.kind_info.surface else 0
-    source = sheet_source(screen.kind_info is DOME_KIND, is_mesh_shaped(obj), side)
+    side = np.linalg.det(applied_transform(mesh_of(obj))) if not screen.is_own_mesh else 0
+    source = sheet_source(side, is_dome=screen.is_dome, is_mesh=is_mesh_shaped(obj))
     return {**link_to(obj), "Columns": columns, "Rows": rows, "Source": source}

@@ -1,4 +1,4 @@
-"""The buttons for sections, joints and cabinets."""
+"""The buttons of the Screen panel, and those for sections, joints and cabinets."""
 
 import math
 from itertools import product
@@ -11,13 +11,33 @@ from ..blender import ui
 from ..blender.context import Context
 from ..core.joints import parse_numbers
 from ..nodes.fields import field, given
-from .cabinets import WallView
+from .applied_scale import move_into_keyframes
 from .fields import choices
-from .kinds import WALL_KIND, kind_of
 from .measures import Measures
 from .model import ScreenModel
 from .sections import Wing, add_section
-from .ui import ScreenOperator, active_screen
+from .ui import ScreenOperator, WallOperator, active_screen
+
+
+class CURVED_SCREEN_OT_select_screen(ScreenOperator):
+    """Select the screen that the active object belongs to"""
+
+    bl_idname = "curved_screen.select_screen"
+    bl_label = "Select Screen"
+
+    def work(self, context: Context, screen: Measures) -> None:
+        ui.leave_mode(context)
+        ui.select_only(context, [screen.object])
+
+
+class CURVED_SCREEN_OT_scale_keyframes(ScreenOperator):
+    """Move the scale that was applied into the keyframes of the sizes. The screen looks the same"""
+
+    bl_idname = "curved_screen.scale_keyframes"
+    bl_label = "Scale Keyframes"
+
+    def work(self, context: Context, screen: Measures) -> None:
+        move_into_keyframes(screen.inputs.stored)
 
 
 class CURVED_SCREEN_OT_add_section(ScreenOperator):
@@ -39,10 +59,8 @@ class CURVED_SCREEN_OT_add_section(ScreenOperator):
     gap: field(Wing.gap, options={"SKIP_SAVE"})
     bl_options = {"UNDO"}
 
-    def run(self, context: Context) -> None:
-        choices(context).section = add_section(
-            ScreenModel(active_screen(context)), self.side, given(self, Wing)
-        ).number
+    def work(self, context: Context, screen: Measures) -> None:
+        choices(context).section = add_section(screen, self.side, given(self, Wing)).number
 
 
 class _OnSection(ScreenOperator):
@@ -70,14 +88,18 @@ class CURVED_SCREEN_OT_remove_section(_OnSection):
     bl_idname = "curved_screen.remove_section"
     bl_label = "Remove Section"
 
-    def run(self, context: Context) -> None:
-        Wing(ScreenModel(active_screen(context)), self.number).remove()
+    def work(self, context: Context, screen: Measures) -> None:
+        Wing(screen, self.number).remove()
 
 
-class WallOperator(ScreenOperator):
-    @classmethod
-    def poll_reason(cls, context: Context) -> str | None:
-        return None if kind_of(active_screen(context)) is WALL_KIND else "Select an LED wall"
+class CURVED_SCREEN_OT_key_section_width(_OnSection):
+    """Insert a keyframe for this section's width. The resolution doesn't follow an animated width"""
+
+    bl_idname = "curved_screen.key_section_width"
+    bl_label = "Keyframe Width"
+
+    def work(self, context: Context, screen: Measures) -> None:
+        Wing(screen, self.number).keyframe("width")
 
 
 class CURVED_SCREEN_OT_paste_joints(WallOperator):
@@ -86,8 +108,8 @@ class CURVED_SCREEN_OT_paste_joints(WallOperator):
     bl_idname = "curved_screen.paste_joints"
     bl_label = "Paste Angles"
 
-    def run(self, context: Context) -> None:
-        WallView(active_screen(context)).joint_angles = context.window_manager.clipboard
+    def work(self, context: Context, wall: Measures) -> None:
+        wall.joint_angles = context.window_manager.clipboard
 
 
 class CURVED_SCREEN_OT_set_joints(WallOperator):
@@ -99,8 +121,7 @@ class CURVED_SCREEN_OT_set_joints(WallOperator):
     joints: StringProperty(name="Joints", description='By number from the left, such as "3-7, 10"')
     angle: field(ScreenModel.joint_angle)
 
-    def run(self, context: Context) -> None:
-        wall = WallView(active_screen(context))
+    def work(self, context: Context, wall: Measures) -> None:
         angles = wall.joint_angles
         for joint in parse_numbers(self.joints, "joint", len(angles)):
             angles[joint - 1] = self.angle
@@ -113,8 +134,7 @@ class CURVED_SCREEN_OT_even_joints(WallOperator):
     bl_idname = "curved_screen.even_joints"
     bl_label = "Even Out Joints"
 
-    def run(self, context: Context) -> None:
-        wall = WallView(active_screen(context))
+    def work(self, context: Context, wall: Measures) -> None:
         wall.radius = wall.radius
 
 
@@ -132,8 +152,7 @@ class CURVED_SCREEN_OT_fit_arc(WallOperator):
         self.radius, self.arc_angle = wall.radius, abs(wall.arc_angle)
         return context.window_manager.invoke_props_dialog(self)
 
-    def run(self, context: Context) -> None:
-        wall = Measures(active_screen(context))
+    def work(self, context: Context, wall: Measures) -> None:
         wall.fit_arc(self.radius, self.arc_angle)
         radius, arc = ui.format_length(context, wall.radius), math.degrees(wall.arc_angle)
         self.report_info(f"{ui.counted(wall.columns, 'column')} span {arc:.5g}° at a radius of {radius}")
@@ -149,10 +168,12 @@ class CURVED_SCREEN_OT_remove_cabinets(WallOperator):
     rows: StringProperty(name="Rows", description='From the top, such as "5-8". Empty is all')
     restore: BoolProperty(name="Put Back", description="Put them back instead", options={"SKIP_SAVE"})
 
-    def run(self, context: Context) -> None:
-        wall = WallView(active_screen(context))
+    def work(self, context: Context, wall: Measures) -> None:
         columns, rows = (
             parse_numbers(text.strip() or f"1-{most}", noun, most)
             for text, noun, most in zip((self.columns, self.rows), ("column", "row"), wall.grid, strict=True)
         )
-        (wall.restore_cabinets if self.restore else wall.remove_cabinets)(product(columns, rows))
+        if self.restore:
+            wall.restore_cabinets(product(columns, rows))
+        else:
+            wall.remove_cabinets(product(columns, rows))

@@ -8,14 +8,15 @@ from bl_ui.utils import PresetPanel
 from bpy.types import UILayout
 
 from ..blender import ui
-from ..blender.context import Context, metres_per_unit
+from ..blender.context import Context, metres_per_unit, sure
+from .applied_scale import applied_scale, is_animated, obstacle
 from .fields import FIELDS, SECTION_FIELDS, active_section, choices
 from .groups.inputs import SIDES
 from .groups.profile import JOINT
-from .kinds import SMOOTH_KIND
 from .measures import Measures
 from .preset_menus import CURVED_SCREEN_PT_cabinet_presets, CURVED_SCREEN_PT_monitor_presets
 from .presets import CABINETS, MONITORS
+from .sections import Wing
 from .table import read_table
 from .ui import ScreenPanel, active_screen, drawn_screen
 
@@ -38,12 +39,12 @@ class CURVED_SCREEN_PT_screen(ui.Panel):
     bl_order = 10
 
     @classmethod
-    def visible(cls, context: Context) -> bool:
-        return active_screen(context) is not None
+    def active(cls, context: Context) -> object:
+        return active_screen(context)
 
     def draw_header(self, context: Any) -> None:
         screen = drawn_screen(context)
-        self.layout.label(
+        sure(self.layout).label(
             text=screen.kind_info.label if screen.object == context.object else screen.object.name
         )
 
@@ -64,6 +65,12 @@ class CURVED_SCREEN_PT_screen(ui.Panel):
             layout.operator("curved_screen.even_joints")
         for warning in screen.warnings:
             ui.paragraph(context, layout, warning, icon="ERROR")
+        stored = screen.inputs.stored
+        if (scale := applied_scale(stored)) and is_animated(stored, scale) and not obstacle(stored, scale):
+            ui.paragraph(
+                context, layout, "The keyframes hold the sizes from before Apply Scale.", icon="INFO"
+            )
+            layout.operator("curved_screen.scale_keyframes")
 
 
 class CURVED_SCREEN_PT_measures(ScreenPanel):
@@ -76,7 +83,7 @@ class CURVED_SCREEN_PT_measures(ScreenPanel):
         if screen.has_flat_state:
             layout.use_property_decorate = False
             FIELDS.draw(layout, "radius" if screen.is_wall else "rating", "chord", "depth")
-        if screen.kind_info is SMOOTH_KIND:
+        if screen.is_smooth:
             FIELDS.draw(layout, "diagonal")
             ui.read_out(layout, "In Inches", f"{screen.diagonal * millimetres / 25.4:.1f}″")
             FIELDS.draw(layout, "resolution")
@@ -85,7 +92,7 @@ class CURVED_SCREEN_PT_measures(ScreenPanel):
             ui.read_out(figures, "Ends Turn By", _degrees(screen.turn))
         for label, length in zip(("Full Width", "Full Height"), screen.size, strict=True):
             ui.read_out(figures, label, ui.format_length(context, length))
-        is_mesh = not screen.kind_info.surface
+        is_mesh = screen.is_own_mesh
         pitches = dict.fromkeys(
             f"{pitch * millimetres:.3g}" for pitch in (screen.pitch_range if is_mesh else screen.pitch)
         )
@@ -140,7 +147,7 @@ class CURVED_SCREEN_PT_sections(ScreenPanel):
         counts: Counter[str] = Counter()
         sections = screen.sections
         names = {}
-        for section in sorted(sections, key=lambda each: abs(each.number)):
+        for section in sorted(sections, key=lambda section: abs(section.number)):
             counts[section.side] += 1
             names[section] = f"{section.side.title()} {counts[section.side]}" if section.number else "Center"
         for section in sections:
@@ -151,18 +158,33 @@ class CURVED_SCREEN_PT_sections(ScreenPanel):
             )
             row = rows.row(align=True)
             text, is_active = f"{names[section]}: {size}", section == active
-            row.operator("curved_screen.choose_section", text=text, depress=is_active).number = section.number
+            sure(
+                row.operator("curved_screen.choose_section", text=text, depress=is_active)
+            ).number = section.number
             if section.number:
-                row.operator("curved_screen.remove_section", text="", icon="X").number = section.number
+                sure(row.operator("curved_screen.remove_section", text="", icon="X")).number = section.number
         row = layout.row(align=True)
         for side in SIDES:
-            row.operator("curved_screen.add_section", text=side, icon="ADD").side = side.upper()
+            sure(row.operator("curved_screen.add_section", text=side, icon="ADD")).side = side.upper()
         if active and active.number:
-            layout.use_property_decorate = not screen.is_wall
-            SECTION_FIELDS.draw(
-                layout, *(("columns", "joint_angle") if screen.is_wall else ("width", "radius"))
-            )
-            SECTION_FIELDS.draw(layout, "hinge", "gap")
+            _draw_section(layout, active)
+
+
+def _draw_section(layout: UILayout, section: Wing) -> None:
+    if section.screen.is_wall:
+        layout.use_property_decorate = False
+        SECTION_FIELDS.draw(layout, "columns", "joint_angle")
+    else:
+        row = layout.row()
+        # The field sets the pixels too, so it has no keyframe dot of Blender's until the width is animated.
+        is_unkeyed = abs(section.number) == 1 and not Wing.width.is_stored(section)
+        row.use_property_decorate = not is_unkeyed
+        SECTION_FIELDS.draw(row, "width")
+        if is_unkeyed:
+            key = row.operator("curved_screen.key_section_width", text="", icon="DECORATE", emboss=False)
+            sure(key).number = section.number
+        SECTION_FIELDS.draw(layout, "radius")
+    SECTION_FIELDS.draw(layout, "hinge", "gap")
 
 
 class CURVED_SCREEN_PT_joints(ScreenPanel):
@@ -181,7 +203,7 @@ class CURVED_SCREEN_PT_joints(ScreenPanel):
         column.prop(chosen, "chosen_angle")
         row = layout.row(align=True)
         row.operator("curved_screen.pick_joints", text="Pick", icon="EYEDROPPER")
-        button = row.operator("curved_screen.set_joints", text="Set")
+        button = sure(row.operator("curved_screen.set_joints", text="Set"))
         button.joints, button.angle = chosen.chosen_joints, chosen.chosen_angle
 
 
@@ -198,7 +220,7 @@ class CURVED_SCREEN_PT_missing(ScreenPanel):
         column.prop(chosen, "chosen_rows", placeholder="5-8")
         row = layout.row(align=True)
         for text, restore in (("Remove", False), ("Put Back", True)):
-            button = row.operator("curved_screen.remove_cabinets", text=text)
+            button = sure(row.operator("curved_screen.remove_cabinets", text=text))
             button.columns, button.rows, button.restore = chosen.chosen_columns, chosen.chosen_rows, restore
 
 

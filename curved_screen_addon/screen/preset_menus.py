@@ -12,11 +12,11 @@ from ..blender.context import Context
 from ..blender.registry import while_enabled
 from .model import ScreenModel
 from .presets import CABINETS, MONITORS, ROOT, apply_file
-from .ui import ScreenOperator, active_screen
+from .ui import ScreenOperator
 
 
 def _paths(*figures: str) -> list[str]:
-    """In full: on Python 3.13, Blender 4.3 forgets what `preset_defines` defines."""
+    """Spells out each figure's path. On Python 3.13, Blender 4.3 forgets what `preset_defines` defines."""
     return [f"bpy.context.scene.curved_screen.{figure}" for figure in figures]
 
 
@@ -30,8 +30,8 @@ class CURVED_SCREEN_OT_apply_preset(ScreenOperator):
 
     filepath: StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"})  # type: ignore[valid-type]
 
-    def run(self, context: Context) -> None:
-        apply_file(ScreenModel(active_screen(context)), Path(self.filepath))
+    def work(self, context: Context, screen: ScreenModel) -> None:
+        apply_file(screen, Path(self.filepath))
 
 
 class CURVED_SCREEN_OT_monitor_preset_add(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]

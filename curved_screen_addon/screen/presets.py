@@ -3,7 +3,6 @@
 import ast
 import math
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 
 import bpy
@@ -24,14 +23,14 @@ _PANEL_THICKNESS = 0.01
 
 
 def preset_files(subdir: str) -> dict[str, Path]:
-    """By the names that Blender's menu shows."""
+    """Lists the preset files, by the names that Blender's menu shows."""
     folders = [ROOT / "presets" / subdir, *map(Path, bpy.utils.preset_paths(subdir))]
     paths = (path for folder in folders for path in sorted(folder.glob("*.py")))
     return {bpy.path.display_name(path.name, title_case=False): path for path in paths}
 
 
 def find_preset(subdir: str, name: str) -> Path:
-    """Any part of a name that no other has will do, in any letter case. A user's preset hides ours of its name."""
+    """Finds a preset by any part of its name that no other has. A user's preset hides ours of its name."""
     files, wanted = preset_files(subdir), _plain(str(name))
     matches = [name] if str(name) in files else [known for known in files if _plain(known) == wanted][-1:]
     matches = matches or list({_plain(known): known for known in files if wanted in _plain(known)}.values())
@@ -47,12 +46,12 @@ def _plain(name: str) -> str:
 
 def apply_preset(screen: ScreenModel, name: str) -> None:
     if not screen.kind_info.presets:
-        raise CurvedScreenError(f"A {screen.kind_info.label.lower()} has no presets")
+        raise CurvedScreenError(f"A {screen.noun} has no presets")
     apply_file(screen, find_preset(screen.kind_info.presets, name))
 
 
 def apply_file(screen: ScreenModel, path: Path) -> None:
-    """What the file doesn't say of a cabinet is unknown, and not that of the last one."""
+    """Applies a preset file. What it doesn't say of a cabinet is unknown, and not that of the last one."""
     try:
         figures = {
             target.attr: ast.literal_eval(line.value)
@@ -68,7 +67,7 @@ def apply_file(screen: ScreenModel, path: Path) -> None:
 
 
 def sheet_inputs(screen: ScreenModel) -> dict[str, tuple[tuple[str, ...], float]]:
-    """For each figure of a preset: the modifier inputs that it sets, and their units per one of its own."""
+    """Maps each figure of a preset to the inputs that it sets, and their units per one of its own."""
     millimetre, degree = 0.001 / metres_per_unit(), math.radians(1)
     return {
         CABINETS: {
@@ -90,7 +89,7 @@ def sheet_inputs(screen: ScreenModel) -> dict[str, tuple[tuple[str, ...], float]
 
 
 def figure(screen: ScreenModel, name: str) -> object:
-    """A monitor's are those of the centre."""
+    """Reads one figure of a preset from the screen. A monitor's are those of the centre."""
     names, unit = sheet_inputs(screen)[name]
     values = [value if unit == 1 else value / unit for value in screen.inputs.read(*names)]
     if "Resolution X" in names:
@@ -105,17 +104,17 @@ def apply_figures(screen: ScreenModel, figures: Mapping[str, object]) -> None:
             parts = checked_numbers(name, figures[name], 2) if len(inputs) == 2 else [figures[name]]
             scaled = (part if unit == 1 else checked_number(name, part) * unit for part in parts)
             values.update(zip(inputs, scaled, strict=True))
-    (screen.inputs.update if screen.is_wall else partial(_apply_monitor, screen))(values)
+    if screen.is_wall:
+        screen.inputs.update(values)
+    else:
+        _apply_monitor(screen, values)
 
 
 def _apply_monitor(screen: ScreenModel, values: Mapping[str, object]) -> None:
-    """In a rig, the sections that are like the centre are the same monitor."""
+    """Applies a monitor's figures to the centre, and to the sections of a rig that are like it."""
     checked, centre = screen.inputs.checked(values), (screen.width, screen.radius)
-    twins = [
-        each
-        for each in sections_of(screen)
-        if each.number and math.isclose(each.width, centre[0], rel_tol=1e-3)
-    ]
+    outer = [section for section in sections_of(screen) if section.number]
+    twins = [section for section in outer if math.isclose(section.width, centre[0], rel_tol=1e-3)]
     curved = [each for each in twins if math.isclose(each.radius, centre[1], rel_tol=1e-3)]
     if "Width" in checked and math.isclose(screen.thickness, _PANEL_THICKNESS, rel_tol=1e-6):
         checked["Thickness"] = _PANEL_THICKNESS / metres_per_unit()

@@ -1,20 +1,26 @@
 """The sections of a screen or a wall. The first on each side, the wing, is on the modifier, and takes keyframes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
 
+from ..blender.versions import animated_paths
 from ..core.bend import curvature
 from ..core.errors import CurvedScreenError, checked_choice
 from ..core.segments import MOST_COLUMNS, SECTION_KEYS, joint_angle, joint_curvature, whole_columns
-from ..nodes.setting import Setting, View, computed
+from ..nodes.setting import SettingOf, View, computed
 from ..nodes.socket_spec import SocketSpec, Stored
 from ..nodes.store import Slot, Store
 from .groups.inputs import MOST_PIXELS, MOST_SECTIONS, SIDES, wing_names
 from .groups.profile import SECTION
 from .groups.smooth import SCREEN
 from .groups.wall import WALL
-from .model import ScreenModel, as_radius, radius_of, require_few_cabinets
+from .model import ScreenModel, as_radius, radius_of
+from .store import require_few_cabinets
 from .table import read_table, write_table
+
+# On a screen: its size and pixels after the last drag of a section's width, and before it.
+_DRAG = "curved_screen_width_drag"
 
 
 class _Row(Store):
@@ -35,43 +41,61 @@ class _Row(Store):
         )
 
     def read(self, *names: str) -> list[Stored]:
-        if not (row := read_table(self.inputs).get(self.key)):
+        if not (row := self.inputs.table.get(self.key)):
             raise CurvedScreenError("The section has been removed")
         return [dict(zip(self.socket_specs, row, strict=True))[name] for name in names]
 
     def update(self, values: Mapping[str, object]) -> None:
         row = dict(zip(self.socket_specs, self.read(*self.socket_specs), strict=True)) | self.checked(values)
-        table = read_table(self.inputs) | {self.key: tuple(row.values())}
+        table = self.inputs.table | {self.key: tuple(row.values())}
         if self.inputs.spec is WALL:
-            require_few_cabinets(self.inputs.clamped(), table)
-        write_table(self.inputs, table)
+            require_few_cabinets(self.inputs.real_values(), table)
+        self.inputs.table = table
 
 
-class _Own(Setting[float]):
-    """The centre's width and radius are the screen's own, and it has no hinge or gap."""
+class _SectionSetting(SettingOf["Wing", float]):
+    """A section's width, radius, hinge or gap. The centre's are the screen's own, and it has no hinge or gap."""
 
-    def __init__(self, name: str, parse: Callable[[object], object] = lambda value: value) -> None:
-        super().__init__(SCREEN.socket_spec(f"Left {name}")._replace(name=name), parse=parse)
+    def __init__(self, name: str, **options: Stored) -> None:
+        super().__init__(SCREEN.socket_spec(f"Left {name}")._replace(name=name), **options)
 
-    def keyed(self, view: View) -> tuple[Store, list[str]]:
-        assert isinstance(view, Wing)
+    def keyed(self, view: "Wing") -> tuple[Store, list[str]]:
         return super().keyed(view) if view.number else view.screen.setting(self.name).keyed(view.screen)
 
-    def is_stored(self, view: View) -> bool:
-        return isinstance(view, Wing) and abs(view.number) == 1
+    def is_stored(self, view: "Wing") -> bool:
+        return abs(view.number) == 1
 
-    def read(self, view: View) -> float:
-        assert isinstance(view, Wing)
+    def read(self, view: "Wing") -> float:
         return super().read(view) if view.number else getattr(view.screen, self.name, 0.0)
 
-    def write(self, view: View, value: Stored) -> None:
-        assert isinstance(view, Wing)
-        if not view.number and self.name in ("hinge", "gap"):
-            raise CurvedScreenError(f"The center has no {self.name}: set that of the section beside it")
-        with square_pixels(view.screen) if view.number and self.name == "width" else nullcontext():
-            if view.number and view.screen.is_wall and self.name == "radius":
+    def write(self, view: "Wing", value: Stored) -> None:
+        if view.number:
+            if view.screen.is_wall and self.name == "radius":
                 view.screen.even_out(view.number)
-            super().write(view, value) if view.number else setattr(view.screen, self.name, value)
+            super().write(view, value)
+        elif self.name in ("hinge", "gap"):
+            raise CurvedScreenError(f"The center has no {self.name}: set that of the section beside it")
+        else:
+            setattr(view.screen, self.name, value)
+
+
+class _SectionWidth(_SectionSetting):
+    """A section's width. Setting it changes the pixels across, so the panel draws the stored one only once keyed."""
+
+    def is_stored(self, view: "Wing") -> bool:
+        if not super().is_stored(view):
+            return False
+        return view.inputs.path(self.names(view)[0]) in animated_paths(view.screen.object)
+
+    def write(self, view: "Wing", value: Stored) -> None:
+        if not view.number:
+            super().write(view, value)
+            return
+        if view.is_in_panel and not value:
+            # The field would pass to another section in the middle of a drag.
+            raise CurvedScreenError("A section needs some width: click X to remove it")
+        with square_pixels(view.screen, is_drag=view.is_in_panel):
+            super().write(view, value)
 
 
 class Wing(View):
@@ -80,16 +104,17 @@ class Wing(View):
     screen: ScreenModel
     inputs: Store
     number: int
+    is_in_panel: bool
 
-    width = _Own("Width")
-    radius = _Own("Radius", as_radius)
-    hinge = _Own("Hinge")
-    gap = _Own("Gap")
+    width = _SectionWidth("Width")
+    radius = _SectionSetting("Radius", parse=as_radius)
+    hinge = _SectionSetting("Hinge")
+    gap = _SectionSetting("Gap")
 
-    def __init__(self, screen: ScreenModel, number: int) -> None:
+    def __init__(self, screen: ScreenModel, number: int, *, is_in_panel: bool = False) -> None:
         if not screen.has_flat_state:
-            raise CurvedScreenError(f"A {screen.kind_info.label.lower()} has no sections")
-        self.screen, self.number = screen, number
+            raise CurvedScreenError(f"A {screen.noun} has no sections")
+        self.screen, self.number, self.is_in_panel = screen, number, is_in_panel
         self.inputs = _Row(screen, number) if abs(number) > 1 else screen.inputs
 
     def __eq__(self, other: object) -> bool:
@@ -98,8 +123,8 @@ class Wing(View):
     def __hash__(self) -> int:
         return hash((self.screen, self.number))
 
-    def stored_name(self, socket_spec: SocketSpec) -> str:
-        return f"{SIDES[self.number > 0]} {socket_spec.name}"
+    def stored_name(self, spec: SocketSpec) -> str:
+        return f"{SIDES[self.number > 0]} {spec.name}"
 
     @property
     def side(self) -> str:
@@ -122,7 +147,7 @@ class Wing(View):
         self.radius = radius_of(joint_curvature(angle, self.screen.cabinet_size[0]))
 
     def remove(self) -> None:
-        """The sections beyond it close up, and keep their single joints and holes."""
+        """Removes the section. Those beyond it close up, and keep their single joints and holes."""
         if not self.number:
             raise CurvedScreenError("The center can't be removed")
         way = 1 if self.number > 0 else -1
@@ -130,8 +155,11 @@ class Wing(View):
             table = {}
             for (kind, place, row), values in read_table(self.screen.inputs).items():
                 step = 1 if kind == SECTION else SECTION_KEYS
-                if beyond := (place // step - self.number) * way:
-                    table[kind, place - way * step * (beyond > 0 and abs(self.number) > 1), row] = values
+                beyond = (place // step - self.number) * way
+                if beyond > 0 and abs(self.number) > 1:
+                    table[kind, place - way * step, row] = values
+                elif beyond:
+                    table[kind, place, row] = values
             write_table(self.screen.inputs, table)
             if abs(self.number) == 1:
                 self.inputs.update(dict.fromkeys(wing_names(SIDES[way > 0]), 0))
@@ -143,12 +171,12 @@ def _numbers(screen: ScreenModel) -> list[int]:
 
 
 def sections_of(screen: ScreenModel) -> list[Wing]:
-    """From left to right."""
+    """Lists the sections from left to right."""
     return [Wing(screen, number) for number in _numbers(screen)]
 
 
 def add_section(screen: ScreenModel, side: str, settings: Mapping[str, object]) -> Wing:
-    """At the end of that side. It is as wide as its neighbour, unless the settings say otherwise."""
+    """Adds a section at the end of a side. It is as wide as its neighbour, unless the settings say otherwise."""
     way = 1 if checked_choice("Side", side, ("LEFT", "RIGHT")) == "RIGHT" else -1
     if len(numbers := _numbers(screen)) >= MOST_SECTIONS:
         raise CurvedScreenError(f"A screen has at most {MOST_SECTIONS} sections")
@@ -156,13 +184,10 @@ def add_section(screen: ScreenModel, side: str, settings: Mapping[str, object]) 
         if set(pair) <= set(settings):
             raise CurvedScreenError("Give either {} or {}, not both".format(*pair))
     last = Wing(screen, numbers[-1 if way > 0 else 0])
-    section, table, before = (
-        Wing(screen, last.number + way),
-        read_table(screen.inputs),
-        screen.inputs.clamped(),
-    )
+    section, table = Wing(screen, last.number + way), read_table(screen.inputs)
+    before = {name: value for name, value in screen.inputs.clamped().items() if name != "Table"}
     with ExitStack() as undo:
-        undo.callback(screen.inputs.update, {name: before[name] for name in before if name != "Table"})
+        undo.callback(screen.inputs.stored.update, before)
         undo.callback(write_table, screen.inputs, table)
         if last.number:
             write_table(screen.inputs, table | {(SECTION, section.number, 0): (0, 0, 0, 0)})
@@ -174,16 +199,35 @@ def add_section(screen: ScreenModel, side: str, settings: Mapping[str, object]) 
     return section
 
 
+class _Pixels(NamedTuple):
+    width: float
+    height: float
+    across: float
+    down: float
+
+
+def _pixels(screen: ScreenModel) -> _Pixels:
+    return _Pixels(screen.profile_at_rest().total_width, screen.height, *screen.resolution)
+
+
 @contextmanager
-def square_pixels(screen: ScreenModel) -> Iterator[None]:
-    """Pixels that were square stay so while sections change."""
-    before = None if screen.is_wall else screen.profile_at_rest().total_width
+def square_pixels(screen: ScreenModel, *, is_drag: bool = False) -> Iterator[None]:
+    """Keeps square pixels square while sections change.
+
+    A field sets many widths in one drag, and the first one again if that is cancelled. So the object records
+    where the drag began, and each width counts from there.
+    """
+    if screen.is_wall:
+        yield
+        return
+    obj, start = screen.object, _pixels(screen)
+    if is_drag and tuple(record := list(obj.get(_DRAG, ())))[:4] == start:
+        start = _Pixels(*record[4:])
     yield
-    if before:
-        keep_pixels_square(screen, before)
-
-
-def keep_pixels_square(screen: ScreenModel, width_before: float) -> None:
-    (across, down), width = screen.resolution, screen.profile_at_rest().total_width
-    if width != width_before and abs(width_before / screen.height * down - across) <= 1 + across * 0.002:
-        screen.resolution = min(max(round(width / screen.height * down), 1), MOST_PIXELS), down
+    width, across, per_length = _pixels(screen).width, round(start.across), start.down / start.height
+    if width != start.width and abs(start.width * per_length - across) <= 1 + across * 0.002:
+        across = min(max(round(width * per_length), 1), MOST_PIXELS)
+    if across != screen.resolution[0]:
+        screen.inputs["Resolution X"] = across
+    if is_drag:
+        obj[_DRAG] = [float(number) for number in (*_pixels(screen), *start)]

@@ -1,4 +1,4 @@
-"""What has no fixed length: further sections, single joints and missing cabinets.
+"""A screen's table, for what has no fixed length: further sections, single joints and missing cabinets.
 
 They are the vertices of a hidden object that the modifier reads. Duplicates share it until one of them changes.
 """
@@ -44,21 +44,17 @@ def write_table(inputs: Inputs, rows: Rows) -> None:
     if table:
         _fill(mesh_of(table), rows)
     if table != old:
-        for each in (inputs, *_followers(screen)):
-            each["Table"] = table
+        for reader in (inputs, *_followers(screen)):
+            reader["Table"] = table
         if old and is_local(old) and not old.users:
             remove_helper(old)
 
 
 def _followers(screen: Object) -> list[Inputs]:
-    """The modifiers that read the screen's shape."""
-    specs = [
-        spec
-        for spec in KNOWN.values()
-        if {"Screen", "Table"} <= {socket_spec.name for socket_spec in spec.inputs}
-    ]
+    """Finds the modifiers that read the screen's shape."""
+    trees = [tree for tree in KNOWN.values() if {"Screen", "Table"} <= {spec.name for spec in tree.inputs}]
     objects = [obj for obj in bpy.data.objects if obj.modifiers and not obj.library]
-    found = (Inputs(obj, spec) for obj in objects for spec in specs if find_modifier(obj, spec))
+    found = (Inputs(obj, tree) for obj in objects for tree in trees if find_modifier(obj, tree))
     return [inputs for inputs in found if inputs["Screen"] == screen and inputs.slots(["Table"])[0]]
 
 

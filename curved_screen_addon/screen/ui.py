@@ -10,7 +10,7 @@ from ..blender.context import Context
 from ..blender.hierarchy import ancestors
 from .kinds import kind_of
 from .measures import Measures
-from .model import is_screen
+from .model import is_screen, is_wall
 
 # On a screen of a stage, which then chooses, places and renders its picture.
 STAGE = "curved_screen_stage"
@@ -19,9 +19,9 @@ OWNERS: list[Callable[[Context], Object | None]] = []
 
 
 def active_screen(context: Context) -> Object | None:
-    """The active object, or the screen that it belongs to."""
-    family = (context.object, *ancestors(context.object)) if context.object else ()
-    return next(filter(is_screen, chain(family, (find(context) for find in OWNERS))), None)
+    """Returns the active object if that is a screen, or else the screen that it belongs to."""
+    hierarchy = (context.object, *ancestors(context.object)) if context.object else ()
+    return next(filter(is_screen, chain(hierarchy, (find(context) for find in OWNERS))), None)
 
 
 def is_staged(context: Context) -> bool:
@@ -30,17 +30,30 @@ def is_staged(context: Context) -> bool:
 
 
 def drawn_screen(context: Context) -> Measures:
+    """Returns the active screen for a panel, which must not evaluate the scene."""
     return Measures(active_screen(context), read_only=True)
 
 
-class ScreenOperator(ui.Operator):
+class ScreenOperator(ui.ActiveOperator):
+    missing = "Select a curved screen or an LED wall"
+
     @classmethod
-    def poll_reason(cls, context: Context) -> str | None:
-        return None if active_screen(context) else "Select a curved screen or an LED wall"
+    def active(cls, context: Context) -> Measures | None:
+        obj = active_screen(context)
+        return Measures(obj) if obj else None
+
+
+class WallOperator(ScreenOperator):
+    missing = "Select an LED wall"
+
+    @classmethod
+    def active(cls, context: Context) -> Measures | None:
+        obj = active_screen(context)
+        return Measures(obj) if is_wall(obj) else None
 
 
 class ScreenPanel(ui.Panel):
-    """Shown for the kinds of screen that have the input that `needs` names."""
+    """A sub-panel for the kinds of screen that have the input that `needs` names."""
 
     bl_parent_id = "CURVED_SCREEN_PT_screen"
     bl_options = {"DEFAULT_CLOSED"}
@@ -49,4 +62,4 @@ class ScreenPanel(ui.Panel):
     @classmethod
     def visible(cls, context: Context) -> bool:
         kind = kind_of(active_screen(context))
-        return bool(kind and any(socket_spec.name == cls.needs for socket_spec in kind.spec.inputs))
+        return bool(kind and any(spec.name == cls.needs for spec in kind.spec.inputs))

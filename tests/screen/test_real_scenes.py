@@ -10,7 +10,7 @@ from curved_screen_addon import api
 from tests.support.bend import farthest, primitive
 from tests.support.blender import evaluated
 from tests.support.mirror import add_collection
-from tests.support.scene import reopen, select
+from tests.support.scene import reopen, select, without_the_add_on
 
 pytestmark = pytest.mark.usefixtures("trees")
 
@@ -77,18 +77,6 @@ def test_blenders_commands_keep_what_is_shown(kind, command, tmp_path):
             reopen(tmp_path / "scene.blend")
 
 
-def test_after_apply_scale_the_settings_are_the_real_sizes():
-    screen, led = api.add_screen(2, 1), api.add_led_wall(4, 2, cabinet_pixels=(4, 4))
-    for frame, screen.width in ((5, 3), (1, 2)):
-        screen.keyframe("width", frame)
-    screen.object.scale = led.object.scale = (2, 2, 2)
-    select(screen.object, led.object)
-    bpy.ops.object.transform_apply()
-    assert (screen.width, screen.height, screen.radius, *led.cabinet_size) == pytest.approx((4, 2, 2, 1, 1))
-    bpy.context.scene.frame_set(5)
-    assert screen.size[0] == pytest.approx(6)
-
-
 @pytest.mark.parametrize("kind", ["screen", "wall", "dome"])
 def test_what_is_joined_stays(kind):
     screen = KINDS[kind]()
@@ -99,10 +87,17 @@ def test_what_is_joined_stays(kind):
         screen.point_at((0.3, 0.6)),
     )
     select(screen.object, stand, other)
-    bpy.ops.object.join()
+    with without_the_add_on():
+        bpy.ops.object.join()
+        unaided = evaluated(screen.object).points
     after = evaluated(screen.object).points
+    assert np.array_equal(unaided, after)
     assert farthest(before, after) < 1e-5 and (after[:, 2] > 8).sum() == 12
     assert screen.point_at((0.3, 0.6)) == pytest.approx(points)
+    screen.object.scale = (2, 2, 2)
+    before, width = evaluated(screen.object).points, screen.size[0]
+    bpy.ops.object.transform_apply()
+    assert farthest(before, evaluated(screen.object).points) < 2e-5 and screen.size[0] == pytest.approx(width)
 
 
 def test_points_and_rays_follow_further_modifiers():

@@ -5,7 +5,7 @@ from mathutils import Vector
 
 import curved_screen_addon
 from curved_screen_addon import api
-from curved_screen_addon.screen.tools.gizmos import handles
+from curved_screen_addon.screen.tools.gizmos import screen_handles
 from tests.support.bend import panel
 from tests.support.scene import select
 
@@ -79,7 +79,7 @@ def test_default_and_remembered_lengths_keep_their_size_at_any_unit_scale():
 
 def grab(setting, distance):
     """Drag a handle along its axis."""
-    point, axis = handles(active())[setting]
+    point, axis = screen_handles(active())[setting]
     start = point + axis.normalized() * area().spaces.active.region_3d.view_distance * 0.03
     yield from move(*on_screen(start))
     yield from drag(*(on_screen(start + axis * distance * share) for share in (0, 0.1, 0.5, 1)))

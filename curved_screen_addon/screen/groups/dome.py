@@ -11,7 +11,7 @@ from .frame import APPLIED_TRANSFORM, BendFraming
 from .inputs import DOME_INPUTS
 from .link import publish
 from .profile import as_matrix, point_count
-from .screen_mesh import in_object_space, moved, position, with_materials, with_normals, with_uv
+from .screen_mesh import in_object_space, position, with_materials, with_normals, with_uv
 
 
 def _build_dome(graph: Graph) -> dict[str, Socket]:
@@ -32,7 +32,7 @@ def _build_dome(graph: Graph) -> dict[str, Socket]:
         mesh = with_normals(
             graph, graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE"), -outward
         )
-        mesh = moved(graph, mesh, outward * (read("Diameter") * 0.5))
+        mesh = graph.move(mesh, outward * (read("Diameter") * 0.5))
     with graph.frame("What has been applied to the object"):
         applied = APPLIED_TRANSFORM.call(graph, {"Geometry": base_mesh})
         framed = BendFraming(graph.vector((1.0, 1.0, 1.0)), applied["Transform"], applied["Mirrored"])
@@ -41,5 +41,5 @@ def _build_dome(graph: Graph) -> dict[str, Socket]:
 
 
 DOME = TreeSpec(
-    "Curved Screen Dome", 1, "Part of a sphere, with a dome master inside", DOME_INPUTS, _build_dome
+    "Curved Screen Dome", 2, "Part of a sphere, with a dome master inside", DOME_INPUTS, _build_dome
 )

@@ -1,9 +1,9 @@
 """The scale that comes before a screen's bend, and the frame that takes the bent shape back to object space."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ...core.arrays import Value
-from ...core.base_mesh import REST, UNIT, applied_change, is_end
+from ...core.base_mesh import REST, UNIT, applied_change, is_corner, is_end, is_first_slab
 from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Outputs, Socket
 from ...nodes.tree import TreeSpec
@@ -28,31 +28,36 @@ def kept_scale(graph: Graph, world_scale: Socket) -> Socket:
 
 
 def base_mesh_shift(graph: Graph, base_mesh: Socket, missing: float) -> Socket:
-    """Above 0 if a vertex has left its place. One that never had a place counts as `missing`."""
+    """Returns more than 0 if a vertex has left its place. One that never had a place counts as `missing`."""
     rest = graph.node("GeometryNodeInputNamedAttribute", {"Name": REST}, data_type="FLOAT_VECTOR")
     shift = graph.vector_math("DISTANCE", graph.add("GeometryNodeInputPosition"), rest[0])
     inputs = {"Geometry": base_mesh, "Attribute": graph.switch(rest["Exists"], shift, missing)}
     return graph.node("GeometryNodeAttributeStatistic", inputs)["Sum"]
 
 
-def framing(graph: Graph, base_mesh: Socket) -> BendFraming:
-    """Both count what Apply Scale and its like have moved from the object into its base mesh."""
+def bend_framing(graph: Graph, base_mesh: Socket) -> BendFraming:
+    """Returns the scale and the frame. Both count what has been applied to the base mesh."""
     own, is_moved = own_transform(graph), base_mesh_shift(graph, base_mesh, missing=0.0)
     moved = APPLIED_TRANSFORM.call(graph, {"Geometry": base_mesh, "World": own["Transform"]})
     scale = kept_scale(graph, graph.switch(is_moved, moved["Scale"], own["Scale"]))
     unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
-    frame = graph.switch(is_moved, matrix_product(graph, moved["Transform"], unscale), unscale)
+    frame = graph.switch(is_moved, graph.product(moved["Transform"], unscale), unscale)
     return BendFraming(scale, frame, graph.switch(is_moved, moved["Mirrored"], False))
 
 
-def matrix_product(graph: Graph, first: Socket, second: Socket) -> Socket:
-    return graph.add("FunctionNodeMatrixMultiply", {0: first, 1: second})
+def is_own_slab(graph: Graph) -> Socket:
+    """Picks the base mesh's points, without those of another screen that has been joined to it."""
+    corners = graph.node(
+        "GeometryNodeAccumulateField", {0: is_corner(*graph.attribute(UNIT, "FLOAT_VECTOR"))}
+    )
+    return cast(Socket, is_first_slab(corners["Trailing"], corners["Total"]))
 
 
-def _build_base_mesh(graph: Graph) -> dict[str, Socket]:
+def _build_applied_transform(graph: Graph) -> dict[str, Socket]:
     def mean(field: Value) -> Socket:
-        unit_x, _, _ = graph.add("GeometryNodeInputNamedAttribute", {"Name": UNIT}, data_type="FLOAT_VECTOR")
-        inputs = {"Geometry": graph.input("Geometry"), "Selection": is_end(unit_x), "Attribute": field}
+        unit_x, _, _ = graph.attribute(UNIT, "FLOAT_VECTOR")
+        is_fitted = is_own_slab(graph) & is_end(unit_x)
+        inputs = {"Geometry": graph.input("Geometry"), "Selection": is_fitted, "Attribute": field}
         return graph.node("GeometryNodeAttributeStatistic", inputs, data_type="FLOAT_VECTOR")["Mean"]
 
     with graph.frame("Fit a transform to the cage"):
@@ -66,7 +71,7 @@ def _build_base_mesh(graph: Graph) -> dict[str, Socket]:
             for row, part in enumerate(parts)
         }
         transform = graph.add("FunctionNodeCombineMatrix", cells)
-        world = matrix_product(graph, graph.input("World"), transform)
+        world = graph.product(graph.input("World"), transform)
         return {
             "Transform": transform,
             "Scale": graph.node("FunctionNodeSeparateTransform", {0: world})["Scale"],
@@ -76,10 +81,10 @@ def _build_base_mesh(graph: Graph) -> dict[str, Socket]:
 
 APPLIED_TRANSFORM = TreeSpec(
     name=".Curved Screen Cage",
-    version=2,
+    version=3,
     description="The transform that has been applied to a screen's own mesh",
     inputs=(GEOMETRY, SocketSpec("World", "Matrix")),
-    build=_build_base_mesh,
+    build=_build_applied_transform,
     outputs=(
         SocketSpec("Transform", "Matrix"),
         SocketSpec("Scale", "Vector"),

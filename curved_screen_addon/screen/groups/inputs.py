@@ -38,7 +38,7 @@ def _angle(
     return SocketSpec(name, "Float", default, description, low, high, "ANGLE", panel)
 
 
-def _wing_ports(side: str) -> tuple[SocketSpec, ...]:
+def _wing_inputs(side: str) -> tuple[SocketSpec, ...]:
     panel = f"{side} Wing"
     hinge = (
         "Angle between the two edges that meet at this joint. Positive folds the section toward the viewer"
@@ -62,7 +62,7 @@ _RESOLUTION = (
     SocketSpec("Resolution X", "Int", 1920, "Pixels across the whole picture", 1, MOST_PIXELS),
     SocketSpec("Resolution Y", "Int", 1080, "Pixels from top to bottom", 1, MOST_PIXELS),
 )
-_WINGS = (*_wing_ports("Left"), *_wing_ports("Right"))
+_WINGS = (*_wing_inputs("Left"), *_wing_inputs("Right"))
 
 SCREEN_INPUTS = (
     GEOMETRY,
@@ -193,5 +193,5 @@ def wall_figures(read: Read, across: Value, up: Value) -> ScreenFigures:
 
 
 def shown_rows(rows: Value, columns: Value) -> Value:
-    """A slider can't be refused, so the rows past the limit of cabinets are left out."""
+    """Leaves out the rows past the limit of cabinets, as a slider can't be refused."""
     return np.minimum(rows, np.floor(MOST_CABINETS / columns))

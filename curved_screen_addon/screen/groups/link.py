@@ -9,7 +9,7 @@ SHAPE_ATTRIBUTE, FRAME_ATTRIBUTE = ".curved_screen_shape", ".curved_screen_frame
 
 
 class Link(NamedTuple):
-    """A point p of the flat screen's object space is shown at frame · shape.place(frame⁻¹ · p)."""
+    """A screen's live shape. A flat point p in its object space is shown at frame · shape.place(frame⁻¹ · p)."""
 
     shape: TracedProfile
     frame: Socket
@@ -27,7 +27,7 @@ def published(graph: Graph, name: str) -> Socket:
 
 
 def linked_shape(graph: Graph) -> Link:
-    """The group needs the inputs Screen and Table. The screen keeps a modifier's Table up to date."""
+    """Reads the shape of the screen in the inputs Screen and Table. The screen keeps Table up to date."""
     return Link(
         TracedProfile(published(graph, SHAPE_ATTRIBUTE), graph.input("Table")),
         published(graph, FRAME_ATTRIBUTE),

@@ -33,17 +33,17 @@ def numbers_of(matrix: Socket) -> list[Socket]:
     return [parts[index] for index in range(16)]
 
 
-def pack(graph: Graph, figures: ScreenFigures) -> Socket:
+def pack_figures(graph: Graph, figures: ScreenFigures) -> Socket:
     return as_matrix(graph, [*figures[:5], *figures.left, *figures.right, *figures[7:]])
 
 
-def unpack(packed: Socket) -> ScreenFigures:
+def unpack_figures(packed: Socket) -> ScreenFigures:
     numbers = numbers_of(packed)
     return ScreenFigures._make([*numbers[:5], Section(*numbers[5:9]), Section(*numbers[9:13]), *numbers[13:]])
 
 
 def carried(graph: Graph) -> Socket:
-    """The matrix of numbers on each point of a profile, and of what is built on those."""
+    """Returns the matrix of numbers on each point of a profile, and of what is built on those."""
     return graph.attribute(_NUMBERS, "FLOAT4X4")
 
 
@@ -62,7 +62,7 @@ def segment_of(matrix: Socket) -> Segment:
 
 
 def column_of(matrix: Socket) -> Socket:
-    """Its key in the table."""
+    """Returns a segment's key in the table."""
     return numbers_of(matrix)[8]
 
 
@@ -71,11 +71,11 @@ def rows_of(table: Socket) -> Socket:
 
 
 def point_count(geometry: Socket, component: str = "POINTCLOUD") -> Socket:
-    return geometry.graph.add("GeometryNodeAttributeDomainSize", {0: geometry}, component=component)
+    return geometry.graph.sizes(geometry, component=component)[0]
 
 
 def look_up(table: Socket, key: Triple) -> tuple[Socket, list[Socket]]:
-    """Whether the table has a row with this key, and that row's values."""
+    """Returns whether the table has a row with this key, and that row's values."""
     graph, rows, place = table.graph, rows_of(table), table.graph.vector(key)
     index = graph.add("GeometryNodeSampleNearest", {"Geometry": rows, "Sample Position": place})
     fields = [
@@ -93,7 +93,7 @@ def _shifted(values: Value, by: int) -> Socket:
 
 
 def _build_sections(graph: Graph) -> dict[str, Socket]:
-    figures, table = unpack(graph.input("Shape")), graph.input("Table")
+    figures, table = unpack_figures(graph.input("Shape")), graph.input("Table")
     with graph.frame("A point for each section, numbered outward from the centre"):
         kind, listed, _ = graph.add("GeometryNodeInputPosition")
         inputs = {"Geometry": rows_of(table), "Selection": kind < SECTION + 0.5, "Attribute": listed}
@@ -119,7 +119,7 @@ def _build_sections(graph: Graph) -> dict[str, Socket]:
 
 
 def _build_links(graph: Graph) -> dict[str, Value]:
-    figures, points = unpack(graph.input("Shape")), graph.input("Points")
+    figures, points = unpack_figures(graph.input("Shape")), graph.input("Points")
     with graph.frame("A wall's section is a piece for each column"):
         width, k, hinge, gap, number = numbers_of(carried(graph))[:5]
         is_wall = figures.cabinet > 0
@@ -184,7 +184,7 @@ def _build_profile(graph: Graph) -> dict[str, Value]:
         links = _LINKS.call(graph, {"Points": _SECTIONS.call(graph, given)[0], **given})
         points = _CHAIN.call(graph, {"Points": links["Points"], "Centre": links["Centre"]})[0]
     with graph.frame("One arc needs none of that"):
-        figures = unpack(given["Shape"])
+        figures = unpack_figures(given["Shape"])
         others = figures.cabinet + figures.left.width + figures.right.width
         alone = as_matrix(graph, [*Segment(figures.width * -0.5, figures.width * 0.5, 0, 0, 0, figures.k), 0])
         is_one = others + point_count(rows_of(given["Table"]), "MESH") <= 0
@@ -199,7 +199,7 @@ def _build_locate(graph: Graph) -> dict[str, Socket]:
     segment = segment_of(graph.sample(points, carried(graph), np.minimum(index, count - 1), "FLOAT4X4"))
     edge = (np.where(index < count, segment.low, segment.high), 0.0, 0.0)
     line = graph.add("GeometryNodeMeshLine", {"Count": count + 1})
-    line = graph.add("GeometryNodeSetPosition", {"Geometry": line, "Position": edge})
+    line = graph.move(line, edge)
     inputs = {"Geometry": line, "Sample Position": (graph.input("X"), 0.0, 0.0)}
     nearest = graph.switch(count > 1, graph.add("GeometryNodeSampleNearest", inputs, domain="EDGE"), 0)
     return {"Piece": graph.sample(points, carried(graph), nearest, "FLOAT4X4")}
@@ -248,13 +248,10 @@ class TracedProfile:
     """The segments of a screen inside a tree."""
 
     def __init__(self, packed: Socket, table: Socket) -> None:
-        self.graph, self.figures, self.table = packed.graph, unpack(packed), table
+        self.graph, self.figures, self.table = packed.graph, unpack_figures(packed), table
         outputs = PROFILE.call(self.graph, {"Shape": packed, "Table": table})
-        self.points, self.first, self.last = (
-            outputs["Points"],
-            segment_of(outputs["First"]),
-            segment_of(outputs["Last"]),
-        )
+        self.points = outputs["Points"]
+        self.first, self.last = segment_of(outputs["First"]), segment_of(outputs["Last"])
         self.low, self.high = self.first.low, self.last.high
 
     @property
@@ -265,7 +262,7 @@ class TracedProfile:
         return segment_of(LOCATE.call(self.graph, {"Points": self.points, "X": x})[0])
 
     def place(self, point: Triple, anchor: Value | None = None) -> Triple:
-        """Where two segments meet, `anchor`, a flat x inside one of them, says which is meant."""
+        """Returns where a flat point ends up. At a joint, `anchor`, a flat x, says which segment is meant."""
         return self.segment_at(point[0] if anchor is None else anchor).place(point, self.figures.k_vertical)
 
     def place_normal(self, normal: Triple, point: Triple, anchor: Value | None = None) -> Triple:
@@ -273,17 +270,17 @@ class TracedProfile:
         return segment.place_normal(normal, point, self.figures.k_vertical)
 
     def joints(self) -> Socket:
-        """A point at the flat x of each joint."""
+        """Makes a point at the flat x of each joint."""
         graph = self.graph
         place = (segment_of(carried(graph)).low, 0.0, 0.0)
-        points = graph.add("GeometryNodeSetPosition", {"Geometry": self.points, "Position": place})
+        points = graph.move(self.points, place)
         is_rim = graph.add("GeometryNodeInputIndex") < 0.5
         return without_numbers(
             graph.add("GeometryNodeDeleteGeometry", {"Geometry": points, "Selection": is_rim})
         )
 
     def tightest(self) -> tuple[Value, Value]:
-        """The largest curvature and joint at an Amount of 1 among the table's rows."""
+        """Returns the largest curvature and joint among the table's rows, at an Amount of 1."""
         graph = self.graph
         kind, _, _ = graph.add("GeometryNodeInputPosition")
         first, radius, hinge = graph.attribute(VALUES[0], "FLOAT_VECTOR")

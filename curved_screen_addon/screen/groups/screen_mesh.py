@@ -7,7 +7,7 @@ from ...core.arrays import Value
 from ...core.base_mesh import UNIT
 from ...core.bend import Triple
 from ...nodes.tracer import Graph, Socket
-from .frame import BendFraming
+from .frame import BendFraming, is_own_slab
 
 Pair = tuple[Value, Value]
 
@@ -24,13 +24,13 @@ def position(graph: Graph) -> Triple:
 
 
 def face_normal(graph: Graph) -> Triple:
-    """Of a mesh that is still shaded flat."""
+    """Returns the normal of a mesh that is still shaded flat."""
     a, b, c = graph.add("GeometryNodeInputNormal")
     return a, b, c
 
 
 def box(graph: Graph, size: Triple, columns: Value, rows: Value) -> Socket:
-    """Its front is the plane y = 0. Without thickness it is only that."""
+    """Makes a box whose front is the plane y = 0. Without thickness it is only that."""
     thickness = size[1]
     counts = {"Vertices X": columns + 1, "Vertices Y": np.sign(thickness) + 1, "Vertices Z": rows + 1}
     mesh = graph.add("GeometryNodeMeshCube", {"Size": size, **counts})
@@ -38,8 +38,8 @@ def box(graph: Graph, size: Triple, columns: Value, rows: Value) -> Socket:
 
 
 def with_materials(graph: Graph, mesh: Socket, base_mesh: Socket, is_display: Value) -> Socket:
-    """Joining the base mesh, if only for a moment, is the one way to take over the object's material slots."""
-    joined = graph.add("GeometryNodeJoinGeometry", {0: [base_mesh, mesh]})
+    """Gives the mesh the object's material slots. Joining the base mesh for a moment is the only way."""
+    joined = graph.join(base_mesh, mesh)
 
     def slot_of(face: int) -> Socket:
         inputs = {"Value": graph.add("GeometryNodeInputMaterialIndex"), "Index": face}
@@ -47,9 +47,7 @@ def with_materials(graph: Graph, mesh: Socket, base_mesh: Socket, is_display: Va
 
     slot = graph.switch(is_display, slot_of(DISPLAY_FACE), slot_of(BODY_FACE))
     joined = graph.add("GeometryNodeSetMaterialIndex", {"Geometry": joined, "Material Index": slot})
-    is_base_mesh = graph.add("GeometryNodeInputIndex") < graph.add(
-        "GeometryNodeAttributeDomainSize", {0: base_mesh}
-    )
+    is_base_mesh = graph.add("GeometryNodeInputIndex") < graph.sizes(base_mesh)[0]
     return graph.add("GeometryNodeDeleteGeometry", {"Geometry": joined, "Selection": is_base_mesh})
 
 
@@ -70,13 +68,14 @@ def moved(graph: Graph, mesh: Socket, point: Triple | Socket) -> Socket:
 
 
 def in_object_space(graph: Graph, mesh: Socket, framing: BendFraming) -> Socket:
-    """With whatever the user has joined to the screen."""
-    mesh = graph.add("GeometryNodeTransform", {"Geometry": mesh, "Transform": framing.frame}, mode="MATRIX")
+    """Takes the bent mesh to object space, and adds whatever the user has joined to the screen."""
+    mesh = graph.transform(mesh, framing.frame)
     mesh = graph.switch(framing.is_mirrored, graph.add("GeometryNodeFlipFaces", {0: mesh}), mesh)
     unit = graph.node("GeometryNodeInputNamedAttribute", {"Name": UNIT}, data_type="FLOAT_VECTOR")
-    reach = graph.add("GeometryNodeFieldOnDomain", {0: graph.vector_math("LENGTH", unit[0])}, domain="POINT")
+    reach = graph.vector_math("LENGTH", unit[0]) * is_own_slab(graph)
+    reach = graph.add("GeometryNodeFieldOnDomain", {0: reach}, domain="POINT")
     is_joined = unit["Exists"] & (reach <= 0)
     inputs = {"Geometry": graph.input("Geometry"), "Selection": is_joined}
     joined = graph.add("GeometryNodeSeparateGeometry", inputs, domain="FACE")
-    has_faces = graph.node("GeometryNodeAttributeDomainSize", {0: joined})["Face Count"] > 0
-    return graph.switch(has_faces, graph.add("GeometryNodeJoinGeometry", {0: [mesh, joined]}), mesh)
+    has_faces = graph.sizes(joined)["Face Count"] > 0
+    return graph.switch(has_faces, graph.join(mesh, joined), mesh)

@@ -14,7 +14,7 @@ from ...nodes.tree import TreeSpec
 from .inputs import TABLE
 from .link import FRAME_ATTRIBUTE, SHAPE_ATTRIBUTE, linked_shape, published
 from .profile import carried, numbers_of, segment_of
-from .screen_mesh import FORMAT, UV_MAP, moved, position
+from .screen_mesh import FORMAT, UV_MAP, position
 
 _PROFILE, _DOME, _MESH, _FRONT, _BACK = range(5)
 # In pixels: how far a face may lie from the true curve, and the rim that a pixel filter reaches into.
@@ -35,11 +35,13 @@ SHEET_INPUTS = (
 _OUTPUTS = (GEOMETRY, SocketSpec("Point", "Vector", description="In the screen's object space"))
 
 
-def sheet_source(is_dome: bool, is_mesh: bool, side: float) -> int:
-    """`side` is the sign of the display faces' UV area, or 0 if all faces are the display."""
-    return (
-        (_MESH if not side else _FRONT if side > 0 else _BACK) if is_mesh else _DOME if is_dome else _PROFILE
-    )
+def sheet_source(side: float, *, is_dome: bool, is_mesh: bool) -> int:
+    """Chooses the input Source. `side` is the sign of the display's UV area, or 0 if all faces are display."""
+    if not is_mesh:
+        return _DOME if is_dome else _PROFILE
+    if not side:
+        return _MESH
+    return _FRONT if side > 0 else _BACK
 
 
 def _steps(length: Value, k: Value, pitch: Value) -> Value:
@@ -47,14 +49,14 @@ def _steps(length: Value, k: Value, pitch: Value) -> Value:
 
 
 def _divided(index: Value, steps: Value, low: Value, high: Value, before: Value, after: Value) -> Value:
-    """Equal steps from `low` to `high`, and one more at each end for the rim."""
+    """Takes equal steps from `low` to `high`, and one more at each end for the rim."""
     inner = np.clip(index + steps * 0.5, 0.0, steps)
     beyond = index + steps * 0.5 - inner
     return low + (high - low) * inner / steps + beyond * np.where(beyond < 0, before, after)
 
 
 def _grid(graph: Graph, columns: Value, rows: Value) -> Socket:
-    """Of unit squares, about the origin."""
+    """Makes a grid of unit squares, about the origin."""
     return graph.add("GeometryNodeMeshGrid", dict(enumerate((columns, rows, columns + 1, rows + 1))))
 
 
@@ -62,7 +64,7 @@ def _laid_flat(mesh: Socket, point: Triple, u: Value, v: Value) -> dict[str, Soc
     graph = mesh.graph
     placed = graph.add("FunctionNodeTransformPoint", {0: point, 1: published(graph, FRAME_ATTRIBUTE)})
     mesh, placed = graph.capture(mesh, placed, "VECTOR")
-    return {"Geometry": moved(graph, mesh, (u, v, 0.0)), "Point": placed}
+    return {"Geometry": graph.move(mesh, (u, v, 0.0)), "Point": placed}
 
 
 def _build_profile(graph: Graph) -> dict[str, Socket]:
@@ -116,7 +118,7 @@ def _build_mesh(graph: Graph) -> dict[str, Socket]:
             {0: graph.add("GeometryNodeTriangulate", {0: mesh}, quad_method="FIXED")},
         )
         mesh, point = graph.capture(mesh, graph.add("GeometryNodeInputPosition"), "VECTOR")
-        mesh = moved(graph, mesh, graph.attribute(UV_MAP, "FLOAT_VECTOR"))
+        mesh = graph.move(mesh, graph.attribute(UV_MAP, "FLOAT_VECTOR"))
     with graph.frame("Only the display's"):
         side = np.where(graph.input("Source") > _FRONT, -1, np.where(graph.input("Source") > _MESH, 1, 0))
         facing = graph.node("GeometryNodeInputNormal")["True Normal" if CAN_SET_NORMALS else "Normal"]
@@ -154,10 +156,9 @@ _SHEETS = [
 
 
 def sheet(graph: Graph) -> tuple[Socket, Socket]:
-    """The flat mesh, and the field of its true points. The group needs `SHEET_INPUTS`."""
+    """Returns the flat mesh, and the field of its true points. The group needs `SHEET_INPUTS`."""
     profile, dome, mesh = (
-        spec.call(graph, {socket_spec.name: graph.input(socket_spec.name) for socket_spec in SHEET_INPUTS})
-        for spec in _SHEETS
+        spec.call(graph, {each.name: graph.input(each.name) for each in SHEET_INPUTS}) for spec in _SHEETS
     )
     source = graph.input("Source")
     flat, point = (

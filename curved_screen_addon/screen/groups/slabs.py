@@ -19,9 +19,9 @@ from .profile import (
     carried,
     column_of,
     look_up,
-    pack,
+    pack_figures,
     segment_of,
-    unpack,
+    unpack_figures,
     without_numbers,
 )
 from .screen_mesh import (
@@ -29,7 +29,6 @@ from .screen_mesh import (
     box,
     face_normal,
     in_object_space,
-    moved,
     position,
     with_materials,
     with_normals,
@@ -41,7 +40,7 @@ _CORNER_STEPS = 16
 
 
 def _build_tiles(graph: Graph) -> dict[str, Socket]:
-    segment, figures = segment_of(carried(graph)), unpack(graph.input("Shape"))
+    segment, figures = segment_of(carried(graph)), unpack_figures(graph.input("Shape"))
     with graph.frame("A tile for each row of each piece, but for the missing ones"):
         tiles = graph.node(
             "GeometryNodeDuplicateElements", {0: graph.input("Points"), "Amount": graph.input("Tiles")}
@@ -49,7 +48,7 @@ def _build_tiles(graph: Graph) -> dict[str, Socket]:
         row, height = tiles["Duplicate Index"], figures.height / graph.input("Tiles")
         is_missing = look_up(graph.input("Table"), (MISSING, column_of(carried(graph)), row))[0]
         points = graph.add("GeometryNodeDeleteGeometry", {"Geometry": tiles[0], "Selection": is_missing})
-        points = moved(graph, points, (segment.middle, 0.0, (row + 0.5) * height - figures.height * 0.5))
+        points = graph.move(points, (segment.middle, 0.0, (row + 0.5) * height - figures.height * 0.5))
     with graph.frame("A box on each, with further columns toward round corners"):
         columns, extra = graph.input("Columns"), np.sign(figures.corner) * _CORNER_STEPS
         tile = box(graph, (1.0, graph.input("Thickness"), height), columns + 2 * extra, graph.input("Rows"))
@@ -72,7 +71,7 @@ def _build_tiles(graph: Graph) -> dict[str, Socket]:
             + (width - 2 * corner) * np.clip((step - extra) / columns, 0, 1)
         )
         reach = half_height(x, graph.input("Low"), graph.input("High"), figures.height, figures.corner)
-        rounded = moved(graph, mesh, (x, y, z * reach * 2 / figures.height))
+        rounded = graph.move(mesh, (x, y, z * reach * 2 / figures.height))
         return {"Geometry": graph.switch(figures.corner > 0, rounded, mesh)}
 
 
@@ -83,7 +82,7 @@ def _build_placed(graph: Graph) -> dict[str, Socket]:
         position(graph),
     )
     with graph.frame("Mitre the bodies"):
-        flat = moved(graph, graph.input("Geometry"), (segment.mitre(x, y), y, z))
+        flat = graph.move(graph.input("Geometry"), (segment.mitre(x, y), y, z))
     with graph.frame("Normals. Flat cabinets need none"):
         mesh = with_normals(graph, flat, segment.place_normal(face_normal(graph), (x, y, z), k_vertical))
         is_smooth = graph.add("GeometryNodeInputMeshEdgeAngle") < 0.1
@@ -92,7 +91,7 @@ def _build_placed(graph: Graph) -> dict[str, Socket]:
             graph.input("Smooth"), graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE"), flat
         )
     with graph.frame("Positions"):
-        return {"Geometry": without_numbers(moved(graph, mesh, segment.place((x, y, z), k_vertical)))}
+        return {"Geometry": without_numbers(graph.move(mesh, segment.place((x, y, z), k_vertical)))}
 
 
 _TILES = TreeSpec(
@@ -110,9 +109,9 @@ _PLACED = TreeSpec(
 def slabs(
     profile: TracedProfile, figures: ScreenFigures, framed: BendFraming, resolution: Pair, **counts: Value
 ) -> Socket:
-    """`counts` are Thickness, the Tiles on each segment, and each tile's Columns and Rows of faces."""
+    """Builds the mesh. `counts` are Thickness, the Tiles on a segment, and a tile's Columns and Rows of faces."""
     graph = profile.graph
-    packed, (x, _, z) = pack(graph, figures), position(graph)
+    packed, (x, _, z) = pack_figures(graph, figures), position(graph)
     given = {
         "Points": profile.points,
         "Shape": packed,

@@ -9,11 +9,11 @@ from ...core.bend import arc, curvature, rotated, turn
 from ...core.segments import Section, fitting_corner
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, reader
-from .frame import base_mesh_shift, framing, kept_scale, own_transform
+from .frame import base_mesh_shift, bend_framing, kept_scale, own_transform
 from .inputs import SCREEN_INPUTS, ScreenFigures, screen_figures, wing_names
 from .link import publish
-from .profile import TracedProfile, pack, point_count, rows_of
-from .screen_mesh import moved, with_normals, with_uv
+from .profile import TracedProfile, pack_figures, point_count, rows_of
+from .screen_mesh import with_normals, with_uv
 from .slabs import slabs
 
 # A vertical curve gets a row for each such angle, up to a limit.
@@ -21,10 +21,10 @@ _ROW_ANGLE, _MOST_ROWS = math.radians(0.5), 256
 
 
 def _build_screen(graph: Graph) -> dict[str, Socket]:
-    """While the base mesh is the slab that the settings ask for, bending it is twice as fast as building one."""
+    """Bends the base mesh while that is the slab that is wanted, which is twice as fast as building one."""
     read, base_mesh = reader(graph, SCREEN_INPUTS), graph.input("Geometry")
     with graph.frame("Is the cage the slab that is wanted?"):
-        faces = graph.node("GeometryNodeAttributeDomainSize", {0: base_mesh})["Face Count"]
+        faces = graph.sizes(base_mesh)["Face Count"]
         misfits = [
             faces - (graph.input("Segments") * 4 + 2),
             base_mesh_shift(graph, base_mesh, missing=1.0),
@@ -42,37 +42,39 @@ def _build_screen(graph: Graph) -> dict[str, Socket]:
         scale = kept_scale(graph, own_transform(graph)["Scale"])
         across, deep, up = scale
         size, k = (read("Width") * across, read("Height") * up), curvature(read("Radius"), read("Amount"))
-        shape = ScreenFigures(*size, k, 0.0, 0.0, Section(), Section(), 0.0, read("Amount"), across)
+        figures = ScreenFigures(*size, k, 0.0, 0.0, Section(), Section(), 0.0, read("Amount"), across)
     with graph.frame("Flat slab"):
-        unit = graph.node("GeometryNodeInputNamedAttribute", {"Name": UNIT}, data_type="FLOAT_VECTOR")[0]
-        x, y, z = unit * (shape.width, read("Thickness") * deep, shape.height)
+        unit = graph.attribute(UNIT, "FLOAT_VECTOR")
+        x, y, z = unit * (figures.width, read("Thickness") * deep, figures.height)
         a, b, c = graph.on_domain(graph.add("GeometryNodeInputNormal"), "FACE")
         u, _, v = unit + 0.5
         mesh = with_uv(
-            graph, base_mesh, (u, v), shape.width / shape.height, (read("Resolution X"), read("Resolution Y"))
+            graph,
+            base_mesh,
+            (u, v),
+            figures.width / figures.height,
+            (read("Resolution X"), read("Resolution Y")),
         )
     with graph.frame("Bend, and divide the scale out again"):
         # A slab's normals only turn. The angle is worked out for each vertex, not for each of its corners.
-        sine, cosine, _ = graph.on_domain((*turn(0.0, 1.0, x * shape.k), 0.0), "POINT")
+        sine, cosine, _ = graph.on_domain((*turn(0.0, 1.0, x * figures.k), 0.0), "POINT")
         mesh = with_normals(graph, mesh, graph.vector((*rotated(a, b, cosine, sine), c)) * scale)
-        mesh = moved(graph, mesh, graph.vector((*arc(x, y, shape.k), z)) / scale)
+        mesh = graph.move(mesh, graph.vector((*arc(x, y, figures.k), z)) / scale)
         unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
-        mesh = publish(graph, mesh, pack(graph, shape), unscale)
+        mesh = publish(graph, mesh, pack_figures(graph, figures), unscale)
     with graph.frame("Any other screen is built anew"):
-        built = BUILT.call(
-            graph, {socket_spec.name: graph.input(socket_spec.name) for socket_spec in SCREEN_INPUTS}
-        )[0]
+        built = BUILT.call(graph, {each.name: graph.input(each.name) for each in SCREEN_INPUTS})[0]
         return {"Geometry": graph.switch(is_other, built, mesh)}
 
 
 def _build_any_screen(graph: Graph) -> dict[str, Socket]:
     read = reader(graph, SCREEN_INPUTS)
     with graph.frame("Scale comes before the bend"):
-        framed = framing(graph, graph.input("Geometry"))
+        framed = bend_framing(graph, graph.input("Geometry"))
         across, deep, up = framed.scale
     with graph.frame("Shape"):
         figures = screen_figures(read, across, up)
-        profile = TracedProfile(pack(graph, figures), graph.input("Table"))
+        profile = TracedProfile(pack_figures(graph, figures), graph.input("Table"))
         widths = (end.high - end.low for end in (profile.first, profile.last))
         figures = figures._replace(corner=fitting_corner(figures.corner, figures.height, *widths))
     with graph.frame("Slabs"):
@@ -94,7 +96,7 @@ def _build_any_screen(graph: Graph) -> dict[str, Socket]:
 
 BUILT = TreeSpec(
     name=".Curved Screen Builder",
-    version=2,
+    version=3,
     description="Builds a screen of any settings",
     inputs=SCREEN_INPUTS,
     build=_build_any_screen,

@@ -5,12 +5,14 @@ from bpy.types import Mesh, Object
 from mathutils import Matrix
 
 from ...blender.checks import has, require_editable
-from ...blender.context import current, metres_per_unit
+from ...blender.context import Context, current, metres_per_unit, sure
 from ...blender.evaluation import plain_mesh
 from ...blender.hierarchy import HELPER, collections_of
 from ...blender.meshes import mesh_of, transform
 from ...blender.scratch import claim
 from ...core.errors import CurvedScreenError
+from ..model import ScreenModel, is_screen
+from ..ui import ScreenOperator
 
 _COLLIDER = "curved_screen_collider"
 
@@ -46,7 +48,7 @@ def make_collider(screen: Object) -> Object:
     if not collider.rigid_body:
         _make_passive(collider)
     # Setting the shape makes Blender rebuild it, and drops the simulation's cache.
-    collider.rigid_body.collision_shape = "MESH"
+    sure(collider.rigid_body).collision_shape = "MESH"
     return collider
 
 
@@ -62,9 +64,23 @@ def _make_passive(collider: Object) -> None:
     context = current()
     with context.temp_override(object=collider, active_object=collider):
         bpy.ops.rigidbody.object_add(type="PASSIVE")
-    body = collider.rigid_body
+    body = sure(collider.rigid_body)
     body.kinematic, body.mesh_source = True, "BASE"
     # Blender's default would keep everything 4 cm away.
     body.use_margin, body.collision_margin = True, 0.001 / metres_per_unit()
     if collider.visible_get():
         collider.hide_set(True)
+
+
+class CURVED_SCREEN_OT_make_collider(ScreenOperator):
+    """Give the selected screens a passive rigid body of their present shape, or refresh it"""
+
+    bl_idname = "curved_screen.make_collider"
+    bl_label = "Make Collider"
+
+    def work(self, context: Context, screen: ScreenModel) -> None:
+        screens = dict.fromkeys([screen.object, *filter(is_screen, context.selected_objects)])
+        self.run_on_each(screens, make_collider)
+        self.report_info(
+            "The collider is a hidden child of the screen. Run this again after changing the shape"
+        )

@@ -1,26 +1,34 @@
 """Where a screen's three handles stand, and what dragging each one does."""
 
 import math
+from typing import Any
 
 import numpy as np
+from bpy.props import EnumProperty
 from mathutils import Matrix, Vector
 
 from ...blender import ui
 from ...blender.context import Context
-from ...blender.gizmos import Arrows, Handle
+from ...blender.gizmos import ARC_STEP, Arrows, DragOperator, Handle, dragged_arc, length_step, snapped
 from ...core.bend import turn
 from ...core.segments import LARGEST_JOINT
+from ..fields import choices
 from ..groups.inputs import SMALLEST
 from ..measures import Measures
 from ..model import is_screen
 from ..table import read_table, write_table
+from ..ui import ScreenOperator
 
-# What Ctrl rounds the arc angle to. On a wall it is each joint that is rounded.
-_ARC_STEP, _JOINT_STEP = math.radians(5), math.radians(0.5)
+# What Ctrl rounds each joint of a wall to.
+_JOINT_STEP = math.radians(0.5)
+_HANDLES = (("WIDTH", "Width", ""), ("HEIGHT", "Height", ""), ("ARC_ANGLE", "Curve", ""))
+# The input that each handle changes.
+_SCREEN_INPUTS = {"width": "Width", "height": "Height", "arc_angle": "Radius"}
+_WALL_INPUTS = {"width": "Columns", "height": "Rows", "arc_angle": "Joint Angle"}
 
 
-def handles(screen: Measures) -> dict[str, Handle]:
-    """By the setting that each one changes."""
+def screen_handles(screen: Measures) -> dict[str, Handle]:
+    """Places the handles, by the setting that each one changes."""
     surface = screen.profile_surface()
     profile, matrix = surface.profile, surface.matrix
     world, edge = Matrix(matrix.tolist()), profile.width / 2
@@ -44,15 +52,10 @@ class ScreenDrag:
     """Turns the distance that a handle has moved into its setting."""
 
     def __init__(self, screen: Measures, setting: str) -> None:
-        self.screen, self.setting, self.handle = screen, setting, handles(screen)[setting]
+        self.screen, self.setting, self.handle = screen, setting, screen_handles(screen)[setting]
         self.start, self.profile = getattr(screen, setting), screen.profile_surface(Amount=1.0).profile
-        names = {
-            "width": ("Width", "Columns"),
-            "height": ("Height", "Rows"),
-            "arc_angle": ("Radius", "Joint Angle"),
-        }
-        self.input = names[setting][screen.is_wall]
-        self.original, self.table = screen.inputs[self.input], read_table(screen.inputs)
+        self.input = (_WALL_INPUTS if screen.is_wall else _SCREEN_INPUTS)[setting]
+        self.original, self.table = screen.inputs.stored[self.input], read_table(screen.inputs)
 
     def move(self, distance: float, snap: bool = False) -> None:
         if self.setting == "arc_angle":
@@ -61,11 +64,12 @@ class ScreenDrag:
             # The screen grows at both edges, unless it stands on one.
             edges = 1 if self.setting == "height" and self.screen.is_wall and self.screen.standing else 2
             length = self.start * (1 + edges * distance / getattr(self.profile, self.setting))
-            step = 10 ** math.floor(math.log10(self.start) - 1)
-            setattr(self.screen, self.setting, max(round(length / step) * step if snap else length, SMALLEST))
+            if snap:
+                length = snapped(length, length_step(self.start))
+            setattr(self.screen, self.setting, max(length, SMALLEST))
 
     def cancel(self) -> None:
-        self.screen.inputs[self.input] = self.original
+        self.screen.inputs.stored[self.input] = self.original
         write_table(self.screen.inputs, self.table)
 
     def keyframe(self) -> None:
@@ -79,13 +83,10 @@ class ScreenDrag:
         return f"Size: {width} × {height}    Radius: {radius}    Arc Angle: {math.degrees(screen.arc_angle):.1f}°"
 
     def _arc_angle(self, distance: float, snap: bool) -> float:
-        """A shallow arc's depth is an eighth of its length times its angle, which is smooth through flat."""
-        angle = self.start + 8 * distance / self.profile.width
-        step, widest = _ARC_STEP, math.tau
+        step, widest = ARC_STEP, math.tau
         if self.screen.is_wall:
             step, widest = _JOINT_STEP * self.screen.columns, min(widest, LARGEST_JOINT * self.screen.columns)
-        angle = round(angle / step) * step if snap else angle
-        return float(min(max(angle, -widest), widest))
+        return dragged_arc(self.start, distance, self.profile.width, snap=snap, widest=widest, step=step)
 
 
 class CURVED_SCREEN_GGT_screen(Arrows):
@@ -95,8 +96,26 @@ class CURVED_SCREEN_GGT_screen(Arrows):
 
     @classmethod
     def visible(cls, context: Context) -> bool:
-        is_wanted = context.scene.curved_screen.show_gizmos  # type: ignore[attr-defined]
+        is_wanted = choices(context).show_gizmos
         return bool(is_wanted and is_screen(context.object) and Measures(context.object).has_flat_state)
 
     def handles(self, context: Context) -> dict[str, Handle]:
-        return {name.upper(): handle for name, handle in handles(Measures(context.object, True)).items()}
+        return {
+            name.upper(): handle
+            for name, handle in screen_handles(Measures(context.object, read_only=True)).items()
+        }
+
+
+class CURVED_SCREEN_OT_drag(DragOperator, ScreenOperator):
+    bl_idname = "curved_screen.drag"
+    bl_label = "Drag Screen"
+
+    handle: EnumProperty(items=_HANDLES)  # type: ignore[valid-type]
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        what = {"ARC_ANGLE": "curve, from concave through flat to convex"}.get(properties.handle)
+        return f"Drag to change the {what or properties.handle.lower()}. Ctrl snaps, Shift is slower"
+
+    def begin(self, context: Context) -> ScreenDrag:
+        return ScreenDrag(Measures(context.object, read_only=True), self.handle.lower())

@@ -7,7 +7,7 @@ import numpy as np
 from ...blender.context import current
 from ...blender.gpu_draw import draw_lines
 from ...blender.registry import in_viewport
-from ...core.arrays import Array
+from ...core.arrays import Array, transformed
 from ...core.bend import FLAT, Triple, turn
 from ...core.profile_surface import ProfileSurface
 from ..fields import choices
@@ -21,11 +21,12 @@ _MOST = 16
 
 
 def centre_lines(surface: ProfileSurface) -> tuple[Array, Array]:
-    """Pairs of world points: a cross and an axis at each arc's centre, and spokes to its edges."""
+    """Returns pairs of world points: a cross and an axis at each arc's centre, and spokes to its edges."""
     profile, size = surface.profile, min(surface.profile.total_width, surface.profile.height)
     marks: list[Array] = []
     spokes: list[Array | Triple] = []
-    for run in profile.runs if len(profile.runs) <= _MOST else ():
+    runs = profile.runs if len(profile.runs) <= _MOST else []
+    for run in runs:
         if abs(run.rate) > FLAT:
             reach = (
                 profile.cabinet / 2 / np.tan(run.rate * profile.cabinet / 2)
@@ -37,36 +38,34 @@ def centre_lines(surface: ProfileSurface) -> tuple[Array, Array]:
             for arm in np.diag([size / 16, size / 16, profile.height / 2]):
                 marks += [centre - arm, centre + arm]
             for edge in (run.low, run.high):
-                spokes += [
-                    centre,
-                    profile.place((edge, 0.0, 0.0), edge + (run.low + run.high - 2 * edge) * 1e-6),
-                ]
+                inside = edge + (run.low + run.high - 2 * edge) * 1e-6
+                spokes += [centre, profile.place((edge, 0.0, 0.0), inside)]
     if abs(profile.k_vertical) > FLAT:
         centre = np.array([0, -1 / profile.k_vertical, 0])
         for arm in np.identity(3) * size / 16:
             marks += [centre - arm, centre + arm]
         for edge in (-profile.height / 2, profile.height / 2):
             spokes += [centre, profile.place((0.0, 0.0, edge))]
-    rotation, origin = surface.matrix[:3, :3].T, surface.matrix[:3, 3]
-    return np.reshape(marks, (-1, 3)) @ rotation + origin, np.reshape(
-        np.array(spokes), (-1, 3)
-    ) @ rotation + origin
+    crosses, lines = (
+        transformed(np.array(points).reshape(-1, 3), surface.matrix) for points in (marks, spokes)
+    )
+    return crosses, lines
 
 
 @in_viewport()
 def _draw() -> None:
     context = current()
-    selected = filter(is_screen, context.selected_objects) if context.space_data.overlay.show_overlays else ()
+    if not context.space_data.overlay.show_overlays:
+        return
+    selected = filter(is_screen, context.selected_objects)
     for screen in (Measures(obj, read_only=True) for obj in islice(selected, _MOST)):
         if screen.has_flat_state and choices(context).show_centre:
             marks, spokes = centre_lines(screen.profile_surface())
             draw_lines(marks, (*_AMBER, 0.9), 2)
             draw_lines(spokes, (*_AMBER, 0.4))
         if screen.is_wall:
-            surface, chosen = (
-                screen.profile_surface(),
-                chosen_joints(context, screen) if screen.object == context.object else (),
-            )
+            surface = screen.profile_surface()
+            chosen = chosen_joints(context, screen) if screen.object == context.object else ()
             for joints, color, width in ((screen.joint_faults, _RED, 2), (chosen, _BLUE, 4)):
                 draw_lines(
                     surface.points(surface.seams[list(joints), None], np.array([0.0, 1.0])), color, width

@@ -12,6 +12,7 @@ from bpy.types import Event, Region
 from ...blender import ui
 from ...blender.context import Context, current
 from ...blender.gpu_draw import pointer_ray, region_at
+from ...blender.handlers import journal_of
 from ...blender.registry import in_viewport, while_enabled
 from ...core.errors import CurvedScreenError
 from ...core.joints import format_numbers, parse_numbers
@@ -20,8 +21,7 @@ from ...core.profile_surface import ProfileSurface
 from ...core.surface import Hits, Surface
 from ..fields import choices
 from ..measures import Measures
-from ..operators import WallOperator
-from ..ui import ScreenOperator, drawn_screen
+from ..ui import ScreenOperator, WallOperator, drawn_screen
 
 
 class _Pointer:
@@ -57,19 +57,24 @@ class _Pointer:
             blf.disable(0, blf.SHADOW)
 
 
-_pointer = _Pointer()
-in_viewport("POST_PIXEL")(_pointer.draw)
+def _pointer() -> _Pointer:
+    return journal_of(_Pointer)
+
+
+@in_viewport("POST_PIXEL")
+def _draw() -> None:
+    _pointer().draw()
 
 
 @while_enabled
 def _() -> Iterator[None]:
     yield
-    if _pointer.is_on:
-        _pointer.end()
+    if _pointer().is_on:
+        _pointer().end()
 
 
 class _Picker(ScreenOperator):
-    """Runs until Esc, Enter, a right click, or a click outside the view. The view can still be turned."""
+    """A tool that runs until Esc, Enter, a right click or a click outside. The view can still be turned."""
 
     bl_options = {"UNDO"}
 
@@ -81,7 +86,7 @@ class _Picker(ScreenOperator):
         raise NotImplementedError
 
     def surface(self, screen: Measures) -> Surface:
-        """A wall's holes can be picked too."""
+        """Returns what the mouse can hit, which includes a wall's holes."""
         surface = screen.profile_surface()
         return ProfileSurface(replace(surface.profile, missing=()), surface.matrix, surface.resolution)
 
@@ -92,7 +97,7 @@ class _Picker(ScreenOperator):
         if not context.area or context.area.type != "VIEW_3D":
             return self.execute(context)
         self._area = context.area
-        _pointer.begin(context, f"{self.__doc__}")
+        _pointer().begin(context, f"{self.__doc__}")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -111,23 +116,23 @@ class _Picker(ScreenOperator):
                 if is_click:
                     goes_on = hits is not None and (not hits.hit[0] or self.click(context, screen, hits))
             except CurvedScreenError as error:
-                _pointer.text = str(error)
+                _pointer().text = str(error)
         if not goes_on:
-            _pointer.end()
+            _pointer().end()
             return {"FINISHED"}
         return {"RUNNING_MODAL" if is_click else "PASS_THROUGH"}
 
     def cancel(self, context: object) -> None:
-        _pointer.end()
+        _pointer().end()
 
     def _hover(self, screen: Measures, event: Event) -> Hits | None:
         self._area.tag_redraw()
-        _pointer.region = region = region_at(self._area, event.mouse_x, event.mouse_y)
+        _pointer().region = region = region_at(self._area, event.mouse_x, event.mouse_y)
         if not region:
             return None
-        _pointer.mouse = (event.mouse_x - region.x, event.mouse_y - region.y)
-        hits = self.surface(screen).ray_cast(*map(np.array, pointer_ray(region, _pointer.mouse)))
-        _pointer.text = self.label(screen, hits) if hits.hit[0] else "Hover over the screen"
+        _pointer().mouse = (event.mouse_x - region.x, event.mouse_y - region.y)
+        hits = self.surface(screen).ray_cast(*map(np.array, pointer_ray(region, _pointer().mouse)))
+        _pointer().text = self.label(screen, hits) if hits.hit[0] else "Hover over the screen"
         return hits
 
 
@@ -166,9 +171,10 @@ class CURVED_SCREEN_OT_pick_cabinets(_Picker, WallOperator):
 
     def click(self, context: Context, screen: Measures, hits: Hits) -> bool:
         column, row = _cabinet(screen, hits)
-        (screen.remove_cabinets if screen.present[row - 1, column - 1] else screen.restore_cabinets)(
-            [(column, row)]
-        )
+        if screen.present[row - 1, column - 1]:
+            screen.remove_cabinets([(column, row)])
+        else:
+            screen.restore_cabinets([(column, row)])
         return True
 
 

@@ -1,0 +1,72 @@
+"""A screen's modifier inputs and table, in real sizes."""
+
+from collections.abc import Iterable, Mapping
+
+from bpy.types import Object
+
+from ..blender.checks import require_unlinked
+from ..core.errors import CurvedScreenError
+from ..nodes.modifier import Inputs
+from ..nodes.socket_spec import Stored
+from ..nodes.tree import TreeSpec
+from .applied_scale import SCALABLE, AppliedScale, applied_scale
+from .groups.inputs import MOST_CABINETS
+from .groups.profile import SECTION
+from .kinds import WALL_KIND, Values
+from .table import Rows, read_table, write_table
+
+
+class ScreenInputs(Inputs):
+    """Reads and writes through any scale that is still in the base mesh. `stored` has the values as they are."""
+
+    def __init__(self, obj: Object, spec: TreeSpec) -> None:
+        super().__init__(obj, spec)
+        self.stored = Inputs(obj, spec)
+
+    def _scale(self, names: Iterable[str]) -> AppliedScale | None:
+        return None if SCALABLE.isdisjoint(names) else applied_scale(self.stored)
+
+    def read(self, *names: str) -> list[Stored]:
+        values, scale = self.stored.read(*names), self._scale(names)
+        return list(map(scale.value, names, values)) if scale else values
+
+    def update(self, values: Mapping[str, object]) -> None:
+        require_unlinked(self.owner)
+        checked = self.checked(values)
+        if self.spec is WALL_KIND.spec and any(
+            name in ("Columns", "Rows") or "Width" in name for name in values
+        ):
+            require_few_cabinets(self.real_values() | checked, self.table)
+        if scale := self._scale(values):
+            checked = {name: scale.inverse.value(name, value) for name, value in checked.items()}
+        self.stored.update(checked)
+
+    def clamped(self) -> dict[str, Stored]:
+        return self.stored.clamped()
+
+    def real_values(self) -> dict[str, Stored]:
+        """Returns every value within its limits, as a real size."""
+        values, scale = self.clamped(), applied_scale(self.stored)
+        return {name: scale.value(name, value) for name, value in values.items()} if scale else values
+
+    def can_draw(self, name: str) -> bool:
+        scale = self._scale([name])
+        return super().can_draw(name) and not (scale and scale.factor(name) != 1)
+
+    @property
+    def table(self) -> Rows:
+        rows = read_table(self.stored)
+        return scale.table(rows) if rows and (scale := applied_scale(self.stored)) else rows
+
+    @table.setter
+    def table(self, rows: Rows) -> None:
+        scale = applied_scale(self.stored)
+        write_table(self.stored, scale.inverse.table(rows) if scale else rows)
+
+
+def require_few_cabinets(values: Values, table: Rows) -> None:
+    further = [row[0] for key, row in table.items() if key[0] == SECTION]
+    widths = [values["Left Width"], values["Right Width"], *further]
+    columns = values["Columns"] + sum(round(width / values["Cabinet Width"]) for width in widths)
+    if (count := columns * values["Rows"]) > MOST_CABINETS:
+        raise CurvedScreenError(f"A wall has at most {MOST_CABINETS:,} cabinets, not {count:,}")

@@ -23,7 +23,7 @@ from .targets import Target, targets_of, with_suffix
 
 
 class ExportOperator(ExportHelper, ui.ActiveOperator):
-    """Asks for a path in the file browser, unless it was given one. Subclasses write `work`."""
+    """Asks for a path in the file browser. Subclasses write `work`."""
 
     bl_options = set()
     # The class whose targets are offered, and the property that chooses among them.
@@ -41,8 +41,6 @@ class ExportOperator(ExportHelper, ui.ActiveOperator):
         return getattr(self, self.choice) if is_chosen else None
 
     def invoke(self, context: Any, event: Any) -> ui.Result:
-        if self.properties.is_property_set("filepath", ghost=False):
-            return self.execute(context)
         active = self.active(context)
         self.doubts = getattr(active, "warnings", ())
         folder = Path(self.properties.filepath or bpy.data.filepath).parent

@@ -36,6 +36,15 @@ class _OnStage(ui.ActiveOperator):
         return active_stage(context, read_only=False)
 
 
+class _WithFile(_OnStage):
+    """Opens the file browser of the next base class, unless it was given a path."""
+
+    def invoke(self, context: Any, event: Any) -> ui.Result:
+        if self.properties.is_property_set("filepath", ghost=False):
+            return self.execute(context)
+        return super().invoke(context, event)
+
+
 class CURVED_SCREEN_OT_add_stage(ui.Operator):
     """Lay the selected screens out on one canvas, so that one picture plays across them all"""
 
@@ -86,16 +95,11 @@ class CURVED_SCREEN_OT_stage_arrange(_OnStage):
         stage.arrange()
 
 
-class CURVED_SCREEN_OT_stage_picture(PictureBrowser, _OnStage):
+class CURVED_SCREEN_OT_stage_picture(_WithFile, PictureBrowser):
     """Play one image or video across all screens"""
 
     bl_idname = "curved_screen.stage_picture"
     bl_label = "Open Picture"
-
-    def invoke(self, context: Any, event: Any) -> ui.Result:
-        if self.properties.is_property_set("filepath", ghost=False):
-            return self.execute(context)
-        return super().invoke(context, event)
 
     def work(self, context: Context, stage: Stage) -> None:
         stage.picture = self.filepath
@@ -131,7 +135,7 @@ class CURVED_SCREEN_OT_stage_show_canvas(_OnStage):
             bpy.ops.image.view_all(fit_view=True)
 
 
-class CURVED_SCREEN_OT_export_show(ExportOperator, _OnStage):
+class CURVED_SCREEN_OT_export_show(_WithFile, ExportOperator):
     """Write what the media server, the engine and the crew need"""
 
     bl_idname = "curved_screen.export_show"

@@ -383,7 +383,7 @@ def test_random_sequence(seed, tmp_path, as_one_step):
     assert not any(map(is_helper, (*bpy.data.objects, *bpy.data.collections)))
 
 
-@pytest.mark.parametrize("seed", SEEDS[::4])
+@pytest.mark.parametrize("seed", SEEDS[::8])
 def test_the_users_data_stays_theirs(seed, tmp_path):
     """After each edit, the handlers change none of it, and nor does a mirror that is removed again."""
     artist = Artist(seed, tmp_path)

@@ -1,1 +1,1 @@
-"""The one bake: reads what a family of objects shows, and makes plain objects of that."""
+"""Takes a snapshot of what a hierarchy shows, and makes plain objects or one mesh of that."""

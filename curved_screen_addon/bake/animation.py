@@ -5,10 +5,11 @@ from itertools import pairwise
 from typing import Any, cast
 
 import numpy as np
-from bpy.types import ID, Action, Mesh, Object, bpy_struct
+from bpy.types import ID, Action, Object, bpy_struct
 from mathutils import Matrix
 
-from ..blender.meshes import set_normals, vectors
+from ..blender.context import sure
+from ..blender.meshes import mesh_of, set_normals, vectors
 from ..blender.scratch import copy_of
 from ..blender.versions import all_curves, assign_action, fcurves, played, players
 from ..core.arrays import Array
@@ -19,7 +20,7 @@ _IDENTITY = frozenset({"name", "name_full", "tag", "use_fake_user", "use_extra_u
 
 
 def copy_properties(source: Any, target: "bpy_struct[object]", skip: tuple[str, ...] = ()) -> None:
-    """The plain values that both have, and those whose names don't start as in `skip`."""
+    """Copies the plain values that both have, other than those whose names start as in `skip`."""
     for each in target.bl_rna.properties:
         name = each.identifier
         is_plain = (
@@ -54,8 +55,10 @@ def copy_animation(source: Any, target: Any) -> None:
 
 
 def own_actions(block: ID | None, copies: dict[Action, Action]) -> None:
-    """`copies` are shared, so that what played one action still does."""
-    for player in players(block) if block else ():
+    """Gives a data-block copies of its actions. `copies` are shared, so that what played one action still does."""
+    if not block:
+        return
+    for player in players(block):
         action = cast(Action, player.action)
         if action not in copies:
             copy = copy_of(action)
@@ -64,14 +67,14 @@ def own_actions(block: ID | None, copies: dict[Action, Action]) -> None:
 
 
 def drop_curves(obj: Object, is_dropped: Callable[[str], bool]) -> None:
-    """Other objects that play the same action keep theirs."""
+    """Removes keyframes and drivers by data path. Other objects that play the same action keep theirs."""
     if not (animation := obj.animation_data):
         return
     for driver in [each for each in animation.drivers if is_dropped(each.data_path)]:
         animation.drivers.remove(driver)
     for player in players(obj):
         if any(is_dropped(curve.data_path) for curve in played(player)):
-            if player.action.users > 1:
+            if sure(player.action).users > 1:
                 assign_action(player, copy_of(player.action), player)
             curves = played(player)
             for curve in [each for each in curves if is_dropped(each.data_path)]:
@@ -83,8 +86,8 @@ def drop_curves(obj: Object, is_dropped: Callable[[str], bool]) -> None:
 
 
 def add_shape_keys(obj: Object, key: Any, shape: SampledShape) -> list[Any]:
-    """The user's keys, as in `key`, and then the targets, whose blocks it returns."""
-    mesh = cast(Mesh, obj.data)
+    """Adds the user's shape keys, as in `key`, and then the morph targets, whose blocks it returns."""
+    mesh = mesh_of(obj)
     normals = vectors(mesh.corner_normals, "vector") if mesh.has_custom_normals else None
     basis = vectors(mesh.vertices, "co")
     olds = key.key_blocks[:] if key and shape.keys else []
@@ -103,7 +106,7 @@ def add_shape_keys(obj: Object, key: Any, shape: SampledShape) -> list[Any]:
         # A key's vertex group is in its points already.
         copy_properties(old, block, ("vertex_group", "value"))
         block.relative_key = blocks[key.key_blocks.find(old.relative_key.name)]
-        block.value = old.value * key.use_relative
+        block.value = old.value if key.use_relative else 0
     if olds and (own := key_of(obj)):
         copy_animation(key, own)
         for name, value in key.items():
@@ -113,7 +116,7 @@ def add_shape_keys(obj: Object, key: Any, shape: SampledShape) -> list[Any]:
 
 
 def key_path(obj: Object, poses: list[Matrix], frames: range) -> None:
-    """In the object's own rotation mode, which is not Axis Angle."""
+    """Keys the poses in the object's own rotation mode, which must not be Axis Angle."""
     mode: Any = obj.rotation_mode
     parts = [pose.decompose() for pose in poses]
     turns = [turn if mode == "QUATERNION" else turn.to_euler(mode) for _, turn, _ in parts]
@@ -127,7 +130,7 @@ def key_path(obj: Object, poses: list[Matrix], frames: range) -> None:
 
 
 def key_samples(owner: "bpy_struct[object]", name: str, frames: range, values: Array) -> None:
-    """Linear keyframes for a property, from its values (frames × components). Holds get only their ends."""
+    """Keys a property linearly, from its values (frames × components). Holds get only their ends."""
     owner.keyframe_insert(name, frame=frames[0])
     path = name if owner.id_data == owner else owner.path_from_id(name)
     for curve in fcurves(owner.id_data):

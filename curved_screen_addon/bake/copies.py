@@ -1,6 +1,7 @@
-"""Makes a mirror's copies real. A copy moves as its stroke does, under a parent inverse that holds the operation."""
+"""Makes a mirror's copies real. A copy moves as its original does, under a parent inverse that holds the operation."""
 
 from collections import defaultdict
+from collections.abc import Container
 
 import bpy
 from bpy.types import ID, Object
@@ -11,47 +12,62 @@ from ..blender.pointers import reparent
 from ..blender.scratch import claim, copy_of
 from ..mirror.hue import turn_hue
 from .animation import copy_animation, copy_properties
-from .motion import Motion, Path
-from .origins import moves
-from .repeats import Repeats
+from .materials import assign_stroke_materials
+from .motion import Track
+from .origins import moves, tidy_origins
 from .results import Results
-from .sources import Family, Pattern
+from .sources import MirrorLayout
 
 
-def add_copies(family: Family, results: Results, motion: Motion, repeats: Repeats) -> set[Object]:
-    """Inner mirrors first, so that the outer ones copy their copies."""
-    turns: dict[Object, float] = {}
-    for parent, pattern in family.mirrors.items():
-        copier, holder = _Copier(results, pattern, motion, turns), results.of.get(parent, parent)
-        own = {results.of[stroke]: each for (owner, stroke), each in repeats.items() if owner == parent}
-        for index, operation in enumerate(pattern.operations[1:], 1):
-            copier.skipped = {obj for obj, each in own.items() if index in each}
-            copier.turn = pattern.hues[index]
-            for obj in copier.children[holder]:
-                copier.copy(obj, holder, operation)
+def finish_results(results: Results, fixed: Container[Object] = ()) -> None:
+    """Writes the keyframes, adds the copies and tidies up. The `fixed` results keep their origins."""
+    results.write_keys(results.snapshot.hierarchy.root.name)
+    hues = _add_copies(results)
+    objects, pivots = list(results.source_of), results.snapshot.pivots
+    if any(hues.values()):
+        turned: dict[tuple[ID, float], ID] = {}
+        for obj in objects:
+            turn_hue(obj, hues.get(obj, 0), turned)
+    assign_stroke_materials(objects)
+    moved = {
+        obj: pivots[source] for obj, source in results.source_of.items() if source in pivots and obj.data
+    }
+    tidy_origins(objects, hues, moved, fixed)
+
+
+def _add_copies(results: Results) -> dict[Object, float]:
+    """Returns each copy's turn of hue. Inner mirrors come first, so that the outer ones copy their copies."""
+    hues: dict[Object, float] = {}
+    for parent, mirror in results.snapshot.hierarchy.mirrors.items():
+        copier, top = _Copier(results, mirror, hues), results.of.get(parent, parent)
+        repeats = {
+            results.of[source]: indices
+            for (owner, source), indices in results.snapshot.repeats.items()
+            if owner == parent
+        }
+        for index, operation in enumerate(mirror.operations[1:], 1):
+            copier.skipped = {obj for obj, indices in repeats.items() if index in indices}
+            copier.hue = mirror.hues[index]
+            for obj in copier.children[top]:
+                copier.copy(obj, top, operation)
         results.write_keys(parent.name)
-    colored: dict[tuple[ID, float], ID] = {}
-    for obj in results.source_of if any(turns.values()) else ():
-        turn_hue(obj, turns.get(obj, 0), colored)
-    return set(turns)
+    return hues
 
 
 class _Copier:
-    """`turns` gets each copy's turn of hue. An outer mirror's holds."""
+    """Copies the results below one mirror's parent, and notes in `hues` each copy's turn of hue."""
 
-    def __init__(
-        self, results: Results, pattern: Pattern, motion: Motion, turns: dict[Object, float]
-    ) -> None:
-        self.results, self.motion, self.turns = results, motion, turns
+    def __init__(self, results: Results, mirror: MirrorLayout, hues: dict[Object, float]) -> None:
+        self.results, self.hues = results, hues
         self.skipped: set[Object] = set()
-        self.turn = 0.0
+        self.hue = 0.0
         self.children: dict[Object | None, list[Object]] = defaultdict(list)
         for obj, source in results.source_of.items():
-            if source in pattern.members:
+            if source in mirror.members:
                 self.children[obj.parent].append(obj)
 
     def copy(self, obj: Object, parent: Object, before: Matrix) -> None:
-        """With its descendants. `before` lies between `parent` and the space that `obj` has from its own."""
+        """Copies an object with its descendants. `before` lies between `parent` and the object's parent space."""
         children = self.children[obj]
         is_skipped = obj in self.skipped and all(each.parent_type == "OBJECT" for each in children)
         if is_skipped and not (children and moves(obj)):
@@ -60,22 +76,24 @@ class _Copier:
             return
         source = self.results.source_of[obj]
         copy = self.results.add(source, _as_empty(obj) if is_skipped else copy_of(obj))
-        self.turns[copy] = self.turn or self.turns.get(obj, 0)
+        self.hues[copy] = self.hue or self.hues.get(obj, 0)
         reparent(copy, parent)
-        path = self.motion.paths.get(source)
-        if path and obj == self.results.of[source]:
-            self._steer(copy, before, path, obj.parent, source)
+        track = self.results.motion.places.get(source)
+        if track and obj == self.results.of[source]:
+            self._steer(copy, before, track, obj.parent, source)
         else:
             copy.matrix_parent_inverse = before @ obj.matrix_parent_inverse
         for child in children:
             self.copy(child, copy, Matrix())
 
-    def _steer(self, copy: Object, before: Matrix, path: Path, parent: Object | None, source: Object) -> None:
-        # The path is in the space of the holder, above any empties that seat the source.
+    def _steer(
+        self, copy: Object, before: Matrix, track: Track, parent: Object | None, source: Object
+    ) -> None:
+        # The track is in the space of the source's parent, above any empties that carry the result.
         while parent and self.results.source_of.get(parent) == source:
             before, parent = before @ parent.matrix_basis.inverted_safe(), parent.parent
         copy.parent_type, copy.matrix_parent_inverse = "OBJECT", before
-        self.results.follow(copy, path.poses)
+        self.results.follow(copy, track.poses)
         if body := copy.rigid_body:
             # A live copy is only a picture.
             body.kinematic = True
@@ -83,7 +101,7 @@ class _Copier:
 
 
 def _as_empty(obj: Object) -> Object:
-    """It moves as the object does, for the sake of its children."""
+    """Makes an empty that moves as the object does, for the sake of its children."""
     empty = claim(bpy.data.objects.new(obj.name, None))
     copy_properties(obj, empty, ("matrix", "dimensions", "active_", "instance_", "parent"))
     copy_animation(obj, empty)

@@ -1,92 +1,60 @@
-"""Bakes for an exporter: the sources stay as they are, and the caller removes what is made."""
+"""Makes plain objects for an exporter, in no collection. The sources stay as they are."""
 
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..blender.baked import is_baked_away
+from ..blender.baked import SWITCHES
 from ..blender.evaluation import set_switch
 from ..blender.hierarchy import ancestors
 from ..blender.pointers import pointers, repoint
 from .animation import drop_curves
-from .copies import add_copies
-from .materials import dress_displays, dress_strokes
-from .motion import holder_of, is_surface_bound, read_motion
-from .origins import tidy
-from .repeats import find_repeats
+from .copies import finish_results
+from .materials import assign_stroke_materials
+from .motion import is_on_helper
 from .results import Results
-from .sampling import sample
-from .sources import Family, family_of
-from .timeline import frames_of, in_sight, play
-
-_SWITCHES = ("hide_viewport", "hide_render")
+from .snapshot import snapshot
+from .sources import Hierarchy, hierarchy_of
+from .timeline import frames_of
 
 
-def draft(root: Object, place: Matrix, in_world: bool) -> list[Object]:
-    """The root, without a parent, and what renders of its family. In no collection.
+def export_copy(root: Object, matrix: Matrix, *, in_world: bool) -> list[Object]:
+    """Copies the root, without its parent, and what renders of its hierarchy.
 
-    It stands at `place` or, `in_world`, moves as it does under that.
+    The copy stands at `matrix` or, `in_world`, moves under that as the root does in the world.
     """
-    family = family_of(root, is_draft=True)
-    frames = frames_of(family.sources)
-    with in_sight(family.sources) as depsgraph:
-        reading = sample(family, frames, False, depsgraph)
-        motion = read_motion(family, reading.shapes, (), frames, True, depsgraph)
-        repeats = find_repeats(family, reading.shapes, frames, depsgraph)
-        steps = play(frames, [root]) if in_world else ()
-        path = [place @ root.evaluated_get(depsgraph).matrix_world for _ in steps] or [place]
-    dress_displays(reading.shapes, False)
-    results = Results(family.sources, set(), frames)
-    results.fill(reading)
-    for source, seat in motion.seats.items():
-        holder = holder_of(source)
-        results.seat(source, holder and results.of.get(holder), seat)
+    hierarchy = hierarchy_of(root, for_export=True)
+    read = snapshot(hierarchy, frames_of([root, *hierarchy.sources]), in_world=[root] if in_world else [])
+    results = Results(read)
     for obj in results.of.values():
         repoint((each for each in pointers(obj) if not each.reads_a_modifier), results.of)
-    top = results.of[root]
-    top.parent = None
-    results.follow(top, path if any(pose != path[0] for pose in path) else path[:1])
-    results.write_keys(root.name)
-    copies = add_copies(family, results, motion, repeats)
-    objects = list(results.source_of)
-    dress_strokes(objects)
-    tidy(objects, copies, results.by_result(reading.pivots), set())
-    unseen = {
-        obj for obj, source in results.source_of.items() if source.hide_render and not is_baked_away(source)
-    } - {top}
-    objects = [
-        obj
-        for obj in objects
-        if obj not in unseen or any(obj in ancestors(each) for each in set(objects) - unseen)
-    ]
-    _show(objects)
-    return objects
+    poses = read.motion.worlds[root].poses if in_world else [Matrix()]
+    results.of[root].parent = None
+    results.follow(results.of[root], [matrix @ pose for pose in poses])
+    finish_results(results)
+    shown = {obj for obj, source in results.source_of.items() if source in hierarchy.shown}
+    needed = shown.union(*map(ancestors, shown))
+    return _shown([obj for obj in results.source_of if obj in needed])
 
 
 def stand_ins(sources: list[Object]) -> dict[Object, Object]:
-    """For each, a plain object that moves as it does. In no collection."""
-    frames = frames_of(sources)
-    with in_sight(sources) as depsgraph:
-        reading = sample(Family(sources[0], sources, {}, []), frames, False, depsgraph, with_pivots=False)
-        # An exporter doesn't see that our scaffolding moves these.
-        paths = {obj: list[Matrix]() for obj in sources if is_surface_bound(obj)}
-        for _ in play(frames, paths):
-            for obj, path in paths.items():
-                path.append(obj.evaluated_get(depsgraph).matrix_world.copy())
-    dress_displays(reading.shapes, False)
-    results = Results(sources, set(), frames)
-    results.fill(reading)
-    for source, path in paths.items():
+    """Makes for each source one plain object that moves as it does."""
+    # An exporter doesn't see that our helpers move these.
+    carried = list(filter(is_on_helper, sources))
+    hierarchy = Hierarchy(sources[0], sources, {}, [], set(sources))
+    read = snapshot(hierarchy, frames_of(sources), with_pivots=False, in_world=carried)
+    results = Results(read)
+    for source, track in read.motion.worlds.items():
         obj = results.of[source]
         obj.parent, obj.parent_type = None, "OBJECT"
-        results.follow(obj, path if any(pose != path[0] for pose in path) else path[:1])
+        results.follow(obj, track.poses)
     results.write_keys(sources[0].name)
-    dress_strokes(results.of.values())
-    _show(list(results.of.values()))
+    assign_stroke_materials(_shown(list(results.of.values())))
     return results.of
 
 
-def _show(objects: list[Object]) -> None:
+def _shown(objects: list[Object]) -> list[Object]:
     for obj in objects:
-        drop_curves(obj, lambda path: path in _SWITCHES)
-    for name in _SWITCHES:
+        drop_curves(obj, lambda path: path in SWITCHES)
+    for name in SWITCHES:
         set_switch(name, dict.fromkeys(objects, False))
+    return objects

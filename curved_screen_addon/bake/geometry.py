@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import ID, Curve, Depsgraph, Material, Mesh, Modifier, Object
 from mathutils import Matrix
 
+from ..blender.context import sure
 from ..blender.evaluation import forget_us, mesh_from
 from ..blender.hierarchy import MESH_LIKE, OURS
 from ..blender.meshes import items_of, mesh_of, read, vectors
@@ -18,12 +19,13 @@ from ..core.arrays import Array
 
 # Text and curves with a surface are missing: Blender reports those as instances of a mesh.
 _CONTENT = {"MESH": "vertices", "CURVES": "points", "POINTCLOUD": "points", "GREASEPENCIL": "layers"}
+_MOVING = (".", "position", "custom_normal", "velocity", OURS)
 _VALUES = {"FLOAT": ("value", 1), "FLOAT2": ("vector", 2), "FLOAT_VECTOR": ("vector", 3),
            "FLOAT_COLOR": ("color", 4), "BYTE_COLOR": ("color", 4), "INT": ("value", 1)}  # fmt: skip
 
 
 class EvaluatedGeometry(NamedTuple):
-    """`origin` is the object that it is an instance of, or the source. `matrix` is in the source's space."""
+    """Plain data. `origin` is the instanced object, or the source. `matrix` is in the source's space."""
 
     origin: Object
     data: ID
@@ -32,7 +34,7 @@ class EvaluatedGeometry(NamedTuple):
 
 
 def shapes_geometry(modifier: Modifier) -> bool:
-    """The others only emit, collide or paint, and stay on the result."""
+    """Whether a bake applies the modifier. The others only emit, collide or paint, and stay on the result."""
     if modifier.type == "FLUID":
         return bool(modifier.path_resolve("fluid_type") == "DOMAIN")
     if modifier.type == "DYNAMIC_PAINT":
@@ -48,7 +50,7 @@ def has_generated(source: Object) -> bool:
 def shown_by(
     sources: Iterable[Object], depsgraph: Depsgraph
 ) -> Iterator[tuple[Object, Object, Matrix | None]]:
-    """Each source with each thing that it shows, valid until the next. Its own geometry has no matrix."""
+    """Yields each source with each thing that it shows, valid until the next. Its own geometry has no matrix."""
     wanted = {source: source.evaluated_get(depsgraph) for source in sources}
     seen = {source for source in wanted if source.type == "MESH"}
     # In the file's order: Blender is quickest to add data-blocks in the order of their names.
@@ -57,7 +59,7 @@ def shown_by(
         return
     for instance in depsgraph.object_instances:
         shown = cast(Object, instance.object)
-        source = cast(Object, (instance.parent if instance.is_instance else shown).original)
+        source = cast(Object, (sure(instance.parent) if instance.is_instance else shown).original)
         if source not in wanted or instance.particle_system or not _has_content(shown):
             continue
         is_own = shown.original == source
@@ -68,10 +70,10 @@ def shown_by(
             yield source, shown, wanted[source].matrix_world.inverted_safe() @ instance.matrix_world
 
 
-def pieces_of(
+def read_geometry(
     sources: list[Object], depsgraph: Depsgraph
 ) -> tuple[dict[Object, EvaluatedGeometry], dict[Object, list[EvaluatedGeometry]]]:
-    """The own geometry of each source that has any, and its instances."""
+    """Returns the own geometry of each source that has any, and its instances."""
     own: dict[Object, EvaluatedGeometry] = {}
     instances: dict[Object, list[EvaluatedGeometry]] = {}
     made: dict[int, ID] = {}
@@ -82,7 +84,7 @@ def pieces_of(
             if has_generated(source):
                 _keep_generated(source, mesh_of(shown), cast(Mesh, own[source].data))
             continue
-        if (key := shown.data.as_pointer()) not in made:
+        if (key := sure(shown.data).as_pointer()) not in made:
             made[key] = plain_data(shown)
         instances.setdefault(source, []).append(EvaluatedGeometry(origin, made[key], materials, matrix))
     for source in sources:
@@ -103,9 +105,10 @@ def _keep_generated(source: Object, shown: Mesh, mesh: Mesh) -> None:
         flat = mesh.texco_mesh = claim(bpy.data.meshes.new(f"{mesh.name} Flat"))
         flat.vertices.add(len(points))
         flat.vertices.foreach_set("co", points.ravel())
-    for each in filter(None, (mesh, mesh.texco_mesh)):
-        each.use_auto_texspace = False
-        each.texspace_location, each.texspace_size = source.data.texspace_location, source.data.texspace_size
+    original = mesh_of(source)
+    for target in filter(None, (mesh, mesh.texco_mesh)):
+        target.use_auto_texspace = False
+        target.texspace_location, target.texspace_size = original.texspace_location, original.texspace_size
 
 
 def plain_data(shown: Object) -> ID:
@@ -124,22 +127,23 @@ def points_of(data: object) -> Array:
     return vectors(position.data, "vector") if position else np.empty((0, 3), np.float32)
 
 
-def structure_of(data: object, with_attributes: bool = True) -> int:
-    """The same for two shapes that shape keys can turn into each other."""
+def structure_of(data: object, *, with_attributes: bool) -> int:
+    """Returns a hash that is the same for two shapes that shape keys can turn into each other."""
     if not isinstance(data, Mesh):
         return hash(points_of(data).tobytes())
     parts = [read(data.loops, "vertex_index", dtype=np.int32), np.array([len(data.vertices)])]
-    for each in data.attributes if with_attributes else ():
-        if each.data_type in _VALUES and not each.name.startswith(
-            (".", "position", "custom_normal", "velocity", OURS)
-        ):
-            # Rounding hides the noise of interpolating anew.
-            parts.append(read(items_of(data, each.name), *_VALUES[each.data_type]).astype(np.float16))
+    if with_attributes:
+        # Rounding hides the noise of interpolating anew.
+        parts += [
+            read(items_of(data, attribute.name), *_VALUES[attribute.data_type]).astype(np.float16)
+            for attribute in data.attributes
+            if attribute.data_type in _VALUES and not attribute.name.startswith(_MOVING)
+        ]
     return hash(b"".join(part.tobytes() for part in parts))
 
 
 def close_tube(source: Object, mesh: ID) -> None:
-    """Blender gives the caps of a curve vertices of their own."""
+    """Welds the caps of a curve to its tube. Blender gives them vertices of their own."""
     if not (isinstance(source.data, Curve) and source.data.use_fill_caps and isinstance(mesh, Mesh)):
         return
     edit = bmesh.new()

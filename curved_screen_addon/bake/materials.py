@@ -1,15 +1,13 @@
-"""Gives our materials a second output, in the terms that glTF has.
-
-Cycles and EEVEE each prefer an output of their own, and the exporter reads the active one.
-"""
+"""Gives baked objects their own copies of our materials, with a second output in glTF's terms."""
 
 from collections.abc import Iterable, Mapping
 from typing import cast
 
 import bpy
 import numpy as np
-from bpy.types import Image, Material, Mesh, Object, ShaderNodeOutputMaterial
+from bpy.types import Image, Material, Mesh, Object
 
+from ..blender.context import sure
 from ..blender.evaluation import forget_us
 from ..blender.meshes import items_of, read
 from ..blender.pointers import pointers
@@ -18,6 +16,7 @@ from ..blender.shading import to_rec709, works_in_rec709
 from ..core.raster import Raster
 from ..core.tilt.brushes import GLOW, LIT
 from ..mirror.hue import TAKES_HUE
+from ..nodes.gltf_output import show_to_exporter, unlit, with_alpha
 from ..nodes.tracer import Graph, Socket
 from ..picture.api import PictureSettings
 from ..picture.display import Display, display_in, find_display
@@ -34,29 +33,30 @@ from .still import still_picture
 _EDGE_UV, _EXPORT_COLOR = "Edge", "Color Rec.709"
 
 
-def dress_displays(shapes: Mapping[Object, SampledShape], in_place: bool) -> None:
-    """With `in_place`, a material that no other screen has is changed itself."""
+def assign_display_materials(shapes: Mapping[Object, SampledShape], *, in_place: bool = False) -> None:
+    """Gives each screen's shape copies of our materials. `in_place` changes those that it alone has."""
     screens = [obj for obj in bpy.data.objects if is_screen(obj)]
     for source in (each for each in screens if each in shapes):
         screen, shape = PictureSettings(source), shapes[source]
+        materials = sure(shape.own).materials
         shared = {slot.material for obj in screens if obj != source for slot in obj.material_slots}
         own = {
-            each: each if in_place and each not in shared and not each.library else own_copy(each)
-            for each in set(shape.own.materials)
+            each: each if in_place and each not in shared and not each.library else _own_copy(each)
+            for each in dict.fromkeys(materials)
             if each and (display_in(each) or BODY.describes(each))
         }
         for old, material in own.items():
             for pointer in pointers(material):
                 if isinstance(pointer.target, Material) and pointer.target in own:
                     pointer.owner.id = own[pointer.target]
-            add_gltf_output(screen, material)
-            for data in filter(None, (shape.own.data, *shape.pages)):
-                swap_material(cast(Mesh, data), old, material)
-        shape.own.materials[:] = [own.get(each, each) if each else None for each in shape.own.materials]
+            _add_gltf_output(screen, material)
+            for data in filter(None, (shape.data, *shape.frame_meshes)):
+                _swap_material(cast(Mesh, data), old, material)
+        materials[:] = [own.get(each, each) if each else None for each in materials]
 
 
-def add_gltf_output(screen: PictureSettings, material: Material) -> None:
-    """To a copy of one of the screen's materials. A missing picture is left out: the file may come back."""
+def _add_gltf_output(screen: PictureSettings, material: Material) -> None:
+    """Adds the output to a copy of one of the screen's materials. A missing picture is left out: the file may come back."""
     if not find_display(screen.object):
         return
     if display := display_in(material):
@@ -67,13 +67,13 @@ def add_gltf_output(screen: PictureSettings, material: Material) -> None:
         with graph.frame("For glTF"):
             inputs = {
                 "Base Color": tuple(material.diffuse_color),  # type: ignore[arg-type]
-                "Alpha": screen.opacity * (not screen.use_alpha),
+                "Alpha": 0.0 if screen.use_alpha else screen.opacity,
             }
-            _show_to_exporter(graph, graph.add("ShaderNodeBsdfPrincipled", inputs))
+            show_to_exporter(graph, graph.add("ShaderNodeBsdfPrincipled", inputs))
         material.use_backface_culling = True
 
 
-def own_copy(material: Material) -> Material:
+def _own_copy(material: Material) -> Material:
     copy = copy_of(material)
     copy.name = f"{material.name} Baked"
     for block in (copy, copy.node_tree):
@@ -81,13 +81,13 @@ def own_copy(material: Material) -> Material:
     return copy
 
 
-def swap_material(mesh: Mesh, old: Material, new: Material) -> None:
+def _swap_material(mesh: Mesh, old: Material, new: Material) -> None:
     for index in [index for index, each in enumerate(mesh.materials) if each == old]:
         mesh.materials[index] = new
 
 
 def _add_display_output(screen: PictureSettings, display: Display) -> None:
-    """One still picture, which is unlit, lit, or brighter than white."""
+    """Shows the exporter one still picture, which is unlit, lit, or brighter than white."""
     is_lit = screen.shading == "STANDARD"
     brightness = 1.0 if is_lit else screen.brightness
     tint = np.array(screen.color[:3]) * min(brightness, 1)
@@ -108,17 +108,17 @@ def _add_display_output(screen: PictureSettings, display: Display) -> None:
                 "ShaderNodeBsdfPrincipled", {**dark, "Emission Color": color, "Emission Strength": brightness}
             )
         else:
-            shader = _unlit(graph, color)
+            shader = unlit(graph, color)
             if isinstance(alpha, Socket) or alpha < 1:
-                shader = _veiled(graph, shader, alpha)
-        _show_to_exporter(graph, shader)
+                shader = with_alpha(graph, shader, alpha)
+        show_to_exporter(graph, shader)
     if texture and not screen.video_length:
         # Solid view shows the active picture, and this one is fitted.
         graph.tree.nodes.active = texture.node
 
 
-def dress_strokes(objects: Iterable[Object]) -> None:
-    """A baked sketch gets materials of its own. A glow's soft edge becomes a texture."""
+def assign_stroke_materials(objects: Iterable[Object]) -> None:
+    """Gives a baked sketch materials of its own. A glow's soft edge becomes a texture."""
     own: dict[Material, Material] = {}
     for obj in (obj for obj in objects if isinstance(obj.data, Mesh) and MESH_COLOR in obj.data.attributes):
         for slot in obj.material_slots:
@@ -134,7 +134,7 @@ def dress_strokes(objects: Iterable[Object]) -> None:
 
 
 def _stroke_material(shared: Material, shading: int) -> Material:
-    material, takes_hue = own_copy(shared), shared.get(TAKES_HUE)
+    material, takes_hue = _own_copy(shared), shared.get(TAKES_HUE)
     forget_us(material)
     if takes_hue:
         material[TAKES_HUE] = takes_hue
@@ -151,19 +151,22 @@ def _stroke_material(shared: Material, shading: int) -> Material:
             color = graph.add(
                 "ShaderNodeMix", {0: 1, 1: edge["Color"], 2: color}, data_type="RGBA", blend_type="MULTIPLY"
             )
-            shader = _veiled(graph, _unlit(graph, color), edge["Alpha"])
+            shader = with_alpha(graph, unlit(graph, color), edge["Alpha"])
         else:
-            shader = graph.add("ShaderNodeBsdfPrincipled", lit) if shading == LIT else _unlit(graph, color)
-        _show_to_exporter(graph, shader)
+            shader = graph.add("ShaderNodeBsdfPrincipled", lit) if shading == LIT else unlit(graph, color)
+        show_to_exporter(graph, shader)
     return material
 
 
 def _add_stroke_data(mesh: Mesh, shading: int) -> None:
     if shading == GLOW and _EDGE_UV not in mesh.uv_layers:
-        across = mesh.attributes.get(MESH_ACROSS)
-        values = read(across.data, "value") if across else np.zeros(len(mesh.vertices), np.float32)
+        values = (
+            read(items_of(mesh, MESH_ACROSS), "value")
+            if MESH_ACROSS in mesh.attributes
+            else np.zeros(len(mesh.vertices), np.float32)
+        )
         along = (values[read(mesh.loops, "vertex_index", dtype=np.int32)] + 1) / 2
-        mesh.uv_layers.new(name=_EDGE_UV).uv.foreach_set("vector", np.repeat(along, 2))
+        sure(mesh.uv_layers.new(name=_EDGE_UV)).uv.foreach_set("vector", np.repeat(along, 2))
     if not works_in_rec709() and _EXPORT_COLOR not in mesh.attributes:
         colors, domain = (
             read(items_of(mesh, MESH_COLOR), "color", 4),
@@ -175,41 +178,7 @@ def _add_stroke_data(mesh: Mesh, shading: int) -> None:
 
 
 def _soft_edge() -> Image:
-    """White, with the glow's falloff as its alpha."""
+    """Makes a white picture with the glow's falloff as its alpha."""
     pixels = np.full((1, 64, 4), 255, np.uint8)
     pixels[..., 3] = 255 * (2 * (1 - np.abs(np.linspace(-1, 1, 64))) ** 3).clip(0, 1)
     return packed_image("Soft Edge", Raster(pixels).png())
-
-
-def _unlit(graph: Graph, color: object) -> Socket:
-    """The exporter takes this mix for an unlit material."""
-    glow = graph.add("ShaderNodeEmission", {"Color": color})
-    return graph.add(
-        "ShaderNodeMixShader", {0: graph.node("ShaderNodeLightPath")["Is Camera Ray"], 1: glow, 2: glow}
-    )
-
-
-def _veiled(graph: Graph, shader: Socket, alpha: object) -> Socket:
-    return graph.add("ShaderNodeMixShader", {0: alpha, 1: graph.add("ShaderNodeBsdfTransparent"), 2: shader})
-
-
-def _show_to_exporter(graph: Graph, shader: Socket) -> None:
-    """The renderers go on showing what they did. The new nodes go in a row below the others."""
-    tree, active = graph.tree, graph.tree.nodes.active
-    for target in ("CYCLES", "EEVEE"):
-        if (old := tree.get_output_node(target)) and old.target != target:
-            inputs = {
-                each.name: Socket(graph, each.links[0].from_socket) for each in old.inputs if each.links
-            }
-            graph.node("ShaderNodeOutputMaterial", inputs, target=target)
-    for old in [
-        node for node in tree.nodes if isinstance(node, ShaderNodeOutputMaterial) and node.target == "ALL"
-    ]:
-        tree.nodes.remove(old)
-    output = graph.new_node("ShaderNodeOutputMaterial")
-    graph.connect(output, {0: shader})
-    output.is_active_output = True
-    floor = min(node.location.y for node in tree.nodes if not node.parent) - 700
-    for place, node in enumerate(node for node in tree.nodes if node.parent == output.parent):
-        node.location = (260 * place - 600, floor)
-    tree.nodes.active = active

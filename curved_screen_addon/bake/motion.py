@@ -1,7 +1,7 @@
 """Samples the motion that a result can't take over as it is."""
 
-from collections.abc import Container, Iterable
-from contextlib import ExitStack
+from collections.abc import Collection, Container, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import bpy
@@ -10,36 +10,42 @@ from bpy.types import Curve, Depsgraph, Object
 from mathutils import Matrix
 
 from ..blender.checks import has
-from ..blender.context import current
+from ..blender.context import current, sure
 from ..blender.hierarchy import HELPER, ancestors
-from ..blender.scratch import claim
+from ..blender.scratch import Scratch
 from ..core.arrays import Array
-from .sources import Family
+from .sources import Hierarchy
 from .timeline import play
 
+# An object, and the data path of a modifier's setting that some driver reads.
+DrivingSetting = tuple[Object, str]
 
-class Path(NamedTuple):
+
+class Track(NamedTuple):
     """Matrices in a parent's space: one for each frame, or a single one. `scale` is that parent's, in the world."""
 
     poses: list[Matrix]
     scale: Matrix
 
 
-class Motion(NamedTuple):
-    # For a source on our scaffolding or on changing data: the space that it moves in, parent inverse included.
-    seats: dict[Object, Path]
+@dataclass
+class Motion:
+    # For a source on our helpers or on changing data: the space that it moves in, parent inverse included.
+    spaces: dict[Object, Track] = field(default_factory=dict)
     # For a source whose copies can't move as it does: its place.
-    paths: dict[Object, Path]
-    # Settings that drivers read, which go with the modifiers.
-    settings: dict[tuple[Object, str], Array]
+    places: dict[Object, Track] = field(default_factory=dict)
+    worlds: dict[Object, Track] = field(default_factory=dict)
+    # These go with the modifiers, so the drivers need their values.
+    settings: dict[DrivingSetting, Array] = field(default_factory=dict)
 
 
-def holder_of(obj: Object) -> Object | None:
+def own_parent(obj: Object) -> Object | None:
+    """Returns the nearest ancestor that is not one of our helpers."""
     return next((each for each in ancestors(obj) if not has(each, HELPER)), None)
 
 
-def is_surface_bound(obj: Object) -> bool:
-    """Whether it hangs on our scaffolding, as a rigid attachment does."""
+def is_on_helper(obj: Object) -> bool:
+    """Whether one of our helpers places it, as with a rigid attachment."""
     return bool(obj.parent and has(obj.parent, HELPER))
 
 
@@ -50,61 +56,72 @@ def rides_on_data(obj: Object) -> bool:
 
 
 def read_motion(
-    family: Family,
+    hierarchy: Hierarchy,
     reshaped: Container[Object | None],
-    settings: Iterable[tuple[Object, str]],
     frames: range,
-    seats_move: bool,
     depsgraph: Depsgraph,
+    *,
+    settings: Collection[DrivingSetting],
+    in_world: Collection[Object],
+    shapes_move: bool,
 ) -> Motion:
-    members = {obj for each in family.mirrors.values() for obj in each.members}
-    seated = [
+    carried = [
         obj
-        for obj in family.sources
-        if obj != family.root and (is_surface_bound(obj) or (obj.parent in reshaped and rides_on_data(obj)))
+        for obj in hierarchy.sources
+        if obj != hierarchy.root
+        and obj not in in_world
+        and (is_on_helper(obj) or (obj.parent in reshaped and rides_on_data(obj)))
     ]
     # Constraints and simulations work in the world, and a bone or a vertex lies between a mirror and its child.
-    steered = [
-        obj
-        for obj in members
-        if obj.constraints or obj.rigid_body or (obj.parent in family.mirrors and obj.parent_type != "OBJECT")
-    ]
-    with ExitStack() as undo:
-        probes = {obj: _probe(undo, obj) for obj in seated}
-        seats = _paths(list(probes.values()), frames if seats_move else None, depsgraph)
-        seats_of = {obj: seats[probe] for obj, probe in probes.items()}
-    values: dict[tuple[Object, str], list[object]] = {each: [] for each in settings}
+    steered = {
+        obj: own_parent(obj)
+        for mirror in hierarchy.mirrors.values()
+        for obj in mirror.members
+        if obj.constraints
+        or obj.rigid_body
+        or (obj.parent in hierarchy.mirrors and obj.parent_type != "OBJECT")
+    }
+    with Scratch() as scratch:
+        probes = {scratch.add(_probe(obj)): own_parent(obj) for obj in carried}
+        spaces = _tracks(probes, frames if shapes_move else None, depsgraph).values()
+    values: dict[DrivingSetting, list[object]] = {setting: [] for setting in settings}
     for _ in play(frames, {obj for obj, _ in values}):
-        for (obj, path), track in values.items():
-            track.append(obj.evaluated_get(depsgraph).path_resolve(path))
-    tracks = {each: np.array(track, float) for each, track in values.items()}
-    return Motion(seats_of, _paths(steered, frames, depsgraph), tracks)
+        for (obj, path), samples in values.items():
+            samples.append(obj.evaluated_get(depsgraph).path_resolve(path))
+    return Motion(
+        dict(zip(carried, spaces, strict=True)),
+        _tracks(steered, frames, depsgraph),
+        _tracks(dict.fromkeys(in_world), frames, depsgraph),
+        {setting: np.array(samples, float) for setting, samples in values.items()},
+    )
 
 
-def _probe(undo: ExitStack, obj: Object) -> Object:
-    probe = claim(bpy.data.objects.new("Probe", None))
-    undo.callback(bpy.data.objects.remove, probe)
+def _probe(obj: Object) -> Object:
+    """Makes an empty that is parented as the object is, and has no transform of its own."""
+    probe = bpy.data.objects.new("Probe", None)
     for name in ("parent", "parent_vertices", "parent_type", "parent_bone", "matrix_parent_inverse"):
         setattr(probe, name, getattr(obj, name))
-    current().scene.collection.objects.link(probe)
+    sure(current().scene.collection).objects.link(probe)
     return probe
 
 
-def _paths(objects: list[Object], frames: range | None, depsgraph: Depsgraph) -> dict[Object, Path]:
-    if not objects:
+def _tracks(
+    parents: Mapping[Object, Object | None], frames: range | None, depsgraph: Depsgraph
+) -> dict[Object, Track]:
+    """Samples each object in the space of the parent that is given for it."""
+    if not parents:
         return {}
     depsgraph.update()
-    holders = {obj: holder_of(obj) for obj in objects}
 
     def world(obj: Object | None) -> Matrix:
         return obj.evaluated_get(depsgraph).matrix_world.copy() if obj else Matrix()
 
-    paths = {obj: Path([], Matrix.Diagonal((*world(holders[obj]).to_scale()[:], 1))) for obj in objects}
-    for _ in play(frames, [*objects, *filter(None, holders.values())]) if frames else [objects]:
-        for obj, path in paths.items():
-            path.poses.append(world(holders[obj]).inverted_safe() @ world(obj))
-    for path in paths.values():
-        poses = np.array(path.poses)
+    tracks = {obj: Track([], Matrix.Diagonal((*world(parents[obj]).to_scale()[:], 1))) for obj in parents}
+    for _ in play(frames, [*parents, *filter(None, parents.values())]):
+        for obj, track in tracks.items():
+            track.poses.append(world(parents[obj]).inverted_safe() @ world(obj))
+    for track in tracks.values():
+        poses = np.array(track.poses)
         if np.allclose(poses, poses[0], rtol=1e-5, atol=2e-6):
-            del path.poses[1:]
-    return paths
+            del track.poses[1:]
+    return tracks

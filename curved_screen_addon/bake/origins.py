@@ -1,7 +1,7 @@
 """Puts origins on their objects, and reflection and shear into meshes: other programs lose those."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import partial
 from itertools import permutations, product
 
@@ -14,6 +14,7 @@ from ..blender.meshes import transform
 from ..blender.scratch import copy_of
 from ..blender.shading import spaces_used
 from ..blender.versions import all_curves
+from ..core.arrays import has_shear
 from .animation import TRANSFORMS
 
 _FLIP = Matrix.Diagonal((-1, 1, 1, 1))
@@ -22,13 +23,8 @@ _RELABELLINGS = [
 ]
 
 
-def has_shear(matrix: Matrix) -> bool:
-    x, y, z = (column.normalized() for column in matrix.to_3x3().transposed()[:])
-    return bool(max(abs(x @ y), abs(y @ z), abs(z @ x)) > 2e-5)
-
-
 def without_shear(poses: list[Matrix]) -> tuple[list[Matrix], list[Matrix]]:
-    """Keyframes hold no shear, so each pose becomes a stretch and then a turn, for a parent and its child."""
+    """Splits each pose into a stretch and a turn, for a parent and its child. Keyframes hold no shear."""
     stretches, turns, last = [], [], np.eye(3)
     for pose in poses:
         axes = np.linalg.svd(np.array(pose)[:3, :3])[2]
@@ -48,10 +44,13 @@ def moves(obj: Object, channels: tuple[str, ...] = TRANSFORMS) -> bool:
     )
 
 
-def tidy(
-    objects: list[Object], copies: set[Object], pivots: Mapping[Object, Vector], fixed: set[Object]
+def tidy_origins(
+    objects: list[Object],
+    copies: Container[Object],
+    pivots: Mapping[Object, Vector],
+    fixed: Container[Object],
 ) -> None:
-    """Every point stays where it is. The `fixed` objects keep their spaces."""
+    """Moves origins and axes, while every point stays where it is. The `fixed` objects keep their spaces."""
     children: dict[Object | None, list[Object]] = defaultdict(list)
     for obj in objects:
         children[obj.parent].append(obj)
@@ -67,7 +66,7 @@ def tidy(
             and not textured[look]
             and all(child.parent_type == "OBJECT" for child in children[obj])
         )
-        change = _reframe(obj, obj in copies, pivots.get(obj), is_free)
+        change = _reframe(obj, pivots.get(obj), is_copy=obj in copies, is_free=is_free)
         if change == Matrix():
             continue
         for child in children[obj]:
@@ -80,7 +79,7 @@ def tidy(
             obj.data = meshes[key]
 
 
-def _reframe(obj: Object, is_copy: bool, pivot: Vector | None, is_free: bool) -> Matrix:
+def _reframe(obj: Object, pivot: Vector | None, *, is_copy: bool, is_free: bool) -> Matrix:
     """Moves the object's axes. Returns what its contents need, to stay in place."""
     if not obj.parent or obj.parent_type != "OBJECT":
         return Matrix()
@@ -95,9 +94,9 @@ def _reframe(obj: Object, is_copy: bool, pivot: Vector | None, is_free: bool) ->
         return change
     if is_free and is_copy and local.is_negative:
         local, change = local @ _FLIP, _FLIP @ change
-    if is_free and has_shear(local):
+    if is_free and has_shear(np.array(local)):
         plain = Matrix.LocRotScale(*local.decompose())  # type: ignore[arg-type]
         local, change = plain, plain.inverted() @ local @ change
-    if (change != Matrix() or (is_copy and not local.is_negative)) and not has_shear(local):
+    if (change != Matrix() or (is_copy and not local.is_negative)) and not has_shear(np.array(local)):
         obj.matrix_parent_inverse, obj.matrix_basis = Matrix(), local
     return change

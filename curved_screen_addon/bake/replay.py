@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
+from typing import cast
 
 import bpy
 import numpy as np
 from bpy.types import ID, FCurve, Mesh, Object
 from mathutils.kdtree import KDTree
 
-from ..blender.meshes import read
+from ..blender.context import sure
+from ..blender.meshes import items_of, read
 from ..blender.scratch import change, claim
 from ..blender.versions import all_curves
 from ..nodes.modifier import Inputs, find_modifier
@@ -23,32 +25,28 @@ from .timeline import add_nodes
 DRAWN = "Drawn"
 
 
-def _named(graph: Graph, name: str) -> Socket:
-    return graph.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type="FLOAT")
-
-
 def _reveal(graph: Graph) -> dict[str, Socket]:
     reveal = graph.input(REVEAL.name)
     inputs = {
         "Geometry": graph.input(GEOMETRY.name),
-        "Selection": (_named(graph, DRAWN) > reveal) | (reveal <= 0),
+        "Selection": (graph.attribute(DRAWN) > reveal) | (reveal <= 0),
     }
     return {GEOMETRY.name: graph.add("GeometryNodeDeleteGeometry", inputs)}
 
 
-def _turn_pages(graph: Graph) -> dict[str, Socket]:
+def _show_frame(graph: Graph) -> dict[str, Socket]:
     inputs = {"Collection": graph.input("Frames"), "Separate Children": True, "Reset Children": True}
-    pages = graph.add("GeometryNodeCollectionInfo", inputs)
-    count = graph.add("GeometryNodeAttributeDomainSize", {0: pages}, component="INSTANCES")
+    meshes = graph.add("GeometryNodeCollectionInfo", inputs)
+    count = graph.sizes(meshes, component="INSTANCES")["Instance Count"]
     frame = np.rint(graph.node("GeometryNodeInputSceneTime")["Frame"])
     is_other = (
         abs(graph.add("GeometryNodeInputIndex") - np.clip(frame - graph.input("First Frame"), 0, count - 1))
         > 0.5
     )
-    page = graph.add(
-        "GeometryNodeDeleteGeometry", {"Geometry": pages, "Selection": is_other}, domain="INSTANCE"
+    shown = graph.add(
+        "GeometryNodeDeleteGeometry", {"Geometry": meshes, "Selection": is_other}, domain="INSTANCE"
     )
-    return {GEOMETRY.name: graph.add("GeometryNodeRealizeInstances", {0: page})}
+    return {GEOMETRY.name: graph.add("GeometryNodeRealizeInstances", {0: shown})}
 
 
 BAKED_REVEAL = TreeSpec(
@@ -65,11 +63,11 @@ BAKED_FRAMES = TreeSpec(
         ),
         SocketSpec("First Frame", "Int", 1, "The frame that shows the first object"),
     ),
-    _turn_pages,
+    _show_frame,
 )
 
 
-def hold(undo: ExitStack, inputs: Inputs, values: Mapping[str, object]) -> None:
+def override(undo: ExitStack, inputs: Inputs, values: Mapping[str, object]) -> None:
     """Gives settings these values, whatever keys or drives them, until `undo` unwinds."""
     undo.callback(inputs.update, dict(zip(values, inputs.read(*values), strict=True)))
     paths = {inputs.path(name) for name in values}
@@ -79,21 +77,21 @@ def hold(undo: ExitStack, inputs: Inputs, values: Mapping[str, object]) -> None:
     inputs.update(values)
 
 
-def is_needed(source: Object, with_motion: bool, keep_all: bool) -> bool:
+def is_needed(source: Object, *, with_motion: bool, keep_unrevealed: bool) -> bool:
     """Whether the source has strokes that appear over time, or that would be lost."""
     if not (spec := next((each for each in (STROKES, REPLAY) if find_modifier(source, each)), None)):
         return False
     inputs = Inputs(source, spec)
-    return (keep_all and inputs[REVEAL.name] < 1) or (
+    return (keep_unrevealed and inputs[REVEAL.name] < 1) or (
         with_motion and _is_keyed(source, inputs.path(REVEAL.name))
     )
 
 
 def _is_keyed(block: ID, path: str) -> bool:
-    """Also through a driver that only passes on another property."""
+    """Whether a property has keyframes, also through a driver that only passes on another property."""
     for curve in (curve for curve in all_curves(block) if curve.data_path == path):
         targets = [each.targets[0] for each in curve.driver.variables] if curve.driver else []
-        if not targets or "frame" in curve.driver.expression:
+        if not targets or "frame" in sure(curve.driver).expression:
             return True
         if any(
             each.data_path == other.data_path for each in targets if each.id for other in all_curves(each.id)
@@ -103,31 +101,33 @@ def _is_keyed(block: ID, path: str) -> bool:
 
 
 def reveal_whole(undo: ExitStack, sources: list[Object]) -> None:
-    def keep_order(graph: Graph, strokes: Socket) -> Socket:
-        inputs = {"Geometry": strokes, "Name": DRAWN, "Value": _named(graph, ORDER)}
-        return graph.add("GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT", domain="POINT")
-
+    """Shows all of each sketch, with the order of drawing on its vertices, until `undo` unwinds."""
     for source in sources:
-        hold(undo, Inputs(source, STROKES), {REVEAL.name: 1.0})
-    add_nodes(undo, dict.fromkeys(sources, 0), keep_order)
+        override(undo, Inputs(source, STROKES), {REVEAL.name: 1.0})
+    add_nodes(
+        undo,
+        dict.fromkeys(sources, 0),
+        lambda graph, strokes: graph.store(strokes, DRAWN, graph.attribute(ORDER), "FLOAT"),
+    )
 
 
 def order_hulls(source: Object, mesh: Mesh) -> None:
-    """A hull loses the order of its stroke. Each vertex takes that of the nearest point."""
-    order, drawn = source.data.attributes.get(ORDER), mesh.attributes.get(DRAWN)
-    if not (order and drawn) or (values := read(drawn.data, "value")).all():
+    """Gives each vertex of a hull the order of the nearest point, since a hull loses that of its stroke."""
+    strokes = cast(Mesh, source.data)
+    order, drawn = strokes.attributes.get(ORDER), mesh.attributes.get(DRAWN)
+    if not (order and drawn) or (values := read(items_of(mesh, DRAWN), "value")).all():
         return
-    points, orders = points_of(source.data), read(order.data, "value")
+    points, orders = points_of(strokes), read(items_of(strokes, ORDER), "value")
     tree = KDTree(len(points))
     for index, point in enumerate(points.tolist()):
         tree.insert(point, index)
     tree.balance()
     values[values == 0] = orders[[tree.find(point)[1] for point in points_of(mesh)[values == 0].tolist()]]
-    drawn.data.foreach_set("value", values)
+    items_of(mesh, DRAWN).foreach_set("value", values)
 
 
 def lift_reveal(obj: Object) -> tuple[float, list[FCurve]]:
-    """The value and the curves of Reveal, which are taken off the modifier: Blender would remove them with it."""
+    """Returns the value and the curves of Reveal, taken off the modifier: Blender would remove them with it."""
     inputs = Inputs(obj, STROKES)
     curves = [curve for curve in all_curves(obj) if curve.data_path == inputs.path(REVEAL.name)]
     for curve in curves:
@@ -143,11 +143,9 @@ def add_reveal(obj: Object, value: float, curves: list[FCurve]) -> None:
             curve.driver.is_valid = True
 
 
-def add_pages(obj: Object, pages: list[ID | None], first_frame: int) -> None:
-    book = claim(bpy.data.collections.new(f"{obj.name} Frames"))
-    for number, data in enumerate(pages):
-        page = claim(
-            bpy.data.objects.new(f"{number:06} {obj.name}", data or claim(bpy.data.meshes.new(obj.name)))
-        )
-        book.objects.link(page)
-    Inputs.add(obj, BAKED_FRAMES, {"Frames": book, "First Frame": first_frame})
+def add_frame_meshes(obj: Object, meshes: list[ID | None], first_frame: int) -> None:
+    frames = claim(bpy.data.collections.new(f"{obj.name} Frames"))
+    for number, mesh in enumerate(meshes):
+        data = mesh or claim(bpy.data.meshes.new(obj.name))
+        frames.objects.link(claim(bpy.data.objects.new(f"{number:06} {obj.name}", data)))
+    Inputs.add(obj, BAKED_FRAMES, {"Frames": frames, "First Frame": first_frame})

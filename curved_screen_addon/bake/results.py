@@ -1,102 +1,115 @@
 """Makes the objects. Each starts as its whole source, and only what was ours is changed."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
-from typing import cast
+from typing import NamedTuple
 
 import bpy
-from bpy.types import ID, Action, Mesh, Object
-from mathutils import Matrix, Vector
+import numpy as np
+from bpy.types import ID, Action, Mesh, Object, TextCurve
+from mathutils import Matrix
 
+from ..blender.baked import SWITCHES
 from ..blender.checks import has, is_local
-from ..blender.context import RENDER_SETTINGS, WINDOW
+from ..blender.context import RENDER_SETTINGS, WINDOW, current, sure
 from ..blender.drivers import DriverSource, drive
-from ..blender.evaluation import forget_us
+from ..blender.evaluation import forget_us, selecting
 from ..blender.hierarchy import OURS
+from ..blender.pointers import remove_modifier
 from ..blender.scratch import claim, copy_of
 from ..blender.versions import all_curves, key_as_one_clip, players
+from ..core.arrays import has_shear
+from ..deform.attachment.rigid import unpin
 from ..mirror.settings import LEFT_OUT
 from . import animation, pencil, replay
-from .convert import make_meshes, remove_modifier
 from .geometry import EvaluatedGeometry, close_tube, has_generated, shapes_geometry
-from .motion import Path
-from .origins import has_shear, moves, without_shear
-from .sampling import Reading
+from .materials import assign_display_materials
+from .motion import Track, own_parent
+from .origins import moves, without_shear
 from .shapes import SampledShape, key_of
+from .snapshot import Snapshot
+from .timeline import in_sight
+
+_CURVE_TYPES = ("CURVE", "FONT", "SURFACE")
+
+
+class Outcome(NamedTuple):
+    """What a bake has made, and what is to become of its sources."""
+
+    objects: list[Object]
+    # The sources to hide, each with the objects that were made of it.
+    hidden: dict[Object, list[Object]]
+    # The sources to remove, since a joined mesh holds all of them.
+    merged: set[Object]
 
 
 class Results:
-    """`made` has each source's objects. The first stands in its place, or is the source itself."""
+    """The plain objects of a snapshot. `made` has each source's; the first stands in its place, or is the source."""
 
-    def __init__(self, sources: list[Object], replaced: set[Object], frames: range) -> None:
-        self.frames = frames
-        self.made = {source: [source if source in replaced else _twin(source)] for source in sources}
-        self.of = {source: made[0] for source, made in self.made.items()}
+    def __init__(self, snapshot: Snapshot, replaced: Collection[Object] = ()) -> None:
+        self.snapshot, self.motion, self.frames = snapshot, snapshot.motion, sure(snapshot.frames)
+        assign_display_materials(snapshot.shapes, in_place=bool(replaced))
+        self.of = {each: each if each in replaced else _twin(each) for each in snapshot.hierarchy.sources}
+        self.made = {source: [obj] for source, obj in self.of.items()}
         self.source_of = {obj: source for source, obj in self.of.items()}
         self._writers: dict[ID, list[Callable[[], None]]] = defaultdict(list)
         self._actions: dict[Action, Action] = {}
+        self._fill(snapshot.shapes)
+        for source, space in self.motion.spaces.items():
+            self._reparent(source, space)
 
     def add(self, source: Object, obj: Object) -> Object:
         self.made[source].append(obj)
         self.source_of[obj] = source
         return obj
 
-    def by_result(self, values: dict[Object, Vector]) -> dict[Object, Vector]:
-        return {
-            obj: values[source] for obj, source in self.source_of.items() if source in values and obj.data
-        }
-
-    def fill(self, reading: Reading) -> None:
+    def _fill(self, shapes: dict[Object, SampledShape]) -> None:
         """Gives each result the shape that was read."""
-        shapes, own_data = reading.shapes, dict[ID, ID]()
+        own_data = dict[ID, ID]()
         keys = {source: key_of(source) for source in shapes}
         for source, obj in self.of.items():
             if obj != source:
                 self._separate(obj, None if source in shapes else own_data)
-        reveals = {each: replay.lift_reveal(self.of[each]) for each in reading.revealed}
-        for source in reveals:
-            replay.order_hulls(source, cast(Mesh, shapes[source].own.data))
+            unpin(obj)
+        reveals = {each: replay.lift_reveal(self.of[each]) for each in shapes if shapes[each].is_revealed}
         for source, shape in shapes.items():
             _finish_data(source, shape)
-        make_meshes(
-            [
-                self.of[each]
-                for each, shape in shapes.items()
-                if shape.own and _needs_converting(each, shape.own)
-            ]
-        )
+        meshes = [source for source, shape in shapes.items() if isinstance(shape.data, Mesh)]
+        _convert([self.of[source] for source in meshes if source.type != "MESH"])
         for source, obj in self.of.items():
             if source in shapes:
                 self._shape(source, shapes[source], keys[source])
             if source in reveals:
                 replay.add_reveal(obj, *reveals[source])
-            _forget_settings(obj)
+            forget_settings(obj)
+            _drop_stale_curves(obj)
 
-    def seat(self, source: Object, holder: Object | None, seat: Path) -> None:
-        """Takes a rigid attachment off its scaffolding. Its own keyframes and constraints go on as they are."""
-        obj, poses = self.of[source], seat.poses
-        if any(map(has_shear, poses)) and not has_shear(seat.scale @ poses[0]):
-            holder = self._empty(source, "Scale", holder)
-            holder.matrix_basis, poses = seat.scale.inverted(), [seat.scale @ pose for pose in poses]
+    def _reparent(self, source: Object, space: Track) -> None:
+        """Takes a result off the helper or the data that carried it. Its own keyframes and constraints go on."""
+        obj, poses, parent = self.of[source], space.poses, own_parent(source)
+        parent = parent and self.of.get(parent, parent)
+        if _is_sheared(poses) and not _is_sheared([space.scale @ poses[0]]):
+            parent = self._empty(source, "Scale", parent)
+            parent.matrix_basis, poses = space.scale.inverted(), [space.scale @ pose for pose in poses]
         is_carried = len(poses) > 1 and moves(obj)
         if is_carried:
-            holder = self._empty(source, "Seat", holder)
-            self.follow(holder, poses)
-        obj.parent, obj.parent_type = holder, "OBJECT"
+            parent = self._empty(source, "Seat", parent)
+            self.follow(parent, poses)
+        obj.parent, obj.parent_type = parent, "OBJECT"
         obj.matrix_parent_inverse = poses[0] if len(poses) == 1 else Matrix()
         if len(poses) > 1 and not is_carried:
             self.follow(obj, [pose @ obj.matrix_basis for pose in poses])
 
     def follow(self, obj: Object, poses: list[Matrix]) -> None:
-        """In place of whatever moved it."""
-        if len(poses) > 1 and any(map(has_shear, poses)):
+        """Gives a result these poses, in place of whatever moved it."""
+        if len(poses) > 1 and _is_sheared(poses):
             carrier = self._empty(self.source_of[obj], "Shear", obj.parent)
             carrier.matrix_parent_inverse, obj.parent = obj.matrix_parent_inverse.copy(), carrier
             obj.matrix_parent_inverse = Matrix()
             stretches, poses = without_shear(poses)
             self.follow(carrier, stretches)
-        elif has_shear(poses[0]):
+        elif _is_sheared(poses):
             # Only a parent inverse holds a shear, and only under a parent.
             if not obj.parent:
                 obj.parent = self._empty(self.source_of[obj], "Origin", None)
@@ -122,7 +135,7 @@ class Results:
                 each()
 
         for block in self._writers:
-            if any(player.action.users > 1 for player in players(block)):
+            if any(sure(player.action).users > 1 for player in players(block)):
                 animation.own_actions(block, {})
         # With the motion that the root has already.
         played = next(iter(self.of.values())).animation_data
@@ -131,59 +144,66 @@ class Results:
         self._writers.clear()
 
     def _separate(self, obj: Object, own_data: dict[ID, ID] | None) -> None:
-        """From its source, so that an edit of one leaves the other alone."""
+        """Separates a result from its source, so that an edit of one leaves the other alone."""
         if obj.data and own_data is not None:
             if obj.data not in own_data:
                 own_data[obj.data] = copy_of(obj.data)
             obj.data = own_data[obj.data]  # type: ignore[assignment]
         for system in obj.particle_systems:
             system.settings = copy_of(system.settings)
-        for block in (obj, obj.data, key_of(obj)) if own_data is not None else (obj,):
+        animation.own_actions(obj, self._actions)
+        if own_data is not None:
+            self._own_data_actions(obj)
+
+    def _own_data_actions(self, obj: Object) -> None:
+        for block in (obj.data, key_of(obj)):
             animation.own_actions(block, self._actions)
 
     def _shape(self, source: Object, shape: SampledShape, key: ID | None) -> None:
         obj = self.of[source]
-        read_only = obj.type == "GREASEPENCIL" and not isinstance(shape.own and shape.own.data, Mesh)
-        for modifier in (
-            pencil.applied_modifiers(obj) if read_only else list(filter(shapes_geometry, obj.modifiers))
-        ):
+        stays_a_drawing = obj.type == "GREASEPENCIL" and not isinstance(shape.data, Mesh)
+        applied = pencil.applied_modifiers(obj) if stays_a_drawing else filter(shapes_geometry, obj.modifiers)
+        for modifier in list(applied):
             remove_modifier(obj, modifier)
         if shape.own:
             obj.data = shape.own.data  # type: ignore[assignment]
             _assign(obj, shape.own)
         else:
             obj.instance_type, obj.instance_collection = "NONE", None
-        if shape.pages:
-            replay.add_pages(obj, shape.pages, self.frames[0])
+        if shape.frame_meshes:
+            replay.add_frame_meshes(obj, shape.frame_meshes, self.frames[0])
         if shape.keys or shape.morph:
-            active = obj.active_shape_key_index
-            for index, block in enumerate(animation.add_shape_keys(obj, key, shape)):
-                block.value = shape.morph.weights[0, index]
-                if len(shape.morph.weights) > 1:
-                    write = partial(
-                        animation.key_samples, block, "value", self.frames, shape.morph.weights[:, index]
-                    )
-                    self.key(cast(ID, key_of(obj)), write)
-            obj.active_shape_key_index = active
+            self._add_shape_keys(obj, shape, key)
         elif getattr(obj.data, "texco_mesh", None):
             # Blender ignores the texture mesh of a mesh that nothing deforms.
             obj.shape_key_add(name="Basis", from_mix=False)
-        for block in (obj.data, key_of(obj)) if obj != source else ():
-            animation.own_actions(block, self._actions)
-        for piece in shape.instances:
-            self._instance(source, piece)
+        if obj != source:
+            self._own_data_actions(obj)
+        for geometry in shape.instances:
+            self._instance(source, geometry)
 
-    def _instance(self, source: Object, piece: EvaluatedGeometry) -> None:
-        parent, origin = self.of[source], piece.origin
-        obj = self.add(source, claim(bpy.data.objects.new(f"{origin.name} Baked", piece.data)))
-        obj.parent, obj.matrix_parent_inverse, obj.color = parent, piece.matrix, origin.color
-        _assign(obj, piece)
-        for name in (*RENDER_SETTINGS, "hide_viewport", "hide_render"):
+    def _add_shape_keys(self, obj: Object, shape: SampledShape, key: ID | None) -> None:
+        active = obj.active_shape_key_index
+        for index, block in enumerate(animation.add_shape_keys(obj, key, shape)):
+            weights = sure(shape.morph).weights[:, index]
+            block.value = weights[0]
+            if len(weights) > 1:
+                self.key(
+                    sure(key_of(obj)), partial(animation.key_samples, block, "value", self.frames, weights)
+                )
+        obj.active_shape_key_index = active
+
+    def _instance(self, source: Object, geometry: EvaluatedGeometry) -> None:
+        parent, origin = self.of[source], geometry.origin
+        obj = self.add(source, claim(bpy.data.objects.new(f"{origin.name} Baked", geometry.data)))
+        obj.parent, obj.matrix_parent_inverse, obj.color = parent, geometry.matrix, origin.color
+        _assign(obj, geometry)
+        for name in (*RENDER_SETTINGS, *SWITCHES):
             # What either of them hides stays hidden.
             choose = min if name.startswith("visible_") else max
             if (value := choose(getattr(each, name) for each in (origin, source))) != getattr(obj, name):
                 setattr(obj, name, value)
-        for name in {each.data_path for each in all_curves(parent)} & {"hide_viewport", "hide_render"}:
+        for name in sorted({each.data_path for each in all_curves(parent)}.intersection(SWITCHES)):
             drive(obj, name, hidden=DriverSource(parent, name))
 
     def _empty(self, source: Object, role: str, parent: Object | None) -> Object:
@@ -195,46 +215,76 @@ class Results:
 def _twin(source: Object) -> Object:
     obj = copy_of(source)
     if obj.override_library:
-        obj = obj.make_local(clear_liboverride=True)
+        obj = claim(obj.make_local(clear_liboverride=True))
     obj.name = f"{source.name} Baked"
     return obj
 
 
 def _finish_data(source: Object, shape: SampledShape) -> None:
-    if not shape.own or not isinstance(mesh := shape.own.data, Mesh):
+    if not isinstance(mesh := shape.data, Mesh):
         return
+    if shape.is_revealed:
+        replay.order_hulls(source, mesh)
     if not (shape.keys or shape.morph):
         close_tube(source, mesh)
     if isinstance(source.data, Mesh):
-        keeps_space = source.data.use_auto_texspace or has_generated(source)
-        skipped = ("uv_layer", *("texspace", "use_auto_texspace", "auto_texspace") * keeps_space)
+        skipped: tuple[str, ...] = ("uv_layer",)
+        if source.data.use_auto_texspace or has_generated(source):
+            skipped += ("texspace", "use_auto_texspace", "auto_texspace")
         animation.copy_properties(source.data, mesh, skipped)
         animation.copy_animation(source.data, mesh)
-    for name, value in source.data.items():
+    for name, value in sure(source.data).items():
         if not name.startswith(OURS):
             mesh[name] = value
 
 
-def _assign(obj: Object, piece: EvaluatedGeometry) -> None:
-    for slot, material in zip(obj.material_slots, piece.materials, strict=False):
+def _assign(obj: Object, geometry: EvaluatedGeometry) -> None:
+    for slot, material in zip(obj.material_slots, geometry.materials, strict=False):
         if slot.material != material:
             slot.link, slot.material = "OBJECT", material
 
 
-def _forget_settings(obj: Object) -> None:
-    """An outer mirror still has to know what is left out."""
+def forget_settings(obj: Object) -> None:
+    """Removes our properties. An outer mirror still has to know what is left out."""
     is_left_out = obj.get(LEFT_OUT)
     if has(obj, WINDOW):
         obj.display_type = obj[WINDOW]
     forget_us(obj)
     if is_left_out:
         obj[LEFT_OUT] = is_left_out
-    if obj.animation_data:
-        kept = tuple(each.path_from_id() for each in obj.modifiers)
-        animation.drop_curves(
-            obj, lambda path: path.startswith(("modifiers[", f'["{OURS}')) and not path.startswith(kept)
-        )
 
 
-def _needs_converting(source: Object, own: EvaluatedGeometry) -> bool:
-    return isinstance(own.data, Mesh) and source.type != "MESH"
+def _drop_stale_curves(obj: Object) -> None:
+    """Removes the keyframes and drivers of the modifiers and properties that are gone."""
+    kept = tuple(each.path_from_id() for each in obj.modifiers)
+    animation.drop_curves(
+        obj, lambda path: path.startswith(("modifiers[", f'["{OURS}')) and not path.startswith(kept)
+    )
+
+
+def _is_sheared(poses: list[Matrix]) -> bool:
+    return any(map(has_shear, np.array(poses)))
+
+
+def _convert(objects: list[Object]) -> None:
+    """Makes them mesh objects in place, as only Blender's Convert can. They lose their data and modifiers."""
+    if not objects:
+        return
+    # Convert passes over the whole file for each curve, and takes along every object that shares it.
+    curves: dict[str, ID] = {}
+    selected = []
+    for obj in objects:
+        for modifier in list(obj.modifiers):
+            remove_modifier(obj, modifier)
+        if obj.type not in curves:
+            selected.append(obj)
+        if obj.type in _CURVE_TYPES and obj.type not in curves:
+            curves[obj.type] = curve = claim(bpy.data.curves.new("Bake", obj.type))  # type: ignore[arg-type]
+            if isinstance(curve, TextCurve):
+                curve.body = "I"
+        obj.data = curves.get(obj.type) or copy_of(obj.data)  # type: ignore[assignment]
+    # Outside a viewport, which may be in local view.
+    with current().temp_override(area=None, region=None), in_sight(selected), selecting(selected):
+        bpy.ops.object.convert(target="MESH")
+    for obj in objects:
+        claim(obj.data)

@@ -1,81 +1,95 @@
-"""Reads all that a bake needs of a family, and changes nothing."""
+"""Decides how the shape of each source is read, and sets its modifiers up for that."""
 
 from contextlib import ExitStack
-from typing import NamedTuple, cast
 
 import numpy as np
-from bpy.types import ID, Depsgraph, Mesh, NodesModifier, Object
+from bpy.types import Curve, Depsgraph, Mesh, NodesModifier, Object
 from mathutils import Matrix, Vector
 
+from ..blender.checks import data_of
 from ..blender.hierarchy import MESH_LIKE
 from ..blender.scratch import change
 from ..blender.shading import nodes_in
 from ..blender.versions import all_curves
-from ..deform.bending.bend_group import leader_of
+from ..deform.bending.bend_group import leader_of, root_of
 from ..deform.deformable import is_deformed
 from ..nodes.modifier import Inputs
 from ..nodes.tree import KIND, KNOWN
 from . import pencil, replay
-from .geometry import EvaluatedGeometry, has_generated, points_of, shapes_geometry, shown_by
-from .shapes import SampledShape, key_of, read_moving, read_pages, read_still
-from .sources import Family, is_shaped
+from .geometry import EvaluatedGeometry, close_tube, has_generated, points_of, shapes_geometry, shown_by
+from .shapes import SampledShape, key_of, read_frame_meshes, read_moving, read_still
+from .sources import Hierarchy, is_shaped
 from .timeline import add_nodes, ask_for_generated, time_dependent, use_render_settings
 
-
-class Reading(NamedTuple):
-    # Of the sources that show anything but their own data.
-    shapes: dict[Object, SampledShape]
-    # Where a bend has carried the origins of the objects that follow it, in their own spaces.
-    pivots: dict[Object, Vector]
-    # The strokes that were read whole, and go on being revealed.
-    revealed: list[Object]
+_LINES = ("GREASEPENCIL", "CURVES")
 
 
-def sample(
-    family: Family, frames: range | None, keep_all: bool, depsgraph: Depsgraph, with_pivots: bool = True
-) -> Reading:
-    """Without `frames`, this frame's shapes alone. With `keep_all`, also the strokes that aren't revealed yet."""
-    sources = [source for source in family.sources if _differs_from_data(source, bool(frames))]
-    drawn = [source for source in sources if source.type == "GREASEPENCIL"]
-    revealed = [source for source in sources if replay.is_needed(source, bool(frames), keep_all)]
-    sources = [source for source in sources if source.type != "GREASEPENCIL"]
+def has_surface(obj: Object) -> bool:
+    """Whether it can be read as meshes."""
+    return obj.type in MESH_LIKE or obj.type in _LINES or obj.is_instancer
+
+
+def read_as_meshes(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, SampledShape]:
+    """Reads this frame's shapes. Pencil strokes and hair become tubes."""
     with ExitStack() as undo:
         for source in sources:
             use_render_settings(undo, source)
+        add_nodes(
+            undo, {each: len(each.modifiers) for each in sources if each.type in _LINES}, pencil.as_tubes
+        )
+        shapes = read_still(sources, depsgraph)
+    for source, shape in shapes.items():
+        if shape.own and isinstance(shape.data, Mesh):
+            close_tube(source, shape.data)
+            if source.type == "GREASEPENCIL":
+                shape.own = pencil.inked(source, shape.own)
+    return shapes
+
+
+def read_shapes(
+    sources: list[Object], frames: range | None, depsgraph: Depsgraph, *, keep_unrevealed: bool
+) -> dict[Object, SampledShape]:
+    """Reads the sources that show anything but their own data. Without `frames`, it reads this frame alone."""
+    changed = [source for source in sources if _differs_from_data(source, frames)]
+    revealed = [
+        source
+        for source in changed
+        if replay.is_needed(source, with_motion=bool(frames), keep_unrevealed=keep_unrevealed)
+    ]
+    others = [source for source in changed if source.type != "GREASEPENCIL"]
+    sketches = [source for source in revealed if source.type != "GREASEPENCIL"]
+    with ExitStack() as undo:
+        for source in others:
+            use_render_settings(undo, source)
             if has_generated(source):
                 ask_for_generated(undo, source)
-        replay.reveal_whole(undo, [source for source in revealed if source not in drawn])
-        shapes = _shapes(undo, sources, frames, depsgraph) if frames else read_still(sources, depsgraph)
-    for source in drawn:
-        if source not in revealed and pencil.has_our_modifier(source):
-            data = pencil.applied(source, frames, depsgraph)
+        replay.reveal_whole(undo, sketches)
+        shapes = _read_over_time(undo, others, frames, depsgraph) if frames else read_still(others, depsgraph)
+    for source in sketches:
+        shapes[source].is_revealed = True
+    for source in changed:
+        if source.type == "GREASEPENCIL" and source not in revealed and pencil.applied_modifiers(source):
+            data = pencil.applied_drawing(source, frames, depsgraph)
             materials = [slot.material for slot in source.material_slots]
             shapes[source] = SampledShape(EvaluatedGeometry(source, data, materials, Matrix()), [])
-    followers = [
-        each for each in sources if each != family.root and is_deformed(each) and leader_of(each) != each
-    ]
-    return Reading(
-        shapes, _pivots(followers * with_pivots, depsgraph), [each for each in revealed if each not in drawn]
-    )
+    return shapes
 
 
-def _differs_from_data(source: Object, with_keys: bool) -> bool:
+def _differs_from_data(source: Object, frames: range | None) -> bool:
     if any(map(shapes_geometry, source.modifiers)) or (
         source.instance_type == "COLLECTION" and not source.data
     ):
         return True
     if source.type == "CURVE":
         # A bare curve is a path or a profile.
-        curve = source.data
-        is_filled = curve.dimensions == "2D" and curve.fill_mode != "NONE"
-        is_keyed = any(
-            each.data_path.startswith(("bevel", "extrude")) for each in all_curves(cast(ID, curve))
-        )
+        curve = data_of(source, Curve)
+        is_filled = curve.dimensions == "2D" and str(curve.fill_mode) != "NONE"
+        is_keyed = any(each.data_path.startswith(("bevel", "extrude")) for each in all_curves(curve))
         return bool(is_filled or is_keyed or curve.bevel_depth or curve.extrude or curve.bevel_object)
-    return source.type in MESH_LIKE and (source.type != "MESH" or bool(key_of(source) and not with_keys))
+    return source.type in MESH_LIKE and (source.type != "MESH" or bool(key_of(source) and not frames))
 
 
-def _shapes(
+def _read_over_time(
     undo: ExitStack, sources: list[Object], frames: range, depsgraph: Depsgraph
 ) -> dict[Object, SampledShape]:
     depsgraph.update()
@@ -99,7 +113,9 @@ def _shapes(
             before = shapes[source]
             if shape.keys is not None and (shape.is_steady or (before.keys is None and not before.is_steady)):
                 shapes[source] = shape
-    read_pages({source: shape for source, shape in shapes.items() if not shape.is_steady}, frames, depsgraph)
+    read_frame_meshes(
+        {source: shape for source, shape in shapes.items() if not shape.is_steady}, frames, depsgraph
+    )
     return {
         source: shape
         for source, shape in shapes.items()
@@ -112,39 +128,47 @@ def _needs_its_modifiers(source: Object, shape: SampledShape, is_moving: bool) -
     nodes = (node for each in source.modifiers for node in nodes_in(getattr(each, "node_group", None)))
     return bool(
         (is_moving and shape.instances)
-        or (shape.pages and has_generated(source))
+        or (shape.frame_meshes and has_generated(source))
         or any(node.bl_idname == "GeometryNodeIsViewport" for node in nodes)
     )
 
 
-def _our_inputs(source: Object, socket_spec: str) -> list[Inputs]:
+def _bends(source: Object) -> list[Inputs]:
+    """Returns the inputs of those of our modifiers that divide and bend it."""
     groups = [
         each.node_group for each in source.modifiers if isinstance(each, NodesModifier) and each.node_group
     ]
     specs = [KNOWN[group[KIND]] for group in groups if group.get(KIND) in KNOWN]
     found = [Inputs(source, spec, specs[:index].count(spec)) for index, spec in enumerate(specs)]
-    return [inputs for inputs in found if socket_spec in inputs.socket_specs]
+    return [inputs for inputs in found if "Max Faces" in inputs.socket_specs]
 
 
 def _divide_evenly(undo: ExitStack, source: Object, shape: SampledShape) -> bool:
     """Makes a bend divide the same way whatever its radius, and whichever shape key is on."""
-    bends = _our_inputs(source, "Max Faces")
-    if source.library or not (bends and shape.own and isinstance(shape.own.data, Mesh)):
+    bends = _bends(source)
+    if source.library or not (bends and isinstance(shape.data, Mesh)):
         return False
     for inputs in bends:
-        budget = min(max(16 * len(shape.own.data.polygons), 4096), inputs["Max Faces"])
-        replay.hold(undo, inputs, {"Subdivide": True, "Tolerance": 1e-7, "Max Faces": budget})
+        budget = min(max(16 * len(shape.data.polygons), 4096), inputs["Max Faces"])
+        replay.override(undo, inputs, {"Subdivide": True, "Tolerance": 1e-7, "Max Faces": budget})
     return True
 
 
-def _pivots(followers: list[Object], depsgraph: Depsgraph) -> dict[Object, Vector]:
-    """Sends a lone vertex through each one's bend."""
-    if not followers:
+def _follows_a_bend(obj: Object) -> bool:
+    leader = leader_of(obj)
+    return is_deformed(obj) and obj.type != "GREASEPENCIL" and (not leader or root_of(leader) != obj)
+
+
+def read_pivots(hierarchy: Hierarchy, depsgraph: Depsgraph) -> dict[Object, Vector]:
+    """Finds where a bend carries the origins of its followers, by sending a lone vertex through it."""
+    if not (
+        followers := [each for each in hierarchy.sources if each != hierarchy.root and _follows_a_bend(each)]
+    ):
         return {}
     with ExitStack() as undo:
         places = {}
         for source in followers:
-            bends = [inputs.modifier for inputs in _our_inputs(source, "Max Faces")]
+            bends = [inputs.modifier for inputs in _bends(source)]
             places[source] = source.modifiers.find(bends[0].name) if bends else 0
             for modifier in source.modifiers[places[source] :]:
                 change(undo, modifier, show_viewport=modifier in bends and modifier.show_render)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from bpy.types import ID, Depsgraph, Key, Mesh, Object
 
-from ..blender.context import metres_per_unit
+from ..blender.context import metres_per_unit, sure
 from ..blender.scratch import change
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..core.morph import Morph, fit_morph
-from .geometry import EvaluatedGeometry, pieces_of, plain_data, points_of, shown_by, structure_of
+from .geometry import EvaluatedGeometry, plain_data, points_of, read_geometry, shown_by, structure_of
 from .timeline import play
 
 # The shape keys' error, in metres and as a share of the object's size: the smaller one holds.
@@ -29,8 +29,14 @@ class SampledShape:
     # The motion that is left.
     morph: Morph | None = None
     # What each frame shows, where the structure changes.
-    pages: list[ID | None] = field(default_factory=list)
+    frame_meshes: list[ID | None] = field(default_factory=list)
     is_steady: bool = True
+    # Whether it is a sketch that was read whole, and goes on being revealed.
+    is_revealed: bool = False
+
+    @property
+    def data(self) -> ID | None:
+        return self.own.data if self.own else None
 
 
 def key_of(obj: Object) -> Key | None:
@@ -39,14 +45,14 @@ def key_of(obj: Object) -> Key | None:
 
 def read_still(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, SampledShape]:
     depsgraph.update()
-    own, instances = pieces_of(sources, depsgraph)
+    own, instances = read_geometry(sources, depsgraph)
     return {source: SampledShape(own.get(source), instances.get(source, [])) for source in sources}
 
 
 def read_moving(
     sources: list[Object], moving: set[Object], frames: range, depsgraph: Depsgraph
 ) -> dict[Object, SampledShape]:
-    """A shape that is not steady still has to be given its pages."""
+    """Reads shapes as shape keys. One that is not steady still has to be given its frame meshes."""
     keyed = [source for source in sources if key_of(source)]
     shapes = read_still([source for source in sources if not key_of(source)], depsgraph)
     shapes |= _read_keys(keyed, depsgraph)
@@ -57,48 +63,49 @@ def read_moving(
     for source, track in tracks.items():
         shape = shapes[source]
         if any(offsets.any() for offsets in track):
-            tolerance = _tolerance(source, points_of(shape.own.data))
+            tolerance = _tolerance(source, points_of(shape.data))
             morph = fit_morph(np.array(track), tolerance)
             shape.morph = morph if len(morph.targets) else None
     return shapes
 
 
-def read_pages(shapes: dict[Object, SampledShape], frames: range, depsgraph: Depsgraph) -> None:
+def read_frame_meshes(shapes: dict[Object, SampledShape], frames: range, depsgraph: Depsgraph) -> None:
     known: dict[tuple[Object, int, int], ID] = {}
     held = 0
     for _ in play(frames, shapes):
-        pages = {}
+        meshes = {}
         for source, shown, matrix in shown_by(shapes, depsgraph):
             if matrix is None:
                 points = points_of(shown.data)
-                stamp = source, structure_of(shown.data), hash(points.tobytes())
+                stamp = source, structure_of(shown.data, with_attributes=True), hash(points.tobytes())
                 if stamp not in known:
                     known[stamp], held = plain_data(shown), _within_limit(held + len(points))
-                pages[source] = known[stamp]
+                meshes[source] = known[stamp]
         for source, shape in shapes.items():
-            shape.pages.append(pages.get(source))
+            shape.frame_meshes.append(meshes.get(source))
 
 
 def _read_keys(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, SampledShape]:
-    """Each key alone, through the modifiers."""
+    """Reads each shape key alone, through the modifiers."""
     if not sources:
         return {}
+    blocks = {source: sure(key_of(source)).key_blocks for source in sources}
     with ExitStack() as undo:
         for source in sources:
             change(undo, source, show_only_shape_key=True, active_shape_key_index=0)
             undo.callback(setattr, source, "active_shape_key_index", source.active_shape_key_index)
-            for block in key_of(source).key_blocks:
+            for block in blocks[source]:
                 change(undo, block, mute=False)
         shapes = read_still(sources, depsgraph)
-        for index in range(max(len(key_of(source).key_blocks) for source in sources)):
-            having = [source for source in sources if index < len(key_of(source).key_blocks)]
+        for index in range(max(map(len, blocks.values()))):
+            having = [source for source in sources if index < len(blocks[source])]
             for source in having:
                 source.active_shape_key_index = index
             depsgraph.update()
             for source, shown, matrix in shown_by(having, depsgraph):
                 shape = shapes[source]
                 if matrix is None and shape.keys is not None:
-                    is_alike = structure_of(shown.data, False) == structure_of(shape.own.data, False)
+                    is_alike = _topology(shown.data) == _topology(shape.data)
                     shape.keys = [*shape.keys, points_of(shown.data)] if is_alike else None
     lost = [source for source in sources if not shapes[source].keys]
     for source, shape in read_still(lost, depsgraph).items():
@@ -109,37 +116,43 @@ def _read_keys(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, Samp
 def _record(
     sources: list[Object], shapes: dict[Object, SampledShape], frames: range | None, depsgraph: Depsgraph
 ) -> dict[Object, list[Array]]:
-    """On each frame, or on this one: how far the points are from the mix of the user's keys.
+    """Records on each frame, or on this one, how far the points are from the mix of the user's keys.
 
     Where only attributes change, the shape is not steady, and still gets shape keys for the exporters.
     """
     # A bend cuts each shape key elsewhere, which moves its UVs a little.
     is_strict = {source: bool(frames) and not key_of(source) for source in sources}
     wanted = {
-        source: [structure_of(shapes[source].own.data, each) for each in (False, True)] for source in sources
+        source: (_topology(shapes[source].data), structure_of(shapes[source].data, with_attributes=True))
+        for source in sources
     }
-    bases = {source: points_of(shapes[source].own.data) for source in sources}
+    bases = {source: points_of(shapes[source].data) for source in sources}
     tracks: dict[Object, list[Array]] = {source: [] for source in sources}
     held = 0
-    for _ in play(frames, sources) if frames else [sources]:
+    for _ in play(frames, sources):
         missing = {source for source in tracks if len(bases[source])}
         for source, shown, matrix in shown_by(tracks, depsgraph):
             if matrix is None:
                 missing.add(source)
                 shape, (loose, strict) = shapes[source], wanted[source]
-                if structure_of(shown.data, False) == loose:
+                if _topology(shown.data) == loose:
                     missing.remove(source)
                     if shape.is_steady and is_strict[source]:
-                        shape.is_steady = structure_of(shown.data) == strict
+                        shape.is_steady = structure_of(shown.data, with_attributes=True) == strict
                     track = tracks[source]
                     offsets = points_of(shown.data) - bases[source] - _mix(source, shape.keys)
                     is_still = bool(track) and np.array_equal(offsets, track[-1])
                     track.append(track[-1] if is_still else offsets)
-                    held = _within_limit(held + len(offsets) * (not is_still))
+                    if not is_still:
+                        held = _within_limit(held + len(offsets))
         for source in missing:
             shapes[source].is_steady = False
             del tracks[source]
-    return {source: track for source, track in tracks.items() if isinstance(shapes[source].own.data, Mesh)}
+    return {source: track for source, track in tracks.items() if isinstance(shapes[source].data, Mesh)}
+
+
+def _topology(data: ID | None) -> int:
+    return structure_of(data, with_attributes=False)
 
 
 def _mix(source: Object, keys: list[Array] | None) -> Array | float:
@@ -148,7 +161,7 @@ def _mix(source: Object, keys: list[Array] | None) -> Array | float:
         return 0.0
     blocks = key.key_blocks
     return sum(
-        (points - keys[blocks.find(block.relative_key.name)]) * block.value
+        (points - keys[blocks.find(sure(block.relative_key).name)]) * block.value
         for block, points in zip(blocks[1:], keys[1:], strict=True)
         if not block.mute
     )
@@ -163,7 +176,7 @@ def _within_limit(held: int) -> int:
 
 
 def _tolerance(obj: Object, points: Array) -> float:
-    """In the object's own space."""
+    """Returns the shape keys' largest error, in the object's own space."""
     stretch = np.linalg.norm(np.array(obj.matrix_world)[:3, :3], 2) * metres_per_unit()
     size = np.linalg.norm(np.ptp(points, axis=0))
     return float(min(TOLERANCE / max(stretch, 1e-12), max(RELATIVE_TOLERANCE * size, 1e-7)))

@@ -1,14 +1,16 @@
-"""Which objects a bake takes, and which mirrors it makes real."""
+"""Which objects a bake or an export takes, which of them render, and which mirrors it makes real."""
 
+from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from bpy.types import Object
+from bpy.types import Collection, LayerCollection, Object
 from mathutils import Matrix
 
-from ..blender.baked import BAKED_AWAY, is_baked_away
+from ..blender.baked import BAKED, BAKED_AWAY, is_baked_away
 from ..blender.checks import has, require_editable
-from ..blender.hierarchy import ATTACHMENT, HELPER, ancestors, children_by_parent, descendants, topmost
+from ..blender.context import current, sure
+from ..blender.hierarchy import ATTACHMENT, HELPER, Survey, ancestors, topmost
 from ..core.errors import CurvedScreenError
 from ..deform.bending.bend_group import bent_with, leader_of, root_of
 from ..deform.deformable import is_deformed
@@ -16,7 +18,7 @@ from ..mirror.desired_state import desired_state, is_stroke
 from ..mirror.hue import hues
 from ..mirror.mirror import Mirror, require_local
 from ..mirror.settings import is_mirrored
-from ..mirror.survey import Survey
+from ..mirror.survey import Survey as MirrorSurvey
 from ..nodes.modifier import find_modifier
 from ..screen.model import is_screen
 from ..tilt import settings as imported
@@ -25,23 +27,36 @@ from ..tilt.groups import REPLAY, STROKES
 MAX_OBJECTS = 100_000
 
 
-class Pattern(NamedTuple):
-    """A mirror. `members` are its strokes, and the objects that hold them."""
+class MirrorLayout(NamedTuple):
+    """What one mirror copies, and how. `members` are the `mirrored` objects and their parents below the mirror's."""
 
     operations: list[Matrix]
     hues: list[float]
-    strokes: set[Object]
+    mirrored: set[Object]
     members: set[Object]
 
 
-class Family(NamedTuple):
+class Hierarchy(NamedTuple):
     root: Object
     # Parents come first.
     sources: list[Object]
     # By parent. Inner ones come first.
-    mirrors: dict[Object, Pattern]
-    # The descendants that stay as they are, and our scaffolding.
+    mirrors: dict[Object, MirrorLayout]
+    # The descendants that stay as they are, and our helpers.
     others: list[Object]
+    # Those of the sources and the others that a render shows.
+    shown: set[Object]
+
+    def with_left_out(self, parents: set[Object]) -> "Hierarchy":
+        """Returns the hierarchy with more sources: what renders below these parents, and isn't mirrored."""
+        more = [
+            obj
+            for obj in self.others
+            if obj in self.shown
+            and not parents.isdisjoint(above := ancestors(obj))
+            and not any(has(each, HELPER) or has(each, BAKED) for each in (obj, *above))
+        ]
+        return self._replace(sources=[*self.sources, *more])
 
 
 def is_shaped(obj: Object) -> bool:
@@ -51,52 +66,44 @@ def is_shaped(obj: Object) -> bool:
     )
 
 
-def whole_of(obj: Object) -> Object:
-    """The nearest screen, bend, mirror or sketch that a selected object is or belongs to, or else the object."""
-    for whole in (obj, *ancestors(obj)):
-        if is_screen(whole):
-            return whole
-        if sketch := imported.root_of(whole):
+def nearest_root(obj: Object) -> Object:
+    """Returns the nearest screen, bend, mirror or sketch that the object is or belongs to, or else the object."""
+    for candidate in (obj, *ancestors(obj)):
+        if is_screen(candidate):
+            return candidate
+        if sketch := imported.root_of(candidate):
             return sketch
-        if is_mirrored(whole):
-            return whole
-        if leader := leader_of(whole):
+        if is_mirrored(candidate):
+            return candidate
+        if leader := leader_of(candidate):
             return root_of(leader)
     return obj
 
 
-def family_of(root: Object, is_draft: bool = False) -> Family:
-    """Refuses what can't be baked. A draft only reads its sources, so they may be linked."""
-    children = children_by_parent()
+def hierarchy_of(root: Object, *, for_export: bool = False) -> Hierarchy:
+    """Lists what belongs to the root, or refuses. An export only reads, and takes its root even if that is hidden."""
+    survey = Survey()
     loose = [obj for obj in bent_with(root) if root not in ancestors(obj) and obj not in ancestors(root)]
-    everyone = [obj for top in (root, *topmost(loose)) for obj in (top, *descendants(top, children))]
-    # The sources of an inner bake stay hidden, unless this one takes its place.
-    is_again = is_baked_away(root)
-    live = [
-        obj
-        for obj in everyone
-        if not has(obj, HELPER) and (is_again or not (has(obj, BAKED_AWAY) and obj.hide_render))
-    ]
+    everyone = [obj for top in (root, *topmost(loose)) for obj in (top, *survey.descendants(top))]
+    live = [obj for obj in everyone if not has(obj, HELPER)]
+    if not is_baked_away(root):
+        # The sources of an inner bake stay hidden.
+        live = [obj for obj in live if not (has(obj, BAKED_AWAY) and obj.hide_render)]
     mirrors = _mirrors(live)
-    for parent in () if is_draft else mirrors:
-        require_local(parent)
-    taken = {obj for each in mirrors.values() for obj in each.strokes} | set(filter(is_shaped, live))
-    riding: set[Object] = set()
-    for obj in live[1:]:
-        if has(obj, ATTACHMENT) or (obj.parent in riding and obj.type != "CAMERA"):
-            riding.add(obj)
-    taken = _with_holders(taken | riding, root)
-    is_sketch = is_mirrored(root) or imported.root_of(root) == root
-    if not taken or has(root, HELPER):
-        lack = "has no strokes" if is_sketch else "is neither a screen nor bent"
-        raise CurvedScreenError(f'"{root.name}" {lack}: there is nothing to bake')
-    if is_shaped(root) or not is_sketch:
-        taken.add(root)
+    taken = _taken(root, live, mirrors)
     sources = [obj for obj in everyone if obj in taken]
+    shown = _rendered(root, live, taken)
+    if for_export:
+        shown.add(root)
+    else:
+        for parent in mirrors:
+            require_local(parent)
+        for source in sources:
+            require_editable(source)
     for source in sources:
-        if (source if is_draft else require_editable(source)).mode != "OBJECT":
+        if source.mode != "OBJECT":
             raise CurvedScreenError(f'"{source.name}" can only be baked or exported in Object Mode')
-    return Family(root, sources, mirrors, [obj for obj in everyone if obj not in taken])
+    return Hierarchy(root, sources, mirrors, [obj for obj in everyone if obj not in taken], shown)
 
 
 def require_few(root: Object, count: int) -> None:
@@ -107,24 +114,67 @@ def require_few(root: Object, count: int) -> None:
         )
 
 
-def _mirrors(live: list[Object]) -> dict[Object, Pattern]:
+def _taken(root: Object, live: list[Object], mirrors: dict[Object, MirrorLayout]) -> set[Object]:
+    """Returns what is mirrored, shaped or attached, with the parents that lead to it."""
+    attached: set[Object] = set()
+    for obj in live[1:]:
+        if has(obj, ATTACHMENT) or (obj.parent in attached and obj.type != "CAMERA"):
+            attached.add(obj)
+    mirrored = {obj for mirror in mirrors.values() for obj in mirror.mirrored}
+    taken = _with_parents(mirrored | attached | set(filter(is_shaped, live)), root)
+    is_sketch = is_mirrored(root) or imported.root_of(root) == root
+    if not taken or has(root, HELPER):
+        lack = "has no strokes" if is_sketch else "is neither a screen nor bent"
+        raise CurvedScreenError(f'"{root.name}" {lack}: there is nothing to bake')
+    return taken | {root} if is_shaped(root) or not is_sketch else taken
+
+
+def _rendered(root: Object, live: list[Object], sources: set[Object]) -> set[Object]:
+    """Returns those that render in some view layer of the scene, or did until the root was baked."""
+    collections = {
+        collection
+        for layer in current().scene.view_layers
+        for collection in _rendered_collections(sure(layer.layer_collection))
+    }
+    listed = {obj for collection in collections for obj in collection.objects}
+    if listed.isdisjoint(sources):
+        # All of it is put away, or in another scene, and has been asked for all the same.
+        listed = set(live)
+    was_baked = is_baked_away(root)
+    return {
+        obj for obj in live if obj in listed and (not obj.hide_render or (was_baked and is_baked_away(obj)))
+    }
+
+
+def _rendered_collections(layer: LayerCollection) -> Iterator[Collection]:
+    """Yields the collections whose objects render. One can be included though its parent is excluded."""
+    collection = sure(layer.collection)
+    if collection.hide_render:
+        return
+    if not layer.exclude:
+        yield collection
+    for child in layer.children:
+        yield from _rendered_collections(child)
+
+
+def _mirrors(live: list[Object]) -> dict[Object, MirrorLayout]:
     if not (parents := list(filter(is_mirrored, live))):
         return {}
-    survey, usable, mirrors = Survey(), set(live), {}
+    survey, usable, mirrors = MirrorSurvey(), set(live), {}
     wanted = desired_state(survey)
     for parent in reversed(parents):
         if parent in wanted.refusals:
             raise CurvedScreenError(wanted.refusals[parent])
         lights = Mirror(parent).lights
-        strokes = {obj for obj in survey.descendants(parent) if obj in usable and is_stroke(obj, lights)}
-        require_few(parent, len(strokes) + wanted.copies.get(parent, 0))
+        mirrored = {obj for obj in survey.descendants(parent) if obj in usable and is_stroke(obj, lights)}
+        require_few(parent, len(mirrored) + wanted.copies.get(parent, 0))
         operations = [Matrix(each.tolist()) for each in Mirror(parent).operations]
-        mirrors[parent] = Pattern(operations, hues(parent), strokes, _with_holders(strokes, parent))
+        mirrors[parent] = MirrorLayout(operations, hues(parent), mirrored, _with_parents(mirrored, parent))
     return mirrors
 
 
-def _with_holders(objects: set[Object], root: Object) -> set[Object]:
+def _with_parents(objects: set[Object], root: Object) -> set[Object]:
     between = (
         each for obj in objects if root in (above := ancestors(obj)) for each in takewhile(root.__ne__, above)
     )
-    return objects | {each for each in between if not has(each, HELPER)}
+    return objects | {obj for obj in between if not has(obj, HELPER)}

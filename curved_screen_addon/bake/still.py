@@ -1,17 +1,16 @@
 """What a display shows on this frame, as one picture that needs no fitting."""
 
 import math
-from contextlib import ExitStack
 from typing import cast
 
 import bpy
 import numpy as np
 from bpy.types import Image
 
-from ..blender.context import current
+from ..blender.context import current, sure
 from ..blender.evaluation import showing, shown_points
 from ..blender.files import source_path
-from ..blender.scratch import claim
+from ..blender.scratch import Scratch
 from ..blender.shading import srgb_bytes, to_rec709
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
@@ -30,12 +29,12 @@ _PROBES = np.array([(0.01, 0.02), (0.97, 0.04), (0.3, 0.99)])
 
 
 def still_picture(screen: PictureSettings, display: Display, tint: Array) -> Image:
-    """The picture itself if it fills the display as it is."""
+    """Returns the fitted picture, or the picture itself if it fills the display as it is."""
     image = cast(Image, display.image)
     size = picture_size(image)
     if not all(size):
         raise CurvedScreenError(f'The picture "{source_path(image)}" is missing or can\'t be read')
-    is_plain = image.source == "FILE" and image.depth == 24 and image.colorspace_settings.name == "sRGB"
+    is_plain = image.source == "FILE" and image.depth == 24 and str(sure(image.colorspace_settings).name) == "sRGB"
     if (
         is_plain
         and not display.mapping.is_turned
@@ -66,36 +65,37 @@ def still_picture(screen: PictureSettings, display: Display, tint: Array) -> Ima
 
 
 def _texels(screen: PictureSettings, display: Display, size: tuple[int, int]) -> list[int]:
-    """One for each of the picture's own."""
+    """Returns a width and a height with one texel for each of the picture's own."""
     axes = display.mapping.axes(screen.aspect)
+    if display.mapping.stored[1] % 180:
+        size = size[1], size[0]
     width, height = (
         max(float(texels * np.abs(axis.tiling) * axis.zoom * (axis.high - axis.low)), 1.0)
-        for texels, axis in zip(size[:: -1 if display.mapping.stored[1] % 180 else 1], axes, strict=True)
+        for texels, axis in zip(size, axes, strict=True)
     )
     share = min(1, LONGEST_SIDE / max(width, height), math.sqrt(MOST_TEXELS / (width * height)))
-    return [max(round(side * share), 1) for side in (width, height)][
-        :: -1 if screen.picture_turn % 180 else 1
-    ]
+    if screen.picture_turn % 180:
+        width, height = height, width
+    return [max(round(side * share), 1) for side in (width, height)]
 
 
 def _sampled(display: Display, places: Array, output: str) -> Array:
-    """Geometry nodes can read any frame of a video, which Python can't."""
+    """Samples the picture with geometry nodes. They can read any frame of a video, which Python can't."""
 
     def sample(graph: Graph, points: Socket) -> Socket:
         frame = shown_frame(display, current().scene.frame_current)
         inputs = {"Image": display.image, "Vector": graph.add("GeometryNodeInputPosition"), "Frame": frame}
         texture = graph.node("GeometryNodeImageTexture", inputs, interpolation="Closest", extension="EXTEND")
-        return graph.add("GeometryNodeSetPosition", {0: points, "Position": texture[output]})
+        return graph.move(points, texture[output])
 
-    with ExitStack() as undo:
-        mesh = claim(bpy.data.meshes.new("Samples"))
-        obj = claim(bpy.data.objects.new("Samples", mesh))
-        undo.callback(bpy.data.batch_remove, [obj, mesh])
+    with Scratch() as scratch:
+        mesh = scratch.add(bpy.data.meshes.new("Samples"))
+        obj = scratch.add(bpy.data.objects.new("Samples", mesh))
         mesh.vertices.add(len(places))
         mesh.vertices.foreach_set("co", np.pad(places.astype(np.float32), ((0, 0), (0, 1))).ravel())
-        add_nodes(undo, {obj: 0}, sample)
-        colors = shown_points(obj, undo.enter_context(showing([obj])))
+        add_nodes(scratch, {obj: 0}, sample)
+        colors = shown_points(obj, scratch.enter_context(showing([obj])))
     # The nodes leave a float copy of the pixels on the image.
-    if not display.image.is_dirty:
-        display.image.buffers_free()
+    if not (image := sure(display.image)).is_dirty:
+        image.buffers_free()
     return colors

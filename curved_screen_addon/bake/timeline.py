@@ -1,16 +1,17 @@
-"""Plays the frames of a family, as a render would show them."""
+"""Plays the frames of a hierarchy, as a render would show them."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Literal, cast
 
 import bpy
-from bpy.types import Depsgraph, Modifier, NodesModifier, Object, ParticleSystemModifier, Scene
+from bpy.types import Depsgraph, Modifier, NodesModifier, Object, ParticleSystemModifier
 
-from ..blender.context import current
+from ..blender.context import current, sure
 from ..blender.evaluation import showing
+from ..blender.handlers import watching_frames
 from ..blender.meshes import mesh_of
-from ..blender.scratch import change, claim
+from ..blender.scratch import Scratch, change, claim
 from ..blender.versions import all_curves, played, players
 from ..deform.groups.inputs import AS_RENDERED
 from ..nodes.tracer import Graph, Socket
@@ -21,7 +22,7 @@ _RENDER_TWINS = {"show_viewport": "show_render", "levels": "render_levels", "ste
 
 
 def frames_of(objects: list[Object]) -> range:
-    """Those of each scene that shows the first object, and those on which any has a modifier keyed."""
+    """Returns the frames of each scene that shows the first object, and those on which any has a modifier keyed."""
     scenes = [each for each in bpy.data.scenes if each.objects.get(objects[0].name) == objects[0]]
     ends = [end for each in scenes or [current().scene] for end in (each.frame_start, each.frame_end)]
     low, high = min(ends) - _MOST_EXTRA_FRAMES, max(ends) + _MOST_EXTRA_FRAMES
@@ -31,41 +32,45 @@ def frames_of(objects: list[Object]) -> range:
     return range(min(ends), max(ends) + 1)
 
 
-def play(frames: range, objects: Iterable[Object], shapes: bool = False) -> Iterator[list[Object]]:
-    """On each frame, those of `objects` that Blender evaluated anew. Stops if none depends on time."""
-    watched = set(objects)
-    if not watched:
+def play(frames: range | None, objects: Iterable[Object], *, shapes: bool = False) -> Iterator[set[Object]]:
+    """Steps through the frames, or stays on this one, and yields those of the objects that were evaluated anew.
+
+    It stops early if none of them depends on time. With `shapes`, only a change of geometry counts.
+    """
+    if not (watched := set(objects)):
+        return
+    if frames is None:
+        yield watched
         return
     scene, changed = current().scene, set[object]()
 
-    def note(_: Scene, depsgraph: Depsgraph) -> None:
+    def note(depsgraph: Depsgraph) -> None:
         changed.update(
-            each.id.original for each in depsgraph.updates if each.is_updated_geometry or not shapes
+            sure(each.id).original for each in depsgraph.updates if each.is_updated_geometry or not shapes
         )
 
-    now = scene.frame_current, scene.frame_subframe
-    bpy.app.handlers.frame_change_post.append(note)  # type: ignore[arg-type]
+    now, subframe = scene.frame_current, scene.frame_subframe
     try:
-        for frame in frames:
-            changed.clear()
-            scene.frame_set(frame)
-            if frame != frames[0] and not changed & watched:
-                return
-            yield list(watched if frame == frames[0] else watched.intersection(changed))
+        with watching_frames(note):
+            for frame in frames:
+                changed.clear()
+                scene.frame_set(frame)
+                if frame != frames[0] and not changed & watched:
+                    return
+                yield watched if frame == frames[0] else watched.intersection(changed)
     finally:
-        bpy.app.handlers.frame_change_post.remove(note)  # type: ignore[arg-type]
-        scene.frame_set(now[0], subframe=now[1])
+        scene.frame_set(now, subframe=subframe)
 
 
-def time_dependent(objects: Iterable[Object], shapes: bool = False) -> set[Object]:
+def time_dependent(objects: Iterable[Object], *, shapes: bool = False) -> set[Object]:
     now = current().scene.frame_current
-    steps = list(play(range(now, now + 2), objects, shapes))
+    steps = list(play(range(now, now + 2), objects, shapes=shapes))
     return {obj for step in steps[1:] for obj in step}
 
 
 @contextmanager
 def in_sight(objects: list[Object]) -> Iterator[Depsgraph]:
-    """On every frame, also where their visibility is keyed."""
+    """Shows the objects on every frame, also where their visibility is keyed."""
     with ExitStack() as undo:
         for curve in (curve for obj in objects for curve in all_curves(obj)):
             if curve.data_path == "hide_viewport":
@@ -74,6 +79,7 @@ def in_sight(objects: list[Object]) -> Iterator[Depsgraph]:
 
 
 def use_render_settings(undo: ExitStack, obj: Object) -> None:
+    """Makes the viewport evaluate the object as a render would, until `undo` unwinds."""
     for modifier in obj.modifiers:
         twins = {
             name: getattr(modifier, twin) for name, twin in _RENDER_TWINS.items() if hasattr(modifier, twin)
@@ -87,7 +93,7 @@ def use_render_settings(undo: ExitStack, obj: Object) -> None:
                     undo.callback(setattr, modifier, name, getattr(modifier, name))
                 change(undo, curve, data_path=paths[curve.data_path])
         change(undo, modifier, **twins)
-    render = current().scene.render
+    render = sure(current().scene.render)
     if render.use_simplify:
         change(undo, render, simplify_subdivision=render.simplify_subdivision_render)
     for axis in "uv":
@@ -99,10 +105,9 @@ def add_nodes(undo: ExitStack, places: dict[Object, int], build: Callable[[Graph
     """Gives each object a modifier at that place in its stack, until `undo` unwinds."""
     if not places:
         return
-    tree = claim(bpy.data.node_groups.new("Bake", "GeometryNodeTree"))
-    undo.callback(bpy.data.node_groups.remove, tree)
+    tree = undo.enter_context(Scratch()).add(sure(bpy.data.node_groups.new("Bake", "GeometryNodeTree")))
     for direction in ("INPUT", "OUTPUT"):
-        tree.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")  # type: ignore[arg-type]
+        sure(tree.interface).new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")  # type: ignore[arg-type]
     graph = Graph(tree)
     graph.node("NodeGroupOutput", {0: build(graph, graph.add("NodeGroupInput"))})
     for obj, place in places.items():
@@ -112,11 +117,11 @@ def add_nodes(undo: ExitStack, places: dict[Object, int], build: Callable[[Graph
 
 
 def ask_for_generated(undo: ExitStack, obj: Object) -> None:
-    """Outside a render, only a particle system makes Blender work out Generated coordinates."""
+    """Makes Blender work out Generated coordinates. Outside a render, only a particle system asks for them."""
     undo.callback(setattr, obj.particle_systems, "active_index", obj.particle_systems.active_index or 0)
     modifier = _add_modifier(undo, obj, "PARTICLE_SYSTEM", len(obj.modifiers))
     assert isinstance(modifier, ParticleSystemModifier)
-    modifier.particle_system.settings.count = 0
+    claim(sure(modifier.particle_system).settings).count = 0
     if AS_RENDERED not in (attributes := mesh_of(obj).attributes):
         attributes.new(AS_RENDERED, "BOOLEAN", "FACE")
         undo.callback(lambda: attributes.remove(attributes[AS_RENDERED]))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import cast
 
 import bpy
-from bpy.types import FModifierLimits, Object, RigidBodyObject
+from bpy.types import FCurve, FModifierLimits, Object, RigidBodyObject
 
 from .checks import has, is_local
 from .context import current, sure
@@ -25,7 +25,7 @@ _SET_ASIDE = "curved_screen_set_aside"
 # Format 1 had this on a screen or a bend that it hid from renders, and by the eye.
 _HIDDEN = "curved_screen_hidden_by_bake"
 _COLLISIONS = "curved_screen_collisions"
-_SWITCHES = ("hide_viewport", "hide_render")
+SWITCHES = ("hide_viewport", "hide_render")
 _LOCK = "Hidden by Bake"
 
 
@@ -45,20 +45,20 @@ def results_of(source: Object) -> list[Object]:
 def retire(results: Mapping[Object, list[Object]], root: Object | None) -> None:
     """Hides each source. The root is marked too, so that its panel offers the way back."""
     for obj in filter(None, {root, *results}):
-        obj[BAKED_AWAY] = [int(getattr(obj, name)) for name in _SWITCHES]
+        obj[BAKED_AWAY] = [int(getattr(obj, name)) for name in SWITCHES]
     for source, made in results.items():
         source[RESULTS] = {str(number): obj for number, obj in enumerate(made)}
     _hide(results)
 
 
 def show_sources(root: Object) -> None:
-    """Shows what a bake has hidden in this family, and hides what it made."""
+    """Shows what a bake has hidden in this hierarchy, and hides what it made."""
     sources = [obj for obj in (root, *descendants(root)) if is_baked_away(obj) and not obj.library]
     if not sources:
         return
     results = {source: results_of(source) for source in sources}
     made = {obj for each in results.values() for obj in each}
-    for index, name in enumerate(_SWITCHES):
+    for index, name in enumerate(SWITCHES):
         before = {obj: obj[BAKED_AWAY][index] for obj in sources if has(obj, BAKED_AWAY)}
         set_switch(name, {obj: getattr(obj, name) and bool(was) for obj, was in before.items()})
     for source in sources:
@@ -76,11 +76,11 @@ def show_sources(root: Object) -> None:
 
 
 def stop_colliding(body: RigidBodyObject) -> list[bool]:
-    """Returns the collections that it was in."""
+    """Takes a rigid body out of its collision collections, and returns those that it was in."""
     layers = cast(list[bool], body.collision_collections)
     before = list(layers)
     layers[:] = [False] * len(before)
-    body.id_data.update_tag()
+    sure(body.id_data).update_tag()
     return before
 
 
@@ -88,26 +88,26 @@ def _hide(objects: Iterable[Object]) -> None:
     objects = list(objects)
     for obj in objects:
         # A driver has the last word over keyframes, and a limit over a driver.
-        for name in {curve.data_path for curve in all_curves(obj)}.intersection(_SWITCHES):
-            if not (curve := obj.animation_data.drivers.find(name)):
-                curve = obj.driver_add(name)
-                curve.driver.type = "SUM"
+        for name in {curve.data_path for curve in all_curves(obj)}.intersection(SWITCHES):
+            if not (curve := sure(obj.animation_data).drivers.find(name)):
+                curve = cast(FCurve, obj.driver_add(name))
+                sure(curve.driver).type = "SUM"
             lock = curve.modifiers.new("LIMITS")
             assert isinstance(lock, FModifierLimits)
             lock.name, lock.use_min_y, lock.min_y = _LOCK, True, 1
         if body := obj.rigid_body:
             # Hidden bodies still collide.
             obj[_COLLISIONS] = stop_colliding(body)
-    for name in _SWITCHES:
+    for name in SWITCHES:
         set_switch(name, dict.fromkeys(objects, True))
 
 
 def _release(source: Object) -> None:
-    for name in _SWITCHES if source.animation_data else ():
-        curve = source.animation_data.drivers.find(name)
+    for name in SWITCHES:
+        curve = source.animation_data.drivers.find(name) if source.animation_data else None
         if curve and (locks := [each for each in curve.modifiers if each.name == _LOCK]):
             curve.modifiers.remove(locks[0])
-            if curve.driver.type == "SUM" and not curve.driver.variables:
+            if (driver := sure(curve.driver)).type == "SUM" and not driver.variables:
                 source.driver_remove(name)
     if source.rigid_body and has(source, _COLLISIONS):
         source.rigid_body.collision_collections = list(source[_COLLISIONS])  # type: ignore[assignment]

@@ -10,15 +10,15 @@ from bpy.types import ID, Collection, Depsgraph, Mesh, Object
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from .checks import require_object, require_unlinked
-from .context import current, refresh_view_layers
+from .context import current, refresh_view_layers, sure
 from .hierarchy import MESH_LIKE, OURS, ancestors
 from .meshes import vectors as vectors
-from .scratch import change, claim
+from .scratch import Scratch, change, claim
 
 
 @contextmanager
 def showing(objects: Iterable[Object]) -> Iterator[Depsgraph]:
-    """A dependency graph that has evaluated and lists all of `objects`. Of any other, Blender hands back the source."""
+    """Yields a graph that has evaluated and lists all of `objects`. Of any other, Blender hands back the source."""
     context = current()
     context.view_layer.update()
     hidden = [obj for obj in dict.fromkeys(objects) if not obj.visible_get()]
@@ -39,23 +39,20 @@ def showing(objects: Iterable[Object]) -> Iterator[Depsgraph]:
 
 @contextmanager
 def gathered(objects: Iterable[Object], name: str = "Gathered") -> Iterator[Collection]:
-    """A collection of the scene that holds them for a while."""
-    require_unlinked(current().scene)
-    collection = claim(bpy.data.collections.new(name))
-    try:
+    """Puts the objects in a collection of the scene for a while."""
+    require_unlinked(scene := current().scene)
+    with Scratch() as scratch:
+        collection = scratch.add(bpy.data.collections.new(name))
         for obj in objects:
             collection.objects.link(obj)
-        current().scene.collection.children.link(collection)
-        refresh_view_layers(current().scene)
+        sure(scene.collection).children.link(collection)
+        refresh_view_layers(scene)
         yield collection
-    finally:
-        bpy.data.collections.remove(collection)
-        refresh_view_layers(current().scene)
 
 
 @contextmanager
 def selecting(objects: list[Object]) -> Iterator[None]:
-    """For one of Blender's operators. They must be in sight, and are selected even if their collections forbid it."""
+    """Selects objects that are in sight for one of Blender's operators, even if their collections forbid it."""
     context = current()
     layer = context.view_layer.objects
     before, active = layer.selected[:], layer.active
@@ -77,22 +74,22 @@ def selecting(objects: list[Object]) -> Iterator[None]:
 
 
 def set_switch(name: str, values: Mapping[Object, bool]) -> None:
-    """Set `hide_viewport` or `hide_render` on many objects: one by one, each costs a pass over the file."""
+    """Sets `hide_viewport` or `hide_render` on many objects: one by one, each costs a pass over the file."""
     changed = {obj: value for obj, value in values.items() if getattr(obj, name) != value}
     if not changed:
         return
-    batch = claim(bpy.data.collections.new("Batch"))
-    for obj in changed:
-        batch.objects.link(obj)
-        obj.update_tag(refresh={"OBJECT"})
-    batch.objects.foreach_set(name, list(changed.values()))
-    bpy.data.collections.remove(batch)
+    with Scratch() as scratch:
+        batch = scratch.add(bpy.data.collections.new("Batch"))
+        for obj in changed:
+            batch.objects.link(obj)
+            obj.update_tag(refresh={"OBJECT"})
+        batch.objects.foreach_set(name, list(changed.values()))
     # One ordinary assignment tells Blender about all of them.
     setattr(obj, name, changed[obj])
 
 
 def shown_points(obj: Object, depsgraph: Depsgraph) -> Array:
-    """The vertices of the evaluated object, in its own space."""
+    """Returns the vertices of the evaluated object, in its own space."""
     shown = obj.evaluated_get(depsgraph)
     mesh = shown.to_mesh()
     points = vectors(mesh.vertices, "co") if mesh else np.empty((0, 3))
@@ -101,7 +98,7 @@ def shown_points(obj: Object, depsgraph: Depsgraph) -> Array:
 
 
 def plain_mesh(obj: Object) -> Mesh:
-    """A new mesh of what the object shows, in its own space, with its normals, UVs and materials."""
+    """Makes a mesh of what the object shows, in its own space, with its normals, UVs and materials."""
     if require_object(obj).type not in MESH_LIKE:
         raise CurvedScreenError(f'"{obj.name}" has no mesh')
     with showing([obj]) as depsgraph:
@@ -111,7 +108,7 @@ def plain_mesh(obj: Object) -> Mesh:
 
 
 def mesh_from(shown: Object, obj: Object, depsgraph: Depsgraph | None = None) -> Mesh:
-    """`shown` is `obj` as evaluated, or one of its instances. With `depsgraph`, it is evaluated anew, in full."""
+    """Makes a mesh of `obj` as evaluated, or of one of its instances. With `depsgraph`, it is evaluated anew."""
     try:
         mesh = claim(
             bpy.data.meshes.new_from_object(

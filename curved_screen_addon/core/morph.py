@@ -23,7 +23,7 @@ class Morph(NamedTuple):
 
 
 def fit_morph(offsets: Array, tolerance: float) -> Morph:
-    """Within `tolerance` of each frame of `offsets` (frames × points × 3)."""
+    """Fits targets to within `tolerance` of each frame of `offsets` (frames × points × 3)."""
     flat = offsets.reshape(len(offsets), -1)
     # From one end of a motion, every frame lies the same way.
     for base in (np.zeros_like(flat[0]), flat[_longest(flat)]):
@@ -42,7 +42,7 @@ def fit_morph(offsets: Array, tolerance: float) -> Morph:
 
 
 def _interpolate(offsets: Array, tolerance: float) -> tuple[Array, Array]:
-    """Some of the frames as targets. Each has the weight 1 on its own frame, and 0 on the others'."""
+    """Picks some of the frames as targets. Each has the weight 1 on its own frame, and 0 on the others'."""
     rest = offsets.astype(np.float32)
     chosen: list[int] = []
     shares: list[Array] = []
@@ -57,7 +57,7 @@ def _interpolate(offsets: Array, tolerance: float) -> tuple[Array, Array]:
 
 
 def _leaned(targets: Array, weights: Array, tolerance: float) -> tuple[Array, Array] | None:
-    """The same mixes without negative weights: each gets as much of the progress along the first as it needs."""
+    """Finds the same mixes without negative weights, by adding to each some of the progress along the first."""
     if not len(targets):
         return targets, weights
     progress = targets @ targets[0] / (targets[0] @ targets[0])

@@ -36,7 +36,7 @@ def curved_screen_mirror(
 
 
 def _sine(angle: Value) -> Value:
-    """A series. A GPU's own sine may be too coarse to multiply by a large radius."""
+    """Sums a series. A GPU's own sine may be too coarse to multiply by a large radius."""
     half_turns = np.floor(angle / math.pi + 0.5)
     is_odd = half_turns - 2 * np.floor(half_turns * 0.5)
     rest = (angle - half_turns * math.pi) * (1 - 2 * is_odd)
@@ -84,12 +84,12 @@ _HEADER = (
 
 
 def shader_source(language: str = "GLSL") -> str:
-    """GLSL or HLSL that defines `curved_screen_bend`, `curved_screen_bend_normal` and `curved_screen_mirror`."""
+    """Returns GLSL or HLSL with `curved_screen_bend`, `curved_screen_bend_normal` and `curved_screen_mirror`."""
     return _include(SHADERS[checked_choice("Language", language, tuple(SHADERS))])
 
 
 def godot_source() -> str:
-    """Godot takes a variable for the uniform of that name, and says nothing."""
+    """Returns the include with other names, since Godot silently takes a variable for the uniform of that name."""
     return _include(SHADERS["GLSL"]._replace(variable="{}_"))
 
 

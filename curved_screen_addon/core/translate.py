@@ -125,7 +125,7 @@ class ShaderSource:
         self._defined: dict[Formula, tuple[str, int]] = {}
 
     def define(self, formula: Formula) -> tuple[str, int]:
-        """Its name, and the size of its result."""
+        """Writes a formula once, and returns its name and the size of its result."""
         if formula not in self._defined:
             self._defined[formula] = self._write(cast(FunctionType, formula))
         return self._defined[formula]
@@ -162,7 +162,7 @@ class ShaderSource:
     def _lines(
         self, result: Term, hints: dict[Term, str], names: dict[Term, str], taken: set[str]
     ) -> list[str]:
-        """A variable for each term that has a name in the formula, or that is used twice."""
+        """Writes a variable for each term that has a name in the formula, or that is used twice."""
         language, lines, written = self.language, [], dict[Term, tuple[str, int]]()
         reached = [result]
         for term in reached:
@@ -189,7 +189,7 @@ class ShaderSource:
 
 
 def _run(formula: FunctionType, scope: Scope, arguments: list[Term]) -> tuple[object, dict[str, object]]:
-    """Its result and its variables. The formulas that it uses become calls."""
+    """Runs a formula, and returns its result and its variables. The formulas that it uses become calls."""
     frames: list[FrameType] = []
 
     def calling(other: Formula) -> Formula:

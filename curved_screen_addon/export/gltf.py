@@ -11,7 +11,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..bake.export_copy import draft
+from ..bake.export_copy import export_copy
 from ..bake.origins import moves
 from ..blender.context import current, metres_per_unit
 from ..blender.files import file_name, source_path
@@ -39,9 +39,9 @@ def write_gltf(screens: Sequence[Measures], path: Path, in_place: bool) -> None:
     with paused(), temporary():
         objects: list[Object] = []
         for screen, own in zip(screens, frames, strict=True):
-            family = draft(screen.object, metres if in_place else metres @ own, in_place)
-            _apply_scale(family)
-            objects += family
+            copy = export_copy(screen.object, metres if in_place else metres @ own, in_world=in_place)
+            _apply_scale(copy)
+            objects += copy
         save_gltf(objects, path)
 
 
@@ -53,7 +53,7 @@ def require_picture(screen: Measures) -> None:
 
 
 def save_gltf(objects: Iterable[Object], path: Path, **options: object) -> None:
-    """Plain objects, such as a draft's. A .gltf has its mesh beside it, and its pictures in a folder."""
+    """Writes plain objects. A .gltf has its mesh beside it, and its pictures in a folder."""
     objects = list(objects)
     materials = {slot.material for obj in objects for slot in obj.material_slots if slot.material}
     ours = {each.name for each in materials if display_in(each)}
@@ -88,7 +88,7 @@ def pictures_of(path: Path) -> Path:
 
 
 def _finished(gltf: dict[str, Any], displays: set[str]) -> dict[str, Any]:
-    """With the sources' names. The exporter writes a user's plain colours in the file's working space."""
+    """Restores the sources' names, and converts plain colours, which the exporter leaves in the working space."""
     for material in gltf.get("materials", ()):
         if material.get("name") in displays:
             material.pop("doubleSided", None)
@@ -104,9 +104,9 @@ def _finished(gltf: dict[str, Any], displays: set[str]) -> dict[str, Any]:
     return gltf
 
 
-def _apply_scale(family: list[Object]) -> None:
-    """A screen on its own comes at a scale of 1."""
-    if len(family) == 1 and not moves(obj := family[0]):
+def _apply_scale(copy: list[Object]) -> None:
+    """Gives a screen that is on its own a scale of 1."""
+    if len(copy) == 1 and not moves(obj := copy[0]):
         place, turn, _ = obj.matrix_basis.decompose()
         rigid = Matrix.Translation(place[:]) @ turn.to_matrix().to_4x4()
         transform(mesh_of(obj), rigid.inverted() @ obj.matrix_basis)

@@ -9,10 +9,10 @@ import bpy
 from bpy.types import Object
 
 from ..bake.export_copy import stand_ins
-from ..bake.motion import is_surface_bound
+from ..bake.motion import is_on_helper
 from ..bake.sources import is_shaped
 from ..blender.baked import is_superseded
-from ..blender.context import current
+from ..blender.context import current, sure
 from ..blender.handlers import Changes, flush, journal_of, paused, reconciles, request_rest
 from ..blender.hierarchy import HELPER
 from ..blender.registry import in_gltf_export
@@ -38,7 +38,13 @@ def _clean_up() -> None:
     made.uids.clear()
 
 
-class Named(Protocol):
+def _needs_stand_in(obj: Object) -> bool:
+    if obj.type == "GREASEPENCIL" or obj.get(HELPER):
+        return False
+    return is_shaped(obj) or (obj.parent_type == "VERTEX_3" and is_on_helper(obj))
+
+
+class _ExportedNode(Protocol):
     name: str
     extras: dict[str, object] | None
 
@@ -49,40 +55,45 @@ class LiveExtension:
         self.names: dict[Object, str] = {}
 
     def gather_tree_filter_tag_hook(self, tree: Tree, settings: dict[str, object]) -> None:
-        _clean_up()
-        for node in tree.nodes.values():
-            # By default the exporter takes hidden objects too.
-            if node.blender_object and is_superseded(node.blender_object):
-                node.keep_tag = False
-        shown = dict.fromkeys(node.blender_object for node in tree.nodes.values() if node.keep_tag)
-        ours = (obj for obj in shown if obj and obj.type != "GREASEPENCIL" and not obj.get(HELPER))
-        live = [
-            obj for obj in ours if is_shaped(obj) or (obj.parent_type == "VERTEX_3" and is_surface_bound(obj))
+        """Swaps in the stand-ins. The exporter calls this once for each scene, and a node may hold a collection."""
+        nodes = [
+            (node, obj) for node in tree.nodes.values() if isinstance(obj := node.blender_object, Object)
         ]
+        for node, obj in nodes:
+            # By default the exporter takes hidden objects too.
+            if is_superseded(obj):
+                node.keep_tag = False
+        live = list(dict.fromkeys(obj for node, obj in nodes if node.keep_tag and _needs_stand_in(obj)))
         if not live:
             return
-        request_rest()
-        flush()
-        with paused(), rollback() as scratch:
-            plain = stand_ins(live)
-        # In the scene, for the exporter samples their animation.
-        holder = claim(bpy.data.collections.new("Stand-ins"))
-        current().scene.collection.children.link(holder)
-        for obj in plain.values():
-            # So that no mirror takes it for a stroke.
-            obj[HELPER] = True
-            holder.objects.link(obj)
-        journal_of(_StandIns).uids.update(scratch.uids, [holder.session_uid])
-        current().view_layer.update()
-        self.names = {obj: source.name for source, obj in plain.items()}
-        anchors = {obj.parent for obj in live if is_surface_bound(obj)}
-        for node in tree.nodes.values():
-            if node.blender_object in anchors:
+        plain = self._add_stand_ins(live)
+        helpers = {obj.parent for obj in live if is_on_helper(obj)}
+        for node, obj in nodes:
+            if obj in helpers:
                 node.keep_tag = False
-            elif node.blender_object in plain:
-                node.blender_object = plain[node.blender_object]
+            elif obj in plain:
+                node.blender_object = plain[obj]
 
-    def gather_node_hook(self, node: Named, obj: Object, settings: dict[str, object]) -> None:
+    def _add_stand_ins(self, live: list[Object]) -> dict[Object, Object]:
+        # A flush removes stand-ins, and the exporter still needs those of the scenes before.
+        if not self.names:
+            flush()
+        # In case the exporter fails.
+        request_rest()
+        with paused(), journal_of(_StandIns).claiming(), rollback():
+            plain = stand_ins(live)
+            # The exporter samples the animation only of what is in the scene.
+            collection = claim(bpy.data.collections.new("Stand-ins"))
+            sure(current().scene.collection).children.link(collection)
+            for obj in plain.values():
+                # So that no mirror takes it for one of its objects.
+                obj[HELPER] = True
+                collection.objects.link(obj)
+        current().view_layer.update()
+        self.names |= {obj: source.name for source, obj in plain.items()}
+        return plain
+
+    def gather_node_hook(self, node: _ExportedNode, obj: Object, settings: dict[str, object]) -> None:
         if obj in self.names:
             node.name = self.names[obj]
             if node.extras:

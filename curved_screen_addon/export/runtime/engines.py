@@ -19,7 +19,7 @@ TO_GLTF = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
 
 
 class EngineFigures(NamedTuple):
-    """In metres and glTF's axes. The example's camera looks at `middle`, in the frame, and sees `reach` round it."""
+    """The templates' numbers, in metres and glTF's axes. The example shows `reach` round `middle`, in the frame."""
 
     frame: Matrix
     curve: RuntimeCurve
@@ -47,7 +47,7 @@ class Engine(NamedTuple):
 
 
 def _filled(name: str, **values: object) -> str:
-    """A template, with a value for each @name@."""
+    """Returns a template, with a value for each @name@."""
     return re.sub(r"@(\w+)@", lambda found: str(values[found[1]]), (_TEMPLATES / name).read_text("utf-8"))
 
 
@@ -66,7 +66,7 @@ def _numbers(values: Matrix | Vector | list[float]) -> list[float]:
 
 
 def _settings(figures: EngineFigures) -> str:
-    """Matrices are by rows."""
+    """Returns the settings as JSON, with matrices by rows."""
     if figures.operations is not None:
         rows = (json.dumps(_numbers(each)) for each in figures.operations)
         return '{"operations": [\n    ' + ",\n    ".join(rows) + "\n]}"

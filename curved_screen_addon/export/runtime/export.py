@@ -1,4 +1,4 @@
-"""Writes the folder."""
+"""Writes the folder of a run-time export."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +25,7 @@ _TITLE = b"# A live "
 
 @dataclass(frozen=True)
 class RuntimeExport:
-    """Also usable as the folder's path. `notes` say what won't be live, and what was left out."""
+    """What was written, also usable as the folder's path. `notes` say what won't be live, and what was left out."""
 
     folder: Path
     notes: list[str]
@@ -35,21 +35,21 @@ class RuntimeExport:
 
 
 def export_runtime(obj: Object, folder: FilePath, engine: str = "GODOT") -> RuntimeExport:
-    """A screen, a bend or a mirror's parent, with a shader that keeps it live in "GODOT", "THREE" or "HLSL"."""
+    """Writes a screen, a bend or a mirror, with a shader that keeps it live in "GODOT", "THREE" or "HLSL"."""
     files, target = ENGINES[checked_choice("Engine", engine, tuple(ENGINES))].files, absolute_path(folder)
+    flush()
     subject, readme = subject_of(obj), target / "README.md"
     if is_screen(subject.root):
         require_picture(Measures(subject.root))
     # Only an earlier export is overwritten, and never a project's own files.
-    with staged(target, lambda _: readme.is_file() and readme.read_bytes().startswith(_TITLE)) as draft:
-        draft.mkdir()
-        flush()
+    with staged(target, lambda _: readme.is_file() and readme.read_bytes().startswith(_TITLE)) as temp_path:
+        temp_path.mkdir()
         with paused(), temporary():
             model = build_model(subject)
-            save_gltf(model.objects, draft / "model.glb", export_animations=False)
+            save_gltf(model.objects, temp_path / "model.glb", export_animations=False)
         figures = _figures(subject, model)
         for name, text in files(figures).items():
-            (draft / name).write_text(text, "utf-8", newline="\n")
+            (temp_path / name).write_text(text, "utf-8", newline="\n")
     return RuntimeExport(target, figures.notes)
 
 
@@ -63,8 +63,11 @@ def _figures(subject: Subject, model: Model) -> EngineFigures:
     middles = np.array([each @ ((low + high) / 2) for each in (Matrix(), *(operations or ()))])
     middle = (middles.min(axis=0) + middles.max(axis=0)) / 2
     reach = (high - low).length / 2 + float(np.linalg.norm(middles - middle, axis=1).max())
-    notes = [f"Not live, but real geometry: {'; '.join(subject.fixed)}."] * bool(subject.fixed)
-    notes += [f"Left out: {', '.join(model.missing)}."] * bool(model.missing)
+    notes = []
+    if subject.fixed:
+        notes.append(f"Not live, but real geometry: {'; '.join(subject.fixed)}.")
+    if model.missing:
+        notes.append(f"Left out: {', '.join(model.missing)}.")
     curve = curve._replace(radius=curve.radius * scale, vertical_radius=curve.vertical_radius * scale)
     return EngineFigures(
         TO_GLTF @ model.frame @ TO_GLTF.inverted(), curve, operations, Vector(middle.tolist()), reach, notes

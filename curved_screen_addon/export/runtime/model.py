@@ -10,18 +10,16 @@ from bpy.types import Material, Mesh, Object
 from mathutils import Matrix
 
 from ...bake import replay
-from ...bake.joining import read_as_meshes
-from ...bake.materials import dress_displays, dress_strokes
-from ...bake.sources import Family, family_of, require_few
+from ...bake.materials import assign_display_materials, assign_stroke_materials
+from ...bake.snapshot import Snapshot, snapshot
+from ...bake.sources import Hierarchy, hierarchy_of, require_few
 from ...bake.timeline import in_sight
-from ...blender.baked import BAKED, is_baked_away
-from ...blender.checks import has
 from ...blender.context import metres_per_unit
 from ...blender.evaluation import gathered, mesh_from
-from ...blender.hierarchy import HELPER, MESH_LIKE, ancestors
+from ...blender.hierarchy import ancestors
 from ...blender.meshes import transform, vectors
 from ...blender.scratch import claim, copy_of
-from ...core.arrays import Array
+from ...core.arrays import Array, has_shear, transformed
 from ...core.errors import CurvedScreenError
 from ...deform.attachment.record import attachment_of
 from ...deform.bending.bend_group import members_of
@@ -32,7 +30,7 @@ from ...mirror.desired_state import is_copied
 from ...screen.groups.screen_mesh import FORMAT
 from ...screen.model import display_faces, is_screen, own_faces
 from ..sheets import part_of
-from .subject import Subject, is_sheared
+from .subject import Subject
 
 GROUPS = ("Live", "Rigid", "Single")
 # Of the width. At half a turn across and a quarter turn up, the divided shape is this close to the curve.
@@ -41,7 +39,7 @@ _MOST_FACES = 100_000
 
 
 class ModelPart(NamedTuple):
-    """`matrix` leads into the subject's frame, in metres."""
+    """One mesh of the model. `matrix` leads into the subject's frame, in metres."""
 
     name: str
     group: str
@@ -59,30 +57,23 @@ class Model(NamedTuple):
 
 
 def build_model(subject: Subject) -> Model:
-    """The caller removes what this makes."""
-    family, metres = family_of(subject.root, is_draft=True), Matrix.Scale(metres_per_unit(), 4)
-    parts = _parts(subject, family, metres @ subject.frame.inverted_safe())
+    """Makes the objects, in no collection. The caller's scratch space removes them."""
+    hierarchy, metres = hierarchy_of(subject.root, for_export=True), Matrix.Scale(metres_per_unit(), 4)
+    parts = _parts(subject, _flat_snapshot(subject, hierarchy), metres @ subject.frame.inverted_safe())
     if not parts:
         raise CurvedScreenError(f'"{subject.root.name}" renders no surface to export')
     if subject.operations is None:
-        parts = [_flattened(part) if part.group == "Live" else part for part in parts]
+        parts = [_applied(part) if part.group == "Live" else part for part in parts]
     box = _box(parts)
     if subject.flattener:
         parts = _divided(parts, subject, box)
     frame = metres @ subject.frame @ metres.inverted()
     root = _node("CurvedScreen", None, None, frame)
     groups = {name: _node(name, None, root, Matrix()) for name in GROUPS}
-    placed = [_flattened(part) if is_sheared(part.matrix) else part for part in parts]
+    placed = [_applied(part) if has_shear(np.array(part.matrix)) else part for part in parts]
     objects = [_node(part.name, part.mesh, groups[part.group], part.matrix) for part in placed]
-    dress_strokes(objects)
-    lacks = {
-        "keyframes": any(obj.animation_data and obj.animation_data.action for obj in family.sources),
-        "lamps": any(obj.type == "LIGHT" for obj in family.sources),
-        "the copies' hue shift": any(any(each.hues) for each in family.mirrors.values()),
-    }
-    return Model(
-        [root, *groups.values(), *objects], frame, box, [name for name, applies in lacks.items() if applies]
-    )
+    assign_stroke_materials(objects)
+    return Model([root, *groups.values(), *objects], frame, box, _missing(hierarchy))
 
 
 def _node(name: str, mesh: Mesh | None, parent: Object | None, matrix: Matrix) -> Object:
@@ -92,62 +83,54 @@ def _node(name: str, mesh: Mesh | None, parent: Object | None, matrix: Matrix) -
     return obj
 
 
-def _parts(subject: Subject, family: Family, to_frame: Matrix) -> list[ModelPart]:
-    root = subject.root
-    others = [
-        obj
-        for obj in family.others
-        if subject.operations is not None and not (has(obj, HELPER) or has(obj, BAKED))
-    ]
-    sources = [
-        obj
-        for obj in (*family.sources, *others)
-        if (obj.type in (*MESH_LIKE, "GREASEPENCIL", "CURVES") or obj.is_instancer)
-        and (not obj.hide_render or obj == root or (is_baked_away(obj) and is_baked_away(root)))
-    ]
+def _flat_snapshot(subject: Subject, hierarchy: Hierarchy) -> Snapshot:
+    if subject.operations is not None:
+        hierarchy = hierarchy.with_left_out({subject.root})
     with ExitStack() as undo:
         if subject.flattener:
-            replay.hold(undo, subject.flattener, {"Amount": 0.0})
-        depsgraph = undo.enter_context(in_sight([*family.mirrors, *sources]))
-        shapes = read_as_meshes(sources, depsgraph)
-        worlds = {
-            obj: to_frame @ obj.evaluated_get(depsgraph).matrix_world for obj in (*family.mirrors, *sources)
-        }
-    dress_displays(shapes, False)
-    is_bend = subject.flattener and subject.flattener.spec is BEND
-    members = (
-        {each.object for each in members_of(subject.flattener)} if subject.flattener and is_bend else set()
-    )
+            replay.override(undo, subject.flattener, {"Amount": 0.0})
+        still = snapshot(hierarchy, None)
+    assign_display_materials(still.shapes)
+    return still
+
+
+def _parts(subject: Subject, still: Snapshot, to_frame: Matrix) -> list[ModelPart]:
+    """Lists the meshes, with the copies of every mirror but the one that stays live."""
+    root, bend = subject.root, subject.flattener
+    members = {each.object for each in members_of(bend)} if bend and bend.spec is BEND else set()
     parts = []
-    for source, shape in shapes.items():
-        group, own = _group(subject, family, source, members), list[ModelPart]()
+    for source, mesh, materials, world in still.parts():
+        if not mesh.polygons:
+            continue
+        _paint(mesh, materials)
         name = f"{source.name} Part" if source.name in (*GROUPS, "Display", "CurvedScreen") else source.name
-        for piece in (shape.own, *shape.instances):
-            if piece and isinstance(piece.data, Mesh) and piece.data.polygons:
-                _paint(piece.data, piece.materials)
-                part = ModelPart(name, group, piece.data, worlds[source] @ piece.matrix)
-                own += _split_screen(part, root) if source == root and is_screen(root) else [part]
-        for parent, pattern in family.mirrors.items():
-            if source in pattern.strokes and is_copied(source, parent) and parent != subject.mirror:
-                moves = [
-                    worlds[parent] @ each @ worlds[parent].inverted_safe() for each in pattern.operations
-                ]
-                own = [part._replace(matrix=move @ part.matrix) for move in moves for part in own]
-        parts += own
+        part = ModelPart(name, _group(subject, still.hierarchy, source, members), mesh, world)
+        own = _split_screen(part, root) if source == root and is_screen(root) else [part]
+        copies = still.copies(tuple(each for each in still.mirroring(source) if each[0] != subject.mirror))
+        parts += [each._replace(matrix=to_frame @ copy.matrix @ world) for copy in copies for each in own]
         require_few(root, len(parts))
     return parts
 
 
-def _group(subject: Subject, family: Family, source: Object, members: set[Object]) -> str:
+def _group(subject: Subject, hierarchy: Hierarchy, source: Object, members: set[Object]) -> str:
     root = subject.root
     if live := subject.mirror:
-        return "Live" if source in family.mirrors[live].strokes and is_copied(source, live) else "Single"
+        return "Live" if source in hierarchy.mirrors[live].mirrored and is_copied(source, live) else "Single"
     if not subject.flattener or source == root or source in members:
         return "Live"
     if is_screen(root) and (attachment := attachment_of(source)) and root in ancestors(attachment):
         wrapping = wrapping_of(source)
         return "Live" if wrapping and wrapping["Screen"] == root else "Rigid"
     return "Single"
+
+
+def _missing(hierarchy: Hierarchy) -> list[str]:
+    lacks = {
+        "keyframes": any(obj.animation_data and obj.animation_data.action for obj in hierarchy.sources),
+        "lamps": any(obj.type == "LIGHT" for obj in hierarchy.sources),
+        "the copies' hue shift": any(any(mirror.hues) for mirror in hierarchy.mirrors.values()),
+    }
+    return [name for name, is_lacking in lacks.items() if is_lacking]
 
 
 def _paint(mesh: Mesh, materials: list[Material | None]) -> None:
@@ -159,7 +142,7 @@ def _paint(mesh: Mesh, materials: list[Material | None]) -> None:
 
 
 def _split_screen(part: ModelPart, screen: Object) -> list[ModelPart]:
-    """Rays meet only the display. What the user has joined to the screen doesn't bend."""
+    """Sets the display apart, since rays meet only that. What the user has joined to the screen doesn't bend."""
     mesh = part.mesh
     is_display = display_faces(mesh, screen)
     is_ours = own_faces(mesh)
@@ -176,26 +159,22 @@ def _split_screen(part: ModelPart, screen: Object) -> list[ModelPart]:
     ]
 
 
-def _flattened(part: ModelPart) -> ModelPart:
-    """With its matrix applied."""
+def _applied(part: ModelPart) -> ModelPart:
+    """Returns the part with its matrix applied."""
     mesh = copy_of(part.mesh)
-    assert mesh
     transform(mesh, part.matrix)
     return part._replace(mesh=mesh, matrix=Matrix())
 
 
 def _box(parts: list[ModelPart]) -> Array:
-    points = np.concatenate(
-        [
-            vectors(part.mesh.vertices, "co") @ np.array(part.matrix)[:3, :3].T + part.matrix.translation
-            for part in parts
-        ]
+    points = np.vstack(
+        [transformed(vectors(part.mesh.vertices, "co"), np.array(part.matrix)) for part in parts]
     )
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
 def _divided(parts: list[ModelPart], subject: Subject, box: Array) -> list[ModelPart]:
-    """For any radius that is likely to be set later, by a bend with an Amount of 0."""
+    """Divides the live parts for any radius that is likely to be set later, by a bend with an Amount of 0."""
     width, _, height = box[1] - box[0]
     size, curve, scale = max(width, height), subject.curve, metres_per_unit()
     values = {

@@ -7,10 +7,11 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...bake.geometry import shapes_geometry
-from ...bake.sources import whole_of
+from ...bake.sources import nearest_root
 from ...blender.checks import require_object
 from ...blender.evaluation import showing
 from ...blender.hierarchy import ancestors, descendants
+from ...core.arrays import has_shear
 from ...core.errors import CurvedScreenError
 from ...deform.bending.bend_group import bends_of, members_of, origin_of, require_leading
 from ...deform.bending.flat import measure
@@ -30,7 +31,7 @@ class RuntimeCurve(NamedTuple):
 
 
 class Subject(NamedTuple):
-    """`frame` leads from the space that the shader works in to the world. Of a bend, it faces -Y."""
+    """What is exported. `frame` leads from the shader's space, in which a bend faces -Y, to the world."""
 
     root: Object
     frame: Matrix
@@ -45,41 +46,36 @@ class Subject(NamedTuple):
 
 
 def runtime_root(obj: Object | None) -> Object | None:
-    """The screen, bend, mirror or mirrored sketch that the object is, or belongs to."""
-    root = whole_of(obj) if obj else None
+    """Returns the screen, bend, mirror or mirrored sketch that the object is, or belongs to."""
+    root = nearest_root(obj) if obj else None
     return root if root and (is_screen(root) or bends_of(root) or _mirrors_in(root)) else None
 
 
 def _mirrors_in(root: Object) -> list[Object]:
-    """An imported sketch has one for each plane."""
+    """Returns the parents of the mirrors that could stay live. An imported sketch has one for each plane."""
+    if is_screen(root):
+        return []
     return list(filter(is_mirrored, (root, *descendants(root)) if imported.root_of(root) else (root,)))
 
 
 def subject_of(obj: Object) -> Subject:
     if not (root := runtime_root(require_object(obj))):
         raise CurvedScreenError(f'"{obj.name}" is not a screen, a bent object or a mirror\'s parent')
-    mirrors = (
-        []
-        if is_screen(root)
-        else sorted(_mirrors_in(root), key=lambda each: each not in (obj, *ancestors(obj)))
-    )
+    # The mirror that the object belongs to comes first, and stays live.
+    mirrors = sorted(_mirrors_in(root), key=lambda parent: parent not in (obj, *ancestors(obj)))
     with showing([live := (*mirrors, root)[0]]) as depsgraph:
         world = live.evaluated_get(depsgraph).matrix_world.copy()
     if np.linalg.matrix_rank(np.array(world)) < 4:
         raise CurvedScreenError(f'"{live.name}" is scaled to nothing')
-    subject = (
-        _mirror(root, mirrors, world) if mirrors else (_screen if is_screen(root) else _bend)(root, world)
-    )
-    if is_sheared(subject.frame):
+    if mirrors:
+        subject = _mirror(root, mirrors, world)
+    else:
+        subject = _screen(root, world) if is_screen(root) else _bend(root, world)
+    if has_shear(np.array(subject.frame)):
         # A node of glTF can't hold a shear.
         fixed = [*subject.fixed, "the whole shape, which is sheared"]
         return Subject(root, Matrix(), fixed, operations=[] if mirrors else None)
     return subject
-
-
-def is_sheared(matrix: Matrix) -> bool:
-    axes = np.array(matrix.to_3x3().normalized())
-    return not np.allclose(axes.T @ axes, np.eye(3), atol=1e-4)
 
 
 def _rigid(world: Matrix) -> Matrix:
@@ -134,7 +130,6 @@ def _curve(inputs: Inputs) -> RuntimeCurve:
 def _mirror(root: Object, mirrors: list[Object], world: Matrix) -> Subject:
     live, *others = mirrors
     operations = [Matrix(each.tolist()) for each in Mirror(live).operations[1:]]
-    fixed = ["the curve of its bend"] * bool(bends_of(root)) + ["the copies of other mirror planes"] * bool(
-        others
-    )
+    reasons = {"the curve of its bend": bends_of(root), "the copies of other mirror planes": others}
+    fixed = [reason for reason, applies in reasons.items() if applies]
     return Subject(root, world, fixed, mirror=live, operations=operations)

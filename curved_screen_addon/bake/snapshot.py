@@ -1,0 +1,179 @@
+"""The one reading of a hierarchy as plain geometry, for Bake, Join and every export. It changes no source."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Depsgraph, Material, Mesh, Object
+from mathutils import Matrix, Vector
+
+from ..blender.meshes import maps_onto_itself, vectors
+from ..core.arrays import Array, transformed
+from ..mirror.desired_state import is_copied
+from .geometry import points_of
+from .motion import DrivingSetting, Motion, read_motion
+from .sampling import has_surface, read_as_meshes, read_pivots, read_shapes
+from .shapes import SampledShape, key_of
+from .sources import Hierarchy
+from .timeline import in_sight, play
+
+# The parent of each mirror that copies an object, inner ones first, with the operations that add nothing.
+Mirroring = tuple[tuple[Object, frozenset[int]], ...]
+
+
+class MeshPart(NamedTuple):
+    """A source's own mesh, or one of its instances. `matrix` leads into the world."""
+
+    source: Object
+    mesh: Mesh
+    materials: list[Material | None]
+    matrix: Matrix
+
+
+class MirrorCopy(NamedTuple):
+    """`matrix` leads from an object's place in the world to its copy's."""
+
+    matrix: Matrix
+    hue: float
+
+
+@dataclass
+class Snapshot:
+    hierarchy: Hierarchy
+    frames: range | None
+    # Of the sources that show anything but their own data.
+    shapes: dict[Object, SampledShape]
+    # On the current frame.
+    worlds: dict[Object, Matrix]
+    # For a mirror's parent and an object: the operations whose copy would lie on the object or on an earlier copy.
+    repeats: dict[tuple[Object, Object], frozenset[int]]
+    motion: Motion = field(default_factory=Motion)
+    # Where a bend has carried the origins of the objects that follow it, in their own spaces.
+    pivots: dict[Object, Vector] = field(default_factory=dict)
+
+    def parts(self) -> Iterator[MeshPart]:
+        for source, shape in self.shapes.items():
+            for geometry in (shape.own, *shape.instances):
+                if geometry and isinstance(geometry.data, Mesh):
+                    matrix = self.worlds[source] @ geometry.matrix
+                    yield MeshPart(source, geometry.data, geometry.materials, matrix)
+
+    def mirroring(self, source: Object) -> Mirroring:
+        return tuple(
+            (parent, self.repeats.get((parent, source), frozenset()))
+            for parent, mirror in self.hierarchy.mirrors.items()
+            if source in mirror.mirrored
+        )
+
+    def copies(self, mirroring: Mirroring) -> list[MirrorCopy]:
+        """Returns the original, and then each copy. An outer mirror copies an inner one's, and its hue holds."""
+        copies = [MirrorCopy(Matrix(), 0.0)]
+        for parent, repeats in mirroring:
+            mirror, world = self.hierarchy.mirrors[parent], self.worlds[parent]
+            copies = [
+                MirrorCopy(world @ operation @ world.inverted_safe() @ copy.matrix, hue or copy.hue)
+                for index, (operation, hue) in enumerate(zip(mirror.operations, mirror.hues, strict=True))
+                if index not in repeats
+                for copy in copies
+            ]
+        return copies
+
+
+def snapshot(
+    hierarchy: Hierarchy,
+    frames: range | None,
+    *,
+    shape_keys: bool = True,
+    keep_unrevealed: bool = False,
+    with_pivots: bool = True,
+    settings: Collection[DrivingSetting] = (),
+    in_world: Collection[Object] = (),
+) -> Snapshot:
+    """Reads the sources over these frames. Without frames, it reads all that renders now, as meshes.
+
+    `settings` and the world matrices of the objects `in_world` are read on each frame too.
+    """
+    objects = [hierarchy.root, *hierarchy.sources]
+    with in_sight(objects) as depsgraph:
+        worlds = {obj: obj.evaluated_get(depsgraph).matrix_world.copy() for obj in objects}
+        if frames is None:
+            shown = [obj for obj in hierarchy.sources if obj in hierarchy.shown and has_surface(obj)]
+            shapes = read_as_meshes(shown, depsgraph)
+            return Snapshot(hierarchy, None, shapes, worlds, _repeats(hierarchy, shapes, None, depsgraph))
+        shapes = read_shapes(
+            hierarchy.sources, frames if shape_keys else None, depsgraph, keep_unrevealed=keep_unrevealed
+        )
+        pivots = read_pivots(hierarchy, depsgraph) if with_pivots else {}
+        motion = read_motion(
+            hierarchy, shapes, frames, depsgraph, settings=settings, in_world=in_world, shapes_move=shape_keys
+        )
+        repeats = _repeats(hierarchy, shapes, frames, depsgraph)
+    return Snapshot(hierarchy, frames, shapes, worlds, repeats, motion, pivots)
+
+
+def _repeats(
+    hierarchy: Hierarchy, shapes: dict[Object, SampledShape], frames: range | None, depsgraph: Depsgraph
+) -> dict[tuple[Object, Object], frozenset[int]]:
+    """Finds the copies that add nothing on any frame."""
+    operations = {parent: np.array(mirror.operations) for parent, mirror in hierarchy.mirrors.items()}
+    forms = {
+        (parent, source): points
+        for parent, mirror in hierarchy.mirrors.items()
+        for source in mirror.mirrored
+        if len(mirror.operations) > 1 and (points := _forms(source, shapes.get(source)))
+    }
+
+    def pairs(parent: Object, source: Object) -> set[tuple[int, int]]:
+        first, second = (obj.evaluated_get(depsgraph).matrix_world for obj in (parent, source))
+        local = np.array(first.inverted_safe() @ second)
+        return _coinciding([transformed(form, local) for form in forms[parent, source]], operations[parent])
+
+    found = {key: same for key in forms if (same := pairs(*key))}
+    if frames:
+        for _ in play(frames, {obj for key in found for obj in key}):
+            found = {key: still for key, same in found.items() if (still := same & pairs(*key))}
+    repeats = {key: frozenset(later for _, later in same) for key, same in found.items()}
+    for parent, mirror in hierarchy.mirrors.items():
+        for obj in mirror.members:
+            # Such as a lamp or a camera that is only the parent of what is mirrored.
+            if obj.data and not (obj in mirror.mirrored and is_copied(obj, parent, lights=True)):
+                repeats[parent, obj] = frozenset(range(1, len(mirror.operations)))
+    return repeats
+
+
+def _forms(source: Object, shape: SampledShape | None) -> list[Array]:
+    """Returns the points of each shape that the source can take, or none if points don't tell what it shows."""
+    data = shape.data if shape else source.data
+    if not isinstance(data, Mesh) or not data.vertices or source.particle_systems or source.is_instancer:
+        return []
+    points = points_of(data)
+    if not shape:
+        key = key_of(source)
+        return [points, *(vectors(block.data, "co") for block in key.key_blocks)] if key else [points]
+    if shape.frame_meshes or shape.instances:
+        return []
+    offsets = [shape.morph.base, *shape.morph.targets] if shape.morph else []
+    return [points, *(shape.keys or ()), *(points + each for each in offsets)]
+
+
+def _coinciding(forms: list[Array], operations: Array) -> set[tuple[int, int]]:
+    """Returns pairs of an earlier and a later operation that give the same points."""
+    # Only copies with the same middle can coincide. Sorting along a skew direction brings those together.
+    along = operations[:, :3] @ (*forms[0].mean(axis=0), 1) @ (0.7549, 0.5698, 0.3247)
+    order = np.argsort(along)
+    apart = np.diff(along[order]) > 1e-3 * np.abs(forms[0]).max()
+    if apart.all():
+        return set()
+    found = set()
+    for group in np.split(order, np.flatnonzero(apart) + 1):
+        kept: list[int] = []
+        for later in sorted(group.tolist()):
+            for earlier in kept:
+                step = np.linalg.solve(operations[earlier], operations[later])
+                if all(maps_onto_itself(form, step) for form in forms):
+                    found.add((earlier, later))
+                    break
+            else:
+                kept.append(later)
+    return found

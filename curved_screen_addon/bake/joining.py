@@ -19,6 +19,7 @@ from ..mirror.hue import turn_hue
 from . import replay, solids
 from .hand_over import Memberships
 from .materials import assign_display_materials, assign_stroke_materials
+from .motion import has_own_constraints
 from .pencil import layers_of
 from .results import Outcome
 from .sampling import has_surface
@@ -178,7 +179,7 @@ def _has_more_than_a_shape(obj: Object) -> bool:
         or any(not curve.driver for curve in all_curves(obj))
         or replay.is_needed(obj, with_motion=True, keep_unrevealed=True)
         or key_of(obj)
-        or obj.constraints
+        or has_own_constraints(obj)
         or obj.particle_systems
     )
 

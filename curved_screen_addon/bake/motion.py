@@ -1,6 +1,6 @@
 """Samples the motion that a result can't take over as it is."""
 
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Callable, Collection, Container, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from ..blender.context import current, sure
 from ..blender.hierarchy import HELPER, ancestors
 from ..blender.scratch import Scratch
 from ..core.arrays import Array
+from ..deform.attachment.rigid import is_pinned, pinned_space
 from .sources import Hierarchy
 from .timeline import play
 
@@ -49,6 +50,11 @@ def is_on_helper(obj: Object) -> bool:
     return bool(obj.parent and has(obj.parent, HELPER))
 
 
+def has_own_constraints(obj: Object) -> bool:
+    """Whether it has any but the one that pins a rigid attachment."""
+    return len(obj.constraints) > (1 if is_pinned(obj) else 0)
+
+
 def rides_on_data(obj: Object) -> bool:
     """Whether its parent's vertices or path place it."""
     is_path = isinstance(data := obj.parent and obj.parent.data, Curve) and data.use_path
@@ -82,16 +88,16 @@ def read_motion(
         or (obj.parent in hierarchy.mirrors and obj.parent_type != "OBJECT")
     }
     with Scratch() as scratch:
-        probes = {scratch.add(_probe(obj)): own_parent(obj) for obj in carried}
-        spaces = _tracks(probes, frames if shapes_move else None, depsgraph).values()
+        probes = {obj if is_pinned(obj) else scratch.add(_probe(obj)): own_parent(obj) for obj in carried}
+        spaces = _tracks(probes, frames if shapes_move else None, depsgraph, _parent_space).values()
     values: dict[DrivingSetting, list[object]] = {setting: [] for setting in settings}
     for _ in play(frames, {obj for obj, _ in values}):
         for (obj, path), samples in values.items():
             samples.append(obj.evaluated_get(depsgraph).path_resolve(path))
     return Motion(
         dict(zip(carried, spaces, strict=True)),
-        _tracks(steered, frames, depsgraph),
-        _tracks(dict.fromkeys(in_world), frames, depsgraph),
+        _tracks(steered, frames, depsgraph, _world),
+        _tracks(dict.fromkeys(in_world), frames, depsgraph, _world),
         {setting: np.array(samples, float) for setting, samples in values.items()},
     )
 
@@ -105,21 +111,29 @@ def _probe(obj: Object) -> Object:
     return probe
 
 
+def _world(obj: Object | None, depsgraph: Depsgraph) -> Matrix:
+    return obj.evaluated_get(depsgraph).matrix_world.copy() if obj else Matrix()
+
+
+def _parent_space(probe: Object, depsgraph: Depsgraph) -> Matrix:
+    return pinned_space(probe, depsgraph) if is_pinned(probe) else _world(probe, depsgraph)
+
+
 def _tracks(
-    parents: Mapping[Object, Object | None], frames: range | None, depsgraph: Depsgraph
+    parents: Mapping[Object, Object | None],
+    frames: range | None,
+    depsgraph: Depsgraph,
+    matrix_of: Callable[[Object, Depsgraph], Matrix],
 ) -> dict[Object, Track]:
-    """Samples each object in the space of the parent that is given for it."""
+    """Samples a matrix of each object, in the space of the parent that is given for it."""
     if not parents:
         return {}
     depsgraph.update()
-
-    def world(obj: Object | None) -> Matrix:
-        return obj.evaluated_get(depsgraph).matrix_world.copy() if obj else Matrix()
-
-    tracks = {obj: Track([], Matrix.Diagonal((*world(parents[obj]).to_scale()[:], 1))) for obj in parents}
+    scales = {obj: _world(parent, depsgraph).to_scale() for obj, parent in parents.items()}
+    tracks = {obj: Track([], Matrix.Diagonal((*scale[:], 1))) for obj, scale in scales.items()}
     for _ in play(frames, [*parents, *filter(None, parents.values())]):
         for obj, track in tracks.items():
-            track.poses.append(world(parents[obj]).inverted_safe() @ world(obj))
+            track.poses.append(_world(parents[obj], depsgraph).inverted_safe() @ matrix_of(obj, depsgraph))
     for track in tracks.values():
         poses = np.array(track.poses)
         if np.allclose(poses, poses[0], rtol=1e-5, atol=2e-6):

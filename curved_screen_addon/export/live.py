@@ -17,6 +17,8 @@ from ..blender.handlers import Changes, flush, journal_of, paused, reconciles, r
 from ..blender.hierarchy import HELPER
 from ..blender.registry import in_gltf_export
 from ..blender.scratch import Scratch, claim, remove, rollback
+from ..deform.attachment.record import all_helpers_of
+from ..deform.attachment.rigid import is_pinned
 from ..mirror.gltf import Tree
 
 
@@ -41,7 +43,7 @@ def _clean_up() -> None:
 def _needs_stand_in(obj: Object) -> bool:
     if obj.type == "GREASEPENCIL" or obj.get(HELPER):
         return False
-    return is_shaped(obj) or (obj.parent_type == "VERTEX_3" and is_on_helper(obj))
+    return is_shaped(obj) or is_pinned(obj) or (obj.parent_type == "VERTEX_3" and is_on_helper(obj))
 
 
 class _ExportedNode(Protocol):
@@ -67,7 +69,7 @@ class LiveExtension:
         if not live:
             return
         plain = self._add_stand_ins(live)
-        helpers = {obj.parent for obj in live if is_on_helper(obj)}
+        helpers = {helper for obj in live for helper in all_helpers_of(obj)}
         for node, obj in nodes:
             if obj in helpers:
                 node.keep_tag = False

@@ -108,3 +108,29 @@ def test_join_replaces_only_what_the_mesh_holds():
     name = plain.name
     api.bake(parent, replace=True, join=True)
     assert name not in bpy.data.objects and all(obj.hide_render for obj in (tagged, weighted, tinted))
+
+
+@pytest.mark.parametrize("hidden_by", ["exclude", "hide_render"])
+def test_join_leaves_out_a_collection_that_does_not_render(hidden_by):
+    parent, (rough, _) = add_sketch(2)
+    scene, layer = bpy.context.scene, bpy.data.collections.new("Rough")
+    scene.collection.children.link(layer)
+    layer.objects.link(rough)
+    scene.collection.objects.unlink(rough)
+    api.mirror_children(parent)
+    if hidden_by == "exclude":
+        bpy.context.view_layer.layer_collection.children["Rough"].exclude = True
+    else:
+        layer.hide_render = True
+    [joined] = api.bake(parent, replace=True, join=True)
+    assert len(joined.data.vertices) == 2 * len(rough.data.vertices)
+    assert joined.users_collection == (scene.collection,) and rough.name in layer.objects
+
+
+def test_join_keeps_the_colour_attribute_that_renders():
+    parent, [stroke] = add_sketch(1)
+    for name in ("Mask", "Paint"):
+        stroke.data.color_attributes.new(name, "FLOAT_COLOR", "POINT")
+    stroke.data.color_attributes.default_color_name = "Paint"
+    api.mirror_children(parent)
+    assert api.bake(parent, join=True)[0].data.color_attributes.default_color_name == "Paint"

@@ -85,16 +85,16 @@ def _rigid(world: Matrix) -> Matrix:
 def _screen(root: Object, world: Matrix) -> Subject:
     screen = ScreenModel(root)
     if not screen.has_flat_state:
-        return Subject(root, _rigid(world), [f"the shape of a {screen.kind_info.label.lower()}"])
-    plan = screen.plan()
+        return Subject(root, _rigid(world), [f"the shape of a {screen.noun}"])
+    surface = screen.profile_surface()
     reasons = {
         "the curve of its cabinets": screen.is_wall,
-        "the curve, for it has wings": len(plan.shape.sections) > 1,
+        "the curve, for it has wings": len(surface.profile.sections) > 1,
         "the curve, for other modifiers follow it": is_mesh_shaped(root),
     }
     if fixed := [reason for reason, applies in reasons.items() if applies]:
         return Subject(root, _rigid(world), fixed)
-    return Subject(root, Matrix(plan.matrix.tolist()), [], _curve(screen.inputs), screen.inputs)
+    return Subject(root, Matrix(surface.matrix.tolist()), [], _curve(screen.inputs), screen.inputs)
 
 
 def _bend(root: Object, world: Matrix) -> Subject:

@@ -1,0 +1,115 @@
+"""Exports and failed bakes leave the file as it was, and a bake leaves no unused data-block."""
+
+import bpy
+import pytest
+
+from curved_screen_addon import api
+from curved_screen_addon.blender.baked import results_of, show_sources
+from tests.export.test_export import glb
+from tests.support import tilt
+from tests.support.bend import panel, primitive, text
+from tests.support.blender import add_object
+from tests.support.user_data import user_data_kept
+
+pytestmark = pytest.mark.usefixtures("trees")
+
+
+def blocks():
+    """Our node groups and shared materials are made when they are first needed."""
+    return {block for block in bpy.data.user_map() if "curved_screen_kind" not in block}
+
+
+def key_location(obj):
+    for frame, obj.location.z in ((1, 0), (3, 0.1)):
+        obj.keyframe_insert("location", frame=frame)
+
+
+def a_menu(folder):
+    screen = api.add_screen(segments=4, resolution=(16, 8))
+    badge = panel("Badge", 0.2, 0.1, location=(0.2, -0.02, 0))
+    badge.active_material = material = bpy.data.materials.new("Clouds")
+    material.use_nodes = True
+    material.node_tree.nodes.new("ShaderNodeTexNoise")
+    screen.attach(badge)
+    screen.attach(knob := text("I", location=(-0.2, -0.02, 0)), "RIGID")
+    key_location(knob)
+    for frame, screen.amount in ((1, 0), (3, 1)):
+        screen.keyframe("amount", frame)
+    return screen.object
+
+
+def a_sketch(folder):
+    root = api.import_tilt(tilt.write(folder, [tilt.Stroke(brush=tilt.LIGHT)]))
+    key_location(text("I", parent=root, location=(1, 0, 0)))
+    api.mirror_children(root, hue_shift=1)
+    return root
+
+
+@pytest.fixture(params=[a_menu, a_sketch])
+def root(request, tmp_path, trees):
+    scene = bpy.context.scene
+    scene.frame_end = 3
+    root = request.param(tmp_path)
+    scene.frame_set(2)
+    bpy.context.view_layer.update()
+    return root
+
+
+def test_exports_change_nothing(root, tmp_path, gltf_hooks):
+    before = blocks()
+    with user_data_kept():
+        api.export_runtime(root, tmp_path / "runtime", "HLSL")
+        bpy.ops.export_scene.gltf(filepath=str(tmp_path / "live.glb"), export_animations=False)
+        if root.type == "MESH":
+            api.Screen(root).export(tmp_path / "ours.glb")
+    assert blocks() == before
+
+
+@pytest.mark.parametrize("join", [False, True])
+def test_a_failed_bake_changes_nothing(root, join, monkeypatch):
+    def fail(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("curved_screen_addon.bake.hand_over.Memberships.pass_on", fail)
+    before = blocks()
+    with user_data_kept(), pytest.raises(MemoryError):
+        api.bake(root, join=join)
+    assert blocks() == before
+
+
+@pytest.mark.parametrize("options", [{}, {"replace": True}, {"join": True}], ids=str)
+def test_a_bake_leaves_nothing_unused(root, options):
+    before = blocks()
+    assert api.bake(root, **options)
+    assert [block for block in blocks() - before if not block.users] == []
+
+
+def test_back_to_source_restores_collisions():
+    parent, cube = add_object("Sketch"), primitive("cube", size=1)
+    cube.parent, cube.location.x = parent, 2
+    bpy.ops.rigidbody.object_add(type="PASSIVE")
+    cube.rigid_body.collision_collections = layers = [index in (1, 4) for index in range(20)]
+    bpy.context.scene.frame_end = 2
+    api.mirror_children(parent)
+    api.bake(parent)
+    baked = results_of(cube)[0]
+    assert not any(cube.rigid_body.collision_collections)
+    show_sources(parent)
+    assert list(cube.rigid_body.collision_collections) == layers
+    assert not any(baked.rigid_body.collision_collections)
+
+
+@pytest.mark.parametrize("options", [{}, {"export_hierarchy_full_collections": True}], ids=str)
+def test_blenders_exporter_gets_the_curve_in_every_scene(tmp_path, gltf_hooks, options):
+    screen = api.add_screen(width=2, height=1, radius=1, thickness=0, segments=4)
+    screen.picture = None
+    bpy.ops.scene.new(type="LINK_COPY")
+    bpy.context.view_layer.update()
+    before = blocks()
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "a.glb"), **options)
+    description = glb(tmp_path / "a.glb")[0]
+    parts = [part for mesh in description["meshes"] for part in mesh["primitives"]]
+    boxes = [description["accessors"][part["attributes"]["POSITION"]] for part in parts]
+    # One radian to each side is 1 - cos(1) deep.
+    assert boxes and all(box["max"][2] - box["min"][2] == pytest.approx(0.46, abs=0.01) for box in boxes)
+    assert len(description["scenes"]) == 2 and blocks() == before

@@ -13,8 +13,7 @@ from ..blender.scratch import discard, remove_unused, rollback
 from ..core.errors import CurvedScreenError, checked_flag
 from ..deform.attachment.record import is_go_between
 from ..deform.bending.middle import MARKER
-from ..mirror.adoption import ADOPTED
-from ..mirror.settings import LEFT_OUT, MIRROR, SYMMETRIC, is_mirrored, mirror_parent_of
+from ..mirror.settings import MIRROR, PART_MARKS, is_mirrored, mirror_parent_of
 from ..screen.model import is_screen
 from ..tilt import settings as imported
 from .copies import finish_results
@@ -159,7 +158,7 @@ def _remove_features(hierarchy: Hierarchy, results: list[Object]) -> None:
         return
     for obj in (*results, *hierarchy.others):
         if not obj.library and not mirror_parent_of(obj.parent):
-            for name in (LEFT_OUT, SYMMETRIC, ADOPTED):
+            for name in PART_MARKS:
                 obj.pop(name, None)
 
 

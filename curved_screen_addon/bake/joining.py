@@ -188,4 +188,9 @@ def _differs(source: Object, result: Object) -> bool:
     """Whether the source differs from the result in something that an object has only once."""
     own = [name for name, _ in source.items() if not (name.startswith(OURS) or hasattr(source, name))]
     is_alike = all(getattr(source, name) == getattr(result, name) for name in RENDER_SETTINGS)
-    return bool(own or source.vertex_groups or not is_alike or list(source.color) != list(result.color))
+    return bool(
+        own
+        or source.vertex_groups
+        or not is_alike
+        or (np.array(source.color) != np.array(result.color)).any()
+    )

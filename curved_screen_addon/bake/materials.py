@@ -56,7 +56,7 @@ def assign_display_materials(shapes: Mapping[Object, SampledShape], *, in_place:
 
 
 def _add_gltf_output(screen: PictureSettings, material: Material) -> None:
-    """Adds the output to a copy of one of the screen's materials. A missing picture is left out: the file may come back."""
+    """Adds the output to a copy of a screen's material. A missing picture is left out: it may come back."""
     if not find_display(screen.object):
         return
     if display := display_in(material):

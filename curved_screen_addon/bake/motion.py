@@ -83,7 +83,7 @@ def read_motion(
         obj: own_parent(obj)
         for mirror in hierarchy.mirrors.values()
         for obj in mirror.members
-        if obj.constraints
+        if has_own_constraints(obj)
         or obj.rigid_body
         or (obj.parent in hierarchy.mirrors and obj.parent_type != "OBJECT")
     }

@@ -14,11 +14,10 @@ from ..blender.hierarchy import ATTACHMENT, HELPER, Survey, ancestors, topmost
 from ..core.errors import CurvedScreenError
 from ..deform.bending.bend_group import bent_with, leader_of, root_of
 from ..deform.deformable import is_deformed
-from ..mirror.desired_state import desired_state, is_stroke
+from ..mirror.desired_state import desired_state, is_mirrorable, mirrored_descendants
 from ..mirror.hue import hues
 from ..mirror.mirror import Mirror, require_local
 from ..mirror.settings import is_mirrored
-from ..mirror.survey import Survey as MirrorSurvey
 from ..nodes.modifier import find_modifier
 from ..screen.model import is_screen
 from ..tilt import settings as imported
@@ -89,7 +88,7 @@ def hierarchy_of(root: Object, *, for_export: bool = False) -> Hierarchy:
     if not is_baked_away(root):
         # The sources of an inner bake stay hidden.
         live = [obj for obj in live if not (has(obj, BAKED_AWAY) and obj.hide_render)]
-    mirrors = _mirrors(live)
+    mirrors = _mirrors(survey, live)
     taken = _taken(root, live, mirrors)
     sources = [obj for obj in everyone if obj in taken]
     shown = _rendered(root, live, taken)
@@ -157,16 +156,20 @@ def _rendered_collections(layer: LayerCollection) -> Iterator[Collection]:
         yield from _rendered_collections(child)
 
 
-def _mirrors(live: list[Object]) -> dict[Object, MirrorLayout]:
+def _mirrors(survey: Survey, live: list[Object]) -> dict[Object, MirrorLayout]:
     if not (parents := list(filter(is_mirrored, live))):
         return {}
-    survey, usable, mirrors = MirrorSurvey(), set(live), {}
+    usable, mirrors = set(live), {}
     wanted = desired_state(survey)
     for parent in reversed(parents):
         if parent in wanted.refusals:
             raise CurvedScreenError(wanted.refusals[parent])
         lights = Mirror(parent).lights
-        mirrored = {obj for obj in survey.descendants(parent) if obj in usable and is_stroke(obj, lights)}
+        mirrored = {
+            obj
+            for obj in mirrored_descendants(survey, parent)
+            if obj in usable and is_mirrorable(obj, lights)
+        }
         require_few(parent, len(mirrored) + wanted.copies.get(parent, 0))
         operations = [Matrix(each.tolist()) for each in Mirror(parent).operations]
         mirrors[parent] = MirrorLayout(operations, hues(parent), mirrored, _with_parents(mirrored, parent))

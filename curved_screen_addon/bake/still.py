@@ -34,7 +34,9 @@ def still_picture(screen: PictureSettings, display: Display, tint: Array) -> Ima
     size = picture_size(image)
     if not all(size):
         raise CurvedScreenError(f'The picture "{source_path(image)}" is missing or can\'t be read')
-    is_plain = image.source == "FILE" and image.depth == 24 and str(sure(image.colorspace_settings).name) == "sRGB"
+    is_plain = (
+        image.source == "FILE" and image.depth == 24 and str(sure(image.colorspace_settings).name) == "sRGB"
+    )
     if (
         is_plain
         and not display.mapping.is_turned

@@ -22,7 +22,6 @@ from ..blender.shading import to_rec709, works_in_rec709
 from ..core.errors import CurvedScreenError
 from ..picture.display import display_in, find_display
 from ..picture.files import picture_size
-from ..picture.picture import redraw_if_stale
 from ..screen.measures import Measures
 from .exporters import run_exporter
 from .sheets import placement
@@ -31,11 +30,11 @@ _BAKED = re.compile(r" Baked(\.\d+)?$")
 
 
 def write_gltf(screens: Sequence[Measures], path: Path, in_place: bool) -> None:
+    flush()
     frames = [Matrix(placement(screen, False).tolist()) for screen in screens]
     for screen in screens:
         require_picture(screen)
     metres = Matrix.Scale(metres_per_unit(), 4)
-    flush()
     with paused(), temporary():
         objects: list[Object] = []
         for screen, own in zip(screens, frames, strict=True):
@@ -46,7 +45,6 @@ def write_gltf(screens: Sequence[Measures], path: Path, in_place: bool) -> None:
 
 
 def require_picture(screen: Measures) -> None:
-    redraw_if_stale(screen)
     display = find_display(screen.object)
     if display and display.image and not all(picture_size(display.image)):
         raise CurvedScreenError(f'The picture "{source_path(display.image)}" is missing or can\'t be read')

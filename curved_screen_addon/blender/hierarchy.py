@@ -53,9 +53,7 @@ class Survey:
 
     def marked(self, key: str) -> list[Object]:
         """Returns the objects that have this custom property."""
-        if key not in self._marked:
-            self._marked[key] = [obj for obj in bpy.data.objects if has(obj, key)]
-        return self._marked[key]
+        return self._by_property.get(key, [])
 
     @cached_property
     def scenes(self) -> dict[Collection, list[Scene]]:
@@ -77,8 +75,12 @@ class Survey:
         return self._in_scenes.get(block) or self._outside_scenes.get(block, NOWHERE)
 
     @cached_property
-    def _marked(self) -> dict[str, list[Object]]:
-        return {}
+    def _by_property(self) -> dict[str, list[Object]]:
+        found: dict[str, list[Object]] = defaultdict(list)
+        for obj in bpy.data.objects:
+            for key in obj.keys():  # noqa: SIM118
+                found[key].append(obj)
+        return found
 
     @cached_property
     def _in_scenes(self) -> dict[ID | None, Collections]:

@@ -105,6 +105,7 @@ def _sync(changes: Changes, last: LastSync) -> None:
     arrivals = journal_of(Arrivals)
     if changes.event is Event.OPEN:
         arrivals.newest = _newest()
+    # An earlier feature may have changed the file since it made the survey.
     changes.survey.forget()
     wanted = sync(changes.survey, arrivals, may_remove=changes.may_remove)
     arrivals.newest, arrivals.is_imported = _newest(), False
@@ -113,8 +114,9 @@ def _sync(changes: Changes, last: LastSync) -> None:
         last.hidden, last.looks = _hidden(), look.fingerprint()
     last.copies = {parent.session_uid: count for parent, count in wanted.copies.items()}
     last.refusals = {parent.session_uid: text for parent, text in wanted.refusals.items()}
-    last.candidates, last.scenes = candidates_of(wanted.hierarchies), _shown_scenes()
+    last.candidates, last.scenes = candidates_of(changes.survey, wanted.hierarchies), _shown_scenes()
     last.survey.forget()
+    changes.survey.forget()
     journal_of(Adoptions).note_active(_active_object(changes))
 
 

@@ -16,17 +16,17 @@ from .menu import CHOICES
 MIRROR = "curved_screen_mirror"
 # On the parent: the name of its newest curve. Looking through its children is a pass over the file.
 LAST_CURVE = "curved_screen_last_curve"
+# On the parent: for each source that has been tested, a hash of its name and the symmetry.
+TESTED = "curved_screen_tested"
 # True leaves out an object and its descendants. False has an object copied though it is symmetric.
 LEFT_OUT = "curved_screen_left_out"
-# On a source: a hash of the mirror for which it was last tested for symmetry.
-TESTED = "curved_screen_tested"
 # On a source: for each symmetry that mapped it onto itself, how far its origin then lay from the plane.
 VERDICTS = "curved_screen_symmetric_in"
 # On a source that is symmetric and on the plane, and so is not copied by its nearest mirror.
 SYMMETRIC = "curved_screen_symmetric"
 # On an object that has joined a mirror by itself.
 ADOPTED = "curved_screen_adopted"
-PART_MARKS = (LEFT_OUT, TESTED, VERDICTS, SYMMETRIC, ADOPTED)
+PART_MARKS = (LEFT_OUT, VERDICTS, SYMMETRIC, ADOPTED)
 # On the mirror's own objects and collections.
 ROLE = "curved_screen_mirror_role"
 

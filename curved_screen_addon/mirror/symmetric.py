@@ -12,7 +12,7 @@ from bpy.types import Depsgraph, Object
 
 from ..blender.checks import has, is_local
 from ..blender.evaluation import shown_points
-from ..blender.hierarchy import MESH_LIKE, ancestors
+from ..blender.hierarchy import MESH_LIKE, Survey, ancestors
 from ..blender.meshes import maps_onto_itself
 from ..blender.versions import all_curves
 from ..core.arrays import Array, transformed
@@ -43,31 +43,40 @@ class _Placement(NamedTuple):
 class Candidates:
     """The sources of one mirror that have yet to be tested, and those that have passed."""
 
-    def __init__(self, parent: Object, sources: list[Object]) -> None:
+    def __init__(self, parent: Object, sources: list[Object], marked: set[Object]) -> None:
         self.parent, self.symmetry = parent, symmetry_of(parent)
         self.generators = _generators(self.symmetry)
-        self.key = str(crc32((self.generators.round(6) + 0.0).tobytes()))
-        # An ID property holds 31 bits and a sign.
-        self.stamp = crc32(f"{self.key} {parent.name}".encode()) >> 1
-        self.passed = [obj for obj in sources if has(obj, SYMMETRIC) or has(obj, VERDICTS)]
-        self.untested = []
-        if len(self.generators):
-            self.untested = [
-                obj for obj in sources if obj.get(TESTED) != self.stamp and obj.type in MESH_LIKE
-            ]
+        seed = crc32((self.generators.round(6) + 0.0).tobytes())
+        self.key = str(seed)
+        self.passed = [obj for obj in sources if obj in marked]
+        self.untested: dict[Object, int] = {}
+        if len(self.generators) and is_local(parent):
+            # One list on the parent takes far less memory than a property on each source. Its numbers have 31 bits.
+            hashes = {obj: crc32(obj.name.encode(), seed) >> 1 for obj in sources if obj.type in MESH_LIKE}
+            tested = set(parent.get(TESTED, ()))
+            self.untested = {obj: number for obj, number in hashes.items() if number not in tested}
+            self._record(tested.intersection(hashes.values()))
+
+    def _record(self, tested: set[int]) -> None:
+        if tested:
+            self.parent[TESTED] = sorted(tested)
+        else:
+            self.parent.pop(TESTED, None)
+
+    def _test_newcomers(self, depsgraph: Depsgraph) -> None:
+        """Tests the sources that Blender has evaluated. A hidden one waits until a later sync."""
+        untested, self.untested = self.untested, {}
+        placements = self._placements(list(untested), depsgraph)
+        for obj, placement in placements.items():
+            if placement and self.key not in obj.get(VERDICTS, ()) and self._passes(obj, placement, depsgraph):
+                obj[VERDICTS] = {**obj.get(VERDICTS, {}), self.key: placement.offset.tolist()}
+                self.passed.append(obj)
+        self._record({*self.parent.get(TESTED, ()), *map(untested.__getitem__, placements)})
 
     def update(self, depsgraph: Depsgraph) -> bool:
         """Tests the new sources, and marks those that are to be shown once. Returns whether a mark has changed."""
-        untested, self.untested = self.untested, []
-        for obj, placement in self._placements(untested, depsgraph).items():
-            obj[TESTED] = self.stamp
-            if (
-                placement
-                and self.key not in obj.get(VERDICTS, ())
-                and self._passes(obj, placement, depsgraph)
-            ):
-                obj[VERDICTS] = {**obj.get(VERDICTS, {}), self.key: placement.offset.tolist()}
-                self.passed.append(obj)
+        if self.untested:
+            self._test_newcomers(depsgraph)
         has_changed = False
         for obj, placement in self._placements(self.passed, depsgraph).items():
             is_single = placement is not None and self._stays_on_plane(obj, placement)
@@ -123,11 +132,12 @@ class Candidates:
         )
 
 
-def candidates_of(hierarchies: dict[Object, list[Object]]) -> list[Candidates]:
+def candidates_of(survey: Survey, hierarchies: dict[Object, list[Object]]) -> list[Candidates]:
     """Gives each source to its nearest mirror. `hierarchies` has the inner ones first."""
     found, taken = [], set[Object]()
+    marked = {*survey.marked(VERDICTS), *survey.marked(SYMMETRIC)}
     for parent, members in hierarchies.items():
-        found.append(Candidates(parent, [obj for obj in members if obj not in taken]))
+        found.append(Candidates(parent, [obj for obj in members if obj not in taken], marked))
         taken.update(members)
     return [each for each in found if each.untested or each.passed]
 

@@ -29,7 +29,7 @@ class Arrivals:
 
 
 def sync(survey: Survey, arrivals: Arrivals, *, may_remove: bool) -> DesiredState:
-    """Builds, repairs and removes rigs, and returns what now exists."""
+    """Builds, repairs and removes rigs, and returns what now exists. The survey is out of date afterwards."""
     _release_real_copies(survey, arrivals.newest)
     _drop_stale_marks(survey)
     if not (survey.marked(MIRROR) or survey.marked(ROLE) or _our_collections()):
@@ -61,7 +61,6 @@ def sync(survey: Survey, arrivals: Arrivals, *, may_remove: bool) -> DesiredStat
     hue.prepare_materials(
         obj for desired in wanted.rigs.values() if desired.hue_shift for obj in desired.sources
     )
-    survey.forget()
     return wanted
 
 
@@ -185,15 +184,15 @@ def _release_real_copies(survey: Survey, newest: int) -> None:
 
 
 def _drop_stale_marks(survey: Survey) -> None:
-    """Takes the verdict off each object that has left its mirror, so that it is tested when it joins again."""
-    for obj in survey.marked(TESTED):
-        parent = obj.parent
-        if not (parent and (has(parent, MIRROR) or mirror_parent_of(parent))) and is_local(obj):
-            for key in (TESTED, VERDICTS, SYMMETRIC):
-                obj.pop(key, None)
-    for obj in survey.marked(LAST_CURVE):
-        if not is_mirrored(obj) and is_local(obj):
-            del obj[LAST_CURVE]
+    """Takes our marks off former sources and parents, so that an object is tested when it joins again."""
+    for key in (VERDICTS, SYMMETRIC):
+        for obj in filter(is_local, survey.marked(key)):
+            if not mirror_parent_of(obj.parent):
+                del obj[key]
+    for key in (TESTED, LAST_CURVE):
+        for obj in filter(is_local, survey.marked(key)):
+            if not (is_mirrored(obj) and survey.all_children.get(obj)):
+                del obj[key]
 
 
 def _set_visibility(rigs: dict[RigKey, Rig], wanted: DesiredState) -> None:

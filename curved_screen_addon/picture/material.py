@@ -138,12 +138,6 @@ def _fade(body: Material, display: Display) -> None:
     drive(tree.nodes[_OPACITY_NODE].outputs[0], "default_value", "opacity * (1 - alpha)", **sources)
 
 
-def separate_duplicates() -> None:
-    from . import duplicates
-
-    duplicates.separate_duplicates()
-
-
 def give_identity(obj: Object) -> None:
     obj[IDENTITY] = os.urandom(8).hex()
 

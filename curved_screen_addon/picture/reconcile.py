@@ -19,8 +19,6 @@ from .groups import FIT
 from .material import follow_opacity
 from .picture import follow_color, follow_image, redraw_if_stale
 
-redraw_soon = request_rest
-
 
 class _Searched:
     """Holds how many scenes the file had at the last search for duplicates."""
@@ -49,7 +47,7 @@ def reconcile(changes: Changes) -> None:
     elif is_update:
         _follow(changes.materials)
     if changes.is_at_rest:
-        redraw_test_pictures()
+        _redraw_test_pictures()
     elif changes.is_whole_file or (is_update and _has_reshaped_screen(changes)):
         # Drawing at each step of a drag would make it stutter.
         request_rest()
@@ -82,7 +80,7 @@ def _follow(materials: Iterable[Material]) -> None:
                 follow_opacity(obj)
 
 
-def redraw_test_pictures() -> None:
+def _redraw_test_pictures() -> None:
     """Draws the test pictures that no longer suit their screens. Of screens that share one, the first decides."""
     first = {display.material: obj for obj, display in reversed(displays_of(bpy.data.objects))}
     for obj in reversed(first.values()):

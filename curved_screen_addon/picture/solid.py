@@ -1,7 +1,7 @@
 """Draws pictures in Solid view, which by itself would stretch and shade them."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 import bpy
 import gpu
@@ -45,26 +45,47 @@ _FRAGMENT = """void main() {
 }"""
 
 
+class DrawnMesh:
+    """A display's triangles as the viewport has them, in the screen's own space."""
+
+    def __init__(self, obj: Object, depsgraph: Depsgraph) -> None:
+        mesh = mesh_of(obj.evaluated_get(depsgraph))
+        self.points, _, self.uv = triangles_of(mesh, display_faces(mesh, obj))
+
+    @cached_property
+    def batch(self) -> gpu.types.GPUBatch:
+        content = {"position": self.points.reshape(-1, 3), "uv": self.uv.reshape(-1, 2).astype(np.float32)}
+        return batch_for_shader(_shader(), "TRIS", content)  # type: ignore[arg-type]
+
+    @cached_property
+    def outline(self) -> Array:
+        """Both ends of each edge that only one triangle has. Edges are told apart by their middles in UV space."""
+        middles = (self.uv + np.roll(self.uv, 1, axis=1)).reshape(-1, 2).round(5)
+        _, first, counts = np.unique(middles, axis=0, return_index=True, return_counts=True)
+        ends = np.stack([self.points, np.roll(self.points, 1, axis=1)], axis=2).reshape(-1, 2, 3)
+        return ends[first[counts == 1]].reshape(-1, 3)
+
+
 class _Drawn:
     """What would be slow to find at each redraw, by session UID."""
 
     def __init__(self) -> None:
         # Each scene's screens, by name and library: an object may be freed while it is listed here.
         self.screens: dict[int, list[tuple[str, str | None]]] = {}
-        self.batches: dict[int, gpu.types.GPUBatch] = {}
+        self.meshes: dict[int, DrawnMesh] = {}
 
 
 def drop_stale(changes: Changes) -> None:
     drawn = cache_of(_Drawn)
     if changes.is_whole_file or changes.is_at_rest:
         drawn.screens.clear()
-        drawn.batches.clear()
+        drawn.meshes.clear()
     if drawn.screens and changes.depsgraph and (changes.has("SCENE") or changes.has("MATERIAL")):
         drawn.screens.clear()
-    if drawn.batches:
+    if drawn.meshes:
         for obj in changes.objects:
             if changes.updates[obj].is_updated_geometry:
-                drawn.batches.pop(obj.session_uid, None)
+                drawn.meshes.pop(obj.session_uid, None)
 
 
 @cache
@@ -86,14 +107,11 @@ def _shader() -> gpu.types.GPUShader:
     return gpu.shader.create_from_info(info)
 
 
-def _batch(obj: Object, depsgraph: Depsgraph) -> gpu.types.GPUBatch:
-    batches = cache_of(_Drawn).batches
-    if obj.session_uid not in batches:
-        mesh = mesh_of(obj.evaluated_get(depsgraph))
-        points, _, uv = triangles_of(mesh, display_faces(mesh, obj))
-        content = {"position": points.reshape(-1, 3), "uv": uv.reshape(-1, 2).astype(np.float32)}
-        batches[obj.session_uid] = batch_for_shader(_shader(), "TRIS", content)  # type: ignore[arg-type]
-    return batches[obj.session_uid]
+def drawn_mesh(obj: Object, depsgraph: Depsgraph) -> DrawnMesh:
+    meshes = cache_of(_Drawn).meshes
+    if obj.session_uid not in meshes:
+        meshes[obj.session_uid] = DrawnMesh(obj, depsgraph)
+    return meshes[obj.session_uid]
 
 
 def _look(screen: Measures, display: Display) -> Array:
@@ -116,7 +134,7 @@ def _draw() -> None:
     if shading.type != "SOLID" or shading.color_type != "TEXTURE" or shading.show_xray or not depsgraph:
         return
     gpu.state.depth_test_set("LESS_EQUAL")
-    for obj in _screens_of(context.scene):
+    for obj in drawn_screens(context.scene):
         display = find_display(obj) if is_screen(obj) and obj.visible_get(viewport=space) else None
         if display and display.image and obj.display_type == "TEXTURED" and obj.mode == "OBJECT":
             look = gpu.types.GPUUniformBuf(_look(Measures(obj, read_only=True), display).tobytes())  # type: ignore[arg-type]
@@ -124,11 +142,11 @@ def _draw() -> None:
             _shader().uniform_sampler("image", gpu.texture.from_image(display.image))
             with gpu.matrix.push_pop():  # type: ignore[attr-defined]
                 gpu.matrix.multiply_matrix(obj.matrix_world)
-                _batch(obj, depsgraph).draw(_shader())
+                drawn_mesh(obj, depsgraph).batch.draw(_shader())
     gpu.state.depth_test_set("NONE")
 
 
-def _screens_of(scene: Scene) -> list[Object]:
+def drawn_screens(scene: Scene) -> list[Object]:
     known = cache_of(_Drawn).screens
     if scene.session_uid not in known:
         screens = [obj for obj in scene.objects if is_screen(obj)][:_MOST]

@@ -96,4 +96,4 @@ class ViewerView(ContentRendering, PictureSettings):
         return self.object.name
 
     def _show_content(self, path: Path, is_animation: bool) -> Image:
-        return preview.show_content(self, path, is_animation)
+        return preview.show_content(self, path, is_animation=is_animation)

@@ -17,7 +17,7 @@ from ..screen.ui import ScreenPanel, active_screen, drawn_screen, is_staged
 from .api import ViewerView
 from .content_scene import screen_of_scene, users_scene
 from .poses import Pose
-from .viewer_camera import is_see_through, set_see_through
+from .see_through import is_see_through, set_see_through
 from .viewer_refs import eye_of, viewer_of
 
 
@@ -38,7 +38,7 @@ add_properties(
     ),
     curved_screen_see_through=BoolProperty(
         name="See Through",
-        description="Display the screen as wire, to build the scene behind it. Renders don't change",
+        description="Display only the screen's outline and bounds, to build the scene behind it. Renders don't change",
         get=is_see_through,
         set=set_see_through,
         options=set(),

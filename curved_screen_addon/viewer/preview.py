@@ -13,7 +13,7 @@ from ..picture.display import require_display
 from .content_scene import users_scene
 from .output import direct_output, frame_file
 from .render import DRAFT
-from .viewer_camera import set_see_through
+from .see_through import set_see_through
 
 # The colour space that takes each of Blender's view transforms back.
 _INVERSES = {"AgX": "AgX Base sRGB", "Filmic": "Filmic sRGB", "Filmic Log": "Filmic Log",
@@ -44,7 +44,7 @@ def rendered_content(name: str) -> tuple[Path, bool]:
     return max(found, key=lambda content: content[0].stat().st_mtime_ns)
 
 
-def show_content(screen: PictureSettings, path: Path, is_animation: bool) -> Image:
+def show_content(screen: PictureSettings, path: Path, *, is_animation: bool) -> Image:
     """Shows content on a screen, and resets whatever would move it on the display."""
     scene = users_scene()
     image = sure(screen.open_picture(path, sequence=is_animation and not sure(scene.render).is_movie_format))

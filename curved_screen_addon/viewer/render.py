@@ -55,6 +55,7 @@ class RenderCanvas(NamedTuple):
 def content_shots(
     canvas: RenderCanvas,
     filepath: FilePath | None = None,
+    *,
     animation: bool = False,
     method: str = "AUTO",
     percentage: int = 100,

@@ -9,7 +9,7 @@ from bpy.types import Area, Camera, Object, SpaceView3D
 from mathutils import Matrix
 
 from ..blender.checks import data_of, has, require_editable
-from ..blender.context import WINDOW, current, sure
+from ..blender.context import current, sure
 from ..blender.hierarchy import collections_of
 from ..blender.scratch import claim
 from ..core.arrays import Array
@@ -17,6 +17,7 @@ from ..core.camera_split import facing, on_film
 from ..core.surface import Surface
 from ..core.view_metrics import best_eye, display_size, require_in_front
 from ..screen.model import ScreenModel
+from .see_through import set_see_through
 from .viewer_refs import eye_of, require_viewer, screens_of, set_viewer
 
 # Marks the cameras that Add Viewer made. No other camera is ever aimed.
@@ -76,22 +77,6 @@ def _may_aim(viewer: Object) -> bool:
     return not (
         viewer.constraints or any(each.library or each.animation_data for each in (viewer, viewer.data))
     )
-
-
-def is_see_through(screen: Object) -> bool:
-    return has(screen, WINDOW) and screen.display_type == "WIRE"
-
-
-def set_see_through(screen: Object, is_on: bool) -> None:
-    """Displays a screen as wire, or as it was before. A Display As that the user has chosen since then stays."""
-    if screen.library:
-        return
-    if is_on and not is_see_through(screen):
-        screen[WINDOW], screen.display_type = screen.display_type, "WIRE"
-    elif not is_on:
-        if is_see_through(screen):
-            screen.display_type = screen[WINDOW]
-        screen.pop(WINDOW, None)
 
 
 def look_through(screen: ScreenModel, area: Area) -> None:

@@ -12,6 +12,7 @@ from curved_screen_addon import api
 from curved_screen_addon.blender import handlers
 from curved_screen_addon.blender.handlers import flush
 from curved_screen_addon.blender.versions import set_output_format
+from curved_screen_addon.picture.solid import DrawnMesh
 from curved_screen_addon.viewer.render import RenderCanvas, content_shots
 from tests.support.blender import add_camera, add_object, degrees_between, read_image
 from tests.support.user_data import user_data_kept
@@ -253,7 +254,7 @@ def test_see_through_puts_back_display_as_also_after_reopening(tmp_path):
     obj.display_type = "SOLID"
     with user_data_kept():
         obj.curved_screen_see_through = True
-        assert obj.display_type == "WIRE"
+        assert obj.display_type == "BOUNDS"
         obj.curved_screen_see_through = False
     obj.curved_screen_see_through = True
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "wire.blend"))
@@ -262,6 +263,12 @@ def test_see_through_puts_back_display_as_also_after_reopening(tmp_path):
     assert obj.curved_screen_see_through
     obj.curved_screen_see_through = False
     assert obj.display_type == "SOLID"
-    obj.curved_screen_see_through, obj.display_type = True, "BOUNDS"
+    obj.curved_screen_see_through, obj.display_type = True, "TEXTURED"
     obj.curved_screen_see_through = False
-    assert obj.display_type == "BOUNDS"
+    assert obj.display_type == "TEXTURED"
+
+
+@pytest.mark.parametrize(("name", "length"), [("concave", 2 * (10.5 + 3.5)), ("volume", 2 * (24 + 6))])
+def test_the_outline_of_a_see_through_screen_is_its_rim(name, length):
+    ends = DrawnMesh(seated(name).object, bpy.context.evaluated_depsgraph_get()).outline.reshape(-1, 2, 3)
+    assert np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1).sum() == pytest.approx(length, rel=0.005)

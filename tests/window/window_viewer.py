@@ -91,7 +91,7 @@ def test_add_a_viewer_and_look_through_it():
         yield from driver.screenshot("viewer")
     assert driver.area().spaces.active.camera == screen.viewer
     assert bpy.context.scene.camera == own
-    assert fills_the_view(screen) and screen.object.display_type == "WIRE"
+    assert fills_the_view(screen) and screen.object.display_type == "BOUNDS"
     screen.viewer = eye = add_object("Head", location=(5, -5, -2))
     press("look_through_viewer")
     yield from driver.settle()

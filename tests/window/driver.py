@@ -258,17 +258,17 @@ class _Spy:
 def drawn_in(panel_name):
     """What one of our open panels draws: fields by their labels, and buttons by their operators."""
     panel, seen = getattr(bpy.types, f"CURVED_SCREEN_PT_{panel_name}"), []
-    fill = panel.fill
+    fill = panel.draw_body
 
     def spied(self, context, layout):
         seen.clear()
         fill(self, context, _Spy(layout, seen))
 
-    panel.fill = spied
+    panel.draw_body = spied
     try:
         yield from settle()
     finally:
-        panel.fill = fill
+        panel.draw_body = fill
     return seen
 
 

@@ -6,8 +6,7 @@ from mathutils import Matrix
 
 from ..blender.checks import has, is_local
 from ..blender.hierarchy import HELPER
-from .settings import ADOPTED as ADOPTED
-from .settings import MIRROR, is_mirrored, mirror_parent_of
+from .settings import ADOPTED, MIRROR, is_mirrored, mirror_parent_of
 
 
 def parent_in_place(child: Object, parent: Object) -> None:

@@ -73,7 +73,7 @@ class DesiredState:
     rigs: dict[RigKey, DesiredRig] = field(default_factory=dict)
     copies: dict[Object, int] = field(default_factory=dict)
     refusals: dict[Object, str] = field(default_factory=dict)
-    hierarchies: dict[Object, list[Object]] = field(default_factory=dict)
+    hierarchies: dict[Object, tuple[Symmetry, list[Object]]] = field(default_factory=dict)
 
 
 def is_mirrorable(obj: Object, lights: bool = False) -> bool:
@@ -81,9 +81,6 @@ def is_mirrorable(obj: Object, lights: bool = False) -> bool:
     if kind in _GEOMETRY or (lights and kind == "LIGHT"):
         return True
     return bool(obj.instance_type == "COLLECTION" and obj.instance_collection)
-
-
-is_stroke = is_mirrorable
 
 
 def is_copied(obj: Object, parent: Object, lights: bool | None = None) -> bool:
@@ -131,7 +128,7 @@ def desired_state(
             state.refusals[parent] = str(error)
             continue
         levels[parent], state.copies[parent], keys[parent] = level, count * copies, []
-        state.hierarchies[parent] = hierarchy
+        state.hierarchies[parent] = symmetry, hierarchy
         # An inner rig goes where its first source goes.
         inner_rigs: dict[Object, list[RigKey]] = defaultdict(list)
         for key in (key for obj in inner for key in keys[obj]):

@@ -6,12 +6,12 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object, Window
 
-from ..blender.handlers import Changes, Event, cache_of, flush, journal_of, reconciles, request_reconcile
+from ..blender.handlers import Changes, Event, cache_of, journal_of, reconciles, request_reconcile
 from ..blender.hierarchy import Survey
 from ..blender.meshes import read
 from . import look
 from .adoption import Adoptions
-from .symmetric import Candidates, candidates_of
+from .symmetric import Boxes, Candidates, candidates_of
 from .sync import Arrivals, sync
 from .undo_links import LinkRecord
 from .visibility import hidden_by_the_eye
@@ -90,7 +90,8 @@ def _after_evaluation(changes: Changes, depsgraph: Depsgraph, last: LastSync) ->
     """Follows what only an evaluation tells: where the symmetric sources are, and which looks have changed."""
     is_edit = changes.event is Event.AFTER_UPDATE and changes.has("OBJECT")
     try:
-        marks = [each.update(depsgraph) for each in last.candidates if is_edit or each.untested]
+        boxes = Boxes()
+        marks = [each.update(depsgraph, boxes) for each in last.candidates if is_edit or each.untested]
     except ReferenceError:
         # An object was deleted without an update, as in a scene that no window shows.
         marks = [True]
@@ -118,11 +119,6 @@ def _sync(changes: Changes, last: LastSync) -> None:
     last.survey.forget()
     changes.survey.forget()
     journal_of(Adoptions).note_active(_active_object(changes))
-
-
-def sync_now() -> None:
-    request_reconcile("mirror")
-    flush()
 
 
 def _windows() -> list[Window]:

@@ -4,20 +4,23 @@ A source is tested once, when it joins a mirror or the symmetry changes, and the
 One that has passed is not copied while it stays on the plane, however it is edited.
 """
 
+from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 from zlib import crc32
 
+import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object
 
 from ..blender.checks import has, is_local
 from ..blender.evaluation import shown_points
 from ..blender.hierarchy import MESH_LIKE, Survey, ancestors
-from ..blender.meshes import maps_onto_itself
+from ..blender.meshes import maps_onto_itself, read
 from ..blender.versions import all_curves
 from ..core.arrays import Array, transformed
 from ..core.symmetry import HELIX, WALLPAPER_GROUPS, Symmetry
-from .settings import LEFT_OUT, SYMMETRIC, TESTED, VERDICTS, symmetry_of
+from .settings import LEFT_OUT, SYMMETRIC, TESTED, VERDICTS
 
 _DEFORMING = {
     "ARMATURE",
@@ -40,15 +43,34 @@ class _Placement(NamedTuple):
     tolerance: float
 
 
+class Boxes:
+    """The bounding boxes of all objects, read in one go when first needed, since many may join at once."""
+
+    @cached_property
+    def _columns(self) -> tuple[dict[Object, int], Array, Array]:
+        objects = bpy.data.objects
+        worlds = read(objects, "matrix_world", 16).reshape(-1, 4, 4).transpose(0, 2, 1)
+        corners = read(objects, "bound_box", 24).reshape(-1, 8, 3)
+        return {obj: row for row, obj in enumerate(objects)}, worlds, corners
+
+    def of(self, objects: list[Object]) -> tuple[Array, Array]:
+        """Returns the objects' world matrices, and the corners of their boxes."""
+        row_of, worlds, corners = self._columns
+        rows = [row_of[obj] for obj in objects]
+        return worlds[rows], corners[rows]
+
+
 class Candidates:
     """The sources of one mirror that have yet to be tested, and those that have passed."""
 
-    def __init__(self, parent: Object, sources: list[Object], marked: set[Object]) -> None:
-        self.parent, self.symmetry = parent, symmetry_of(parent)
+    def __init__(
+        self, parent: Object, symmetry: Symmetry, sources: list[Object], marked: set[Object]
+    ) -> None:
+        self.parent, self.symmetry = parent, symmetry
         self.generators = _generators(self.symmetry)
         seed = crc32((self.generators.round(6) + 0.0).tobytes())
         self.key = str(seed)
-        self.passed = [obj for obj in sources if obj in marked]
+        self.passed = [obj for obj in sources if obj in marked and is_local(obj)]
         self.untested: dict[Object, int] = {}
         if len(self.generators) and is_local(parent):
             # One list on the parent takes far less memory than a property on each source. Its numbers have 31 bits.
@@ -63,23 +85,20 @@ class Candidates:
         else:
             self.parent.pop(TESTED, None)
 
-    def _test_newcomers(self, depsgraph: Depsgraph) -> None:
-        """Tests the sources that Blender has evaluated. A hidden one waits until a later sync."""
-        untested, self.untested = self.untested, {}
-        placements = self._placements(list(untested), depsgraph)
-        for obj, placement in placements.items():
-            if placement and self.key not in obj.get(VERDICTS, ()) and self._passes(obj, placement, depsgraph):
-                obj[VERDICTS] = {**obj.get(VERDICTS, {}), self.key: placement.offset.tolist()}
-                self.passed.append(obj)
-        self._record({*self.parent.get(TESTED, ()), *map(untested.__getitem__, placements)})
-
-    def update(self, depsgraph: Depsgraph) -> bool:
+    def update(self, depsgraph: Depsgraph, boxes: Boxes) -> bool:
         """Tests the new sources, and marks those that are to be shown once. Returns whether a mark has changed."""
         if self.untested:
-            self._test_newcomers(depsgraph)
-        has_changed = False
-        for obj, placement in self._placements(self.passed, depsgraph).items():
-            is_single = placement is not None and self._stays_on_plane(obj, placement)
+            self._test_newcomers(depsgraph, boxes)
+        if not (passed := _evaluated(self.passed, depsgraph)):
+            return False
+        # These are few, and a drag must not cost a pass over the file.
+        worlds, corners = (
+            np.array([obj.matrix_world for obj in passed]),
+            np.array([obj.bound_box for obj in passed]),
+        )
+        placements, has_changed = self._placements(passed, worlds, corners), False
+        for obj in passed:
+            is_single = obj in placements and self._stays_on_plane(obj, placements[obj])
             if is_single == has(obj, SYMMETRIC):
                 continue
             has_changed = True
@@ -89,18 +108,25 @@ class Candidates:
                 del obj[SYMMETRIC]
         return has_changed
 
-    def _placements(self, objects: list[Object], depsgraph: Depsgraph) -> dict[Object, _Placement | None]:
-        """Places the objects that Blender has evaluated. One whose box doesn't touch the plane gets None."""
-        shown = {
-            obj: evaluated for obj in objects if (evaluated := obj.evaluated_get(depsgraph)).is_evaluated
-        }
-        placements: dict[Object, _Placement | None] = dict.fromkeys(filter(is_local, shown))
-        if not (placements and len(self.generators)):
-            return placements
-        rows = list(placements)
-        worlds = np.array([[row[:] for row in shown[obj].matrix_world] for obj in rows])  # type: ignore[attr-defined]
-        ends = np.array([((box := shown[obj].bound_box)[0][:], box[6][:]) for obj in rows])
-        matrices = np.array(self.parent.evaluated_get(depsgraph).matrix_world.inverted_safe()) @ worlds
+    def _test_newcomers(self, depsgraph: Depsgraph, boxes: Boxes) -> None:
+        """Tests the sources that Blender has evaluated. A hidden one waits until a later sync."""
+        untested, self.untested = self.untested, {}
+        objects = _evaluated(untested, depsgraph)
+        for obj, placement in self._placements(objects, *boxes.of(objects)).items():
+            if (
+                is_local(obj)
+                and self.key not in obj.get(VERDICTS, ())
+                and self._passes(obj, placement, depsgraph)
+            ):
+                obj[VERDICTS] = {**obj.get(VERDICTS, {}), self.key: placement.offset.tolist()}
+                self.passed.append(obj)
+        self._record({*self.parent.get(TESTED, ()), *(untested[obj] for obj in objects)})
+
+    def _placements(self, objects: list[Object], worlds: Array, corners: Array) -> dict[Object, _Placement]:
+        """Places those of the objects whose boxes touch the plane."""
+        if not (objects and len(self.generators)):
+            return {}
+        matrices, ends = np.array(self.parent.matrix_world.inverted_safe()) @ worlds, corners[:, [0, 6]]
         turns, origins = matrices[:, :3, :3], matrices[:, :3, 3]
         centres = np.einsum("nij,nj->ni", turns, ends.mean(axis=1)) + origins
         halves = turns * (ends[:, 1:] - ends[:, :1]) / 2
@@ -108,9 +134,10 @@ class Candidates:
         # The mean of a group's operations projects onto the plane, axis or point that they all keep.
         away = np.eye(3) - self.symmetry.operations()[:, :3, :3].mean(axis=0)
         gaps = (np.abs(centres @ away) - np.abs(away @ halves).sum(axis=2)).max(axis=1)
-        for row in np.flatnonzero(gaps < tolerances):
-            placements[rows[row]] = _Placement(matrices[row], origins[row] @ away, tolerances[row])
-        return placements
+        return {
+            objects[row]: _Placement(matrices[row], origins[row] @ away, tolerances[row])
+            for row in np.flatnonzero(gaps < tolerances)
+        }
 
     def _passes(self, obj: Object, placement: _Placement, depsgraph: Depsgraph) -> bool:
         """Tells whether the mirror maps the source onto itself. What deforms may be symmetric on one frame only."""
@@ -132,14 +159,20 @@ class Candidates:
         )
 
 
-def candidates_of(survey: Survey, hierarchies: dict[Object, list[Object]]) -> list[Candidates]:
+def candidates_of(
+    survey: Survey, hierarchies: dict[Object, tuple[Symmetry, list[Object]]]
+) -> list[Candidates]:
     """Gives each source to its nearest mirror. `hierarchies` has the inner ones first."""
     found, taken = [], set[Object]()
     marked = {*survey.marked(VERDICTS), *survey.marked(SYMMETRIC)}
-    for parent, members in hierarchies.items():
-        found.append(Candidates(parent, [obj for obj in members if obj not in taken], marked))
+    for parent, (symmetry, members) in hierarchies.items():
+        found.append(Candidates(parent, symmetry, [obj for obj in members if obj not in taken], marked))
         taken.update(members)
     return [each for each in found if each.untested or each.passed]
+
+
+def _evaluated(objects: Iterable[Object], depsgraph: Depsgraph) -> list[Object]:
+    return [obj for obj in objects if obj.evaluated_get(depsgraph).is_evaluated]
 
 
 def _generators(symmetry: Symmetry) -> Array:

@@ -1,5 +1,6 @@
 """Bakes a hierarchy: reads all of it first, and only then changes anything."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -59,15 +60,17 @@ def bake(
 
 def bake_hierarchy(obj: Object, options: BakeOptions) -> Baked:
     root = obj if is_screen(require_object(obj)) or is_mirrored(obj) else imported.root_of(obj) or obj
-    hierarchy = _prepared(root, options)
-    others = [each for each in hierarchy.others if not has(each, HELPER)]
-    old_data = {each.data for each in (*hierarchy.sources, *hierarchy.others) if each.data}
-    with paused():
-        with rollback() as scratch:
+    with ExitStack() as on_failure:
+        hierarchy = _prepared(root, options, on_failure)
+        others = [each for each in hierarchy.others if not has(each, HELPER)]
+        old_data = {each.data for each in (*hierarchy.sources, *hierarchy.others) if each.data}
+        with paused(), rollback() as scratch:
             if options.join or options.bisect:
                 outcome = join_hierarchy(hierarchy, replace=options.replace, bisect=options.bisect)
             else:
-                outcome = _make_objects(hierarchy, options)
+                outcome = _make_objects(hierarchy, options, scratch)
+        on_failure.pop_all()
+    with paused():
         removed = _retire_sources(hierarchy, outcome, options)
         others = [each for each in others if each not in removed]
         if removed:
@@ -82,8 +85,8 @@ def bake_hierarchy(obj: Object, options: BakeOptions) -> Baked:
     return Baked(objects, others, [each.name for each in outcome.hidden if options.replace])
 
 
-def _prepared(root: Object, options: BakeOptions) -> Hierarchy:
-    """Returns the live hierarchy. A bake that was made of it earlier is set aside."""
+def _prepared(root: Object, options: BakeOptions, undo: ExitStack) -> Hierarchy:
+    """Returns the live hierarchy. A bake that was made of it earlier is set aside, until `undo` unwinds."""
     flush()
     hierarchy = hierarchy_of(root)
     for source in hierarchy.sources:
@@ -91,12 +94,12 @@ def _prepared(root: Object, options: BakeOptions) -> Hierarchy:
             raise CurvedScreenError(f'"{source.name}" is a library override: bake it without Replace')
     if not is_baked_away(root):
         return hierarchy
-    show_sources(root)
+    show_sources(root, undo)
     flush()
     return hierarchy_of(root)
 
 
-def _make_objects(hierarchy: Hierarchy, options: BakeOptions) -> Outcome:
+def _make_objects(hierarchy: Hierarchy, options: BakeOptions, undo: ExitStack) -> Outcome:
     sources = set(hierarchy.sources)
     memberships, references = Memberships(hierarchy.sources), References(sources)
     read = snapshot(
@@ -114,7 +117,7 @@ def _make_objects(hierarchy: Hierarchy, options: BakeOptions) -> Outcome:
     fixed = references.needed_origins(sources - spared)
 
     results = Results(read, replaced)
-    references.hand_over(results, paths)
+    references.hand_over(results, paths, undo)
     finish_results(results, {results.of[source] for source in fixed})
     memberships.pass_on(results.made)
     objects = [obj for made in results.made.values() for obj in made]

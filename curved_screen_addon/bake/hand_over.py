@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Mapping
+from contextlib import ExitStack
 from functools import partial
 
 import bpy
@@ -11,6 +12,7 @@ from ..blender.checks import has
 from ..blender.context import current, refresh_view_layers, sure
 from ..blender.hierarchy import takes_objects
 from ..blender.pointers import Pointer, pointers, repoint, users_of
+from ..blender.scratch import change
 from .animation import key_samples
 from .motion import DrivingSetting, rides_on_data
 from .results import Results
@@ -80,8 +82,8 @@ class References:
         """Returns the sources whose origins something depends on, other than children that are baked too."""
         return {each.target for each in self._pointers if each.key != "parent" or each.owner not in baked}
 
-    def hand_over(self, results: Results, paths: set[Object]) -> None:
-        """Points at each result what pointed at its source. A hidden source keeps its own pointers."""
+    def hand_over(self, results: Results, paths: set[Object], undo: ExitStack) -> None:
+        """Points at each result what pointed at its source (a hidden source aside), until `undo` unwinds."""
         hidden, settings = {each for each, obj in results.of.items() if obj != each}, results.motion.settings
         if not (hidden or settings):
             return
@@ -92,10 +94,12 @@ class References:
                 if pointer.target in paths and _needs_curve(pointer, results.source_of):
                     continue
                 if not pointer.reads_a_modifier:
-                    repoint([pointer], results.of)
+                    if pointer.target in hidden:
+                        undo.callback(pointer.aim, source)
+                        pointer.aim(results.of[source])
                 elif (source, pointer.owner.data_path) in settings and (block in own or source not in hidden):
                     path = _keyed_property(results, (source, pointer.owner.data_path))
-                    pointer.owner.id, pointer.owner.data_path = results.of[source], path
+                    change(undo, pointer.owner, id=results.of[source], data_path=path)
 
     def _drives_a_modifier(self, pointer: Pointer) -> bool:
         """Whether it is in a driver of a source's modifier, which goes with the modifier."""

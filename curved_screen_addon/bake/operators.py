@@ -19,7 +19,7 @@ from .bake import Baked, BakeOptions, bake_hierarchy
 from .sources import is_shaped, nearest_root
 
 
-def _option(name: str, description: str, default: bool = False) -> object:
+def _option(name: str, description: str, *, default: bool = False) -> object:
     return BoolProperty(name=name, description=description, default=default, options={"SKIP_SAVE"})
 
 
@@ -30,7 +30,9 @@ class CURVED_SCREEN_OT_bake(ui.Operator):
     bl_label = "Bake"
 
     replace: _option("Replace", "Turn the sources themselves into plain objects, instead of hiding them")
-    shape_keys: _option("Shape Keys", "Keep shapes that change. Off takes this frame's shape alone", True)
+    shape_keys: _option(
+        "Shape Keys", "Keep shapes that change. Off takes this frame's shape alone", default=True
+    )
     join: _option("Join", "Make one mesh of everything, pencil strokes too, as it is on this frame")
     bisect: _option(
         "Bisect", "Also cut at the mirror planes, weld the seams and unite what crosses, for printing"

@@ -94,7 +94,7 @@ def snapshot(
 
     `settings` and the world matrices of the objects `in_world` are read on each frame too.
     """
-    objects = [hierarchy.root, *hierarchy.sources]
+    objects = [hierarchy.root, *hierarchy.mirrors, *hierarchy.sources]
     with in_sight(objects) as depsgraph:
         worlds = {obj: obj.evaluated_get(depsgraph).matrix_world.copy() for obj in objects}
         if frames is None:

@@ -1,6 +1,7 @@
 """What a bake leaves on the sources that it hides, and the way back to them."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from typing import cast
 
 import bpy
@@ -51,25 +52,28 @@ def retire(results: Mapping[Object, list[Object]], root: Object | None) -> None:
     _hide(results)
 
 
-def show_sources(root: Object) -> None:
-    """Shows what a bake has hidden in this hierarchy, and hides what it made."""
+def show_sources(root: Object, undo: ExitStack | None = None) -> None:
+    """Shows what a bake has hidden in this hierarchy, and hides what it made. Unwinding `undo` reverses that."""
     sources = [obj for obj in (root, *descendants(root)) if is_baked_away(obj) and not obj.library]
     if not sources:
         return
-    results = {source: results_of(source) for source in sources}
+    results = {obj: results_of(obj) for obj in sources if has(obj, RESULTS) or has(obj, _HIDDEN)}
     made = {obj for each in results.values() for obj in each}
+    back = {source[RESULTS].get("0"): source for source in results if results[source]}
+    back.pop(None, None)
+    users = users_of(back) - made - {getattr(obj.data, "shape_keys", None) for obj in made}
+    moved = [pointer for user in users for pointer in pointers(user) if pointer.target in back]
+    if undo:
+        undo.callback(retire, results, root)
+        undo.callback(repoint, moved, {source: result for result, source in back.items()})
+        for name in SWITCHES:
+            undo.callback(set_switch, name, {obj: getattr(obj, name) for obj in made})
+        undo.callback(_release, made)
     for index, name in enumerate(SWITCHES):
         before = {obj: obj[BAKED_AWAY][index] for obj in sources if has(obj, BAKED_AWAY)}
         set_switch(name, {obj: getattr(obj, name) and bool(was) for obj, was in before.items()})
-    for source in sources:
-        _release(source)
-    back = {source[RESULTS].get("0"): source for source in sources if results[source]}
-    back.pop(None, None)
-    for user in users_of(back) - made - {getattr(obj.data, "shape_keys", None) for obj in made}:
-        repoint(pointers(user), back)
-    for source in sources:
-        for key in (BAKED_AWAY, RESULTS, _HIDDEN, _COLLISIONS):
-            source.pop(key, None)
+    _release(sources)
+    repoint(moved, back)
     for obj in made:
         obj[_SET_ASIDE] = True
     _hide(made)
@@ -102,19 +106,23 @@ def _hide(objects: Iterable[Object]) -> None:
         set_switch(name, dict.fromkeys(objects, True))
 
 
-def _release(source: Object) -> None:
-    for name in SWITCHES:
-        curve = source.animation_data.drivers.find(name) if source.animation_data else None
-        if curve and (locks := [each for each in curve.modifiers if each.name == _LOCK]):
-            curve.modifiers.remove(locks[0])
-            if (driver := sure(curve.driver)).type == "SUM" and not driver.variables:
-                source.driver_remove(name)
-    if source.rigid_body and has(source, _COLLISIONS):
-        source.rigid_body.collision_collections = list(source[_COLLISIONS])  # type: ignore[assignment]
-    if has(source, _HIDDEN):
-        source.hide_render = False
-        if source.name in current().view_layer.objects:
-            source.hide_set(False)
+def _release(objects: Iterable[Object]) -> None:
+    """Takes off what keeps objects hidden and out of collisions, and our marks."""
+    for obj in objects:
+        for name in SWITCHES:
+            curve = obj.animation_data.drivers.find(name) if obj.animation_data else None
+            if curve and (locks := [each for each in curve.modifiers if each.name == _LOCK]):
+                curve.modifiers.remove(locks[0])
+                if (driver := sure(curve.driver)).type == "SUM" and not driver.variables:
+                    obj.driver_remove(name)
+        if obj.rigid_body and has(obj, _COLLISIONS):
+            obj.rigid_body.collision_collections = list(obj[_COLLISIONS])  # type: ignore[assignment]
+        if has(obj, _HIDDEN):
+            obj.hide_render = False
+            if obj.name in current().view_layer.objects:
+                obj.hide_set(False)
+        for key in (BAKED_AWAY, RESULTS, _HIDDEN, _COLLISIONS, _SET_ASIDE):
+            obj.pop(key, None)
 
 
 @reconciles("bake")

@@ -15,9 +15,7 @@ from ..bake.export_copy import export_copy
 from ..bake.origins import moves
 from ..blender.context import current, metres_per_unit
 from ..blender.files import file_name, source_path
-from ..blender.handlers import flush, paused
 from ..blender.meshes import mesh_of, transform
-from ..blender.scratch import temporary
 from ..blender.shading import to_rec709, works_in_rec709
 from ..core.errors import CurvedScreenError
 from ..picture.display import display_in, find_display
@@ -30,18 +28,15 @@ _BAKED = re.compile(r" Baked(\.\d+)?$")
 
 
 def write_gltf(screens: Sequence[Measures], path: Path, in_place: bool) -> None:
-    flush()
-    frames = [Matrix(placement(screen, False).tolist()) for screen in screens]
     for screen in screens:
         require_picture(screen)
-    metres = Matrix.Scale(metres_per_unit(), 4)
-    with paused(), temporary():
-        objects: list[Object] = []
-        for screen, own in zip(screens, frames, strict=True):
-            copy = export_copy(screen.object, metres if in_place else metres @ own, in_world=in_place)
-            _apply_scale(copy)
-            objects += copy
-        save_gltf(objects, path)
+    metres, objects = Matrix.Scale(metres_per_unit(), 4), []
+    for screen in screens:
+        matrix = metres if in_place else metres @ Matrix(placement(screen, in_place=False).tolist())
+        copy = export_copy(screen.object, matrix, in_world=in_place)
+        _apply_scale(copy)
+        objects += copy
+    save_gltf(objects, path)
 
 
 def require_picture(screen: Measures) -> None:

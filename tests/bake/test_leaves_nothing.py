@@ -65,8 +65,12 @@ def test_exports_change_nothing(root, tmp_path, gltf_hooks):
     assert blocks() == before
 
 
-@pytest.mark.parametrize("join", [False, True])
-def test_a_failed_bake_changes_nothing(root, join, monkeypatch):
+@pytest.mark.parametrize(("join", "is_second"), [(False, False), (True, True)])
+def test_a_failed_bake_changes_nothing(root, join, is_second, monkeypatch):
+    add_object("Camera").constraints.new("TRACK_TO").target = root
+    if is_second:
+        api.bake(root)
+
     def fail(*_):
         raise MemoryError
 

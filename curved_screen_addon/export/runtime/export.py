@@ -8,13 +8,12 @@ from bpy.types import Object
 from mathutils import Matrix, Vector
 
 from ...blender.context import metres_per_unit
-from ...blender.files import FilePath, absolute_path, staged
-from ...blender.handlers import flush, paused
-from ...blender.scratch import temporary
+from ...blender.files import FilePath, absolute_path
 from ...core.errors import checked_choice
 from ...screen.measures import Measures
 from ...screen.model import is_screen
 from ..gltf import require_picture, save_gltf
+from ..targets import writing
 from .engines import ENGINES, TO_GLTF, EngineFigures
 from .model import Model, build_model
 from .subject import Subject, subject_of
@@ -37,16 +36,15 @@ class RuntimeExport:
 def export_runtime(obj: Object, folder: FilePath, engine: str = "GODOT") -> RuntimeExport:
     """Writes a screen, a bend or a mirror, with a shader that keeps it live in "GODOT", "THREE" or "HLSL"."""
     files, target = ENGINES[checked_choice("Engine", engine, tuple(ENGINES))].files, absolute_path(folder)
-    flush()
-    subject, readme = subject_of(obj), target / "README.md"
-    if is_screen(subject.root):
-        require_picture(Measures(subject.root))
+    readme = target / "README.md"
     # Only an earlier export is overwritten, and never a project's own files.
-    with staged(target, lambda _: readme.is_file() and readme.read_bytes().startswith(_TITLE)) as temp_path:
+    with writing(target, lambda _: readme.is_file() and readme.read_bytes().startswith(_TITLE)) as temp_path:
+        subject = subject_of(obj)
+        if is_screen(subject.root):
+            require_picture(Measures(subject.root))
         temp_path.mkdir()
-        with paused(), temporary():
-            model = build_model(subject)
-            save_gltf(model.objects, temp_path / "model.glb", export_animations=False)
+        model = build_model(subject)
+        save_gltf(model.objects, temp_path / "model.glb", export_animations=False)
         figures = _figures(subject, model)
         for name, text in files(figures).items():
             (temp_path / name).write_text(text, "utf-8", newline="\n")

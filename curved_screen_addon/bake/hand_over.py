@@ -11,7 +11,7 @@ from bpy.types import ID, Collection, Curve, Object
 from ..blender.checks import has
 from ..blender.context import current, refresh_view_layers, sure
 from ..blender.hierarchy import takes_objects
-from ..blender.pointers import Pointer, pointers, repoint, users_of
+from ..blender.pointers import Pointer, pointers, users_of
 from ..blender.scratch import change
 from .animation import key_samples
 from .motion import DrivingSetting, rides_on_data

@@ -16,7 +16,7 @@ from ..viewer.preview import show_content
 from ..viewer.render import CanvasPart, RenderCanvas
 from .displays import overriding_curves, play_across
 from .members import new_id, record
-from .model import ScreenLike, StageModel, arranged, checked_newcomers, join
+from .model import ScreenLike, StageModel, arranged, checked_newcomers, ready_displays
 from .reconcile import sync_stages
 from .show import export_stage
 
@@ -101,7 +101,7 @@ def add_stage(screens: Iterable[ScreenLike]) -> Stage:
         raise CurvedScreenError(f"Expected a list of screens, not {screens!r}")
     key, objects = new_id(), checked_newcomers(screens)
     members = arranged(objects)
-    join(objects)
+    ready_displays(objects)
     record(members, key, {})
     play_across(key, objects, None, objects[0])
     sync_stages()

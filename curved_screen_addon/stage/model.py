@@ -169,7 +169,7 @@ class StageModel(View):
         grown = [*members, in_free_place(measured(obj), members)]
         checked_canvas(*canvas_of(grown))
         image, viewer, left_out = self.picture, self.viewer, self.leave_out
-        join([obj])
+        ready_displays([obj])
         self._keep(grown, shared_settings(members))
         Screen(obj).viewer, Screen(obj).leave_out = viewer if viewer != obj else None, left_out
         self._show(image, members[0].object)
@@ -303,7 +303,7 @@ def checked_newcomers(screens: Iterable[ScreenLike], present: int = 0) -> list[O
     return objects
 
 
-def join(objects: list[Object]) -> None:
+def ready_displays(objects: list[Object]) -> None:
     """Readies displays for a stage. The update gives a script's fresh duplicate a material of its own."""
     current().view_layer.update()
     for obj in objects:

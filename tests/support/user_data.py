@@ -17,7 +17,7 @@ _DERIVED = frozenset({
     "loop_triangles", "loop_triangle_polygons", "corner_normals", "vertex_normals", "polygon_normals",
     "execution_time", "persistent_uid", "point_cache", "internal_links", "texspace_location", "texspace_size",
     "uv_layer_clone", "uv_layer_stencil", "uv_layer_clone_index", "uv_layer_stencil_index", "seed",
-    "collection_objects", "collection_children", "storage_type", "linear_colorspace_settings", "wireframe_color_type",
+    "vertex_selection", "edge_selection", "pin", "collection_objects", "collection_children", "storage_type", "linear_colorspace_settings", "wireframe_color_type",
 })  # fmt: skip
 _BULK = ("vertices", "edges", "loops", "polygons")
 

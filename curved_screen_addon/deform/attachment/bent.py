@@ -3,7 +3,7 @@
 from bpy.types import Object
 
 from ...blender.drivers import DriverSource, drive
-from ...nodes.modifier import Inputs
+from ...nodes.modifier import Inputs, find_modifier
 from ...screen.model import ScreenModel, is_screen, link_to
 from ..deformable import wrapping_of
 from ..derived_inputs import keyed_values, set_rounded, tightest
@@ -25,20 +25,17 @@ _ON_WALL = {
         ("Joint Angle", "Left Radius", "Right Radius", "Cabinet Width", "Left Hinge", "Right Hinge"),
     )
 }
+# Each vertex on a dome or a mesh costs many searches of the display.
+_CONFORMED_FACES = 20_000
 
 
-# Each of a drape's vertices costs many searches of the display.
-_DRAPE_FACES = 20_000
-
-
-def wrap(screen: Object, obj: Object, subdivide: bool, seat: Object | None) -> None:
-    """`seat` is the anchor on a screen that has no flat state."""
+def wrap(screen: Object, obj: Object, anchor: Object | None, *, subdivide: bool) -> None:
+    """Adds the modifier, unless the object has one. There is an anchor only on a screen without a flat state."""
     if wrapping_of(obj):
         return
-    if seat:
-        add_modifier(
-            obj, DRAPED, {"Screen": screen, "Anchor": seat, "Subdivide": subdivide, "Max Faces": _DRAPE_FACES}
-        )
+    if anchor:
+        values = {"Screen": screen, "Anchor": anchor, "Subdivide": subdivide, "Max Faces": _CONFORMED_FACES}
+        add_modifier(obj, DRAPED, values)
     else:
         drive_from(add_modifier(obj, BENT, {**link_to(screen), "Subdivide": subdivide}), screen)
     if not obj.override_library:
@@ -46,28 +43,26 @@ def wrap(screen: Object, obj: Object, subdivide: bool, seat: Object | None) -> N
 
 
 def drive_from(inputs: Inputs, screen: Object) -> None:
-    source = ScreenModel(screen).inputs
-    for name, (expression, settings) in (
-        _ON_WALL if "Joint Angle" in source.socket_specs else _ON_SCREEN
-    ).items():
+    """Drives the inputs that tell the modifier how tight the screen's curve is at an Amount of 1."""
+    model = ScreenModel(screen)
+    for name, (expression, settings) in (_ON_WALL if model.is_wall else _ON_SCREEN).items():
         sources = {
-            letter: DriverSource(screen, source.path(each))
-            for letter, each in zip("abcdef", settings, strict=False)
+            letter: DriverSource(screen, model.inputs.path(setting))
+            for letter, setting in zip("abcdef", settings, strict=False)
         }
         drive(inputs.object, inputs.path(name), expression, **sources)
 
 
-def steady(inputs: Inputs) -> None:
-    """Divides for the tightest of the screen's keyframes."""
-    source = (
-        ScreenModel(screen).inputs if is_screen(screen := inputs["Screen"]) and inputs["Steady"] else None
-    )
-    for target, name in (
-        ("Tightest Curvature", "Curvature"),
-        ("Tightest Vertical Curvature", "Vertical Curvature"),
-    ):
-        settings = _ON_SCREEN[name][1]
-        is_smooth = source and "Vertical Radius" in source.socket_specs
-        set_rounded(
-            inputs, target, tightest(keyed_values(source, *settings)) if source and is_smooth else 0.0
-        )
+def divide_for_keyframes(obj: Object) -> None:
+    """Divides a bent attachment for the tightest of its screen's keyframes, so that its topology stays."""
+    if not find_modifier(obj, BENT):
+        return
+    inputs = Inputs(obj, BENT)
+    if not inputs.slots(["Steady"])[0]:
+        # A group that is linked from an older file lacks these inputs.
+        return
+    screen = inputs["Screen"]
+    is_steady = inputs["Steady"] and is_screen(screen) and ScreenModel(screen).is_smooth
+    for name in ("Curvature", "Vertical Curvature"):
+        radii = keyed_values(ScreenModel(screen).inputs, *_ON_SCREEN[name][1]) if is_steady else []
+        set_rounded(inputs, f"Tightest {name}", tightest(radii))

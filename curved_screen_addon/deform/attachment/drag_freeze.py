@@ -1,22 +1,26 @@
-"""Spares a screen's bent attachments a rebuild while it is being moved.
+"""Spares a screen's bent attachments a rebuild while it is being dragged.
 
 Blender runs nodes again whenever a transform that they read changes. So from the second move in a row, they get
-the screen's shape and place as fixed values. Any other change, a new frame or saving makes them live again.
+the screen's shape and place as fixed values. They thaw at any other change, and when the drag comes to rest.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import ID, Depsgraph, Object, Scene
+from bpy.types import Depsgraph, FCurve, Object, Scene
 from mathutils import Matrix
 
 from ...blender.checks import is_local
-from ...blender.hierarchy import HELPER, ancestors, remove_helper
+from ...blender.context import sure
+from ...blender.handlers import Changes, cache_of, request_reconcile, request_rest
+from ...blender.hierarchy import HELPER, Survey, ancestors, remove_helper
 from ...blender.meshes import items_of, mesh_of
 from ...blender.registry import while_enabled
 from ...blender.scratch import claim
+from ...blender.versions import all_curves
 from ...core.arrays import Array
 from ...nodes.modifier import Inputs, find_modifier
 from ...nodes.tree import TreeSpec
@@ -28,116 +32,128 @@ from .record import attachment_of, screen_of
 
 _STAND_IN = "held shape"
 _PUBLISHED = (SHAPE_ATTRIBUTE, FRAME_ATTRIBUTE)
-_SETTINGS = [
-    socket_spec.name for socket_spec in BENT.inputs if socket_spec.kind not in ("Geometry", "Object")
-]
+_SETTINGS = tuple(spec.name for spec in BENT.inputs if spec.kind not in ("Geometry", "Object"))
 
 
-class Move(NamedTuple):
-    """An update that moved a screen. `places` has, in its space, the matrices of what moved with it."""
+class _Pose(NamedTuple):
+    """A screen after a move. `places` has, in its space, the matrices of the members that moved with it."""
 
     screen: int
-    world: Matrix
-    shape: Array
     table: int
     members: list[int]
+    world: Matrix
+    shape: Array
     places: Array
 
 
-class _State:
-    last: Move | None = None
-    moves = 0
-    is_holding = False
+@dataclass
+class _Drag:
+    start: _Pose | None = None
+    moves: int = 0
 
 
-def follow(updates: Mapping[ID, bool], depsgraph: Depsgraph) -> bool:
-    """`updates` says of each changed data-block whether it has moved. Returns whether that was all to it."""
-    screens = [
-        block
-        for block, has_moved in updates.items()
-        if has_moved and isinstance(block, Object) and is_screen(block)
-    ]
-    last = _State.last
-    family = {last.screen, *last.members} if last else set()
-    is_touched = any(block.session_uid in family for block in updates)
-    if not (screens or is_touched or depsgraph.id_type_updated("COLLECTION")):
+def follow(changes: Changes) -> bool:
+    """Freezes or thaws after an update. Returns whether that did nothing but move one screen."""
+    drag, objects = cache_of(_Drag), changes.objects
+    screens = [obj for obj in objects if changes.updates[obj].is_updated_transform and is_screen(obj)]
+    before = drag.start
+    watched = {before.screen, *before.members} if before else set()
+    if not screens and not any(obj.session_uid in watched for obj in objects):
         return False
-    is_only_objects = not depsgraph.id_type_updated("COLLECTION") and all(
-        isinstance(block, Object | Scene) for block in updates
-    )
-    before, now = _State.last, _move_of(screens[0], updates, depsgraph) if len(screens) == 1 else None
-    is_move = bool(before and now and is_only_objects and _is_only_moved(before, now))
-    # Against the first of a run, so that small changes can't add up unseen.
-    _State.last = before._replace(world=now.world) if before and now and is_move else now
-    _State.moves = (_State.moves + 1) * is_move
-    if not is_move:
-        let_go()
-    elif now and _State.moves >= 2 and not _State.is_holding:
-        _hold(screens[0], now, updates)
-    return is_move
+    members = [obj for obj in objects if len(screens) == 1 and screens[0] in ancestors(obj)]
+    now = _pose_of(screens[0], members, sure(changes.depsgraph)) if members else None
+    is_only_objects = all(isinstance(block, Object | Scene) for block in changes.updates)
+    if not (before and now and is_only_objects and _is_only_moved(before, now)):
+        drag.start, drag.moves = now, 0
+        if thaw():
+            # Nothing may be removed just after an update, so the stand-in goes before the next.
+            request_reconcile("attachment")
+        return False
+    # Each move is compared with the first, so that small changes can't add up unseen.
+    drag.start = before._replace(world=now.world)
+    drag.moves += 1
+    if drag.moves == 2:
+        _freeze(screens[0], members, now)
+        changes.survey.forget()
+    request_rest()
+    return True
 
 
-def _move_of(screen: Object, updates: Iterable[ID], depsgraph: Depsgraph) -> Move | None:
+def _pose_of(screen: Object, members: list[Object], depsgraph: Depsgraph) -> _Pose | None:
     shown = screen.evaluated_get(depsgraph)
-    objects = [obj for obj in updates if isinstance(obj, Object) and screen in ancestors(obj)]
-    if not objects or not all(name in mesh_of(shown).attributes for name in _PUBLISHED):
+    if not all(name in mesh_of(shown).attributes for name in _PUBLISHED):
         return None
-    shape = np.array([items_of(mesh_of(shown), name)[0].value for name in _PUBLISHED])
     to_screen, table = shown.matrix_world.inverted_safe(), link_to(screen)["Table"]
-    places = np.array([to_screen @ obj.matrix_world for obj in objects])
-    members = [obj.session_uid for obj in objects]
-    return Move(
-        screen.session_uid,
-        shown.matrix_world.copy(),
-        shape,
-        table.session_uid if table else 0,
-        members,
-        places,
+    return _Pose(
+        screen=screen.session_uid,
+        table=table.session_uid if table else 0,
+        members=[obj.session_uid for obj in members],
+        world=shown.matrix_world.copy(),
+        shape=np.array([items_of(mesh_of(shown), name)[0].value for name in _PUBLISHED]),
+        places=np.array([to_screen @ obj.matrix_world for obj in members]),
     )
 
 
-def _is_only_moved(before: Move, now: Move) -> bool:
+def _is_only_moved(before: _Pose, now: _Pose) -> bool:
+    scale = min(np.abs(now.world.to_scale()[:]))
+    if not scale or (before.screen, before.table, before.members) != (now.screen, now.table, now.members):
+        return False
     # A matrix that is far from the origin has lost that much to rounding.
-    noise = 1e-6 * (1 + now.world.translation.length / min(np.abs(now.world.to_scale()[:])))
+    noise = 1e-6 * (1 + now.world.translation.length / scale)
     return (
-        (before.screen, before.table, before.members) == (now.screen, now.table, now.members)
-        and before.world != now.world
+        before.world != now.world
         and np.allclose(before.shape, now.shape, rtol=1e-6, atol=1e-6)
         and np.allclose(before.places, now.places, rtol=0, atol=noise)
     )
 
 
-def _hold(screen: Object, move: Move, updates: Iterable[ID]) -> None:
-    bent = [
-        Inputs(obj, BENT)
-        for obj in updates
-        if isinstance(obj, Object) and is_local(obj) and find_modifier(obj, BENT)
-    ]
-    if not (
-        bent := [inputs for inputs in bent if inputs["Screen"] == screen and _has_only_our_drivers(inputs)]
-    ):
+def _freeze(screen: Object, members: list[Object], pose: _Pose) -> None:
+    bent = [Inputs(obj, BENT) for obj in members if is_local(obj) and find_modifier(obj, BENT)]
+    bent = [inputs for inputs in bent if inputs["Screen"] == screen and _may_freeze(inputs)]
+    if not bent:
         return
-    _State.is_holding, stand_in = True, _stand_in(screen, move.shape)
+    stand_in = _add_stand_in(screen, pose.shape)
     for inputs in bent:
         obj = inputs.object
-        columns = np.array(obj.matrix_world.inverted_safe() @ move.world).T.tolist()
-        obj.animation_data_clear()
-        placed = {socket_spec.name: column[:3] for socket_spec, column in zip(COLUMNS, columns, strict=True)}
+        # Our drivers read the screen, so they too would run the nodes at each move.
+        for curve in _our_drivers(obj):
+            sure(obj.animation_data).drivers.remove(curve)
+        columns = np.array(obj.matrix_world.inverted_safe() @ pose.world).T.tolist()
+        placed = {spec.name: column[:3] for spec, column in zip(COLUMNS, columns, strict=True)}
         _switch(inputs, HELD, {"Screen": stand_in, "Table": inputs["Table"], **placed})
 
 
-def _has_only_our_drivers(inputs: Inputs) -> bool:
-    animation, ours = (
-        inputs.object.animation_data,
-        {inputs.path(socket_spec.name) for socket_spec in FULL_CURVE},
+def _may_freeze(inputs: Inputs) -> bool:
+    """Tells whether fixed values stay right until the next thaw.
+
+    A script can change the frame from a thread, where nothing can thaw. So what is animated freezes only while
+    the user drags it, after which a timer or a flush is sure to come.
+    """
+    obj, path = inputs.object, inputs.modifier.path_from_id()
+    if any(curve.data_path.startswith(path) for curve in _users_curves(obj)):
+        return False
+    if any(window.modal_operators for manager in bpy.data.window_managers for window in manager.windows):
+        return True
+    return not any(
+        _users_curves(each) or each.constraints or each.rigid_body for each in (obj, *ancestors(obj))
     )
-    is_keyed = not animation or animation.action or animation.nla_tracks
-    return not is_keyed and all(curve.data_path in ours for curve in animation.drivers)
 
 
-def _stand_in(screen: Object, shape: Array) -> Object:
-    """One vertex, with what the screen publishes."""
-    mesh = claim(bpy.data.meshes.new(".Held Shape"))
+def _our_drivers(obj: Object) -> list[FCurve]:
+    if not obj.animation_data or not find_modifier(obj, BENT):
+        return []
+    paths = {Inputs(obj, BENT).path(spec.name) for spec in FULL_CURVE}
+    return [curve for curve in obj.animation_data.drivers if curve.data_path in paths]
+
+
+def _users_curves(obj: Object) -> list[FCurve]:
+    ours = _our_drivers(obj)
+    return [curve for curve in all_curves(obj) if curve not in ours]
+
+
+def _add_stand_in(screen: Object, shape: Array) -> Object:
+    """Adds an object of one vertex, which has the attributes that the screen publishes."""
+    mesh = claim(bpy.data.meshes.new(".Frozen Shape"))
     mesh.vertices.add(1)
     for name, matrix in zip(_PUBLISHED, shape, strict=True):
         mesh.attributes.new(name, "FLOAT4X4", "POINT")
@@ -148,6 +164,7 @@ def _stand_in(screen: Object, shape: Array) -> Object:
 
 
 def _switch(inputs: Inputs, spec: TreeSpec, values: Mapping[str, object]) -> Inputs:
+    """Gives the modifier another group, and keeps its settings."""
     settings = dict(zip(_SETTINGS, inputs.read(*_SETTINGS), strict=True))
     inputs.modifier.node_group = spec.ensure()
     switched = Inputs(inputs.object, spec)
@@ -155,46 +172,36 @@ def _switch(inputs: Inputs, spec: TreeSpec, values: Mapping[str, object]) -> Inp
     return switched
 
 
-def let_go() -> None:
-    if not _State.is_holding:
-        return
-    _State.is_holding, _State.moves = False, 0
-    for obj in [obj for obj in bpy.data.objects if not obj.library and find_modifier(obj, HELD)]:
-        inputs = Inputs(obj, HELD)
-        screen = screen_of(attachment_of(obj)) or (inputs["Screen"] and inputs["Screen"].get("screen"))
-        live = _switch(
-            inputs, BENT, link_to(screen) if is_screen(screen) else {"Screen": None, "Table": None}
-        )
+def thaw() -> bool:
+    """Makes every frozen attachment live again, also those of an undo step or an autosave. Returns whether any was."""
+    if not any(tree.users and HELD.describes(tree) for tree in bpy.data.node_groups):
+        return False
+    cache_of(_Drag).moves = 0
+    frozen = [Inputs(obj, HELD) for obj in bpy.data.objects if not obj.library and find_modifier(obj, HELD)]
+    for inputs in frozen:
+        stand_in = inputs["Screen"]
+        screen = screen_of(attachment_of(inputs.object)) or (stand_in and stand_in.get("screen"))
         if is_screen(screen):
-            drive_from(live, screen)
+            drive_from(_switch(inputs, BENT, link_to(screen)), screen)
+        else:
+            _switch(inputs, BENT, {"Screen": None, "Table": None})
+    return bool(frozen)
 
 
-def is_holding() -> bool:
-    return _State.is_holding
+def remove_stand_ins(survey: Survey) -> None:
+    for helper in survey.marked(HELPER):
+        if helper[HELPER] == _STAND_IN and is_local(helper):
+            remove_helper(helper)
+            survey.forget()
 
 
-def remove_stand_ins() -> None:
-    idle = () if _State.is_holding else bpy.data.objects
-    for stand_in in [obj for obj in idle if obj.get(HELPER) == _STAND_IN and is_local(obj)]:
-        remove_helper(stand_in)
-
-
-def _let_go() -> None:
-    if _State.is_holding:
-        let_go()
-        remove_stand_ins()
-
-
-def look_again() -> None:
-    """An undo step or an autosave may hold any state."""
-    _State.last, _State.is_holding = (
-        None,
-        any(HELD.describes(tree) and tree.users for tree in bpy.data.node_groups),
-    )
-    let_go()
+def release() -> None:
+    """Ends the freeze, if there is one, and leaves nothing of it."""
+    if thaw():
+        remove_stand_ins(Survey())
 
 
 @while_enabled
-def _() -> Iterator[None]:
+def _release_on_disabling() -> Iterator[None]:
     yield
-    _let_go()
+    release()

@@ -1,35 +1,54 @@
 """Makes, copies and removes the hidden objects between an attachment and its screen."""
 
 from collections.abc import Iterable, Mapping
+from typing import cast
 
 import bpy
-from bpy.types import CopyTransformsConstraint, Mesh, Object
+from bpy.types import Collection, CopyTransformsConstraint, Mesh, Object
 from mathutils import Matrix
 
-from ...blender.checks import has, is_local
+from ...blender.checks import is_local
+from ...blender.context import sure
 from ...blender.hierarchy import (
     ATTACHMENT,
     HELPER,
+    Survey,
     ancestors,
-    children_by_parent,
     collections_of,
+    collections_under,
     new_object,
     remove_helper,
+    takes_objects,
 )
-from ...blender.scratch import claim
+from ...blender.pointers import reparent
+from ...blender.scratch import claim, copy_of
 from ...nodes.modifier import Inputs, find_modifier
 from ...nodes.tree import TreeSpec
 from ...screen.model import is_screen, link_to
 from ..groups.attach import ANCHOR
 from ..groups.conform import DRAPED, SURFACE_BIND
-from .record import ANCHOR_HELPER, CARRIER_HELPER, helpers_of, is_go_between, set_parent
+from .record import ANCHOR_HELPER, CARRIER_HELPER, TARGET_HELPER, helpers_of, is_go_between
+
+
+def add_helper(obj: Object, kind: str, parent: Object, mesh: Mesh | None = None) -> Object:
+    helper = new_object(f"{obj.name} {kind.title()}", mesh, _collections_beside(parent))
+    helper[HELPER], helper.parent = kind, parent
+    helper.hide_viewport = helper.hide_render = True
+    return helper
+
+
+def _collections_beside(parent: Object) -> list[Collection]:
+    """Looks in every scene, since a reconcile also mends those that no window shows."""
+    collections = {each for scene in bpy.data.scenes for each in collections_under(sure(scene.collection))}
+    found = [each for each in collections if takes_objects(each) and each.objects.get(parent.name) == parent]
+    return found or collections_of(parent)
 
 
 def add_anchor(obj: Object, parent: Object, spec: TreeSpec, values: Mapping[str, object]) -> Object:
-    """Three vertices, which `spec` keeps on the display."""
+    """Adds a mesh of three vertices, which `spec` keeps on the display."""
     mesh = claim(bpy.data.meshes.new(f"{obj.name} Anchor"))
     mesh.vertices.add(3)
-    anchor = _add_helper(obj, ANCHOR_HELPER, mesh, parent)
+    anchor = add_helper(obj, ANCHOR_HELPER, parent, mesh)
     # Together these take the screen's shear and scale out, which the child would inherit.
     anchor.constraints.new("LIMIT_ROTATION")
     limit = anchor.constraints.new("LIMIT_SCALE")
@@ -40,8 +59,8 @@ def add_anchor(obj: Object, parent: Object, spec: TreeSpec, values: Mapping[str,
     return anchor
 
 
-def moves_on(obj: Object, screen: Object) -> bool:
-    """Whether its ancestors move it in a way that they don't move the screen."""
+def needs_carrier(obj: Object, screen: Object) -> bool:
+    """Tells whether the object's ancestors move it in a way that they don't move the screen."""
     shared = {screen, *ancestors(screen)}
     return any(
         each.animation_data or each.constraints or each.pose for each in ancestors(obj) if each not in shared
@@ -49,70 +68,66 @@ def moves_on(obj: Object, screen: Object) -> bool:
 
 
 def add_carrier(obj: Object, screen: Object) -> Object:
-    """A child of the screen that moves as the object's parent does. Call it before the object leaves that parent."""
-    carrier = _add_helper(obj, CARRIER_HELPER, None, screen)
-    copying = carrier.constraints.new("COPY_TRANSFORMS")
-    assert isinstance(copying, CopyTransformsConstraint)
+    """Adds a child of the screen that moves as the object's parent does. Call it while that is still the parent."""
+    carrier = add_helper(obj, CARRIER_HELPER, screen)
+    copying = cast(CopyTransformsConstraint, carrier.constraints.new("COPY_TRANSFORMS"))
     copying.target, copying.owner_space = obj.parent, "LOCAL"
     copying.subtarget = obj.parent_bone if obj.parent_type == "BONE" else ""
+    carrier.matrix_parent_inverse = screen.matrix_world.inverted_safe()
     # What moves the screen as well must not count twice.
-    shared = next((each for each in ancestors(obj) if each in (screen, *ancestors(screen))), None)
-    if shared:
+    if shared := next((each for each in ancestors(obj) if each in (screen, *ancestors(screen))), None):
         copying.target_space, copying.space_object = "CUSTOM", shared
-    carrier.matrix_parent_inverse = screen.matrix_world.inverted_safe() @ (
-        shared.matrix_world if shared else Matrix()
-    )
+        carrier.matrix_parent_inverse @= shared.matrix_world
     return carrier
 
 
-def _add_helper(obj: Object, kind: str, mesh: Mesh | None, parent: Object) -> Object:
-    helper = new_object(f"{obj.name} {kind.title()}", mesh, collections_of(parent))
-    helper[HELPER], helper.parent = kind, parent
-    helper.hide_viewport = helper.hide_render = True
-    return helper
-
-
-def mend_duplicates() -> None:
-    """A duplicate hangs on its original's helpers, which are hidden and so weren't selected. It gets its own."""
-    attached = [obj for obj in bpy.data.objects if obj.parent and has(obj, ATTACHMENT) and is_local(obj)]
+def separate_duplicates(attachments: list[Object], survey: Survey) -> None:
+    """Gives each duplicate helpers of its own. Its original's are hidden, so Blender didn't duplicate them."""
     taken = set()
-    for obj in sorted(attached, key=lambda obj: obj.session_uid):
-        if not (helpers := helpers_of(obj)) or not (present := helpers[-1].parent):
+    for obj in sorted(attachments, key=lambda obj: obj.session_uid):
+        helpers = helpers_of(obj)
+        if not helpers or not (present := helpers[-1].parent):
             continue
         screen = obj[ATTACHMENT].get("screen") or present
         if is_screen(screen) and (helpers[0] in taken or screen != present):
             _copy_helpers(obj, helpers, screen)
+            survey.forget()
         taken.add(obj.parent)
-        obj[ATTACHMENT]["screen"] = screen
 
 
 def _copy_helpers(obj: Object, helpers: list[Object], screen: Object) -> None:
     parent = screen
     for helper in reversed(helpers):
-        copy = helper.copy()
-        assert copy
-        copy.name, copy.data = f"{obj.name} {helper[HELPER].title()}", helper.data and helper.data.copy()
-        set_parent(copy, parent, helper.matrix_parent_inverse, "OBJECT")
-        for home in collections_of(screen):
-            home.objects.link(copy)
-        if find_modifier(copy, ANCHOR):
-            Inputs(copy, ANCHOR).update(link_to(screen))
-        if find_modifier(copy, SURFACE_BIND):
-            Inputs(copy, SURFACE_BIND)["Screen"] = screen
+        copy = copy_of(helper)
+        copy.name = f"{obj.name} {helper[HELPER].title()}"
+        if helper.data:
+            copy.data = copy_of(helper.data)
+        reparent(copy, parent)
+        for collection in _collections_beside(screen):
+            collection.objects.link(copy)
         parent = copy
-    set_parent(obj, parent, obj.matrix_parent_inverse.copy())
-    for part in (obj, *obj.children_recursive) if find_modifier(parent, SURFACE_BIND) else ():
-        if find_modifier(part, DRAPED):
-            Inputs(part, DRAPED)["Anchor"] = parent
+    reparent(obj, parent)
+    if find_modifier(parent, ANCHOR):
+        Inputs(parent, ANCHOR).update({**link_to(screen), "Layout": parent.parent})
+    if find_modifier(parent, SURFACE_BIND):
+        Inputs(parent, SURFACE_BIND)["Screen"] = screen
+        for part in (obj, *obj.children_recursive):
+            if find_modifier(part, DRAPED):
+                Inputs(part, DRAPED)["Anchor"] = parent
 
 
-def remove_idle(helpers: Iterable[Object]) -> None:
-    """Of these objects, the helpers on which no attachment hangs any more."""
-    if candidates := [obj for obj in helpers if is_go_between(obj) and is_local(obj)]:
-        children = children_by_parent()
+def remove_idle(helpers: Iterable[Object], survey: Survey) -> None:
+    """Removes those of the helpers on which no attachment hangs any more."""
 
-        def is_idle(helper: Object) -> bool:
-            return all(is_go_between(child) and is_idle(child) for child in children[helper])
+    def is_idle(helper: Object) -> bool:
+        return all(is_go_between(child) and is_idle(child) for child in survey.children[helper])
 
-        for helper in list(filter(is_idle, candidates)):
-            remove_helper(helper)
+    idle = []
+    for helper in dict.fromkeys(helpers):
+        # A target is needed for as long as its anchor is.
+        needed_for = helper.parent if helper.get(HELPER) == TARGET_HELPER and helper.parent else helper
+        if is_go_between(helper) and is_local(helper) and is_idle(needed_for):
+            idle.append(helper)
+    for helper in idle:
+        remove_helper(helper)
+        survey.forget()

@@ -1,16 +1,14 @@
-"""Attach and Detach."""
-
-from functools import cache
+"""The operators Attach and Detach."""
 
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Object, OperatorProperties
 
 from ...blender import ui
-from ...blender.context import Context
-from ...blender.hierarchy import HELPER, children_by_parent, topmost
+from ...blender.context import Context, sure
+from ...blender.hierarchy import HELPER, Survey, topmost
 from ...core.errors import CurvedScreenError
 from ...screen.model import is_screen
-from .attach import AttachPlan, carry_out, prepare, release
+from .attach import AttachPlan, carry_out, prepare, take_off
 from .helpers import remove_idle
 from .record import is_attached, screen_of
 
@@ -21,7 +19,7 @@ _MODES = [
 
 
 def _chosen_screen(context: Context) -> Object | None:
-    """The active screen, or else the only selected one, or else the one that the active object is on."""
+    """Returns the active screen, or else the only selected one, or else the one that the active object is on."""
     if is_screen(context.object) and len(context.selected_objects) > 1:
         return context.object
     screens = [obj for obj in context.selected_objects if is_screen(obj)]
@@ -54,10 +52,9 @@ class CURVED_SCREEN_OT_attach(ui.Operator):
         return None if is_ready else "Select the objects, then Shift-click the screen"
 
     def run(self, context: Context) -> None:
-        screen, family, plans = _chosen_screen(context), cache(children_by_parent), list[AttachPlan]()
-        assert screen
-        # Planning first spares Blender an update for each object.
-        self.run_on_each(_others(context), lambda obj: plans.append(prepare(screen, obj, self.mode, family)))
+        screen, survey, plans = sure(_chosen_screen(context)), Survey(), list[AttachPlan]()
+        # Preparing all first spares Blender an update for each object.
+        self.run_on_each(_others(context), lambda obj: plans.append(prepare(screen, obj, self.mode, survey)))
         self.warn(carry_out(plans))
 
 
@@ -80,6 +77,6 @@ class CURVED_SCREEN_OT_detach(ui.Operator):
             chosen = [obj for obj in context.selected_objects if is_attached(obj)]
         if not chosen:
             raise CurvedScreenError("Select an object that is attached to a screen")
-        family, helpers = children_by_parent(), list[Object]()
-        self.run_on_each(chosen, lambda obj: helpers.extend(release(obj, family)))
-        remove_idle(dict.fromkeys(helpers))
+        survey, helpers = Survey(), list[Object]()
+        self.run_on_each(chosen, lambda obj: helpers.extend(take_off(obj, survey)))
+        remove_idle(helpers, Survey())

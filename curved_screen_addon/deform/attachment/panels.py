@@ -5,7 +5,7 @@ from typing import Literal
 from bpy.types import UILayout
 
 from ...blender import ui
-from ...blender.context import Context
+from ...blender.context import Context, sure
 from ...blender.hierarchy import descendants
 from ...screen.ui import ScreenPanel, drawn_screen
 from ..deformable import wrapping_of
@@ -60,9 +60,8 @@ class CURVED_SCREEN_PT_attachment(ui.Panel):
         return is_attached(context.object)
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
-        obj = context.object
-        assert obj
-        owner = attachment_of(obj)
+        obj = sure(context.object)
+        owner = attachment_of(obj) or obj
         if screen := screen_of(owner):
             via = "" if owner == obj else f', with "{owner.name}"'
             ui.paragraph(context, layout, f'On "{screen.name}"{via}', "LINKED")
@@ -70,8 +69,9 @@ class CURVED_SCREEN_PT_attachment(ui.Panel):
             ui.paragraph(context, layout, "It is no longer a child of its screen.", "ERROR")
         if screen_of(obj):
             _mode_buttons(layout, mode_of(obj))
-        for warning in inputs.modifier.node_warnings if (inputs := wrapping_of(obj)) else ():
-            ui.paragraph(context, layout, warning.message, "ERROR")
+        if inputs := wrapping_of(obj):
+            for warning in inputs.modifier.node_warnings:
+                ui.paragraph(context, layout, warning.message, "ERROR")
         layout.operator("curved_screen.detach", icon="X").name = obj.name
 
 
@@ -85,6 +85,6 @@ class CURVED_SCREEN_PT_attachment_division(ui.Panel):
         return bool(context.object and wrapping_of(context.object))
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
-        inputs, column = wrapping_of(context.object) if context.object else None, layout.column()
+        inputs, column = sure(wrapping_of(sure(context.object))), layout.column()
         for name in ("Tolerance", "Max Angle", "Max Faces", "Steady", "Subdivide"):
             inputs.draw(column, name)

@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import CopyTransformsConstraint, Object
 from mathutils import Matrix
 
 from ...blender.checks import has
@@ -11,30 +11,49 @@ from ...blender.hierarchy import ATTACHMENT, HELPER, ancestors
 from ...screen.model import is_screen
 from ..deformable import wrapping_of
 
-# An anchor rides on the display, and a carrier moves as the attachment's earlier parent does.
-ANCHOR_HELPER, CARRIER_HELPER = "anchor", "carrier"
+# A carrier moves as the attachment's earlier parent does, and an anchor's three vertices ride on the display.
+CARRIER_HELPER, ANCHOR_HELPER = "carrier", "anchor"
+# A layout is the space in which a rigid attachment is laid out, and a target is that of its constraint.
+LAYOUT_HELPER, TARGET_HELPER = "layout", "target"
+CONSTRAINT_NAME = "Curved Screen Attachment"
 
 
-def is_anchor(obj: Object | None) -> bool:
-    return obj is not None and bool(obj.get(HELPER) == ANCHOR_HELPER)
+def kind_of_helper(obj: Object | None) -> object:
+    return obj.get(HELPER) if obj else None
 
 
 def is_go_between(obj: Object) -> bool:
-    return obj.get(HELPER) in (ANCHOR_HELPER, CARRIER_HELPER)
+    return obj.get(HELPER) in (CARRIER_HELPER, LAYOUT_HELPER, ANCHOR_HELPER, TARGET_HELPER)
 
 
 def helpers_of(obj: Object) -> list[Object]:
-    """The nearest first."""
+    """Lists the helpers between an attachment and its screen, the nearest first."""
     return list(takewhile(is_go_between, ancestors(obj)))
+
+
+def all_helpers_of(obj: Object) -> list[Object]:
+    """Lists every helper that places an attachment, with the target of its constraint."""
+    constraint = constraint_of(obj)
+    return [constraint.target, *helpers_of(obj)] if constraint and constraint.target else helpers_of(obj)
+
+
+def constraint_of(obj: Object) -> CopyTransformsConstraint | None:
+    """Finds the constraint that puts a rigid attachment on the curve, even if it was renamed or lost its target."""
+    for constraint in obj.constraints:
+        if isinstance(constraint, CopyTransformsConstraint) and (
+            constraint.name == CONSTRAINT_NAME or kind_of_helper(constraint.target) == TARGET_HELPER
+        ):
+            return constraint
+    return None
 
 
 def mode_of(obj: Object) -> str:
     # Format 1 has no mode, and an anchor only if it is rigid.
-    return str(obj[ATTACHMENT].get("mode", "RIGID" if is_anchor(obj.parent) else "BEND"))
+    return str(obj[ATTACHMENT].get("mode", "RIGID" if helpers_of(obj) else "BEND"))
 
 
 def screen_of(obj: Object | None) -> Object | None:
-    """The screen that the object itself is attached to."""
+    """Returns the screen that the object itself is attached to."""
     if obj is None or not has(obj, ATTACHMENT):
         return None
     parent = (obj, *helpers_of(obj))[-1].parent
@@ -42,7 +61,7 @@ def screen_of(obj: Object | None) -> Object | None:
 
 
 def attachment_of(obj: Object | None) -> Object | None:
-    """The attached object that this one is, or descends from."""
+    """Returns the attached object that this one is, or descends from."""
     return next((part for part in (obj, *ancestors(obj)) if has(part, ATTACHMENT)), None) if obj else None
 
 
@@ -50,17 +69,19 @@ def is_attached(obj: Object | None) -> bool:
     return obj is not None and bool(has(obj, ATTACHMENT) or wrapping_of(obj))
 
 
-def set_parent(obj: Object, parent: Object | None, inverse: Matrix, kind: str = "") -> None:
-    """In this order: Blender resets the inverse along with the others."""
-    if is_anchor(parent):
-        obj.parent_vertices = (0, 1, 2)  # type: ignore[assignment]
+def parent_to_object(obj: Object, parent: Object | None, inverse: Matrix) -> None:
     obj.parent = parent
-    obj.parent_type = kind or ("VERTEX_3" if is_anchor(parent) else "OBJECT")  # type: ignore[assignment]
-    obj.matrix_parent_inverse = inverse
+    obj.parent_type, obj.matrix_parent_inverse = "OBJECT", inverse
+
+
+def parent_to_vertices(obj: Object, anchor: Object, inverse: Matrix) -> None:
+    obj.parent_vertices = (0, 1, 2)  # type: ignore[assignment]
+    obj.parent = anchor
+    obj.parent_type, obj.matrix_parent_inverse = "VERTEX_3", inverse
 
 
 def remember(obj: Object, screen: Object, mode: str) -> None:
-    """Blender points a duplicate's record at the screen that was duplicated with it."""
+    """Records the object's own parent, for Detach. Blender points a duplicate's record at a duplicated screen."""
     if not has(obj, ATTACHMENT):
         obj[ATTACHMENT] = {
             "kind": obj.parent_type,
@@ -69,23 +90,19 @@ def remember(obj: Object, screen: Object, mode: str) -> None:
             "inverse": np.array(obj.matrix_parent_inverse).ravel().tolist(),
             **({"parent": obj.parent} if obj.parent else {}),
         }
-    obj[ATTACHMENT].update({"screen": screen, "mode": mode, "place": obj.matrix_basis.translation[:]})
+    obj[ATTACHMENT].update({"screen": screen, "mode": mode})
 
 
 def restore_parent(obj: Object) -> None:
-    """If that parent has been deleted, or has since become a child, the object is left without one."""
+    """Gives the object its own parent back, or none if that was deleted or has since become its child."""
     record = obj[ATTACHMENT]
-    parent, cells = record.get("parent"), record["inverse"]
-    if parent and parent.users_collection and parent != obj and obj not in ancestors(parent):
-        obj.parent_bone, obj.parent_vertices = record["bone"], record["vertices"]
-        set_parent(
-            obj, parent, Matrix([cells[start : start + 4] for start in range(0, 16, 4)]), record["kind"]
-        )
+    parent = record.get("parent")
+    if parent and (not parent.users_collection or obj in (parent, *ancestors(parent))):
+        parent_to_object(obj, None, Matrix())
     else:
-        set_parent(obj, None, Matrix())
+        obj.parent_bone, obj.parent_vertices = record["bone"], record["vertices"]
+        obj.parent = parent
+        # Blender resets the inverse along with the others, so it comes last.
+        obj.parent_type = record["kind"]
+        obj.matrix_parent_inverse = Matrix(np.reshape(record["inverse"], (4, 4)).tolist())
     del obj[ATTACHMENT]
-
-
-def all_helpers_of(obj: Object) -> list[Object]:
-    """Returns every helper that places an attachment."""
-    return helpers_of(obj)

@@ -1,81 +1,167 @@
-"""A rigid attachment is the child of three vertices that nodes keep on the screen."""
+"""Puts a rigid attachment on the curve, at the flat place that its Location gives. Blender does it all.
 
-import numpy as np
-from bpy.types import Depsgraph, Object
-from mathutils import Matrix, Vector
+    screen or carrier > layout > anchor > attachment, target
 
+The attachment's parent space is flat, so G moves it as on a flat screen. Drivers hand its Location to the anchor's
+nodes, which put the target at the step and the turn from there to the curve. A constraint adds those. The layout
+scales with the screen, and so spreads the places, while the anchor keeps the attachment's size.
+"""
+
+from typing import cast
+
+from bpy.types import CopyTransformsConstraint, Depsgraph, FCurve, Object, bpy_struct
+from mathutils import Matrix
+
+from ...blender.checks import has
 from ...blender.context import sure
-from ...blender.hierarchy import ATTACHMENT
-from ...blender.meshes import mesh_of
-from ...blender.versions import animated_paths
+from ...blender.drivers import DriverSource, drive
 from ...nodes.modifier import Inputs, find_modifier
-from ...screen.base_mesh import applied_transform
 from ...screen.model import link_to
 from ..groups.attach import ANCHOR
-from .helpers import add_anchor
-from .record import set_parent
-from .surface_bind import seat_space
+from .helpers import add_anchor, add_helper
+from .record import (
+    CONSTRAINT_NAME,
+    LAYOUT_HELPER,
+    TARGET_HELPER,
+    constraint_of,
+    kind_of_helper,
+    parent_to_object,
+    parent_to_vertices,
+)
+
+# The custom property that repeats the Location. Another object's driver can't read the Location itself without a
+# dependency cycle, but Blender lets an object's own drivers read its transform channels.
+PLACE = "curved_screen_place"
+_PLACE_PATH = f'["{PLACE}"]'
+# A vertex parent's axes are across, up and toward the viewer. This turns them into a screen's.
+_TO_SCREEN_AXES = ((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1))
 
 
-def pin(screen: Object, base: Object, world: Matrix, obj: Object, above: Matrix) -> None:
-    """`base` is the screen or a carrier, and `world` its matrix. `above` is the object's parent space, laid flat."""
-    place = obj.matrix_basis.translation
-    anchor = add_anchor(obj, base, ANCHOR, {**link_to(screen), "Turns": base != screen})
-    anchor.location = world.inverted_safe() @ above @ place
-    inverse = (_flat_axes(anchor, world).transposed() @ above.to_3x3()).to_4x4()
-    inverse.translation = -(inverse.to_3x3() @ place)
-    set_parent(obj, anchor, inverse)
+def pin(screen: Object, base: Object, world: Matrix, obj: Object, flat_space: Matrix) -> None:
+    """Hangs the object under `base`, which is the screen or a carrier and has the matrix `world`.
 
+    `flat_space` is the object's parent space in the world, were the screen flat.
+    """
+    location, rotation, _ = world.decompose()
+    unscaled = Matrix.LocRotScale(location, rotation.normalized(), None)
+    # Apply Scale rewrites the transforms of the screen's children, so none of those may be driven or keyed.
+    layout = add_helper(obj, LAYOUT_HELPER, base)
+    layout.matrix_parent_inverse = world.inverted_safe() @ unscaled
+    anchor = add_anchor(obj, layout, ANCHOR, {**link_to(screen), "Layout": layout})
+    parent_to_object(obj, anchor, unscaled.inverted() @ flat_space)
+    obj[PLACE] = obj.matrix_basis.translation[:]
 
-def is_pinned(obj: Object) -> bool:
-    return bool(obj.parent and obj.parent.parent and find_modifier(obj.parent, ANCHOR))
-
-
-def laid_flat(obj: Object, world: Matrix) -> Matrix:
-    """A pinned object's parent space, were the screen flat. `world` is the matrix of the anchor's parent."""
-    anchor = obj.parent
-    assert anchor
-    seat = Matrix.Translation((world @ anchor.matrix_parent_inverse @ anchor.location)[:])
-    return seat @ _flat_axes(anchor, world).to_4x4() @ obj.matrix_parent_inverse
-
-
-def slide(obj: Object, has_new_data: bool) -> None:
-    """Moves the anchor instead of the object, which so stays on the curve. Apply and Set Origin are no moves."""
-    anchor, record, place = obj.parent, obj[ATTACHMENT], obj.matrix_basis.translation
-    assert anchor and anchor.parent
-    inverse = obj.matrix_parent_inverse.copy()
-    before = Vector(record.get("place") or inverse.inverted_safe().translation[:])
-    if (place - before).length <= place.length * 1e-6 or not animated_paths(obj).isdisjoint(
-        ("location", "delta_location")
-    ):
-        return
-    record["place"] = place[:]
-    if not has_new_data:
-        world, step = anchor.parent.matrix_world, inverse.to_3x3() @ (place - before)
-        anchor.location += (
-            (world @ anchor.matrix_parent_inverse).to_3x3().inverted_safe() @ _flat_axes(anchor, world) @ step
-        )
-        inverse.translation -= step
-        obj.matrix_parent_inverse = inverse
-
-
-def _flat_axes(anchor: Object, world: Matrix) -> Matrix:
-    """The axes of the anchor's triangle in the world, were the screen flat: across, up and toward the viewer."""
-    assert anchor.parent
-    matrix = world.to_3x3()
-    if not Inputs(anchor, ANCHOR)["Turns"]:
-        matrix @= Matrix(applied_transform(mesh_of(anchor.parent))[:3, :3].tolist())
-    normal = (matrix.inverted_safe().transposed() @ Vector((0, -1, 0))).normalized()
-    across = (matrix @ Vector((1, 0, 0))).normalized()
-    up = np.cross(normal[:], across[:]) * (-1 if world.is_negative else 1)
-    return Matrix([across[:], up.tolist(), normal[:]]).transposed()
-
-
-def pinned_space(obj: Object, depsgraph: Depsgraph) -> Matrix:
-    """Returns the space in which a rigid attachment's own transform puts it on the curve."""
-    return seat_space(sure(obj.parent), depsgraph) @ obj.matrix_parent_inverse
+    active = obj.constraints.active
+    constraint = cast(CopyTransformsConstraint, obj.constraints.new("COPY_TRANSFORMS"))
+    constraint.name, constraint.mix_mode, constraint.show_expanded = CONSTRAINT_NAME, "BEFORE_SPLIT", False
+    constraint.owner_space = constraint.target_space = "CUSTOM"
+    # The user's constraints act on the place on the curve.
+    obj.constraints.move(len(obj.constraints) - 1, 0)
+    if active:
+        obj.constraints.active = active
+    connect(obj)
 
 
 def unpin(obj: Object) -> None:
-    """Removes what keeps a rigid attachment on the curve, other than its parent."""
-    obj.get(ATTACHMENT, {}).pop("place", None)
+    """Removes our constraint, drivers and property from a rigid attachment. Its parent stays."""
+    if constraint := constraint_of(obj):
+        active = obj.constraints.active if obj.constraints.active != constraint else None
+        obj.constraints.remove(constraint)
+        if active:
+            obj.constraints.active = active
+    if animation := obj.animation_data:
+        ours = [curve for curve in animation.drivers if curve.data_path == _PLACE_PATH]
+        for curve in ours:
+            animation.drivers.remove(curve)
+        if ours and not (animation.action or animation.drivers or animation.nla_tracks):
+            obj.animation_data_clear()
+    if has(obj, PLACE):
+        del obj[PLACE]
+
+
+def is_pinned(obj: Object) -> bool:
+    """Tells whether our constraint puts the object on a screen's curve."""
+    anchor = obj.parent
+    has_layout = anchor and kind_of_helper(anchor.parent) == LAYOUT_HELPER
+    return bool(has_layout and find_modifier(anchor, ANCHOR) and constraint_of(obj))
+
+
+def connect(obj: Object) -> None:
+    """Makes the drivers and the constraint's target what the attachment's anchor and parent inverse call for."""
+    anchor, constraint = sure(obj.parent), sure(constraint_of(obj))
+    if not constraint.target or constraint.target.parent != anchor:
+        target = add_helper(obj, TARGET_HELPER, anchor)
+        parent_to_vertices(target, anchor, Matrix(_TO_SCREEN_AXES))
+        constraint.target, constraint.space_object = target, anchor
+    if not has(obj, PLACE):
+        obj[PLACE] = obj.matrix_basis.translation[:]
+    path = Inputs(anchor, ANCHOR).path("Place")
+    sources = {name: DriverSource(obj, f"{_PLACE_PATH}[{axis}]") for axis, name in enumerate("xyz")}
+    for axis in range(3):
+        _repeat_location(obj, axis)
+        expression = "{:.9g} * x + {:.9g} * y + {:.9g} * z + {:.9g}".format(*obj.matrix_parent_inverse[axis])
+        curve = _driver_of(anchor, path, axis)
+        if not curve or sure(curve.driver).expression != expression or not _reads(curve, obj):
+            drive(anchor, path, expression, axis, **sources)
+
+
+def _repeat_location(obj: Object, axis: int) -> None:
+    ours = _driver_of(obj, _PLACE_PATH, axis)
+    users = _driver_of(obj, "location", axis)
+    if users and not users.mute:
+        # Blender runs an object's drivers in no fixed order, so ours can't read the result of the user's.
+        if not ours or _settings_of(ours) != _settings_of(users):
+            obj.driver_remove(_PLACE_PATH, axis)
+            sure(obj.animation_data).drivers.from_existing(src_driver=users).data_path = _PLACE_PATH
+            obj.update_tag()
+    elif not ours or not _reads(ours, obj) or sure(ours.driver).variables[0].name != PLACE:
+        curve = drive(obj, _PLACE_PATH, "", axis, **{PLACE: DriverSource(obj, "")})
+        [variable] = sure(curve.driver).variables
+        variable.type = "TRANSFORMS"
+        [target] = variable.targets
+        target.transform_type = ("LOC_X", "LOC_Y", "LOC_Z")[axis]
+        target.transform_space = "TRANSFORM_SPACE"
+
+
+def _driver_of(obj: Object, path: str, axis: int) -> FCurve | None:
+    return obj.animation_data.drivers.find(path, index=axis) if obj.animation_data else None
+
+
+def _reads(curve: FCurve, obj: Object) -> bool:
+    return {variable.targets[0].id for variable in sure(curve.driver).variables} == {obj}
+
+
+def _settings_of(curve: FCurve) -> list[object]:
+    """Lists all that decides a driver's value, to compare it with another."""
+    driver = sure(curve.driver)
+    targets = [target for variable in driver.variables for target in variable.targets]
+    parts: list[bpy_struct[object]] = [driver, *driver.variables, *targets, *curve.keyframe_points, *curve.modifiers]
+    settings: list[object] = [curve.extrapolation]
+    for part in parts:
+        for spec in part.bl_rna.properties:
+            if not spec.is_readonly and spec.identifier != "is_valid":
+                value = getattr(part, spec.identifier)
+                settings.append(value[:] if getattr(spec, "is_array", False) else value)
+    return settings
+
+
+def flat_space_of(obj: Object, depsgraph: Depsgraph) -> Matrix:
+    """Returns a pinned object's parent space in the world, were the screen flat."""
+    anchor = sure(obj.evaluated_get(depsgraph).parent)
+    place = _place_of(obj, depsgraph)
+    space = anchor.matrix_world.copy()
+    space.translation = (sure(anchor.parent).matrix_world @ place).translation
+    return space @ place.inverted() @ obj.matrix_parent_inverse
+
+
+def pinned_space(obj: Object, depsgraph: Depsgraph) -> Matrix:
+    """Returns the space in which a pinned object's own transform puts it on the curve."""
+    anchor = sure(obj.parent).evaluated_get(depsgraph).matrix_world
+    target = sure(sure(constraint_of(obj)).target).evaluated_get(depsgraph).matrix_world
+    place = _place_of(obj, depsgraph)
+    return anchor @ place @ anchor.inverted_safe() @ target @ place.inverted() @ obj.matrix_parent_inverse
+
+
+def _place_of(obj: Object, depsgraph: Depsgraph) -> Matrix:
+    """Returns the translation to the object's flat place, in the space of its layout."""
+    return Matrix.Translation((obj.matrix_parent_inverse @ obj.evaluated_get(depsgraph).matrix_basis).translation)

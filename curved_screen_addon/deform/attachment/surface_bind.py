@@ -10,7 +10,7 @@ from mathutils.interpolate import poly_3d_calc
 
 from ...blender.evaluation import shown_points
 from ...blender.meshes import mesh_of
-from ...core.arrays import Array
+from ...core.arrays import Array, transformed
 from ...core.errors import CurvedScreenError
 from ...screen.mesh_surface import triangles_of
 from ...screen.model import display_faces
@@ -26,13 +26,12 @@ class SurfacePoint(NamedTuple):
     normal: Vector
 
 
-def foot_of(screen: Object, point: Vector, depsgraph: Depsgraph) -> SurfacePoint:
+def nearest_point(screen: Object, point: Vector, depsgraph: Depsgraph) -> SurfacePoint:
+    """Finds the place of the display that is nearest to a point of the world."""
     shown = screen.evaluated_get(depsgraph)
-    triangles, world = (
-        triangles_of(mesh_of(shown), display_faces(mesh_of(shown), screen)),
-        np.array(shown.matrix_world),
-    )
-    corners = triangles.points @ world[:3, :3].T + world[:3, 3]
+    triangles = triangles_of(mesh_of(shown), display_faces(mesh_of(shown), screen))
+    world = np.array(shown.matrix_world)
+    corners = transformed(triangles.points, world)
     faces = np.arange(3 * len(corners)).reshape(-1, 3)
     nearest, _, index, _ = BVHTree.FromPolygons(corners.reshape(-1, 3).tolist(), faces.tolist()).find_nearest(
         point
@@ -53,6 +52,7 @@ def foot_of(screen: Object, point: Vector, depsgraph: Depsgraph) -> SurfacePoint
 
 
 def _layers_at(triangles: Array, uv: Array) -> int:
+    """Counts the triangles of a UV map that contain this UV."""
     corners = (triangles - uv) @ (1, 1j)
     turns = (corners.conj() * np.roll(corners, -1, axis=1)).imag
     return int(((turns > 0).all(axis=1) | (turns < 0).all(axis=1)).sum())
@@ -63,7 +63,8 @@ def facing_turn(shown: Object, parts: list[Object], normal: Vector) -> Matrix:
     if not parts:
         return Matrix()
     facing, world = natural_facing(shown, parts), shown.matrix_world
-    front = Vector([(axis == facing[-1]) * (-1 if facing[0] == "-" else 1) for axis in "XYZ"])
+    front = Vector((0, 0, 0))
+    front["XYZ".index(facing[-1])] = -1 if facing.startswith("-") else 1
     front = (world.to_3x3().inverted_safe().transposed() @ front).normalized()
     is_level = max(abs(front.z), abs(normal.z)) < 0.99
     about_z = Matrix.Rotation(-front.xy.angle_signed(normal.xy) if is_level else 0, 3, "Z")
@@ -72,14 +73,14 @@ def facing_turn(shown: Object, parts: list[Object], normal: Vector) -> Matrix:
     return shift @ turn.to_4x4() @ shift.inverted()
 
 
-def add_seat(screen: Object, obj: Object, foot: SurfacePoint) -> Object:
-    return add_anchor(
-        obj, screen, SURFACE_BIND, {"Screen": screen, "UV": foot.uv[:], "Toward": foot.toward[:]}
-    )
+def bind(screen: Object, obj: Object, point: SurfacePoint) -> Object:
+    """Adds an anchor that stays at this place of the picture."""
+    values = {"Screen": screen, "UV": point.uv[:], "Toward": point.toward[:]}
+    return add_anchor(obj, screen, SURFACE_BIND, values)
 
 
-def seat_space(anchor: Object, depsgraph: Depsgraph) -> Matrix:
-    """The space that the anchor's three vertices give a child."""
+def vertex_space(anchor: Object, depsgraph: Depsgraph) -> Matrix:
+    """Returns the space that the anchor's three vertices give a child."""
     first, second, third = map(Vector, shown_points(anchor, depsgraph).tolist())
     across, up = (second - first).normalized(), (third - first).normalized()
     space = Matrix([across[:], up[:], np.cross(across[:], up[:]).tolist()]).transposed().to_4x4()

@@ -8,32 +8,34 @@ import numpy as np
 from ...core.arrays import Value
 from ...core.bend import Triple
 from ...nodes.socket_spec import GEOMETRY, SocketSpec
-from ...nodes.tracer import Graph, Socket
+from ...nodes.tracer import Graph, Outputs, Socket
 from ...nodes.tree import TreeSpec, clamped_input
 from ...screen.groups.inputs import TABLE
 from ...screen.groups.link import linked_shape
 from ...screen.groups.profile import TracedProfile
 from .bend_geometry import carry, deform, in_own_space, unit
 from .divide_measure import FullCurve
-from .divide_slice import inverse, product, transformed
 from .inputs import DIVISION_INPUTS, TOLERANCE, UPKEEP_INPUTS
 
 # How near a joint counts as on it, as a share of the width.
 _ON_JOINT = 2e-5
-SCREEN_PORT = SocketSpec("Screen", "Object", description="The curved screen or LED wall to follow")
+_ACROSS, FRONT = (1.0, 0.0, 0.0), (0.0, -1.0, 0.0)
+SCREEN_INPUT = SocketSpec("Screen", "Object", description="The curved screen or LED wall to follow")
+
+
+def object_info(graph: Graph, name: str, space: str) -> Outputs:
+    return graph.node("GeometryNodeObjectInfo", {"Object": graph.input(name)}, transform_space=space)
 
 
 def _placed_live(graph: Graph) -> Socket:
-    return graph.node(
-        "GeometryNodeObjectInfo", {"Object": graph.input("Screen")}, transform_space="RELATIVE"
-    )["Transform"]
+    return object_info(graph, "Screen", "RELATIVE")["Transform"]
 
 
-def _placed_as_held(graph: Graph) -> Socket:
+def _placed_frozen(graph: Graph) -> Socket:
     cells = {
         4 * column + row: cell
-        for column, socket_spec in enumerate(COLUMNS)
-        for row, cell in enumerate(graph.input(socket_spec.name))
+        for column, spec in enumerate(COLUMNS)
+        for row, cell in enumerate(graph.input(spec.name))
     }
     return graph.add("FunctionNodeCombineMatrix", cells)
 
@@ -41,19 +43,19 @@ def _placed_as_held(graph: Graph) -> Socket:
 def _shape_in_own_space(
     graph: Graph, placed: Callable[[Graph], Socket] = _placed_live
 ) -> tuple[TracedProfile, Socket]:
-    """The screen's shape, and the matrix from its space to this object's."""
+    """Returns the screen's shape, and the matrix from its space to this object's."""
     link = linked_shape(graph)
-    return link.shape, product(placed(graph), link.frame)
+    return link.shape, graph.product(placed(graph), link.frame)
 
 
 def _build_bent(placed: Callable[[Graph], Socket], graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("The screen's shape"):
         shape, from_flat = _shape_in_own_space(graph, placed)
-        to_flat, tolerance = inverse(from_flat), clamped_input(graph, TOLERANCE)
+        to_flat, tolerance = graph.inverse(from_flat), clamped_input(graph, TOLERANCE)
         geometry = graph.add("GeometryNodeRealizeInstances", {0: graph.input("Geometry")})
     with graph.frame("Joints and hinges that this object crosses"):
         creases = _creases(
-            graph, shape, transformed(graph.add("GeometryNodeBoundBox", {0: geometry}), to_flat)
+            graph, shape, graph.transform(graph.add("GeometryNodeBoundBox", {0: geometry}), to_flat)
         )
         is_creased = graph.add("GeometryNodeAttributeDomainSize", {0: creases}, component="POINTCLOUD") > 0
     with graph.frame("What can't be cut at a corner has to be fine enough to go round it"):
@@ -101,7 +103,7 @@ PLACE = TreeSpec(
     ".Curved Screen Place",
     2,
     "Where a point of the flat screen, and its normal, end up",
-    (SCREEN_PORT, *_VECTORS, SocketSpec("Creased", "Bool"), TABLE),
+    (SCREEN_INPUT, *_VECTORS, SocketSpec("Creased", "Bool"), TABLE),
     _build_place,
     outputs=_VECTORS,
     is_modifier=False,
@@ -109,6 +111,7 @@ PLACE = TreeSpec(
 
 
 def _creases(graph: Graph, shape: TracedProfile, flat_box: Socket) -> Socket:
+    """Returns a point for each joint or hinge that the box crosses."""
     points, (x, _, _) = shape.joints(), graph.add("GeometryNodeInputPosition")
     box = graph.node("GeometryNodeBoundBox", {0: flat_box})
     (low, _, _), (high, _, _), nudge = box["Min"], box["Max"], shape.total_width * _ON_JOINT
@@ -132,7 +135,7 @@ BENT = TreeSpec(
     "Curved Screen Attachment",
     2,
     "Bend geometry that is laid out on a flat screen with that screen",
-    (GEOMETRY, SCREEN_PORT, *DIVISION_INPUTS, *FULL_CURVE, *UPKEEP_INPUTS, TABLE),
+    (GEOMETRY, SCREEN_INPUT, *DIVISION_INPUTS, *FULL_CURVE, *UPKEEP_INPUTS, TABLE),
     partial(_build_bent, _placed_live),
 )
 
@@ -144,31 +147,37 @@ HELD = TreeSpec(
     1,
     "The same while the screen is being moved: it reads no transform, so Blender has no reason to run it again",
     (*BENT.inputs, *COLUMNS),
-    partial(_build_bent, _placed_as_held),
+    partial(_build_bent, _placed_frozen),
 )
 
 
 def _build_anchor(graph: Graph) -> Mapping[str, Socket]:
-    with graph.frame("The screen's shape"):
+    with graph.frame("The screen's shape, and the place on the flat screen"):
         shape, from_flat = _shape_in_own_space(graph)
-        x, y, z = graph.add("FunctionNodeSeparateTransform", {0: inverse(from_flat)})
-    with graph.frame("Place and axes on the curve"):
-        origin = carry(graph.vector(shape.place((x, y, z))), from_flat)
-        to_flat = inverse(from_flat)
+        to_flat, place = graph.inverse(from_flat), graph.input("Place")
+        x, y, z = carry(carry(place, object_info(graph, "Layout", "RELATIVE")["Transform"]), to_flat)
+    with graph.frame("The screen's axes there, flat and curved"):
         for_normals = graph.add("FunctionNodeTransposeMatrix", {0: to_flat})
-        for_own_normals = graph.add("FunctionNodeTransposeMatrix", {0: from_flat})
-        flat_axes = (
-            graph.switch(graph.input("Turns"), _unit_direction(axis, matrix), axis)
-            for axis, matrix in (((1.0, 0.0, 0.0), to_flat), ((0.0, -1.0, 0.0), for_own_normals))
-        )
-        across, normal = (
-            _unit_direction(shape.place_normal((a, b, c), (x, 0.0, z)), matrix)
-            for (a, b, c), matrix in zip(flat_axes, (from_flat, for_normals), strict=True)
-        )
-    return {"Geometry": triangle(origin, across, normal)}
+
+        def axes(across: Triple, front: Triple) -> tuple[Socket, Socket, Socket]:
+            first, second = _unit_direction(across, from_flat), _unit_direction(front, for_normals)
+            return first, second, graph.vector_math("CROSS_PRODUCT", first, second)
+
+        flat = axes(_ACROSS, FRONT)
+        curved = axes(*(shape.place_normal(axis, (x, 0.0, z)) for axis in (_ACROSS, FRONT)))
+    with graph.frame("The step and the turn from flat to curved"):
+
+        def turned(direction: Triple) -> Socket:
+            a, b, c = (graph.vector_math("DOT_PRODUCT", axis, direction) for axis in flat)
+            return curved[0] * a + curved[1] * b + curved[2] * c
+
+        step = carry(graph.vector(shape.place((x, y, z))), from_flat) - place
+        across, normal = turned(_ACROSS), turned(FRONT)
+    return {"Geometry": triangle(step, across, normal)}
 
 
 def triangle(origin: Socket, across: Socket, normal: Socket) -> Socket:
+    """Moves three vertices so that their child stands at `origin` with these axes."""
     graph = origin.graph
     with graph.frame("A triangle about that place. A large one gives its child a precise direction"):
         size, up = graph.vector_math("LENGTH", origin) + 1, graph.vector_math("CROSS_PRODUCT", normal, across)
@@ -186,8 +195,15 @@ def _unit_direction(direction: Triple, matrix: Socket) -> Socket:
 
 ANCHOR = TreeSpec(
     "Curved Screen Anchor",
-    2,
-    "Three vertices that ride on a screen, where their object stands on the flat one",
-    (GEOMETRY, SCREEN_PORT, TABLE, SocketSpec("Turns", "Bool", False, "It also turns as its object does")),
+    3,
+    "Three vertices that give the step and the turn from a place on the flat screen to the curve",
+    (
+        GEOMETRY,
+        SCREEN_INPUT,
+        TABLE,
+        SocketSpec("Turns", "Bool", False, "No longer used"),
+        SocketSpec("Layout", "Object", description="The space of the place"),
+        SocketSpec("Place", "Vector", description="On the flat screen. Follows the attachment's Location"),
+    ),
     _build_anchor,
 )

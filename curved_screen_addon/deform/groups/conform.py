@@ -6,22 +6,16 @@ import numpy as np
 
 from ...blender.versions import CAN_SET_NORMALS
 from ...nodes.socket_spec import GEOMETRY, SocketSpec
-from ...nodes.tracer import Graph, Outputs, Socket
+from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, clamped_input
 from ...screen.groups.screen_mesh import UV_MAP
-from .attach import SCREEN_PORT, triangle
+from .attach import FRONT, SCREEN_INPUT, object_info, triangle
 from .bend_geometry import deform, in_own_space, unit
 from .divide_measure import FullCurve, statistic
-from .divide_slice import inverse, product, transformed
 from .inputs import DIVISION_INPUTS, TOLERANCE, UPKEEP_INPUTS
 
 # A point walks over the surface in this many steps. Half a turn in all is then 1% short.
 _STEPS = 8
-_FRONT = (0.0, -1.0, 0.0)
-
-
-def _info(graph: Graph, name: str, space: str) -> Outputs:
-    return graph.node("GeometryNodeObjectInfo", {"Object": graph.input(name)}, transform_space=space)
 
 
 def _cross(first: object, second: Socket) -> Socket:
@@ -32,10 +26,10 @@ def _flattened(vector: Socket, normal: Socket) -> Socket:
     return unit(vector - normal * normal.graph.vector_math("DOT_PRODUCT", vector, normal))
 
 
-def _build_seat(graph: Graph) -> Mapping[str, Socket]:
+def _build_surface_bind(graph: Graph) -> Mapping[str, Socket]:
     def at(field: Socket, uv: Socket) -> Socket:
         inputs = {
-            0: _info(graph, "Screen", "RELATIVE")["Geometry"],
+            0: object_info(graph, "Screen", "RELATIVE")["Geometry"],
             1: field,
             2: graph.attribute(UV_MAP, "FLOAT_VECTOR"),
             3: uv,
@@ -60,11 +54,11 @@ SURFACE_BIND = TreeSpec(
     "Three vertices that ride on one place of a screen's picture",
     (
         GEOMETRY,
-        SCREEN_PORT,
+        SCREEN_INPUT,
         SocketSpec("UV", "Vector"),
         SocketSpec("Toward", "Vector", description="A UV nearby, for its X axis"),
     ),
-    _build_seat,
+    _build_surface_bind,
 )
 
 
@@ -99,26 +93,26 @@ STEP = TreeSpec(
 )
 
 
-def _build_draped(graph: Graph) -> Mapping[str, Socket]:
+def _build_conformed(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Flat space touches the display at the anchor"):
         position = graph.add("GeometryNodeInputPosition")
-        anchor = _info(graph, "Anchor", "ORIGINAL")["Geometry"]
+        anchor = object_info(graph, "Anchor", "ORIGINAL")["Geometry"]
         first, second, third = (graph.sample(anchor, position, index, "FLOAT_VECTOR") for index in range(3))
         across, up = unit(second - first), unit(third - first)
         columns = (across, _cross(up, across), up, (first + second + third) / 3)
         cells = {
             4 * column + row: cell for column, axis in enumerate(columns) for row, cell in enumerate(axis)
         }
-        to_flat = inverse(
-            product(
-                _info(graph, "Anchor", "RELATIVE")["Transform"], graph.add("FunctionNodeCombineMatrix", cells)
+        to_flat = graph.inverse(
+            graph.product(
+                object_info(graph, "Anchor", "RELATIVE")["Transform"], graph.add("FunctionNodeCombineMatrix", cells)
             )
         )
-        to_screen = _info(graph, "Screen", "RELATIVE")["Transform"]
-        surface = transformed(_info(graph, "Screen", "ORIGINAL")["Geometry"], product(to_flat, to_screen))
+        to_screen = object_info(graph, "Screen", "RELATIVE")["Transform"]
+        surface = graph.transform(object_info(graph, "Screen", "ORIGINAL")["Geometry"], graph.product(to_flat, to_screen))
         geometry = graph.add("GeometryNodeRealizeInstances", {0: graph.input("Geometry")})
     with graph.frame("The tightest curve within reach. A ridge must not cut through"):
-        box = transformed(graph.add("GeometryNodeBoundBox", {0: geometry}), to_flat)
+        box = graph.transform(graph.add("GeometryNodeBoundBox", {0: geometry}), to_flat)
         reach = statistic(box, graph.vector_math("LENGTH", position), "POINT")["Max"]
         ends = graph.node("GeometryNodeInputMeshEdgeVertices")
         length = graph.vector_math("DISTANCE", ends["Position 1"], ends["Position 2"])
@@ -140,7 +134,7 @@ def _build_draped(graph: Graph) -> Mapping[str, Socket]:
                 graph, {"Surface": surface, "Position": walker["Position"], "Step": walker["Step"]}
             )
         normal = walker["Normal"] * side
-        axis, cosine = _cross(_FRONT, normal), graph.vector_math("DOT_PRODUCT", _FRONT, normal)
+        axis, cosine = _cross(FRONT, normal), graph.vector_math("DOT_PRODUCT", FRONT, normal)
         turned = (
             flat_normal + _cross(axis, flat_normal) + _cross(axis, _cross(axis, flat_normal)) / (1 + cosine)
         )
@@ -159,10 +153,10 @@ DRAPED = TreeSpec(
     "Lay geometry onto a dome or a mesh screen",
     (
         GEOMETRY,
-        SCREEN_PORT,
+        SCREEN_INPUT,
         SocketSpec("Anchor", "Object", description="Where it touches"),
         *DIVISION_INPUTS,
         *UPKEEP_INPUTS,
     ),
-    _build_draped,
+    _build_conformed,
 )

@@ -11,6 +11,7 @@ from curved_screen_addon.deform.attachment.attach import attach, detach
 from tests.support.bend import carried_normals, farthest, panel, surface_samples, text, unwrapped, wrapped
 from tests.support.blender import add_camera, add_object, degrees_between, evaluated, run_in_new_blender
 from tests.support.scene import census, select
+from tests.support.user_data import user_data_kept
 
 pytestmark = pytest.mark.usefixtures("trees")
 PLACE = np.array([0.6, -0.02, 0.3])
@@ -163,18 +164,32 @@ def test_detach_restores_everything(modes, has_parent):
     obj.matrix_parent_inverse.translation = (0, 0, 0.1)
     label = text(parent=obj, scale=(0.1, 0.1, 0.1))
     before, shapes = census(), [evaluated(part).points for part in (obj, label)]
-    for mode in modes:
-        attach(screen.object, obj, mode)
-        assert len(label.modifiers) == (mode == "BEND")
-        assert farthest(shapes[1][:5], evaluated(label).points) > 0.01
-    detach(screen.object, obj)
+    with user_data_kept():
+        for mode in modes:
+            attach(screen.object, obj, mode)
+            assert len(label.modifiers) == (mode == "BEND")
+            assert farthest(shapes[1][:5], evaluated(label).points) > 0.01
+        detach(screen.object, obj)
     assert (census(), obj.parent) == (before, parent)
     for part, shape in zip((obj, label), shapes, strict=True):
         assert not part.modifiers and not part.animation_data and not list(part.keys())
         assert np.array_equal(evaluated(part).points, shape)
 
 
-def test_a_moved_duplicate_can_be_seated_on_its_own():
+@pytest.mark.parametrize("add", [api.add_screen, api.add_dome], ids=lambda add: add.__name__)
+def test_detach_keeps_keyframes_drivers_and_constraints(add):
+    screen, obj = add(), button()
+    obj.keyframe_insert("location")
+    obj.driver_add("scale", 0).driver.expression = "2"
+    first, _ = (obj.constraints.new(kind) for kind in ("LIMIT_SCALE", "LIMIT_LOCATION"))
+    obj.constraints.active, obj.parent_vertices = first, (3, 4, 5)
+    with user_data_kept():
+        for mode in ("RIGID", "BEND", "RIGID"):
+            screen.attach(obj, mode)
+        screen.detach(obj)
+
+
+def test_attaching_a_moved_duplicate_again_keeps_both_places():
     screen, obj = api.add_screen(), button()
     flat = evaluated(obj).points
     attach(screen.object, obj, "RIGID")

@@ -1,14 +1,22 @@
 """Attachments that are moved, duplicated or carried by a parent, and those on domes and meshes."""
 
+import threading
+
 import bpy
 import numpy as np
 import pytest
 from mathutils import Matrix
 
 from curved_screen_addon import api
+from curved_screen_addon.blender import handlers
+from curved_screen_addon.blender.versions import set_input
+from curved_screen_addon.deform.groups.attach import BENT, HELD
+from curved_screen_addon.nodes.modifier import find_modifier
+from curved_screen_addon.nodes.tree import identifier_of
 from tests.support.bend import farthest, panel, primitive, surface_samples, text, unwrapped, wrapped
 from tests.support.blender import add_object, degrees_between, evaluated
 from tests.support.scene import census, reopen, select, without_the_add_on
+from tests.support.user_data import user_data_kept
 
 pytestmark = pytest.mark.usefixtures("trees")
 each_mode = pytest.mark.parametrize("mode", ["BEND", "RIGID"])
@@ -32,9 +40,10 @@ def test_a_moved_rigid_attachment_slides_along_the_curve(scale):
         obj.location.x = x
         assert middle(obj) == pytest.approx(wrapped([(x, -0.01, 0.1)], 1)[0], abs=1e-5)
         assert degrees_between(evaluated(obj).normals, -np.array([np.sin(x), np.cos(x), 0])).max() < 0.05
-    before = evaluated(obj).points
     select(obj)
-    bpy.ops.object.transform_apply()
+    obj.rotation_euler.y, obj.scale = 0.4, (2, 1, 3)
+    before = evaluated(obj).points
+    bpy.ops.object.transform_apply(location=False)
     assert evaluated(obj).points == pytest.approx(before, abs=1e-5)
 
 
@@ -180,9 +189,24 @@ def key_amount(screen, obj, folder):
 
 
 def change_without_the_add_on(screen, obj, folder):
+    # A setter would install the handlers again, so this writes the modifier's input.
+    modifier = screen.inputs.modifier
     with without_the_add_on():
-        screen.radius = 3
-        evaluated(obj)
+        set_input(modifier, identifier_of(modifier.node_group, "Radius"), 3.0)
+        assert not handlers.is_listening()
+        assert middle(obj) == pytest.approx(wrapped([obj.location], 3)[0], abs=1e-4)
+
+
+def rest(screen, obj, folder):
+    assert bpy.app.timers.is_registered(handlers._rest)
+    handlers._rest()
+    assert find_modifier(obj, BENT)
+
+
+def save(screen, obj, folder):
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "moved.blend"))
+    with bpy.data.libraries.load(str(folder / "moved.blend")) as (saved, _):
+        assert sorted(saved.objects) == ["CurvedScreen", "Tag"] and HELD.name not in saved.node_groups
 
 
 CHANGES = {
@@ -191,7 +215,8 @@ CHANGES = {
     "disabled": change_without_the_add_on,
     "scale": lambda screen, obj, folder: setattr(screen.object.scale, "x", 1.5),
     "place": lambda screen, obj, folder: setattr(obj.location, "x", -0.5),
-    "saved": lambda screen, obj, folder: bpy.ops.wm.save_as_mainfile(filepath=str(folder / "moved.blend")),
+    "saved": save,
+    "rest": rest,
 }
 
 
@@ -218,6 +243,44 @@ def test_dragging_a_screen_rebuilds_no_attachment_and_it_still_follows(change, t
     obj.update_tag()
     evaluated(obj)
     assert census("objects", "meshes") == before
+
+
+def drag(screen):
+    for _ in range(4):
+        screen.object.location.x += 0.1
+        bpy.context.view_layer.update()
+
+
+def test_the_freeze_does_not_outlive_an_undo():
+    screen, obj = api.add_screen(), tag()
+    screen.attach(obj)
+    bpy.ops.ed.undo_push()
+    drag(screen)
+    assert find_modifier(obj, HELD)
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    assert find_modifier(bpy.data.objects["Tag"], BENT) and len(bpy.data.objects) == 2
+
+
+@pytest.mark.parametrize("keyed", ["screen", "attachment"])
+def test_a_thread_that_changes_the_frame_after_a_drag_sees_the_animation(keyed):
+    screen, obj = api.add_screen(radius=1), tag()
+    screen.attach(obj)
+    for frame, value in ((2, 0.7), (1, 0.4)):
+        if keyed == "screen":
+            screen.radius = value
+            screen.keyframe("radius", frame)
+        else:
+            obj.location.x = value
+            obj.keyframe_insert("location", frame=frame)
+    with user_data_kept("CurvedScreen'].location", "CurvedScreen'].matrix_basis"):
+        drag(screen)
+    render = threading.Thread(target=bpy.context.scene.frame_set, args=(2,))
+    render.start()
+    render.join()
+    x, radius = (0.4, 0.7) if keyed == "screen" else (0.7, 1)
+    assert middle(obj) - (0.4, 0, 0) == pytest.approx(wrapped([(x, -0.01, 0.1)], radius)[0], abs=1e-4)
 
 
 @pytest.mark.parametrize(

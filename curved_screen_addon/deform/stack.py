@@ -63,9 +63,6 @@ def remove_deformer(inputs: Inputs) -> None:
         put_back(obj)
 
 
-remove_modifier = remove_deformer
-
-
 def drop_deformer(inputs: Inputs) -> None:
     """Removes our modifier with its animation, which would take hold of the next modifier of that name."""
     path = inputs.modifier.path_from_id()

@@ -204,7 +204,7 @@ def rest(screen, obj, folder):
 
 
 def save(screen, obj, folder):
-    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "moved.blend"))
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "moved.blend"), copy=True)
     with bpy.data.libraries.load(str(folder / "moved.blend")) as (saved, _):
         assert sorted(saved.objects) == ["CurvedScreen", "Tag"] and HELD.name not in saved.node_groups
 

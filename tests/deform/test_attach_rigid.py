@@ -1,6 +1,5 @@
 """A rigid attachment is where its Location says, however that came about."""
 
-import shutil
 from pathlib import Path
 
 import bpy
@@ -115,13 +114,11 @@ def test_a_reconcile_of_a_whole_file_changes_nothing():
     assert len(ours) == 6 and all(curve.lock for curve in ours)
 
 
-@pytest.mark.parametrize("number", ["1", "2"])
-def test_those_of_older_formats_slide_like_new_ones(number, tmp_path):
+@pytest.mark.parametrize(("file", "name"), [("1/screens", "Winged"), ("2/shapes", "Rig")])
+def test_those_of_older_formats_slide_like_new_ones(file, name):
     """`test_formats.py` checks that they open where they were."""
-    path = shutil.copytree(FORMATS / number, tmp_path / number) / "screens.blend"
-    bpy.ops.wm.open_mainfile(filepath=str(path), use_scripts=False)
-    bpy.context.scene.frame_set(1)
-    old, screen = bpy.data.objects["Knob"], api.Screen(bpy.data.objects["Winged"])
+    bpy.ops.wm.open_mainfile(filepath=str(FORMATS / f"{file}.blend"), use_scripts=False)
+    old, screen = bpy.data.objects["Knob"], api.Screen(bpy.data.objects[name])
     before = evaluated(old).points
     assert sum(obj.name.startswith("Knob") for obj in bpy.data.objects) == 4
     new = panel("New", 0.1, 0.1, location=old.location)

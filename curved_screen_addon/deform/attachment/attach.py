@@ -23,7 +23,7 @@ from ..deformable import (
     wrapping_of,
 )
 from ..dependencies import carried_among, cutters_among
-from ..stack import remove_modifier, require_removable
+from ..stack import remove_deformer, require_removable
 from . import drag_freeze
 from .bent import wrap
 from .helpers import add_carrier, needs_carrier, remove_idle
@@ -107,7 +107,7 @@ def carry_out(plans: list[AttachPlan]) -> list[str]:
     for plan, base in zip(plans, bases, strict=True):
         obj, world = plan.object, spaces.get(base, plan.screen_world)
         for inputs in plan.to_unwrap:
-            remove_modifier(inputs)
+            remove_deformer(inputs)
         unpin(obj)
         remember(obj, plan.screen, plan.mode)
         if plan.surface_point:
@@ -155,7 +155,7 @@ def take_off(obj: Object, survey: Survey) -> list[Object]:
     drag_freeze.release()
     helpers = all_helpers_of(obj)
     for inputs in _wrappings(_parts(obj, survey)):
-        remove_modifier(inputs)
+        remove_deformer(inputs)
     if has(obj, ATTACHMENT):
         unpin(obj)
         restore_parent(obj)

@@ -45,12 +45,14 @@ def wrap(screen: Object, obj: Object, anchor: Object | None, *, subdivide: bool)
 def drive_from(inputs: Inputs, screen: Object) -> None:
     """Drives the inputs that tell the modifier how tight the screen's curve is at an Amount of 1."""
     model = ScreenModel(screen)
+    # Reading the screen's data makes Blender run these again when a driver has changed one of its settings.
+    order = DriverSource(screen, "data.use_auto_texspace")
     for name, (expression, settings) in (_ON_WALL if model.is_wall else _ON_SCREEN).items():
         sources = {
             letter: DriverSource(screen, model.inputs.path(setting))
             for letter, setting in zip("abcdef", settings, strict=False)
         }
-        drive(inputs.object, inputs.path(name), expression, **sources)
+        drive(inputs.object, inputs.path(name), expression, **sources, after_geometry=order)
 
 
 def divide_for_keyframes(obj: Object) -> None:

@@ -9,6 +9,7 @@ from ...blender.context import Context, sure
 from ...blender.hierarchy import descendants
 from ...screen.ui import ScreenPanel, drawn_screen
 from ..deformable import wrapping_of
+from ..obstacles import draw_obstacles
 from .record import attachment_of, is_attached, mode_of, screen_of
 
 _LISTED = 12
@@ -72,6 +73,7 @@ class CURVED_SCREEN_PT_attachment(ui.Panel):
         if inputs := wrapping_of(obj):
             for warning in inputs.modifier.node_warnings:
                 ui.paragraph(context, layout, warning.message, "ERROR")
+            draw_obstacles(context, layout, [obj])
         layout.operator("curved_screen.detach", icon="X").name = obj.name
 
 

@@ -9,25 +9,6 @@ from ...nodes.tree import TreeSpec
 _PRIMER = "curved_screen_primer"
 
 
-def transformed(geometry: Socket, matrix: Socket) -> Socket:
-    inputs = {"Geometry": geometry, "Transform": matrix}
-    return geometry.graph.add("GeometryNodeTransform", inputs, mode="MATRIX")
-
-
-def join(*parts: Socket) -> Socket:
-    return parts[0].graph.add("GeometryNodeJoinGeometry", {0: list(parts)})
-
-
-def product(first: Socket, *others: Socket) -> Socket:
-    for other in others:
-        first = first.graph.add("FunctionNodeMatrixMultiply", {0: first, 1: other})
-    return first
-
-
-def inverse(matrix: Socket) -> Socket:
-    return matrix.graph.add("FunctionNodeInvertMatrix", {0: matrix})
-
-
 def _build(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Unit size, which the solver's precision is made for"):
         mesh, matrix = graph.input("Mesh"), graph.input("Transform")

@@ -110,7 +110,9 @@ def test_a_reconcile_of_a_whole_file_changes_nothing():
         for curve in each.animation_data.drivers:
             curve.lock = curve.data_path != "location"
     handlers.flush()
-    ours = [curve for each in animated for curve in each.animation_data.drivers if curve.data_path != "location"]
+    ours = [
+        curve for each in animated for curve in each.animation_data.drivers if curve.data_path != "location"
+    ]
     assert len(ours) == 6 and all(curve.lock for curve in ours)
 
 

@@ -31,7 +31,9 @@ def along_x(text):
 
 
 def is_at(name, x):
-    return np.allclose(bpy.data.objects[name].matrix_world.translation, wrapped([(x, -0.02, 0)], 1)[0], atol=1e-4)
+    return np.allclose(
+        bpy.data.objects[name].matrix_world.translation, wrapped([(x, -0.02, 0)], 1)[0], atol=1e-4
+    )
 
 
 def test_a_rigid_attachment_slides_with_g_and_shift_d():

@@ -5,7 +5,6 @@ from typing import cast
 
 import bpy
 from bpy.types import Collection, CopyTransformsConstraint, Mesh, Object
-from mathutils import Matrix
 
 from ...blender.checks import is_local
 from ...blender.context import sure

@@ -135,7 +135,13 @@ def _settings_of(curve: FCurve) -> list[object]:
     """Lists all that decides a driver's value, to compare it with another."""
     driver = sure(curve.driver)
     targets = [target for variable in driver.variables for target in variable.targets]
-    parts: list[bpy_struct[object]] = [driver, *driver.variables, *targets, *curve.keyframe_points, *curve.modifiers]
+    parts: list[bpy_struct[object]] = [
+        driver,
+        *driver.variables,
+        *targets,
+        *curve.keyframe_points,
+        *curve.modifiers,
+    ]
     settings: list[object] = [curve.extrapolation]
     for part in parts:
         for spec in part.bl_rna.properties:
@@ -164,4 +170,6 @@ def pinned_space(obj: Object, depsgraph: Depsgraph) -> Matrix:
 
 def _place_of(obj: Object, depsgraph: Depsgraph) -> Matrix:
     """Returns the translation to the object's flat place, in the space of its layout."""
-    return Matrix.Translation((obj.matrix_parent_inverse @ obj.evaluated_get(depsgraph).matrix_basis).translation)
+    return Matrix.Translation(
+        (obj.matrix_parent_inverse @ obj.evaluated_get(depsgraph).matrix_basis).translation
+    )

@@ -105,11 +105,14 @@ def _build_conformed(graph: Graph) -> Mapping[str, Socket]:
         }
         to_flat = graph.inverse(
             graph.product(
-                object_info(graph, "Anchor", "RELATIVE")["Transform"], graph.add("FunctionNodeCombineMatrix", cells)
+                object_info(graph, "Anchor", "RELATIVE")["Transform"],
+                graph.add("FunctionNodeCombineMatrix", cells),
             )
         )
         to_screen = object_info(graph, "Screen", "RELATIVE")["Transform"]
-        surface = graph.transform(object_info(graph, "Screen", "ORIGINAL")["Geometry"], graph.product(to_flat, to_screen))
+        surface = graph.transform(
+            object_info(graph, "Screen", "ORIGINAL")["Geometry"], graph.product(to_flat, to_screen)
+        )
         geometry = graph.add("GeometryNodeRealizeInstances", {0: graph.input("Geometry")})
     with graph.frame("The tightest curve within reach. A ridge must not cut through"):
         box = graph.transform(graph.add("GeometryNodeBoundBox", {0: geometry}), to_flat)

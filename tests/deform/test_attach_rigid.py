@@ -8,6 +8,7 @@ import pytest
 
 from curved_screen_addon import api
 from curved_screen_addon.blender import handlers
+from tests.formats.scenes import FRAMES
 from tests.support.bend import farthest, panel, wrapped
 from tests.support.blender import add_object, degrees_between, evaluated
 from tests.support.scene import reopen, select, without_the_add_on
@@ -120,6 +121,7 @@ def test_a_reconcile_of_a_whole_file_changes_nothing():
 def test_those_of_older_formats_slide_like_new_ones(file, name):
     """`test_formats.py` checks that they open where they were."""
     bpy.ops.wm.open_mainfile(filepath=str(FORMATS / f"{file}.blend"), use_scripts=False)
+    bpy.context.scene.frame_set(FRAMES[-1])
     old, screen = bpy.data.objects["Knob"], api.Screen(bpy.data.objects[name])
     before = evaluated(old).points
     assert sum(obj.name.startswith("Knob") for obj in bpy.data.objects) == 4

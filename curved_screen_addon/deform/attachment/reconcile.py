@@ -27,7 +27,8 @@ def reconcile(changes: Changes) -> None:
     elif changes.event in (Event.BEFORE_FRAME, Event.REST):
         drag_freeze.release()
     elif changes.event is Event.AFTER_UPDATE:
-        if not drag_freeze.follow(changes):
+        is_drag = drag_freeze.follow(changes)
+        if not is_drag:
             for obj in changes.objects:
                 _reconcile_object(obj, changes.survey)
 

@@ -43,7 +43,7 @@ def pin(screen: Object, base: Object, world: Matrix, obj: Object, flat_space: Ma
     `flat_space` is the object's parent space in the world, were the screen flat.
     """
     location, rotation, _ = world.decompose()
-    unscaled = Matrix.LocRotScale(location, rotation.normalized(), None)
+    unscaled = Matrix.LocRotScale(location[:], rotation.normalized(), None)
     # Apply Scale rewrites the transforms of the screen's children, so none of those may be driven or keyed.
     layout = add_helper(obj, LAYOUT_HELPER, base)
     layout.matrix_parent_inverse = world.inverted_safe() @ unscaled
@@ -99,7 +99,7 @@ def connect(obj: Object) -> None:
     sources = {name: DriverSource(obj, f"{_PLACE_PATH}[{axis}]") for axis, name in enumerate("xyz")}
     for axis in range(3):
         _repeat_location(obj, axis)
-        expression = "{:.9g} * x + {:.9g} * y + {:.9g} * z + {:.9g}".format(*obj.matrix_parent_inverse[axis])
+        expression = "{:.9g} * x + {:.9g} * y + {:.9g} * z + {:.9g}".format(*obj.matrix_parent_inverse[axis][:])
         curve = _driver_of(anchor, path, axis)
         if not curve or sure(curve.driver).expression != expression or not _reads(curve, obj):
             drive(anchor, path, expression, axis, **sources)
@@ -112,7 +112,7 @@ def _repeat_location(obj: Object, axis: int) -> None:
         # Blender runs an object's drivers in no fixed order, so ours can't read the result of the user's.
         if not ours or _settings_of(ours) != _settings_of(users):
             obj.driver_remove(_PLACE_PATH, axis)
-            sure(obj.animation_data).drivers.from_existing(src_driver=users).data_path = _PLACE_PATH
+            sure(sure(obj.animation_data).drivers.from_existing(src_driver=users)).data_path = _PLACE_PATH
             obj.update_tag()
     elif not ours or not _reads(ours, obj) or sure(ours.driver).variables[0].name != PLACE:
         curve = drive(obj, _PLACE_PATH, "", axis, **{PLACE: DriverSource(obj, "")})
@@ -170,6 +170,5 @@ def pinned_space(obj: Object, depsgraph: Depsgraph) -> Matrix:
 
 def _place_of(obj: Object, depsgraph: Depsgraph) -> Matrix:
     """Returns the translation to the object's flat place, in the space of its layout."""
-    return Matrix.Translation(
-        (obj.matrix_parent_inverse @ obj.evaluated_get(depsgraph).matrix_basis).translation
-    )
+    flat = obj.matrix_parent_inverse @ obj.evaluated_get(depsgraph).matrix_basis
+    return Matrix.Translation(flat.translation[:])

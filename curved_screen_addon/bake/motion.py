@@ -14,7 +14,7 @@ from ..blender.context import current, sure
 from ..blender.hierarchy import HELPER, ancestors
 from ..blender.scratch import Scratch
 from ..core.arrays import Array
-from ..deform.attachment.rigid import is_pinned, pinned_space
+from ..deform.attachment.rigid import is_pinned, pinned_space, slides
 from .sources import Hierarchy
 from .timeline import play
 
@@ -89,7 +89,8 @@ def read_motion(
     }
     with Scratch() as scratch:
         probes = {obj if is_pinned(obj) else scratch.add(_probe(obj)): own_parent(obj) for obj in carried}
-        spaces = _tracks(probes, frames if shapes_move else None, depsgraph, _parent_space).values()
+        is_moving = shapes_move or any(map(slides, carried))
+        spaces = _tracks(probes, frames if is_moving else None, depsgraph, _parent_space).values()
     values: dict[DrivingSetting, list[object]] = {setting: [] for setting in settings}
     for _ in play(frames, {obj for obj, _ in values}):
         for (obj, path), samples in values.items():

@@ -65,6 +65,26 @@ def test_keyframes_and_edits_slide_it_without_the_add_on(tmp_path):
         assert_at(0.7, z=-0.2)
 
 
+def test_a_bake_keeps_its_slide():
+    obj, scene = knob(), bpy.context.scene
+    scene.frame_end = 3
+    for frame, obj.location.x in ((3, -0.3), (1, 0.7)):
+        obj.keyframe_insert("location", index=0, frame=frame)
+    api.bake(bpy.data.objects["CurvedScreen"], replace=True)
+    assert not any(each.constraints or each.modifiers for each in bpy.data.objects)
+    for frame, x in ((2, 0.2), (3, -0.3), (1, 0.7)):
+        scene.frame_set(frame)
+        assert_at(x)
+
+
+def test_a_local_limit_of_its_rotation_leaves_it_facing_along_the_normal():
+    obj = panel("Knob", 0.02, 0.02, location=(0.7, -0.01, 0.1), rotation_euler=(0, 0, 1))
+    limit = obj.constraints.new("LIMIT_ROTATION")
+    limit.owner_space, limit.use_limit_z = "LOCAL", True
+    api.add_screen(radius=1).attach(obj, "RIGID")
+    assert_at(0.7)
+
+
 def test_a_driver_of_its_location_slides_it():
     obj, scene = knob(), bpy.context.scene
     curve = obj.driver_add("location", 0)

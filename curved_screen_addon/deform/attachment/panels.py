@@ -22,7 +22,8 @@ _ICONS: dict[str, Literal["MOD_SIMPLEDEFORM", "SNAP_NORMAL"]] = {
 def _mode_buttons(layout: UILayout, chosen: str | None = None) -> None:
     row = layout.row(align=True)
     for mode, icon in _ICONS.items():
-        row.operator("curved_screen.attach", text=mode.title(), icon=icon, depress=mode == chosen).mode = mode
+        button = row.operator("curved_screen.attach", text=mode.title(), icon=icon, depress=mode == chosen)
+        sure(button).mode = mode
 
 
 class CURVED_SCREEN_PT_attachments(ScreenPanel):
@@ -47,7 +48,7 @@ class CURVED_SCREEN_PT_attachments(ScreenPanel):
         for obj in attached[:_LISTED]:
             row = column.row()
             row.label(text=obj.name, icon=_ICONS[mode_of(obj)], translate=False)
-            row.operator("curved_screen.detach", text="", icon="X", emboss=False).name = obj.name
+            sure(row.operator("curved_screen.detach", text="", icon="X", emboss=False)).name = obj.name
         if len(attached) > _LISTED:
             column.label(text=f"and {len(attached) - _LISTED:,} more")
 
@@ -74,7 +75,7 @@ class CURVED_SCREEN_PT_attachment(ui.Panel):
             for warning in inputs.modifier.node_warnings:
                 ui.paragraph(context, layout, warning.message, "ERROR")
             draw_obstacles(context, layout, [obj])
-        layout.operator("curved_screen.detach", icon="X").name = obj.name
+        sure(layout.operator("curved_screen.detach", icon="X")).name = obj.name
 
 
 class CURVED_SCREEN_PT_attachment_division(ui.Panel):

@@ -15,6 +15,7 @@ from mathutils import Matrix
 from ...blender.checks import has
 from ...blender.context import sure
 from ...blender.drivers import DriverSource, drive
+from ...blender.versions import all_curves
 from ...nodes.modifier import Inputs, find_modifier
 from ...screen.model import link_to
 from ..groups.attach import ANCHOR
@@ -55,8 +56,9 @@ def pin(screen: Object, base: Object, world: Matrix, obj: Object, flat_space: Ma
     constraint = cast(CopyTransformsConstraint, obj.constraints.new("COPY_TRANSFORMS"))
     constraint.name, constraint.mix_mode, constraint.show_expanded = CONSTRAINT_NAME, "BEFORE_SPLIT", False
     constraint.owner_space = constraint.target_space = "CUSTOM"
-    # The user's constraints act on the place on the curve.
-    obj.constraints.move(len(obj.constraints) - 1, 0)
+    # The user's constraints act on the place on the curve, unless they limit the object's own transform.
+    index = next(index for index, each in enumerate(obj.constraints) if each.owner_space != "LOCAL")
+    obj.constraints.move(len(obj.constraints) - 1, index)
     if active:
         obj.constraints.active = active
     connect(obj)
@@ -84,6 +86,11 @@ def is_pinned(obj: Object) -> bool:
     anchor = obj.parent
     has_layout = anchor and kind_of_helper(anchor.parent) == LAYOUT_HELPER
     return bool(has_layout and find_modifier(anchor, ANCHOR) and constraint_of(obj))
+
+
+def slides(obj: Object) -> bool:
+    """Tells whether keyframes or drivers move a pinned object along the curve."""
+    return is_pinned(obj) and any(curve.data_path in ("location", "delta_location") for curve in all_curves(obj))
 
 
 def connect(obj: Object) -> None:

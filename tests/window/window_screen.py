@@ -256,3 +256,35 @@ def test_the_angle_drags_through_flat():
     assert angles[1] > 0 > angles[-1] and np.ptp(np.diff(angles[1:])) < 0.05, angles
     yield from undo()
     assert active().radius == 2
+
+
+def test_a_wings_field_sets_the_pixels_and_takes_a_keyframe():
+    yield from driver.open_sidebar()
+    yield from add(bpy.ops.curved_screen.add)
+    yield from add(bpy.ops.curved_screen.add_section)
+    with driver.panels_open("sections"):
+        yield from screenshot("wing_field")
+        yield from driver.click_button("key_section_width", share=0.84)
+        assert active().object.animation_data
+        x, y = driver.pointer["x"] - 70, driver.pointer["y"]
+        yield from undo()
+        for is_cancelled in (True, False):
+            yield from move(x, y)
+            driver.window().event_simulate("LEFTMOUSE", "PRESS", **driver.pointer)
+            for step in range(1, 4):
+                yield from move(x + 20 * step, y)
+            assert active().resolution[0] == pytest.approx(active().size[0] * 1000, abs=1)
+            assert active().resolution[0] > 3840
+            if is_cancelled:
+                yield from press("ESC")
+            driver.window().event_simulate("LEFTMOUSE", "RELEASE", **driver.pointer)
+            yield from settle()
+            if not is_cancelled:
+                yield from undo()
+            assert (active().size[0], *active().resolution) == pytest.approx((3.84, 3840, 1080))
+    active().keyframe("width")
+    active().object.scale.x = 2
+    yield from add(bpy.ops.object.transform_apply)
+    yield from screenshot("keyed_and_scaled")
+    yield from driver.click_button("scale_keyframes")
+    assert active().object.path_resolve(active().data_path("width")) == pytest.approx(3.84)

@@ -9,7 +9,7 @@ glTF2ExportUserExtensions: list[type] = []
 
 
 def _load() -> ModuleType:
-    """Importing a module declares its classes, handlers and node groups. Late, so that `core` needs no Blender."""
+    """Imports every module, which declares its classes and node groups. This is late, so `core` needs no Blender."""
     # The wheel has Blender's other modules only once bpy is imported.
     import_module("bpy")
     for module in pkgutil.walk_packages(__path__, f"{__name__}."):
@@ -19,8 +19,8 @@ def _load() -> ModuleType:
 
 
 def listen() -> None:
-    """Keep files up to date, without the buttons. A script gets this by importing `api`."""
-    _load().listen()
+    """Keeps files up to date, without the buttons. A script gets this by importing `api`."""
+    _load().handlers.listen()
 
 
 def register() -> None:

@@ -1,6 +1,5 @@
 """Blender's context and scene, with typed access to the pointers that its stubs call optional."""
 
-import threading
 from typing import Protocol, TypeVar, cast
 
 import bpy
@@ -45,11 +44,6 @@ def current() -> Context:
 def sure(pointer: T | None) -> T:
     """Returns a pointer that Blender always fills, such as `scene.render`, though its stubs allow None."""
     return cast(T, pointer)
-
-
-def is_main_thread() -> bool:
-    """Renders and exports evaluate in threads of their own, where nothing may be changed."""
-    return threading.current_thread() is threading.main_thread()
 
 
 # On a screen that is a window while one looks through its viewer: how it was displayed before.

@@ -1,4 +1,4 @@
-"""What the add-on hooks into Blender. Modules declare it as they are imported, and it is undone in reverse."""
+"""The classes, menus and overlays of the add-on. Modules declare them on import, and they go in reverse."""
 
 import atexit
 import sys
@@ -12,21 +12,9 @@ from . import handlers
 
 F = TypeVar("F", bound=Callable[..., object])
 
-_handlers: list[tuple[str, Callable[..., object]]] = []
 _hooks: list[Callable[[], AbstractContextManager[None]]] = []
 _undo = ExitStack()
 gltf_extensions: list[type] = []
-
-
-def on(*events: str) -> Callable[[F], F]:
-    """A handler, also for scripts that only import `api`. `load_post` runs for the file that is open, too."""
-
-    def declare(handler: F) -> F:
-        bpy.app.handlers.persistent(handler)
-        _handlers.extend((event, handler) for event in events)
-        return handler
-
-    return declare
 
 
 def while_enabled(hook: Callable[[], Iterator[None]]) -> None:
@@ -80,25 +68,6 @@ def add_properties(owner: type, **properties: object) -> None:
             delattr(owner, name)
 
 
-def listen() -> None:
-    handlers.listen()
-    if _handlers and _handlers[0][1] not in getattr(bpy.app.handlers, _handlers[0][0]):
-        for event, handler in _handlers:
-            getattr(bpy.app.handlers, event).append(handler)
-            _undo.callback(getattr(bpy.app.handlers, event).remove, handler)
-    if not bpy.app.binary_path:
-        # The bpy wheel hangs at exit while it holds a class.
-        atexit.register(disable)
-    if isinstance(bpy.data, bpy.types.BlendData):
-        _catch_up()
-
-
-def _catch_up() -> None:
-    for event, handler in _handlers:
-        if event == "load_post":
-            handler()
-
-
 def enable(package: str) -> None:
     """Registers every class of the package whose name starts with CURVED_SCREEN_."""
     modules = [module for name, module in sorted(sys.modules.items()) if name.startswith(f"{package}.")]
@@ -107,7 +76,7 @@ def enable(package: str) -> None:
     }
 
     def rank(cls: type) -> int:
-        """Property groups come before their users, and panels before their children."""
+        """Puts property groups before their users, and panels before their children."""
         parent = classes.get(getattr(cls, "bl_parent_id", ""))
         return rank(parent) + 1 if parent else int(not issubclass(cls, bpy.types.PropertyGroup))
 
@@ -116,7 +85,10 @@ def enable(package: str) -> None:
         _undo.callback(bpy.utils.unregister_class, cls)
     for hook in _hooks:
         _undo.enter_context(hook())
-    listen()
+    handlers.listen()
+    if not bpy.app.binary_path:
+        # The bpy wheel hangs at exit while it holds a class.
+        atexit.register(disable)
 
 
 def disable() -> None:

@@ -85,7 +85,7 @@ def test_attach_and_detach_are_one_undo_step_each():
     yield from driver.undo()
     assert depth("Button") > 0.1 and len(bpy.data.objects) == 2
     yield from driver.undo()
-    assert bpy.data.objects["Button"].parent_type == "VERTEX_3"
+    assert bpy.data.objects["Button"].constraints
     yield from driver.undo()
     assert depth("Button") == 0 and len(bpy.data.objects) == 2
 

@@ -13,7 +13,7 @@ from ..blender.meshes import read
 from ..blender.versions import fcurves
 
 _SWITCHES = tuple(name for name in RENDER_SETTINGS if name != "pass_index")
-_read_switches = attrgetter(*_SWITCHES)
+_READ_SWITCHES = attrgetter(*_SWITCHES)
 _NAMES = {"color", *RENDER_SETTINGS}
 
 
@@ -29,7 +29,7 @@ class Look(NamedTuple):
     @classmethod
     def of(cls, obj: Object) -> "Look":
         animated = obj if _animated_paths(obj) else None
-        return cls(_read_switches(obj), tuple(obj.color), obj.pass_index, animated)  # type: ignore[arg-type]
+        return cls(_READ_SWITCHES(obj), tuple(obj.color), obj.pass_index, animated)  # type: ignore[arg-type]
 
     def give(self, copy: Object) -> None:
         wanted = _animated_paths(self.animated) if self.animated else set()
@@ -42,7 +42,7 @@ class Look(NamedTuple):
             for name, index in sorted(wanted):
                 path, part = (f"color[{index}]", index) if name == "color" else (name, -1)
                 drive(copy, name, "", part, value=DriverSource(sure(self.animated), path))
-        if (_read_switches(copy), tuple(copy.color), copy.pass_index) != self[:3]:  # type: ignore[arg-type]
+        if (_READ_SWITCHES(copy), tuple(copy.color), copy.pass_index) != self[:3]:  # type: ignore[arg-type]
             copy.color, copy.pass_index = self.color, self.pass_index  # type: ignore[assignment]
             for name, value in zip(_SWITCHES, self.switches, strict=True):
                 if getattr(copy, name) != value:

@@ -21,7 +21,7 @@ from ..picture.material import assign_materials, cover
 from ..screen.base_mesh import fill_base_mesh
 from ..screen.groups.dome import DOME
 from ..screen.groups.inputs import LARGEST_HINGE, MOST_PIXELS, SIDES, SMALLEST
-from ..screen.groups.own_mesh import OWN_MESH
+from ..screen.groups.screen_mesh import OWN_MESH
 from ..screen.groups.smooth import SCREEN
 from ..screen.groups.wall import WALL
 from ..screen.model import is_screen

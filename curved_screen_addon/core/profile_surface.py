@@ -17,7 +17,7 @@ _MARGIN = 2e-7
 class ProfileSurface(Surface):
     def __init__(self, profile: Profile, matrix: Array, resolution: tuple[int, int]) -> None:
         super().__init__(matrix, resolution)
-        self.profile = self.shape = profile
+        self.profile = profile
 
     @property
     def size(self) -> tuple[float, float]:

@@ -18,8 +18,8 @@ from ..nodes.tree import KIND, TreeSpec
 from .groups.dome import DOME
 from .groups.frame import LEAST_SCALE
 from .groups.inputs import ScreenFigures, screen_figures, shown_rows, wall_figures
-from .groups.own_mesh import OWN_MESH
 from .groups.profile import JOINT, MISSING, SECTION
+from .groups.screen_mesh import OWN_MESH
 from .groups.smooth import SCREEN
 from .groups.wall import WALL
 from .table import Rows

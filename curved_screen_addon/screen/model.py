@@ -277,8 +277,6 @@ class ScreenModel(View):
         self.inputs.socket_spec("Amount")
         return cast(ProfileSurface, self.ideal(**instead))
 
-    plan = profile_surface
-
     def profile_at_rest(self) -> Profile:
         """Returns the profile before the object's scale, and at full Amount."""
         self.inputs.socket_spec("Amount")

@@ -175,7 +175,7 @@ def _draw_section(layout: UILayout, section: Wing) -> None:
         layout.use_property_decorate = False
         SECTION_FIELDS.draw(layout, "columns", "joint_angle")
     else:
-        row = layout.row()
+        row = layout.row(align=True)
         # The field sets the pixels too, so it has no keyframe dot of Blender's until the width is animated.
         is_unkeyed = abs(section.number) == 1 and not Wing.width.is_stored(section)
         row.use_property_decorate = not is_unkeyed

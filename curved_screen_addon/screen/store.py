@@ -32,14 +32,13 @@ class ScreenInputs(Inputs):
 
     def update(self, values: Mapping[str, object]) -> None:
         require_unlinked(self.owner)
-        checked = self.checked(values)
         if self.spec is WALL_KIND.spec and any(
             name in ("Columns", "Rows") or "Width" in name for name in values
         ):
-            require_few_cabinets(self.real_values() | checked, self.table)
+            require_few_cabinets(self.real_values() | self.checked(values), self.table)
         if scale := self._scale(values):
-            checked = {name: scale.inverse.value(name, value) for name, value in checked.items()}
-        self.stored.update(checked)
+            values = {name: scale.inverse.value(name, value) for name, value in self.checked(values).items()}
+        self.stored.update(values)
 
     def clamped(self) -> dict[str, Stored]:
         return self.stored.clamped()

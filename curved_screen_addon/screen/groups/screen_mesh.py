@@ -1,4 +1,4 @@
-"""The steps that all kinds of screen share, from flat boxes to the finished mesh."""
+"""The steps that all kinds of screen share, and the group that makes a screen of the user's own mesh."""
 
 import numpy as np
 
@@ -7,7 +7,9 @@ from ...core.arrays import Value
 from ...core.base_mesh import UNIT
 from ...core.bend import Triple
 from ...nodes.tracer import Graph, Socket
+from ...nodes.tree import TreeSpec, reader
 from .frame import BendFraming, is_own_slab
+from .inputs import MESH_INPUTS
 
 Pair = tuple[Value, Value]
 
@@ -63,10 +65,6 @@ def with_normals(graph: Graph, mesh: Socket, normal: Triple | Socket) -> Socket:
     return graph.add("GeometryNodeSetMeshNormal", inputs, mode="FREE", domain="CORNER")
 
 
-def moved(graph: Graph, mesh: Socket, point: Triple | Socket) -> Socket:
-    return graph.add("GeometryNodeSetPosition", {"Geometry": mesh, "Position": point})
-
-
 def in_object_space(graph: Graph, mesh: Socket, framing: BendFraming) -> Socket:
     """Takes the bent mesh to object space, and adds whatever the user has joined to the screen."""
     mesh = graph.transform(mesh, framing.frame)
@@ -79,3 +77,15 @@ def in_object_space(graph: Graph, mesh: Socket, framing: BendFraming) -> Socket:
     joined = graph.add("GeometryNodeSeparateGeometry", inputs, domain="FACE")
     has_faces = graph.sizes(joined)["Face Count"] > 0
     return graph.switch(has_faces, graph.join(mesh, joined), mesh)
+
+
+def _build_own_mesh(graph: Graph) -> dict[str, Socket]:
+    read = reader(graph, MESH_INPUTS)
+    across, down = read("Resolution X"), read("Resolution Y")
+    u, v, _ = graph.add("GeometryNodeInputNamedAttribute", {"Name": read("UV Map")}, data_type="FLOAT_VECTOR")
+    return {"Geometry": with_uv(graph, graph.input("Geometry"), (u, v), across / down, (across, down))}
+
+
+OWN_MESH = TreeSpec(
+    "Curved Screen Mesh", 1, "Shows a picture on a mesh, by its UVs", MESH_INPUTS, _build_own_mesh
+)

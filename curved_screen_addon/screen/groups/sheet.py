@@ -73,14 +73,11 @@ def _build_profile(graph: Graph) -> dict[str, Socket]:
     with graph.frame("A grid on each piece, as fine as the most curved one needs"):
         across, down = profile.total_width / graph.input("Columns"), height / graph.input("Rows")
         pitch = np.minimum(across, down)
-        inputs = {
-            "Geometry": profile.points,
-            "Attribute": _steps(segment.high - segment.low, segment.k, pitch),
-        }
-        columns, rows = (
-            graph.node("GeometryNodeAttributeStatistic", inputs)["Max"],
-            _steps(height, k_vertical, pitch),
-        )
+        steps = _steps(segment.high - segment.low, segment.k, pitch)
+        columns = graph.node(
+            "GeometryNodeAttributeStatistic", {"Geometry": profile.points, "Attribute": steps}
+        )["Max"]
+        rows = _steps(height, k_vertical, pitch)
         grids = graph.add(
             "GeometryNodeInstanceOnPoints",
             {0: profile.points, "Instance": _grid(graph, columns + 2, rows + 2)},

@@ -58,10 +58,8 @@ def _build_tiles(graph: Graph) -> dict[str, Socket]:
         )
     with graph.frame("Round corners"):
         (x, y, z), width = position(graph), segment.high - segment.low
-        corner, step = (
-            np.minimum(figures.corner, width * 0.4999),
-            np.rint((x - segment.low) / width * (columns + 2 * extra)),
-        )
+        corner = np.minimum(figures.corner, width * 0.4999)
+        step = np.rint((x - segment.low) / width * (columns + 2 * extra))
         left, right = (
             np.cos(np.minimum(each / extra, 1) * (math.pi / 2)) for each in (step, columns + 2 * extra - step)
         )
@@ -76,11 +74,8 @@ def _build_tiles(graph: Graph) -> dict[str, Socket]:
 
 
 def _build_placed(graph: Graph) -> dict[str, Socket]:
-    segment, k_vertical, (x, y, z) = (
-        segment_of(carried(graph)),
-        graph.input("Vertical Curvature"),
-        position(graph),
-    )
+    segment, k_vertical = segment_of(carried(graph)), graph.input("Vertical Curvature")
+    x, y, z = position(graph)
     with graph.frame("Mitre the bodies"):
         flat = graph.move(graph.input("Geometry"), (segment.mitre(x, y), y, z))
     with graph.frame("Normals. Flat cabinets need none"):
@@ -112,14 +107,8 @@ def slabs(
     """Builds the mesh. `counts` are Thickness, the Tiles on a segment, and a tile's Columns and Rows of faces."""
     graph = profile.graph
     packed, (x, _, z) = pack_figures(graph, figures), position(graph)
-    given = {
-        "Points": profile.points,
-        "Shape": packed,
-        "Table": profile.table,
-        "Low": profile.low,
-        "High": profile.high,
-    }
-    mesh = _TILES.call(graph, {**given, **counts})[0]
+    given = {"Points": profile.points, "Shape": packed, "Table": profile.table}
+    mesh = _TILES.call(graph, {**given, "Low": profile.low, "High": profile.high, **counts})[0]
     mesh = with_materials(graph, mesh, graph.input("Geometry"), face_normal(graph)[1] < -0.5)
     uv = (x - profile.low) / profile.total_width, z / figures.height + 0.5
     mesh = with_uv(graph, mesh, uv, profile.total_width / figures.height, resolution)

@@ -9,7 +9,7 @@ import pytest
 
 from curved_screen_addon import api
 from curved_screen_addon.blender.versions import CAN_SET_NORMALS
-from curved_screen_addon.deform.groups.attach import HELD
+from curved_screen_addon.deform.groups.attach import FROZEN
 from curved_screen_addon.deform.groups.bend_normals import NORMALS
 from curved_screen_addon.nodes.tree import KNOWN
 from tests.formats.results import results, settings, shown
@@ -78,7 +78,7 @@ def test_the_fixtures_hold_every_node_group():
         with bpy.data.libraries.load(str(path)) as (source, _):
             found |= set(source.node_groups)
     # Blender 4.3 has no use for the first, and the second is only there during a drag.
-    assert set(KNOWN) - found <= {NORMALS.name, HELD.name}
+    assert set(KNOWN) - found <= {NORMALS.name, FROZEN.name}
 
 
 @each_fixture

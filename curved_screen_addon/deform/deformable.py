@@ -10,12 +10,12 @@ from ..blender.checks import require_editable
 from ..core.errors import CurvedScreenError
 from ..nodes.modifier import Inputs, find_modifiers
 from ..nodes.tree import KIND, TreeSpec
-from .groups.attach import BENT, HELD
+from .groups.attach import BENT, FROZEN
 from .groups.bend import BEND
-from .groups.conform import DRAPED
+from .groups.conform import CONFORMED
 
 DEFORMABLE = frozenset({"MESH", "FONT", "CURVE", "GREASEPENCIL", "CURVES", "POINTCLOUD"})
-DEFORMERS = (BEND, BENT, DRAPED, HELD)
+DEFORMERS = (BEND, BENT, CONFORMED, FROZEN)
 _NAMES = {spec.name for spec in DEFORMERS}
 
 

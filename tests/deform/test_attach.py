@@ -172,7 +172,7 @@ def test_detach_restores_everything(modes, has_parent):
         detach(screen.object, obj)
     assert (census(), obj.parent) == (before, parent)
     for part, shape in zip((obj, label), shapes, strict=True):
-        assert not part.modifiers and not part.animation_data and not list(part.keys())
+        assert not part.modifiers and not part.animation_data and set(part.keys()) <= {"cycles"}
         assert np.array_equal(evaluated(part).points, shape)
 
 

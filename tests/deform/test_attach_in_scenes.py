@@ -10,7 +10,7 @@ from mathutils import Matrix
 from curved_screen_addon import api
 from curved_screen_addon.blender import handlers
 from curved_screen_addon.blender.versions import set_input
-from curved_screen_addon.deform.groups.attach import BENT, HELD
+from curved_screen_addon.deform.groups.attach import BENT, FROZEN
 from curved_screen_addon.nodes.modifier import find_modifier
 from curved_screen_addon.nodes.tree import identifier_of
 from tests.support.bend import farthest, panel, primitive, surface_samples, text, unwrapped, wrapped
@@ -206,7 +206,7 @@ def rest(screen, obj, folder):
 def save(screen, obj, folder):
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "moved.blend"), copy=True)
     with bpy.data.libraries.load(str(folder / "moved.blend")) as (saved, _):
-        assert sorted(saved.objects) == ["CurvedScreen", "Tag"] and HELD.name not in saved.node_groups
+        assert sorted(saved.objects) == ["CurvedScreen", "Tag"] and FROZEN.name not in saved.node_groups
 
 
 CHANGES = {
@@ -256,7 +256,7 @@ def test_the_freeze_does_not_outlive_an_undo():
     screen.attach(obj)
     bpy.ops.ed.undo_push()
     drag(screen)
-    assert find_modifier(obj, HELD)
+    assert find_modifier(obj, FROZEN)
     bpy.ops.ed.undo_push()
     bpy.ops.ed.undo_push()
     bpy.ops.ed.undo()

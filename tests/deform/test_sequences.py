@@ -5,8 +5,10 @@ import random
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 
 from curved_screen_addon import api
+from curved_screen_addon.blender.handlers import flush
 from curved_screen_addon.blender.hierarchy import HELPER
 from curved_screen_addon.deform.attachment.record import screen_of
 from curved_screen_addon.deform.bending.api import is_bent
@@ -14,6 +16,7 @@ from curved_screen_addon.deform.deformable import is_deformed
 from tests.support.bend import farthest, panel
 from tests.support.blender import add_object
 from tests.support.scene import corners, reopen, select
+from tests.support.user_data import user_data_kept
 
 pytestmark = pytest.mark.usefixtures("trees")
 
@@ -94,6 +97,16 @@ class User:
             bpy.context.view_layer.update()
         assert_same(before, in_sight())
 
+    def slide(self):
+        """Takes no random number, so that each seed keeps its sequence."""
+        if obj := next(filter(screen_of, reversed(users_objects())), None):
+            before, start = in_sight(), obj.location.copy()
+            obj.location += Vector((0.2, 0, 0.1))
+            with user_data_kept():
+                flush()
+            obj.location = start
+            assert_same(before, in_sight())
+
     def duplicate(self):
         before = in_sight()
         self.choose()
@@ -141,6 +154,8 @@ def test_a_random_sequence(seed, tmp_path, capfd):
     for step in user.random.choices(STEPS, k=24):
         print("STEP", step)
         getattr(user, step)()
+        if step in ("attach", "duplicate", "undo", "reopen"):
+            user.slide()
         bpy.context.view_layer.update()
         for obj in filter(is_bent, users_objects()):
             assert obj.data is None or obj in api.Bend(obj).objects

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from curved_screen_addon import api
-from curved_screen_addon.deform.groups.attach import BENT, HELD
+from curved_screen_addon.deform.groups.attach import BENT, FROZEN
 from curved_screen_addon.nodes.modifier import find_modifier
 from tests.support.bend import panel, wrapped
 from tests.support.blender import add_camera
@@ -76,7 +76,7 @@ def test_a_drag_freezes_an_animated_menu_until_it_rests():
         yield next(driver.move(driver.pointer["x"] + 4, driver.pointer["y"]))
     yield from driver.press("RET")
     bpy.app.handlers.depsgraph_update_post.remove(note)
-    assert HELD.name in groups
+    assert FROZEN.name in groups
     yield from driver.wait_for(lambda: find_modifier(logo, BENT))
     assert len(bpy.data.objects) == 2
 
@@ -95,7 +95,7 @@ def test_render_animation_thaws_before_its_first_frame():
     for _ in range(4):
         screen.object.location.x += 0.1
         bpy.context.view_layer.update()
-    assert find_modifier(logo, HELD)
+    assert find_modifier(logo, FROZEN)
     bpy.app.handlers.render_pre.append(note)
     with tempfile.TemporaryDirectory() as folder:
         scene.render.filepath = f"{folder}/"

@@ -8,7 +8,7 @@ from ...screen.model import ScreenModel, is_screen, link_to
 from ..deformable import wrapping_of
 from ..derived_inputs import keyed_values, set_rounded, tightest
 from ..groups.attach import BENT
-from ..groups.conform import DRAPED
+from ..groups.conform import CONFORMED
 from ..stack import add_modifier, put_in_order
 
 _INVERSE = "(abs(1 / {0}) if {0} else 0)"
@@ -35,7 +35,7 @@ def wrap(screen: Object, obj: Object, anchor: Object | None, *, subdivide: bool)
         return
     if anchor:
         values = {"Screen": screen, "Anchor": anchor, "Subdivide": subdivide, "Max Faces": _CONFORMED_FACES}
-        add_modifier(obj, DRAPED, values)
+        add_modifier(obj, CONFORMED, values)
     else:
         drive_from(add_modifier(obj, BENT, {**link_to(screen), "Subdivide": subdivide}), screen)
     if not obj.override_library:

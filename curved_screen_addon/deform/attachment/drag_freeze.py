@@ -26,7 +26,7 @@ from ...nodes.modifier import Inputs, find_modifier
 from ...nodes.tree import TreeSpec
 from ...screen.groups.link import FRAME_ATTRIBUTE, SHAPE_ATTRIBUTE
 from ...screen.model import is_screen, link_to
-from ..groups.attach import BENT, COLUMNS, FULL_CURVE, HELD
+from ..groups.attach import BENT, COLUMNS, FROZEN, FULL_CURVE
 from .bent import drive_from
 from .record import attachment_of, screen_of
 
@@ -120,7 +120,7 @@ def _freeze(screen: Object, members: list[Object], pose: _Pose) -> None:
             sure(obj.animation_data).drivers.remove(curve)
         columns = np.array(obj.matrix_world.inverted_safe() @ pose.world).T.tolist()
         placed = {spec.name: column[:3] for spec, column in zip(COLUMNS, columns, strict=True)}
-        _switch(inputs, HELD, {"Screen": stand_in, "Table": inputs["Table"], **placed})
+        _switch(inputs, FROZEN, {"Screen": stand_in, "Table": inputs["Table"], **placed})
 
 
 def _may_freeze(inputs: Inputs) -> bool:
@@ -174,10 +174,12 @@ def _switch(inputs: Inputs, spec: TreeSpec, values: Mapping[str, object]) -> Inp
 
 def thaw() -> bool:
     """Makes every frozen attachment live again, also those of an undo step or an autosave. Returns whether any was."""
-    if not any(tree.users and HELD.describes(tree) for tree in bpy.data.node_groups):
+    if not any(tree.users and FROZEN.describes(tree) for tree in bpy.data.node_groups):
         return False
     cache_of(_Drag).moves = 0
-    frozen = [Inputs(obj, HELD) for obj in bpy.data.objects if not obj.library and find_modifier(obj, HELD)]
+    frozen = [
+        Inputs(obj, FROZEN) for obj in bpy.data.objects if not obj.library and find_modifier(obj, FROZEN)
+    ]
     for inputs in frozen:
         stand_in = inputs["Screen"]
         screen = screen_of(attachment_of(inputs.object)) or (stand_in and stand_in.get("screen"))

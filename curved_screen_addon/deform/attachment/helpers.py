@@ -25,7 +25,7 @@ from ...nodes.modifier import Inputs, find_modifier
 from ...nodes.tree import TreeSpec
 from ...screen.model import is_screen, link_to
 from ..groups.attach import ANCHOR
-from ..groups.conform import DRAPED, SURFACE_BIND
+from ..groups.conform import CONFORMED, SURFACE_BIND
 from .record import ANCHOR_HELPER, CARRIER_HELPER, TARGET_HELPER, helpers_of, is_go_between
 
 
@@ -111,8 +111,8 @@ def _copy_helpers(obj: Object, helpers: list[Object], screen: Object) -> None:
     if find_modifier(parent, SURFACE_BIND):
         Inputs(parent, SURFACE_BIND)["Screen"] = screen
         for part in (obj, *obj.children_recursive):
-            if find_modifier(part, DRAPED):
-                Inputs(part, DRAPED)["Anchor"] = parent
+            if find_modifier(part, CONFORMED):
+                Inputs(part, CONFORMED)["Anchor"] = parent
 
 
 def remove_idle(helpers: Iterable[Object], survey: Survey) -> None:

@@ -142,7 +142,7 @@ BENT = TreeSpec(
 COLUMNS = tuple(
     SocketSpec(f"Screen {name}", "Vector", panel="From the Screen") for name in ("X", "Y", "Z", "Origin")
 )
-HELD = TreeSpec(
+FROZEN = TreeSpec(
     ".Curved Screen Held Attachment",
     1,
     "The same while the screen is being moved: it reads no transform, so Blender has no reason to run it again",

@@ -150,7 +150,7 @@ def _build_conformed(graph: Graph) -> Mapping[str, Socket]:
     }
 
 
-DRAPED = TreeSpec(
+CONFORMED = TreeSpec(
     "Curved Screen Drape",
     1,
     "Lay geometry onto a dome or a mesh screen",

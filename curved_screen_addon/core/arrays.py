@@ -15,5 +15,6 @@ def transformed(points: Array, matrix: Array) -> Array:
 
 
 def has_shear(matrix: Array) -> bool:
-    axes = matrix[:3, :3] / np.linalg.norm(matrix[:3, :3], axis=0).clip(1e-30)
-    return bool(np.abs(np.triu(axes.T @ axes, 1)).max() > 2e-5)
+    # Plain floats, because a bake asks this of thousands of objects.
+    (xx, xy, xz), (_, yy, yz), (_, _, zz) = (matrix[:3, :3].T @ matrix[:3, :3]).tolist()
+    return any(abs(dot) > 2e-5 * (a * b) ** 0.5 for dot, a, b in ((xy, xx, yy), (xz, xx, zz), (yz, yy, zz)))

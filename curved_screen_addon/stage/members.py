@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from itertools import chain
 from typing import NamedTuple
 
@@ -110,12 +110,12 @@ def measured(obj: Object, number: int = 0, given: Rect | None = None) -> Member:
     return Member(obj, number, given or region, region, cell, tuple(missing))
 
 
-def laid_out(objects: list[Object]) -> list[Member]:
-    """Works out where the screens are shown now, from left to right. It writes nothing."""
+def laid_out(objects: list[Object], unchanged: Container[Object] = ()) -> list[Member]:
+    """Works out where the screens are shown now, from left to right. The `unchanged` aren't measured again."""
     originals: dict[int, Member] = {}
     duplicates = []
     for old in map(recorded, objects):
-        member = measured(old.object, old.number, old.given)
+        member = old if old.object in unchanged else measured(old.object, old.number, old.given)
         if originals.setdefault(member.number, member) is not member:
             duplicates.append(member)
     members = _fitted(list(originals.values()))

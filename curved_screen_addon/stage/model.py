@@ -108,6 +108,9 @@ class StageModel(View):
 
     @property
     def members(self) -> list[Member]:
+        if not self.read_only:
+            # A driver may set a screen's size.
+            current().view_layer.update()
         return laid_out(self.objects)
 
     @property

@@ -25,16 +25,21 @@ class _StageCache:
 def reconcile(changes: Changes) -> None:
     if changes.event is Event.IMPORT:
         _set_apart(changes.imported)
-    elif changes.is_whole_file or (cache_of(_StageCache).may_have_stage and _may_concern_a_stage(changes)):
+    elif changes.is_whole_file:
         sync_stages(is_at_rest=changes.is_at_rest)
+    elif cache_of(_StageCache).may_have_stage and _may_concern_a_stage(changes):
+        sync_stages(updated=changes.objects)
 
 
-def sync_stages(*, is_at_rest: bool = False) -> None:
-    """Records where each screen is shown, and crops its picture to that. The pixel map waits for a drag to end."""
+def sync_stages(*, updated: list[Object] | None = None, is_at_rest: bool = False) -> None:
+    """Records where each screen is shown, and crops its picture to that. The pixel map waits for a drag to end.
+
+    With `updated`, only those screens can have changed their size.
+    """
     stages = all_stages()
     cache_of(_StageCache).may_have_stage = bool(stages)
     for key, objects in stages.items():
-        members = laid_out(objects)
+        members = laid_out(objects, () if updated is None else set(objects).difference(updated))
         is_changed = record(members, key, shared_settings(members))
         show_regions(members)
         if not is_at_rest:

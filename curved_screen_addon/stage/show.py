@@ -1,6 +1,7 @@
 """A stage's rows in the table of export targets. Every file has the scene's origin."""
 
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 from ..blender.files import FilePath, absolute_path
@@ -12,8 +13,10 @@ from ..export.exporters import in_empty_scene
 from ..export.gltf import write_gltf
 from ..export.targets import TARGETS, Target, export, is_gltf_companion, targets_of
 from ..screen.measures import Measures
+from ..screen.model import is_wall
 from .floor_plan import write_plan
 from .maps import output_map, stage_map
+from .members import Member
 from .model import StageModel
 from .resolume import write_preset
 from .unreal import write_ndisplay_config
@@ -32,10 +35,18 @@ _IN_SHOW = {
 }
 
 
+class _MeasuredOnce(StageModel):
+    """A stage for the length of one export, which changes no screen."""
+
+    @cached_property
+    def members(self) -> list[Member]:
+        return super().members
+
+
 def export_stage(stage: StageModel, filepath: FilePath, name: str | None) -> Path:
     """Exports a stage. The crew must not load the mesh of a screen, or the map of an output, that is no more."""
     earlier = _listed_in(absolute_path(filepath))
-    path = export(stage, filepath, name)
+    path = export(_MeasuredOnce(stage.objects[0]), filepath, name)
     for stale in sorted(earlier - _listed_in(absolute_path(filepath))):
         try:
             stale.unlink()
@@ -122,7 +133,11 @@ def _write_gltf(stage: StageModel, path: Path) -> None:
 
 
 def _without_wall(stage: StageModel) -> str | None:
-    return None if stage.walls else "The stage has no LED wall, and so no cabinet list or wiring map"
+    return (
+        None
+        if any(map(is_wall, stage.objects))
+        else "The stage has no LED wall, and so no cabinet list or wiring map"
+    )
 
 
 def _has_its_stem(path: Path, other: Path) -> bool:

@@ -103,26 +103,26 @@ class Rig(NamedTuple):
                 copy.name = copy_name
 
 
-class _Pose(NamedTuple):
+class _CopyPose(NamedTuple):
     location: Vector
     rotation: Quaternion
     scale: Vector
 
 
 @lru_cache(maxsize=64)
-def _poses(symmetry: Symmetry) -> list[_Pose]:
+def _poses(symmetry: Symmetry) -> list[_CopyPose]:
     """Splits each operation but the identity into a location, a rotation and a scale."""
     return [_pose(Matrix(operation)) for operation in symmetry.operations()[1:].tolist()]
 
 
-def _pose(operation: Matrix) -> _Pose:
+def _pose(operation: Matrix) -> _CopyPose:
     """Splits one operation. Flips of whole axes need no rotation, and so stay exact."""
     diagonal = tuple(operation[axis][axis] for axis in range(3))
     turn = operation.to_3x3()
     if turn == Matrix.Diagonal(diagonal):
-        return _Pose(operation.translation, Quaternion(), Vector(diagonal))
+        return _CopyPose(operation.translation, Quaternion(), Vector(diagonal))
     size = turn.col[2].length * (-1 if turn.is_negative else 1)  # type: ignore[index]
-    return _Pose(operation.translation, (turn * (1 / size)).to_quaternion(), Vector((size,) * 3))
+    return _CopyPose(operation.translation, (turn * (1 / size)).to_quaternion(), Vector((size,) * 3))
 
 
 def parent_of(copy: Object) -> Object | None:

@@ -10,6 +10,7 @@ from curved_screen_addon import api
 from curved_screen_addon.blender import handlers
 from curved_screen_addon.blender.versions import node_tree_of
 from curved_screen_addon.mirror import hue, reconcile
+from curved_screen_addon.mirror.look import Look
 from curved_screen_addon.mirror.strokes import Stroke
 from tests.support import tilt
 from tests.support.blender import add_camera, add_object, render
@@ -145,9 +146,12 @@ def test_an_import_is_not_adopted_but_the_next_added_object_is(tmp_path):
 
 @pytest.mark.parametrize("name", ["A Lamp", "The Lamp"])
 def test_an_outer_mirror_without_lights_copies_the_inner_meshes_and_not_the_lamps(name):
-    (inner, _), outer = add_sketch(1), add_object("Outer", location=(5, 0, 0))
+    (inner, [stroke]), outer = add_sketch(1), add_object("Outer", location=(5, 0, 0))
     inner.parent = outer
-    add_object(name, bpy.data.lights.new(name, "POINT"), parent=inner, location=(1, 0, 0))
+    lamp = add_object(name, bpy.data.lights.new(name, "POINT"), parent=inner, location=(1, 0, 0))
+    # With the same look as the mesh, only its type keeps it out of that one's rig.
+    lamp.visible_camera = lamp.is_shadow_catcher = stroke.is_shadow_catcher = True
+    assert Look.of(lamp) == Look.of(stroke)
     api.mirror_children(inner, lights=True)
     api.mirror_children(outer)
     kinds = [each.object.type for each in bpy.context.evaluated_depsgraph_get().object_instances]

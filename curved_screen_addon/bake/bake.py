@@ -8,7 +8,8 @@ from bpy.types import Object
 
 from ..blender.baked import BAKED, is_baked_away, retire, show_sources
 from ..blender.checks import has, require_object
-from ..blender.handlers import flush, paused
+from ..blender.context import current
+from ..blender.handlers import flush, paused, request_reconcile
 from ..blender.hierarchy import HELPER
 from ..blender.scratch import discard, remove_unused, rollback
 from ..core.errors import CurvedScreenError, checked_flag
@@ -76,7 +77,8 @@ def bake_hierarchy(obj: Object, options: BakeOptions) -> Baked:
         if removed:
             discard(list(removed))
         remove_unused(scratch.blocks().union(old_data))
-    flush()
+    request_reconcile("mirror")
+    current().view_layer.update()
     objects = outcome.objects
     if root not in hierarchy.sources:
         # Of a sketch, only the strokes count.

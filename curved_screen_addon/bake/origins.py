@@ -94,9 +94,10 @@ def _reframe(obj: Object, pivot: Vector | None, *, is_copy: bool, is_free: bool)
         return change
     if is_free and is_copy and local.is_negative:
         local, change = local @ _FLIP, _FLIP @ change
-    if is_free and has_shear(np.array(local)):
+    is_sheared = has_shear(np.array(local))
+    if is_free and is_sheared:
         plain = Matrix.LocRotScale(*local.decompose())  # type: ignore[arg-type]
-        local, change = plain, plain.inverted() @ local @ change
-    if (change != Matrix() or (is_copy and not local.is_negative)) and not has_shear(np.array(local)):
+        local, change, is_sheared = plain, plain.inverted() @ local @ change, False
+    if (change != Matrix() or (is_copy and not local.is_negative)) and not is_sheared:
         obj.matrix_parent_inverse, obj.matrix_basis = Matrix(), local
     return change

@@ -155,8 +155,9 @@ def _divide_evenly(undo: ExitStack, source: Object, shape: SampledShape) -> bool
 
 
 def _follows_a_bend(obj: Object) -> bool:
-    leader = leader_of(obj)
-    return is_deformed(obj) and obj.type != "GREASEPENCIL" and (not leader or root_of(leader) != obj)
+    if not is_deformed(obj) or obj.type == "GREASEPENCIL":
+        return False
+    return not (leader := leader_of(obj)) or root_of(leader) != obj
 
 
 def read_pivots(hierarchy: Hierarchy, depsgraph: Depsgraph) -> dict[Object, Vector]:

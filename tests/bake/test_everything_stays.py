@@ -9,6 +9,7 @@ import pytest
 from curved_screen_addon import api
 from curved_screen_addon.blender.baked import results_of, show_sources
 from curved_screen_addon.blender.versions import all_curves, players
+from curved_screen_addon.deform.attachment.record import constraint_of
 from tests.support.bend import farthest, panel
 from tests.support.blender import add_object
 from tests.support.scene import corners_by_object
@@ -214,10 +215,10 @@ def carried(obj):
         "curves": sorted(
             (each.data_path, each.array_index)
             for each in all_curves(obj)
-            if not each.data_path.startswith("modifiers")
+            if not each.data_path.startswith(("modifiers", '["curved_screen'))
         ),
         "strips": [track.strips.keys() for track in tracks if "Clip" in track.strips],
-        "constraints": [(each.type, each.target) for each in obj.constraints],
+        "constraints": [(each.type, each.target) for each in obj.constraints if each != constraint_of(obj)],
         "keys": [name for name in (keys.key_blocks.keys() if keys else ()) if name == "Flap"],
         "groups": obj.vertex_groups.keys(),
         "colours": obj.data.color_attributes.keys(),

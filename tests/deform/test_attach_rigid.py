@@ -25,7 +25,7 @@ def knob(**properties):
 
 
 def assert_at(x, name="Knob", z=0.1):
-    shown = evaluated(bpy.data.objects[name])
+    shown = evaluated(bpy.context.scene.objects[name])
     assert shown.points.mean(axis=0) == pytest.approx(wrapped([(x, -0.01, z)], 1)[0], abs=1e-5)
     assert degrees_between(shown.normals, -np.array([np.sin(x), np.cos(x), 0])).max() < 0.05
 
@@ -83,6 +83,20 @@ def test_a_local_limit_of_its_rotation_leaves_it_facing_along_the_normal():
     limit.owner_space, limit.use_limit_z = "LOCAL", True
     api.add_screen(radius=1).attach(obj, "RIGID")
     assert_at(0.7)
+
+
+def test_a_library_override_stays_on_the_curve_after_reopening(tmp_path):
+    source, library = panel("Knob", 0.02, 0.02, location=(0.7, -0.01, 0.1)), str(tmp_path / "library.blend")
+    bpy.data.libraries.write(library, {source})
+    bpy.data.objects.remove(source)
+    with bpy.data.libraries.load(library, link=True) as (_, linked):
+        linked.objects = ["Knob"]
+    bpy.context.scene.collection.objects.link(linked.objects[0])
+    api.add_screen(radius=1).attach(linked.objects[0].override_create(remap_local_usages=True), "RIGID")
+    reopen(tmp_path / "menu.blend")
+    assert_at(0.7)
+    bpy.context.scene.objects["Knob"].location.x = -0.4
+    assert_at(-0.4)
 
 
 def test_a_driver_of_its_location_slides_it():

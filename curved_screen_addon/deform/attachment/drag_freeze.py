@@ -35,7 +35,7 @@ _PUBLISHED = (SHAPE_ATTRIBUTE, FRAME_ATTRIBUTE)
 _SETTINGS = tuple(spec.name for spec in BENT.inputs if spec.kind not in ("Geometry", "Object"))
 
 
-class _Pose(NamedTuple):
+class _Move(NamedTuple):
     """A screen after a move. `places` has, in its space, the matrices of the members that moved with it."""
 
     screen: int
@@ -48,7 +48,7 @@ class _Pose(NamedTuple):
 
 @dataclass
 class _Drag:
-    start: _Pose | None = None
+    start: _Move | None = None
     moves: int = 0
 
 
@@ -61,7 +61,7 @@ def follow(changes: Changes) -> bool:
     if not screens and not any(obj.session_uid in watched for obj in objects):
         return False
     members = [obj for obj in objects if len(screens) == 1 and screens[0] in ancestors(obj)]
-    now = _pose_of(screens[0], members, sure(changes.depsgraph)) if members else None
+    now = _move_of(screens[0], members, sure(changes.depsgraph)) if members else None
     is_only_objects = all(isinstance(block, Object | Scene) for block in changes.updates)
     if not (before and now and is_only_objects and _is_only_moved(before, now)):
         drag.start, drag.moves = now, 0
@@ -79,12 +79,12 @@ def follow(changes: Changes) -> bool:
     return True
 
 
-def _pose_of(screen: Object, members: list[Object], depsgraph: Depsgraph) -> _Pose | None:
+def _move_of(screen: Object, members: list[Object], depsgraph: Depsgraph) -> _Move | None:
     shown = screen.evaluated_get(depsgraph)
     if not all(name in mesh_of(shown).attributes for name in _PUBLISHED):
         return None
     to_screen, table = shown.matrix_world.inverted_safe(), link_to(screen)["Table"]
-    return _Pose(
+    return _Move(
         screen=screen.session_uid,
         table=table.session_uid if table else 0,
         members=[obj.session_uid for obj in members],
@@ -94,7 +94,7 @@ def _pose_of(screen: Object, members: list[Object], depsgraph: Depsgraph) -> _Po
     )
 
 
-def _is_only_moved(before: _Pose, now: _Pose) -> bool:
+def _is_only_moved(before: _Move, now: _Move) -> bool:
     scale = min(np.abs(now.world.to_scale()[:]))
     if not scale or (before.screen, before.table, before.members) != (now.screen, now.table, now.members):
         return False
@@ -107,18 +107,18 @@ def _is_only_moved(before: _Pose, now: _Pose) -> bool:
     )
 
 
-def _freeze(screen: Object, members: list[Object], pose: _Pose) -> None:
+def _freeze(screen: Object, members: list[Object], move: _Move) -> None:
     bent = [Inputs(obj, BENT) for obj in members if is_local(obj) and find_modifier(obj, BENT)]
     bent = [inputs for inputs in bent if inputs["Screen"] == screen and _may_freeze(inputs)]
     if not bent:
         return
-    stand_in = _add_stand_in(screen, pose.shape)
+    stand_in = _add_stand_in(screen, move.shape)
     for inputs in bent:
         obj = inputs.object
         # Our drivers read the screen, so they too would run the nodes at each move.
         for curve in _our_drivers(obj):
             sure(obj.animation_data).drivers.remove(curve)
-        columns = np.array(obj.matrix_world.inverted_safe() @ pose.world).T.tolist()
+        columns = np.array(obj.matrix_world.inverted_safe() @ move.world).T.tolist()
         placed = {spec.name: column[:3] for spec, column in zip(COLUMNS, columns, strict=True)}
         _switch(inputs, FROZEN, {"Screen": stand_in, "Table": inputs["Table"], **placed})
 

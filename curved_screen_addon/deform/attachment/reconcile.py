@@ -49,7 +49,7 @@ def _reconcile_file(survey: Survey) -> None:
 def _reconcile_object(obj: Object, survey: Survey) -> None:
     if obj.modifiers and is_local(obj):
         divide_for_keyframes(obj)
-    if obj.library or not has(obj, ATTACHMENT):
+    if obj.library or not (obj.constraints or has(obj, PLACE)):
         return
     if is_pinned(obj):
         if is_local(sure(obj.parent)):

@@ -50,7 +50,6 @@ def pin(screen: Object, base: Object, world: Matrix, obj: Object, flat_space: Ma
     layout.matrix_parent_inverse = world.inverted_safe() @ unscaled
     anchor = add_anchor(obj, layout, ANCHOR, {**link_to(screen), "Layout": layout})
     parent_to_object(obj, anchor, unscaled.inverted() @ flat_space)
-    obj[PLACE] = obj.matrix_basis.translation[:]
 
     active = obj.constraints.active
     constraint = cast(CopyTransformsConstraint, obj.constraints.new("COPY_TRANSFORMS"))
@@ -90,7 +89,9 @@ def is_pinned(obj: Object) -> bool:
 
 def slides(obj: Object) -> bool:
     """Tells whether keyframes or drivers move a pinned object along the curve."""
-    return is_pinned(obj) and any(curve.data_path in ("location", "delta_location") for curve in all_curves(obj))
+    return is_pinned(obj) and any(
+        curve.data_path in ("location", "delta_location") for curve in all_curves(obj)
+    )
 
 
 def connect(obj: Object) -> None:
@@ -100,13 +101,18 @@ def connect(obj: Object) -> None:
         target = add_helper(obj, TARGET_HELPER, anchor)
         parent_to_vertices(target, anchor, Matrix(_TO_SCREEN_AXES))
         constraint.target, constraint.space_object = target, anchor
-    if not has(obj, PLACE):
-        obj[PLACE] = obj.matrix_basis.translation[:]
     path = Inputs(anchor, ANCHOR).path("Place")
+    if not has(obj, PLACE):
+        # A library override doesn't save the property, and Blender turns off the drivers that have missed it.
+        obj[PLACE] = obj.matrix_basis.translation[:]
+        obj.driver_remove(_PLACE_PATH)
+        anchor.driver_remove(path)
     sources = {name: DriverSource(obj, f"{_PLACE_PATH}[{axis}]") for axis, name in enumerate("xyz")}
     for axis in range(3):
         _repeat_location(obj, axis)
-        expression = "{:.9g} * x + {:.9g} * y + {:.9g} * z + {:.9g}".format(*obj.matrix_parent_inverse[axis][:])
+        expression = "{:.9g} * x + {:.9g} * y + {:.9g} * z + {:.9g}".format(
+            *obj.matrix_parent_inverse[axis][:]
+        )
         curve = _driver_of(anchor, path, axis)
         if not curve or sure(curve.driver).expression != expression or not _reads(curve, obj):
             drive(anchor, path, expression, axis, **sources)

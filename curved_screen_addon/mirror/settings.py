@@ -55,11 +55,11 @@ class _Group(Setting[str | None]):
 
 def _pair(spec: SocketSpec) -> SettingOf[View, Stored]:
     specs = (spec._replace(name=f"{spec.name} {axis}") for axis in "XY")
-    return SettingOf(*specs, home="_store", label=spec.name, parse=as_pair)
+    return SettingOf(*specs, store="_store", label=spec.name, parse=as_pair)
 
 
 def _single(spec: SocketSpec, **ui_options: float) -> SettingOf[View, Stored]:
-    return SettingOf(spec._replace(ui_options=ui_options), home="_store")
+    return SettingOf(spec._replace(ui_options=ui_options), store="_store")
 
 
 _FIRST = Symmetry()
@@ -69,11 +69,11 @@ class MirrorSettings(View):
     """The settings of a mirror. They decide which objects exist, so they take no keyframes."""
 
     axes = _Axes(
-        SocketSpec("Axes", "String", _FIRST.axes, "Any mix of X, Y and Z"), home="_store", parse=checked_axes
+        SocketSpec("Axes", "String", _FIRST.axes, "Any mix of X, Y and Z"), store="_store", parse=checked_axes
     )
     group = _Group(
         SocketSpec("Group", "Int", AXES, "How the children repeat", choices=CHOICES),
-        home="_store",
+        store="_store",
         label="Symmetry",
     )
     order: SettingOf[View, int] = _single(

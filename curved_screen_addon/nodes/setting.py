@@ -17,7 +17,7 @@ V = TypeVar("V", bound="View")
 
 
 class SettingOf(Generic[V, T]):
-    """An attribute of a `View`: one stored value, or several as a tuple. `home` names the view's store.
+    """An attribute of a `View`: one stored value, or several as a tuple. `store` names the view's `Store`.
 
     To compute it from other values instead, use `computed`. `parse` turns what people type into a value.
     """
@@ -29,11 +29,11 @@ class SettingOf(Generic[V, T]):
     def __init__(
         self,
         *socket_specs: SocketSpec,
-        home: str = "inputs",
+        store: str = "inputs",
         label: str = "",
         parse: Callable[[Stored], object] = lambda value: value,
     ) -> None:
-        self.socket_specs, self.home, self.parse = socket_specs, home, parse
+        self.socket_specs, self.store_name, self.parse = socket_specs, store, parse
         self.label = label or socket_specs[0].name
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -63,7 +63,7 @@ class SettingOf(Generic[V, T]):
         )
 
     def store(self, view: V) -> Store:
-        store: Store = getattr(view, self.home)
+        store: Store = getattr(view, self.store_name)
         return store
 
     def names(self, view: V) -> list[str]:

@@ -83,10 +83,10 @@ class StageModel(View):
     key: str
     read_only: bool
 
-    output_size = Setting[Size](*_OUTPUT, home="_shared", label="Output")
-    port_pixels = Setting[int](_PORT, home="_shared")
-    cable_corner = Setting[str](_START, home="_shared", parse=as_corner)
-    cable_direction = Setting[str](_DIRECTION, home="_shared")
+    output_size = Setting[Size](*_OUTPUT, store="_shared", label="Output")
+    port_pixels = Setting[int](_PORT, store="_shared")
+    cable_corner = Setting[str](_START, store="_shared", parse=as_corner)
+    cable_direction = Setting[str](_DIRECTION, store="_shared")
 
     def __init__(self, screen: ScreenLike, read_only: bool = False) -> None:
         obj = object_of(screen)

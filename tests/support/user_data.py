@@ -10,14 +10,15 @@ _KINDS = (
     "images", "actions", "particles", "collections", "scenes",
 )  # fmt: skip
 _MARKS = ("curved_screen_helper", "curved_screen_mirror_role", "curved_screen_kind", "curved_screen_drawing")
-# These follow from other properties, lead back to their owner, or are Blender's bookkeeping.
+# These follow from other properties, lead back to their owner, are Blender's bookkeeping, or change when read.
 _DERIVED = frozenset({
     "rna_type", "original", "users", "session_uid", "tag", "preview", "depsgraph", "matrix_world", "matrix_local",
-    "dimensions", "bound_box", "pixels", "has_data", "bindcode", "all_objects", "tool_settings",
-    "loop_triangles", "loop_triangle_polygons", "corner_normals", "vertex_normals", "polygon_normals",
-    "execution_time", "persistent_uid", "point_cache", "internal_links", "texspace_location", "texspace_size",
-    "uv_layer_clone", "uv_layer_stencil", "uv_layer_clone_index", "uv_layer_stencil_index", "seed",
-    "vertex_selection", "edge_selection", "pin", "collection_objects", "collection_children", "storage_type", "linear_colorspace_settings", "wireframe_color_type",
+    "dimensions", "bound_box", "pixels", "has_data", "bindcode", "all_objects", "tool_settings", "loop_triangles",
+    "loop_triangle_polygons", "corner_normals", "vertex_normals", "polygon_normals", "execution_time",
+    "persistent_uid", "point_cache", "internal_links", "texspace_location", "texspace_size", "uv_layer_clone",
+    "uv_layer_stencil", "uv_layer_clone_index", "uv_layer_stencil_index", "seed", "vertex_selection",
+    "edge_selection", "pin", "collection_objects", "collection_children", "storage_type",
+    "linear_colorspace_settings", "wireframe_color_type",
 })  # fmt: skip
 _BULK = ("vertices", "edges", "loops", "polygons")
 

@@ -79,7 +79,11 @@ def present_names():
 def test_no_public_name_has_gone(request):
     present, recorded = present_names(), set(RECORD.read_text().splitlines())
     assert sorted(recorded - present) == []
-    shown = set(documented(present, "\n".join(path.read_text("utf-8") for path in PAGES.values())))
+    pages = {path: path.read_text("utf-8") for path in PAGES.values()}
+    # Of the page for developers, only the commands are public.
+    inside = ROOT / "docs" / "architecture.md"
+    pages[inside] = pages[inside].partition("## Commands")[2]
+    shown = set(documented(present, "\n".join(pages.values())))
     assert sorted(recorded - shown) == [], "The manual no longer shows these"
     if request.config.getoption("--record"):
         RECORD.write_text("".join(f"{name}\n" for name in sorted(shown)))

@@ -28,11 +28,12 @@ _BAKED = re.compile(r" Baked(\.\d+)?$")
 
 
 def write_gltf(screens: Sequence[Measures], path: Path, in_place: bool) -> None:
+    placements = [Matrix(placement(screen, in_place=False).tolist()) for screen in screens]
     for screen in screens:
         require_picture(screen)
     metres, objects = Matrix.Scale(metres_per_unit(), 4), []
-    for screen in screens:
-        matrix = metres if in_place else metres @ Matrix(placement(screen, in_place=False).tolist())
+    for screen, to_origin in zip(screens, placements, strict=True):
+        matrix = metres if in_place else metres @ to_origin
         copy = export_copy(screen.object, matrix, in_world=in_place)
         _apply_scale(copy)
         objects += copy

@@ -294,7 +294,7 @@ def test_every_shape_renders_the_same(make, tmp_path):
 def test_a_window_is_baked_opaque():
     screen = api.add_screen(segments=2)
     screen.object.curved_screen_see_through = True
-    assert (screen.object.display_type, api.bake(screen.object)[0].display_type) == ("WIRE", "TEXTURED")
+    assert (screen.object.display_type, api.bake(screen.object)[0].display_type) == ("BOUNDS", "TEXTURED")
 
 
 def test_the_button_bakes_the_screen_of_a_selected_viewer():

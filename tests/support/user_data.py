@@ -104,7 +104,7 @@ def _walk(struct, path, found, seen):
         elif isinstance(struct, bpy.types.Mesh) and name in _BULK:
             found[here] = len(value)
         elif len(value) and isinstance(value[0], bpy.types.ID):
-            found[here] = sorted(block.name for block in value if block and not is_ours(block))
+            found[here] = sorted(block.name for block in value if block and not is_ours(block)) or None
         elif len(value) > 100:
             _read_columns(value, here, found)
         else:

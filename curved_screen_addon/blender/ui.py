@@ -9,13 +9,16 @@ import bpy
 from bpy.types import Object, UILayout
 from mathutils import Vector
 
-from ..core.errors import CurvedScreenError
-from .context import Context
+from ..core.errors import CurvedScreenError, Length
+from .context import Context, current, sure
+from .registry import in_menu
 
 T = TypeVar("T")
+Op = TypeVar("Op", bound=type[bpy.types.Operator])
 # What an operator returns. The stubs spell it as a set of literals that they don't export.
 Result = set[Any]
 TAB = "Curved Screen"
+_OBJECT_MENU: list[tuple[int, str, Any]] = []
 # For what a handler has to say, where no operator is there to report it.
 log = logging.getLogger("curved_screen")
 
@@ -141,6 +144,36 @@ def name_picker(setting: str, description: str, choices: str, view_of: Callable[
     )
 
 
+class CURVED_SCREEN_MT_object(bpy.types.Menu):
+    """Bend, mirror, bake and export"""
+
+    bl_label = TAB
+
+    def draw(self, context: Any) -> None:
+        layout = sure(self.layout)
+        layout.operator_context = "INVOKE_REGION_WIN"
+        for place, operator, icon in sorted(_OBJECT_MENU):
+            if place % 10 == 0 and place > min(_OBJECT_MENU)[0]:
+                layout.separator()
+            layout.operator(operator, icon=icon)
+
+
+def in_object_menu(place: int, icon: str = "NONE") -> Callable[[Op], Op]:
+    """Lists an operator in Object > Curved Screen, where F3 finds it. Each ten of `place` starts a group."""
+
+    def declare(operator: Op) -> Op:
+        _OBJECT_MENU.append((place, operator.bl_idname, icon))
+        return operator
+
+    return declare
+
+
+@in_menu("VIEW3D_MT_object")
+def _draw_object_menu(menu: bpy.types.Menu, context: Context) -> None:
+    sure(menu.layout).separator()
+    sure(menu.layout).menu(CURVED_SCREEN_MT_object.__name__)
+
+
 def paragraph(context: Context, layout: UILayout, text: str, icon: Any = "NONE") -> None:
     """Draws text wrapped to the sidebar. Blender's labels clip instead."""
     margin = 60 if icon == "NONE" else 85
@@ -149,6 +182,14 @@ def paragraph(context: Context, layout: UILayout, text: str, icon: Any = "NONE")
     column.scale_y = 0.8
     for index, line in enumerate(textwrap.wrap(text, max(12, int(characters)))):
         column.label(text=line, icon=icon if index == 0 or icon == "NONE" else "BLANK1")
+
+
+def draw_bake_and_export(layout: UILayout) -> UILayout:
+    """Draws the row that ends the panel of a screen, a bend or a mirror, and returns it."""
+    row = layout.row(align=True)
+    row.operator("curved_screen.bake", icon="OBJECT_DATA")
+    row.operator("curved_screen.export", text="Export…", icon="EXPORT")
+    return row
 
 
 def read_out(layout: UILayout, label: str, value: str) -> None:
@@ -172,6 +213,9 @@ def format_length(context: Context, length: float) -> str:
     symbol, size = _UNITS[units.length_unit]
     return f"{float(f'{metres / size:.5g}'):.10g}{symbol}" if abs(metres) > 1e-9 else f"0{symbol}"
 
+
+# `core` words refusals too, and can't ask Blender for the scene's units.
+Length.write = lambda length: format_length(current(), length)
 
 _UNITS = {
     "KILOMETERS": (" km", 1e3), "METERS": (" m", 1.0), "CENTIMETERS": (" cm", 1e-2),

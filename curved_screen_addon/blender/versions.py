@@ -117,6 +117,8 @@ def gltf_needs_topmost_parent() -> bool:
 
 
 CAN_SET_NORMALS = bpy.app.version >= (4, 5)
+# Whether Blender itself turns a video as its file's header asks.
+TURNS_VIDEOS = bpy.app.version >= (4, 4)
 HAS_MANIFOLD_SOLVER = bpy.app.version >= (4, 5)
 
 
@@ -169,6 +171,14 @@ def input_values(modifier: Any) -> list[object]:
         input_property(modifier, each.identifier) for each in items if getattr(each, "in_out", "") == "INPUT"
     ]
     return [get_input(*slot) for slot in slots if slot and (not _TYPED_MODIFIER_INPUTS or hasattr(*slot))]
+
+
+def forbid_fields(socket: Any) -> None:
+    """Makes a group's input take a single value, so that the modifier offers no attribute for it."""
+    if bpy.app.version >= (5, 0):
+        socket.structure_type = "SINGLE"
+    else:
+        socket.force_non_field = True
 
 
 def without_radius() -> dict[str, bool]:

@@ -1,9 +1,9 @@
 """The one error that every refusal raises, and the checks of typed values."""
 
 import math
-from collections.abc import Mapping, Sized
+from collections.abc import Callable, Mapping, Sized
 from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -15,16 +15,41 @@ class CurvedScreenError(Exception):
     """A request was refused. The message names the cause, and nothing was changed."""
 
 
-def checked_number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
+class Number(float):
+    """A number as a message shows it."""
+
+    def __format__(self, spec: str) -> str:
+        return f"{float(self):,.7g}"
+
+
+class Angle(Number):
+    """Radians, which a message shows as degrees."""
+
+    def __format__(self, spec: str) -> str:
+        return f"{math.degrees(self):,.5g}°"
+
+
+class Length(Number):
+    """A length, which a message shows in the scene's unit."""
+
+    write: ClassVar[Callable[[float], str]] = "{:,.7g}".format
+
+    def __format__(self, spec: str) -> str:
+        return Length.write(float(self))
+
+
+def checked_number(
+    name: str, value: object, low: float = -math.inf, high: float = math.inf, unit: type[Number] = Number
+) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
         raise CurvedScreenError(f"{name} must be a finite number, not {value!r}")
     number = float(value)
     low, high = max(low, -_LARGEST), min(high, _LARGEST)
     # A limit that has passed through Blender's 32-bit floats is still within the limit.
     if number < low - abs(low) * 1e-7:
-        raise CurvedScreenError(f"{name} must be at least {low:,.7g}, not {number:,.7g}")
+        raise CurvedScreenError(f"{name} must be at least {unit(low)}, not {unit(number)}")
     if number > high + abs(high) * 1e-7:
-        raise CurvedScreenError(f"{name} must be at most {high:,.7g}, not {number:,.7g}")
+        raise CurvedScreenError(f"{name} must be at most {unit(high)}, not {unit(number)}")
     return number
 
 

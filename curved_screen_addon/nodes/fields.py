@@ -102,7 +102,7 @@ class Fields:
                 for unit, per_metre in _UNITS.items()
                 if not unit or setting.socket_specs[0].subtype == "DISTANCE"
             }
-            members = {"__annotations__": {**fields, **extra}}
+            members = {"__annotations__": {**fields, **extra}, "fields": self}
             group = type(f"CURVED_SCREEN_PG_{name}", (bpy.types.PropertyGroup,), members)
             bpy.utils.register_class(group)
             setattr(bpy.types.Scene, name, bpy.props.PointerProperty(type=group))

@@ -34,7 +34,7 @@ class SettingOf(Generic[V, T]):
         parse: Callable[[Stored], object] = lambda value: value,
     ) -> None:
         self.socket_specs, self.store_name, self.parse = socket_specs, store, parse
-        self.label = label or socket_specs[0].name
+        self.label = label or socket_specs[0].title
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name

@@ -6,7 +6,10 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ..core.errors import (
+    Angle,
     CurvedScreenError,
+    Length,
+    Number,
     checked_choice,
     checked_count,
     checked_flag,
@@ -33,6 +36,7 @@ class SocketSpec(NamedTuple):
     `kind` is what follows "NodeSocket" in its type's name, or "Flag" for True and False in a float socket.
     `ui_options` holds `bpy.props` arguments for its field, such as `soft_max`, `step` and `precision`.
     `earlier` is what files from before the socket get, if the default would change them.
+    Files and code know it by `name`, and users see `label`, if it has one. It is shown in front of the input `before`.
     """
 
     name: str
@@ -46,6 +50,12 @@ class SocketSpec(NamedTuple):
     choices: tuple[Choice, ...] = ()
     ui_options: Mapping[str, object] = MappingProxyType({})
     earlier: Stored = None
+    label: str = ""
+    before: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
 
     @property
     def fallback(self) -> Stored:
@@ -73,18 +83,19 @@ class SocketSpec(NamedTuple):
 
     def checked(self, value: object) -> Stored:
         if self.choices:
-            return checked_choice(self.name, value, tuple(self.numbers))
+            return checked_choice(self.title, value, tuple(self.numbers))
         if self.kind in ("Bool", "Flag"):
-            return checked_flag(self.name, value)
+            return checked_flag(self.title, value)
         if self.kind == "String" and not isinstance(value, str):
-            raise CurvedScreenError(f"{self.name} must be text, not {value!r}")
+            raise CurvedScreenError(f"{self.title} must be text, not {value!r}")
         if self.kind == "Color":
-            parts = checked_numbers(self.name, value, 3, 4)
-            return tuple(checked_number(self.name, part, 0, 1e6) for part in parts)[:3]
-        if self.kind in ("Float", "Int"):
-            return (checked_count if self.kind == "Int" else checked_number)(
-                self.name, value, self.low, self.high
-            )
+            parts = checked_numbers(self.title, value, 3, 4)
+            return tuple(checked_number(self.title, part, 0, 1e6) for part in parts)[:3]
+        if self.kind == "Int":
+            return checked_count(self.title, value, self.low, self.high)
+        if self.kind == "Float":
+            unit = {"ANGLE": Angle, "DISTANCE": Length}.get(self.subtype, Number)
+            return checked_number(self.title, value, self.low, self.high, unit)
         return value
 
     def encode(self, value: Stored) -> Stored:

@@ -109,7 +109,7 @@ class Store(ABC):
     def draw(self, layout: UILayout, name: str, text: str | None = None) -> None:
         """Draws the stored property itself, which takes keyframes and drivers."""
         if slot := self.slots([name])[0]:
-            layout.prop(*slot, text=name if text is None else text)
+            layout.prop(*slot, text=self.socket_spec(name).title if text is None else text)
 
     def can_draw(self, name: str) -> bool:
         """Tells whether the stored property reads as what it means."""

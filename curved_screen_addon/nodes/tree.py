@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, cast
@@ -12,7 +11,7 @@ from bpy.types import NodesModifier, NodeTree
 
 from ..blender.handlers import cache_of, note_ours
 from ..blender.scratch import claim
-from ..blender.versions import CAN_SET_NORMALS, set_input, set_menu
+from ..blender.versions import CAN_SET_NORMALS, forbid_fields, set_input, set_menu
 from ..core.errors import CurvedScreenError
 from .layout import tidy
 from .socket_spec import GEOMETRY, SocketSpec
@@ -85,6 +84,7 @@ class TreeSpec:
         by_position = {index: results[socket_spec.name] for index, socket_spec in enumerate(self.outputs)}
         graph.connect(graph.new_node("NodeGroupOutput"), by_position)
         tidy(tree)
+        _give_menus_defaults(tree, self)
         _give_defaults(tree, added)
         tree[VERSION], tree[_SETS_NORMALS] = self.version, CAN_SET_NORMALS
 
@@ -126,20 +126,55 @@ def identifier_of(tree: NodeTree | None, name: str) -> str:
 
 def _add_sockets(tree: Any, spec: TreeSpec) -> None:
     """Adds the sockets that are missing. None is ever removed, for keyframes and values hang on their identifiers."""
-    items = list(tree.interface.items_tree)
-    panels = {item.name: item for item in items if item.item_type == "PANEL"}
-    output_count = sum(item.item_type == "SOCKET" and item.in_out == "OUTPUT" for item in items)
+    output_count = sum(getattr(item, "in_out", "") == "OUTPUT" for item in tree.interface.items_tree)
     for socket_spec in spec.outputs[output_count:]:
-        _add_socket(tree, socket_spec, "OUTPUT", None)
+        _describe(_add_socket(tree, socket_spec, "OUTPUT", None), socket_spec)
     known = dict(tree.get(_INPUTS, {}))
     for socket_spec in spec.missing_inputs(tree):
-        if socket_spec.panel and socket_spec.panel not in panels:
-            panels[socket_spec.panel] = tree.interface.new_panel(socket_spec.panel, default_closed=True)
-        socket = _add_socket(tree, socket_spec, "INPUT", panels.get(socket_spec.panel))
+        socket = _add_socket(tree, socket_spec, "INPUT", _panel_of(tree, socket_spec))
         if spec.is_modifier:
-            socket.force_non_field = True
+            forbid_fields(socket)
         known[socket_spec.name] = socket.identifier
     tree[_INPUTS] = known
+    _arrange(tree, spec)
+
+
+def _arrange(tree: Any, spec: TreeSpec) -> None:
+    """Gives each input its present label, limits, default and place, also in a group from an older file."""
+    interface = tree.interface
+    sockets = {item.identifier: item for item in interface.items_tree if item.item_type == "SOCKET"}
+    for socket_spec in spec.inputs:
+        _describe(socket := sockets[identifier_of(tree, socket_spec.name)], socket_spec)
+        if socket_spec.panel and socket.parent.name != socket_spec.panel:
+            panel = _panel_of(tree, socket_spec)
+            interface.move_to_parent(socket, panel, len(panel.interface_items))
+    for socket_spec in [each for each in spec.inputs if each.before]:
+        socket, following = (
+            sockets[identifier_of(tree, name)] for name in (socket_spec.name, socket_spec.before)
+        )
+        interface.move_to_parent(socket, following.parent, following.position)
+    for panel in [
+        item for item in interface.items_tree if item.item_type == "PANEL" and not item.interface_items
+    ]:
+        interface.remove(panel)
+
+
+def _panel_of(tree: Any, socket_spec: SocketSpec) -> Any:
+    """Finds or makes the panel that an input belongs in, if any."""
+    if not socket_spec.panel:
+        return None
+    for item in tree.interface.items_tree:
+        if item.item_type == "PANEL" and item.name == socket_spec.panel:
+            return item
+    return tree.interface.new_panel(socket_spec.panel, default_closed=True)
+
+
+def _give_menus_defaults(tree: Any, spec: TreeSpec) -> None:
+    """Sets the defaults of menu inputs, which have their items only once they are linked."""
+    menus = {identifier_of(tree, each.name): each for each in spec.inputs if each.kind == "Menu"}
+    for item in tree.interface.items_tree:
+        if (menu := menus.get(getattr(item, "identifier", ""))) and menu.default is not None:
+            item.default_value = menu.encode(menu.default)
 
 
 def _give_defaults(tree: Any, socket_specs: list[SocketSpec]) -> None:
@@ -149,10 +184,6 @@ def _give_defaults(tree: Any, socket_specs: list[SocketSpec]) -> None:
         for socket_spec in socket_specs
         if socket_spec.default is not None
     }
-    for item in tree.interface.items_tree:
-        # A menu input has items, and so can have a default, only once it is linked.
-        if (socket_spec := defaults.get(getattr(item, "identifier", ""))) and socket_spec.kind == "Menu":
-            item.default_value = socket_spec.encode(socket_spec.default)
     if not tree.users or not defaults:
         return
     for modifier in (each for obj in bpy.data.objects for each in obj.modifiers):
@@ -163,29 +194,34 @@ def _give_defaults(tree: Any, socket_specs: list[SocketSpec]) -> None:
     for user in filter(None, (*bpy.data.node_groups, *(each.node_tree for each in bpy.data.materials))):
         for node in (node for node in user.nodes if getattr(node, "node_tree", None) == tree):
             for socket in node.inputs:
-                if socket_spec := defaults.get(socket.identifier):
-                    cast(Any, socket).default_value = socket_spec.encode(socket_spec.fallback)
+                if new := defaults.get(socket.identifier):
+                    cast(Any, socket).default_value = new.encode(new.fallback)
 
 
 def _add_socket(tree: Any, socket_spec: SocketSpec, direction: str, panel: Any) -> Any:
+    kind = "Float" if socket_spec.kind == "Flag" else socket_spec.kind
     socket = tree.interface.new_socket(
-        socket_spec.name,
-        description=socket_spec.description,
-        in_out=direction,
-        socket_type="NodeSocketFloat" if socket_spec.kind == "Flag" else f"NodeSocket{socket_spec.kind}",
-        parent=panel,
+        socket_spec.title, in_out=direction, socket_type=f"NodeSocket{kind}", parent=panel
     )
     if socket_spec.subtype:
         socket.subtype = socket_spec.subtype
         # A subtype changes the socket's Python class.
         [socket] = (item for item in tree.interface.items_tree if item.as_pointer() == socket.as_pointer())
-    if socket_spec.default is not None and socket_spec.kind != "Menu":
-        socket.default_value = socket_spec.encode(socket_spec.default)
-    if math.isfinite(socket_spec.low):
-        socket.min_value = socket_spec.low
-    if math.isfinite(socket_spec.high):
-        socket.max_value = socket_spec.high
     return socket
+
+
+def _describe(socket: Any, socket_spec: SocketSpec) -> None:
+    values: dict[str, object] = {"description": socket_spec.description}
+    values.update({f"{end}_value": limit for end, limit in socket_spec.limits.items()})
+    if socket_spec.default is not None and socket_spec.kind != "Menu":
+        values["default_value"] = socket_spec.encode(socket_spec.default)
+    # A name that the user has given stays.
+    if socket.name == socket_spec.name:
+        values["name"] = socket_spec.title
+    for name, value in values.items():
+        # Each change makes Blender check the whole tree.
+        if getattr(socket, name) != value:
+            setattr(socket, name, value)
 
 
 def clamped_input(graph: Graph, socket_spec: SocketSpec) -> Socket:

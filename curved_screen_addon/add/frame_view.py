@@ -1,31 +1,34 @@
-"""Puts what has been added by hand where it can be seen."""
+"""In the factory file, and only there, puts a new screen where it can be seen."""
 
+import bpy
 import numpy as np
 from bpy.types import Object
-from mathutils import Euler, Vector
+from mathutils import Euler, Matrix, Vector
 
 from ..blender.context import Context
+from ..blender.meshes import mesh_of, vectors
 from ..core.arrays import Array
-from ..screen.model import is_screen
 from .api import Screen
 
 
-def step_clear(context: Context, obj: Object) -> None:
-    """Moves a new screen in front of an object that holds most of it, such as the factory file's cube."""
-    depsgraph = context.evaluated_depsgraph_get()
-    corners = _corners(obj)
-    samples = Screen(obj).surface()
-    points = samples.point_at(samples.samples(5, 3) * 0.8 + 0.1)
-    for other in context.visible_objects:
-        if other != obj and other.type == "MESH" and not is_screen(other) and other.display_type != "WIRE":
-            box = _corners(other)
-            if ((points > box.min(axis=0)) & (points < box.max(axis=0))).all(axis=1).mean() > 0.5:
-                shown = other.evaluated_get(depsgraph)
-                local = shown.matrix_world.inverted_safe() @ Vector(points[len(points) // 2].tolist())
-                is_found, nearest, normal, _ = shown.closest_point_on_mesh(local)
-                if is_found and (nearest - local).dot(normal) > 0:
-                    obj.location.y += box[:, 1].min() - corners[:, 1].max() - np.ptp(corners[:, 2]) / 4
-                    return
+def is_factory_file() -> bool:
+    """Whether the file was never saved, and has at most the camera, the light and the untouched cube."""
+    objects = bpy.data.objects
+    if bpy.data.filepath or len(objects) > 3 or {*objects.keys()} - {"Camera", "Cube", "Light"}:
+        return False
+    if not (cube := objects.get("Cube")):
+        return True
+    if cube.type != "MESH" or cube.modifiers or cube.matrix_world != Matrix.Identity(4):
+        return False
+    return np.array_equal(abs(vectors(mesh_of(cube).vertices, "co")), np.ones((8, 3)))
+
+
+def step_clear(screen: Screen) -> None:
+    """Moves a new screen in front of the cube, if that holds most of it."""
+    surface = screen.surface()
+    points, corners = surface.point_at(surface.samples(5, 3) * 0.8 + 0.1), _corners(screen.object)
+    if "Cube" in bpy.data.objects and (abs(points) < 1).all(axis=1).mean() > 0.5:
+        screen.object.location.y -= 1 + corners[:, 1].max() + np.ptp(corners[:, 2]) / 4
 
 
 def turn_view_to(context: Context, screen: Screen) -> None:
@@ -45,10 +48,3 @@ def turn_view_to(context: Context, screen: Screen) -> None:
 
 def _corners(obj: Object) -> Array:
     return np.array([obj.matrix_world @ Vector(corner) for corner in obj.bound_box])
-
-
-def show_pictures(context: Context) -> None:
-    """Makes Solid view show textures. Whatever has no picture keeps its material's colour."""
-    shading = getattr(context.space_data, "shading", None)
-    if shading and shading.type == "SOLID" and shading.color_type == "MATERIAL":
-        shading.color_type = "TEXTURE"

@@ -5,12 +5,14 @@ from functools import cache
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
 from bpy.types import Event, Menu, UILayout
+from bpy_extras.object_utils import AddObjectHelper
+from mathutils import Matrix
 
 from ..blender import ui
 from ..blender.checks import require_object
-from ..blender.context import Context, current, metres_per_unit, sure
+from ..blender.context import Context, metres_per_unit, sure
 from ..blender.registry import in_menu
 from ..deform.bending.api import is_bent
 from ..mirror.settings import mirror_parent_of
@@ -22,13 +24,14 @@ from ..screen.sections import Wing
 from ..screen.ui import active_screen
 from .add import add_corner, add_dome, add_led_wall, add_screen, make_screen
 from .api import Screen
-from .frame_view import show_pictures, step_clear, turn_view_to
+from .frame_view import is_factory_file, step_clear, turn_view_to
 
 _CUSTOM = "CUSTOM"
 _CABINET = ("cabinet_size", "cabinet_pixels", "thickness")
 _CURVE_VIEWS = ("radius", "rating", "arc_angle", "chord", "depth")
 # The fields of Add Curved Screen that can follow from others.
 _DERIVED = ("width", "height", "diagonal", "resolution", *_CURVE_VIEWS)
+_PLACEMENT = ("align", "location", "rotation")
 
 
 @cache
@@ -51,6 +54,23 @@ class _Add(ui.Operator):
     # Blender remembers it along with the lengths, also into a file of another unit scale.
     unit_metres: FloatProperty(default=1, options={"HIDDEN"})
     shading: field(Screen.shading)
+    align: EnumProperty(
+        name="Align",
+        description="Which way the new screen is turned",
+        items=[
+            ("WORLD", "World", "Upright, facing the Front view"),
+            ("VIEW", "View", "Facing this view"),
+            ("CURSOR", "3D Cursor", "With the rotation of the 3D cursor"),
+        ],
+        update=AddObjectHelper.align_update_callback,
+        options={"SKIP_SAVE"},
+    )
+    location: FloatVectorProperty(
+        name="Location", description="Where the new screen is", subtype="TRANSLATION", options={"SKIP_SAVE"}
+    )
+    rotation: FloatVectorProperty(
+        name="Rotation", description="How the new screen is turned", subtype="EULER", options={"SKIP_SAVE"}
+    )
 
     def invoke(self, context: Any, event: Event | None) -> ui.Result:
         """Keeps the real size of default and remembered lengths, whatever the scene's unit scale."""
@@ -61,7 +81,6 @@ class _Add(ui.Operator):
             if not self.properties.is_property_set(name):
                 value = getattr(self, name)
                 setattr(self, name, value * units if isinstance(value, float) else value.copy() * units)
-        show_pictures(context)
         return self.execute(context)
 
     def draw(self, context: object) -> None:
@@ -69,27 +88,60 @@ class _Add(ui.Operator):
         layout.use_property_split = True
         self.draw_body(layout)
         layout.row().prop(self, "shading", expand=True)
+        for name in _PLACEMENT:
+            layout.prop(self, name)
 
     def draw_body(self, layout: UILayout) -> None:
         for prop in self.properties.bl_rna.properties:
-            if not prop.is_hidden and prop.identifier not in ("rna_type", "shading"):
+            if not prop.is_hidden and prop.identifier not in ("rna_type", "shading", *_PLACEMENT):
                 layout.prop(self, prop.identifier)
 
     def arguments(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in (*names, "shading")}
 
-    def finish(self, context: Context, screen: Screen, derived: tuple[str, ...] = ()) -> None:
-        """Selects and shows the new screen, and puts the figures that were worked out into the dialog."""
-        for name in derived:
-            setattr(self, name, getattr(screen, name))
+    def make(self) -> Screen:
+        raise NotImplementedError
+
+    def run(self, context: Context) -> None:
+        may_frame = (self.options.is_invoke or self.options.is_repeat) and is_factory_file()
+        is_placed = self.properties.is_property_set("location")
+        screen = self.make()
+        obj, space = screen.object, context.space_data
         ui.leave_mode(context)
-        ui.select_only(context, [screen.object])
-        if self.options.is_invoke or self.options.is_repeat:
-            step_clear(context, screen.object)
+        if getattr(space, "local_view", None):
+            context.view_layer.update()
+            obj.local_view_set(space, True)
+        ui.select_only(context, [obj])
+        self._align(context)
+        obj.rotation_euler = self.rotation
+        if is_placed:
+            obj.location = self.location
+        elif may_frame:
+            step_clear(screen)
+        self.location = obj.location
+        if may_frame:
             if not self.options.is_repeat:
                 turn_view_to(context, screen)
-            ui.show_in_view(context, [screen.object])
+            ui.show_in_view(context, [obj])
         self.warn(screen.warnings)
+
+    def _align(self, context: Context) -> None:
+        """Sets the rotation as Blender's own Add does, but for a screen, which faces −Y and not +Z."""
+        if not any(map(self.properties.is_property_set, ("align", "rotation"))):
+            self.align = sure(context.preferences.edit).object_align
+        view = getattr(context.space_data, "region_3d", None)
+        if self.align == "CURSOR":
+            self.rotation = context.scene.cursor.matrix.to_euler()
+        elif self.align == "VIEW" and view:
+            self.rotation = (
+                view.view_rotation.to_matrix() @ Matrix.Rotation(-math.pi / 2, 3, "X")
+            ).to_euler()
+
+    def with_figures(self, screen: Screen, names: tuple[str, ...]) -> Screen:
+        """Puts the figures that were worked out into the dialog."""
+        for name in names:
+            setattr(self, name, getattr(screen, name))
+        return screen
 
 
 @takes(Screen, *_DERIVED, "radius_vertical", "thickness", "segments")
@@ -127,7 +179,7 @@ class CURVED_SCREEN_OT_add(_Add):
                 setattr(self, choice, given[-1].upper())
         return str(getattr(self, choice).lower())
 
-    def run(self, context: Context) -> None:
+    def make(self) -> Screen:
         size, curve = self._known("size_by", ("width", "diagonal")), self._known("curve_by", _CURVE_VIEWS)
         names = ["width", "height", "radius_vertical", "thickness", "segments", "shading", "resolution"]
         preset = _chosen(self.preset)
@@ -136,7 +188,7 @@ class CURVED_SCREEN_OT_add(_Add):
             arguments["radius"] = arguments.pop("rating")
         screen = add_screen(**arguments, preset=preset)
         self.size_by, self.curve_by = size.upper(), curve.upper()
-        self.finish(context, screen, _DERIVED)
+        return self.with_figures(screen, _DERIVED)
 
     def draw_body(self, layout: UILayout) -> None:
         layout.prop(self, "preset")
@@ -163,9 +215,9 @@ class CURVED_SCREEN_OT_add_led_wall(_Add):
     thickness: field(Screen.thickness, default=WALL.socket_spec("Thickness").default)
     standing: field(Screen.standing, default=True)
 
-    def run(self, context: Context) -> None:
+    def make(self) -> Screen:
         arguments = self.arguments("columns", "rows", "joint_angle", "standing", *_CABINET)
-        self.finish(context, add_led_wall(**arguments, preset=_chosen(self.preset)), _CABINET)
+        return self.with_figures(add_led_wall(**arguments, preset=_chosen(self.preset)), _CABINET)
 
     def draw_body(self, layout: UILayout) -> None:
         _fields(layout, self, "columns", "rows")
@@ -190,8 +242,8 @@ class CURVED_SCREEN_OT_add_dome(_Add):
 
     resolution: field(Screen.master_size)
 
-    def run(self, context: Context) -> None:
-        self.finish(context, add_dome(**self.arguments("diameter", "aperture", "tilt", "resolution")))
+    def make(self) -> Screen:
+        return add_dome(**self.arguments("diameter", "aperture", "tilt", "resolution"))
 
 
 class CURVED_SCREEN_OT_add_corner(_Add):
@@ -215,10 +267,11 @@ class CURVED_SCREEN_OT_add_corner(_Add):
         name="Pixels Down", description="The pixels across follow", default=1080, soft_min=1
     )
 
-    def run(self, context: Context) -> None:
-        self.finish(context, add_corner(**self.arguments(*self.lengths, "angle", "inside", "pixels_down")))
+    def make(self) -> Screen:
+        return add_corner(**self.arguments(*self.lengths, "angle", "inside", "pixels_down"))
 
 
+@ui.in_object_menu(13, "UV")
 class CURVED_SCREEN_OT_make_screen(ui.Operator):
     """Show a picture on the active mesh, by its UVs. Its geometry stays as it is"""
 
@@ -229,14 +282,13 @@ class CURVED_SCREEN_OT_make_screen(ui.Operator):
 
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
-        is_ready = context.object and context.object.type == "MESH" and not is_screen(context.object)
-        return None if is_ready else "Select a mesh that has UVs"
+        # A screen passes too, or Blender would hide Adjust Last Operation.
+        return None if context.object and context.object.type == "MESH" else "Select a mesh"
 
     def run(self, context: Context) -> None:
         ui.leave_mode(context)
         screen = make_screen(require_object(context.object), **given(self, Screen))
         self.resolution = screen.resolution
-        show_pictures(context)
         self.warn(screen.warnings)
 
 
@@ -250,33 +302,41 @@ def _fields(layout: UILayout, owner: bpy.types.Operator, *names: str) -> None:
         column.prop(owner, name)
 
 
-def _draw_buttons(layout: UILayout) -> None:
+def _draw_plain(layout: UILayout) -> None:
     layout.operator_context = "INVOKE_REGION_WIN"
     layout.operator("curved_screen.add", text="Curved Screen", icon="MOD_SIMPLEDEFORM")
+
+
+def _draw_other_kinds(context: Context, layout: UILayout) -> None:
+    layout.operator_context = "INVOKE_REGION_WIN"
     layout.operator("curved_screen.add_led_wall", text="LED Wall", icon="MESH_GRID")
     layout.operator("curved_screen.add_corner", text="Corner", icon="MOD_BEVEL")
     layout.operator("curved_screen.add_dome", text="Dome", icon="SPHERECURVE")
-    if not CURVED_SCREEN_OT_make_screen.poll_reason(current()):
+    if context.object and context.object.type == "MESH" and not is_screen(context.object):
         layout.separator()
         layout.operator("curved_screen.make_screen", text="Make Screen of Mesh", icon="UV")
 
 
 class CURVED_SCREEN_MT_add(bpy.types.Menu):
-    bl_label = "Curved Screen"
+    # Without the word "Curved", so that a search for it finds the plain screen first.
+    bl_label = "More Screens"
+    bl_description = "LED walls, corners, domes, and a screen of your own mesh"
 
-    def draw(self, context: object) -> None:
-        _draw_buttons(sure(self.layout))
+    def draw(self, context: Any) -> None:
+        _draw_other_kinds(context, sure(self.layout))
 
 
 @in_menu("VIEW3D_MT_add")
 def _draw_add_menu(menu: Menu, context: Context) -> None:
-    sure(menu.layout).separator()
-    sure(menu.layout).menu(CURVED_SCREEN_MT_add.__name__, icon="MOD_SIMPLEDEFORM")
+    layout = sure(menu.layout)
+    layout.separator()
+    _draw_plain(layout)
+    layout.menu(CURVED_SCREEN_MT_add.__name__, icon="MESH_GRID")
 
 
 class CURVED_SCREEN_PT_new_screen(ui.Panel):
     bl_label = "New Screen"
-    bl_order = 19
+    bl_order = 40
 
     @classmethod
     def visible(cls, context: Context) -> bool:
@@ -285,4 +345,6 @@ class CURVED_SCREEN_PT_new_screen(ui.Panel):
         return context.mode == "OBJECT" and not is_ours
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
-        _draw_buttons(layout.column(align=True))
+        column = layout.column(align=True)
+        _draw_plain(column)
+        _draw_other_kinds(context, column)

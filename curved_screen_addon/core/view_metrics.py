@@ -36,10 +36,10 @@ def middle_of(surface: Surface) -> Array:
     return uv[np.linalg.norm(uv - 0.5, axis=1).argmin()]
 
 
-def require_in_front(surface: Surface, eye: Array, when: str = "") -> None:
+def require_in_front(surface: Surface, eye: Array, name: str, when: str = "") -> None:
     """Refuses an eye on the display or behind it, where the back hides more of the picture than it leaves."""
     if not surface.is_solid:
-        raise CurvedScreenError(f"The screen is scaled to nothing{when}")
+        raise CurvedScreenError(f'"{name}" is scaled to nothing{when}')
     uv, reach = surface.samples(33, 9) * 0.98 + 0.01, _TOUCHING * display_size(surface)
     uv = uv[surface.covers(uv)]
     rays = surface.point_at(uv) - eye
@@ -48,15 +48,17 @@ def require_in_front(surface: Surface, eye: Array, when: str = "") -> None:
     is_edge_on = abs(np.einsum("ij,ij->i", rays, surface.normal_at(uv))).max() < reach
     if is_edge_on or (surface.ray_cast(eye - around * reach, around).distance < 2 * reach).any():
         raise CurvedScreenError(
-            f"The viewer is on the display's surface{when}: move it in front of the picture"
+            f'The viewer of "{name}" is on the display{when}: move it in front of the picture'
         )
     hits = surface.ray_cast(eye, rays)
     if 2 * hits.front.sum() <= hits.hit.sum():
-        raise CurvedScreenError(f"The viewer is behind the display{when}: move it in front of the picture")
+        raise CurvedScreenError(
+            f'The viewer of "{name}" is behind the display{when}: move it in front of the picture'
+        )
 
 
 def sight(surface: Surface, eye: Array) -> Sight:
-    require_in_front(surface, eye)
+    """Measures what an eye sees. `require_in_front` must have let it pass."""
     nearest, farthest, coarsest, steepest = _greatest_scores(surface, eye).tolist()
     middle = middle_of(surface)
     centre = float(_scores(surface, eye, *middle)[2])

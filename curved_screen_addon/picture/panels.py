@@ -14,6 +14,12 @@ from .groups import CROP
 from .operators import active_display
 from .scene import color_changer, last_frame
 
+_SHADING_ROWS = {
+    "UNLIT": ("brightness",),
+    "STANDARD": ("metallic", "roughness"),
+    "GLASS": ("brightness", "roughness"),
+}
+
 
 def _settings(context: Context) -> PictureSettings | None:
     return PictureSettings(active_screen(context), read_only=True) if active_display(context) else None
@@ -69,45 +75,47 @@ class CURVED_SCREEN_PT_picture(ScreenPanel):
         )
         if display.material.users - display.material.use_fake_user > own_uses:
             ui.paragraph(context, layout, "Other objects share this material.", icon="LINKED")
+        layout.use_property_split = True
+        if display.is_moving:
+            _draw_video(context, layout, display)
+        if is_staged(context):
+            _draw_color(context, layout, display)
 
 
-class _PicturePanel(ScreenPanel):
-    bl_parent_id = "CURVED_SCREEN_PT_picture"
+def _draw_video(context: Context, layout: UILayout, display: Display) -> None:
+    scene = context.scene
+    _FIELDS.draw(layout, "video_start", "video_loop")
+    ui.read_out(layout, "Length", f"{display.playback.frame_duration:,} frames")
+    scene_rate = sure(scene.render).fps / sure(scene.render).fps_base
+    rate = sure(display.image).get(FRAME_RATE, scene_rate)
+    if abs(rate - scene_rate) > 0.005:
+        text = f"The video has {rate:.4g} fps, and plays at the scene's {scene_rate:.4g}."
+        ui.paragraph(context, layout, text, icon="INFO")
+    if last_frame(display) > scene.frame_end:
+        ui.paragraph(context, layout, "The scene ends before the video does.", icon="INFO")
+    layout.operator("curved_screen.match_scene")
+
+
+def _draw_color(context: Context, layout: UILayout, display: Display) -> None:
+    shading, layout.use_property_decorate = sure(_settings(context)).shading, True
+    _FIELDS.draw(layout, "color")
+    _FIELDS.draw(layout, *_SHADING_ROWS[shading])
+    _FIELDS.draw(layout, "opacity", "use_alpha", "show_pixels")
+    if display.inputs["Show Pixels"]:
+        _FIELDS.draw(layout, "pixel_gap")
+    if "brightness" in _SHADING_ROWS[shading] and (changer := color_changer(context.scene)):
+        ui.paragraph(context, layout, f"{changer} changes the picture's colors in renders.", icon="INFO")
+        layout.operator("curved_screen.use_true_colors")
+
+
+class CURVED_SCREEN_PT_crop_and_color(ScreenPanel):
+    bl_label = "Crop and Color"
+    bl_order = 25
 
     @classmethod
     def visible(cls, context: Context) -> bool:
-        return active_display(context) is not None
-
-
-class CURVED_SCREEN_PT_video(_PicturePanel):
-    bl_label = "Video"
-    bl_options = set()
-
-    @classmethod
-    def visible(cls, context: Context) -> bool:
-        display = active_display(context)
-        return bool(display and display.is_moving)
-
-    def draw_body(self, context: Context, layout: UILayout) -> None:
-        display, scene, layout.use_property_decorate = _display(context, layout), context.scene, False
-        _FIELDS.draw(layout, "video_start", "video_loop")
-        ui.read_out(layout, "Length", f"{display.playback.frame_duration:,} frames")
-        scene_rate = sure(scene.render).fps / sure(scene.render).fps_base
-        rate = sure(display.image).get(FRAME_RATE, scene_rate)
-        if abs(rate - scene_rate) > 0.005:
-            text = f"The video has {rate:.4g} fps, and plays at the scene's {scene_rate:.4g}."
-            ui.paragraph(context, layout, text, icon="INFO")
-        if last_frame(display) > scene.frame_end:
-            ui.paragraph(context, layout, "The scene ends before the video does.", icon="INFO")
-        layout.operator("curved_screen.match_scene")
-
-
-class CURVED_SCREEN_PT_placement(_PicturePanel):
-    bl_label = "Turn, Crop and Tiling"
-
-    @classmethod
-    def visible(cls, context: Context) -> bool:
-        return super().visible(context) and not is_staged(context)
+        """Leaves out a staged screen, whose stage places the picture."""
+        return bool(active_display(context)) and not is_staged(context)
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         display = _display(context, layout)
@@ -119,22 +127,5 @@ class CURVED_SCREEN_PT_placement(_PicturePanel):
         _FIELDS.draw(layout, "offset")
         if drawn_screen(context).has_flat_state:
             layout.operator("curved_screen.match_aspect")
-
-
-class CURVED_SCREEN_PT_look(_PicturePanel):
-    bl_label = "Color and Opacity"
-
-    def draw_body(self, context: Context, layout: UILayout) -> None:
-        display = _display(context, layout)
-        is_unlit = display.inputs["Standard"] == "UNLIT"
-        _FIELDS.draw(layout, "color")
-        if is_unlit:
-            _FIELDS.draw(layout, "brightness")
-        else:
-            _FIELDS.draw(layout, "metallic", "roughness")
-        _FIELDS.draw(layout, "opacity", "use_alpha", "show_pixels")
-        if display.inputs["Show Pixels"]:
-            _FIELDS.draw(layout, "pixel_gap")
-        if is_unlit and (changer := color_changer(context.scene)):
-            ui.paragraph(context, layout, f"{changer} changes the picture's colors in renders.", icon="INFO")
-            layout.operator("curved_screen.use_true_colors")
+        layout.separator()
+        _draw_color(context, layout, display)

@@ -1,4 +1,4 @@
-"""Draws pictures in Solid view, which by itself would stretch and shade them."""
+"""Draws pictures in Solid view, which by itself would leave them out, or stretch and shade them."""
 
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 from gpu_extras.batch import batch_for_shader
 
-from ..blender.context import current, sure
+from ..blender.context import Context, current, sure
 from ..blender.handlers import Changes, cache_of
 from ..blender.meshes import mesh_of
 from ..blender.registry import in_viewport, while_enabled
@@ -24,6 +24,8 @@ from .groups import part_of_whole
 
 # Past this many screens, Solid view is left to itself.
 _MOST = 64
+# The dots of this many origins, and the 3D cursor, show through the pictures.
+_MOST_DOTS = 15
 # A hair toward the eye, so that this wins over Blender's own drawing of the same faces.
 _VERTEX = """void main() {
   gl_Position = ModelViewProjectionMatrix * vec4(position, 1.0);
@@ -35,6 +37,10 @@ _GLSL = Language(
     calls={"floor": "floor({0})", "clip": "clamp({0}, {1}, {2})", "absolute": "abs({0})"},
 )
 _FRAGMENT = """void main() {
+  for (int i = 0; i < 16 && look.marks[i].w > 0.0; i++) {
+    vec4 mark = look.marks[i];
+    if (abs(distance(gl_FragCoord.xy, mark.xy) - mark.z) < mark.w) discard;
+  }
   vec2 along = vec2(dot(look.u.xyz, vec3(at, 1.0)), dot(look.v.xyz, vec3(at, 1.0)));
   vec2 x = cs_place_in_crop(along.x, look.across.x, look.across.y, look.across.z, look.crop.x, look.crop.z);
   vec2 y = cs_place_in_crop(along.y, look.up.x, look.up.y, look.up.z, look.crop.y, look.crop.w);
@@ -98,7 +104,7 @@ def _shader() -> gpu.types.GPUShader:
     info.fragment_out(0, "VEC4", "color")
     info.sampler(0, "FLOAT_2D", "image")
     info.push_constant("MAT4", "ModelViewProjectionMatrix")
-    info.typedef_source("struct Look { vec4 u, v, file_u, file_v, across, up, crop, tint; };")
+    info.typedef_source("struct Look { vec4 u, v, file_u, file_v, across, up, crop, tint, marks[16]; };")
     info.uniform_buf(0, "Look", "look")
     info.vertex_source(_VERTEX)
     source = ShaderSource(_GLSL)
@@ -126,18 +132,39 @@ def _look(screen: Measures, display: Display) -> Array:
     return np.array([*affine, *axes, (across.low, up.low, across.high, up.high), tint], np.float32)
 
 
+def _marks(context: Context) -> Array:
+    """Returns the rings to leave open, since Blender has drawn its overlays already: x, y, radius and half width."""
+    overlay, scale = sure(context.space_data.overlay), context.preferences.system.ui_scale
+    rings = []
+    if overlay.show_overlays and overlay.show_cursor:
+        rings.append((context.scene.cursor.location, 10 * scale, 1.2 * scale))
+    if overlay.show_overlays and overlay.show_object_origins:
+        dot = (context.preferences.themes[0].view_3d.object_origin_size + 1) / 2 * scale
+        chosen = filter(None, (context.object, *context.selected_objects[: _MOST_DOTS - 1]))
+        rings += [(obj.matrix_world.translation, 0, dot) for obj in chosen]
+    view = gpu.matrix.get_projection_matrix() @ gpu.matrix.get_model_view_matrix()
+    half, marks = np.array(gpu.state.viewport_get()[2:]) / 2, np.zeros((_MOST_DOTS + 1, 4), np.float32)
+    for mark, (point, radius, width) in zip(marks, rings, strict=False):
+        clip = np.array(view @ point.to_4d())
+        mark[:] = (*(clip[:2] / max(clip[3], 1e-9) + 1) * half, radius, width)
+    return marks
+
+
 @in_viewport()
 def _draw() -> None:
     context = current()
     space, depsgraph = context.space_data, context.view_layer.depsgraph
     shading = sure(space.shading)
-    if shading.type != "SOLID" or shading.color_type != "TEXTURE" or shading.show_xray or not depsgraph:
+    if shading.type != "SOLID" or shading.show_xray or not depsgraph:
         return
+    if not (screens := drawn_screens(context.scene)):
+        return
+    marks = _marks(context).tobytes()
     gpu.state.depth_test_set("LESS_EQUAL")
-    for obj in drawn_screens(context.scene):
+    for obj in screens:
         display = find_display(obj) if is_screen(obj) and obj.visible_get(viewport=space) else None
         if display and display.image and obj.display_type == "TEXTURED" and obj.mode == "OBJECT":
-            look = gpu.types.GPUUniformBuf(_look(Measures(obj, read_only=True), display).tobytes())  # type: ignore[arg-type]
+            look = gpu.types.GPUUniformBuf(_look(Measures(obj, read_only=True), display).tobytes() + marks)  # type: ignore[arg-type]
             _shader().uniform_block("look", look)
             _shader().uniform_sampler("image", gpu.texture.from_image(display.image))
             with gpu.matrix.push_pop():  # type: ignore[attr-defined]
@@ -148,13 +175,15 @@ def _draw() -> None:
 
 def drawn_screens(scene: Scene) -> list[Object]:
     known = cache_of(_Drawn).screens
-    if scene.session_uid not in known:
+    found: list[Object | None] = [bpy.data.objects.get(key) for key in known.get(scene.session_uid, ())]
+    screens = [obj for obj in found if obj and is_screen(obj)]
+    # No handler hears of a new name.
+    if scene.session_uid not in known or len(screens) < len(found):
         screens = [obj for obj in scene.objects if is_screen(obj)][:_MOST]
         known[scene.session_uid] = [
             (obj.name, obj.library.filepath if obj.library else None) for obj in screens
         ]
-    found: list[Object | None] = [bpy.data.objects.get(key) for key in known[scene.session_uid]]
-    return [obj for obj in found if obj]
+    return screens
 
 
 @while_enabled

@@ -45,7 +45,7 @@ def _figure(name: str, blank: object) -> dict[str, Any]:
     def set_(_: object, value: object) -> None:
         apply_figures(drawn_screen(current()), {name: value})
 
-    return {"get": get, "set": set_, "options": set()}
+    return {"get": get, "set": set_, "options": {"HIDDEN"}}
 
 
 def _typed(name: str, description: str) -> object:

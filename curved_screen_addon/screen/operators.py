@@ -49,7 +49,7 @@ class CURVED_SCREEN_OT_add_section(ScreenOperator):
     side: EnumProperty(
         name="Side",
         description="As seen from the front",
-        items=[("RIGHT", "Right", ""), ("LEFT", "Left", "")],
+        items=[("RIGHT", "Right", "At the right end"), ("LEFT", "Left", "At the left end")],
     )
     width: field(Wing.width, options={"SKIP_SAVE"})
     columns: field(Wing.columns, options={"SKIP_SAVE"})

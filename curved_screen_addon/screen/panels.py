@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from bl_ui.utils import PresetPanel
-from bpy.types import UILayout
+from bpy.types import Menu, UILayout
 
 from ..blender import ui
 from ..blender.context import Context, metres_per_unit, sure
@@ -14,6 +14,7 @@ from .fields import FIELDS, SECTION_FIELDS, active_section, choices
 from .groups.inputs import SIDES
 from .groups.profile import JOINT
 from .measures import Measures
+from .model import is_wall
 from .preset_menus import CURVED_SCREEN_PT_cabinet_presets, CURVED_SCREEN_PT_monitor_presets
 from .presets import CABINETS, MONITORS
 from .sections import Wing
@@ -24,6 +25,8 @@ _PRESETS: dict[str, type[PresetPanel]] = {
     MONITORS: CURVED_SCREEN_PT_monitor_presets,
     CABINETS: CURVED_SCREEN_PT_cabinet_presets,
 }
+# The sidebar would cut these off.
+_SHORT_LABELS = {"radius_vertical": "Vertical", "corner_radius": "Corners"}
 
 
 def _has_uneven_centre(wall: Measures) -> bool:
@@ -49,13 +52,18 @@ class CURVED_SCREEN_PT_screen(ui.Panel):
         )
 
     def draw_header_preset(self, context: Any) -> None:
-        if presets := _PRESETS.get(drawn_screen(context).kind_info.presets):
+        screen = drawn_screen(context)
+        if screen.object != context.object and screen.object.visible_get():
+            sure(self.layout).operator(
+                "curved_screen.select_screen", text="", icon="RESTRICT_SELECT_OFF", emboss=False
+            )
+        if presets := _PRESETS.get(screen.kind_info.presets):
             presets.draw_panel_header(self.layout)
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         screen = drawn_screen(context)
-        if screen.object != context.object and screen.object.visible_get():
-            layout.operator("curved_screen.select_screen", icon="RESTRICT_SELECT_OFF")
+        if screen.is_wall:
+            _draw_wall_figures(context, layout, screen)
         is_uneven = screen.is_wall and _has_uneven_centre(screen)
         for names in screen.kind_info.rows:
             FIELDS.draw(
@@ -63,6 +71,9 @@ class CURVED_SCREEN_PT_screen(ui.Panel):
             )
         if is_uneven:
             layout.operator("curved_screen.even_joints")
+        is_scaled = any(abs(abs(each) - 1) > 1e-5 for each in screen.object.matrix_world.to_scale()[:])
+        if screen.has_flat_state and (is_scaled or not screen.keep_radius):
+            FIELDS.draw(layout, "keep_radius")
         for warning in screen.warnings:
             ui.paragraph(context, layout, warning, icon="ERROR")
         stored = screen.inputs.stored
@@ -71,50 +82,73 @@ class CURVED_SCREEN_PT_screen(ui.Panel):
                 context, layout, "The keyframes hold the sizes from before Apply Scale.", icon="INFO"
             )
             layout.operator("curved_screen.scale_keyframes")
+        row = layout.row(align=True)
+        commands = row.row(align=True)
+        commands.context_pointer_set("object", screen.object)
+        ui.draw_bake_and_export(commands)
+        row.menu(CURVED_SCREEN_MT_tools.__name__, text="", icon="DOWNARROW_HLT")
 
 
-class CURVED_SCREEN_PT_measures(ScreenPanel):
-    bl_label = "Measures"
+def _draw_wall_figures(context: Context, layout: UILayout, wall: Measures) -> None:
+    width, height = (ui.format_length(context, length) for length in wall.size)
+    column = layout.column(align=True)
+    ui.read_out(column, "Size", f"{width} × {height}")
+    ui.read_out(column, "Radius", ui.format_length(context, wall.radius) if wall.radius else "Flat")
+    ui.read_out(column, "Pixels", "{} × {}".format(*wall.resolution))
+
+
+def _draw_pitch(layout: UILayout, screen: Measures) -> None:
+    is_mesh, millimetres = screen.is_own_mesh, metres_per_unit() * 1000
+    pitches = dict.fromkeys(
+        f"{pitch * millimetres:.3g}" for pitch in (screen.pitch_range if is_mesh else screen.pitch)
+    )
+    ui.read_out(layout, "Pixel Pitch", f"{(' to ' if is_mesh else ' × ').join(pitches)} mm")
+    if is_mesh:
+        finest, coarsest = screen.pitch_range
+        ui.read_out(layout, "Uneven By", f"{coarsest / max(finest, 1e-30) - 1:.1%}")
+
+
+class CURVED_SCREEN_MT_tools(Menu):
+    bl_label = "Screen Tools"
+    bl_description = "More to do with this screen"
+
+    def draw(self, context: Any) -> None:
+        layout, screen = sure(self.layout), drawn_screen(context)
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("curved_screen.attach", text="Attach Selected", icon="LINKED")
+        layout.operator("curved_screen.pick_pixel", icon="EYEDROPPER")
+        layout.operator("curved_screen.make_collider", icon="RIGID_BODY")
+        if screen.is_smooth:
+            layout.operator("curved_screen.copy_cylinder_layer", icon="COPYDOWN")
+        if screen.has_flat_state:
+            layout.separator()
+            layout.prop(choices(context), "show_gizmos")
+            layout.prop(choices(context), "show_centre")
+
+
+class CURVED_SCREEN_PT_shape(ScreenPanel):
+    bl_label = "Shape"
     bl_order = 30
 
+    @classmethod
+    def visible(cls, context: Context) -> bool:
+        return not is_wall(active_screen(context))
+
     def draw_body(self, context: Context, layout: UILayout) -> None:
-        screen, millimetres = drawn_screen(context), metres_per_unit() * 1000
-        has_sections = screen.has_flat_state and len(screen.sections) > 1
-        if screen.has_flat_state:
-            layout.use_property_decorate = False
-            FIELDS.draw(layout, "radius" if screen.is_wall else "rating", "chord", "depth")
+        screen = drawn_screen(context)
+        for name in screen.kind_info.details:
+            if name != "keep_radius":
+                FIELDS.draw(layout, name, text=_SHORT_LABELS.get(name))
         if screen.is_smooth:
-            FIELDS.draw(layout, "diagonal")
-            ui.read_out(layout, "In Inches", f"{screen.diagonal * millimetres / 25.4:.1f}″")
+            layout.separator()
+            FIELDS.draw(layout, "rating", "chord", "depth", "diagonal")
             FIELDS.draw(layout, "resolution")
         figures = layout.column(align=True)
-        if screen.is_wall or has_sections:
-            ui.read_out(figures, "Ends Turn By", _degrees(screen.turn))
-        for label, length in zip(("Full Width", "Full Height"), screen.size, strict=True):
-            ui.read_out(figures, label, ui.format_length(context, length))
-        is_mesh = screen.is_own_mesh
-        pitches = dict.fromkeys(
-            f"{pitch * millimetres:.3g}" for pitch in (screen.pitch_range if is_mesh else screen.pitch)
-        )
-        ui.read_out(figures, "Pixel Pitch", f"{(' to ' if is_mesh else ' × ').join(pitches)} mm")
-        if is_mesh:
-            finest, coarsest = screen.pitch_range
-            ui.read_out(figures, "Uneven By", f"{coarsest / max(finest, 1e-30) - 1:.1%}")
-        if screen.is_wall:
-            _totals(figures, screen)
-        if has_sections:
-            ui.paragraph(context, layout, "Angle, Chord and Depth are those of the center section.")
-
-
-def _totals(layout: UILayout, wall: Measures) -> None:
-    ui.read_out(layout, "Pixels", "{} × {}".format(*wall.resolution))
-    ui.read_out(layout, "Cabinets", f"{wall.cabinet_count:,}")
-    if wall.cabinet_weight:
-        ui.read_out(layout, "Weight", f"{wall.weight:,.0f} kg")
-        ui.read_out(layout, "Per Column", f"up to {max(wall.column_weights):,.1f} kg")
-    for label, watts in zip(("Max Power", "Typical"), wall.power, strict=True):
-        if watts:
-            ui.read_out(layout, label, f"{watts / 1000:,.1f} kW")
+        if screen.is_smooth:
+            ui.read_out(figures, "In Inches", f"{screen.diagonal * metres_per_unit() / 0.0254:.1f}″ diagonal")
+        else:
+            ui.read_out(figures, "Size", " × ".join(ui.format_length(context, each) for each in screen.size))
+        _draw_pitch(figures, screen)
 
 
 class CURVED_SCREEN_PT_cabinet(ScreenPanel):
@@ -135,6 +169,15 @@ class CURVED_SCREEN_PT_cabinet(ScreenPanel):
             column = layout.column(align=True)
             for name, label in rows.items():
                 wall.inputs.draw(column, name, label)
+        column = layout.column(align=True)
+        _draw_pitch(column, wall)
+        ui.read_out(column, "Cabinets", f"{wall.cabinet_count:,}")
+        if wall.cabinet_weight:
+            ui.read_out(column, "Total Weight", f"{wall.weight:,.0f} kg")
+            ui.read_out(column, "Per Column", f"up to {max(wall.column_weights):,.1f} kg")
+        for label, watts in zip(("Max Power", "Typical"), wall.power, strict=True):
+            if watts:
+                ui.read_out(column, label, f"{watts / 1000:,.1f} kW")
 
 
 class CURVED_SCREEN_PT_sections(ScreenPanel):
@@ -168,6 +211,10 @@ class CURVED_SCREEN_PT_sections(ScreenPanel):
             sure(row.operator("curved_screen.add_section", text=side, icon="ADD")).side = side.upper()
         if active and active.number:
             _draw_section(layout, active)
+        if len(sections) > 1:
+            column = layout.column(align=True)
+            ui.read_out(column, "Full Width", ui.format_length(context, screen.size[0]))
+            ui.read_out(column, "Ends Turn By", _degrees(screen.turn))
 
 
 def _draw_section(layout: UILayout, section: Wing) -> None:
@@ -189,11 +236,12 @@ def _draw_section(layout: UILayout, section: Wing) -> None:
 
 class CURVED_SCREEN_PT_joints(ScreenPanel):
     bl_label = "Joints"
-    bl_order = 41
+    bl_order = 36
     needs = "Columns"
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         chosen, layout.use_property_decorate = choices(context), False
+        FIELDS.draw(layout, "radius", "chord", "depth")
         row = layout.row(align=True)
         FIELDS.draw(row, "joint_list", text="")
         row.operator("curved_screen.paste_joints", text="", icon="PASTEDOWN")
@@ -222,32 +270,3 @@ class CURVED_SCREEN_PT_missing(ScreenPanel):
         for text, restore in (("Remove", False), ("Put Back", True)):
             button = sure(row.operator("curved_screen.remove_cabinets", text=text))
             button.columns, button.rows, button.restore = chosen.chosen_columns, chosen.chosen_rows, restore
-
-
-class CURVED_SCREEN_PT_details(ScreenPanel):
-    bl_label = "Shape Details"
-    bl_order = 45
-
-    @classmethod
-    def visible(cls, context: Context) -> bool:
-        return ScreenPanel.visible(context) and bool(drawn_screen(context).kind_info.details)
-
-    def draw_body(self, context: Context, layout: UILayout) -> None:
-        for name in drawn_screen(context).kind_info.details:
-            FIELDS.draw(
-                layout, name, text={"radius_vertical": "Vertical", "corner_radius": "Corners"}.get(name)
-            )
-
-
-class CURVED_SCREEN_PT_tools(ScreenPanel):
-    bl_label = "Tools"
-    bl_order = 80
-
-    def draw_body(self, context: Context, layout: UILayout) -> None:
-        column = layout.column()
-        column.operator("curved_screen.pick_pixel", icon="EYEDROPPER")
-        column.operator("curved_screen.make_collider", icon="RIGID_BODY")
-        if drawn_screen(context).has_flat_state:
-            column.use_property_split = False
-            column.prop(choices(context), "show_gizmos")
-            column.prop(choices(context), "show_centre")

@@ -28,13 +28,20 @@ class CURVED_SCREEN_OT_apply_preset(ScreenOperator):
     bl_label = "Apply Preset"
     bl_options = {"UNDO", "INTERNAL"}
 
-    filepath: StringProperty(name="File", subtype="FILE_PATH", options={"SKIP_SAVE"})  # type: ignore[valid-type]
+    filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})  # type: ignore[valid-type]
 
     def work(self, context: Context, screen: ScreenModel) -> None:
         apply_file(screen, Path(self.filepath))
 
 
-class CURVED_SCREEN_OT_monitor_preset_add(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
+class _AddPreset(AddPresetBase):
+    @staticmethod
+    def as_filename(name: str) -> str:  # type: ignore[override]
+        """Keeps the dot of a pitch such as "PL3.9", which Blender would turn into a space."""
+        return ".".join(map(AddPresetBase.as_filename, name.split("."))).strip(".")  # type: ignore[arg-type]
+
+
+class CURVED_SCREEN_OT_monitor_preset_add(_AddPreset, bpy.types.Operator):  # type: ignore[misc]
     """Save this screen's size, radius and resolution as a preset, or remove one"""
 
     bl_idname = "curved_screen.monitor_preset_add"
@@ -44,7 +51,7 @@ class CURVED_SCREEN_OT_monitor_preset_add(AddPresetBase, bpy.types.Operator):  #
     preset_values = _paths("size_mm", "radius_mm", "pixels")
 
 
-class CURVED_SCREEN_OT_cabinet_preset_add(AddPresetBase, bpy.types.Operator):  # type: ignore[misc]
+class CURVED_SCREEN_OT_cabinet_preset_add(_AddPreset, bpy.types.Operator):  # type: ignore[misc]
     """Save this wall's cabinet as a preset, or remove one"""
 
     bl_idname = "curved_screen.cabinet_preset_add"

@@ -6,7 +6,7 @@ from bpy.types import Collection, Image, Object, Scene
 
 from ..blender.evaluation import showing
 from ..blender.files import FilePath, absolute_path
-from ..core.view_metrics import Sight, sight
+from ..core.view_metrics import Sight, require_in_front, sight
 from ..picture.api import PictureSettings
 from . import content_scene, preview, st_map, viewer_camera, viewer_refs
 from .render import RenderCanvas, content_shots
@@ -74,7 +74,9 @@ class ViewerView(ContentRendering, PictureSettings):
         """What the viewer sees of the display: field of view, distances, sharpness and the steepest angle."""
         viewer = viewer_refs.require_viewer(self.object)
         with showing([self.object, viewer]):
-            return sight(self.surface(), viewer_refs.eye_of(viewer))
+            surface, eye = self.surface(), viewer_refs.eye_of(viewer)
+        require_in_front(surface, eye, self.object.name)
+        return sight(surface, eye)
 
     @property
     def field_of_view(self) -> tuple[float, float]:

@@ -22,6 +22,8 @@ from .poses import checked_poses
 from .scene_copy import copy_scene, run_simulations, stand_ins_of
 
 CONTENT_OF, SOURCE = "curved_screen_content_of", "curved_screen_source"
+# Being a Background Scene is no user, so this pointer gets that scene saved.
+_PHYSICS = "curved_screen_physics"
 
 
 def users_scene() -> Scene:
@@ -55,11 +57,12 @@ def set_up_content_scene(screen: ScreenModel) -> Scene:
     ours = (scene for scene in bpy.data.scenes if not scene.library and scene.get(SOURCE) == source)
     scene = next((scene for scene in ours if scene.get(CONTENT_OF) == screen.object), None)
     with rollback():
+        run_simulations(source, frames[-1])
         if scene:
             _clear(scene)
         else:
-            run_simulations(source, frames[-1])
             scene = _new_scene(screen, source)
+        _renew_rigid_bodies(scene, source)
         film_portal(scene, source, screen, screen.resolution)
     refresh_view_layers(scene)
     return scene
@@ -77,6 +80,20 @@ def _new_scene(screen: ScreenModel, source: Scene) -> Scene:
     scene.use_fake_user, sure(scene.render).filepath = True, default_output(path, screen.object.name)
     suit_portal(scene, screen)
     return scene
+
+
+def _renew_rigid_bodies(scene: Scene, source: Scene) -> None:
+    """Gives our scene the source's simulation, as an empty Background Scene. Only copying a scene copies its cache."""
+    if scene.rigidbody_world:
+        scene.rigidbody_world.collection = scene.rigidbody_world.constraints = None
+    if old := scene.pop(_PHYSICS, None):
+        scene.background_set = old.background_set
+        remove([old])
+    if source.rigidbody_world:
+        # The dot keeps it out of Blender's lists.
+        physics = copy_scene(source, f".{scene.name} Physics")
+        scene[_PHYSICS], physics.use_fake_user = physics, False
+        physics.background_set, scene.background_set = scene.background_set, physics
 
 
 def _clear(scene: Scene) -> None:

@@ -165,9 +165,6 @@ class PreviewOperator(ui.ActiveOperator):
 
     def work(self, context: Context, active: ContentRendering) -> None:
         active.preview_content(self.filepath or None)
-        space = context.space_data
-        if space and space.type == "VIEW_3D" and (shading := sure(space.shading)).type == "SOLID":
-            shading.color_type = "TEXTURE"
 
 
 class CURVED_SCREEN_OT_preview_content(PreviewOperator):

@@ -50,17 +50,20 @@ def direct_output(
     scene: Scene, source: Scene, name: str, filepath: FilePath | None, *, animation: bool
 ) -> Path:
     """Sets our own scene's output. Returns the still's file, or the animation's first."""
-    render, path = sure(scene.render), None
+    render, path, suffix = sure(scene.render), None, ""
     if filepath is None:
         wanted = expanded(source, sure(source.render).filepath)
+        suffix = os.path.splitext(wanted)[1].lower()  # noqa: PTH122  (Path would drop a folder's last slash.)
+        if suffix in _CONTAINERS and not animation:
+            # One frame of a scene that is set up for a movie is a picture, as with F12.
+            suffix = ""
     else:
         wanted = str(absolute_path(filepath))
         # Other braces are part of the name.
         if re.search(r"\{(\w+_name|blend_\w+|fps|resolution_[xy])(:[#.]+)?\}", wanted):
             wanted = expanded(source, wanted)
         path = None if is_folder(filepath) else Path(wanted)
-        wanted += os.sep
-    suffix = path.suffix.lower() if path else ""
+        wanted, suffix = wanted + os.sep, path.suffix.lower() if path else ""
     _choose_format(render, suffix, animation=animation)
     if path is None:
         absolute_path(wanted := default_output(wanted, name))

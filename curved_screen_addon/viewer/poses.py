@@ -62,7 +62,9 @@ def checked_poses(screen: ScreenModel, source: Scene, frames: Iterable[int]) -> 
             pose = Pose(shown_surface(obj.evaluated_get(depsgraph)), eye_of(viewer.evaluated_get(depsgraph)))
             previous = next(reversed(poses.values()), None)
             if not previous or previous.key != pose.key:
-                require_in_front(*pose, "" if frame == source.frame_current else f" on frame {frame}")
+                require_in_front(
+                    *pose, obj.name, "" if frame == source.frame_current else f" on frame {frame}"
+                )
             poses[frame] = pose
     return poses
 

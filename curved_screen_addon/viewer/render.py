@@ -30,6 +30,8 @@ from .shots import Shot, Shots, deliver, only, shoot
 
 METHODS = ("AUTO", "VIEWS")
 DRAFT = " draft"
+# These take only even sizes.
+_EVEN_CODECS = ("H264", "H265", "AV1")
 
 
 class CanvasPart(NamedTuple):
@@ -116,11 +118,9 @@ class _Writer:
         """Sets the format, and the size to a share of the canvas's. Returns the first file."""
         render, name = self.render, self.canvas.name if share == 1 else self.canvas.name + DRAFT
         path = direct_output(self.scene, self.source, name, filepath, animation=animation)
-        # Video encoders want even sizes.
-        step = 2 if render.is_movie_format and share < 1 else 1
-        render.resolution_x, render.resolution_y = (
-            max(round(side * share / step) * step, LEAST_SIDE) for side in self.canvas.size
-        )
+        self.size = np.rint(np.multiply(self.canvas.size, share)).clip(LEAST_SIDE).astype(int)
+        is_even = render.is_movie_format and (share < 1 or sure(render.ffmpeg).codec in _EVEN_CODECS)
+        render.resolution_x, render.resolution_y = (self.size + self.size % 2 * is_even).tolist()
         require_writable(self.scene, path, resumes=animation and not render.is_movie_format)
         return path
 
@@ -128,7 +128,9 @@ class _Writer:
         """Chooses how the screens are rendered, and makes the scenes for that."""
         canvas, source, screen = self.canvas, self.source, self.canvas.parts[0].screen
         eyes = (pose.eye for by_frame in poses for pose in by_frame.values())
-        is_alone = canvas == RenderCanvas.of(screen)._replace(name=canvas.name)
+        if is_alone := canvas == RenderCanvas.of(screen)._replace(name=canvas.name):
+            # One screen fills a movie that has been made even. On a canvas, the extra pixels stay black.
+            self.size = np.array([self.render.resolution_x, self.render.resolution_y])
         if method != "AUTO" or str(sure(source.render).engine) != "CYCLES" or portal_obstacle(source, eyes):
             self._add_parts(poses, Views)
         elif not is_alone or (self.moves_source and self.render.is_movie_format):
@@ -139,7 +141,7 @@ class _Writer:
             film_portal(self.scene, source, screen, (self.render.resolution_x, self.render.resolution_y))
 
     def _add_parts(self, poses: list[dict[int, Pose]], way: type[Portal | Views]) -> None:
-        scale = np.array([self.render.resolution_x, self.render.resolution_y]) / self.canvas.size
+        scale = self.size / self.canvas.size
         for (screen, *corner), by_frame in zip(self.canvas.parts, poses, strict=True):
             low, high = np.rint(np.array([corner, np.add(corner, screen.resolution)]) * scale).astype(int)
             width, height = np.maximum(high - low, LEAST_SIDE).tolist()

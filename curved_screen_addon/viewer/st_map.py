@@ -37,7 +37,7 @@ def export_st_map(screen: ScreenModel, filepath: FilePath) -> StMap:
     require_resolution(screen.object.name, screen.resolution)
     with showing([screen.object, viewer]) as depsgraph:
         surface, camera = screen.surface(), viewer.evaluated_get(depsgraph)
-        require_in_front(surface, eye_of(camera))
+        require_in_front(surface, eye_of(camera), screen.object.name)
         frame = {"x": render.resolution_x, "y": render.resolution_y}
         lens = camera.calc_matrix_camera(
             depsgraph, **frame, scale_x=render.pixel_aspect_x, scale_y=render.pixel_aspect_y

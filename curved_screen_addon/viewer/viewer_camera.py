@@ -14,8 +14,8 @@ from ..blender.hierarchy import collections_of
 from ..blender.scratch import claim
 from ..core.arrays import Array
 from ..core.camera_split import facing, on_film
-from ..core.surface import Surface
-from ..core.view_metrics import best_eye, display_size, require_in_front
+from ..core.surface import Surface, unit
+from ..core.view_metrics import best_eye, display_size, middle_of, require_in_front
 from ..screen.model import ScreenModel
 from .see_through import set_see_through
 from .viewer_refs import eye_of, require_viewer, screens_of, set_viewer
@@ -23,7 +23,7 @@ from .viewer_refs import eye_of, require_viewer, screens_of, set_viewer
 # Marks the cameras that Add Viewer made. No other camera is ever aimed.
 _OURS = "curved_screen_seat"
 _ROOM = 1.12
-# Tangents of half the view. No lens frames a screen that reaches round the viewer, who then sees 90° of it.
+# Tangents of half the view. No lens frames a screen that reaches round the viewer, who sees its middle 90°.
 _WIDEST, _NATURAL = 3.5, 1.0
 
 
@@ -37,16 +37,19 @@ class CameraFraming(NamedTuple):
 def _framing(surface: Surface, eye: Array, aspect: float) -> CameraFraming:
     right, up, ahead = axes = facing(surface, eye)
     across, down = abs(on_film(axes, surface.point_at(surface.samples(65, 33)) - eye)).max(axis=0)
-    rotation = Matrix(np.array([right, up, -ahead]).T.tolist())
     reach = float(max(across, down * aspect) * _ROOM)
-    return CameraFraming(rotation, reach if reach <= _WIDEST else _NATURAL)
+    if reach > _WIDEST:
+        ahead, reach = unit(surface.point_at(middle_of(surface))[0] - eye), _NATURAL
+        right = unit(np.cross(ahead, surface.upright))
+        up = np.cross(right, ahead)
+    return CameraFraming(Matrix(np.array([right, up, -ahead]).T.tolist()), reach)
 
 
 def add_viewer(screen: ScreenModel) -> Object:
     require_editable(screen.object)
     surface = screen.surface()
     eye, size = best_eye(surface), display_size(surface)
-    require_in_front(surface, eye)
+    require_in_front(surface, eye, screen.object.name)
     name = f"{screen.object.name} Viewer"
     lens = claim(bpy.data.cameras.new(name))
     camera = claim(bpy.data.objects.new(name, lens))
@@ -88,7 +91,7 @@ def look_through(screen: ScreenModel, area: Area) -> None:
         sure(space.region_3d),
         {region.type: region for region in area.regions},
     )
-    require_in_front(surface, eye)
+    require_in_front(surface, eye, screen.object.name)
     for obj in screens_of(viewer, context.scene):
         set_see_through(obj, True)
     # The toolbar and the sidebar lie over the view. These are shares of its width.

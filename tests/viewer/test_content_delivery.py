@@ -92,6 +92,30 @@ def test_a_simulation_that_was_never_played_runs(method, tmp_path):
     assert scene.frame_current == 1 and not scene.rigidbody_world.point_cache.is_baked
 
 
+@pytest.mark.parametrize("is_baked", [False, True])
+def test_update_brings_the_new_simulation_into_the_content_scene(is_baked, tmp_path):
+    screen, scene = small(), use_cycles(1)
+    scene.frame_end = 12
+    screen.set_up_content_scene().cycles.samples = 2
+    box = primitive("cube", size=0.5)
+    box.data.materials.append(glowing())
+    select(box)
+    bpy.ops.rigidbody.object_add()
+    for x in (-2, 2):
+        bpy.ops.ptcache.free_bake_all()
+        box.location = (x, 0.5, 0.6)
+        if is_baked:
+            bpy.ops.ptcache.bake_all()
+        content = screen.set_up_content_scene()
+    assert (content.cycles.samples, len(bpy.data.scenes)) == (2, 3)
+    reopen(tmp_path / "farm.blend")
+    content = bpy.data.scenes["CurvedScreen Content"]
+    content.frame_start, content.render.filepath = 12, f"{tmp_path}/"
+    bpy.ops.render.render(animation=True, scene=content.name)
+    row, column = np.argwhere(read_image(tmp_path / "0012.png")[..., 1] > 0.5).mean(axis=0)
+    assert row > 8 and column == pytest.approx(23.5 + 2 * 6 / 6.5 * 8, abs=1)
+
+
 @both_methods
 def test_the_compositor_saves_no_passes(method, tmp_path):
     screen, scene = small(), use_cycles(1)
@@ -122,11 +146,24 @@ def test_a_write_that_fails_or_is_forbidden_keeps_the_old_file(method, tmp_path)
 @both_methods
 def test_an_encoder_refuses_before_the_first_frame(method, tmp_path):
     screen, rendered = small(), []
-    screen.resolution, use_cycles(1).frame_end = (48, 17), 3
+    screen.resolution, scene = (48, 17), use_cycles(1)
+    set_output_format(scene.render.image_settings, "FFMPEG")
+    scene.frame_end, scene.render.ffmpeg.format, scene.render.ffmpeg.codec = 3, "AVI", "DV"
     bpy.app.handlers.render_post.append(lambda *_: rendered.append(1))
-    with pytest.raises(api.CurvedScreenError, match="divisible by 2"):
-        screen.render_content(tmp_path / "a.mp4", animation=True, method=method)
+    with pytest.raises(api.CurvedScreenError, match="720 pixels"):
+        screen.render_content(tmp_path / "a.avi", animation=True, method=method)
     assert not rendered and not list(tmp_path.iterdir())
+
+
+@both_methods
+def test_an_output_that_ends_in_mp4_gives_a_movie_of_even_size(method, tmp_path):
+    screen, scene = small(), use_cycles(1)
+    screen.resolution, scene.frame_end, scene.render.filepath = (47, 17), 2, f"{tmp_path}/wall.mp4"
+    path = screen.render_content(animation=True, method=method)
+    movie = bpy.data.movieclips.load(str(path))
+    assert (path.suffix, movie.size[:], movie.frame_duration) == (".mp4", (48, 18), 2)
+    assert screen.preview_content().filepath == str(path)
+    assert screen.render_content(method=method).suffix == ".png"
 
 
 @both_methods
@@ -265,6 +302,18 @@ def test_a_viewer_inside_a_volume_gets_a_natural_lens():
     wall = api.add_led_wall(24, 2, cabinet_pixels=(8, 8))
     wall.arc_angle = math.radians(270)
     assert wall.add_viewer().data.lens == pytest.approx(18)
+
+
+def test_a_domes_viewer_looks_up_with_the_picture_upright():
+    camera = api.add_dome(resolution=64).add_viewer()
+    assert np.array(camera.matrix_world)[:3, :3] == pytest.approx(np.diag([1, -1, -1]), abs=1e-3)
+
+
+def test_a_refusal_names_the_screen_that_the_viewer_is_behind(tmp_path):
+    screen = small()
+    screen.object.name, screen.viewer.location.y = "Deck", 6
+    with pytest.raises(api.CurvedScreenError, match='"Deck" is behind the display'):
+        screen.render_content(tmp_path / "a.png")
 
 
 def in_fog(cube, graph, output):

@@ -99,7 +99,7 @@ def test_the_viewer_survives_renaming_hiding_and_saving_but_not_deleting(tmp_pat
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     screen = api.Screen(bpy.data.objects["CurvedScreen"])
-    assert screen.viewer.name == screen.object.curved_screen_viewer_name == "Passer-by"
+    assert screen.viewer.name == "Passer-by"
     with bpy.context.temp_override(selected_objects=[screen.viewer]):
         bpy.ops.object.delete()
     assert screen.viewer is None

@@ -21,7 +21,6 @@ def add(make=api.add_screen, distance=3.2, **settings):
         bpy.ops.view3d.view_axis(type="FRONT")
         bpy.ops.ed.undo_push(message="Add")
     space = driver.area().spaces.active
-    space.shading.color_type = "TEXTURE"
     space.region_3d.view_distance, space.region_3d.view_location = distance, (0, 0, 0)
     return screen
 

@@ -25,6 +25,8 @@ from .driver import (
     undo,
 )
 
+LAST_ROW = ["curved_screen.bake", "curved_screen.export"]
+
 
 def add(operator, **arguments):
     with driver.in_view():
@@ -51,10 +53,8 @@ def test_add_menu_undo_and_redo():
     yield from hover_view()
     yield from press("A", shift=True)
     yield from screenshot("add_menu")
-    # The menu's last entry is ours, and opens on the plain screen.
-    for key in ("UP_ARROW", "RIGHT_ARROW"):
-        yield from press(key)
-    yield from screenshot("add_submenu")
+    yield from driver.type_text("Curved")
+    yield from screenshot("add_search")
     yield from press("RET")
     assert [obj.name for obj in bpy.data.objects] == ["CurvedScreen"]
     yield from click(driver.region("HUD").x + 60, driver.region("HUD").y + 12)
@@ -70,7 +70,7 @@ def test_default_and_remembered_lengths_keep_their_size_at_any_unit_scale():
         bpy.context.scene.unit_settings.scale_length = scale
         yield from add_from_the_menu("LED Wall")
         assert (active().width * scale, active().thickness * scale) == pytest.approx((10, 0.09))
-        yield from add_from_the_menu("Curved Screen Curved Screen")
+        yield from add_from_the_menu("Curved")
         assert (active().radius * scale, active().thickness * scale) == pytest.approx((2, 0.01), rel=1e-4)
         last = bpy.context.window_manager.operator_properties_last("curved_screen.add")
         last.size_by, last.curve_by = "DIAGONAL", "CHORD"
@@ -131,12 +131,12 @@ def test_every_panel_draws():
             (
                 "add_led_wall",
                 {"preset": "ROE Ruby RB2.6", "joint_angle": 0.1},
-                ["Columns", "Rows", "Angle", "Joint Angle", "Amount"],
+                ["Columns", "Rows", "Angle", "Joint Angle", "Amount", "Standing"],
             ),
             ("add_dome", {"tilt": 0.4}, ["Diameter", "Aperture", "Tilt", "Pixels"]),
         ):
             yield from add(getattr(bpy.ops.curved_screen, operator), **settings)
-            assert (yield from driver.drawn_in("screen")) == rows
+            assert (yield from driver.drawn_in("screen")) == [*rows, *LAST_ROW]
             assert "curved_screen.open_picture" in (yield from driver.drawn_in("picture"))
             if active().has_flat_state:
                 yield from add(bpy.ops.curved_screen.add_section)
@@ -155,7 +155,7 @@ def test_what_is_added_is_in_plain_view():
 
     yield from driver.fresh_file(is_empty=False)
     yield from driver.open_sidebar()
-    yield from add_from_the_menu("Curved Screen Curved Screen")
+    yield from add_from_the_menu("Curved")
     yield from screenshot("first_minute")
     assert is_seen(active())
     yield from driver.fresh_file()
@@ -163,6 +163,31 @@ def test_what_is_added_is_in_plain_view():
     yield from add_from_the_menu("LED Wall")
     yield from screenshot("wall_in_millimetres")
     assert is_seen(active()) and active().point_at((0.5, 0))[0, 2] == pytest.approx(0, abs=1e-3)
+
+
+def test_add_leaves_the_view_of_a_working_file_alone():
+    def color_at(point):
+        x, y = map(round, on_screen(point))
+        return driver.pixels()[y, x].astype(int)
+
+    def view():
+        return [row[:] for row in space.region_3d.view_matrix], space.shading.color_type
+
+    space = area().spaces.active
+    panel("Work", location=(0, 5, 0))
+    yield from look(3, pitch=1.4, turn=0.2)
+    before, bpy.context.scene.cursor.location = view(), (0.1, 0, 0)
+    yield from add(bpy.ops.curved_screen.add, align="VIEW")
+    screen = active()
+    assert view() == before and screen.object.location[:] == pytest.approx((0.1, 0, 0))
+    facing = space.region_3d.view_rotation @ Vector((0, 0, 1))
+    assert screen.normal_at((0.5, 0.5))[0] == pytest.approx(facing[:], abs=1e-5)
+    screen.object.name, bpy.context.scene.cursor.location = "Renamed", (0, 9, 9)
+    yield from screenshot("renamed")
+    red, _, blue = color_at(screen.point_at((0.1, 0.62))[0])
+    assert blue > red + 80
+    red, _, blue = color_at(screen.object.location)
+    assert red > blue + 100, "The origin's dot is orange"
 
 
 def test_a_j_shaped_volume_with_a_door():
@@ -200,7 +225,7 @@ def test_a_child_leads_back_to_its_screen():
     screen, button = api.add_screen(), panel("Button", 0.4, 0.2, location=(0.3, -0.01, 0))
     screen.attach(button)
     select(button)
-    assert (yield from driver.drawn_in("screen"))[:2] == ["curved_screen.select_screen", "Width"]
+    assert (yield from driver.drawn_in("screen"))[0] == "Width"
     yield from add(bpy.ops.curved_screen.select_screen)
     assert active() == screen
 
@@ -229,7 +254,8 @@ def test_a_tilted_dome_a_corner_and_a_mesh():
     red, _, blue = driver.pixels()[y, x].astype(int)
     assert red > blue + 60
     active().object.hide_set(True)
-    yield from add_from_the_menu("Curved Screen Corner")
+    yield from add_from_the_menu("Screens Corner")
+    yield from look(12)
     yield from click(driver.region("HUD").x + 60, driver.region("HUD").y + 12)
     yield from screenshot("corner")
     assert active().turn == pytest.approx(-np.pi / 2)
@@ -237,7 +263,7 @@ def test_a_tilted_dome_a_corner_and_a_mesh():
     yield from add(bpy.ops.mesh.primitive_uv_sphere_add, radius=3)
     assert "curved_screen.make_screen" in (yield from driver.drawn_in("new_screen"))
     yield from add(bpy.ops.curved_screen.make_screen)
-    assert (yield from driver.drawn_in("screen")) == ["Pixels X", "Y"]
+    assert (yield from driver.drawn_in("screen")) == ["Pixels X", "Y", *LAST_ROW]
     yield from screenshot("mesh_screen")
 
 
@@ -255,6 +281,11 @@ def test_the_angle_drags_through_flat():
     yield from screenshot("angle_dragged")
     assert angles[1] > 0 > angles[-1] and np.ptp(np.diff(angles[1:])) < 0.05, angles
     yield from undo()
+    assert active().radius == 2
+    yield from move(x, y)
+    yield from press("I")
+    active().radius = 5
+    bpy.context.scene.frame_set(2)
     assert active().radius == 2
 
 

@@ -108,9 +108,9 @@ def test_the_panel_follows_the_viewer_into_the_content_scene_and_back():
     wall.arc_angle = math.radians(270)
     add_object("Prop", triangle(), location=(0, 2, 1))
     ui.select_only(bpy.context, [wall.add_viewer()])
-    with driver.panels_open("active_viewer_content"):
+    with driver.panels_open("viewer"):
         yield from driver.open_sidebar()
-        assert "curved_screen.look_through_viewer" in (yield from driver.drawn_in("active_viewer"))
+        assert "curved_screen.look_through_viewer" in (yield from driver.drawn_in("viewer"))
         press("look_through_viewer")
         yield from driver.screenshot("viewer_in_a_volume")
         assert wall.viewer.data.lens > 15

@@ -80,7 +80,7 @@ class ScreenDrag:
         width, height, radius = (
             ui.format_length(context, length) for length in (*screen.size, screen.radius)
         )
-        return f"Size: {width} × {height}    Radius: {radius}    Arc Angle: {math.degrees(screen.arc_angle):.1f}°"
+        return f"Size: {width} × {height}    Radius: {radius}    Angle: {math.degrees(screen.arc_angle):.1f}°"
 
     def _arc_angle(self, distance: float, snap: bool) -> float:
         step, widest = ARC_STEP, math.tau
@@ -107,10 +107,12 @@ class CURVED_SCREEN_GGT_screen(Arrows):
 
 
 class CURVED_SCREEN_OT_drag(DragOperator, ScreenOperator):
+    """Drag a handle of the screen"""
+
     bl_idname = "curved_screen.drag"
     bl_label = "Drag Screen"
 
-    handle: EnumProperty(items=_HANDLES)  # type: ignore[valid-type]
+    handle: EnumProperty(items=_HANDLES, options={"HIDDEN"})  # type: ignore[valid-type]
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:

@@ -1,6 +1,7 @@
 """Draws the centres of curvature of the selected screens, and the joints that are chosen or can't be built."""
 
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -52,6 +53,19 @@ def centre_lines(surface: ProfileSurface) -> tuple[Array, Array]:
     return crosses, lines
 
 
+def evened_out(surface: ProfileSurface) -> ProfileSurface:
+    """Gives each section its mean joint, if a wall's joints keep changing. Each pair of columns would have a centre."""
+    profile = surface.profile
+    if len(profile.runs) <= len(profile.sections) + 3:
+        return surface
+    joints = tuple(
+        (key, float(profile.hinges[first : end - 1].mean()))
+        for first, end in pairwise(profile.starts)
+        for key in profile.keys[first + 1 : end]
+    )
+    return ProfileSurface(replace(profile, joints=joints), surface.matrix, surface.resolution)
+
+
 @in_viewport()
 def _draw() -> None:
     context = current()
@@ -60,7 +74,7 @@ def _draw() -> None:
     selected = filter(is_screen, context.selected_objects)
     for screen in (Measures(obj, read_only=True) for obj in islice(selected, _MOST)):
         if screen.has_flat_state and choices(context).show_centre:
-            marks, spokes = centre_lines(screen.profile_surface())
+            marks, spokes = centre_lines(evened_out(screen.profile_surface()))
             draw_lines(marks, (*_AMBER, 0.9), 2)
             draw_lines(spokes, (*_AMBER, 0.4))
         if screen.is_wall:

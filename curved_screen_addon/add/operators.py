@@ -200,7 +200,6 @@ class CURVED_SCREEN_OT_add(_Add):
         sheet.separator()
         sheet.prop(self, "curve_by")
         sheet.prop(self, self.curve_by.lower())
-        _fields(layout, self, "radius_vertical", "thickness", "segments")
 
 
 @takes(Screen, "columns", "rows", "joint_angle", *_CABINET)

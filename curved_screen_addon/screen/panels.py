@@ -82,6 +82,7 @@ class CURVED_SCREEN_PT_screen(ui.Panel):
                 context, layout, "The keyframes hold the sizes from before Apply Scale.", icon="INFO"
             )
             layout.operator("curved_screen.scale_keyframes")
+        layout.separator(factor=0.3)
         row = layout.row(align=True)
         commands = row.row(align=True)
         commands.context_pointer_set("object", screen.object)

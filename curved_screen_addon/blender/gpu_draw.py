@@ -1,7 +1,8 @@
-"""Lines and faces in the viewport, and the ray under the pointer."""
+"""Lines, faces and text in the viewport, and the ray under the pointer."""
 
 from typing import Literal
 
+import blf
 import gpu
 import numpy as np
 from bpy.types import Area, Region, RegionView3D
@@ -35,6 +36,18 @@ def _draw(
         gpu.state.blend_set("ALPHA")
         batch_for_shader(shader, kind, {"pos": corners}).draw(shader)
         gpu.state.blend_set("NONE")
+
+
+def draw_text(text: str, x: float, y: float, color: Color = (1, 1, 1, 1), *, centered: bool = False) -> None:
+    """Draws outlined text at a pixel of the region."""
+    blf.size(0, 13 * current().preferences.system.ui_scale)
+    blf.color(0, *color)
+    blf.enable(0, blf.SHADOW)
+    blf.shadow(0, 6, 0, 0, 0, 1)
+    blf.shadow_offset(0, 0, 0)
+    blf.position(0, x - blf.dimensions(0, text)[0] / 2 if centered else x, y, 0)
+    blf.draw(0, text)
+    blf.disable(0, blf.SHADOW)
 
 
 def pointer_ray(region: Region, pointer: tuple[int, int]) -> tuple[Vector, Vector]:

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import blf
 import numpy as np
 from bpy.types import Event, Region
 
 from ...blender import ui
 from ...blender.context import Context, current
-from ...blender.gpu_draw import pointer_ray, region_at
+from ...blender.gpu_draw import draw_text, pointer_ray, region_at
 from ...blender.handlers import journal_of
 from ...blender.registry import in_viewport, while_enabled
 from ...core.errors import CurvedScreenError
@@ -46,15 +45,8 @@ class _Pointer:
 
     def draw(self) -> None:
         if self.is_on and current().region == self.region:
-            scale = current().preferences.system.ui_scale
-            blf.size(0, 13 * scale)
-            blf.color(0, 1, 1, 1, 1)
-            blf.enable(0, blf.SHADOW)
-            blf.shadow(0, 6, 0, 0, 0, 1)
-            blf.shadow_offset(0, 0, 0)
-            blf.position(0, self.mouse[0] + 16 * scale, self.mouse[1] + 16 * scale, 0)
-            blf.draw(0, self.text)
-            blf.disable(0, blf.SHADOW)
+            aside = 16 * current().preferences.system.ui_scale
+            draw_text(self.text, self.mouse[0] + aside, self.mouse[1] + aside)
 
 
 def _pointer() -> _Pointer:

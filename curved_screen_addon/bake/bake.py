@@ -12,7 +12,7 @@ from ..blender.context import current
 from ..blender.handlers import flush, paused, request_reconcile
 from ..blender.hierarchy import HELPER
 from ..blender.scratch import discard, remove_unused, rollback
-from ..core.errors import CurvedScreenError, checked_flag
+from ..core.errors import CurvedScreenError, Length, checked_flag, checked_number
 from ..deform.attachment.record import is_go_between
 from ..deform.bending.middle import MARKER
 from ..mirror.settings import MIRROR, PART_MARKS, is_mirrored, mirror_parent_of
@@ -24,6 +24,7 @@ from .joining import join_hierarchy
 from .results import Outcome, Results, forget_settings
 from .snapshot import Snapshot, snapshot
 from .sources import Hierarchy, hierarchy_of, is_shaped, require_few
+from .steps import finish
 from .timeline import frames_of
 
 
@@ -33,6 +34,7 @@ class BakeOptions:
     shape_keys: bool
     join: bool
     bisect: bool
+    merge_distance: float | None = None
 
 
 class Baked(NamedTuple):
@@ -44,7 +46,13 @@ class Baked(NamedTuple):
 
 
 def bake(
-    obj: Object, replace: bool = False, shape_keys: bool = True, *, join: bool = False, bisect: bool = False
+    obj: Object,
+    replace: bool = False,
+    shape_keys: bool = True,
+    *,
+    join: bool = False,
+    bisect: bool = False,
+    merge_distance: float | None = None,
 ) -> list[Object]:
     """Makes plain objects of a screen, a bend, a mirror's parent or an imported sketch.
 
@@ -55,6 +63,9 @@ def bake(
         shape_keys=checked_flag("Shape Keys", shape_keys),
         join=checked_flag("Join", join),
         bisect=checked_flag("Bisect", bisect),
+        merge_distance=None
+        if merge_distance is None
+        else checked_number("Merge Distance", merge_distance, 0, unit=Length),
     )
     return bake_hierarchy(obj, options).objects
 
@@ -67,7 +78,14 @@ def bake_hierarchy(obj: Object, options: BakeOptions) -> Baked:
         old_data = {each.data for each in (*hierarchy.sources, *hierarchy.others) if each.data}
         with paused(), rollback() as scratch:
             if options.join or options.bisect:
-                outcome = join_hierarchy(hierarchy, replace=options.replace, bisect=options.bisect)
+                outcome = finish(
+                    join_hierarchy(
+                        hierarchy,
+                        replace=options.replace,
+                        bisect=options.bisect,
+                        merge_distance=options.merge_distance,
+                    )
+                )
             else:
                 outcome = _make_objects(hierarchy, options, scratch)
         on_failure.pop_all()

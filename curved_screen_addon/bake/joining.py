@@ -1,6 +1,6 @@
 """Bakes a hierarchy into one mesh, as it is on this frame."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import bmesh
 import bpy
@@ -8,16 +8,20 @@ import numpy as np
 from bpy.types import ID, Material, Mesh, Object
 from mathutils import Matrix
 
-from ..blender.context import RENDER_SETTINGS
+from ..blender.context import RENDER_SETTINGS, metres_per_unit
 from ..blender.hierarchy import OURS, ancestors
 from ..blender.meshes import mesh_of, read, set_normals, transform, vectors
 from ..blender.pointers import pointers, users_of
 from ..blender.scratch import Scratch, claim, copy_of
+from ..blender.ui import counted
 from ..blender.versions import HAS_MANIFOLD_SOLVER, all_curves
+from ..core.arrays import transformed
 from ..core.errors import CurvedScreenError
 from ..mirror.hue import turn_hue
 from . import replay, solids
+from .geometry import points_of
 from .hand_over import Memberships
+from .layers import keep_rendered_layers, share_layers
 from .materials import assign_display_materials, assign_stroke_materials
 from .motion import has_own_constraints
 from .pencil import layers_of
@@ -26,12 +30,15 @@ from .sampling import has_surface
 from .shapes import key_of
 from .snapshot import MeshPart, Mirroring, Snapshot, snapshot
 from .sources import Hierarchy
+from .steps import Steps
 
 # A million take about 1 GB.
 MOST_VERTICES = 5_000_000
 
 
-def join_hierarchy(hierarchy: Hierarchy, *, replace: bool, bisect: bool) -> Outcome:
+def join_hierarchy(
+    hierarchy: Hierarchy, *, replace: bool, bisect: bool, merge_distance: float | None
+) -> Steps[Outcome]:
     root = hierarchy.root
     mirrored = {obj for mirror in hierarchy.mirrors.values() for obj in mirror.mirrored}
     if any(obj.type == "LIGHT" for obj in mirrored & hierarchy.shown):
@@ -45,7 +52,10 @@ def join_hierarchy(hierarchy: Hierarchy, *, replace: bool, bisect: bool) -> Outc
     if not still.shapes:
         raise CurvedScreenError(f'"{root.name}" renders nothing to join')
     assign_display_materials(still.shapes)
-    obj = claim(bpy.data.objects.new(f"{root.name} Baked", _assemble(still, bisect=bisect)))
+    _require_few_vertices(_vertex_count(still))
+    share_layers(list(dict.fromkeys(part.mesh for part in still.parts())))
+    mesh = yield from _assemble(still, _merge_distance(still, merge_distance) if bisect else None)
+    obj = claim(bpy.data.objects.new(f"{root.name} Baked", mesh))
     mesh_of(obj).name, obj.parent = obj.name, root
     # The result takes its collections, and what an object has only once, from a source that is in sight.
     first = max(still.shapes, key=lambda source: source.visible_get())
@@ -54,12 +64,42 @@ def join_hierarchy(hierarchy: Hierarchy, *, replace: bool, bisect: bool) -> Outc
     assign_stroke_materials([obj])
     memberships.pass_on({first: [obj]})
     merged = _merged(sources, set(still.shapes), obj) if replace else set()
+    if root in merged:
+        _take_place(obj, root)
     hidden = {
         source: [obj] if source == first else []
         for source in sources
         if source not in merged and (source.data or source.is_instancer)
     }
     return Outcome([obj], hidden, merged)
+
+
+def _take_place(obj: Object, root: Object) -> None:
+    for name in (
+        "parent",
+        "parent_type",
+        "parent_bone",
+        "parent_vertices",
+        "matrix_parent_inverse",
+        "matrix_basis",
+    ):
+        setattr(obj, name, getattr(root, name))
+
+
+def _vertex_count(still: Snapshot) -> int:
+    counts: Counter[Mirroring] = Counter()
+    for part in still.parts():
+        counts[still.mirroring(part.source)] += len(part.mesh.vertices)
+    return sum(count * len(still.copies(mirroring)) for mirroring, count in counts.items())
+
+
+def _merge_distance(still: Snapshot, given: float | None) -> float:
+    """Returns the distance that was given, or else a millimetre, or a hundredth of a model under ten centimetres."""
+    if given is not None:
+        return given
+    points = [transformed(points_of(part.mesh), np.array(part.matrix)) for part in still.parts()]
+    size = np.ptp(corners, axis=0).max() if len(corners := np.vstack([np.empty((0, 3)), *points])) else 0
+    return min(0.001 / metres_per_unit(), float(size) / 100)
 
 
 class _Palette:
@@ -98,38 +138,51 @@ class _Palette:
         return meshes
 
 
-def _assemble(still: Snapshot, *, bisect: bool) -> Mesh:
-    """Makes the mesh, in the root's space. Parts that get the same copies are joined first, and copied together."""
+def _assemble(still: Snapshot, merge_distance: float | None) -> Steps[Mesh]:
+    """Makes the mesh in the root's space, a solid if there is a merge distance. Parts with like copies go together."""
+    bisect = merge_distance is not None
     root, mirrors, palette = still.hierarchy.root, still.hierarchy.mirrors, _Palette()
     world, into_root = still.worlds[root], still.worlds[root].inverted_safe()
     groups: dict[Mirroring, list[tuple[Mesh, Matrix]]] = defaultdict(list)
     for part in still.parts():
         palette.take(part.mesh, part.materials)
-        mesh, mirroring = _cut(part, still) if bisect else part.mesh, still.mirroring(part.source)
+        mesh, mirroring = part.mesh, still.mirroring(part.source)
+        if merge_distance is not None:
+            yield f'Cutting "{part.source.name}"'
+            mesh = _cut(part, still, merge_distance)
         if mesh != part.mesh:
             # What is left of a symmetric part needs all of its copies.
             mirroring = tuple((parent, frozenset()) for parent, _ in mirroring)
         groups[mirroring].append((mesh, into_root @ part.matrix))
     placed = []
     for mirroring, members in groups.items():
+        yield f"Joining {counted(len(members), 'part')}"
         mesh, copies = _joined(members), still.copies(mirroring)
-        _require_few_vertices(len(mesh.vertices) * len(copies))
         if bisect and HAS_MANIFOLD_SOLVER:
-            mesh = _joined([(solids.unite(palette.give(mesh), may_cross_itself=True), Matrix())])
+            united = yield from solids.unite(palette.give(mesh), may_cross_itself=True)
+            mesh = _joined([(united, Matrix())])
         is_turned = any(any(mirrors[parent].hues) for parent, _ in mirroring)
         turned = palette.turned(mesh, {copy.hue for copy in copies}) if is_turned else {}
         placed += [(turned.get(copy.hue, mesh), into_root @ copy.matrix @ world) for copy in copies]
+    yield "Joining the copies"
     mesh = palette.give(_joined(placed))
     if not mesh.vertices:
         raise CurvedScreenError(f'"{root.name}" shows nothing to join on this frame')
-    return solids.unite(mesh, may_cross_itself=False) if bisect else mesh
+    if bisect:
+        mesh = yield from solids.unite(mesh, may_cross_itself=not HAS_MANIFOLD_SOLVER)
+    return mesh
 
 
-def _cut(part: MeshPart, still: Snapshot) -> Mesh:
+def _cut(part: MeshPart, still: Snapshot, merge_distance: float) -> Mesh:
     mesh = part.mesh
     for parent, _ in still.mirroring(part.source):
-        into_parent = still.worlds[parent].inverted_safe() @ part.matrix
-        mesh = solids.cut_sheet(mesh, into_parent, still.hierarchy.mirrors[parent].operations) or mesh
+        # A plane is a row of four, so it goes into another space by the matrix that leads out of that.
+        into_parent = np.array(still.worlds[parent].inverted_safe())
+        in_world = [
+            plane @ into_parent for plane in solids.planes_of(still.hierarchy.mirrors[parent].operations)
+        ]
+        planes = [plane / np.linalg.norm(plane[:3]) @ np.array(part.matrix) for plane in in_world]
+        mesh = solids.cut_sheets(mesh, planes, merge_distance) or mesh
     return mesh
 
 
@@ -155,22 +208,23 @@ def _joined(parts: list[tuple[Mesh, Matrix]]) -> Mesh:
     edit.free()
     if is_custom:
         set_normals(whole, np.vstack(normals))
-    if colors := whole.color_attributes:
-        rendered = (mesh.color_attributes.default_color_name for mesh, _ in parts)
-        name = next((name for name in rendered if name in colors), colors[0].name)
-        colors.active_color_name = colors.default_color_name = name
+    keep_rendered_layers(whole, [mesh for mesh, _ in parts])
     return whole
 
 
 def _merged(sources: list[Object], joined: set[Object], result: Object) -> set[Object]:
     """Returns the sources of which the mesh holds everything, and that nothing else needs."""
     inside = set(sources)
-    needed = {each.target for user in users_of(sources) - inside for each in pointers(user)}
+    needed = {each.target for user in users_of(sources) - inside - {result} for each in pointers(user)}
     for obj in sources:
         is_missing = _differs(obj, result) if obj in joined else obj.data or obj.is_instancer
         if is_missing or _has_more_than_a_shape(obj):
             needed.add(obj)
-    return inside - {each for obj in needed & inside for each in (obj, *ancestors(obj))} - {result.parent}
+    return (
+        inside
+        - {each for obj in needed & inside for each in (obj, *ancestors(obj))}
+        - ({result.parent} - joined)
+    )
 
 
 def _has_more_than_a_shape(obj: Object) -> bool:
@@ -185,7 +239,7 @@ def _has_more_than_a_shape(obj: Object) -> bool:
 
 
 def _differs(source: Object, result: Object) -> bool:
-    """Whether the source differs from the result in something that an object has only once."""
+    """Tells whether the source differs from the result in something that an object has only once."""
     own = [name for name, _ in source.items() if not (name.startswith(OURS) or hasattr(source, name))]
     is_alike = all(getattr(source, name) == getattr(result, name) for name in RENDER_SETTINGS)
     return bool(

@@ -12,15 +12,17 @@ import numpy as np
 from bmesh.types import BMesh, BMFace, BMVert
 from bpy.types import BooleanModifier, Mesh
 from mathutils import Matrix, Vector
-from mathutils.bvhtree import BVHTree
 
 from ..blender.evaluation import mesh_from, showing
-from ..blender.meshes import read
+from ..blender.hierarchy import OURS
+from ..blender.meshes import items_of, read
 from ..blender.scratch import Scratch, copy_of
 from ..blender.versions import HAS_MANIFOLD_SOLVER
 from ..core.arrays import Array
 from ..nodes.tracer import Graph, Socket
 from .geometry import points_of
+from .shells import Shells
+from .steps import Steps
 from .timeline import add_nodes
 
 T = TypeVar("T")
@@ -29,59 +31,99 @@ T = TypeVar("T")
 _WELD = 1e-5
 _TRIES = 4
 _CREASE = math.radians(40)
+# On each face, the number of the operand that it belongs to: a shell with its cavities.
+_OPERAND = f"{OURS}operand"
 
 
-def cut_sheet(mesh: Mesh, into_parent: Matrix, operations: list[Matrix]) -> Mesh | None:
-    """Cuts each open part at the planes, and keeps the side that its middle is on. Returns None if nothing is cut."""
-    edit, is_cut, near = _edit(mesh), False, _near(mesh)
-    # A plane is a row of four, so it goes into the mesh's space by the transpose.
-    planes = [plane @ np.array(into_parent) for plane in _planes(operations)]
-    for faces in (each for each in _parts(edit) if not _is_closed(each)):
-        middle = sum((face.calc_center_median() * face.calc_area() for face in faces), Vector())
-        middle /= sum(face.calc_area() for face in faces) or 1
+def cut_sheets(mesh: Mesh, planes: list[Array], merge_distance: float) -> Mesh | None:
+    """Fits each open shell to the planes: a rim near one moves onto it, and what reaches across is cut off.
+
+    A plane is a row of four that gives a point's distance. Returns None if no shell is changed.
+    """
+    if not planes or Shells(mesh).is_closed.all():
+        return None
+    near = _near(mesh)
+    mesh = _without_seams(mesh, near)
+    shells, edit = Shells(mesh), _edit(mesh)
+    is_changed = _snap_rims(edit, np.array(planes), merge_distance, near)
+    # Only the elements of a shell are safe to hold while another is cut.
+    sheets = [
+        _faces(edit, np.flatnonzero(shells.of_face == each)) for each in np.flatnonzero(~shells.is_closed)
+    ]
+    for faces, middle in zip(sheets, shells.middle[~shells.is_closed], strict=True):
         geometry = _distinct(part for face in faces for part in (face, *face.edges, *face.verts))
         for plane in planes:
-            normal, offset = Vector(plane[:3]).normalized(), plane[3] / np.linalg.norm(plane[:3])
-            side = normal.dot(middle) + offset
-            corners = (part.co for part in geometry if isinstance(part, bmesh.types.BMVert))
+            *normal, offset = plane / np.linalg.norm(plane[:3])
+            side = float(middle @ normal + offset)
+            corners = np.array([part.co for part in geometry if isinstance(part, BMVert)])
             # What the plane halves evenly has no side to keep.
-            if abs(side) > near and any(
-                (normal.dot(each) + offset) * np.sign(side) < -near for each in corners
-            ):
+            if abs(side) > near and ((corners @ normal + offset) * np.sign(side) < -near).any():
+                place, inward = (np.multiply(normal, factor).tolist() for factor in (-offset, side))
                 cut = bmesh.ops.bisect_plane(
-                    edit,
-                    geom=geometry,
-                    dist=near,
-                    plane_co=normal * -offset,
-                    plane_no=normal * side,
-                    clear_inner=True,
+                    edit, geom=geometry, dist=near, plane_co=place, plane_no=inward, clear_inner=True
                 )
-                geometry, is_cut = [part for part in cut["geom"] if part.is_valid], True
-    return _finish(edit, mesh) if is_cut else None
+                geometry, is_changed = [part for part in cut["geom"] if part.is_valid], True
+    return _finish(edit, mesh) if is_changed else None
 
 
-def unite(mesh: Mesh, may_cross_itself: bool) -> Mesh:
-    """Unites the solids with Blender's Boolean. Sheets stay as they are, but for their seams.
+def _snap_rims(edit: BMesh, planes: Array, merge_distance: float, near: float) -> bool:
+    """Moves the open edges' vertices onto the planes that are near, and returns whether any has moved."""
+    rim = [vertex for vertex in edit.verts if vertex.is_boundary]
+    distances = np.reshape([(*vertex.co[:], 1) for vertex in rim], (-1, 4)) @ planes.T
+    has_moved = False
+    for vertex, distance in zip(rim, distances, strict=True):
+        if (is_near := np.abs(distance) <= merge_distance).any():
+            step = Vector(np.linalg.lstsq(planes[is_near, :3], -distance[is_near], rcond=1e-4)[0].tolist())
+            vertex.co += step
+            has_moved |= step.length > near / 4
+    return has_moved
 
-    Only the exact solver sees a solid cross itself, and it takes minutes over many copies.
+
+def unite(mesh: Mesh, *, may_cross_itself: bool) -> Steps[Mesh]:
+    """Unites the closed shells with Blender's Boolean. Open ones stay as they are, but for their seams.
+
+    Only the exact solver sees a shell cross itself, and it takes minutes over many copies.
     """
-    edit, near = _edit(mesh), _near(mesh)
-    bmesh.ops.remove_doubles(edit, verts=[each for each in edit.verts if each.is_boundary], dist=near)
-    solids = [faces for faces in _parts(edit) if _is_closed(faces)]
-    bmesh.ops.recalc_face_normals(edit, faces=[face for faces in solids for face in faces])
-    edit.normal_update()
-    if _weld_touching(edit, solids, near):
-        may_cross_itself = may_cross_itself or _crosses_itself(edit)
-    sheets = edit.copy()
-    for part, is_solid in ((edit, True), (sheets, False)):
-        others = [face for faces in _parts(part) if _is_closed(faces) != is_solid for face in faces]
-        bmesh.ops.delete(part, geom=[*others], context="FACES")
-    if edit.faces:
-        sheets.from_mesh(_best_union(_finish(edit, mesh), near, may_cross_itself or not HAS_MANIFOLD_SOLVER))
+    near = _near(mesh)
+    mesh = _facing_out(_without_seams(mesh, near))
+    shells = Shells(mesh)
+    sheets, solids = (
+        _without(mesh, shells.faces(shells.is_closed)),
+        _without(mesh, shells.faces(~shells.is_closed)),
+    )
+    if solids.faces:
+        may_cross_itself |= _weld_touching(solids, near)
+        sheets.from_mesh(
+            (yield from _best_union(_finish(solids, mesh), near, may_cross_itself=may_cross_itself))
+        )
     return _finish(sheets, mesh)
 
 
-def _planes(operations: list[Matrix]) -> list[Array]:
+def _without_seams(mesh: Mesh, near: float) -> Mesh:
+    """Welds the edges that a file such as glTF has split, and the rims that copies share."""
+    edges, ends = read(mesh.loops, "edge_index", dtype=np.int32), read(mesh.edges, "vertices", 2, np.int32)
+    rim = np.unique(ends[np.bincount(edges, minlength=len(ends)) == 1])
+    edit = _edit(mesh)
+    bmesh.ops.remove_doubles(edit, verts=[edit.verts[index] for index in rim.tolist()], dist=near)
+    return _finish(edit, mesh)
+
+
+def _facing_out(mesh: Mesh) -> Mesh:
+    """Turns the faces of each closed shell away from the material, which is inward for a cavity."""
+    shells, edit = Shells(mesh), _edit(mesh)
+    bmesh.ops.recalc_face_normals(edit, faces=_faces(edit, shells.faces(shells.is_closed)))
+    is_cavity = np.isin(np.arange(shells.count), list(shells.cavities()))
+    bmesh.ops.reverse_faces(edit, faces=_faces(edit, shells.faces(is_cavity)))
+    return _finish(edit, mesh)
+
+
+def _without(mesh: Mesh, faces: list[int]) -> BMesh:
+    edit = _edit(mesh)
+    bmesh.ops.delete(edit, geom=[*_faces(edit, faces)], context="FACES")
+    return edit
+
+
+def planes_of(operations: list[Matrix]) -> list[Array]:
     """Returns the plane of each reflection: a normal, and the offset that makes the plane's points zero."""
     planes = []
     for each in map(np.array, operations):
@@ -91,59 +133,63 @@ def _planes(operations: list[Matrix]) -> list[Array]:
     return planes
 
 
-def _weld_touching(edit: BMesh, solids: list[list[BMFace]], near: float) -> bool:
+def _weld_touching(edit: BMesh, near: float) -> bool:
     """Joins solids that lie face to face, and returns whether any did. Rounding would hide that from a Boolean."""
-    faces = [face for solid in solids for face in solid]
-    corners = _distinct(vertex for face in faces for vertex in face.verts)
-    twins = bmesh.ops.find_doubles(edit, verts=corners, dist=near)["targetmap"]
+    twins = bmesh.ops.find_doubles(edit, verts=edit.verts[:], dist=near)["targetmap"]
     for vertex, twin in twins.items():
         vertex.co = twin.co
+    paired = {*twins, *twins.values()}
     stacks: dict[frozenset[BMVert], list[BMFace]] = defaultdict(list)
-    for face in faces:
+    for face in _distinct(face for vertex in edit.verts if vertex in paired for face in vertex.link_faces):
         stacks[frozenset(twins.get(vertex, vertex) for vertex in face.verts)].append(face)
     inner = [face for stack in stacks.values() if _is_face_to_face(stack) for face in stack]
-    if not inner:
-        return False
     rim = _distinct(vertex for face in inner for vertex in face.verts)
     bmesh.ops.delete(edit, geom=[*inner], context="FACES")
     bmesh.ops.remove_doubles(edit, verts=[vertex for vertex in rim if vertex.is_valid], dist=near)
-    return True
+    return bool(inner)
 
 
 def _is_face_to_face(stack: list[BMFace]) -> bool:
     return len(stack) == 2 and stack[0].normal.dot(stack[1].normal) < 0
 
 
-def _crosses_itself(edit: BMesh) -> bool:
-    """Tells whether any one part does."""
-    edit.faces.index_update()
-    part_of = {face.index: number for number, faces in enumerate(_parts(edit)) for face in faces}
-    tree = BVHTree.FromBMesh(edit)
-    return any(part_of[first] == part_of[second] for first, second in tree.overlap(tree))
-
-
-def _best_union(mesh: Mesh, near: float, is_exact: bool) -> Mesh:
-    """Unites the parts. Where images that meet edge on edge trip the solver, it moves them a hair and retries."""
+def _best_union(mesh: Mesh, near: float, *, may_cross_itself: bool) -> Steps[Mesh]:
+    """Unites the shells. Where images that meet edge on edge trip the solver, it moves them a hair and retries."""
+    shells = Shells(mesh)
+    cavities, operands = shells.cavities(), np.arange(shells.count)
+    operands[list(cavities)] = [around[0] for around in cavities.values()]
+    is_tangled = any(len(around) > 1 for around in cavities.values()) or (
+        may_cross_itself and shells.crosses_itself()
+    )
+    if not is_tangled and not shells.boxes_meet(operands, near):
+        return mesh
+    mesh.attributes.new(_OPERAND, "INT", "FACE")
+    items_of(mesh, _OPERAND).foreach_set("value", operands[shells.of_face].astype(np.int32))
     tries = []
     for seed in range(_TRIES):
-        moved = _shaken(mesh, near * 2**seed, seed) if seed else mesh
+        yield f"Uniting {len(mesh.polygons):,} faces"
+        moved = _shaken(mesh, shells, near * 2**seed, seed) if seed else mesh
         # The quick solver gives nothing for solids that share an edge.
-        if not (united := _union(moved, is_exact)).polygons:
+        if not (united := _union(moved, is_exact=is_tangled or not HAS_MANIFOLD_SOLVER)).polygons:
             united = _union(moved, is_exact=True)
-        united = _welded(united, near / 100 if seed else near, near)
+        yield "Removing slivers"
+        united = _cleaned(united, near / 100 if seed else near, near, is_hollow=bool(cavities))
         tries.append((_faults(united), seed, united))
         if not any(tries[-1][0]):
             break
     return min(tries)[2]
 
 
-def _shaken(mesh: Mesh, reach: float, seed: int) -> Mesh:
-    edit, chance = _edit(mesh), np.random.default_rng(seed)
-    for faces in _parts(edit):
-        shift = Vector(chance.uniform(-reach, reach, 3).tolist())
-        for vertex in {vertex for face in faces for vertex in face.verts}:
-            vertex.co += shift
-    return _finish(edit, mesh)
+def _shaken(mesh: Mesh, shells: Shells, reach: float, seed: int) -> Mesh:
+    shifts, points = (
+        np.random.default_rng(seed).uniform(-reach, reach, (shells.count, 3)),
+        shells.points.copy(),
+    )
+    points[shells.triangles] += shifts[shells.of_triangle, None]
+    shaken = copy_of(mesh)
+    shaken.vertices.foreach_set("co", points.astype(np.float32).ravel())
+    shaken.update()
+    return shaken
 
 
 def _faults(mesh: Mesh) -> tuple[int, int]:
@@ -158,38 +204,40 @@ def _faults(mesh: Mesh) -> tuple[int, int]:
     return int((counts[0] != 2).sum()), int((counts[1] != 2).sum())
 
 
-def _union(mesh: Mesh, is_exact: bool) -> Mesh:
+def _union(mesh: Mesh, *, is_exact: bool) -> Mesh:
     with Scratch() as scratch:
         obj = scratch.add(bpy.data.objects.new("Union", mesh))
         if is_exact:
             modifier = cast(BooleanModifier, obj.modifiers.new("Union", "BOOLEAN"))
             modifier.operation, modifier.operand_type, modifier.solver = "UNION", "COLLECTION", "EXACT"
         else:
-            add_nodes(scratch, {obj: 0}, _unite_islands)
+            add_nodes(scratch, {obj: 0}, _unite_operands)
         with showing([obj]) as depsgraph:
             return mesh_from(obj.evaluated_get(depsgraph), obj)
 
 
-def _unite_islands(graph: Graph, mesh: Socket) -> Socket:
-    groups = {0: mesh, "Group ID": graph.add("GeometryNodeInputMeshIsland")}
-    islands = graph.add("GeometryNodeSplitToInstances", groups, domain="FACE")
-    return graph.add("GeometryNodeMeshBoolean", {0: islands}, operation="UNION", solver="MANIFOLD")
+def _unite_operands(graph: Graph, mesh: Socket) -> Socket:
+    groups = {0: mesh, "Group ID": graph.attribute(_OPERAND, "INT")}
+    operands = graph.add("GeometryNodeSplitToInstances", groups, domain="FACE")
+    return graph.add("GeometryNodeMeshBoolean", {0: operands}, operation="UNION", solver="MANIFOLD")
 
 
-def _welded(mesh: Mesh, shortest: float, thinnest: float) -> Mesh:
-    """Removes the slivers and cavities that crossings leave, and marks the seams sharp."""
+def _cleaned(mesh: Mesh, shortest: float, thinnest: float, *, is_hollow: bool) -> Mesh:
+    """Removes the slivers that crossings leave, and marks the seams sharp. Voids go too, unless a part was hollow."""
     edit = _edit(mesh)
     _collapse_short_edges(edit, shortest)
     _triangulate(edit)
     _collapse_short_edges(edit, shortest)
+    mesh = _finish(edit, mesh)
+    shells = Shells(mesh)
+    volume = np.abs(shells.volume) if is_hollow else shells.volume
+    edit = _without(mesh, shells.faces(volume < thinnest * shells.area))
     edit.normal_update()
-    flakes = [face for faces in _parts(edit) if _thickness(faces) < thinnest for face in faces]
-    bmesh.ops.delete(edit, geom=[*flakes], context="FACES")
     # Where the surface touches itself, a slicer would weld it into a pinch.
     for vertex in bmesh.ops.find_doubles(edit, verts=edit.verts[:], dist=shortest / 10)["targetmap"]:
         vertex.co -= vertex.normal * thinnest
-    for edge in edit.edges:
-        edge.smooth &= edge.calc_face_angle(0.0) < _CREASE
+    for edge in [edge for edge in edit.edges if edge.calc_face_angle(0.0) >= _CREASE]:
+        edge.smooth = False
     return _finish(edit, mesh)
 
 
@@ -217,7 +265,7 @@ def _collapse_short_edges(edit: BMesh, near: float) -> None:
     """Collapses short edges, a few apart from each other at a time. Merge by Distance would pinch the surface."""
     while True:
         chosen, taken = [], set[BMVert]()
-        for edge in (edge for edge in edit.edges if edge.calc_length() < near):
+        for edge in [edge for edge in edit.edges if edge.calc_length() < near]:
             first, second = (
                 {end for each in vertex.link_edges for end in each.verts} for vertex in edge.verts
             )
@@ -235,36 +283,13 @@ def _collapse_short_edges(edit: BMesh, near: float) -> None:
         bmesh.ops.collapse(edit, edges=chosen, uvs=True)
 
 
-def _thickness(faces: list[BMFace]) -> float:
-    """Returns a closed part's volume over its area. That of a cavity is negative."""
-    start, area = faces[0].verts[0].co, sum(face.calc_area() for face in faces)
-    volume = sum((face.verts[0].co - start).dot(face.normal) * face.calc_area() for face in faces) / 3
-    return volume / (area or 1)
-
-
-def _parts(edit: BMesh) -> list[list[BMFace]]:
-    seen: set[BMFace] = set()
-    parts = []
-    for start in edit.faces:
-        if start not in seen:
-            seen.add(start)
-            parts.append(faces := [start])
-            for face in faces:
-                new = _distinct(
-                    other for edge in face.edges for other in edge.link_faces if other not in seen
-                )
-                seen.update(new)
-                faces += new
-    return parts
-
-
 def _distinct(elements: Iterable[T]) -> list[T]:
     """Drops repeats, and keeps the order. A set's order follows addresses in memory, and differs from run to run."""
     return list(dict.fromkeys(elements))
 
 
-def _is_closed(faces: list[BMFace]) -> bool:
-    return all(len(edge.link_faces) % 2 == 0 for face in faces for edge in face.edges)
+def _faces(edit: BMesh, indices: Iterable[int]) -> list[BMFace]:
+    return [edit.faces[index] for index in indices]
 
 
 def _near(mesh: Mesh) -> float:
@@ -274,6 +299,8 @@ def _near(mesh: Mesh) -> float:
 def _edit(mesh: Mesh) -> BMesh:
     edit = bmesh.new()
     edit.from_mesh(mesh)
+    edit.verts.ensure_lookup_table()
+    edit.faces.ensure_lookup_table()
     return edit
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.bake.shells import report_on
 from curved_screen_addon.blender.versions import HAS_MANIFOLD_SOLVER
 from tests.bake.test_bake_kinds import tube
 from tests.support.bend import farthest, primitive
@@ -134,3 +135,77 @@ def test_join_keeps_the_colour_attribute_that_renders():
     stroke.data.color_attributes.default_color_name = "Paint"
     api.mirror_children(parent)
     assert api.bake(parent, join=True)[0].data.color_attributes.default_color_name == "Paint"
+
+
+@pytest.mark.parametrize(
+    ("place", "volume", "pieces"),
+    # Apart; overlapping, where each box's end wall crosses the other's cavity.
+    [(1, 2 * (1 - 0.9**3), 2), (0.3, 1.6 - 0.9**2 * (1.5 - 2 * 0.05), 1)],
+)
+def test_a_hollow_part_stays_hollow(place, volume, pieces):
+    parent, box = add_object("Pendant", rotation_euler=(0.3, 0.2, 0.1)), primitive("cube", size=1)
+    box.parent, box.location.x = parent, place
+    hollow = box.modifiers.new("Hollow", "SOLIDIFY")
+    hollow.thickness, hollow.use_even_offset = 0.05, True
+    api.mirror_children(parent)
+    [baked] = api.bake(parent, bisect=True)
+    # Blender's even thickness is approximate at a corner.
+    assert solid(baked)[0] == pytest.approx(volume, rel=0.01)
+    report = report_on(baked)
+    assert (report.is_closed, report.pieces) == (True, pieces)
+    assert report.millimetres == pytest.approx((2000 * place + 1000, 1000, 1000), rel=1e-4)
+
+
+def test_a_solid_with_split_seams_is_united():
+    parent, box = add_object("Parent"), primitive("cube", size=1)
+    box.modifiers.new("Seams", "EDGE_SPLIT")
+    box.parent, box.location.x = parent, 0.3
+    api.mirror_children(parent)
+    assert solid(*api.bake(parent, bisect=True)) == (pytest.approx(1.6), 1)
+
+
+@pytest.mark.parametrize(
+    ("scale", "gap", "merge_distance", "is_closed"),
+    [(1, 9e-4, None, True), (1, -9e-4, None, True), (1, 2e-3, None, False), (1, 2e-3, 3e-3, True),
+     (0.005, 5e-5, None, True), (0.005, 5e-4, None, False), (1, 1e-4, 0, False)],
+)  # fmt: skip
+def test_a_rim_near_the_plane_is_closed(scale, gap, merge_distance, is_closed):
+    parent, half = add_object("Parent", scale=(scale,) * 3), bpy.data.meshes.new("Half")
+    rim = [(gap / scale, y, z) for y, z in ((1, 0), (0, 1), (-1, 0), (0, -1))]
+    half.from_pydata([*rim, (1, 0, 0)], [], [(index, (index + 1) % 4, 4) for index in range(4)])
+    add_object("Half", half, parent=parent)
+    api.mirror_children(parent)
+    [baked] = api.bake(parent, bisect=True, merge_distance=merge_distance)
+    assert str(report_on(baked)).startswith(
+        "closed, 1 piece" if is_closed else "not closed (8 open edges), 2"
+    )
+    assert not is_closed or solid(baked)[0] == pytest.approx(4 / 3)
+
+
+def test_parts_that_render_with_layers_of_other_names_keep_their_colours_and_uvs():
+    parent, parts = add_sketch(2)
+    for index, (part, domain) in enumerate(zip(parts, ("POINT", "CORNER"), strict=True)):
+        for number, name in enumerate(("A", "B")):
+            part.data.color_attributes.new(name, "FLOAT_COLOR", domain)
+            for item in part.data.color_attributes[name].data:
+                item.color = (index, number, 0, 1)
+            for item in part.data.uv_layers.new(name=f"UV {name}").uv:
+                item.vector = (index, number)
+        part.data.color_attributes.default_color_name = "AB"[index]
+        part.data.uv_layers[f"UV {'AB'[index]}"].active_render = True
+    api.mirror_children(parent)
+    mesh = api.bake(parent, join=True)[0].data
+    [uv] = (layer for layer in mesh.uv_layers if layer.active_render)
+    colors = mesh.color_attributes[mesh.color_attributes.default_color_name]
+    assert {item.vector[:] for item in uv.uv} == {item.color[:2] for item in colors.data} == {(0, 0), (1, 1)}
+    assert {item.color[:2] for item in mesh.color_attributes["A"].data} == {(0, 0), (1, 0)}
+
+
+def test_join_replaces_a_bent_object_in_its_place():
+    sign = primitive("plane", location=(1, 2, 3), rotation=(1, 0, 0))
+    sign.parent = post = add_object("Post", location=(0, 1, 0))
+    api.bend(sign)
+    before = evaluated(sign).points
+    [joined] = api.bake(sign, replace=True, join=True)
+    assert set(bpy.data.objects) == {post, joined} and joined.parent == post
+    assert farthest(evaluated(joined).points, before) < 1e-5

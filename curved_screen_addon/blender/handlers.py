@@ -136,6 +136,7 @@ class _Dispatcher:
         self.pauses = self.interruptions = 0
         self.is_reconciling = False
         self.is_render_waiting = False
+        self.is_own_import = False
 
 
 _state = _Dispatcher()
@@ -195,6 +196,20 @@ def paused() -> Iterator[None]:
         yield
     finally:
         _state.pauses -= 1
+
+
+def is_reconciling() -> bool:
+    return _state.is_reconciling
+
+
+@contextmanager
+def own_import() -> Iterator[None]:
+    """Keeps the features from taking our own node groups for something that the user has imported."""
+    _state.is_own_import = True
+    try:
+        yield
+    finally:
+        _state.is_own_import = False
 
 
 def interruptions() -> int:
@@ -275,6 +290,8 @@ def _after_load(*_: object) -> None:
 
 def _after_import(context: BlendImportContext, *_: object) -> None:
     """Has the features look at the file before the next update, for the objects are not yet in the scene."""
+    if _state.is_own_import:
+        return
     _drop_caches()
     _dispatch(Changes(Event.IMPORT, imported=[item.id for item in context.import_items if item.id]))
     _state.memory.stale.update(FEATURES)

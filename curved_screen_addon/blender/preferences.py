@@ -19,6 +19,9 @@ class Shortcut(NamedTuple):
     value: Any = "PRESS"
     shift: bool = False
     properties: tuple[tuple[str, object], ...] = ()
+    alt: bool = False
+    ctrl: bool = False
+    space: Any = "EMPTY"
 
 
 # Features add their rows as they are imported.
@@ -29,8 +32,15 @@ SHORTCUTS: list[Shortcut] = []
 def _() -> Iterator[None]:
     config, added = sure(current().window_manager.keyconfigs.addon), []
     for shortcut in SHORTCUTS:
-        items = config.keymaps.new(name=shortcut.keymap).keymap_items
-        item = items.new(shortcut.operator, shortcut.key, shortcut.value, shift=shortcut.shift)
+        items = config.keymaps.new(name=shortcut.keymap, space_type=shortcut.space).keymap_items
+        item = items.new(
+            shortcut.operator,
+            shortcut.key,
+            shortcut.value,
+            shift=shortcut.shift,
+            alt=shortcut.alt,
+            ctrl=shortcut.ctrl,
+        )
         for name, value in shortcut.properties:
             setattr(item.properties, name, value)
         added.append((items, item))

@@ -9,10 +9,11 @@ from typing import Any, Literal, cast
 import bpy
 from bpy.types import NodesModifier, NodeTree
 
-from ..blender.handlers import cache_of, note_ours
+from ..blender.handlers import cache_of, is_reconciling, note_ours
 from ..blender.scratch import claim
 from ..blender.versions import CAN_SET_NORMALS, forbid_fields, set_input, set_menu
 from ..core.errors import CurvedScreenError
+from . import library
 from .layout import tidy
 from .socket_spec import GEOMETRY, SocketSpec
 from .tracer import Graph, Outputs, Socket
@@ -40,6 +41,8 @@ class TreeSpec:
     outputs: tuple[SocketSpec, ...] = (GEOMETRY,)
     is_modifier: bool = True
     kind: Literal["GeometryNodeTree", "ShaderNodeTree"] = "GeometryNodeTree"
+    # Whether Blender's menus offer it. All others are helpers.
+    is_listed: bool = False
 
     def __post_init__(self) -> None:
         KNOWN.setdefault(self.name, self)
@@ -55,15 +58,18 @@ class TreeSpec:
 
     def ensure(self) -> Any:
         """Returns this file's own copy of the group, up to date."""
-        tree: Any
-        for tree in bpy.data.node_groups:
-            if self.describes(tree) and not tree.library:
-                break
-        else:
-            tree = claim(bpy.data.node_groups.new(self.name, self.kind))
-            tree[KIND] = self.name
         note_ours()
+        tree = self.find() or _from_library(self) or self.new()
         self.upgrade(tree)
+        return tree
+
+    def find(self) -> NodeTree | None:
+        trees = (tree for tree in bpy.data.node_groups if tree not in cache_of(_Building).set_aside)
+        return next((tree for tree in trees if self.describes(tree) and not tree.library), None)
+
+    def new(self) -> NodeTree:
+        tree = claim(bpy.data.node_groups.new(self.name, self.kind))
+        tree[KIND] = self.name
         return tree
 
     def upgrade(self, tree: NodeTree) -> None:
@@ -98,6 +104,45 @@ class TreeSpec:
         tree = self.ensure()
         by_identifier = {identifier_of(tree, name): value for name, value in inputs.items()}
         return graph.node("GeometryNodeGroup", by_identifier, node_tree=tree)
+
+
+@dataclass
+class _Building:
+    """While a group is built for the library: the file's own groups, which the user may have edited."""
+
+    is_running: bool = False
+    set_aside: frozenset[NodeTree] = frozenset()
+
+
+def _from_library(spec: TreeSpec) -> NodeTree | None:
+    """Takes a group from the library, where it is put first if it is missing."""
+    building = cache_of(_Building)
+    # Loading removes a data-block, which is not safe during an update.
+    if building.is_running or is_reconciling() or not (path := library.path_of(spec.name)):
+        return None
+    own = {tree[KIND]: tree for tree in reversed(bpy.data.node_groups) if KIND in tree and not tree.library}
+    if not (trees := library.load(path)):
+        building.is_running, building.set_aside = True, frozenset(bpy.data.node_groups)
+        try:
+            library.save(path, spec.ensure())
+            trees = [tree for tree in bpy.data.node_groups if tree not in building.set_aside]
+        finally:
+            building.is_running, building.set_aside = False, frozenset()
+    twins = {tree: own[kind] for tree in trees if (kind := tree.get(KIND)) in own}
+    # Links go by the sockets' identifiers, which may differ in a group from an older file.
+    if any(_socket_identifiers(tree) != _socket_identifiers(twin) for tree, twin in twins.items()):
+        bpy.data.batch_remove(trees)
+        return None
+    for tree, twin in twins.items():
+        tree.user_remap(twin)
+    for tree in trees:
+        claim(tree)
+    bpy.data.batch_remove(list(twins))
+    return spec.find()
+
+
+def _socket_identifiers(tree: Any) -> list[str]:
+    return [item.identifier for item in tree.interface.items_tree if item.item_type == "SOCKET"]
 
 
 def is_in_file(*specs: TreeSpec) -> bool:

@@ -30,6 +30,8 @@ def is_ours(thing):
         return is_ours(thing.node_group)
     if isinstance(thing, bpy.types.SimpleDeformModifier):
         return thing.name == "Keep Generated"
+    if isinstance(thing, bpy.types.MirrorModifier):
+        return thing.persistent_uid == thing.id_data.get("curved_screen_weld")
     if isinstance(thing, bpy.types.Attribute):
         return "curved_screen_" in thing.name
     if isinstance(thing, bpy.types.LayerCollection):

@@ -13,7 +13,7 @@ from ..blender.context import current, metres_per_unit, sure
 from ..blender.hierarchy import new_object
 from ..blender.meshes import mesh_of
 from ..blender.scratch import claim, rollback
-from ..core.errors import CurvedScreenError, checked_flag, checked_number
+from ..core.errors import Angle, CurvedScreenError, Length, checked_flag, checked_number
 from ..nodes.modifier import Inputs
 from ..nodes.tree import TreeSpec
 from ..picture.api import PictureSettings
@@ -25,6 +25,7 @@ from ..screen.groups.screen_mesh import OWN_MESH
 from ..screen.groups.smooth import SCREEN
 from ..screen.groups.wall import WALL
 from ..screen.model import is_screen
+from ..screen.uv_maps import follow_uv_map, unwrap_strip
 from .api import Screen
 
 
@@ -104,10 +105,12 @@ def add_corner(
 ) -> Screen:
     """Add two flat faces that turn by `angle` round a corner of `radius`. The widths are those of the flat parts."""
     left, right = (
-        checked_number(f"{side} width", width, SMALLEST)
+        checked_number(f"{side} width", width, SMALLEST, unit=Length)
         for side, width in zip(SIDES, (left_width, right_width), strict=True)
     )
-    angle, radius = checked_number("Angle", angle, 0, LARGEST_HINGE), checked_number("Radius", radius, 0)
+    radius = checked_number("Radius", radius, 0, unit=Length)
+    # A round corner may fold right back, as a phone does.
+    angle = checked_number("Angle", angle, 0, math.pi if radius >= SMALLEST else LARGEST_HINGE, Angle)
     way = 1 if checked_flag("Inside", inside) else -1
     with _adding("Corner", SCREEN, shading) as screen:
         if angle * radius >= SMALLEST:
@@ -116,8 +119,9 @@ def add_corner(
             screen.inputs.update({"Width": left, "Radius": 0, "Right Hinge": way * angle})
         screen.inputs.update({"Right Width": right, "Height": height, "Resolution Y": pixels_down})
         screen.update({"segments": 32, "thickness": 0.01 / metres_per_unit()})
-        across = round(screen.profile_at_rest().total_width / height * pixels_down)
-        screen.resolution = max(across, 1), pixels_down
+        # A movie needs an even width.
+        pairs = round(screen.profile_at_rest().total_width / height * pixels_down / 2)
+        screen.resolution = 2 * max(pairs, 1), pixels_down
     return screen
 
 
@@ -133,21 +137,27 @@ def add_dome(
     with _adding("Dome", DOME, shading) as dome:
         dome.update({"diameter": diameter, "aperture": aperture, "tilt": tilt})
         dome.update({"master_size" if np.isscalar(resolution) else "resolution": resolution})
+    dome.both_sides = True
     return dome
 
 
 def make_screen(obj: Object, resolution: tuple[int, int] | None = None, *, shading: str = "UNLIT") -> Screen:
-    """Show a picture on a mesh, by its active UV map. Without a resolution, it has 1080 rows of square pixels."""
+    """Show a picture on a mesh, by its active UV map. A strip of quads that has none is unwrapped.
+
+    Without a resolution, it has 1080 rows of square pixels.
+    """
     mesh, shading = mesh_of(require_editable(obj)), PictureSettings.shading.checked(shading)
     if is_screen(obj):
         raise CurvedScreenError(f'"{obj.name}" is a screen already')
-    if not (mesh.uv_layers and mesh.polygons):
-        raise CurvedScreenError(f'"{obj.name}" has no UVs: in Edit Mode, select all and choose UV > Unwrap')
+    if not mesh.polygons:
+        raise CurvedScreenError(f'"{obj.name}" has no faces to show a picture on')
     if not obj.material_slots and not is_local(mesh):
         raise CurvedScreenError(
             f'The mesh of "{obj.name}" is linked, and has no material slot: make it local'
         )
     with rollback() as undo:
+        if not mesh.uv_layers:
+            unwrap_strip(obj, undo)
         inputs = Inputs.add(obj, OWN_MESH, {"UV Map": sure(mesh.uv_layers.active).name})
         undo.callback(obj.modifiers.remove, inputs.modifier)
         screen = Screen(obj)
@@ -155,6 +165,7 @@ def make_screen(obj: Object, resolution: tuple[int, int] | None = None, *, shadi
         square = min(max(round(1080 * width / height), 1), MOST_PIXELS), 1080
         screen.resolution = square if resolution is None else resolution
         cover(screen, shading)
+        follow_uv_map(inputs)
     return screen
 
 

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import Array
 from ..core.cabling import PORT_PIXELS, Run, cabling
+from ..core.errors import checked_flag
 from ..core.surface import Hits
 from ..deform.attachment.attach import attach, detach
 from ..export.api import ExportView
@@ -15,9 +16,9 @@ from ..screen.tools.collider import make_collider
 class Screen(ExportView):
     """A screen of any kind. `Screen(obj)` views an existing object, and `screen.object` goes back."""
 
-    def apply_preset(self, name: str) -> None:
-        """Take a monitor's figures or, on a wall, a cabinet's."""
-        apply_preset(self, name)
+    def apply_preset(self, name: str, keep_size: bool = False) -> None:
+        """Take a monitor's figures or a cabinet's. With `keep_size`, a wall keeps its size and openings."""
+        apply_preset(self, name, keep_size=checked_flag("Keep size", keep_size))
 
     def attach(self, obj: Object, mode: str = "BEND") -> list[str]:
         """Make an object on the flat screen follow the curve. Returns why any of its children can't."""

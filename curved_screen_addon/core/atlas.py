@@ -8,6 +8,8 @@ from .arrays import Array
 
 # A point this far outside a triangle, as a share of it, is still on it.
 _SLACK = 1e-4
+# Just under the share of a square that a dome master's circle covers.
+_LEAST_COVER = 0.75
 
 
 def uv_areas(corners: Array) -> Array:
@@ -69,4 +71,8 @@ class Atlas:
         ):
             if is_faulty.any():
                 found.append(f"The UVs of {is_faulty.sum():,} of {count:,} triangles {fault}")
+        if (covered := abs(uv_areas(self.corners)).sum()) < _LEAST_COVER:
+            found.append(
+                f"The UVs cover only {covered:.0%} of the picture: to show all, spread them over the UV square"
+            )
         return found

@@ -8,7 +8,7 @@ import numpy as np
 
 from .arrays import Array, Value
 from .bend import FLAT, arc, nonzero
-from .errors import CurvedScreenError
+from .errors import Angle, CurvedScreenError
 from .profile import Profile
 from .segments import LARGEST_JOINT, joint_angle, joint_curvature
 
@@ -42,7 +42,7 @@ def _ends(profile: Profile) -> list[complex]:
 def curvature_for_arc_angle(profile: Profile, angle: float) -> float:
     if profile.cabinet and abs(angle) * profile.cabinet / profile.width > LARGEST_JOINT * (1 + 1e-6):
         raise CurvedScreenError(
-            f"An arc of {math.degrees(angle):.5g}° needs joints past {math.degrees(LARGEST_JOINT):.0f}°: add columns"
+            f"An arc of {Angle(angle)} needs joints past {Angle(LARGEST_JOINT)}: add columns"
         )
     return float(_curvature(profile, angle))
 

@@ -86,12 +86,15 @@ class Mapping(NamedTuple):
         left, bottom, right, top = self.crop
         return np.maximum(right - left, LEAST_CROP), np.maximum(top - bottom, LEAST_CROP)
 
+    def whole_aspect(self, display_aspect: Value) -> Value:
+        width, height = self.size
+        return width * self.pixel_aspect / np.maximum(height, 1) + (1 - np.sign(width)) * display_aspect
+
     def aspect(self, display_aspect: Value) -> Value:
         """Returns width over height of the cropped and tiled picture, before it is turned."""
-        (width, height), (across, up) = self.size, self.spans()
-        whole = width * self.pixel_aspect / np.maximum(height, 1) + (1 - np.sign(width)) * display_aspect
+        across, up = self.spans()
         columns, rows = (np.maximum(np.abs(count), _EDGE) for count in self.tiling)
-        return whole * across * columns / (up * rows)
+        return self.whole_aspect(display_aspect) * across * columns / (up * rows)
 
     def axes(self, display_aspect: Value) -> tuple[Axis, Axis]:
         display_aspect = self.upright(display_aspect)
@@ -104,6 +107,18 @@ class Mapping(NamedTuple):
             )
         )
         return across, up
+
+
+def behind_gaps(u: Value, gaps_before: Value, gaps: Value) -> Value:
+    """Returns where a point of a rig lies across its displays and gaps. The gaps are shares of that width."""
+    return u * (1 - gaps) + gaps_before
+
+
+def equirectangular(u: Value, v: Value, aperture: Value) -> tuple[Value, Value]:
+    """Maps a point of a dome master to a panorama with the front in its middle and the zenith along its top."""
+    right, front = u * 2 - 1, 1 - v * 2
+    from_zenith = np.sqrt(right * right + front * front) * aperture * 0.5
+    return 0.5 + np.arctan2(right, front) / math.tau, 1 - from_zenith / math.pi
 
 
 def real_pixel(along: Value, pixels: Value, gap: Value) -> tuple[Value, Value]:

@@ -1,79 +1,52 @@
-"""A wall's joints and cabinets as people write them, and the nearest joints that its locks allow."""
+"""The joints that come nearest to a curve, of those that a wall's locks allow."""
 
 import math
-import re
-from collections.abc import Iterable
-from itertools import groupby
 
 import numpy as np
 
-from .errors import CurvedScreenError
+from .joint_text import format_numbers, parse_numbers
+from .segments import MOST_COLUMNS
 
-_MOST = 100_000
-
-
-def parse_angles(text: str, count: int) -> list[float]:
-    """Reads degrees, as in "5, 5, 2.5", "10x5 4x0" or a pasted column. `count` settles what a comma means."""
-    plain = re.sub(r"°|º|deg(?:rees?)?", " ", text.casefold().replace("−", "-"))
-    plain = re.sub(r"\s*[x×*]\s*", "x", plain)
-    readings = [plain]
-    if "." not in plain and not re.search(r"\d,\d+,\d", plain):
-        decimal = re.sub(r"(?<=\d),(?=\d)", ".", plain)
-        # Beside another separator, a comma between digits is a decimal one.
-        readings.insert(0 if re.search(r"[\s;]", plain.strip()) else 1, decimal)
-    lists = [_expanded(reading) for reading in readings]
-    return next((angles for angles in lists if len(angles) == count), lists[0])
-
-
-def _expanded(text: str) -> list[float]:
-    angles: list[float] = []
-    for word in re.findall(r"[^\s,;]+", text):
-        if not (match := re.fullmatch(r"(?:(\d{1,5})x)?([-+]?(?:\d+\.?\d*|\.\d+))", word)):
-            raise CurvedScreenError(
-                f'{word!r} is not an angle: write degrees, as in "5, 5, 2.5" or "10x5 4x0"'
-            )
-        angles += [math.radians(float(match[2]))] * int(match[1] or 1)
-        if len(angles) > _MOST:
-            raise CurvedScreenError(f"A list has at most {_MOST:,} angles")
-    return angles
-
-
-def format_angles(angles: Iterable[float]) -> str:
-    runs = [
-        (word, len(list(run))) for word, run in groupby(f"{round(math.degrees(a), 4) + 0:g}" for a in angles)
-    ]
-    return " ".join(f"{count}x{word}" if count > 1 else word for word, count in runs)
-
-
-def parse_numbers(text: str, noun: str, most: int) -> list[int]:
-    """Reads numbers from 1 to `most`, as in "3-7, 10"."""
-    numbers: set[int] = set()
-    for word in re.findall(r"[^\s,;]+", re.sub(r"\s*(?:-|–|\.\.|to)\s*", "-", text.casefold())):
-        if not (match := re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", word)):
-            raise CurvedScreenError(f'{word!r} is not a {noun}: write numbers or ranges, as in "3-7, 10"')
-        first, last = sorted((int(match[1]), int(match[2] or match[1])))
-        if first < 1 or last > most:
-            raise CurvedScreenError(
-                f"There is no {noun} {first if first < 1 else last}: the wall has 1 to {most}"
-            )
-        numbers.update(range(first, last + 1))
-    if not numbers:
-        raise CurvedScreenError(f'Name at least one {noun}, as in "3-7, 10"')
-    return sorted(numbers)
-
-
-def format_numbers(numbers: Iterable[int]) -> str:
-    runs = [
-        [n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
-    ]
-    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+__all__ = ["format_numbers", "parse_numbers"]
+# Equal joints are preferred while they are off by no more than this share.
+_NEAR = 0.05
 
 
 def nearest_joints(ideal: float, arc: float, step: float) -> list[float]:
     """Returns an angle for each cabinet of an arc with `ideal` joints. Two steps mix if neither is near."""
     even = round(ideal / step) * step if step else ideal
-    if abs(even - ideal) <= 0.05 * abs(ideal):
-        return [even] * max(1, round(arc / abs(even)))
-    columns = max(1, round(arc / abs(ideal)))
-    turned = np.linspace(-0.5, 0.5, columns + 1) * math.copysign(round(arc / step), ideal)
-    return (np.diff(np.floor(turned - turned[0] + 0.5)) * step).tolist()
+    if abs(even - ideal) <= _NEAR * ideal:
+        return [even] * max(1, round(arc / even))
+    return _mixed(round(arc / step), max(1, round(arc / ideal)), step)
+
+
+def exact_joints(ideal: float, total: float, step: float, largest: float) -> list[float]:
+    """Returns joints near to `ideal` that add up to `total`, or none if the locks can't.
+
+    Those of a whole circle repeat round it, for only then do its ends meet.
+    """
+    wanted = total / ideal
+    counts = sorted(
+        range(math.ceil(total / largest - 1e-4), MOST_COLUMNS), key=lambda count: abs(count - wanted)
+    )
+    if not step:
+        return [total / count for count in counts[:1] for _ in range(count)]
+    steps = round(total / step)
+    if abs(steps * step - total) > 1e-4:
+        return []
+    even = [count for count in counts if steps % count == 0 and abs(count - wanted) <= _NEAR * wanted]
+    mixed = [count for count in counts if total < math.tau or math.gcd(count, steps) > 1]
+    return _mixed(steps, (even or mixed)[0], step) if mixed else []
+
+
+def _mixed(steps: int, count: int, step: float) -> list[float]:
+    """Shares steps among joints as evenly as can be."""
+    return (np.diff((2 * steps * np.arange(count + 1) + count) // (2 * count)) * step).tolist()
+
+
+def resampled_joints(joints: list[float], columns: int, new_columns: int) -> list[float]:
+    """Returns the joints with which other columns follow the same curve."""
+    middles = np.r_[0, np.arange(columns) + 0.5, columns]
+    turns = np.r_[joints[0] / 2, joints[: columns - 1], joints[-1] / 2]
+    places = (np.arange(new_columns) + 0.5) * columns / new_columns
+    return np.diff(np.interp(places, middles, np.r_[0, turns.cumsum()])).tolist()

@@ -23,7 +23,7 @@ from ..nodes.socket_spec import SocketSpec, Stored
 from ..nodes.store import Store
 from ..screen.measures import Measures
 from ..screen.model import ScreenModel
-from . import picture, scene
+from . import picture, scene, unfolding
 from .display import Display, find_display, require_display, require_editable_display
 from .duplicates import separate_duplicates
 from .files import open_picture
@@ -67,6 +67,13 @@ class _OnDisplay(SettingOf[ScreenModel, T]):
         follow_opacity(view.object)
 
 
+class _Projection(_OnDisplay[str]):
+    def write(self, view: ScreenModel, value: Stored) -> None:
+        if value != "DOME_MASTER" and not view.is_dome:
+            raise CurvedScreenError(f'"{view.object.name}" is not a dome, so it has no projection')
+        super().write(view, value)
+
+
 def _checked_crop(value: object) -> tuple[float, ...]:
     edges = checked_numbers("Crop", value, 4)
     left, bottom, right, top = (checked_number(*edge, 0, 1) for edge in zip(CROP, edges, strict=True))
@@ -82,7 +89,7 @@ def _as_turn(value: object) -> object:
 
 
 class PictureSettings(Measures):
-    shading = _OnDisplay[str]("Standard", label="Shading")
+    shading = _OnDisplay[str]("Standard")
     color = _OnDisplay[tuple[float, float, float]]("Color")
     brightness = _OnDisplay[float]("Brightness")
     metallic = _OnDisplay[float]("Metallic")
@@ -93,8 +100,11 @@ class PictureSettings(Measures):
     crop = _OnDisplay[tuple[float, float, float, float]](*CROP, label="Crop", parse=_checked_crop)
     tiling = _OnDisplay[tuple[float, float]](*TILING, label="Tiling")
     offset = _OnDisplay[tuple[float, float]](*OFFSET, label="Offset")
-    show_pixels = _OnDisplay[bool]("Show Pixels", label="Real Pixels")
+    show_pixels = _OnDisplay[bool]("Show Pixels", label="Pixel Grid")
     pixel_gap = _OnDisplay[float]("Pixel Gap")
+    both_sides = _OnDisplay[bool]("Both Sides")
+    behind_bezels = _OnDisplay[bool]("Behind Bezels")
+    projection = _Projection("Projection")
     turn_choice = _OnDisplay[str]("Turn", parse=_as_turn)
 
     @computed(FIT.socket_spec("Turn"), keys="turn_choice", parse=_as_turn)
@@ -183,9 +193,9 @@ class PictureSettings(Measures):
         if not all(mapping.size):
             raise CurvedScreenError(f'"{self.object.name}" has no picture to match: open one first')
         if not self.has_flat_state:
-            raise CurvedScreenError(f"A {self.noun} keeps its shape: choose Fit, Fill or Stretch")
+            raise CurvedScreenError(f'"{self.object.name}" keeps its shape: choose Fit, Fill or Stretch')
         width, height = self.size
-        aspect = float(mapping.upright(mapping.aspect(1.0)))
+        aspect = float(mapping.upright(mapping.aspect(1.0))) * self.aspect / self.picture_aspect
         if self.is_wall:
             self.height *= width / aspect / height
         else:
@@ -193,13 +203,27 @@ class PictureSettings(Measures):
             down = max(round(self.resolution[0] / aspect), 1)
             self.inputs.update({"Height": self.height * width / aspect / height, "Resolution Y": down})
 
+    def match_projection(self) -> None:
+        """Takes a dome's picture as equirectangular if it is twice as wide as high, and else as a dome master."""
+        is_panorama = abs(float(require_display(self.object).mapping.whole_aspect(1.0)) - 2) < 0.01
+        self.projection = "EQUIRECTANGULAR" if is_panorama else "DOME_MASTER"
+
+    @property
+    def picture_aspect(self) -> float:
+        """Width over height of the area that the picture is fitted to."""
+        return unfolding.picture_aspect(self)
+
+    def unfolded(self, uv: Array) -> Array:
+        """Maps points of the display into the area that the picture is fitted to."""
+        return unfolding.unfolded(self, uv)
+
     def picture_uv(self, uv: ArrayLike) -> Array:
         """Maps (N, 2) points of the display into the fitted picture. On a bar beside it they are NaN."""
-        rows, display = checked_rows("UV", uv, 2), find_display(self.object)
+        rows, display = self.unfolded(checked_rows("UV", uv, 2)), find_display(self.object)
         mapping = display.mapping if display else None
         # Reading the display's size takes longer than mapping a few rays.
-        aspect = self.aspect if mapping and mapping.fit and any(mapping.size) else 1
+        aspect = self.picture_aspect if mapping and mapping.fit and any(mapping.size) else 1
         if not mapping or (not mapping.turn and all(axis.is_identity for axis in mapping.axes(aspect))):
-            return np.array(uv, dtype=float)
+            return np.array(rows).reshape(np.shape(uv))
         u, v, beyond = mapping.in_picture(rows[:, 0], rows[:, 1], aspect)
         return np.where(beyond > 0, np.nan, np.array([u, v])).T.reshape(np.shape(uv))

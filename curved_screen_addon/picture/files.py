@@ -10,8 +10,9 @@ from bpy.types import Image
 from ..blender.checks import has
 from ..blender.files import FilePath, absolute_path, source_path
 from ..blender.scratch import claim
+from ..blender.versions import TURNS_VIDEOS
 from ..core.errors import CurvedScreenError
-from .metadata import orientation, pixel_aspect
+from .metadata import orientation, video_header
 
 VIDEO_SUFFIXES: frozenset[str] = vars(bpy.path)["extensions_movie"]
 IMAGE_SUFFIXES: frozenset[str] = vars(bpy.path)["extensions_image"]
@@ -51,7 +52,9 @@ def open_picture(filepath: FilePath, sequence: bool = False) -> Image:
         image.filepath_raw = bpy.path.relpath(str(path))
     image = _only_copy(image)
     if image.source == "MOVIE":
-        aspect = pixel_aspect(path, *_size(image))
+        aspect, turn = video_header(path)
+        if TURNS_VIDEOS and turn % 180:
+            aspect = 1 / aspect
         image.display_aspect = max(aspect, 1), max(1 / aspect, 1)
         # Videos have straight alpha, but Blender takes that of a deep one as multiplied in already.
         image.alpha_mode = "CHANNEL_PACKED"
@@ -87,8 +90,10 @@ def picture_size(image: Image) -> tuple[int, int]:
 def stored_orientation(image: Image) -> tuple[int, int]:
     if image.packed_file:
         return orientation(image.packed_file.data[:_HEAD])
-    if image.source == "MOVIE" or not source_path(image).is_file():
+    if not source_path(image).is_file():
         return 0, 0
+    if image.source == "MOVIE":
+        return 0, 0 if TURNS_VIDEOS else video_header(source_path(image)).turn
     with source_path(image).open("rb") as file:
         return orientation(file.read(_HEAD))
 

@@ -16,6 +16,7 @@ from ..core.pixel_map import Card, DomeCard, PixelMap
 from ..core.raster import Raster
 from ..screen.measures import Measures
 from .groups import SIZE, WHOLE
+from .unfolding import is_panorama, picture_aspect
 
 # Marks a test picture with what it was drawn from.
 _DRAWING = "curved_screen_drawing"
@@ -88,7 +89,7 @@ def full_drawing(screen: Measures) -> Pattern:
 
 def drawing_for(screen: Measures) -> Fitting:
     """Returns the test picture at a size that suits a graphics card."""
-    if screen.is_dome:
+    if screen.is_dome and not is_panorama(screen):
         return Fitting(DomeCard(1536, screen.master_size, round(screen.aperture, 4)))
     largest = _largest_keyed(screen)
     if screen.is_wall and largest:
@@ -98,7 +99,7 @@ def drawing_for(screen: Measures) -> Fitting:
     if screen.is_wall:
         # The holes are in the wall itself, so clicking cabinets draws nothing anew.
         return Fitting(pixel_map(screen)._replace(missing=()).as_texture())
-    width, height = screen.profile_surface(**largest).size if largest else (screen.aspect, 1)
+    width, height = screen.profile_surface(**largest).size if largest else (picture_aspect(screen), 1)
     card = Card.for_display(width / height, screen.resolution)
     return Fitting(card, {"Always Fill": 1, **dict(zip(SIZE, card[:2], strict=True))} if largest else {})
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Value
-from ..core.fit import FITS, Mapping, real_pixel, turned_back, video_color
+from ..core.fit import FITS, Mapping, behind_gaps, equirectangular, real_pixel, turned_back, video_color
 from ..nodes.socket_spec import Choice, SocketSpec
 from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import TreeSpec, clamped_input
 from ..screen.groups.inputs import Read
-from ..screen.groups.screen_mesh import FORMAT, UV_MAP
+from ..screen.groups.screen_mesh import FORMAT, HAS_SPARE_UV_MAP, LAYOUT, SPARE_UV_MAP, UV_MAP
 
 MOST_TILES, LARGEST_GAP = 10_000, 0.9
 CROP = ("Crop Left", "Crop Bottom", "Crop Right", "Crop Top")
@@ -27,7 +27,13 @@ _FITS = (
 )
 _SHADINGS = (
     Choice("UNLIT", "Unlit", "The picture glows, whatever the light"),
-    Choice("STANDARD", "Standard", "The picture is lit like a print"),
+    Choice("STANDARD", "Lit", "The picture is lit like a print"),
+    # On the far side of Unlit, so that keyframes fade from that to either of the others.
+    Choice("GLASS", "Glass", "The picture glows under the room's reflections", -1),
+)
+_PROJECTIONS = (
+    Choice("DOME_MASTER", "Dome Master", "A square fisheye picture, with the zenith in its middle"),
+    Choice("EQUIRECTANGULAR", "Equirectangular", "A 360° panorama, twice as wide as it is high"),
 )
 _TURN_TIP = "Turns the picture clockwise, as for a monitor on its side"
 TURNS = tuple(Choice(str(turn), f"{turn}°", "Clockwise", turn) for turn in (0, 90, 180, 270))
@@ -51,20 +57,36 @@ def part_of_whole(u: Value, v: Value, resolution: Sequence[Value], read: Read) -
     return u * across, 1 - (1 - v) * down
 
 
+def _mixed(first: Value, second: Value, share: Value) -> Value:
+    return first + (second - first) * share
+
+
+def _attribute(graph: Graph, name: str) -> Socket:
+    """Reads an attribute of the screen's mesh. One that it lacks is 0."""
+    return graph.node("ShaderNodeAttribute", attribute_name=name)["Vector"]
+
+
 def _build_fit(graph: Graph) -> dict[str, Value]:
     with graph.frame("Real pixels"):
-        aspect, *resolution = graph.node("ShaderNodeAttribute", attribute_name=FORMAT)["Vector"]
-        u, v, _ = graph.add("ShaderNodeUVMap", uv_map=UV_MAP)
+        aspect, *resolution = _attribute(graph, FORMAT)
+        plain, spare = graph.add("ShaderNodeUVMap", uv_map=UV_MAP), _attribute(graph, SPARE_UV_MAP)
+        u, v, _ = plain + (spare - plain) * _attribute(graph, HAS_SPARE_UV_MAP)
         shown, gap = graph.input("Show Pixels"), clamped_input(graph, FIT.socket_spec("Pixel Gap"))
         light: Value = 1.0
         uv: list[Value] = []
         for along, pixels in zip((u, v), resolution, strict=True):
             centre, lit = real_pixel(along, pixels, gap)
-            uv.append(along + (centre - along) * shown)
+            uv.append(_mixed(along, centre, shown))
             light *= 1 + (lit - 1) * shown
+    with graph.frame("Behind a rig's bezels, or all round a dome"):
+        before, gaps, aperture = _attribute(graph, LAYOUT)
+        is_behind, is_panorama = graph.input("Behind Bezels"), graph.input("Projection") * np.sign(aperture)
+        plane = behind_gaps(uv[0], before * is_behind, gaps * is_behind), uv[1]
+        panorama = equirectangular(uv[0], uv[1], aperture)
+        uv = [_mixed(*ends, is_panorama) for ends in zip(plane, panorama, strict=True)]
     with graph.frame("Fit"):
         fitted = mapping(graph.input)
-        axes = fitted.axes(aspect)
+        axes = fitted.axes(_mixed(aspect / (1 - gaps * is_behind), 2.0, is_panorama))
     with graph.frame("Place"):
         place, upright = [], turned_back(*part_of_whole(uv[0], uv[1], resolution, graph.input), fitted.turn)
         for axis, share, texels in zip(axes, upright, fitted.size, strict=True):
@@ -85,12 +107,16 @@ def _build_shading(graph: Graph) -> dict[str, Socket]:
         picture = read("Picture") + correction * read("Deep Video")
         picture = graph.vector_math("MULTIPLY", picture, alpha + (1 - alpha) * read("Use Alpha"))
         tinted = (1 + (picture - 1) * read("Use Picture")) * read("Color")
-        color = tinted * (read("Mask") * (1 - graph.node("ShaderNodeNewGeometry")["Backfacing"]))
-    with graph.frame("Unlit or Standard"):
+        is_dark = graph.node("ShaderNodeNewGeometry")["Backfacing"] * (1 - read("Both Sides"))
+        color = tinted * (read("Mask") * (1 - is_dark))
+    with graph.frame("Unlit, Lit or Glass"):
         unlit = graph.add("ShaderNodeEmission", {"Color": color, "Strength": read("Brightness")})
         surface = {"Base Color": color, "Metallic": read("Metallic"), "Roughness": read("Roughness")}
         standard = graph.add("ShaderNodeBsdfPrincipled", surface)
         shader = graph.add("ShaderNodeMixShader", {0: read("Standard"), 1: unlit, 2: standard})
+        pane = {"Base Color": (0.0, 0.0, 0.0, 1.0), "Roughness": read("Roughness")}
+        glass = graph.add("ShaderNodeAddShader", {0: unlit, 1: graph.add("ShaderNodeBsdfPrincipled", pane)})
+        shader = graph.add("ShaderNodeMixShader", {0: -read("Standard"), 1: shader, 2: glass})
     with graph.frame("What shows through"):
         cover = read("Opacity") * (1 + (alpha * np.minimum(read("Mask"), 1) - 1) * read("Use Alpha"))
         clear = graph.add("ShaderNodeBsdfTransparent")
@@ -107,7 +133,7 @@ def _flag(name: str, description: str) -> SocketSpec:
 
 FIT = TreeSpec(
     name="Curved Screen Fit",
-    version=2,
+    version=3,
     description="Fits, crops and tiles a picture on a screen",
     inputs=(
         SocketSpec("Fit", "Float", "FIT", "How the picture meets the display", -1, 1, choices=_FITS),
@@ -134,6 +160,10 @@ FIT = TreeSpec(
                 *((name, 0, "The pixels that an animated wall's map was drawn for") for name in WHOLE),
             )
         ),
+        _flag("Behind Bezels", "The picture runs on behind bezels and gaps, as a view through windows does"),
+        SocketSpec(
+            "Projection", "Float", "DOME_MASTER", "How a dome's picture was made", 0, 1, choices=_PROJECTIONS
+        ),
     ),
     build=_build_fit,
     outputs=(SocketSpec("Vector", "Vector"), SocketSpec("Mask")),
@@ -143,8 +173,8 @@ FIT = TreeSpec(
 
 SHADING = TreeSpec(
     name="Curved Screen Shading",
-    version=2,
-    description="Shows a picture on the front of a screen, glowing or lit",
+    version=3,
+    description="Shows a picture on a screen: glowing, lit or under glass",
     inputs=(
         SocketSpec("Picture", "Color", _WHITE),
         _share("Alpha", 1, "The picture's own"),
@@ -152,18 +182,26 @@ SHADING = TreeSpec(
         _share("Use Picture", 0, "0 shows the colour alone"),
         SocketSpec("Color", "Color", _WHITE, "Tints the picture. White leaves it as it is"),
         SocketSpec(
-            "Standard", "Float", "UNLIT", "How the picture answers light", 0, 1, "FACTOR", choices=_SHADINGS
+            "Standard",
+            "Float",
+            "UNLIT",
+            "How the picture answers light",
+            -1,
+            1,
+            choices=_SHADINGS,
+            label="Shading",
         ),
         SocketSpec(
             "Brightness", "Float", 1, "How strongly the display glows. 1 keeps the picture's values", 0, 1e6
         ),
         _share("Metallic", 0, "How much the display reflects like a metal"),
-        _share("Roughness", 0.4, "How blurred the display's reflections are"),
+        _share("Roughness", 0.4, "How blurred the display's reflections are. 0 is gloss, and 0.5 is matt"),
         _share("Opacity", 1, "Under 1, the scene shows through the screen"),
         _flag("Use Alpha", "The scene shows through where the picture is transparent, and beside it"),
         SocketSpec(
             "Deep Video", "Float", 0, "1 for a video of more than 8 bits", 0, 1, panel="From the File"
         ),
+        _flag("Both Sides", "The picture shows through to the back, as on a projection screen"),
     ),
     build=_build_shading,
     outputs=(SocketSpec("Shader", "Shader"),),

@@ -48,7 +48,9 @@ def reconcile(changes: Changes) -> None:
         _follow(changes.materials)
     if changes.is_at_rest:
         _redraw_test_pictures()
-    elif changes.is_whole_file or (is_update and _has_reshaped_screen(changes)):
+    elif changes.is_whole_file or (
+        is_update and (_has_reshaped_screen(changes) or own_displays(changes.materials))
+    ):
         # Drawing at each step of a drag would make it stutter.
         request_rest()
 

@@ -23,10 +23,11 @@ from .groups.profile import JOINT, SECTION
 from .kinds import KINDS
 from .table import Rows, read_table, write_table
 
-_RADII = ("Radius", "Vertical Radius", "Corner Radius", "Left Radius", "Right Radius")
+# Lengths that scale only without Keep Radius.
+_KEPT = ("Radius", "Vertical Radius", "Corner Radius", "Bezel", "Chin", "Left Radius", "Right Radius")
 # Every input that a scale can change.
 SCALABLE = frozenset(
-    (*_RADII, "Joint Angle", *(name for kind in KINDS.values() for names in kind.lengths for name in names))
+    (*_KEPT, "Joint Angle", *(name for kind in KINDS.values() for names in kind.lengths for name in names))
 )
 
 
@@ -43,7 +44,7 @@ class AppliedScale(NamedTuple):
 
     def factor(self, name: str) -> float:
         """Returns what an input is multiplied by. For a joint, that is the sine of half its angle."""
-        if name in _RADII:
+        if name in _KEPT:
             return float(self.axes[0]) if self.is_stretched else 1.0
         if name == "Joint Angle":
             return 1.0 if self.is_stretched else float(self.axes[0])

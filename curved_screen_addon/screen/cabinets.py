@@ -9,8 +9,9 @@ import numpy as np
 from ..blender.checks import require_editable
 from ..blender.ui import counted
 from ..core.arrays import Array
-from ..core.errors import CurvedScreenError, checked_count, checked_number, checked_numbers
-from ..core.joints import format_angles, nearest_joints, parse_angles
+from ..core.errors import Angle, CurvedScreenError, Length, checked_count, checked_number, checked_numbers
+from ..core.joint_text import format_angles, parse_angles
+from ..core.joints import exact_joints, nearest_joints
 from ..core.profile import Profile
 from ..core.segments import LARGEST_JOINT, MOST_COLUMNS, joint_angle
 from ..nodes.setting import computed
@@ -18,7 +19,7 @@ from ..nodes.socket_spec import SocketSpec
 from .groups.inputs import LARGEST_HINGE
 from .groups.profile import JOINT, MISSING
 from .model import ScreenModel, as_radius
-from .sections import sections_of
+from .sections import all_or_nothing, sections_of
 from .table import read_table, write_table
 
 # A joint this near to a step or a limit, in radians, is on it.
@@ -71,7 +72,7 @@ class WallView(ScreenModel):
         """Takes out each (column, row). No other pixel moves."""
         keys, profile = self._keys(cabinets), self._wall()
         if all((MISSING, profile.keys[column], row) in keys for column, row in np.argwhere(profile.present)):
-            raise CurvedScreenError("A wall needs at least one cabinet")
+            raise CurvedScreenError(f'"{self.object.name}" needs at least one cabinet')
         write_table(self.inputs, read_table(self.inputs) | dict.fromkeys(keys, ()))
 
     def restore_cabinets(self, cabinets: Iterable[tuple[int, int]] | None = None) -> None:
@@ -91,7 +92,7 @@ class WallView(ScreenModel):
             if not (1 <= column <= profile.starts[-1] and 1 <= row <= profile.rows):
                 raise CurvedScreenError(
                     f"There is no cabinet ({column}, {row}): "
-                    f"the wall has {profile.starts[-1]} columns and {profile.rows} rows"
+                    f'"{self.object.name}" has {profile.starts[-1]} columns and {profile.rows} rows'
                 )
             keys.add((MISSING, profile.keys[column - 1], profile.rows - row))
         return keys
@@ -109,13 +110,15 @@ class WallView(ScreenModel):
         if not isinstance(given, Sequence | np.ndarray) or np.ndim(np.array(given, object)) != 1:
             raise CurvedScreenError(f"Joint angles must be a list of numbers, not {given!r}")
         if len(given) != count:
-            raise CurvedScreenError(f"The wall has {count} joints, and the list has {len(given)} angles")
+            raise CurvedScreenError(
+                f'"{self.object.name}" has {count} joints, and the list has {len(given)} angles'
+            )
         sections = [section for section in sections_of(self) if section.columns]
         outer = [section for section in sections if section.number]
         hinged = dict(zip(profile.starts[1:-1].tolist(), outer, strict=True))
         limits = (LARGEST_HINGE if joint in hinged else LARGEST_JOINT for joint in range(1, count + 1))
         wanted = [
-            checked_number(f"The angle of joint {joint}, in radians,", angle, -limit, limit)
+            checked_number(f'Joint {joint} of "{self.object.name}"', angle, -limit, limit, Angle)
             for joint, (angle, limit) in enumerate(zip(given, limits, strict=True), 1)
         ]
         require_editable(self.object)
@@ -153,31 +156,66 @@ class WallView(ScreenModel):
         ):
             way, limit = ("concave", concave) if angle > 0 else ("convex", convex)
             if not gap and limit + _SLACK < min(abs(angle), LARGEST_JOINT):
-                found[joint] = f"passes the cabinet's {way} limit of {math.degrees(limit):.3g}°"
+                found[joint] = f"passes the cabinet's {way} limit of {Angle(limit)}"
             elif not gap and step and abs(math.remainder(angle, step)) > _SLACK:
-                found[joint] = f"is not in the cabinet's steps of {math.degrees(step):.4g}°"
+                found[joint] = f"is not in the cabinet's steps of {Angle(step)}"
         return found
 
     def fit_arc(self, radius: float | str, arc_angle: float) -> None:
         """Gives the centre the buildable columns and joints that come nearest to this arc."""
         profile, radius = self._wall(), as_radius(radius)
-        arc = abs(checked_number("Arc angle", arc_angle, -math.tau, math.tau))
+        arc = abs(checked_number("Arc angle", arc_angle, -math.tau, math.tau, Angle))
         if not (radius and arc):
             raise CurvedScreenError("An arc needs a radius and an angle that aren't 0")
         ideal, step = self.joint_for(radius), self.joint_step
         limit = self.joint_limits[radius < 0] + _SLACK
         limit = limit // step * step if step else limit - _SLACK
         if not limit:
-            raise CurvedScreenError(f"These cabinets can't curve {'inward' if radius > 0 else 'outward'}")
-        ideal = math.copysign(min(abs(ideal), limit), ideal)
-        if arc / abs(ideal) > MOST_COLUMNS:
-            raise CurvedScreenError(f"That arc needs more than {MOST_COLUMNS:,} columns")
-        joints, angles = nearest_joints(ideal, arc, step), self.joint_angles
+            curve, sign = ("concave", "negative") if radius > 0 else ("convex", "positive")
+            raise CurvedScreenError(
+                f'The cabinets of "{self.object.name}" make no {curve} joint: try a {sign} radius'
+            )
+        ideal = min(abs(ideal), limit)
+        if arc / ideal > MOST_COLUMNS:
+            raise CurvedScreenError(
+                f'For that arc, "{self.object.name}" would need more than {MOST_COLUMNS:,} columns'
+            )
+        angles, way = self.joint_angles, math.copysign(1, radius)
         first, end = profile.starts[profile.centre : profile.centre + 2]
-        self.update(
-            {"columns": len(joints), "joint_angle": float(np.clip(max(joints, key=abs), -limit, limit))}
+        left, right = angles[:first], angles[end - 1 :]
+        if math.tau - arc < ideal / 2 and (ring := exact_joints(ideal, math.tau, step, limit)):
+            # The largest is the joint between the ends, so that the others span no more than 360°.
+            joints = np.roll(ring, -int(np.argmax(ring))).tolist()
+        elif abs(arc - math.pi) < 1e-3:
+            # Legs are parallel if the wall turns by 180° between them. A sharp hinge is no part of the curve.
+            hinges = sum(way * hinge for hinge in (*left[-1:], *right[:1]) if 0 < way * hinge < 2 * ideal)
+            half = exact_joints(ideal, math.pi - hinges, step, limit) if hinges < math.pi / 2 else []
+            joints = [half[0], *half] if half else nearest_joints(ideal, arc, step)
+        else:
+            joints = nearest_joints(ideal, arc, step)
+        with all_or_nothing(self):
+            self.update({"columns": len(joints), "joint_angle": way * min(max(joints), limit)})
+            self.joint_angles = [*left, *(way * joint for joint in joints[1:]), *right]
+
+    @property
+    def joint_summary(self) -> str:
+        """Says how the centre is built, and where that leaves the wall's ends."""
+        profile = self._wall()
+        first, end = profile.starts[profile.centre : profile.centre + 2]
+        angles = sorted(set(profile.hinges[first : end - 1].round(6).tolist()), key=abs) or [0.0]
+        joints = (" and " if len(angles) == 2 else " to ").join(
+            dict.fromkeys(f"{Angle(angles[index])}" for index in (0, -1))
         )
-        self.joint_angles = [*angles[:first], *joints[1:], *angles[end - 1 :]]
+        curve = f", on a radius of {Length(self.radius)}" if self.radius else ""
+        turn = abs(float(profile.hinges.sum()))
+        ends = [np.array(profile.place((x, 0.0, 0.0))) for x in profile.edges[[0, -1]]]
+        if np.linalg.norm(ends[1] - ends[0]) < profile.cabinet / 500:
+            outcome = "The ring closes"
+        elif abs(turn - math.pi) < 1e-4:
+            outcome = "The ends are parallel"
+        else:
+            outcome = f"The ends turn by {Angle(turn)}"
+        return f"{counted(self.columns, 'column')} with joints of {joints}{curve}. {outcome}."
 
     @property
     def weight(self) -> float:
@@ -198,9 +236,9 @@ class WallView(ScreenModel):
         surface, faults, found = self.profile_surface(Amount=1.0), self.joint_faults, []
         for fault in dict.fromkeys(faults.values()):
             joints = [joint for joint, text in faults.items() if text == fault]
-            angle = math.degrees(max(abs(surface.profile.hinges[np.array(joints) - 1])))
+            angle = Angle(max(abs(surface.profile.hinges[np.array(joints) - 1])))
             others = f". Nor can {counted(len(joints) - 1, 'other')}" if len(joints) > 1 else ""
-            found.append(f"Joint {joints[0]} can't be built: {angle:.5g}° {fault}{others}")
+            found.append(f"Joint {joints[0]} can't be built: {angle} {fault}{others}")
         (width, height), (columns, rows) = surface.size, self.grid
         if not np.allclose((width / columns, height / rows), self.cabinet_size, rtol=1e-4, atol=0):
             found.append(
@@ -208,6 +246,8 @@ class WallView(ScreenModel):
             )
         if self.amount < 1 and any(surface.profile.hinges):
             found.append("Amount is under 1, so the joints are not the planned ones")
+        if not surface.profile.present.any():
+            found.append("Every cabinet is missing: put some back, or add columns or rows")
         if rows < self.rows:
             found.append(f"Only {rows} rows are shown: the wall has reached its limit of cabinets")
         return found

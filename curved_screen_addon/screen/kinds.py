@@ -102,12 +102,12 @@ _WINGS = ("Left Width", "Left Gap", "Right Width", "Right Gap")
 SMOOTH_KIND = Kind(
     "SCREEN", "Screen", SCREEN, _smooth_surface, (("width", "height"), ("arc_angle", "radius", "amount")),
     (("Width", *_WINGS), ("Thickness",), ("Height",)),
-    ("radius_vertical", "corner_radius", "thickness", "segments", "keep_radius"), "curved_screen/monitor",
+    ("radius_vertical", "thickness", "segments", "corner_radius", "bezel", "chin"), "curved_screen/monitor",
 )  # fmt: skip
 WALL_KIND = Kind(
-    "WALL", "LED Wall", WALL, _wall_surface, (("columns", "rows"), ("arc_angle", "joint_angle", "amount")),
-    (("Cabinet Width", *_WINGS), ("Thickness",), ("Cabinet Height",)),
-    ("standing", "keep_radius"), "curved_screen/cabinet",
+    "WALL", "LED Wall", WALL, _wall_surface,
+    (("columns", "rows"), ("arc_angle", "joint_angle", "amount"), ("standing",)),
+    (("Cabinet Width", *_WINGS), ("Thickness",), ("Cabinet Height",)), presets="curved_screen/cabinet",
 )  # fmt: skip
 DOME_KIND = Kind(
     "DOME", "Dome", DOME, _dome_surface, (("diameter", "aperture", "tilt"), ("master_size",)),

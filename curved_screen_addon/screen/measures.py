@@ -1,6 +1,7 @@
 """A screen's size and curve in a data sheet's terms. All are after scale, at full Amount, and of the centre."""
 
 import math
+from collections.abc import Callable
 from numbers import Real
 from typing import cast
 
@@ -9,6 +10,7 @@ import numpy as np
 from ..blender.context import metres_per_unit
 from ..core import conversions
 from ..core.errors import CurvedScreenError, checked_number
+from ..core.profile import Profile
 from ..core.profile_surface import ProfileSurface
 from ..nodes.setting import computed
 from ..nodes.socket_spec import SocketSpec
@@ -24,7 +26,7 @@ def _length(name: str, description: str, low: float = -math.inf, step: float = 0
     return SocketSpec(name, "Float", None, description, low, subtype="DISTANCE", ui_options={"step": step})
 
 
-_RATING = SocketSpec("Rating", "String", None, 'The radius as on a data sheet: "1000R", "1800" or "1.8 m"')
+_RATING = SocketSpec("Rating", "String", None, 'The radius as on a data sheet: "1000R" is 1000 mm')
 _ARC_ANGLE = SocketSpec(
     "Angle", "Float", None, "The angle that the arc spans. Positive is concave, 0 is flat, negative is convex",
     subtype="ANGLE", ui_options={"step": 50, "soft_min": -math.tau, "soft_max": math.tau},
@@ -47,10 +49,16 @@ class Measures(WallView):
 
     def _full(self) -> ProfileSurface:
         if not self.has_flat_state:
-            raise CurvedScreenError(f"A {self.noun} has no arc to measure")
+            raise CurvedScreenError(f'"{self.object.name}" is a {self.noun}, which has no arc to measure')
         return self.profile_surface(Amount=1.0)
 
-    @computed(_RATING, keys="radius", parse=_as_rating)
+    def _solved(self, solve: Callable[[Profile, float], float], profile: Profile, target: float) -> float:
+        try:
+            return solve(profile, target)
+        except CurvedScreenError as error:
+            raise CurvedScreenError(f'"{self.object.name}" can\'t curve so. {error}') from error
+
+    @computed(_RATING, keys="radius", label="Curvature (R)", parse=_as_rating)
     def rating(self) -> str:
         return f"{self.radius * metres_per_unit() * 1000:.0f}R" if self.radius else "Flat"
 
@@ -65,7 +73,9 @@ class Measures(WallView):
 
     @arc_angle.setter
     def _set_arc_angle(self, angle: float) -> None:
-        self.radius = radius_of(conversions.curvature_for_arc_angle(self._full().profile, angle))
+        self.radius = radius_of(
+            self._solved(conversions.curvature_for_arc_angle, self._full().profile, angle)
+        )
 
     @computed(_length("Chord", "The straight distance from edge to edge", 0, 0.1), keys="radius")
     def chord(self) -> float:
@@ -76,7 +86,7 @@ class Measures(WallView):
     @chord.setter
     def _set_chord(self, length: float) -> None:
         full = self._full()
-        k = conversions.curvature_for_chord(full.profile, length / full.stretch[0])
+        k = self._solved(conversions.curvature_for_chord, full.profile, length / full.stretch[0])
         self.radius = radius_of(-k if full.profile.k < 0 else k)
 
     @computed(
@@ -91,7 +101,9 @@ class Measures(WallView):
     @depth.setter
     def _set_depth(self, length: float) -> None:
         full = self._full()
-        self.radius = radius_of(conversions.curvature_for_depth(full.profile, length / full.stretch[1]))
+        self.radius = radius_of(
+            self._solved(conversions.curvature_for_depth, full.profile, length / full.stretch[1])
+        )
 
     @computed(_DIAGONAL)
     def diagonal(self) -> float:
@@ -101,7 +113,9 @@ class Measures(WallView):
     @diagonal.setter
     def _set_diagonal(self, length: float) -> None:
         if self.is_wall:
-            raise CurvedScreenError("A wall's size follows from its cabinets: set columns and rows")
+            raise CurvedScreenError(
+                f'The size of "{self.object.name}" follows from its cabinets: set columns and rows'
+            )
         full, (across, down) = self._full(), self.resolution
         pitch = length / math.hypot(across * full.profile.width / full.profile.total_width, down)
         wider, taller = across * pitch / full.size[0], down * pitch / full.size[1]
@@ -153,6 +167,10 @@ class Measures(WallView):
     def sections(self) -> list[Wing]:
         """The sections from left to right, the centre and the wings among them."""
         return sections_of(self)
+
+    @property
+    def has_gaps(self) -> bool:
+        return self.has_flat_state and bool(self.profile_at_rest().gaps.any())
 
     def add_section(
         self,

@@ -15,7 +15,7 @@ from ..core.atlas import Atlas, uv_areas
 from ..core.bend import Triple
 from ..core.errors import CurvedScreenError
 from ..core.surface import Rays, Surface, unit
-from .groups.screen_mesh import UV_MAP
+from .groups.screen_mesh import display_uv_map
 
 
 class Triangles(NamedTuple):
@@ -31,7 +31,11 @@ def triangles_of(mesh: Mesh, faces: Array) -> Triangles:
     loops = read(mesh.loop_triangles, "loops", 3, np.int32)
     loops = loops[faces[read(mesh.loop_triangle_polygons, "value", dtype=np.int32)]]
     points = vectors(mesh.vertices, "co")[read(mesh.loops, "vertex_index", dtype=np.int32)[loops]]
-    uv = read(mesh.uv_layers[UV_MAP].uv, "vector", 2)[loops] if len(loops) else np.empty((0, 3, 2))
+    uv = (
+        read(mesh.uv_layers[display_uv_map(mesh)].uv, "vector", 2)[loops]
+        if len(loops)
+        else np.empty((0, 3, 2))
+    )
     return Triangles(points, vectors(mesh.corner_normals, "vector")[loops], uv)
 
 

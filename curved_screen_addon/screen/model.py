@@ -1,6 +1,7 @@
 """The settings of a screen of any kind, and the surface that they describe."""
 
 import builtins
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar, cast
@@ -16,7 +17,7 @@ from ..blender.meshes import items_of, mesh_of, read, vectors
 from ..core.arrays import Array, Value
 from ..core.bend import curvature
 from ..core.conversions import arc_angle, parse_rating
-from ..core.errors import CurvedScreenError, checked_number
+from ..core.errors import CurvedScreenError, Length, checked_number
 from ..core.profile import Profile
 from ..core.profile_surface import ProfileSurface
 from ..core.segments import LARGEST_JOINT, SECTION_KEYS, joint_angle, joint_curvature
@@ -27,7 +28,7 @@ from ..nodes.store import Store
 from .base_mesh import applied_transform
 from .groups.inputs import LARGEST_RADIUS
 from .groups.profile import JOINT
-from .groups.screen_mesh import FORMAT, UV_MAP
+from .groups.screen_mesh import FORMAT, UV_MAP, display_uv_map
 from .groups.sheet import sheet_source
 from .kinds import DOME_KIND, KINDS, SMOOTH_KIND, WALL_KIND, Kind, kind_of
 from .mesh_surface import MeshSurface, triangles_of
@@ -112,6 +113,8 @@ class ScreenModel(View):
     radius_vertical = Setting[float](*_inputs("Vertical Radius"))
     thickness = Setting[float](*_inputs("Thickness"))
     corner_radius = Setting[float](*_inputs("Corner Radius"))
+    bezel = Setting[float](*_inputs("Bezel"))
+    chin = Setting[float](*_inputs("Chin"))
     segments = Setting[int](*_inputs("Segments"))
     keep_radius = Setting[bool](*_inputs("Keep Radius"))
     columns = Setting[int](*_inputs("Columns"))
@@ -136,7 +139,7 @@ class ScreenModel(View):
     diameter = Setting[float](*_inputs("Diameter"))
     aperture = Setting[float](*_inputs("Aperture"))
     tilt = Setting[float](*_inputs("Tilt"))
-    master_size = Setting[int](*_inputs("Resolution"), label="Pixels")
+    master_size = Setting[int](*_inputs("Resolution"))
 
     def __init__(self, obj: Object | None, read_only: bool = False) -> None:
         obj = require_object(obj)
@@ -217,7 +220,9 @@ class ScreenModel(View):
 
     @_wall_resolution.setter
     def _set_wall_resolution(self, _: tuple[int, int]) -> None:
-        raise CurvedScreenError("A wall's resolution follows from its cabinets: set cabinet_pixels")
+        raise CurvedScreenError(
+            f'The pixels of "{self.object.name}" follow from its cabinets: set cabinet_pixels'
+        )
 
     @computed(*_inputs("Resolution X"), keys="master_size")
     def _dome_resolution(self) -> tuple[int, int]:
@@ -243,7 +248,10 @@ class ScreenModel(View):
         """Returns the angle between a wall's cabinets on this circle."""
         tightest = radius_of(joint_curvature(LARGEST_JOINT, self.cabinet_size[0]))
         if 0 < abs(radius) < tightest * (1 - 1e-6):
-            raise CurvedScreenError(f"Cabinets of this width need a radius of at least {tightest:.5g}")
+            raise CurvedScreenError(
+                f'The cabinets of "{self.object.name}" are too wide for a radius of {Length(radius)}: '
+                f"the tightest is {Length(math.copysign(tightest, radius))}"
+            )
         return float(joint_angle(curvature(radius), self.cabinet_size[0]))
 
     def even_out(self, section: int) -> None:
@@ -336,7 +344,7 @@ def display_faces(mesh: Mesh, screen: Object) -> Array:
 
     Materials can't tell, for both slots may hold the same. The back's UVs run the other way round.
     """
-    if UV_MAP not in mesh.uv_layers or FORMAT not in mesh.attributes:
+    if display_uv_map(mesh) not in mesh.uv_layers or FORMAT not in mesh.attributes:
         return np.zeros(len(mesh.polygons), bool)
     starts = read(mesh.polygons, "loop_start", dtype=np.int32)
     is_ours = own_faces(mesh)

@@ -3,6 +3,7 @@
 import ast
 import math
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 
 import bpy
@@ -10,9 +11,11 @@ import bpy
 from ..blender.context import metres_per_unit
 from ..core.errors import CurvedScreenError, checked_number, checked_numbers
 from ..nodes.socket_spec import SocketSpec
+from .cabinets import WallView
 from .groups.inputs import MOST_PIXELS
 from .kinds import SMOOTH_KIND, WALL_KIND
 from .model import ScreenModel
+from .same_size import same_size
 from .sections import sections_of
 
 # Blender looks in "presets" under this folder.
@@ -44,14 +47,17 @@ def _plain(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold()))
 
 
-def apply_preset(screen: ScreenModel, name: str) -> None:
+def apply_preset(screen: ScreenModel, name: str, *, keep_size: bool = False) -> None:
     if not screen.kind_info.presets:
-        raise CurvedScreenError(f"A {screen.noun} has no presets")
-    apply_file(screen, find_preset(screen.kind_info.presets, name))
+        raise CurvedScreenError(f'"{screen.object.name}" is a {screen.noun}, which has no presets')
+    apply_file(screen, find_preset(screen.kind_info.presets, name), keep_size=keep_size)
 
 
-def apply_file(screen: ScreenModel, path: Path) -> None:
-    """Applies a preset file. What it doesn't say of a cabinet is unknown, and not that of the last one."""
+def apply_file(screen: ScreenModel, path: Path, *, keep_size: bool = False) -> None:
+    """Applies a preset file. What it doesn't say of a cabinet is unknown, and not that of the last one.
+
+    A wall keeps its columns and rows or, with `keep_size`, its size.
+    """
     try:
         figures = {
             target.attr: ast.literal_eval(line.value)
@@ -61,9 +67,9 @@ def apply_file(screen: ScreenModel, path: Path) -> None:
     except (OSError, SyntaxError, ValueError) as error:
         raise CurvedScreenError(f'The preset "{path.stem}" can\'t be read: {error}') from error
     model = bpy.path.display_name(path.name, title_case=False)
-    apply_figures(
-        screen, {"model": model, "weight_kg": 0, "power_watts": (0, 0), "joint_step_degrees": 0, **figures}
-    )
+    unknown = {"model": model, "weight_kg": 0, "power_watts": (0, 0), "joint_step_degrees": 0}
+    with same_size(WallView(screen.object)) if keep_size and screen.is_wall else nullcontext():
+        apply_figures(screen, {**unknown, **figures})
 
 
 def sheet_inputs(screen: ScreenModel) -> dict[str, tuple[tuple[str, ...], float]]:

@@ -1,4 +1,4 @@
-"""The screen's reconcile: it moves an applied scale into the settings, and drops surfaces that are out of date."""
+"""The screen's reconcile: it follows an applied scale and a renamed UV map, and drops surfaces that are out of date."""
 
 import bpy
 
@@ -7,6 +7,7 @@ from ..nodes.modifier import Inputs
 from .applied_scale import applied_scale, is_animated, move_into_settings, obstacle
 from .kinds import kind_of
 from .model import DrawnSurfaces
+from .uv_maps import follow_uv_map
 
 
 @reconciles("screen")
@@ -23,6 +24,8 @@ def reconcile(changes: Changes) -> None:
     for obj in objects:
         if not obj.library and (kind := kind_of(obj)):
             inputs = Inputs(obj, kind.spec)
+            if not kind.surface:
+                follow_uv_map(inputs)
             # Keyframes are the user's, so with them the scale stays in the base mesh.
             if (
                 (scale := applied_scale(inputs))

@@ -49,7 +49,7 @@ class _Row(Store):
         row = dict(zip(self.socket_specs, self.read(*self.socket_specs), strict=True)) | self.checked(values)
         table = self.inputs.table | {self.key: tuple(row.values())}
         if self.inputs.spec is WALL:
-            require_few_cabinets(self.inputs.real_values(), table)
+            require_few_cabinets(self.object, self.inputs.real_values(), table)
         self.inputs.table = table
 
 
@@ -113,7 +113,7 @@ class Wing(View):
 
     def __init__(self, screen: ScreenModel, number: int, *, is_in_panel: bool = False) -> None:
         if not screen.has_flat_state:
-            raise CurvedScreenError(f"A {screen.noun} has no sections")
+            raise CurvedScreenError(f'"{screen.object.name}" is a {screen.noun}, which has no sections')
         self.screen, self.number, self.is_in_panel = screen, number, is_in_panel
         self.inputs = _Row(screen, number) if abs(number) > 1 else screen.inputs
 
@@ -175,8 +175,32 @@ def sections_of(screen: ScreenModel) -> list[Wing]:
     return [Wing(screen, number) for number in _numbers(screen)]
 
 
-def add_section(screen: ScreenModel, side: str, settings: Mapping[str, object]) -> Wing:
-    """Adds a section at the end of a side. It is as wide as its neighbour, unless the settings say otherwise."""
+@contextmanager
+def all_or_nothing(screen: ScreenModel) -> Iterator[None]:
+    """Puts the modifier's inputs and the table back if the work fails."""
+    before = {name: value for name, value in screen.inputs.clamped().items() if name != "Table"}
+    with ExitStack() as undo:
+        undo.callback(screen.inputs.stored.update, before)
+        undo.callback(write_table, screen.inputs, read_table(screen.inputs))
+        yield
+        undo.pop_all()
+
+
+def _like_others(last: Wing, number: int) -> dict[str, float]:
+    """Returns the settings of a new section's opposite, or else of its neighbour."""
+    screen = last.screen
+    model = Wing(screen, -number) if -number in _numbers(screen) else last
+    settings = {name: getattr(model, name) for name in ("width", "radius", "hinge", "gap")}
+    if model.number:
+        return settings
+    # The centre has no hinge or gap to copy, so its curve goes on, with room for two bezels.
+    return settings | ({"hinge": screen.joint_angle} if screen.is_wall else {"gap": 2 * screen.bezel})
+
+
+def add_section(
+    screen: ScreenModel, side: str, settings: Mapping[str, object], *, like_others: bool = False
+) -> Wing:
+    """Adds a section at the end of a side. It is flat and as wide as its neighbour, or `like_others`."""
     way = 1 if checked_choice("Side", side, ("LEFT", "RIGHT")) == "RIGHT" else -1
     if len(numbers := _numbers(screen)) >= MOST_SECTIONS:
         raise CurvedScreenError(f"A screen has at most {MOST_SECTIONS} sections")
@@ -184,18 +208,20 @@ def add_section(screen: ScreenModel, side: str, settings: Mapping[str, object]) 
         if set(pair) <= set(settings):
             raise CurvedScreenError("Give either {} or {}, not both".format(*pair))
     last = Wing(screen, numbers[-1 if way > 0 else 0])
-    section, table = Wing(screen, last.number + way), read_table(screen.inputs)
-    before = {name: value for name, value in screen.inputs.clamped().items() if name != "Table"}
-    with ExitStack() as undo:
-        undo.callback(screen.inputs.stored.update, before)
-        undo.callback(write_table, screen.inputs, table)
+    section = Wing(screen, last.number + way)
+    start = {"radius": 0.0, "hinge": 0.0, "gap": 0.0, "width": last.width}
+    if like_others:
+        start |= _like_others(last, section.number)
+    if "columns" in settings:
+        del start["width"]
+    with all_or_nothing(screen):
         if last.number:
-            write_table(screen.inputs, table | {(SECTION, section.number, 0): (0, 0, 0, 0)})
-        size = {} if "columns" in settings else {"width": last.width}
-        section.update({"radius": 0, "hinge": 0, "gap": 0, **size, **settings})
+            write_table(
+                screen.inputs, read_table(screen.inputs) | {(SECTION, section.number, 0): (0, 0, 0, 0)}
+            )
+        section.update({**start, **settings})
         if not (section.columns if screen.is_wall else section.width):
             raise CurvedScreenError("A section needs some width: on a wall, at least one column")
-        undo.pop_all()
     return section
 
 

@@ -6,11 +6,12 @@ from bpy.types import Object
 
 from ..blender.checks import require_unlinked
 from ..core.errors import CurvedScreenError
+from ..core.segments import whole_columns
 from ..nodes.modifier import Inputs
 from ..nodes.socket_spec import Stored
 from ..nodes.tree import TreeSpec
 from .applied_scale import SCALABLE, AppliedScale, applied_scale
-from .groups.inputs import MOST_CABINETS
+from .groups.inputs import MOST_CABINETS, SIDES, wing_names
 from .groups.profile import SECTION
 from .kinds import WALL_KIND, Values
 from .table import Rows, read_table, write_table
@@ -32,13 +33,20 @@ class ScreenInputs(Inputs):
 
     def update(self, values: Mapping[str, object]) -> None:
         require_unlinked(self.owner)
+        table = None
         if self.spec is WALL_KIND.spec and any(
             name in ("Columns", "Rows") or "Width" in name for name in values
         ):
-            require_few_cabinets(self.real_values() | self.checked(values), self.table)
+            before, values = self.real_values(), self.checked(values)
+            if values.get("Cabinet Width", before["Cabinet Width"]) != before["Cabinet Width"]:
+                wings, table = _with_cabinet(before, self.table, values["Cabinet Width"])
+                values = {**wings, **values}
+            require_few_cabinets(self.object, {**before, **values}, table or self.table)
         if scale := self._scale(values):
             values = {name: scale.inverse.value(name, value) for name, value in self.checked(values).items()}
         self.stored.update(values)
+        if table:
+            self.table = table
 
     def clamped(self) -> dict[str, Stored]:
         return self.stored.clamped()
@@ -63,9 +71,22 @@ class ScreenInputs(Inputs):
         write_table(self.stored, scale.inverse.table(rows) if scale else rows)
 
 
-def require_few_cabinets(values: Values, table: Rows) -> None:
+def _with_cabinet(values: Values, table: Rows, cabinet: float) -> tuple[Values, Rows]:
+    """Returns the inputs and rows that give each section the columns and joints it has, with this cabinet."""
+
+    def section(width: float, radius: float, hinge: float, gap: float) -> tuple[float, ...]:
+        columns = float(whole_columns(width, values["Cabinet Width"]))
+        return columns * cabinet, radius * cabinet / values["Cabinet Width"], hinge, gap
+
+    wings: dict[str, float] = {}
+    for names in map(wing_names, SIDES):
+        wings.update(zip(names, section(*(values[name] for name in names)), strict=True))
+    return wings, {key: section(*row) if key[0] == SECTION else row for key, row in table.items()}
+
+
+def require_few_cabinets(wall: Object, values: Values, table: Rows) -> None:
     further = [row[0] for key, row in table.items() if key[0] == SECTION]
     widths = [values["Left Width"], values["Right Width"], *further]
     columns = values["Columns"] + sum(round(width / values["Cabinet Width"]) for width in widths)
     if (count := columns * values["Rows"]) > MOST_CABINETS:
-        raise CurvedScreenError(f"A wall has at most {MOST_CABINETS:,} cabinets, not {count:,}")
+        raise CurvedScreenError(f'"{wall.name}" can have at most {MOST_CABINETS:,} cabinets, not {count:,}')

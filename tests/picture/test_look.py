@@ -5,10 +5,11 @@ import struct
 import bpy
 import numpy as np
 import pytest
+from mathutils import Vector
 
 from curved_screen_addon import api
 from curved_screen_addon.blender.versions import set_output_format, strips
-from tests.support.blender import render
+from tests.support.blender import add_camera, render
 from tests.support.content import facing_camera, noise, save_picture, seen
 from tests.support.scene import reopen, select
 from tests.support.viewer import set_sky
@@ -133,3 +134,52 @@ def test_a_video_has_its_true_aspect(container, suffix, pixel, tmp_path):
     screen.picture = output.filepath
     screen.match_aspect()
     assert screen.width / screen.height == pytest.approx(18 * pixel[0] / pixel[1], rel=1e-4)
+    if suffix == "mp4":
+        data = bytearray((tmp_path / "a.mp4").read_bytes())
+        struct.pack_into(">5i", data, data.index(b"tkhd") + 44, 0, 65536, 0, -65536, 0)
+        (tmp_path / "turned.mp4").write_bytes(data)
+        screen.picture = tmp_path / "turned.mp4"
+        screen.match_aspect()
+        assert screen.height / screen.width == pytest.approx(18 * pixel[0] / pixel[1], rel=1e-4)
+
+
+def test_glass_glows_as_unlit_does_under_a_reflection(tmp_path):
+    screen = facing_camera()
+    screen.picture = save_picture(tmp_path / "a.png", noise(16, 8))
+    screen.update({"brightness": 0.5, "color": (1, 0.5, 1), "picture_turn": 180, "roughness": 0})
+    set_sky((0, 2, 0))
+    unlit = render(tmp_path / "a.exr", (16, 8), 1)
+    screen.shading = "GLASS"
+    # Seen straight on, glass reflects ((1.5 - 1) / (1.5 + 1))² of the light.
+    assert np.abs(render(tmp_path / "a.exr", (16, 8), 1) - unlit - (0, 0.08, 0, 0)).max() < 0.005
+
+
+def test_a_rigs_picture_can_run_on_behind_its_gaps(tmp_path):
+    screen, pixels = facing_camera(thickness=0), noise(16, 8)
+    screen.width = 0.5
+    for side, width, gap in (("LEFT", 0.5, 0.25), ("RIGHT", 0.625, 0.125)):
+        screen.add_section(side, width, gap=gap)
+    screen.picture, screen.behind_bezels = save_picture(tmp_path / "a.png", pixels), True
+    pixels[:, [4, 5, 10]] = 0
+    assert np.abs(seen(tmp_path) - pixels).max() <= 2
+    hits = screen.ray_cast([(-0.7, -1, 0), (0.1, -1, 0), (0.9, -1, 0.25)], (0, 1, 0))
+    assert hits.picture_uv == pytest.approx(np.array([(0.15, 0.5), (0.55, 0.5), (0.95, 0.75)]))
+    screen.match_aspect()
+    assert screen.height == pytest.approx(1)
+
+
+def test_a_dome_plays_a_panorama_and_shows_it_from_outside(tmp_path):
+    dome = api.add_dome(4, np.radians(270), resolution=64)
+    u, v = np.meshgrid((np.arange(64) + 0.5) / 64, 1 - (np.arange(32) + 0.5) / 32)
+    dome.picture = save_picture(tmp_path / "a.png", np.dstack([u, v, u * 0]) * 255)
+    dome.picture.colorspace_settings.name = "Non-Color"
+    dome.match_projection()
+    assert dome.projection == "EQUIRECTANGULAR"
+    places = {(0, 1, 0): (0.5, 0.5), (1, 0, 0): (0.75, 0.5), (-1, 1, 2**0.5): (0.375, 0.75)}
+    assert dome.ray_cast((0, 0, 0), list(places)).picture_uv == pytest.approx(np.array(list(places.values())))
+    for start, (way, place) in zip((0, -3, 0), places.items(), strict=True):
+        looking = Vector(way) * (-1 if start else 1)
+        add_camera(looking * start, looking.to_track_quat("-Z", "Y").to_euler(), 0.01)
+        assert render(tmp_path / "a.exr", (4, 4), 1)[0, 0, :2] == pytest.approx(place, abs=0.006)
+    with pytest.raises(api.CurvedScreenError, match="not a dome"):
+        api.add_screen(segments=1).projection = "EQUIRECTANGULAR"

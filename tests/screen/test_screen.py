@@ -222,7 +222,7 @@ BAD = [
     ({"width": -1}, "Width"), ({"height": 0}, "Height"), ({"radius": math.nan}, "Radius"),
     ({"radius": "tight"}, "1000R"), ({"radius_vertical": math.inf}, "Vertical Radius"),
     ({"thickness": -0.1}, "Thickness"), ({"segments": 4097}, "4,096"), ({"segments": 2.5}, "whole"),
-    ({"segments": 0}, "Segments"), ({"resolution": (0, 10)}, "Resolution"), ({"resolution": 5}, "pair"),
+    ({"segments": 0}, "Segments"), ({"resolution": (0, 10)}, "Pixels"), ({"resolution": 5}, "pair"),
     ({"resolution": (65_537, 10)}, "65,536"), ({"width": "2"}, "Width"),
     ({"chord": 2}, "longer than the arc"), ({"depth": 1}, "deep"), ({"diagonal": -1}, "Diagonal"),
 ]  # fmt: skip

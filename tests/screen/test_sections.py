@@ -86,7 +86,7 @@ def test_limits_of_walls():
     wall = api.add_led_wall(1000, 100, joint_angle=0)
     for setting, value, cause in [
         ("rows", 101, "100,000 cabinets"), ("columns", 4001, "4,000"), ("cabinet_pixels", (8193, 1), "8,192"),
-        ("radius", 0.2, "at least 0.35355"), ("resolution", (10, 10), "cabinet_pixels"), ("segments", 4, "Segments"),
+        ("radius", 0.2, "tightest is 0.35355"), ("resolution", (10, 10), "cabinet_pixels"), ("segments", 4, "Segments"),
     ]:  # fmt: skip
         with pytest.raises(api.CurvedScreenError, match=cause):
             setattr(wall, setting, value)

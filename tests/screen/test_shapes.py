@@ -72,25 +72,13 @@ def test_a_long_wall_does_not_drift():
     assert np.abs(abs(plan_of(wall)[1] + radius * 1j) - radius).max() < 1e-5
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["5, 5, 2.5, 0", "2x5 2.5 0", "5°;5°;2,5°;0°", "5\r\n5\r\n2,5\r\n0\r\n\r\n", "2 × 5, 1X2.5, 0",
-     "5,5,2.5,0", "5\t5\t2.5\t0"],
-)  # fmt: skip
-def test_angles_as_people_write_them(text):
-    wall = api.add_led_wall(5, 1, cabinet_pixels=(4, 4))
-    wall.joint_angles = text
-    assert np.degrees(wall.joint_angles) == pytest.approx([5, 5, 2.5, 0], abs=1e-5)
-    assert wall.joint_list == "2x5 2.5 0"
-
-
 def test_bad_joints_and_cabinets_are_named_and_change_nothing():
     wall = api.add_led_wall(5, 2, cabinet_pixels=(4, 4))
     before = census()
     for angles, cause in (
         ([0] * 3, "4 joints.*3 angles"),
         ("5 five 5 5", "'five'"),
-        ([0, 0, 2, 0], "joint 3"),
+        ([0, 0, 2, 0], 'Joint 3 of "LEDWall".*90°, not 114.59°'),
         (5, "list"),
     ):
         with pytest.raises(api.CurvedScreenError, match=cause):
@@ -115,7 +103,7 @@ def test_locks_mark_joints_and_give_the_nearest_wall():
     assert set(np.degrees(wall.joint_angles).round(3)) == {2.5, 5} and not wall.warnings
     assert wall.radius == pytest.approx(7.64, rel=0.02) and wall.chord == pytest.approx(15.28, rel=0.02)
     wall.joint_angle = 0.1
-    assert wall.joint_angles == pytest.approx([0.1] * 47)
+    assert wall.joint_angles == pytest.approx([0.1] * 48)
 
 
 def test_a_door_stays_on_the_floor_and_lets_rays_through():
@@ -160,6 +148,7 @@ def test_a_corner(radius):
     screen = api.add_corner(3, 5, radians(90), radius, 2)
     left, right = screen.point_at([(0, 0.5), (1, 0.5)])
     assert np.linalg.norm(right - left) == pytest.approx(math.hypot(3 + radius, 5 + radius))
+    assert screen.resolution[0] % 2 == 0
     assert (screen.turn, screen.pitch[0]) == pytest.approx((-math.pi / 2, screen.pitch[1]), rel=1e-3)
 
 

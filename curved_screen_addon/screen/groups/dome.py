@@ -11,7 +11,7 @@ from .frame import APPLIED_TRANSFORM, BendFraming
 from .inputs import DOME_INPUTS
 from .link import publish
 from .profile import as_matrix, point_count
-from .screen_mesh import in_object_space, position, with_materials, with_normals, with_uv
+from .screen_mesh import LAYOUT, in_object_space, position, with_materials, with_normals, with_uv
 
 
 def _build_dome(graph: Graph) -> dict[str, Socket]:
@@ -27,6 +27,7 @@ def _build_dome(graph: Graph) -> dict[str, Socket]:
         share = np.rint(np.arctan2(out, z) * (rings + 1) / math.pi) / rings * 0.5 / out
         uv = 0.5 + x * share, 0.5 - y * share
         mesh = with_uv(graph, mesh, uv, 1.0, (read("Resolution"), read("Resolution")))
+        mesh = graph.store(mesh, LAYOUT, (0.0, 0.0, read("Aperture")), "FLOAT_VECTOR")
     with graph.frame("Onto the dome"):
         outward = graph.vector(dome_direction(*uv, read("Aperture"), read("Tilt")))
         mesh = with_normals(
@@ -41,5 +42,5 @@ def _build_dome(graph: Graph) -> dict[str, Socket]:
 
 
 DOME = TreeSpec(
-    "Curved Screen Dome", 2, "Part of a sphere, with a dome master inside", DOME_INPUTS, _build_dome
+    "Curved Screen Dome", 3, "Part of a sphere, with a dome master inside", DOME_INPUTS, _build_dome
 )

@@ -38,8 +38,13 @@ def _angle(
     return SocketSpec(name, "Float", default, description, low, high, "ANGLE", panel)
 
 
+def _before(name: str, *socket_specs: SocketSpec) -> list[SocketSpec]:
+    """Shows inputs that were added later in the place that they have in the panel."""
+    return [each._replace(before=name) for each in socket_specs]
+
+
 def _wing_inputs(side: str) -> tuple[SocketSpec, ...]:
-    panel = f"{side} Wing"
+    panel = f"{side} Section"
     hinge = (
         "Angle between the two edges that meet at this joint. Positive folds the section toward the viewer"
     )
@@ -59,8 +64,10 @@ TABLE = SocketSpec(
     "Table", "Object", description="Holds further sections, single joints and missing cabinets", panel="Data"
 )
 _RESOLUTION = (
-    SocketSpec("Resolution X", "Int", 1920, "Pixels across the whole picture", 1, MOST_PIXELS),
-    SocketSpec("Resolution Y", "Int", 1080, "Pixels from top to bottom", 1, MOST_PIXELS),
+    SocketSpec(
+        "Resolution X", "Int", 1920, "Pixels across the whole picture", 1, MOST_PIXELS, label="Pixels X"
+    ),
+    SocketSpec("Resolution Y", "Int", 1080, "Pixels from top to bottom", 1, MOST_PIXELS, label="Pixels Y"),
 )
 _WINGS = (*_wing_inputs("Left"), *_wing_inputs("Right"))
 
@@ -81,7 +88,12 @@ SCREEN_INPUTS = (
     *_RESOLUTION,
     *_WINGS,
     TABLE,
-    _length("Corner Radius", 0.0, "Rounds the display's four corners", 0.0),
+    *_before(
+        "Keep Radius",
+        _length("Corner Radius", 0.0, "Rounds the display's four corners", 0.0),
+        _length("Bezel", 0.0, "Width of the frame round the display. Between sections it fills the gap", 0.0),
+        _length("Chin", 0.0, "Width of the frame below the display. At 0 it is as wide as the bezel", 0.0),
+    ),
 )
 
 WALL_INPUTS = (
@@ -106,26 +118,28 @@ WALL_INPUTS = (
     _KEEP_RADIUS,
     *_WINGS,
     TABLE,
-    SocketSpec(
-        "Standing", "Bool", False, "The origin is on the bottom edge, which stays there when rows are added"
+    *_before(
+        "Cabinet Width",
+        SocketSpec(
+            "Standing",
+            "Bool",
+            False,
+            "The origin is on the bottom edge, which stays there when rows are added",
+        ),
     ),
-    _angle(
-        "Joint Step",
-        0.0,
-        "The steps in which the cabinet's locks set a joint. 0 is any angle",
-        0,
-        LARGEST_JOINT,
-        "Data",
-    ),
-    SocketSpec("Cabinet Model", "String", "", "The cabinet's name in lists and on plans", panel="Data"),
-    SocketSpec(
-        "Cabinet Weight", "Float", 0.0, "Kilograms for one cabinet, without rigging", 0, 10_000, panel="Data"
-    ),
-    SocketSpec(
-        "Largest Power", "Float", 0.0, "Watts that one cabinet draws at most", 0, 100_000, panel="Data"
-    ),
-    SocketSpec(
-        "Typical Power", "Float", 0.0, "Watts that one cabinet usually draws", 0, 100_000, panel="Data"
+    *_before(
+        "Keep Radius",
+        _angle(
+            "Joint Step",
+            0.0,
+            "The steps in which the cabinet's locks set a joint. 0 is any angle",
+            0,
+            LARGEST_JOINT,
+        ),
+        SocketSpec("Cabinet Model", "String", "", "The cabinet's name in lists and on plans"),
+        SocketSpec("Cabinet Weight", "Float", 0.0, "Kilograms for one cabinet, without rigging", 0, 10_000),
+        SocketSpec("Largest Power", "Float", 0.0, "Watts that one cabinet draws at most", 0, 100_000),
+        SocketSpec("Typical Power", "Float", 0.0, "Watts that one cabinet usually draws", 0, 100_000),
     ),
 )
 
@@ -140,7 +154,9 @@ DOME_INPUTS = (
         math.tau,
     ),
     _angle("Tilt", 0.0, "How far the dome leans down toward its front", -math.pi, math.pi),
-    SocketSpec("Resolution", "Int", 4096, "Pixels across the square dome master", 1, MOST_PIXELS),
+    SocketSpec(
+        "Resolution", "Int", 4096, "Pixels across the square dome master", 1, MOST_PIXELS, label="Pixels"
+    ),
     SocketSpec("Segments", "Int", 128, "Faces round the dome", 3, 1024),
 )
 

@@ -66,6 +66,11 @@ def column_of(matrix: Socket) -> Socket:
     return numbers_of(matrix)[8]
 
 
+def gaps_of(matrix: Socket) -> list[Socket]:
+    """Returns the gaps on a segment's left and on its right."""
+    return numbers_of(matrix)[9:11]
+
+
 def rows_of(table: Socket) -> Socket:
     return table.graph.node("GeometryNodeObjectInfo", {"Object": table})["Geometry"]
 
@@ -174,8 +179,8 @@ class _Points:
 
 def _build_chain(graph: Graph) -> dict[str, Socket]:
     chain, numbers = _Points(graph.input("Points"), graph.input("Centre")), numbers_of(carried(graph))
-    segment = lay_out(Section(*numbers[:4]), chain)
-    return {"Points": carrying(chain.points, as_matrix(graph, [*segment, numbers[4]]))}
+    segment, gap = lay_out(Section(*numbers[:4]), chain), numbers[3]
+    return {"Points": carrying(chain.points, as_matrix(graph, [*segment, numbers[4], gap, _shifted(gap, 1)]))}
 
 
 def _build_profile(graph: Graph) -> dict[str, Value]:
@@ -211,8 +216,9 @@ def _part(
     inputs: tuple[SocketSpec, ...],
     build: Callable[[Graph], Mapping[str, object]],
     *outputs: SocketSpec,
+    version: int = 1,
 ) -> TreeSpec:
-    return TreeSpec(f".Curved Screen {name}", 1, does, inputs, build, outputs, is_modifier=False)
+    return TreeSpec(f".Curved Screen {name}", version, does, inputs, build, outputs, is_modifier=False)
 
 
 _CENTRE = SocketSpec("Centre")
@@ -230,7 +236,7 @@ _SUMS = _part(
     _POINTS,
     SocketSpec("Sums"),
 )
-_CHAIN = _part("Chain", "Where each piece stands", (_POINTS, _CENTRE), _build_chain, _POINTS)
+_CHAIN = _part("Chain", "Where each piece stands", (_POINTS, _CENTRE), _build_chain, _POINTS, version=2)
 PROFILE = _part(
     "Plan", "A point for each piece of a screen", (SHAPE, _TABLE), _build_profile,
     _POINTS, SocketSpec("First", "Matrix"), SocketSpec("Last", "Matrix"),

@@ -1,12 +1,13 @@
 """The steps that all kinds of screen share, and the group that makes a screen of the user's own mesh."""
 
 import numpy as np
+from bpy.types import Mesh
 
 from ...blender.versions import CAN_SET_NORMALS
 from ...core.arrays import Value
 from ...core.base_mesh import UNIT
 from ...core.bend import Triple
-from ...nodes.tracer import Graph, Socket
+from ...nodes.tracer import Graph, Outputs, Socket
 from ...nodes.tree import TreeSpec, reader
 from .frame import BendFraming, is_own_slab
 from .inputs import MESH_INPUTS
@@ -14,8 +15,12 @@ from .inputs import MESH_INPUTS
 Pair = tuple[Value, Value]
 
 UV_MAP = "UVMap"
+# Holds the display's UVs where a user's mesh has another map called UVMap. The flag tells a material so.
+SPARE_UV_MAP, HAS_SPARE_UV_MAP = "screen_uv", "screen_has_uv"
 # For materials: the display's width over its height, then its pixels across and down.
 FORMAT = "screen_format"
+# For materials: the share of a rig's width that is gaps, left of a point and in all, and then a dome's aperture.
+LAYOUT = "screen_layout"
 # The base mesh's faces whose materials the display and the body take.
 DISPLAY_FACE, BODY_FACE = 0, 1
 
@@ -53,9 +58,26 @@ def with_materials(graph: Graph, mesh: Socket, base_mesh: Socket, is_display: Va
     return graph.add("GeometryNodeDeleteGeometry", {"Geometry": joined, "Selection": is_base_mesh})
 
 
-def with_uv(graph: Graph, mesh: Socket, uv: Pair, aspect: Value, resolution: Pair) -> Socket:
-    mesh = graph.store(mesh, UV_MAP, (*uv, 0.0), "FLOAT2", "CORNER")
+def with_uv(
+    graph: Graph, mesh: Socket, uv: Pair, aspect: Value, resolution: Pair, name: str = UV_MAP
+) -> Socket:
+    mesh = graph.store(mesh, name, (*uv, 0.0), "FLOAT2", "CORNER")
     return graph.store(mesh, FORMAT, (aspect, *resolution), "FLOAT_VECTOR")
+
+
+def display_uv_map(mesh: Mesh) -> str:
+    """Names the UV map of a screen's evaluated or baked mesh that places the picture."""
+    return SPARE_UV_MAP if SPARE_UV_MAP in mesh.uv_layers else UV_MAP
+
+
+def display_uv(graph: Graph) -> Socket:
+    """Reads the UV map that `display_uv_map` names."""
+    spare = _uv_map(graph, SPARE_UV_MAP)
+    return graph.switch(spare["Exists"], spare[0], _uv_map(graph, UV_MAP)[0])
+
+
+def _uv_map(graph: Graph, name: str | Socket) -> Outputs:
+    return graph.node("GeometryNodeInputNamedAttribute", {"Name": name}, data_type="FLOAT_VECTOR")
 
 
 def with_normals(graph: Graph, mesh: Socket, normal: Triple | Socket) -> Socket:
@@ -80,12 +102,27 @@ def in_object_space(graph: Graph, mesh: Socket, framing: BendFraming) -> Socket:
 
 
 def _build_own_mesh(graph: Graph) -> dict[str, Socket]:
-    read = reader(graph, MESH_INPUTS)
-    across, down = read("Resolution X"), read("Resolution Y")
-    u, v, _ = graph.add("GeometryNodeInputNamedAttribute", {"Name": read("UV Map")}, data_type="FLOAT_VECTOR")
-    return {"Geometry": with_uv(graph, graph.input("Geometry"), (u, v), across / down, (across, down))}
+    read, mesh = reader(graph, MESH_INPUTS), graph.input("Geometry")
+    with graph.frame("Would the picture's UVs write over another map?"):
+        has_plain, has_spare = (
+            graph.sample(mesh, _uv_map(graph, name)["Exists"], 0, "BOOLEAN")
+            for name in (UV_MAP, SPARE_UV_MAP)
+        )
+        names = {0: read("UV Map"), 1: UV_MAP}
+        is_other = graph.add("FunctionNodeCompare", names, data_type="STRING", operation="NOT_EQUAL")
+        needs_spare = has_spare | (has_plain & is_other)
+    with graph.frame("The picture's UVs"):
+        across, down = read("Resolution X"), read("Resolution Y")
+        u, v, _ = _uv_map(graph, read("UV Map"))[0]
+        plain, spare = (
+            with_uv(graph, mesh, (u, v), across / down, (across, down), name)
+            for name in (UV_MAP, SPARE_UV_MAP)
+        )
+        return {
+            "Geometry": graph.switch(needs_spare, graph.store(spare, HAS_SPARE_UV_MAP, 1, "FLOAT"), plain)
+        }
 
 
 OWN_MESH = TreeSpec(
-    "Curved Screen Mesh", 1, "Shows a picture on a mesh, by its UVs", MESH_INPUTS, _build_own_mesh
+    "Curved Screen Mesh", 2, "Shows a picture on a mesh, by its UVs", MESH_INPUTS, _build_own_mesh
 )

@@ -14,7 +14,7 @@ from ...nodes.tree import TreeSpec
 from .inputs import TABLE
 from .link import FRAME_ATTRIBUTE, SHAPE_ATTRIBUTE, linked_shape, published
 from .profile import carried, numbers_of, segment_of
-from .screen_mesh import FORMAT, UV_MAP, position
+from .screen_mesh import FORMAT, display_uv, position
 
 _PROFILE, _DOME, _MESH, _FRONT, _BACK = range(5)
 # In pixels: how far a face may lie from the true curve, and the rim that a pixel filter reaches into.
@@ -115,7 +115,7 @@ def _build_mesh(graph: Graph) -> dict[str, Socket]:
             {0: graph.add("GeometryNodeTriangulate", {0: mesh}, quad_method="FIXED")},
         )
         mesh, point = graph.capture(mesh, graph.add("GeometryNodeInputPosition"), "VECTOR")
-        mesh = graph.move(mesh, graph.attribute(UV_MAP, "FLOAT_VECTOR"))
+        mesh = graph.move(mesh, display_uv(graph))
     with graph.frame("Only the display's"):
         side = np.where(graph.input("Source") > _FRONT, -1, np.where(graph.input("Source") > _MESH, 1, 0))
         facing = graph.node("GeometryNodeInputNormal")["True Normal" if CAN_SET_NORMALS else "Normal"]
@@ -141,14 +141,18 @@ def _build_mesh(graph: Graph) -> dict[str, Socket]:
 _SHEETS = [
     TreeSpec(
         f".Curved Screen {name} Sheet",
-        1,
+        version,
         "A display laid flat",
         SHEET_INPUTS,
         build,
         _OUTPUTS,
         is_modifier=False,
     )
-    for name, build in (("Plan", _build_profile), ("Dome", _build_dome), ("Mesh", _build_mesh))
+    for name, version, build in (
+        ("Plan", 1, _build_profile),
+        ("Dome", 1, _build_dome),
+        ("Mesh", 2, _build_mesh),
+    )
 ]
 
 

@@ -18,6 +18,7 @@ from .profile import (
     TracedProfile,
     carried,
     column_of,
+    gaps_of,
     look_up,
     pack_figures,
     segment_of,
@@ -25,6 +26,7 @@ from .profile import (
     without_numbers,
 )
 from .screen_mesh import (
+    LAYOUT,
     Pair,
     box,
     face_normal,
@@ -101,18 +103,29 @@ _PLACED = TreeSpec(
 )  # fmt: skip
 
 
-def slabs(
-    profile: TracedProfile, figures: ScreenFigures, framed: BendFraming, resolution: Pair, **counts: Value
-) -> Socket:
-    """Builds the mesh. `counts` are Thickness, the Tiles on a segment, and a tile's Columns and Rows of faces."""
+def _with_gaps(profile: TracedProfile) -> Socket:
+    """Returns the profile's points, with what a material needs to run a picture on behind their gaps."""
     graph = profile.graph
-    packed, (x, _, z) = pack_figures(graph, figures), position(graph)
-    given = {"Points": profile.points, "Shape": packed, "Table": profile.table}
+    gap = gaps_of(carried(graph))[0]
+    gaps = graph.node("GeometryNodeAttributeStatistic", {"Geometry": profile.points, "Attribute": gap})["Sum"]
+    shares = graph.vector((graph.add("GeometryNodeAccumulateField", {0: gap}), gaps, 0.0))
+    points = graph.store(profile.points, LAYOUT, shares / (profile.total_width + gaps), "FLOAT_VECTOR")
+    return graph.switch(gaps > 0, points, profile.points)
+
+
+def flat_slabs(profile: TracedProfile, figures: ScreenFigures, resolution: Pair, **counts: Value) -> Socket:
+    """Builds the boxes. `counts` are Thickness, the Tiles on a segment, and a tile's Columns and Rows of faces."""
+    graph = profile.graph
+    x, _, z = position(graph)
+    given = {"Points": _with_gaps(profile), "Shape": pack_figures(graph, figures), "Table": profile.table}
     mesh = _TILES.call(graph, {**given, "Low": profile.low, "High": profile.high, **counts})[0]
     mesh = with_materials(graph, mesh, graph.input("Geometry"), face_normal(graph)[1] < -0.5)
     uv = (x - profile.low) / profile.total_width, z / figures.height + 0.5
-    mesh = with_uv(graph, mesh, uv, profile.total_width / figures.height, resolution)
+    return with_uv(graph, mesh, uv, profile.total_width / figures.height, resolution)
+
+
+def bent_slabs(mesh: Socket, figures: ScreenFigures, framed: BendFraming) -> Socket:
+    graph = mesh.graph
     inputs = {"Geometry": mesh, "Vertical Curvature": figures.k_vertical, "Smooth": figures.cabinet <= 0}
-    return publish(
-        graph, in_object_space(graph, _PLACED.call(graph, inputs)[0], framed), packed, framed.frame
-    )
+    mesh = in_object_space(graph, _PLACED.call(graph, inputs)[0], framed)
+    return publish(graph, mesh, pack_figures(graph, figures), framed.frame)

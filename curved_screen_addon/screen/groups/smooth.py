@@ -9,12 +9,13 @@ from ...core.bend import arc, curvature, rotated, turn
 from ...core.segments import Section, fitting_corner
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, reader
+from .bezel import BEZEL
 from .frame import base_mesh_shift, bend_framing, kept_scale, own_transform
 from .inputs import SCREEN_INPUTS, ScreenFigures, screen_figures, wing_names
 from .link import publish
 from .profile import TracedProfile, pack_figures, point_count, rows_of
 from .screen_mesh import with_normals, with_uv
-from .slabs import slabs
+from .slabs import bent_slabs, flat_slabs
 
 # A vertical curve gets a row for each such angle, up to a limit.
 _ROW_ANGLE, _MOST_ROWS = math.radians(0.5), 256
@@ -33,7 +34,14 @@ def _build_screen(graph: Graph) -> dict[str, Socket]:
         # Asking after every one of these here also spares Blender 4.5 a search of the builder at each change.
         misfits += [
             graph.input(name)
-            for name in (*wing_names("Left"), *wing_names("Right"), "Vertical Radius", "Corner Radius")
+            for name in (
+                *wing_names("Left"),
+                *wing_names("Right"),
+                "Vertical Radius",
+                "Corner Radius",
+                "Bezel",
+                "Chin",
+            )
         ]
         misfits.append(point_count(rows_of(graph.input("Table")), "MESH"))
         lengths = (abs(graph.vector(misfits[first : first + 3])) for first in range(0, len(misfits), 3))
@@ -81,22 +89,26 @@ def _build_any_screen(graph: Graph) -> dict[str, Socket]:
         # Counted without Amount, so that the mesh keeps its vertices while that is animated.
         angle = np.abs(figures.height * curvature(read("Vertical Radius")))
         rows = np.clip(2 * np.ceil(angle / (2 * _ROW_ANGLE)), 1, _MOST_ROWS)
+        has_bezel, thickness = read("Bezel") + read("Chin") > 0, read("Thickness") * deep
+        is_sheet = has_bezel & (thickness <= 0)
         counts = {
-            "Thickness": read("Thickness") * deep,
+            "Thickness": np.where(is_sheet, 1.0, thickness),
             "Tiles": 1,
             "Columns": read("Segments"),
             "Rows": rows,
         }
-        return {
-            "Geometry": slabs(
-                profile, figures, framed, (read("Resolution X"), read("Resolution Y")), **counts
-            )
-        }
+        mesh = flat_slabs(profile, figures, (read("Resolution X"), read("Resolution Y")), **counts)
+    with graph.frame("Bezel"):
+        outline = {"Shape": pack_figures(graph, figures), "Low": profile.low, "High": profile.high}
+        widths_of_frame = {"Bezel": read("Bezel"), "Chin": read("Chin")}
+        with_bezel = BEZEL.call(graph, {"Geometry": mesh, "Sheet": is_sheet, **outline, **widths_of_frame})[0]
+    with graph.frame("Bend"):
+        return {"Geometry": bent_slabs(graph.switch(has_bezel, with_bezel, mesh), figures, framed)}
 
 
 BUILT = TreeSpec(
     name=".Curved Screen Builder",
-    version=3,
+    version=4,
     description="Builds a screen of any settings",
     inputs=SCREEN_INPUTS,
     build=_build_any_screen,
@@ -105,7 +117,7 @@ BUILT = TreeSpec(
 
 SCREEN = TreeSpec(
     name="Curved Screen",
-    version=2,
+    version=3,
     description="A display that bends to a radius and keeps its width along the arc",
     inputs=SCREEN_INPUTS,
     build=_build_screen,

@@ -5,7 +5,7 @@ from ...nodes.tree import TreeSpec, reader
 from .frame import bend_framing
 from .inputs import WALL_INPUTS, shown_rows, wall_figures
 from .profile import TracedProfile, pack_figures, point_count
-from .slabs import slabs
+from .slabs import bent_slabs, flat_slabs
 
 
 def _build_wall(graph: Graph) -> dict[str, Socket]:
@@ -26,9 +26,9 @@ def _build_wall(graph: Graph) -> dict[str, Socket]:
     with graph.frame("Cabinets"):
         resolution = columns * read("Cabinet Pixels X"), rows * read("Cabinet Pixels Y")
         counts = {"Thickness": read("Thickness") * deep, "Tiles": rows, "Columns": 1, "Rows": 1}
-        return {"Geometry": slabs(profile, figures, framed, resolution, **counts)}
+        return {"Geometry": bent_slabs(flat_slabs(profile, figures, resolution, **counts), figures, framed)}
 
 
 WALL = TreeSpec(
-    "LED Wall", 3, "A wall of flat LED cabinets, with an angle at each joint", WALL_INPUTS, _build_wall
+    "LED Wall", 4, "A wall of flat LED cabinets, with an angle at each joint", WALL_INPUTS, _build_wall
 )

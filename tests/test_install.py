@@ -35,6 +35,7 @@ def test_the_zip(tmp_path):
     code = (
         f"bpy.ops.extensions.package_install_files(filepath={str(archive)!r}, repo='user_default')\n"
         f"from bl_ext.user_default.curved_screen import api\n{USE}"
+        f"{KEPT}\n"
         "assert bpy.ops.curved_screen.add_led_wall() == {'FINISHED'}\n"
         "bpy.ops.preferences.addon_disable(module='bl_ext.user_default.curved_screen')\n"
     )
@@ -43,6 +44,35 @@ def test_the_zip(tmp_path):
     )
     assert "SHOWN [-2, 2]" in output
     assert f"FROM {tmp_path}" in output
+
+
+KEPT = """
+from pathlib import Path
+from bl_ext.user_default.curved_screen.nodes import library, tree
+from bl_ext.user_default.curved_screen.screen.kinds import SMOOTH_KIND
+
+built, build = [], tree.tidy
+tree.tidy = lambda group: (built.append(group.name), build(group))
+
+def first_screen():
+    bpy.ops.wm.read_homefile(use_empty=True)
+    built.clear()
+    screen = api.add_screen(resolution=(8, 8)).object
+    mesh = screen.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    groups = bpy.data.node_groups
+    assert not bpy.data.libraries and not any(each.library_weak_reference or not each.users for each in groups)
+    return sorted(groups.keys()), [vertex.co[:] for vertex in mesh.vertices]
+
+kept = first_screen()
+assert not built
+# A wall shares groups with the screen, and gets no second copy of them.
+api.add_led_wall(columns=2, rows=1)
+kinds = [each["curved_screen_kind"] for each in bpy.data.node_groups]
+assert len(kinds) == len(set(kinds))
+path = library.path_of(SMOOTH_KIND.spec.name)
+path.write_bytes(path.read_bytes()[:999])
+assert first_screen() == kept and built and path.stat().st_size > 999
+"""
 
 
 @pytest.mark.skipif(bool(bpy.app.binary_path), reason="pip installs are for the bpy wheel")

@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import takewhile
 from pathlib import Path
@@ -51,11 +51,13 @@ def staged(
     *,
     keeps_list: bool = False,
     is_editable: Callable[[Path], bool] = lambda _: False,
+    listed_before: Iterable[Path] = (),
 ) -> Iterator[Path]:
     """Yields where to make the file or folder. It takes the target's place, with any files made beside it.
 
     A file that exists is refused, unless it is the target or `may_replace` says so. With `keeps_list`, the files are
     listed in `OWN_FILES`, and the next write replaces or removes those. One that `is_editable` stays once it is edited.
+    `listed_before` are the files of an export from before there was such a list.
     """
     target = absolute_path(filepath)
     try:
@@ -71,6 +73,8 @@ def staged(
                 if not (new / target.name).exists():
                     raise CurvedScreenError(f'Nothing was written to "{target}"')
                 earlier = _renew_list(new, target, is_editable) if keeps_list else []
+                if not (target / OWN_FILES).exists():
+                    earlier += [path for path in listed_before if path.is_file()]
                 _deliver(new, target, earlier, may_replace or (lambda _: False))
             undo.pop_all()
     except OSError as error:
@@ -122,6 +126,8 @@ def _renew_list(new: Path, target: Path, is_editable: Callable[[Path], bool]) ->
     lists, key = _read_lists(folder), "." if is_one_folder else target.name.casefold()
     before = {name: digest for name, digest in lists.get(key, {}).items() if _is_file_in(folder, name)}
     written = [path.relative_to(source).as_posix() for path in sorted(source.rglob("*")) if path.is_file()]
+    if written == [target.name] and not (is_one_folder or before):
+        return []
     lists[key] = {name: _digest(source / name) for name in written}
     for name in dict.fromkeys([*written, *before]):
         path = folder / name

@@ -3,6 +3,7 @@
 import hashlib
 from functools import cache
 from pathlib import Path
+from typing import Any, cast
 
 import bpy
 from bpy.types import NodeTree
@@ -38,7 +39,7 @@ def load(path: Path) -> list[NodeTree]:
     before = set(bpy.data.libraries)
     try:
         # Appending would leave this machine's path in the user's file.
-        with own_import(), bpy.data.libraries.load(str(path), link=True) as (source, target):
+        with own_import(), cast(Any, bpy.data.libraries).load(str(path), link=True) as (source, target):
             target.node_groups = source.node_groups
         waiting, trees = [tree for tree in target.node_groups if tree and not tree.is_missing], []
         # Blender copies a group that a linked one still uses, so the outer ones go first.

@@ -120,7 +120,7 @@ def _from_library(spec: TreeSpec) -> NodeTree | None:
     # Loading removes a data-block, which is not safe during an update.
     if building.is_running or is_reconciling() or not (path := library.path_of(spec.name)):
         return None
-    own = {tree[KIND]: tree for tree in reversed(bpy.data.node_groups) if KIND in tree and not tree.library}
+    own = {tree[KIND]: tree for tree in reversed(bpy.data.node_groups) if tree.get(KIND) and not tree.library}
     if not (trees := library.load(path)):
         building.is_running, building.set_aside = True, frozenset(bpy.data.node_groups)
         try:

@@ -2,9 +2,11 @@
 
 import json
 import os
-import statistics
+import shutil
 import tempfile
 from pathlib import Path
+
+import numpy as np
 
 from tests import extension
 from tests.support.blender import run_in_new_blender
@@ -26,7 +28,8 @@ def milliseconds(work):
 
 enable = lambda: importlib.import_module("bl_ext.user_default.curved_screen").register()
 add = lambda: (bpy.ops.curved_screen.add(), bpy.context.view_layer.update())
-print("TIMES", json.dumps([milliseconds(work) for work in (enable, add, add)]))
+bend = lambda: (bpy.ops.mesh.primitive_plane_add(), bpy.ops.curved_screen.bend(), bpy.context.view_layer.update())
+print("TIMES", json.dumps([milliseconds(work) for work in (enable, add, bend, add)]))
 importlib.import_module("bl_ext.user_default.curved_screen").unregister()
 """
 
@@ -36,13 +39,17 @@ def rows():
         environment = {**os.environ, "BLENDER_USER_RESOURCES": f"{folder}/user"}
         environment.pop("PYTHONDONTWRITEBYTECODE", None)
         run_in_new_blender(INSTALL.format(str(extension.build(Path(folder)))), folder, environment)
-        outputs = [run_in_new_blender(TIME, folder, environment) for _ in range(10)]
-    runs = [json.loads(output.split("TIMES")[1].splitlines()[0]) for output in outputs]
-    enable, first, second = map(statistics.median, zip(*runs[1:], strict=True))
+        runs = []
+        for _ in range(4):
+            shutil.rmtree(f"{folder}/user/extensions/.user", ignore_errors=True)
+            outputs = [run_in_new_blender(TIME, folder, environment) for _ in ("built", "kept")]
+            runs.append([json.loads(output.split("TIMES")[1].splitlines()[0]) for output in outputs])
+    built, kept = np.median(runs, axis=0)
     yield Row(
-        "Enable the add-on for the first time, when Python compiles it", "Later", runs[0][0], enable, None
+        "A file's first screen and first bend",
+        "Building the node groups",
+        sum(kept[1:3]),
+        sum(built[1:3]),
+        0.2,
     )
-    yield Row(
-        "Add a file's first screen, which builds the node groups", "A quarter of a second", first, 250, 1
-    )
-    yield Row("Add the second", "One frame at 60 Hz", second, 16, None)
+    yield Row("Add a second screen", "One frame at 60 Hz", kept[3], 16, None)

@@ -65,7 +65,10 @@ class CURVED_SCREEN_OT_open_picture(PictureBrowser, ui.Operator):
             # No relative path leads to another drive.
             if file.anchor == absolute_path(bpy.data.filepath).anchor:
                 path = bpy.path.relpath(str(file))
-        PictureSettings(active_screen(context)).open_picture(path, self.sequence or len(self.files) > 1)
+        screen = PictureSettings(active_screen(context))
+        screen.open_picture(path, self.sequence or len(self.files) > 1)
+        if is_by_hand and screen.is_dome:
+            screen.match_projection()
 
 
 def active_display(context: Context) -> Display | None:

@@ -14,12 +14,6 @@ from .groups import CROP
 from .operators import active_display
 from .scene import color_changer, last_frame
 
-_SHADING_ROWS = {
-    "UNLIT": ("brightness",),
-    "STANDARD": ("metallic", "roughness"),
-    "GLASS": ("brightness", "roughness"),
-}
-
 
 def _settings(context: Context) -> PictureSettings | None:
     return PictureSettings(active_screen(context), read_only=True) if active_display(context) else None
@@ -66,6 +60,13 @@ class CURVED_SCREEN_PT_picture(ScreenPanel):
             buttons.operator("curved_screen.show_test_picture", text="", icon="TEXTURE")
             _FIELDS.draw(layout, "fit", expand=True)
         _FIELDS.draw(layout, "shading", expand=True)
+        layout.use_property_split, screen = True, sure(_settings(context))
+        if screen.shading != "UNLIT":
+            _FIELDS.draw(layout, "roughness")
+        if screen.is_dome:
+            _FIELDS.draw(layout, "projection")
+        if screen.has_gaps and not is_staged(context):
+            _FIELDS.draw(layout, "behind_bezels")
         image = display.image
         has_file = image and (image.source == "FILE" or display.is_moving) and not image.packed_file
         if image and has_file and not source_path(image).is_file():
@@ -75,7 +76,6 @@ class CURVED_SCREEN_PT_picture(ScreenPanel):
         )
         if display.material.users - display.material.use_fake_user > own_uses:
             ui.paragraph(context, layout, "Other objects share this material.", icon="LINKED")
-        layout.use_property_split = True
         if display.is_moving:
             _draw_video(context, layout, display)
         if is_staged(context):
@@ -97,13 +97,13 @@ def _draw_video(context: Context, layout: UILayout, display: Display) -> None:
 
 
 def _draw_color(context: Context, layout: UILayout, display: Display) -> None:
-    shading, layout.use_property_decorate = sure(_settings(context)).shading, True
+    is_lit, layout.use_property_decorate = display.inputs["Standard"] == "STANDARD", True
     _FIELDS.draw(layout, "color")
-    _FIELDS.draw(layout, *_SHADING_ROWS[shading])
-    _FIELDS.draw(layout, "opacity", "use_alpha", "show_pixels")
+    _FIELDS.draw(layout, "metallic" if is_lit else "brightness")
+    _FIELDS.draw(layout, "opacity", "use_alpha", "both_sides", "show_pixels")
     if display.inputs["Show Pixels"]:
         _FIELDS.draw(layout, "pixel_gap")
-    if "brightness" in _SHADING_ROWS[shading] and (changer := color_changer(context.scene)):
+    if not is_lit and (changer := color_changer(context.scene)):
         ui.paragraph(context, layout, f"{changer} changes the picture's colors in renders.", icon="INFO")
         layout.operator("curved_screen.use_true_colors")
 

@@ -16,9 +16,9 @@ from ..blender.registry import in_viewport, while_enabled
 from ..core.arrays import Array
 from ..core.fit import place_in_crop, turned_back
 from ..core.translate import Language, ShaderSource
-from ..screen.measures import Measures
 from ..screen.mesh_surface import triangles_of
 from ..screen.model import display_faces, is_screen
+from .api import PictureSettings
 from .display import Display, find_display
 from .groups import part_of_whole
 
@@ -46,7 +46,7 @@ _FRAGMENT = """void main() {
   vec2 y = cs_place_in_crop(along.y, look.up.x, look.up.y, look.up.z, look.crop.y, look.crop.w);
   vec3 upright = vec3(x.x, y.x, 1.0);
   vec4 texel = texture(image, vec2(dot(look.file_u.xyz, upright), dot(look.file_v.xyz, upright)));
-  bool is_lit = gl_FrontFacing != (look.tint.a > 0.5) && max(x.y, y.y) < 1e-4;
+  bool is_lit = (gl_FrontFacing ? 1.0 : -1.0) * look.tint.a >= 0.0 && max(x.y, y.y) < 1e-4;
   color = vec4(is_lit ? texel.rgb * look.tint.rgb : vec3(0.0), 1.0);
 }"""
 
@@ -57,11 +57,15 @@ class DrawnMesh:
     def __init__(self, obj: Object, depsgraph: Depsgraph) -> None:
         mesh = mesh_of(obj.evaluated_get(depsgraph))
         self.points, _, self.uv = triangles_of(mesh, display_faces(mesh, obj))
+        self._batches: dict[object, gpu.types.GPUBatch] = {}
 
-    @cached_property
-    def batch(self) -> gpu.types.GPUBatch:
-        content = {"position": self.points.reshape(-1, 3), "uv": self.uv.reshape(-1, 2).astype(np.float32)}
-        return batch_for_shader(_shader(), "TRIS", content)  # type: ignore[arg-type]
+    def batch(self, screen: PictureSettings) -> gpu.types.GPUBatch:
+        if (key := (screen.projection, screen.behind_bezels)) not in self._batches:
+            # A corner on a seam belongs to the side that its triangle is on.
+            uv = screen.unfolded(self.uv + (self.uv.mean(axis=1, keepdims=True) - self.uv) * 1e-4)
+            content = {"position": self.points.reshape(-1, 3), "uv": uv.reshape(-1, 2).astype(np.float32)}
+            self._batches[key] = batch_for_shader(_shader(), "TRIS", content)  # type: ignore[arg-type]
+        return self._batches[key]
 
     @cached_property
     def outline(self) -> Array:
@@ -120,14 +124,16 @@ def drawn_mesh(obj: Object, depsgraph: Depsgraph) -> DrawnMesh:
     return meshes[obj.session_uid]
 
 
-def _look(screen: Measures, display: Display) -> Array:
+def _look(screen: PictureSettings, display: Display) -> Array:
     """Returns the rows that the shader reads. The turns are affine, so three points tell each."""
     mapping, (u, v) = display.mapping, np.array([[0.0, 1, 0], [0, 0, 1]])
-    across, up = mapping.axes(screen.aspect)
+    across, up = mapping.axes(screen.picture_aspect)
     turned = turned_back(*part_of_whole(u, v, screen.resolution, display.read), mapping.turn)
     affine = [(b - a, c - a, a, 0) for a, b, c in np.array([*turned, *mapping.in_file(u, v)])]
-    brightness = 1 if display.read("Standard") else display.read("Brightness")
-    tint = (*np.array(display.read("Color")[:3]) * brightness, screen.object.matrix_world.is_negative)
+    brightness = 1 if screen.shading == "STANDARD" else display.read("Brightness")
+    # The side that stays dark: 1 for the back, -1 for the front, or 0 for neither.
+    dark = 0 if screen.both_sides else -1 if screen.object.matrix_world.is_negative else 1
+    tint = (*np.array(display.read("Color")[:3]) * brightness, dark)
     axes = [(axis.tiling, axis.offset, axis.zoom, 0) for axis in (across, up)]
     return np.array([*affine, *axes, (across.low, up.low, across.high, up.high), tint], np.float32)
 
@@ -164,12 +170,13 @@ def _draw() -> None:
     for obj in screens:
         display = find_display(obj) if is_screen(obj) and obj.visible_get(viewport=space) else None
         if display and display.image and obj.display_type == "TEXTURED" and obj.mode == "OBJECT":
-            look = gpu.types.GPUUniformBuf(_look(Measures(obj, read_only=True), display).tobytes() + marks)  # type: ignore[arg-type]
+            screen = PictureSettings(obj, read_only=True)
+            look = gpu.types.GPUUniformBuf(_look(screen, display).tobytes() + marks)  # type: ignore[arg-type]
             _shader().uniform_block("look", look)
             _shader().uniform_sampler("image", gpu.texture.from_image(display.image))
             with gpu.matrix.push_pop():  # type: ignore[attr-defined]
                 gpu.matrix.multiply_matrix(obj.matrix_world)
-                drawn_mesh(obj, depsgraph).batch.draw(_shader())
+                drawn_mesh(obj, depsgraph).batch(screen).draw(_shader())
     gpu.state.depth_test_set("NONE")
 
 

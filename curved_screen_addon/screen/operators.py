@@ -1,6 +1,5 @@
 """The buttons of the Screen panel, and those for sections, joints and cabinets."""
 
-import math
 from itertools import product
 from typing import Any
 
@@ -9,7 +8,7 @@ from bpy.types import Event
 
 from ..blender import ui
 from ..blender.context import Context
-from ..core.joints import parse_numbers
+from ..core.joint_text import parse_numbers
 from ..nodes.fields import field, given
 from .applied_scale import move_into_keyframes
 from .fields import choices
@@ -60,7 +59,8 @@ class CURVED_SCREEN_OT_add_section(ScreenOperator):
     bl_options = {"UNDO"}
 
     def work(self, context: Context, screen: Measures) -> None:
-        choices(context).section = add_section(screen, self.side, given(self, Wing)).number
+        section = add_section(screen, self.side, given(self, Wing), like_others=self.options.is_invoke)
+        choices(context).section = section.number
 
 
 class _OnSection(ScreenOperator):
@@ -154,8 +154,7 @@ class CURVED_SCREEN_OT_fit_arc(WallOperator):
 
     def work(self, context: Context, wall: Measures) -> None:
         wall.fit_arc(self.radius, self.arc_angle)
-        radius, arc = ui.format_length(context, wall.radius), math.degrees(wall.arc_angle)
-        self.report_info(f"{ui.counted(wall.columns, 'column')} span {arc:.5g}° at a radius of {radius}")
+        self.report_info(wall.joint_summary)
 
 
 class CURVED_SCREEN_OT_remove_cabinets(WallOperator):

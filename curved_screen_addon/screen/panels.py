@@ -138,8 +138,7 @@ class CURVED_SCREEN_PT_shape(ScreenPanel):
     def draw_body(self, context: Context, layout: UILayout) -> None:
         screen = drawn_screen(context)
         for name in screen.kind_info.details:
-            if name != "keep_radius":
-                FIELDS.draw(layout, name, text=_SHORT_LABELS.get(name))
+            FIELDS.draw(layout, name, text=_SHORT_LABELS.get(name))
         if screen.is_smooth:
             layout.separator()
             FIELDS.draw(layout, "rating", "chord", "depth", "diagonal")
@@ -247,6 +246,7 @@ class CURVED_SCREEN_PT_joints(ScreenPanel):
         FIELDS.draw(row, "joint_list", text="")
         row.operator("curved_screen.paste_joints", text="", icon="PASTEDOWN")
         layout.operator("curved_screen.fit_arc", text="Nearest Buildable…", icon="SNAP_INCREMENT")
+        ui.paragraph(context, layout, drawn_screen(context).joint_summary)
         column = layout.column(align=True)
         column.prop(chosen, "chosen_joints", placeholder="3-7, 10")
         column.prop(chosen, "chosen_angle")

@@ -6,11 +6,11 @@ from pathlib import Path
 import bpy
 from bl_operators.presets import AddPresetBase
 from bl_ui.utils import PresetPanel
-from bpy.props import StringProperty
+from bpy.props import BoolProperty, StringProperty
 
 from ..blender.context import Context
 from ..blender.registry import while_enabled
-from .model import ScreenModel
+from .model import ScreenModel, is_wall
 from .presets import CABINETS, MONITORS, ROOT, apply_file
 from .ui import ScreenOperator
 
@@ -29,9 +29,16 @@ class CURVED_SCREEN_OT_apply_preset(ScreenOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
     filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})  # type: ignore[valid-type]
+    keep_size: BoolProperty(  # type: ignore[valid-type]
+        name="Keep Size", description="Walls keep their size and openings, not their count", default=True
+    )
 
     def work(self, context: Context, screen: ScreenModel) -> None:
-        apply_file(screen, Path(self.filepath))
+        walls = filter(is_wall, context.selected_objects) if screen.is_wall else ()
+        self.run_on_each(
+            dict.fromkeys((screen.object, *walls)),
+            lambda obj: apply_file(ScreenModel(obj), Path(self.filepath), keep_size=self.keep_size),
+        )
 
 
 class _AddPreset(AddPresetBase):

@@ -49,7 +49,7 @@ def show_content(screen: PictureSettings, path: Path, *, is_animation: bool) -> 
     scene = users_scene()
     image = sure(screen.open_picture(path, sequence=is_animation and not sure(scene.render).is_movie_format))
     screen.fit, screen.crop, screen.tiling, screen.offset = "STRETCH", (0, 0, 1, 1), (1, 1), (0, 0)
-    screen.picture_turn = 0
+    screen.picture_turn, screen.behind_bezels, screen.projection = 0, False, "DOME_MASTER"
     if is_animation:
         screen.video_start = scene.frame_start
     material = require_display(screen.object).material

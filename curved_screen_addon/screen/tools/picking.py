@@ -14,7 +14,7 @@ from ...blender.gpu_draw import draw_text, pointer_ray, region_at
 from ...blender.handlers import journal_of
 from ...blender.registry import in_viewport, while_enabled
 from ...core.errors import CurvedScreenError
-from ...core.joints import format_numbers, parse_numbers
+from ...core.joint_text import format_numbers, parse_numbers
 from ...core.pixel_map import cabinet_name
 from ...core.profile_surface import ProfileSurface
 from ...core.surface import Hits, Surface

@@ -1,5 +1,6 @@
 """Data cables through a wall's cabinets: a serpentine for each port, within the rectangle rule."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -29,9 +30,17 @@ def as_corner(value: object) -> object:
 
 
 def cabling(
-    present: Array, cabinet: tuple[int, int], port_pixels: int, corner: str, direction: str
+    present: Array,
+    cabinet: tuple[int, int],
+    port_pixels: int,
+    corner: str,
+    direction: str,
+    gaps: Sequence[int] = (),
 ) -> list[Run]:
-    """Returns, for each port, its (column, row) in cable order. `present` has the top row first."""
+    """Returns, for each port, its (column, row) in cable order. `present` has the top row first.
+
+    No run crosses `gaps`, which are the columns that have one on their right.
+    """
     corner = checked_choice("Corner", as_corner(corner), CORNERS)
     is_vertical = checked_choice("Direction", direction, DIRECTIONS) == "VERTICAL"
     capacity = checked_count("Port pixels", port_pixels, 1) // (cabinet[0] * cabinet[1])
@@ -41,6 +50,8 @@ def cabling(
         )
     rows, columns = np.indices(present.shape) + 1
     cells = np.dstack([present, columns, rows])
+    # A column without cabinets stands for each gap.
+    cells = np.insert(cells, [gap for gap in gaps if 0 < gap < present.shape[1]], 0, axis=1)
     if "BOTTOM" in corner:
         cells = cells[::-1]
     if "RIGHT" in corner:

@@ -1,14 +1,14 @@
-"""Screens' regions on one canvas, and the canvas cut up and packed into video outputs."""
+"""Screens' regions on one canvas."""
 
-import math
-from collections.abc import Iterator, Sequence
-from itertools import product
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from .arrays import Array
 from .errors import CurvedScreenError
 
 MAX_SIDE, MAX_PIXELS = 32_768, 16_384**2
-MAX_OUTPUTS = 256
 
 Size = tuple[int, int]
 
@@ -43,6 +43,39 @@ class Rect(NamedTuple):
         beside = Rect(self.x + width, self.y, self.width - width, self.height if tall else height)
         below = Rect(self.x, self.y + height, width if tall else self.width, self.height - height)
         return [each for each in (beside, below) if each.area]
+
+
+class Orientation(NamedTuple):
+    """How a screen's picture lies on the canvas.
+
+    The flips take a mirrored screen's UVs to those of the screen as it is built. Then it is turned clockwise.
+    """
+
+    flip_u: bool = False
+    flip_v: bool = False
+    quarter_turns: int = 0
+
+    @classmethod
+    def of(cls, matrix: Array) -> "Orientation":
+        """Undoes the mirroring of a screen with this matrix, about the axis that keeps it upright."""
+        if np.linalg.det(matrix[:3, :3]) >= 0:
+            return cls()
+        is_upside_down = bool(matrix[2, 2] < -0.7 * np.linalg.norm(matrix[:3, 2]))
+        return cls(not is_upside_down, is_upside_down)
+
+    def flipped_uv(self, uv: Array) -> Array:
+        return np.where(self[:2], 1 - uv, uv)
+
+    def flipped(self, pixels: Array) -> Array:
+        """Flips an array of rows and columns."""
+        return pixels[:: -1 if self.flip_v else 1, :: -1 if self.flip_u else 1]
+
+    def on_canvas(self, pixels: Array) -> Array:
+        """Flips and turns a screen's picture, which has its top row first."""
+        return np.rot90(self.flipped(pixels), -self.quarter_turns)
+
+    def turned(self, size: Size) -> Size:
+        return (size[1], size[0]) if self.quarter_turns % 2 else size
 
 
 def bounds(regions: Sequence[Rect]) -> Size:
@@ -90,85 +123,3 @@ def free_place(wanted: Rect, taken: Sequence[Rect], canvas: Size) -> Rect:
     corners |= {(0, 0), (bounds(taken)[0], 0), (0, bounds(taken)[1])}
     places = sorted((wanted._replace(x=x, y=y) for x, y in corners), key=cost)
     return next(place for place in places if not any(map(place.overlaps, taken)))
-
-
-class Tile(NamedTuple):
-    """A part of the canvas. It is cut only at multiples of `cell`, a cabinet's pixels."""
-
-    screen: str
-    region: Rect
-    cell: Size
-
-
-class Slice(NamedTuple):
-    """A part of a screen. `source` lies on the canvas, and `target` on the output."""
-
-    screen: str
-    source: Rect
-    target: Rect
-
-
-class Output(NamedTuple):
-    size: Size
-    slices: list[Slice]
-
-
-def pack(tiles: Sequence[Tile], size: Size) -> list[Output]:
-    """Packs tiles in the best of several ways: the fewest outputs, and then the fewest slices."""
-    for name, _, cell in tiles:
-        if cell[0] > size[0] or cell[1] > size[1]:
-            raise CurvedScreenError(
-                f'A cabinet of "{name}" has {cell[0]:,} × {cell[1]:,} pixels, '
-                f"and doesn't fit an output of {size[0]:,} × {size[1]:,}"
-            )
-    least = sum(each.region.area / math.prod(_usable(size, each.cell)) for each in tiles)
-    if least > MAX_OUTPUTS:
-        raise CurvedScreenError(
-            f"That takes about {math.ceil(least):,} outputs, and the limit is {MAX_OUTPUTS}: choose larger ones"
-        )
-    cut = [part for tile in tiles for part in _cut_to_fit(tile, size)]
-    ways = [(cut, 1.0), (cut, 0.3), (cut, 0.1), (tiles, 0.0)]
-    tries = [
-        _packed(parts, size, share, tall_space=tall_space, tall_rest=tall_rest)
-        for parts, share in ways
-        for tall_space, tall_rest in product((False, True), repeat=2)
-    ]
-    return min(tries, key=lambda outputs: (len(outputs), sum(len(each.slices) for each in outputs)))
-
-
-def _usable(size: Size, cell: Size) -> Size:
-    return size[0] // cell[0] * cell[0], size[1] // cell[1] * cell[1]
-
-
-def _cut_to_fit(tile: Tile, size: Size) -> Iterator[Tile]:
-    (width, height), whole = _usable(size, tile.cell), tile.region
-    for y, x in product(range(whole.y, whole.bottom, height), range(whole.x, whole.right, width)):
-        yield tile._replace(region=Rect(x, y, min(width, whole.right - x), min(height, whole.bottom - y)))
-
-
-def _packed(
-    tiles: Sequence[Tile], size: Size, least: float, *, tall_space: bool, tall_rest: bool
-) -> list[Output]:
-    """Fills each free space of an output with the most that a tile can give it, if that is the `least` share of it."""
-    waiting, outputs = list(tiles), []
-    while waiting:
-        outputs.append(Output(size, []))
-        spaces = [Rect(0, 0, *size)]
-        while spaces and waiting:
-            space = spaces.pop(0)
-            offers = [_offer(tile, space, least) for tile in waiting]
-            best = max(range(len(offers)), key=lambda index: offers[index].area)
-            if (source := offers[best]).area:
-                tile = waiting.pop(best)
-                outputs[-1].slices.append(Slice(tile.screen, source, source._replace(x=space.x, y=space.y)))
-                waiting += [
-                    tile._replace(region=rest) for rest in tile.region.rest(*source[2:], tall=tall_rest)
-                ]
-                spaces += space.rest(*source[2:], tall=tall_space)
-    return outputs
-
-
-def _offer(tile: Tile, space: Rect, least: float) -> Rect:
-    width, height = _usable(space[2:], tile.cell)
-    part = tile.region._replace(width=min(width, tile.region.width), height=min(height, tile.region.height))
-    return part if part.area >= least * tile.region.area else Rect(0, 0, 0, 0)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.canvas import Output, Rect, Size
+from ..core.canvas import Rect, Size
+from ..core.outputs import Output
 from ..core.pixel_map import PixelMap
 from ..core.raster import Raster
 from .lettering import lettering

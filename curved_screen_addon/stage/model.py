@@ -12,8 +12,9 @@ from ..blender.evaluation import showing
 from ..blender.files import FilePath, file_name
 from ..core.arrays import Array
 from ..core.cabling import CORNERS, DIRECTIONS, PORT_PIXELS, Run, as_corner
-from ..core.canvas import MAX_SIDE, Output, Rect, Size, Tile, bounds, checked_canvas, in_rows, pack
+from ..core.canvas import MAX_SIDE, Rect, Size, bounds, checked_canvas, in_rows
 from ..core.errors import CurvedScreenError, checked_count
+from ..core.outputs import Output, Tile, pack
 from ..nodes.dict_store import DictStore
 from ..nodes.setting import Setting, View, computed
 from ..nodes.socket_spec import Choice, SocketSpec, Stored

@@ -5,7 +5,8 @@ from collections import Counter
 from itertools import count
 from pathlib import Path
 
-from ..core.canvas import Output, Rect, Size, Slice
+from ..core.canvas import Rect, Size
+from ..core.outputs import Output, Slice
 from .svg import child, write_xml
 
 _VERSION = {"majorVersion": 7, "minorVersion": 27, "microVersion": 0, "revision": 14395}

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from curved_screen_addon.core.cabling import CORNERS, DIRECTIONS, cabling, route
-from curved_screen_addon.core.canvas import Rect, Tile, bounds, free_place, in_rows, pack
+from curved_screen_addon.core.canvas import Rect, bounds, free_place, in_rows
 from curved_screen_addon.core.errors import CurvedScreenError
+from curved_screen_addon.core.outputs import Tile, pack
 
 
 def cover(size, rects):
@@ -47,6 +48,13 @@ def test_a_long_wall_is_folded_into_the_fewest_outputs_and_a_small_one_stays_who
     regions = in_rows([[(1920, 1080)] * 4])
     [output] = pack([Tile("", region, (1, 1)) for region in regions], (3840, 2160))
     assert [each.source for each in output.slices] == regions
+
+
+def test_a_wall_stays_on_one_output_where_that_costs_none():
+    sizes = {"Main": 24, "Ceiling": 12, "Left": 2, "Right": 2}
+    tiles = [Tile(name, Rect(0, 0, 176 * columns, 1408), (176, 176)) for name, columns in sizes.items()]
+    names = [{each.screen for each in output.slices} for output in pack(tiles, (3840, 2160))]
+    assert len(names) == 2 and not names[0] & names[1]
 
 
 def test_refusals():

@@ -1,0 +1,188 @@
+"""The patch: where each screen's pixels lie on the canvas and on the outputs, and which port feeds each cabinet.
+
+Every file of a show prints it. Pixels, columns and rows count from the upper left of the screen as it is built.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrays import Array
+from .cabling import Run, cabling
+from .canvas import Orientation, Rect, Size
+from .errors import CurvedScreenError
+from .outputs import Output, Slice, Tile, pack
+from .profile_surface import ProfileSurface
+
+
+class BuiltWall(NamedTuple):
+    """A wall as the crew builds it. A mirrored one still counts from the audience's upper left.
+
+    `present` has rows of cabinets, `joints` are angles, and `gaps` the columns with a gap on their right.
+    """
+
+    orientation: Orientation
+    present: Array
+    joints: list[float]
+    gaps: tuple[int, ...]
+
+    @property
+    def missing(self) -> tuple[tuple[int, int], ...]:
+        return tuple((column + 1, row + 1) for row, column in np.argwhere(~self.present).tolist())
+
+
+def as_built(wall: ProfileSurface) -> BuiltWall:
+    orientation, profile = Orientation.of(wall.matrix), wall.profile
+    joints, gaps = (each[::-1] if orientation.flip_u else each for each in (profile.hinges, profile.gaps))
+    present = orientation.flipped(profile.present.T[::-1])
+    return BuiltWall(orientation, present, joints.tolist(), tuple((np.flatnonzero(gaps) + 1).tolist()))
+
+
+class Feed(NamedTuple):
+    """What a screen takes from the canvas.
+
+    `region` holds its `pixels`, scaled and after `turn` quarter turns clockwise. `cell` is a cabinet's pixels,
+    or None. `gaps` are the columns with a gap on their right. Meshes of one UV layout have one `picture`.
+    """
+
+    name: str
+    picture: int
+    region: Rect
+    pixels: Size
+    turn: int = 0
+    cell: Size | None = None
+    missing: tuple[tuple[int, int], ...] = ()
+    gaps: tuple[int, ...] = ()
+
+    @property
+    def present(self) -> Array:
+        """Whether each cabinet is there, as (rows, columns)."""
+        across, down = self.cell or self.pixels
+        present = np.ones((self.pixels[1] // down, self.pixels[0] // across), bool)
+        for column, row in self.missing:
+            present[row - 1, column - 1] = False
+        return present
+
+    def on_canvas(self, own: Rect) -> Rect:
+        """Returns where some of its own pixels lie on the canvas."""
+        (left, top, width, height), (across, down) = own, self.pixels
+        for _ in range(self.turn):
+            left, top, width, height, across, down = down - top - height, left, height, width, down, across
+        x, right = (round(at * self.region.width / across) for at in (left, left + width))
+        y, bottom = (round(at * self.region.height / down) for at in (top, top + height))
+        return Rect(self.region.x + x, self.region.y + y, right - x, bottom - y)
+
+
+class Part(NamedTuple):
+    """Those of a screen's `own` pixels that lie together at `target`, on an output that counts from 1."""
+
+    feed: Feed
+    own: Rect
+    output: int
+    target: Rect
+
+    @property
+    def source(self) -> Rect:
+        return self.feed.on_canvas(self.own)
+
+
+class Port(NamedTuple):
+    """A data port. Its `run` has (column, row) in cable order, all within one part."""
+
+    number: int
+    part: Part
+    run: Run
+
+
+class Cabinet(NamedTuple):
+    column: int
+    row: int
+    canvas: Rect
+    output: int
+    target: Rect
+    port: int
+    place_in_run: int
+
+
+@dataclass(frozen=True)
+class Patch:
+    """Each answer is worked out when it is first asked for, so a port that is too small stops only the cabling."""
+
+    feeds: Sequence[Feed]
+    output_size: Size
+    port_pixels: int
+    corner: str
+    direction: str
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """The parts of all outputs. Screens that share a picture are there once, as the first of them."""
+        firsts = {(feed.picture, feed.region): feed for feed in reversed(self.feeds)}
+        feeds = {feed.name: feed for feed in self.feeds if firsts[feed.picture, feed.region] is feed}
+        tiles = [Tile(name, Rect(0, 0, *feed.pixels), feed.cell or (1, 1)) for name, feed in feeds.items()]
+        return [
+            Part(feeds[name], own, number, target)
+            for number, output in enumerate(pack(tiles, self.output_size), 1)
+            for name, own, target in output.slices
+        ]
+
+    def parts_of(self, feed: Feed) -> list[Part]:
+        """Lists the parts that a screen shows, from the left."""
+        shown = (feed.picture, feed.region)
+        parts = [part for part in self.parts if (part.feed.picture, part.feed.region) == shown]
+        return sorted(parts, key=lambda part: part.own)
+
+    @cached_property
+    def by_output(self) -> dict[int, list[Part]]:
+        parts = defaultdict(list)
+        for part in self.parts:
+            parts[part.output].append(part)
+        return dict(parts)
+
+    @property
+    def outputs(self) -> list[Output]:
+        return [
+            Output(self.output_size, [Slice(part.feed.name, part.source, part.target) for part in parts])
+            for parts in self.by_output.values()
+        ]
+
+    @cached_property
+    def ports(self) -> dict[Feed, list[Port]]:
+        """Each wall's ports, which count from 1 through the stage."""
+        ports, count = {}, 0
+        for feed in self.feeds:
+            if feed.cell:
+                runs = enumerate(self._runs(feed, feed.cell), count + 1)
+                ports[feed] = [Port(number, part, run) for number, (part, run) in runs]
+                count += len(ports[feed])
+        return ports
+
+    def _runs(self, feed: Feed, cell: Size) -> Iterator[tuple[Part, Run]]:
+        """Cables each part alone, as a port belongs to one processor and its box is measured on that output."""
+        present = feed.present
+        parts = self.parts_of(feed)
+        for part in reversed(parts) if "RIGHT" in self.corner else parts:
+            left, top, columns, rows = (at // side for at, side in zip(part.own, cell * 2, strict=True))
+            window = present[top : top + rows, left : left + columns]
+            gaps = [gap - left for gap in feed.gaps]
+            try:
+                runs = cabling(window, cell, self.port_pixels, self.corner, self.direction, gaps)
+            except CurvedScreenError as error:
+                raise CurvedScreenError(f'"{feed.name}": {error}') from error
+            for run in runs:
+                yield part, [(column + left, row + top) for column, row in run]
+
+    def cabinets(self, feed: Feed) -> list[Cabinet]:
+        """Lists a wall's cabinets as one reads."""
+        cabinets, (across, down) = [], feed.cell or feed.pixels
+        for number, part, run in self.ports[feed]:
+            for place, (column, row) in enumerate(run, 1):
+                own = Rect((column - 1) * across, (row - 1) * down, across, down)
+                x, y = part.target.x + own.x - part.own.x, part.target.y + own.y - part.own.y
+                target = Rect(x, y, across, down)
+                cabinets.append(Cabinet(column, row, feed.on_canvas(own), part.output, target, number, place))
+        return sorted(cabinets, key=lambda each: (each.row, each.column))

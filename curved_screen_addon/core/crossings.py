@@ -179,7 +179,11 @@ def quadratic(a: Array, half_b: Array, c: Array) -> tuple[Array, Array]:
 
 
 def _flat_x(run: ArcRun, sine: Array, cosine: Array, margin: float) -> Array:
-    """Returns the first flat x from the arc's low edge on that has this angle."""
+    """Returns the first flat x from the arc's low edge on that has this angle, or one past its high edge."""
     rate = run.rate or FLAT
+    if max(run.start - run.low, run.high - run.start) * abs(rate) < 1.5:
+        # Within a quarter turn either way the tangent tells the angle, in half the time.
+        x = np.arctan(sine / np.maximum(cosine, 0)) * (1 / rate) + run.start
+        return np.where(x < run.low - margin, np.inf, x)
     x, lap = np.arctan2(sine, cosine) / rate + run.start, math.tau / abs(rate)
     return x + lap * np.ceil((run.low - margin - x) / lap)

@@ -4,10 +4,8 @@ import math
 
 import numpy as np
 
-from .joint_text import format_numbers, parse_numbers
 from .segments import MOST_COLUMNS
 
-__all__ = ["format_numbers", "parse_numbers"]
 # Equal joints are preferred while they are off by no more than this share.
 _NEAR = 0.05
 

@@ -17,8 +17,8 @@ from .groups.screen_mesh import UV_MAP
 # Faces, with corners numbered by their x, y and z: one segment's display, back, bottom and top, then the two ends.
 _SEGMENT = ((0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
 _LEFT_END, _RIGHT_END = (0, 1, 3, 2), (0, 2, 3, 1)
-# The first vertex, its neighbours along Z and Y, and the far end.
-_PROBES = (0, 1, 2, -1)
+# The first vertex's neighbours along Z and Y, and the far end.
+_PROBES = (1, 2, -1)
 
 
 def fill_base_mesh(mesh: Mesh, width: float, height: float, segments: int) -> None:
@@ -66,23 +66,20 @@ def rescale_rest(mesh: Mesh, scale: Array) -> None:
 
 
 def may_be_scaled(mesh: Mesh) -> bool:
-    """Rules a scale out by three edges, which is quick enough for every read of a setting."""
+    """Rules a scale out quickly enough for every read of a setting. In Edit Mode, three edges tell."""
     if REST not in mesh.attributes or UNIT not in mesh.attributes:
         return False
-    if mesh.is_editmode:
-        edited: Any = bmesh.from_edit_mesh(mesh).verts
-        edited.ensure_lookup_table()
-        vertices, layer = edited, edited.layers.float_vector[REST]
-        then = [edited[index][layer] for index in _PROBES if len(edited) >= 8]
-    else:
-        vertices, rest = mesh.vertices, items_of(mesh, REST)
-        then = [rest[index].vector for index in _PROBES if len(rest) >= 8]
-    if not then:
+    if not mesh.is_editmode:
+        now, then = (vectors(items_of(mesh, name), "vector").tobytes() for name in ("position", REST))
+        return now != then
+    edited: Any = bmesh.from_edit_mesh(mesh).verts
+    edited.ensure_lookup_table()
+    if len(edited) < 8:
         return False
-    now = [vertices[index].co for index in _PROBES]
+    first, rest = edited[0], edited.layers.float_vector[REST]
     return not all(
-        math.isclose((now[end] - now[0]).length, (then[end] - then[0]).length, rel_tol=2e-6)
-        for end in (1, 2, 3)
+        math.isclose((edited[end].co - first.co).length, (edited[end][rest] - first[rest]).length, rel_tol=2e-6)
+        for end in _PROBES
     )
 
 

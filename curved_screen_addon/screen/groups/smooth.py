@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...core.base_mesh import UNIT
-from ...core.bend import arc, curvature, rotated, turn
+from ...core.bend import arc, curvature
 from ...core.segments import Section, fitting_corner
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, reader
@@ -23,56 +23,37 @@ _ROW_ANGLE, _MOST_ROWS = math.radians(0.5), 256
 
 def _build_screen(graph: Graph) -> dict[str, Socket]:
     """Bends the base mesh while that is the slab that is wanted, which is twice as fast as building one."""
-    read, base_mesh = reader(graph, SCREEN_INPUTS), graph.input("Geometry")
-    with graph.frame("Is the cage the slab that is wanted?"):
-        faces = graph.sizes(base_mesh)["Face Count"]
+    # All inputs come from one node, and go to the builder last. Else Blender 4.5 searches that at each change.
+    given, read = {each.name: graph.input(each.name) for each in SCREEN_INPUTS}, reader(graph, SCREEN_INPUTS)
+    base_mesh, scale = given["Geometry"], kept_scale(graph, own_transform(graph)["Scale"])
+    width, height, thickness, amount = map(read, ("Width", "Height", "Thickness", "Amount"))
+    resolution = read("Resolution X"), read("Resolution Y")
+    with graph.frame("Is the base mesh the slab that is wanted?"):
+        others = (*wing_names("Left"), *wing_names("Right"), "Vertical Radius", "Corner Radius", "Bezel", "Chin")
         misfits = [
-            faces - (graph.input("Segments") * 4 + 2),
+            graph.sizes(base_mesh)["Face Count"] - (given["Segments"] * 4 + 2),
             base_mesh_shift(graph, base_mesh, missing=1.0),
-            graph.input("Thickness") <= 0,
+            thickness <= 0,
+            point_count(rows_of(given["Table"]), "MESH"),
+            *(given[name] for name in others),
         ]
-        # Asking after every one of these here also spares Blender 4.5 a search of the builder at each change.
-        misfits += [
-            graph.input(name)
-            for name in (
-                *wing_names("Left"),
-                *wing_names("Right"),
-                "Vertical Radius",
-                "Corner Radius",
-                "Bezel",
-                "Chin",
-            )
-        ]
-        misfits.append(point_count(rows_of(graph.input("Table")), "MESH"))
         lengths = (abs(graph.vector(misfits[first : first + 3])) for first in range(0, len(misfits), 3))
         is_other = graph.vector_math("LENGTH", sum(lengths))
-    with graph.frame("Scale comes before the bend"):
-        scale = kept_scale(graph, own_transform(graph)["Scale"])
-        across, deep, up = scale
-        size, k = (read("Width") * across, read("Height") * up), curvature(read("Radius"), read("Amount"))
-        figures = ScreenFigures(*size, k, 0.0, 0.0, Section(), Section(), 0.0, read("Amount"), across)
-    with graph.frame("Flat slab"):
+    with graph.frame("Flat slab. Scale comes before the bend"):
+        (across, deep, up), k = scale, curvature(given["Radius"], amount)
+        figures = ScreenFigures(width * across, height * up, k, 0.0, 0.0, Section(), Section(), 0.0, amount, across)
         unit = graph.attribute(UNIT, "FLOAT_VECTOR")
-        x, y, z = unit * (figures.width, read("Thickness") * deep, figures.height)
-        a, b, c = graph.on_domain(graph.add("GeometryNodeInputNormal"), "FACE")
+        x, y, z = unit * (figures.width, thickness * deep, figures.height)
         u, _, v = unit + 0.5
-        mesh = with_uv(
-            graph,
-            base_mesh,
-            (u, v),
-            figures.width / figures.height,
-            (read("Resolution X"), read("Resolution Y")),
-        )
-    with graph.frame("Bend, and divide the scale out again"):
-        # A slab's normals only turn. The angle is worked out for each vertex, not for each of its corners.
-        sine, cosine, _ = graph.on_domain((*turn(0.0, 1.0, x * figures.k), 0.0), "POINT")
-        mesh = with_normals(graph, mesh, graph.vector((*rotated(a, b, cosine, sine), c)) * scale)
-        mesh = graph.move(mesh, graph.vector((*arc(x, y, figures.k), z)) / scale)
+        mesh = with_uv(graph, base_mesh, (u, v), figures.width / figures.height, resolution)
+    with graph.frame("Bend, and divide the scale out again. A slab's normals only turn"):
+        inputs = {"Vector": graph.on_domain(graph.add("GeometryNodeInputNormal"), "FACE"), "Angle": x * -k}
+        mesh = with_normals(graph, mesh, graph.add("ShaderNodeVectorRotate", inputs, rotation_type="Z_AXIS") * scale)
+        mesh = graph.move(mesh, graph.vector((*arc(x, y, k), z)) / scale)
         unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
         mesh = publish(graph, mesh, pack_figures(graph, figures), unscale)
     with graph.frame("Any other screen is built anew"):
-        built = BUILT.call(graph, {each.name: graph.input(each.name) for each in SCREEN_INPUTS})[0]
-        return {"Geometry": graph.switch(is_other, built, mesh)}
+        return {"Geometry": graph.switch(is_other, BUILT.call(graph, given)[0], mesh)}
 
 
 def _build_any_screen(graph: Graph) -> dict[str, Socket]:

@@ -13,6 +13,7 @@ from .core.surface import Hits
 from .core.view_metrics import Sight
 from .deform.bending.api import Bend
 from .deform.bending.bend import bend
+from .export.api import export
 from .export.runtime.export import export_runtime
 from .mirror.mirror import Mirror, mirror_children
 from .mirror.settings import is_mirrored
@@ -26,7 +27,7 @@ from .tilt.settings import Sketch
 __all__ = [
     "Bend", "CurvedScreenError", "Hits", "Mirror", "Screen", "Sight", "Sketch", "Stage", "Wing",
     "add_corner", "add_dome", "add_led_wall", "add_screen", "add_sketch", "add_stage",
-    "add_stroke", "bake", "bend", "export_runtime", "import_tilt",
+    "add_stroke", "bake", "bend", "export", "export_runtime", "import_tilt",
     "is_mirrored", "is_screen", "make_screen", "mirror_children", "shader_source",
 ]  # fmt: skip
 

@@ -12,10 +12,10 @@ from ..blender.evaluation import forget_us
 from ..blender.meshes import items_of, read
 from ..blender.pointers import pointers
 from ..blender.scratch import copy_of
-from ..blender.shading import to_rec709, works_in_rec709
+from ..blender.shading import nodes_in, to_rec709, works_in_rec709
 from ..core.raster import Raster
 from ..core.tilt.brushes import GLOW, LIT
-from ..mirror.hue import TAKES_HUE
+from ..mirror.hue import HUE, TAKES_HUE
 from ..nodes.gltf_output import show_to_exporter, unlit, with_alpha
 from ..nodes.tracer import Graph, Socket
 from ..picture.api import PictureSettings
@@ -31,6 +31,39 @@ from .shapes import SampledShape
 from .still import still_picture
 
 _EDGE_UV, _EXPORT_COLOR = "Edge", "Color Rec.709"
+_FRAME = "For glTF"
+
+
+def is_turning(obj: Object) -> bool:
+    """Whether the colour of one of its materials passes through Hue Shift."""
+    materials = [slot.material for slot in obj.material_slots if slot.material and slot.material.get(TAKES_HUE)]
+    return any(getattr(node, "attribute_name", "") == HUE for each in materials for node in nodes_in(each.node_tree))
+
+
+def as_principled(original: Material) -> Material:
+    """Returns one of our baked materials as a Principled BSDF, which is all that FBX, OBJ and USD read."""
+    if not any(node.label == _FRAME for node in nodes_in(original.node_tree)):
+        return original
+    material = copy_of(original)
+    tree = sure(material.node_tree)
+    # A bake of a bake has several such frames, and the exporter's output is in the last.
+    *_, frame = (node for node in tree.nodes if node.label == _FRAME)
+    kept = [node for node in tree.nodes if node.parent == frame]
+    for node in [node for node in tree.nodes if node not in kept and node.type != "FRAME"]:
+        tree.nodes.remove(node)
+    nodes = {node.type: node for node in kept}
+    if "BSDF_PRINCIPLED" not in nodes:
+        graph, source = Graph(tree), nodes.get("VERTEX_COLOR") or nodes.get("TEX_IMAGE")
+        color = Socket(graph, source.outputs[0]) if source else nodes["EMISSION"].inputs[0].default_value[:]  # type: ignore[attr-defined]
+        inputs = {"Base Color": color, "Emission Color": color, "Emission Strength": 1, "Roughness": 1}
+        if "BSDF_TRANSPARENT" in nodes:
+            alpha = nodes["OUTPUT_MATERIAL"].inputs[0].links[0].from_node.inputs[0]  # type: ignore[index, union-attr]
+            inputs["Alpha"] = Socket(graph, alpha.links[0].from_socket) if alpha.links else alpha.default_value
+        shader = graph.add("ShaderNodeBsdfPrincipled", inputs)
+        for node in [node for node in kept if node.type == "OUTPUT_MATERIAL"]:
+            tree.nodes.remove(node)
+        graph.node("ShaderNodeOutputMaterial", {0: shader})
+    return material
 
 
 def assign_display_materials(shapes: Mapping[Object, SampledShape], *, in_place: bool = False) -> None:
@@ -64,7 +97,7 @@ def _add_gltf_output(screen: PictureSettings, material: Material) -> None:
             _add_display_output(screen, display)
     elif BODY.describes(material) and (screen.opacity < 1 or screen.use_alpha):
         graph = Graph(material.node_tree)
-        with graph.frame("For glTF"):
+        with graph.frame(_FRAME):
             inputs = {
                 "Base Color": tuple(material.diffuse_color),  # type: ignore[arg-type]
                 "Alpha": 0.0 if screen.use_alpha else screen.opacity,
@@ -93,7 +126,7 @@ def _add_display_output(screen: PictureSettings, display: Display) -> None:
     tint = np.array(screen.color[:3]) * min(brightness, 1)
     image = still_picture(screen, display, tint) if display.image else None
     graph = Graph(display.material.node_tree)
-    with graph.frame("For glTF"):
+    with graph.frame(_FRAME):
         texture = graph.node("ShaderNodeTexImage", image=image, extension="EXTEND") if image else None
         color = texture["Color"] if texture else (*(tint @ to_rec709()).clip(0, 1).tolist(), 1.0)
         # The exporter drops an unlit picture whose alpha is a plain number.
@@ -139,7 +172,7 @@ def _stroke_material(shared: Material, shading: int) -> Material:
     if takes_hue:
         material[TAKES_HUE] = takes_hue
     graph = Graph(material.node_tree)
-    with graph.frame("For glTF"):
+    with graph.frame(_FRAME):
         color = graph.add(
             "ShaderNodeVertexColor", layer_name=MESH_COLOR if works_in_rec709() else _EXPORT_COLOR
         )

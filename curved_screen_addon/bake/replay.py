@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
-from typing import cast
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -107,8 +107,13 @@ def reveal_whole(undo: ExitStack, sources: list[Object]) -> None:
     add_nodes(
         undo,
         dict.fromkeys(sources, 0),
-        lambda graph, strokes: graph.store(strokes, DRAWN, graph.attribute(ORDER), "FLOAT"),
+        lambda graph, strokes: graph.store(strokes, DRAWN, _or_last(graph.attribute(ORDER)), "FLOAT"),
     )
+
+
+def _or_last(order: Any) -> Any:
+    """Lines that were drawn after the import have no order, and come last."""
+    return np.where(order > 0, order, 1)
 
 
 def order_hulls(source: Object, mesh: Mesh) -> None:
@@ -117,7 +122,7 @@ def order_hulls(source: Object, mesh: Mesh) -> None:
     order, drawn = strokes.attributes.get(ORDER), mesh.attributes.get(DRAWN)
     if not (order and drawn) or (values := read(items_of(mesh, DRAWN), "value")).all():
         return
-    points, orders = points_of(strokes), read(items_of(strokes, ORDER), "value")
+    points, orders = points_of(strokes), _or_last(read(items_of(strokes, ORDER), "value"))
     tree = KDTree(len(points))
     for index, point in enumerate(points.tolist()):
         tree.insert(point, index)

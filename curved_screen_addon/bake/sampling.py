@@ -18,15 +18,9 @@ from ..nodes.tree import KIND, KNOWN
 from . import pencil, replay
 from .geometry import EvaluatedGeometry, close_tube, has_generated, points_of, shapes_geometry, shown_by
 from .shapes import SampledShape, key_of, read_frame_meshes, read_moving, read_still
-from .sources import Hierarchy, is_shaped
+from .sources import LINES, Hierarchy, is_shaped
+from .sources import has_surface as has_surface
 from .timeline import add_nodes, ask_for_generated, time_dependent, use_render_settings
-
-_LINES = ("GREASEPENCIL", "CURVES")
-
-
-def has_surface(obj: Object) -> bool:
-    """Whether it can be read as meshes."""
-    return obj.type in MESH_LIKE or obj.type in _LINES or obj.is_instancer
 
 
 def read_as_meshes(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, SampledShape]:
@@ -35,7 +29,7 @@ def read_as_meshes(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, 
         for source in sources:
             use_render_settings(undo, source)
         add_nodes(
-            undo, {each: len(each.modifiers) for each in sources if each.type in _LINES}, pencil.as_tubes
+            undo, {each: len(each.modifiers) for each in sources if each.type in LINES}, pencil.as_tubes
         )
         shapes = read_still(sources, depsgraph)
     for source, shape in shapes.items():

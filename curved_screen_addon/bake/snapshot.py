@@ -15,7 +15,7 @@ from .geometry import points_of
 from .motion import DrivingSetting, Motion, read_motion
 from .sampling import has_surface, read_as_meshes, read_pivots, read_shapes
 from .shapes import SampledShape, key_of
-from .sources import Hierarchy
+from .sources import LINES, Hierarchy
 from .timeline import in_sight, play
 
 # The parent of each mirror that copies an object, inner ones first, with the operations that add nothing.
@@ -87,11 +87,13 @@ def snapshot(
     shape_keys: bool = True,
     keep_unrevealed: bool = False,
     with_pivots: bool = True,
+    as_tubes: bool = False,
     settings: Collection[DrivingSetting] = (),
     in_world: Collection[Object] = (),
 ) -> Snapshot:
     """Reads the sources over these frames. Without frames, it reads all that renders now, as meshes.
 
+    `as_tubes` reads pencil strokes and hair as this frame's meshes.
     `settings` and the world matrices of the objects `in_world` are read on each frame too.
     """
     objects = [hierarchy.root, *hierarchy.mirrors, *hierarchy.sources]
@@ -101,9 +103,10 @@ def snapshot(
             shown = [obj for obj in hierarchy.sources if obj in hierarchy.shown and has_surface(obj)]
             shapes = read_as_meshes(shown, depsgraph)
             return Snapshot(hierarchy, None, shapes, worlds, _repeats(hierarchy, shapes, None, depsgraph))
-        shapes = read_shapes(
-            hierarchy.sources, frames if shape_keys else None, depsgraph, keep_unrevealed=keep_unrevealed
-        )
+        lines = [obj for obj in hierarchy.sources if as_tubes and obj.type in LINES]
+        solids = [obj for obj in hierarchy.sources if not (as_tubes and obj.type in LINES)]
+        shapes = read_shapes(solids, frames if shape_keys else None, depsgraph, keep_unrevealed=keep_unrevealed)
+        shapes |= read_as_meshes(lines, depsgraph)
         pivots = read_pivots(hierarchy, depsgraph) if with_pivots else {}
         motion = read_motion(
             hierarchy, shapes, frames, depsgraph, settings=settings, in_world=in_world, shapes_move=shape_keys

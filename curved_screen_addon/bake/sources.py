@@ -7,10 +7,10 @@ from typing import NamedTuple
 from bpy.types import Collection, LayerCollection, Object
 from mathutils import Matrix
 
-from ..blender.baked import BAKED, BAKED_AWAY, is_baked_away
+from ..blender.baked import BAKED, BAKED_AWAY, is_baked_away, results_of
 from ..blender.checks import has, require_editable
 from ..blender.context import current, sure
-from ..blender.hierarchy import ATTACHMENT, HELPER, Survey, ancestors, topmost
+from ..blender.hierarchy import ATTACHMENT, HELPER, MESH_LIKE, Survey, ancestors, topmost
 from ..core.errors import CurvedScreenError
 from ..deform.bending.bend_group import bent_with, leader_of, root_of
 from ..deform.deformable import is_deformed
@@ -24,6 +24,8 @@ from ..tilt import settings as imported
 from ..tilt.groups import REPLAY, STROKES
 
 MAX_OBJECTS = 100_000
+# These have a surface once they are made into tubes.
+LINES = ("GREASEPENCIL", "CURVES")
 
 
 class MirrorLayout(NamedTuple):
@@ -79,11 +81,42 @@ def nearest_root(obj: Object) -> Object:
     return obj
 
 
+def is_exportable(root: Object) -> bool:
+    """Whether it is a screen, a bend, a mirror or a sketch, or has a shape of its own, as what was baked has."""
+    is_ours = is_shaped(root) or is_mirrored(root) or leader_of(root) or imported.root_of(root)
+    return bool(is_ours or has_surface(root)) and not has(root, HELPER)
+
+
+def has_surface(obj: Object) -> bool:
+    """Whether it can be read as meshes."""
+    return obj.type in MESH_LIKE or obj.type in LINES or obj.is_instancer
+
+
+def shown_hierarchy(root: Object) -> Hierarchy:
+    """Lists all that renders of the root and below it, ours or not, with the parents that lead to it."""
+    survey = Survey()
+    live = [obj for obj in _members(survey, root) if not has(obj, HELPER)]
+    if results_of(root):
+        # A source that is asked for by name stands in for its bake.
+        made = {obj for source in live for obj in results_of(source)}
+        shown = {root, *_rendered(root, live, set(live))} - made
+    else:
+        shown = {obj for obj in _rendered(root, live, set(live) - {root}) if not obj.hide_render} | {root}
+    wanted = {obj for obj in shown if has_surface(obj) or obj.type in ("LIGHT", "EMPTY") or obj == root}
+    needed = wanted.union(*map(ancestors, wanted))
+    return hierarchy_among(survey, [obj for obj in live if obj in needed], shown)
+
+
+def hierarchy_among(survey: Survey, sources: list[Object], shown: set[Object]) -> Hierarchy:
+    """Makes a hierarchy of just these objects, for an export. Parents come first."""
+    _require_object_mode(sources)
+    return Hierarchy(sources[0], sources, _mirrors(survey, sources), [], shown)
+
+
 def hierarchy_of(root: Object, *, for_export: bool = False) -> Hierarchy:
     """Lists what belongs to the root, or refuses. An export only reads, and takes its root even if that is hidden."""
     survey = Survey()
-    loose = [obj for obj in bent_with(root) if root not in ancestors(obj) and obj not in ancestors(root)]
-    everyone = [obj for top in (root, *topmost(loose)) for obj in (top, *survey.descendants(top))]
+    everyone = _members(survey, root)
     live = [obj for obj in everyone if not has(obj, HELPER)]
     if not is_baked_away(root):
         # The sources of an inner bake stay hidden.
@@ -99,10 +132,20 @@ def hierarchy_of(root: Object, *, for_export: bool = False) -> Hierarchy:
             require_local(parent)
         for source in sources:
             require_editable(source)
+    _require_object_mode(sources)
+    return Hierarchy(root, sources, mirrors, [obj for obj in everyone if obj not in taken], shown)
+
+
+def _members(survey: Survey, root: Object) -> list[Object]:
+    """Lists the root, what is bent with it, and their descendants."""
+    loose = [obj for obj in bent_with(root) if root not in ancestors(obj) and obj not in ancestors(root)]
+    return [obj for top in (root, *topmost(loose)) for obj in (top, *survey.descendants(top))]
+
+
+def _require_object_mode(sources: list[Object]) -> None:
     for source in sources:
         if source.mode != "OBJECT":
             raise CurvedScreenError(f'"{source.name}" can only be baked or exported in Object Mode')
-    return Hierarchy(root, sources, mirrors, [obj for obj in everyone if obj not in taken], shown)
 
 
 def require_few(root: Object, count: int) -> None:

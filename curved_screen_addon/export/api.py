@@ -1,11 +1,19 @@
-"""The part of `api.Screen` that hands it to other tools."""
+"""`api.export`, and the part of `api.Screen` that hands it to other tools."""
 
 from pathlib import Path
 
+from bpy.types import Object
+
+from ..bake.sources import nearest_root
+from ..blender.checks import require_object
 from ..blender.files import FilePath
 from ..viewer.api import ViewerView
-from . import openxr
-from .targets import export
+from . import openxr, targets
+
+
+def export(obj: Object, filepath: FilePath, target: str | None = None, *, in_place: bool = True) -> Path:
+    """Writes the screen, bend, mirror or sketch that the object belongs to as it is shown, and returns the path."""
+    return targets.export(nearest_root(require_object(obj)), filepath, target, in_place)
 
 
 class ExportView(ViewerView):
@@ -14,7 +22,7 @@ class ExportView(ViewerView):
 
         With `in_place`, it keeps its place in the scene, as a wall's list and nDisplay mesh do by default.
         """
-        return export(self, filepath, target, in_place)
+        return targets.export(self, filepath, target, in_place)
 
     def cylinder_layer(self) -> dict[str, object]:
         """Returns the members of OpenXR's XrCompositionLayerCylinderKHR, in metres and radians."""

@@ -1,34 +1,38 @@
 """Screens as glTF, with their pictures, their attachments and their animation."""
 
 import json
-import re
 import struct
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import ID, Object
 from mathutils import Matrix
 
-from ..bake.export_copy import export_copy
+from ..bake.export_copy import export_copy, placement, shown_copy, source_name
+from ..bake.materials import is_turning
 from ..bake.origins import moves
 from ..blender.context import current, metres_per_unit
 from ..blender.files import file_name, source_path
 from ..blender.meshes import mesh_of, transform
 from ..blender.shading import to_rec709, works_in_rec709
 from ..core.errors import CurvedScreenError
+from ..mirror.hue import turn_hue
 from ..picture.display import display_in, find_display
 from ..picture.files import picture_size
 from ..screen.measures import Measures
 from .exporters import run_exporter
-from .sheets import placement
 
-_BAKED = re.compile(r" Baked(\.\d+)?$")
+
+def write_shown_gltf(root: Object, path: Path, in_place: bool) -> list[str]:
+    objects, notes, _ = shown_copy(root, Matrix.Scale(metres_per_unit(), 4), in_place=in_place)
+    save_gltf(objects, path)
+    return notes
 
 
 def write_gltf(screens: Sequence[Measures], path: Path, in_place: bool) -> None:
-    placements = [Matrix(placement(screen, in_place=False).tolist()) for screen in screens]
+    placements = [placement(screen.object, in_place=False) for screen in screens]
     for screen in screens:
         require_picture(screen)
     metres, objects = Matrix.Scale(metres_per_unit(), 4), []
@@ -49,6 +53,11 @@ def require_picture(screen: Measures) -> None:
 def save_gltf(objects: Iterable[Object], path: Path, **options: object) -> None:
     """Writes plain objects. A .gltf has its mesh beside it, and its pictures in a folder."""
     objects = list(objects)
+    plain: dict[tuple[ID, float], ID] = {}
+    for obj in objects:
+        # The exporter takes a colour that passes through Hue Shift for white.
+        if is_turning(obj):
+            turn_hue(obj, 0, plain)
     materials = {slot.material for obj in objects for slot in obj.material_slots if slot.material}
     ours = {each.name for each in materials if display_in(each)}
     is_binary = path.suffix.lower() != ".gltf"
@@ -58,6 +67,7 @@ def save_gltf(objects: Iterable[Object], path: Path, **options: object) -> None:
         "use_active_scene": True,
         "export_current_frame": True,
         "export_lights": True,
+        "export_apply": True,
     }
     scene = current().scene
     now, subframe = scene.frame_current, scene.frame_subframe
@@ -94,7 +104,7 @@ def _finished(gltf: dict[str, Any], displays: set[str]) -> dict[str, Any]:
                 if name in owner:
                     owner[name][:3] = (np.array(owner[name][:3]) @ to_rec709()).clip(0, 1).tolist()
     for each in (each for kind in ("nodes", "materials") for each in gltf.get(kind, ()) if "name" in each):
-        each["name"] = _BAKED.sub("", each["name"])
+        each["name"] = source_name(each["name"])
     return gltf
 
 

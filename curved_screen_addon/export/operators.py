@@ -1,25 +1,26 @@
-"""The base of every export's operator, File > Export > Curved Screen, and Copy OpenXR Layer."""
+"""The base of every export's operator, the one Export dialog, and Copy OpenXR Layer."""
 
 import json
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
-from bpy.types import Menu, OperatorProperties
+from bpy.types import Menu, Object, UILayout
 from bpy_extras.io_utils import ExportHelper
 
+from ..bake.sources import is_exportable, nearest_root
 from ..blender import ui
 from ..blender.context import Context, current, sure
-from ..blender.files import file_name
+from ..blender.files import absolute_path, file_name
 from ..blender.registry import in_menu
 from ..core.errors import CurvedScreenError
-from ..screen.measures import Measures
 from ..screen.ui import ScreenOperator, active_screen, drawn_screen
 from . import openxr
 from .api import ExportView
-from .targets import Target, targets_of, with_suffix
+from .targets import SUBJECTS, Target, implied, targets_of, with_suffix, write_target
 
 
 class ExportOperator(ExportHelper, ui.ActiveOperator):
@@ -32,6 +33,11 @@ class ExportOperator(ExportHelper, ui.ActiveOperator):
     # What the browser warns of.
     doubts: Sequence[str] = ()
 
+    last_name: StringProperty(description="The name that was suggested last time", options={"HIDDEN"})
+
+    def targets(self) -> dict[str, Target]:
+        return targets_of(self.subject)
+
     def suggested_name(self, active: Any) -> str:
         raise NotImplementedError
 
@@ -43,8 +49,10 @@ class ExportOperator(ExportHelper, ui.ActiveOperator):
     def invoke(self, context: Any, event: Any) -> ui.Result:
         active = self.active(context)
         self.doubts = getattr(active, "warnings", ())
-        folder = Path(self.properties.filepath or bpy.data.filepath).parent
-        self.filepath = str(folder / self.suggested_name(active))
+        # Blender keeps last time's path. Another subject gets its own name, in the same folder.
+        last, name = self.properties.filepath, self.suggested_name(active)
+        if not last or name != self.last_name:
+            self.filepath, self.last_name = str(Path(last or bpy.data.filepath).parent / name), name
         self.check(context)
         return ExportHelper.invoke(self, context, event)
 
@@ -53,7 +61,7 @@ class ExportOperator(ExportHelper, ui.ActiveOperator):
 
         Blender's own rule would cut "wall v1.2" short, and turn .gltf into .glb.
         """
-        targets, name = targets_of(self.subject), bpy.path.basename(self.filepath)
+        targets, name = self.targets(), bpy.path.basename(self.filepath)
         if not name or not (target := targets.get(getattr(self, self.choice))):
             return False
         wanted = with_suffix(Path(name), target, targets).name
@@ -63,12 +71,15 @@ class ExportOperator(ExportHelper, ui.ActiveOperator):
     def draw(self, context: Any) -> None:
         layout = sure(self.layout)
         layout.use_property_split, layout.use_property_decorate = True, False
-        layout.column().prop(self, self.choice, expand=True)
-        target = targets_of(self.subject).get(getattr(self, self.choice))
+        self.draw_targets(layout)
+        target = self.targets().get(getattr(self, self.choice))
         if target and target.has_place:
             layout.prop(self, "in_place")
         for doubt in self.doubts:
             ui.paragraph(current(), layout, doubt, "ERROR")
+
+    def draw_targets(self, layout: UILayout) -> None:
+        layout.column().prop(self, self.choice, expand=True)
 
     def run(self, context: Context) -> None:
         ui.leave_mode(context)
@@ -85,53 +96,100 @@ def _tip(target: Target) -> str:
     return f"{target.description} ({target.suffixes[0]})" if target.suffixes else target.description
 
 
-_SCREEN_TARGETS = targets_of(Measures)
+class _Offer(NamedTuple):
+    subject: object
+    target: Target
+
+
+def _offers(root: Object) -> dict[str, _Offer]:
+    """Returns the targets of all that the object stands for, by their names in the dialog."""
+    offers: dict[str, _Offer] = {}
+    for kind, prefix, find in SUBJECTS:
+        if subject := find(root):
+            for name, target in targets_of(kind).items():
+                offers.setdefault(prefix + name, _Offer(subject, target))
+    return offers
+
+
+@cache
+def _items() -> list[tuple[str, str, str]]:
+    """Lists every target, once all features have added theirs. Blender needs the strings to stay alive."""
+    targets = {
+        prefix + name: target for kind, prefix, _ in SUBJECTS for name, target in targets_of(kind).items()
+    }
+    # The first is the default.
+    names = sorted(targets, key=lambda name: name != "GLTF")
+    return [(name, targets[name].label, _tip(targets[name])) for name in names]
 
 
 class CURVED_SCREEN_OT_export(ExportOperator):
-    """Export the active screen or LED wall for another tool"""
+    """Write the active screen, bend, mirror or sketch as it is shown, for another program"""
 
     bl_idname = "curved_screen.export"
-    bl_label = "Export Screen"
-    missing = "Select a curved screen or an LED wall"
-    subject = Measures
+    bl_label = "Export"
+    missing = "Select a screen, a bent object, a mirror or a sketch"
 
-    target: target_property(Measures, "For")
+    target: EnumProperty(name="Format", description="What to write", items=lambda _, __: _items())
     in_place: BoolProperty(
-        name="In Place",
-        description="Keep the screen's position and rotation in the scene, as part of a stage",
+        name="Keep Position in Scene",
+        description="Keep the position and rotation that it has here. Off stands it upright at the origin",
         options={"SKIP_SAVE"},
     )
-    filter_glob: StringProperty(
-        default=";".join(f"*{suffix}" for target in _SCREEN_TARGETS.values() for suffix in target.suffixes),
-        options={"HIDDEN"},
-    )
+    filter_glob: StringProperty(options={"HIDDEN"})
 
     @classmethod
-    def active(cls, context: Context) -> ExportView | None:
-        return ExportView(obj) if (obj := active_screen(context)) else None
+    def active(cls, context: Context) -> Object | None:
+        root = nearest_root(context.object) if context.object else None
+        # A viewer is in no screen's hierarchy.
+        if root and not is_exportable(root):
+            return active_screen(context)
+        return root or active_screen(context)
 
-    @classmethod
-    def description(cls, context: object, properties: OperatorProperties | None) -> str:
-        if properties and properties.is_property_set("target"):
-            return _tip(_SCREEN_TARGETS[properties.target])
-        return str(cls.__doc__)
+    def suggested_name(self, root: Object) -> str:
+        return file_name(root.name)
 
-    def suggested_name(self, screen: ExportView) -> str:
-        self.screen, self.placed_for = screen, ""
-        return file_name(screen.object.name)
+    def targets(self) -> dict[str, Target]:
+        return {name: offer.target for name, offer in getattr(self, "offers", {}).items()}
+
+    def invoke(self, context: Any, event: Any) -> ui.Result:
+        # The file browser doesn't know which object a panel has pointed at.
+        self.root = sure(self.active(context))
+        self.offers = {name: each for name, each in _offers(self.root).items() if not each.target.refusal(each.subject)}
+        if self.target not in self.offers:
+            self.target = "GLTF"
+        self.filter_glob = ";".join({f"*{suffix}" for each in self.targets().values() for suffix in each.suffixes})
+        self.checked_for = ""
+        return super().invoke(context, event)
 
     def check(self, context: Any) -> bool:
-        """Gives In Place the default of each target that is chosen."""
-        if getattr(self, "placed_for", self.target) != self.target:
-            self.in_place, self.placed_for = _SCREEN_TARGETS[self.target].is_placed(self.screen), self.target
+        """Takes up the default place and the warnings of each target that is chosen."""
+        if getattr(self, "checked_for", self.target) != self.target:
+            subject, target = self.offers[self.target]
+            self.in_place, self.doubts = target.is_placed(subject), getattr(subject, "warnings", ())
+            self.checked_for = self.target
         return super().check(context)
 
-    def work(self, context: Context, screen: ExportView) -> None:
+    def draw_targets(self, layout: UILayout) -> None:
+        targets = self.targets()
+        for heading in dict.fromkeys(target.heading for target in targets.values()):
+            column = layout.column(align=True)
+            column.label(text=heading)
+            grid = column.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+            for name in (name for name, target in targets.items() if target.heading == heading):
+                grid.prop_enum(self, "target", name)
+
+    def work(self, context: Context, root: Object) -> None:
+        root = getattr(self, "root", root)
+        offers = _offers(root)
+        if not (name := self.chosen_target()):
+            own = {key: each.target for key, each in offers.items() if key == each.target.name}
+            name = implied(absolute_path(self.filepath), own).name
+        if name not in offers:
+            raise CurvedScreenError(f'"{root.name}" can\'t be exported as {name}: use one of {", ".join(offers)}')
         in_place = self.in_place if self.properties.is_property_set("in_place") else None
-        path = screen.export(self.filepath, self.chosen_target(), in_place=in_place)
+        path, notes = write_target(offers[name].subject, self.filepath, offers[name].target.name, in_place)
         self.report_info(f'Exported "{path}"')
-        self.warn(screen.warnings)
+        self.warn(notes)
 
 
 class CURVED_SCREEN_OT_copy_cylinder_layer(ScreenOperator):
@@ -157,6 +215,4 @@ class CURVED_SCREEN_OT_copy_cylinder_layer(ScreenOperator):
 
 @in_menu("TOPBAR_MT_file_export")
 def _draw_export_menu(menu: Menu, context: Context) -> None:
-    sure(menu.layout).operator(
-        CURVED_SCREEN_OT_export.bl_idname, text="Curved Screen (.glb/.fbx/.obj/.png/.csv)"
-    )
+    sure(menu.layout).operator(CURVED_SCREEN_OT_export.bl_idname, text="Curved Screen, Bend or Mirror")

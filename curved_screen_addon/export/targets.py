@@ -1,19 +1,25 @@
 """The one table of export targets, and the one way to write them."""
 
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bpy.types import Object
+
+from ..bake.sources import nearest_root
 from ..blender.files import FilePath, absolute_path, staged
 from ..blender.handlers import flush, paused
 from ..blender.scratch import temporary
 from ..core.errors import CurvedScreenError, checked_choice, checked_flag
 from ..picture.generated import full_drawing
 from ..screen.measures import Measures
+from ..screen.model import is_screen
+from . import formats
 from .cabinets import write_cabinets
 from .disguise import write_disguise
-from .gltf import pictures_of, write_gltf
+from .gltf import pictures_of, write_gltf, write_shown_gltf
 from .ndisplay import write_ndisplay
 
 
@@ -26,9 +32,10 @@ class Target(NamedTuple):
     description: str
     # The first is added to a bare name. A folder has none.
     suffixes: tuple[str, ...]
-    # Takes the instance, the path, and whether to keep its place in the scene.
-    write: Callable[[Any, Path, bool], None]
-    icon: Any = "MESH_DATA"
+    # Takes the instance, the path, and whether to keep its place in the scene. It may name what it left out.
+    write: Callable[[Any, Path, bool], Sequence[str] | None]
+    # The group that it is listed in.
+    heading: str = "Model"
     # Says why the target doesn't suit an instance.
     refusal: Callable[[Any], str | None] = lambda _: None
     # Whether the second file goes with the first, and so may be replaced with it.
@@ -38,8 +45,22 @@ class Target(NamedTuple):
     is_placed: Callable[[Any], bool] = lambda _: False
 
 
-# A class's first row is its default. Features that import this module may add rows.
+class Subject(NamedTuple):
+    """A class that has targets. `find` gives the instance that an object stands for, if any."""
+
+    kind: type
+    # Sets its targets apart in the Export dialog, where those of all classes meet.
+    prefix: str
+    find: Callable[[Object], object]
+
+
+# A class's first row is its default. Features that import this module may add rows to both tables.
 TARGETS: list[Target] = []
+# Where two have a target of the same name, the dialog offers that of the first.
+SUBJECTS = [
+    Subject(Measures, "", lambda obj: Measures(obj) if is_screen(obj) else None),
+    Subject(Object, "", nearest_root),
+]
 
 
 def targets_of(subject: type) -> dict[str, Target]:
@@ -49,9 +70,19 @@ def targets_of(subject: type) -> dict[str, Target]:
 def export(
     subject: object, filepath: FilePath, name: str | None = None, in_place: bool | None = None
 ) -> Path:
-    """Writes a target, whole or not at all, and returns its path. Without a name, the suffix decides."""
+    """Writes a target for a script, and returns its path. What the button would report is a Python warning."""
+    path, notes = write_target(subject, filepath, name, in_place)
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
+    return path
+
+
+def write_target(
+    subject: object, filepath: FilePath, name: str | None, in_place: bool | None
+) -> tuple[Path, list[str]]:
+    """Writes a target, whole or not at all, and returns its path and notes. Without a name, the suffix decides."""
     targets, path = targets_of(type(subject)), absolute_path(filepath)
-    target = _implied(path, targets) if name is None else targets[checked_choice("Target", name, (*targets,))]
+    target = implied(path, targets) if name is None else targets[checked_choice("Target", name, (*targets,))]
     if not path.name or (target.suffixes and str(filepath).endswith(("/", "\\"))):
         raise CurvedScreenError(f'"{path}" is a folder: give the file a name')
     if reason := target.refusal(subject):
@@ -66,8 +97,8 @@ def export(
         return old.is_relative_to(path) or (is_again and target.is_companion(path, old))
 
     with writing(path, may_replace) as temp_path:
-        target.write(subject, temp_path, in_place)
-    return path
+        notes = target.write(subject, temp_path, in_place)
+    return path, [*(notes or ()), *getattr(subject, "warnings", ())]
 
 
 @contextmanager
@@ -90,7 +121,7 @@ def _by_suffix(path: Path, targets: Mapping[str, Target]) -> Target | None:
     return next((target for target in targets.values() if path.suffix.lower() in target.suffixes), None)
 
 
-def _implied(path: Path, targets: Mapping[str, Target]) -> Target:
+def implied(path: Path, targets: Mapping[str, Target]) -> Target:
     """Returns the suffix's target, or the default. A suffix that looks like another format's is refused."""
     if target := _by_suffix(path, targets):
         return target
@@ -106,7 +137,9 @@ def is_gltf_companion(path: Path, other: Path) -> bool:
     return is_part and path.suffix.lower() == ".gltf"
 
 
-def _alone(write: Callable[[Sequence[Measures], Path, bool], None]) -> Callable[[Measures, Path, bool], None]:
+def _alone(
+    write: Callable[[Sequence[Measures], Path, bool], Sequence[str] | None],
+) -> Callable[[Measures, Path, bool], Sequence[str] | None]:
     """Adapts a writer of several screens to one."""
     return lambda screen, path, in_place: write([screen], path, in_place)
 
@@ -123,7 +156,22 @@ def _not_a_wall(screen: Measures) -> str | None:
     return None if screen.is_wall else f'"{screen.object.name}" is not an LED wall'
 
 
+def _model(
+    name: str, label: str, description: str, suffixes: tuple[str, ...], write: Callable[[Object, Path, bool], list[str]]
+) -> Target:
+    return Target(
+        Object, name, label, description, suffixes, write, is_companion=formats.is_companion, is_placed=lambda _: True
+    )
+
+
 TARGETS.extend([
+    _model("GLTF", "glTF", "With colors and animation, for the web and game engines", (".glb", ".gltf"), write_shown_gltf)
+    ._replace(is_companion=is_gltf_companion),
+    _model("FBX", "FBX", "With pictures and animation, for other 3D programs", (".fbx",), formats.write_fbx),
+    _model("USD", "USD", "With pictures and animation", (".usdc", ".usd", ".usda", ".usdz"), formats.write_usd)
+    ._replace(refusal=formats.without_usd),
+    _model("OBJ", "OBJ", "This frame's shape, with its pictures beside it", (".obj",), formats.write_obj),
+    _model("STL", "STL", "This frame's shape alone, for 3D printing", (".stl",), formats.write_stl),
     Target(
         Measures, "GLTF", "glTF",
         "The screen with its picture, attachments and animation, for the web and game engines",
@@ -132,15 +180,18 @@ TARGETS.extend([
     Target(
         Measures, "NDISPLAY", "Unreal nDisplay",
         "The display in centimeters, Z up, with both UV maps, in parts of under 180°",
-        (".fbx",), write_ndisplay, is_placed=_is_wall,
+        (".fbx",), write_ndisplay, "This Screen", is_placed=_is_wall,
     ),
-    Target(Measures, "DISGUISE", "disguise", "The display in meters, Y up and centered", (".obj",), write_disguise),
+    Target(
+        Measures, "DISGUISE", "disguise", "The display in meters, Y up and centered",
+        (".obj",), write_disguise, "This Screen",
+    ),
     Target(
         Measures, "PIXEL_MAP", "Pixel Map", "The test picture at the screen's own resolution",
-        (".png",), _write_pixel_map, "IMAGE_DATA", has_place=False,
+        (".png",), _write_pixel_map, "This Screen", has_place=False,
     ),
     Target(
         Measures, "CABINETS", "Cabinet List", "Each cabinet's pixels, position and angles, for a spreadsheet",
-        (".csv",), _alone(write_cabinets), "SPREADSHEET", refusal=_not_a_wall, is_placed=_is_wall,
+        (".csv",), _alone(write_cabinets), "This Screen", refusal=_not_a_wall, is_placed=_is_wall,
     ),
 ])  # fmt: skip

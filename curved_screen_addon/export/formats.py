@@ -1,0 +1,95 @@
+"""A screen, a bend, a mirror or a sketch as it is shown, in the formats of Blender's other exporters."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+import bpy
+from bpy.types import ID, Image, Material, Object
+from mathutils import Matrix
+
+from ..bake.export_copy import shown_copy, source_name
+from ..bake.materials import as_principled
+from ..blender.checks import is_local
+from ..blender.context import metres_per_unit, sure
+from ..blender.files import file_name
+from ..blender.scratch import change
+from ..blender.shading import nodes_in
+from .exporters import run_exporter
+
+
+def write_fbx(root: Object, path: Path, in_place: bool) -> list[str]:
+    # One take of the scene's frames. The exporter's default is a take of each action, for one object alone.
+    takes = {"bake_anim_use_all_actions": False, "bake_anim_use_nla_strips": False}
+    pictures = {"path_mode": "COPY", "embed_textures": True, "prioritize_active_color": True}
+    with ExitStack() as undo:
+        objects, notes, moves = shown_copy(root, Matrix(), in_place=in_place)
+        _prepare(undo, objects)
+        run_exporter(
+            "export_scene.fbx", objects, path, bake_anim=moves, bake_anim_simplify_factor=0, **takes, **pictures
+        )
+    return notes
+
+
+def write_usd(root: Object, path: Path, in_place: bool) -> list[str]:
+    with ExitStack() as undo:
+        objects, notes, moves = shown_copy(root, Matrix.Scale(metres_per_unit(), 4), in_place=in_place)
+        _name_pictures(undo, _prepare(undo, objects), path)
+        run_exporter("wm.usd_export", objects, path, export_animation=moves, convert_world_material=False)
+    return notes
+
+
+def write_obj(root: Object, path: Path, in_place: bool) -> list[str]:
+    with ExitStack() as undo:
+        objects, notes, _ = shown_copy(root, Matrix.Scale(metres_per_unit(), 4), in_place=in_place, is_still=True)
+        packed = _name_pictures(undo, _prepare(undo, objects), path)
+        run_exporter("wm.obj_export", objects, path, path_mode="COPY", export_colors=True)
+        # The exporter only names these.
+        for image in packed:
+            path.with_name(bpy.path.basename(image.filepath_raw)).write_bytes(sure(image.packed_file).data)  # type: ignore[arg-type]
+    return notes
+
+
+def write_stl(root: Object, path: Path, in_place: bool) -> list[str]:
+    objects, notes, _ = shown_copy(root, Matrix(), in_place=in_place, is_still=True)
+    run_exporter("wm.stl_export", objects, path)
+    return notes
+
+
+def is_companion(path: Path, other: Path) -> bool:
+    return other == path.with_suffix(".mtl") or other.name.startswith(f"{file_name(path.stem)}_picture_")
+
+
+def without_usd(_: Object) -> str | None:
+    return None if bpy.app.build_options.usd else "This Blender was built without USD: choose another format"
+
+
+def _prepare(undo: ExitStack, objects: list[Object]) -> list[Material]:
+    """Gives the copies materials that any exporter reads, and their sources' names until `undo` unwinds."""
+    slots = [slot for obj in objects for slot in obj.material_slots if slot.material]
+    plain = {each: as_principled(each) for each in dict.fromkeys(sure(slot.material) for slot in slots)}
+    for slot, material in [(slot, plain[sure(slot.material)]) for slot in slots]:
+        if slot.material != material:
+            slot.link, slot.material = "OBJECT", material
+    _take_names(undo, [new for old, new in plain.items() if new != old], "materials")
+    _take_names(undo, list(objects), "objects")
+    return list(plain.values())
+
+
+def _take_names(undo: ExitStack, copies: list[ID], kind: str) -> None:
+    holders = {each.name: each for each in getattr(bpy.data, kind) if not each.library}
+    for copy in copies:
+        name = source_name(copy.name)
+        # Only the first of several copies finds the holder. Blender numbers the others.
+        if (holder := holders.pop(name, None)) and holder != copy and is_local(holder):
+            change(undo, holder, name=f"Source {holder.session_uid}")
+        change(undo, copy, name=name)
+
+
+def _name_pictures(undo: ExitStack, materials: list[Material], path: Path) -> list[Image]:
+    """Names the packed pictures after the file, until `undo` unwinds, and returns them."""
+    images = (getattr(node, "image", None) for each in materials for node in nodes_in(each.node_tree))
+    packed = [image for image in dict.fromkeys(images) if image and image.packed_file and not image.library]
+    for number, image in enumerate(packed, 1):
+        suffix = Path(image.filepath_raw).suffix or ".png"
+        change(undo, image, filepath_raw=f"//{file_name(path.stem)}_picture_{number}{suffix}")
+    return packed

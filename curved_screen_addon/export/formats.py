@@ -1,7 +1,9 @@
 """A screen, a bend, a mirror or a sketch as it is shown, in the formats of Blender's other exporters."""
 
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import bpy
 from bpy.types import ID, Image, Material, Object
@@ -9,10 +11,11 @@ from mathutils import Matrix
 
 from ..bake.export_copy import shown_copy, source_name
 from ..bake.materials import as_principled
+from ..bake.shapes import key_of
 from ..blender.checks import is_local
 from ..blender.context import metres_per_unit, sure
 from ..blender.files import file_name
-from ..blender.scratch import change
+from ..blender.scratch import change, copy_of
 from ..blender.shading import nodes_in
 from .exporters import run_exporter
 
@@ -67,22 +70,28 @@ def _prepare(undo: ExitStack, objects: list[Object]) -> list[Material]:
     """Gives the copies materials that any exporter reads, and their sources' names until `undo` unwinds."""
     slots = [slot for obj in objects for slot in obj.material_slots if slot.material]
     plain = {each: as_principled(each) for each in dict.fromkeys(sure(slot.material) for slot in slots)}
-    for slot, material in [(slot, plain[sure(slot.material)]) for slot in slots]:
-        if slot.material != material:
-            slot.link, slot.material = "OBJECT", material
-    _take_names(undo, [new for old, new in plain.items() if new != old], "materials")
-    _take_names(undo, list(objects), "objects")
+    for obj in objects:
+        wanted = [slot.material and plain[slot.material] for slot in obj.material_slots]
+        # The FBX exporter freezes the shape keys of an object that has materials of its own.
+        if key_of(obj):
+            obj.data = copy_of(obj.data)  # type: ignore[assignment]
+        for slot, material in zip(obj.material_slots, wanted, strict=True):
+            if key_of(obj) or slot.material != material:
+                slot.link, slot.material = "DATA" if key_of(obj) else "OBJECT", material
+    _rename(undo, "materials", {each: source_name(each.name) for each in plain.values()})
+    _rename(undo, "objects", {obj: source_name(obj.name) for obj in objects})
+    # Importers of USD name an object after its mesh.
+    _rename(undo, "meshes", {sure(obj.data): obj.name for obj in reversed(objects) if obj.type == "MESH"})
     return list(plain.values())
 
 
-def _take_names(undo: ExitStack, copies: list[ID], kind: str) -> None:
-    holders = {each.name: each for each in getattr(bpy.data, kind) if not each.library}
-    for copy in copies:
-        name = source_name(copy.name)
+def _rename(undo: ExitStack, kind: str, names: Mapping[Any, str]) -> None:
+    holders = {each.name: each for each in getattr(bpy.data, kind) if is_local(each) and each not in names}
+    for block, name in names.items():
         # Only the first of several copies finds the holder. Blender numbers the others.
-        if (holder := holders.pop(name, None)) and holder != copy and is_local(holder):
+        if holder := holders.pop(name, None):
             change(undo, holder, name=f"Source {holder.session_uid}")
-        change(undo, copy, name=name)
+        change(undo, block, name=name)
 
 
 def _name_pictures(undo: ExitStack, materials: list[Material], path: Path) -> list[Image]:
@@ -91,5 +100,7 @@ def _name_pictures(undo: ExitStack, materials: list[Material], path: Path) -> li
     packed = [image for image in dict.fromkeys(images) if image and image.packed_file and not image.library]
     for number, image in enumerate(packed, 1):
         suffix = Path(image.filepath_raw).suffix or ".png"
-        change(undo, image, filepath_raw=f"//{file_name(path.stem)}_picture_{number}{suffix}")
+        name = f"{file_name(path.stem)}_picture_{number}"
+        change(undo, image, filepath_raw=f"//{name}{suffix}")
+        change(undo, image.packed_files[0], filepath=image.filepath_raw)
     return packed

@@ -122,6 +122,7 @@ def _items() -> list[tuple[str, str, str]]:
     return [(name, targets[name].label, _tip(targets[name])) for name in names]
 
 
+@ui.in_object_menu(31, "EXPORT")
 class CURVED_SCREEN_OT_export(ExportOperator):
     """Write the active screen, bend, mirror or sketch as it is shown, for another program"""
 

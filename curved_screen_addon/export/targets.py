@@ -38,9 +38,13 @@ class Target(NamedTuple):
     heading: str = "Model"
     # Says why the target doesn't suit an instance.
     refusal: Callable[[Any], str | None] = lambda _: None
-    # Whether the second file goes with the first, and so may be replaced with it.
+    # Whether the second file goes with the first, and so may be replaced with it though no list names it.
     is_companion: Callable[[Path, Path], bool] = lambda *_: False
-    # Whether In Place is offered, and its default for an instance.
+    # Whether the files that it writes are listed beside them, as a folder's always are.
+    keeps_list: bool = False
+    # Whether a listed file stays once the user has edited it.
+    is_editable: Callable[[Path], bool] = lambda _: False
+    # Whether keeping its place is offered, and its default for an instance.
     has_place: bool = True
     is_placed: Callable[[Any], bool] = lambda _: False
 
@@ -87,25 +91,29 @@ def write_target(
         raise CurvedScreenError(f'"{path}" is a folder: give the file a name')
     if reason := target.refusal(subject):
         raise CurvedScreenError(reason)
-    in_place = target.is_placed(subject) if in_place is None else checked_flag("In Place", in_place)
+    in_place = target.is_placed(subject) if in_place is None else checked_flag("in_place", in_place)
     if target.suffixes:
         path = with_suffix(path, target, targets)
     # What lies beside the file is only ours if the file is there too.
     is_again = path.exists()
 
     def may_replace(old: Path) -> bool:
-        return old.is_relative_to(path) or (is_again and target.is_companion(path, old))
+        return is_again and target.is_companion(path, old)
 
-    with writing(path, may_replace) as temp_path:
+    keeps_list = target.keeps_list or not target.suffixes
+    with writing(path, may_replace, keeps_list=keeps_list, is_editable=target.is_editable) as temp_path:
         notes = target.write(subject, temp_path, in_place)
     return path, [*(notes or ()), *getattr(subject, "warnings", ())]
 
 
 @contextmanager
-def writing(path: Path, may_replace: Callable[[Path], bool]) -> Iterator[Path]:
-    """Yields where to write an export. The file is up to date first, and what is made for the export goes again."""
+def writing(path: Path, may_replace: Callable[[Path], bool], **options: Any) -> Iterator[Path]:
+    """Yields where to write an export. The file is up to date first, and what is made for the export goes again.
+
+    The `options` are those of `staged`.
+    """
     flush()
-    with staged(path, may_replace) as temp_path, paused(), temporary():
+    with staged(path, may_replace, **options) as temp_path, paused(), temporary():
         yield temp_path
 
 

@@ -27,7 +27,6 @@ from .snapshot import Snapshot, snapshot
 from .sources import Hierarchy, hierarchy_of, shown_hierarchy
 from .timeline import frames_of
 
-
 _BAKED = re.compile(r" Baked(\.\d+)?$")
 
 
@@ -62,7 +61,9 @@ def shown_copy(root: Object, matrix: Matrix, *, in_place: bool, is_still: bool =
     if not in_place:
         matrix = matrix @ placement(root, in_place=False)
     copy = _copy(shown_hierarchy(root), matrix, in_world=in_place, is_still=is_still)
-    if not any(obj.is_instancer or (isinstance(obj.data, Mesh) and obj.data.vertices) for obj in copy.objects):
+    if not any(
+        obj.is_instancer or (isinstance(obj.data, Mesh) and obj.data.vertices) for obj in copy.objects
+    ):
         raise CurvedScreenError(f'"{root.name}" shows nothing to export')
     return copy
 

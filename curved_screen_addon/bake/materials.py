@@ -1,7 +1,7 @@
 """Gives baked objects their own copies of our materials, with a second output in glTF's terms."""
 
 from collections.abc import Iterable, Mapping
-from typing import cast
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -36,8 +36,12 @@ _FRAME = "For glTF"
 
 def is_turning(obj: Object) -> bool:
     """Whether the colour of one of its materials passes through Hue Shift."""
-    materials = [slot.material for slot in obj.material_slots if slot.material and slot.material.get(TAKES_HUE)]
-    return any(getattr(node, "attribute_name", "") == HUE for each in materials for node in nodes_in(each.node_tree))
+    materials = [
+        slot.material for slot in obj.material_slots if slot.material and slot.material.get(TAKES_HUE)
+    ]
+    return any(
+        getattr(node, "attribute_name", "") == HUE for each in materials for node in nodes_in(each.node_tree)
+    )
 
 
 def as_principled(original: Material) -> Material:
@@ -57,8 +61,10 @@ def as_principled(original: Material) -> Material:
         color = Socket(graph, source.outputs[0]) if source else nodes["EMISSION"].inputs[0].default_value[:]  # type: ignore[attr-defined]
         inputs = {"Base Color": color, "Emission Color": color, "Emission Strength": 1, "Roughness": 1}
         if "BSDF_TRANSPARENT" in nodes:
-            alpha = nodes["OUTPUT_MATERIAL"].inputs[0].links[0].from_node.inputs[0]  # type: ignore[index, union-attr]
-            inputs["Alpha"] = Socket(graph, alpha.links[0].from_socket) if alpha.links else alpha.default_value
+            alpha: Any = nodes["OUTPUT_MATERIAL"].inputs[0].links[0].from_node.inputs[0]  # type: ignore[index, union-attr]
+            inputs["Alpha"] = (
+                Socket(graph, alpha.links[0].from_socket) if alpha.links else alpha.default_value
+            )
         shader = graph.add("ShaderNodeBsdfPrincipled", inputs)
         for node in [node for node in kept if node.type == "OUTPUT_MATERIAL"]:
             tree.nodes.remove(node)

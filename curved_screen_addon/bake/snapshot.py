@@ -105,7 +105,9 @@ def snapshot(
             return Snapshot(hierarchy, None, shapes, worlds, _repeats(hierarchy, shapes, None, depsgraph))
         lines = [obj for obj in hierarchy.sources if as_tubes and obj.type in LINES]
         solids = [obj for obj in hierarchy.sources if not (as_tubes and obj.type in LINES)]
-        shapes = read_shapes(solids, frames if shape_keys else None, depsgraph, keep_unrevealed=keep_unrevealed)
+        shapes = read_shapes(
+            solids, frames if shape_keys else None, depsgraph, keep_unrevealed=keep_unrevealed
+        )
         shapes |= read_as_meshes(lines, depsgraph)
         pivots = read_pivots(hierarchy, depsgraph) if with_pivots else {}
         motion = read_motion(

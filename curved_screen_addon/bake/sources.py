@@ -113,7 +113,7 @@ def hierarchy_among(survey: Survey, sources: list[Object], shown: set[Object]) -
     return Hierarchy(sources[0], sources, _mirrors(survey, sources), [], shown)
 
 
-def hierarchy_of(root: Object, *, for_export: bool = False) -> Hierarchy:
+def hierarchy_of(root: Object, *, for_export: bool = False, may_be_empty: bool = False) -> Hierarchy:
     """Lists what belongs to the root, or refuses. An export only reads, and takes its root even if that is hidden."""
     survey = Survey()
     everyone = _members(survey, root)
@@ -122,7 +122,7 @@ def hierarchy_of(root: Object, *, for_export: bool = False) -> Hierarchy:
         # The sources of an inner bake stay hidden.
         live = [obj for obj in live if not (has(obj, BAKED_AWAY) and obj.hide_render)]
     mirrors = _mirrors(survey, live)
-    taken = _taken(root, live, mirrors)
+    taken = _taken(root, live, mirrors, may_be_empty=may_be_empty)
     sources = [obj for obj in everyone if obj in taken]
     shown = _rendered(root, live, taken)
     if for_export:
@@ -156,7 +156,9 @@ def require_few(root: Object, count: int) -> None:
         )
 
 
-def _taken(root: Object, live: list[Object], mirrors: dict[Object, MirrorLayout]) -> set[Object]:
+def _taken(
+    root: Object, live: list[Object], mirrors: dict[Object, MirrorLayout], *, may_be_empty: bool
+) -> set[Object]:
     """Returns what is mirrored, shaped or attached, with the parents that lead to it."""
     attached: set[Object] = set()
     for obj in live[1:]:
@@ -165,7 +167,7 @@ def _taken(root: Object, live: list[Object], mirrors: dict[Object, MirrorLayout]
     mirrored = {obj for mirror in mirrors.values() for obj in mirror.mirrored}
     taken = _with_parents(mirrored | attached | set(filter(is_shaped, live)), root)
     is_sketch = is_mirrored(root) or imported.root_of(root) == root
-    if not taken or has(root, HELPER):
+    if not (taken or may_be_empty) or has(root, HELPER):
         lack = "has no strokes" if is_sketch else "is neither a screen nor bent"
         raise CurvedScreenError(f'"{root.name}" {lack}: there is nothing to bake')
     return taken | {root} if is_shaped(root) or not is_sketch else taken

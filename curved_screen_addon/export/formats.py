@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import ID, Image, Material, Object
+from bpy.types import Image, Material, Object
 from mathutils import Matrix
 
 from ..bake.export_copy import shown_copy, source_name
@@ -28,7 +28,13 @@ def write_fbx(root: Object, path: Path, in_place: bool) -> list[str]:
         objects, notes, moves = shown_copy(root, Matrix(), in_place=in_place)
         _prepare(undo, objects)
         run_exporter(
-            "export_scene.fbx", objects, path, bake_anim=moves, bake_anim_simplify_factor=0, **takes, **pictures
+            "export_scene.fbx",
+            objects,
+            path,
+            bake_anim=moves,
+            bake_anim_simplify_factor=0,
+            **takes,
+            **pictures,
         )
     return notes
 
@@ -43,12 +49,14 @@ def write_usd(root: Object, path: Path, in_place: bool) -> list[str]:
 
 def write_obj(root: Object, path: Path, in_place: bool) -> list[str]:
     with ExitStack() as undo:
-        objects, notes, _ = shown_copy(root, Matrix.Scale(metres_per_unit(), 4), in_place=in_place, is_still=True)
+        objects, notes, _ = shown_copy(
+            root, Matrix.Scale(metres_per_unit(), 4), in_place=in_place, is_still=True
+        )
         packed = _name_pictures(undo, _prepare(undo, objects), path)
         run_exporter("wm.obj_export", objects, path, path_mode="COPY", export_colors=True)
         # The exporter only names these.
         for image in packed:
-            path.with_name(bpy.path.basename(image.filepath_raw)).write_bytes(sure(image.packed_file).data)  # type: ignore[arg-type]
+            path.with_name(bpy.path.basename(image.filepath_raw)).write_bytes(sure(image.packed_file).data)
     return notes
 
 
@@ -63,7 +71,8 @@ def is_companion(path: Path, other: Path) -> bool:
 
 
 def without_usd(_: Object) -> str | None:
-    return None if bpy.app.build_options.usd else "This Blender was built without USD: choose another format"
+    has_usd = bpy.app.build_options.usd  # type: ignore[attr-defined]
+    return None if has_usd else "This Blender was built without USD: choose another format"
 
 
 def _prepare(undo: ExitStack, objects: list[Object]) -> list[Material]:
@@ -74,7 +83,7 @@ def _prepare(undo: ExitStack, objects: list[Object]) -> list[Material]:
         wanted = [slot.material and plain[slot.material] for slot in obj.material_slots]
         # The FBX exporter freezes the shape keys of an object that has materials of its own.
         if key_of(obj):
-            obj.data = copy_of(obj.data)  # type: ignore[assignment]
+            obj.data = copy_of(obj.data)
         for slot, material in zip(obj.material_slots, wanted, strict=True):
             if key_of(obj) or slot.material != material:
                 slot.link, slot.material = "DATA" if key_of(obj) else "OBJECT", material

@@ -2,7 +2,7 @@
 
 import json
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -50,8 +50,16 @@ def require_picture(screen: Measures) -> None:
         raise CurvedScreenError(f'The picture "{source_path(display.image)}" is missing or can\'t be read')
 
 
-def save_gltf(objects: Iterable[Object], path: Path, **options: object) -> None:
-    """Writes plain objects. A .gltf has its mesh beside it, and its pictures in a folder."""
+def save_gltf(
+    objects: Iterable[Object],
+    path: Path,
+    finish: Callable[[dict[str, Any]], None] | None = None,
+    **options: object,
+) -> None:
+    """Writes plain objects. A .gltf has its mesh beside it, and its pictures in a folder.
+
+    `finish` may edit the file's description.
+    """
     objects = list(objects)
     plain: dict[tuple[ID, float], ID] = {}
     for obj in objects:
@@ -79,7 +87,10 @@ def save_gltf(objects: Iterable[Object], path: Path, **options: object) -> None:
             scene.frame_set(now, subframe=subframe)
     data = path.read_bytes()
     end = 20 + int.from_bytes(data[12:16], "little")
-    text = json.dumps(_finished(json.loads(data[20:end] if is_binary else data), ours)).encode()
+    gltf = _finished(json.loads(data[20:end] if is_binary else data), ours)
+    if finish:
+        finish(gltf)
+    text = json.dumps(gltf).encode()
     if is_binary:
         text += b" " * (-len(text) % 4)
         header = struct.pack("<II4s", 20 + len(text) + len(data) - end, len(text), b"JSON")

@@ -155,10 +155,14 @@ class CURVED_SCREEN_OT_export(ExportOperator):
     def invoke(self, context: Any, event: Any) -> ui.Result:
         # The file browser doesn't know which object a panel has pointed at.
         self.root = sure(self.active(context))
-        self.offers = {name: each for name, each in _offers(self.root).items() if not each.target.refusal(each.subject)}
+        self.offers = {
+            name: each for name, each in _offers(self.root).items() if not each.target.refusal(each.subject)
+        }
         if self.target not in self.offers:
             self.target = "GLTF"
-        self.filter_glob = ";".join({f"*{suffix}" for each in self.targets().values() for suffix in each.suffixes})
+        self.filter_glob = ";".join(
+            {f"*{suffix}" for each in self.targets().values() for suffix in each.suffixes}
+        )
         self.checked_for = ""
         return super().invoke(context, event)
 
@@ -186,7 +190,9 @@ class CURVED_SCREEN_OT_export(ExportOperator):
             own = {key: each.target for key, each in offers.items() if key == each.target.name}
             name = implied(absolute_path(self.filepath), own).name
         if name not in offers:
-            raise CurvedScreenError(f'"{root.name}" can\'t be exported as {name}: use one of {", ".join(offers)}')
+            raise CurvedScreenError(
+                f'"{root.name}" can\'t be exported as {name}: use one of {", ".join(offers)}'
+            )
         in_place = self.in_place if self.properties.is_property_set("in_place") else None
         path, notes = write_target(offers[name].subject, self.filepath, offers[name].target.name, in_place)
         self.report_info(f'Exported "{path}"')

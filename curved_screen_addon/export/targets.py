@@ -44,6 +44,8 @@ class Target(NamedTuple):
     keeps_list: bool = False
     # Whether a listed file stays once the user has edited it.
     is_editable: Callable[[Path], bool] = lambda _: False
+    # Whether `write` gets the real path, and calls `writing` itself.
+    stages_itself: bool = False
     # Whether keeping its place is offered, and its default for an instance.
     has_place: bool = True
     is_placed: Callable[[Any], bool] = lambda _: False
@@ -94,6 +96,8 @@ def write_target(
     in_place = target.is_placed(subject) if in_place is None else checked_flag("in_place", in_place)
     if target.suffixes:
         path = with_suffix(path, target, targets)
+    if target.stages_itself:
+        return path, list(target.write(subject, path, in_place) or ())
     # What lies beside the file is only ours if the file is there too.
     is_again = path.exists()
 
@@ -165,15 +169,26 @@ def _not_a_wall(screen: Measures) -> str | None:
 
 
 def _model(
-    name: str, label: str, description: str, suffixes: tuple[str, ...], write: Callable[[Object, Path, bool], list[str]]
+    name: str,
+    label: str,
+    description: str,
+    suffixes: tuple[str, ...],
+    write: Callable[[Object, Path, bool], list[str]],
 ) -> Target:
     return Target(
-        Object, name, label, description, suffixes, write, is_companion=formats.is_companion, is_placed=lambda _: True
+        Object,
+        name,
+        label,
+        description,
+        suffixes,
+        write,
+        is_companion=formats.is_companion,
+        is_placed=lambda _: True,
     )
 
 
 TARGETS.extend([
-    _model("GLTF", "glTF", "With colors and animation, for the web and game engines", (".glb", ".gltf"), write_shown_gltf)
+    _model("GLTF", "glTF", "With animation, for the web and game engines", (".glb", ".gltf"), write_shown_gltf)
     ._replace(is_companion=is_gltf_companion),
     _model("FBX", "FBX", "With pictures and animation, for other 3D programs", (".fbx",), formats.write_fbx),
     _model("USD", "USD", "With pictures and animation", (".usdc", ".usd", ".usda", ".usdz"), formats.write_usd)

@@ -140,12 +140,16 @@ def random_scene(seed):
     root.scale = chance.uniform(0.5, 2, 3)
     parts = [add_part(chance, root, material)]
     for _ in range(7):
-        parts.append(add_part(chance, parts[chance.integers(len(parts))] if chance.random() < 0.4 else root, material))
+        parts.append(
+            add_part(chance, parts[chance.integers(len(parts))] if chance.random() < 0.4 else root, material)
+        )
     bpy.data.scenes.new("Second").collection.objects.link(parts[1])
     bpy.context.view_layer.update()
     for part, how in zip(parts[1:], chance.choice(WAYS, 5, replace=False), strict=False):
         hide(part, how)
-    mirror = api.mirror_children(root, **[{"axes": "X"}, {"axes": "XZ"}, {"group": "Cnv", "order": 3}][seed % 3])
+    mirror = api.mirror_children(
+        root, **[{"axes": "X"}, {"axes": "XZ"}, {"group": "Cnv", "order": 3}][seed % 3]
+    )
     mirror.leave_out(parts[-1])
     api.bend(parts[-2], radius=2).subdivide = False
     return root

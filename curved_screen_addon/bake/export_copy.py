@@ -17,6 +17,8 @@ from ..blender.pointers import pointers, remove_modifier, repoint
 from ..blender.scratch import claim
 from ..blender.versions import all_curves
 from ..core.errors import CurvedScreenError
+from ..screen.groups.screen_mesh import display_uv_map
+from ..screen.model import is_screen
 from .animation import drop_curves
 from .copies import finish_results
 from .materials import assign_stroke_materials
@@ -100,8 +102,9 @@ def _copy(hierarchy: Hierarchy, matrix: Matrix, *, in_world: bool, is_still: boo
             obj.modifiers.clear()
     needed = shown.union(*map(ancestors, shown))
     objects = _shown([obj for obj in results.source_of if obj in needed])
-    for mesh in {obj.data for obj in objects if isinstance(obj.data, Mesh)}:
-        _put_rendered_layers_first(mesh)
+    for obj in objects:
+        if isinstance(obj.data, Mesh):
+            _put_rendered_layers_first(obj.data, is_display=is_screen(results.source_of[obj]))
     for obj, source in results.source_of.items():
         # Exporters take either modifiers or shape keys, and a sketch that appears over time goes out whole.
         if source in taken.shapes and (key_of(obj) or taken.shapes[source].is_revealed):
@@ -112,12 +115,14 @@ def _copy(hierarchy: Hierarchy, matrix: Matrix, *, in_world: bool, is_still: boo
     return ExportCopy(objects, _notes(taken), moves)
 
 
-def _put_rendered_layers_first(mesh: Mesh) -> None:
+def _put_rendered_layers_first(mesh: Mesh, *, is_display: bool) -> None:
     """Exporters take the active UV map and colours, and other programs show the first map."""
     if colors := mesh.color_attributes.default_color_name:
         mesh.color_attributes.active_color_name = colors
     maps = mesh.uv_layers
     index = next((index for index, each in enumerate(maps) if each.active_render), 0)
+    if is_display:
+        index = max(maps.find(display_uv_map(mesh)), 0)
     if index:
         layers = [(each.name, read(each.uv, "vector", 2)) for each in maps]
         layers.insert(0, layers.pop(index))

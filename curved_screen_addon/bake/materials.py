@@ -23,6 +23,7 @@ from ..picture.display import Display, display_in, find_display
 from ..picture.files import picture_size
 from ..picture.generated import packed_image
 from ..picture.material import BODY
+from ..screen.groups.screen_mesh import display_uv_map
 from ..screen.model import is_screen
 from ..tilt.groups import MESH_ACROSS, MESH_COLOR
 from ..tilt.materials import STROKE_MATERIALS
@@ -78,6 +79,7 @@ def assign_display_materials(shapes: Mapping[Object, SampledShape], *, in_place:
     for source in (each for each in screens if each in shapes):
         screen, shape = PictureSettings(source), shapes[source]
         materials = sure(shape.own).materials
+        uv_map = display_uv_map(cast(Mesh, shape.data))
         shared = {slot.material for obj in screens if obj != source for slot in obj.material_slots}
         own = {
             each: each if in_place and each not in shared and not each.library else _own_copy(each)
@@ -88,19 +90,19 @@ def assign_display_materials(shapes: Mapping[Object, SampledShape], *, in_place:
             for pointer in pointers(material):
                 if isinstance(pointer.target, Material) and pointer.target in own:
                     pointer.owner.id = own[pointer.target]
-            _add_gltf_output(screen, material)
+            _add_gltf_output(screen, material, uv_map)
             for data in filter(None, (shape.data, *shape.frame_meshes)):
                 _swap_material(cast(Mesh, data), old, material)
         materials[:] = [own.get(each, each) if each else None for each in materials]
 
 
-def _add_gltf_output(screen: PictureSettings, material: Material) -> None:
+def _add_gltf_output(screen: PictureSettings, material: Material, uv_map: str) -> None:
     """Adds the output to a copy of a screen's material. A missing picture is left out: it may come back."""
     if not find_display(screen.object):
         return
     if display := display_in(material):
         if not display.image or all(picture_size(display.image)):
-            _add_display_output(screen, display)
+            _add_display_output(screen, display, uv_map)
     elif BODY.describes(material) and (screen.opacity < 1 or screen.use_alpha):
         graph = Graph(material.node_tree)
         with graph.frame(_FRAME):
@@ -125,15 +127,16 @@ def _swap_material(mesh: Mesh, old: Material, new: Material) -> None:
         mesh.materials[index] = new
 
 
-def _add_display_output(screen: PictureSettings, display: Display) -> None:
-    """Shows the exporter one still picture, which is unlit, lit, or brighter than white."""
+def _add_display_output(screen: PictureSettings, display: Display, uv_map: str) -> None:
+    """Shows the exporter one still picture, which is unlit, lit, or glows."""
     is_lit = screen.shading == "STANDARD"
     brightness = 1.0 if is_lit else screen.brightness
     tint = np.array(screen.color[:3]) * min(brightness, 1)
     image = still_picture(screen, display, tint) if display.image else None
     graph = Graph(display.material.node_tree)
     with graph.frame(_FRAME):
-        texture = graph.node("ShaderNodeTexImage", image=image, extension="EXTEND") if image else None
+        place = {"Vector": graph.add("ShaderNodeUVMap", uv_map=uv_map)}
+        texture = graph.node("ShaderNodeTexImage", place, image=image, extension="EXTEND") if image else None
         color = texture["Color"] if texture else (*(tint @ to_rec709()).clip(0, 1).tolist(), 1.0)
         # The exporter drops an unlit picture whose alpha is a plain number.
         is_clear = screen.use_alpha or screen.opacity < 1
@@ -141,11 +144,12 @@ def _add_display_output(screen: PictureSettings, display: Display) -> None:
         if is_lit:
             inputs = {"Base Color": color, "Metallic": screen.metallic, "Roughness": screen.roughness}
             shader = graph.add("ShaderNodeBsdfPrincipled", {**inputs, "Alpha": alpha})
-        elif brightness > 1:
-            dark = {"Base Color": (0, 0, 0, 1), "Specular IOR Level": 0, "Roughness": 1, "Alpha": alpha}
-            shader = graph.add(
-                "ShaderNodeBsdfPrincipled", {**dark, "Emission Color": color, "Emission Strength": brightness}
-            )
+        elif brightness > 1 or screen.shading == "GLASS":
+            matt = {"Specular IOR Level": 0.0, "Roughness": 1.0}
+            pane = {"Roughness": screen.roughness} if screen.shading == "GLASS" else matt
+            glow = {"Emission Color": color, "Emission Strength": max(brightness, 1)}
+            inputs = {"Base Color": (0, 0, 0, 1), "Alpha": alpha, **pane, **glow}
+            shader = graph.add("ShaderNodeBsdfPrincipled", inputs)
         else:
             shader = unlit(graph, color)
             if isinstance(alpha, Socket) or alpha < 1:

@@ -68,7 +68,7 @@ def still_picture(screen: PictureSettings, display: Display, tint: Array) -> Ima
 
 def _texels(screen: PictureSettings, display: Display, size: tuple[int, int]) -> list[int]:
     """Returns a width and a height with one texel for each of the picture's own."""
-    axes = display.mapping.axes(screen.aspect)
+    axes = display.mapping.axes(screen.picture_aspect)
     if display.mapping.stored[1] % 180:
         size = size[1], size[0]
     width, height = (

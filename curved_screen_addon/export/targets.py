@@ -1,7 +1,7 @@
 """The one table of export targets, and the one way to write them."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -42,6 +42,8 @@ class Target(NamedTuple):
     is_companion: Callable[[Path, Path], bool] = lambda *_: False
     # Whether the files that it writes are listed beside them, as a folder's always are.
     keeps_list: bool = False
+    # The files that an export from before those lists has left at a path.
+    listed_before: Callable[[Path], Iterable[Path]] = lambda _: ()
     # Whether a listed file stays once the user has edited it.
     is_editable: Callable[[Path], bool] = lambda _: False
     # Whether `write` gets the real path, and calls `writing` itself.
@@ -104,8 +106,13 @@ def write_target(
     def may_replace(old: Path) -> bool:
         return is_again and target.is_companion(path, old)
 
-    keeps_list = target.keeps_list or not target.suffixes
-    with writing(path, may_replace, keeps_list=keeps_list, is_editable=target.is_editable) as temp_path:
+    with writing(
+        path,
+        may_replace,
+        keeps_list=target.keeps_list or not target.suffixes,
+        is_editable=target.is_editable,
+        listed_before=list(target.listed_before(path)),
+    ) as temp_path:
         notes = target.write(subject, temp_path, in_place)
     return path, [*(notes or ()), *getattr(subject, "warnings", ())]
 

@@ -14,7 +14,7 @@ from mathutils import Matrix
 from ..blender.hierarchy import ancestors
 from ..blender.registry import in_gltf_export
 from .rig import parent_of
-from .settings import ROLE
+from .settings import ROLE, mirror_parent_of
 
 _BY_COLLECTION = "gltf_hierarchy_full_collections"
 
@@ -48,6 +48,7 @@ class MirrorExtension:
             if node.uuid in tree.nodes and _role(node) not in (None, "folder"):
                 _prune(tree, node)
         if by_collection:
+            _drop_parted(tree)
             _restore(tree, {obj for obj in listed if isinstance(obj, Object)})
         for uuid in tree.roots:
             _mend(tree, uuid)
@@ -79,6 +80,18 @@ def _prune(tree: Tree, node: ExportNode) -> None:
     for inner in _below(tree, node):
         del tree.nodes[inner.uuid]
     node.children = []
+
+
+def _drop_parted(tree: Tree) -> None:
+    """Removes the sources that the exporter has parted from their parents, since their first collection is ours."""
+    for above in list(tree.nodes.values()):
+        for node in [tree.nodes[uuid] for uuid in above.children if uuid in tree.nodes]:
+            obj = node.blender_object
+            is_parted = isinstance(obj, Object) and obj.parent and obj.parent != above.blender_object
+            if is_parted and isinstance(above.blender_object, Collection) and mirror_parent_of(obj):
+                _prune(tree, node)
+                above.children.remove(node.uuid)
+                del tree.nodes[node.uuid]
 
 
 def _restore(tree: Tree, objects: set[Object]) -> None:

@@ -155,7 +155,9 @@ def random_scene(seed):
     return root
 
 
-@pytest.mark.parametrize("options", [None, {}, {"replace": True}], ids=str)
+@pytest.mark.parametrize(
+    "options", [None, {}, {"replace": True}, {"join": True}, {"join": True, "replace": True}], ids=str
+)
 @pytest.mark.parametrize("seed", range(4))
 def test_the_snapshot_and_a_bake_hold_what_renders(seed, options, rendered):
     root = random_scene(seed)

@@ -67,6 +67,15 @@ def test_a_bright_display_glows(tmp_path):
     assert material["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"] == pytest.approx(3)
 
 
+def test_glass_glows_under_its_reflections(tmp_path):
+    screen = api.add_screen(segments=2, resolution=(16, 8))
+    screen.shading, screen.roughness = "GLASS", 0.25
+    material = glb(screen.export(tmp_path / "a.glb"))[0]["materials"][0]
+    surface = material["pbrMetallicRoughness"]
+    assert "emissiveTexture" in material and material["emissiveFactor"] == [1, 1, 1]
+    assert surface == {"baseColorFactor": [0, 0, 0, 1], "metallicFactor": 0, "roughnessFactor": 0.25}
+
+
 def test_a_baked_glow_has_its_soft_edge(tmp_path):
     sketch = api.import_tilt(tilt.write(tmp_path, [tilt.Stroke(brush=tilt.LIGHT)]))
     api.bake(sketch, replace=True)

@@ -73,11 +73,7 @@ def two_collections(parent):
 SKETCHES = [plain, kaleidoscope, stretched, under_a_parent, nested, left_out, with_geometry, two_collections]
 # Without the enabled add-on.
 NEEDS_A_BAKE = {
-    "glb": [
-        stretched,
-        nested,
-        *[under_a_parent, left_out, with_geometry] * gltf_needs_topmost_parent(),
-    ],
+    "glb": SKETCHES if gltf_needs_topmost_parent() else [stretched, nested],
     "fbx": [stretched],
     "usdc": [stretched],
 }
@@ -124,7 +120,7 @@ def test_live(sketch, suffix, tmp_path):
     ("suffix", "is_baked"),
     [(suffix, True) for suffix in FORMATS] + [(suffix, False) for suffix in ("glb", "fbx", "obj")],
 )
-def test_drawn_tube(suffix, is_baked, tmp_path):
+def test_drawn_tube(suffix, is_baked, gltf_hooks, tmp_path):
     parent = api.add_sketch().parent
     bpy.data.batch_remove(add_strokes_of_every_kind(parent)[1:])
     live = corners()[:, :3]

@@ -9,6 +9,7 @@ from ..blender.checks import has, is_local
 from ..blender.handlers import Changes, Event, cache_of, reconciles
 from ..nodes.modifier import Inputs
 from ..nodes.tree import is_in_file
+from . import kept_division
 from .bending import ui_cache
 from .bending.bend_group import bends_on, is_link, link_of
 from .bending.helpers import remove_left_over, sync_helpers
@@ -52,6 +53,12 @@ def reconcile(changes: Changes) -> None:
         _sweep(changes.scene)
     elif changes.event is Event.AFTER_UPDATE:
         _after_update(changes)
+    elif changes.event is Event.AFTER_FRAME and changes.has("MESH"):
+        # Blender reports with the frame what a script has edited just before it.
+        for obj in changes.objects:
+            if obj.data in changes.updates and is_local(obj) and is_deformed(obj):
+                derive_inputs(obj)
+    kept_division.follow(changes)
     changes.survey.forget()
 
 

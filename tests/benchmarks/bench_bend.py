@@ -1,14 +1,19 @@
-"""Changing the radius, normals included, beside Simple Deform."""
+"""Playing and dragging bends, beside Subdivision and Simple Deform."""
 
+import math
+import time
 from functools import partial
 
 import bpy
 
 from curved_screen_addon import api
-from tests.support.bend import panel
+from tests.support.bend import panel, text
 from tests.support.blender import add_object
 
 from .measure import Row, alternating_ms, empty_file, growth, median_ms
+
+STOCK = "Subdivision + Simple Deform"
+UPRIGHT = (math.pi / 2, 0, 0)
 
 
 def sheet():
@@ -28,11 +33,88 @@ def faceted_relief():
     return obj
 
 
-def text():
-    bpy.ops.object.text_add()
-    obj = bpy.context.object
-    obj.data.body, obj.data.extrude, obj.data.align_x = "Curved Screen", 0.05, "CENTER"
-    return obj
+def suzanne():
+    bpy.ops.mesh.primitive_monkey_add()
+    return bpy.context.object, {bpy.context.object: 3}, {"radius": 2}
+
+
+def ring():
+    obj = text("Curved Screen bends any text", extrude=0.05, rotation_euler=UPRIGHT)
+    obj.data.resolution_u = 12
+    return obj, {obj: 1}, {"angle": math.tau}
+
+
+def menu():
+    root, levels = add_object("Menu"), {}
+    for index in range(20):
+        x, z = index % 5 * 0.4 - 0.8, index // 5 * 0.2 - 0.3
+        label = text(f"Button {index + 1}", 0, parent=root, location=(x, -0.005, z), rotation_euler=UPRIGHT)
+        label.data.size, label.data.resolution_u = 0.07, 12
+        levels |= {panel("Button", 0.36, 0.16, parent=root, location=(x, 0, z)): 3, label: 1}
+    return root, levels, {"radius": 2}
+
+
+def stock_bends(levels):
+    """Gives each object Subdivision and Simple Deform, and returns the latter."""
+    bends = []
+    for obj, count in levels.items():
+        subdivision = obj.modifiers.new("Divide", "SUBSURF")
+        subdivision.subdivision_type, subdivision.levels = "SIMPLE", count
+        bends.append(obj.modifiers.new("Bend", "SIMPLE_DEFORM"))
+        bends[-1].deform_method = "BEND"
+    return bends
+
+
+def cpu_ms(work, steps=24, first=0):
+    """The mean CPU time of `work(step)`, so that a step at which the division changes counts too."""
+    for step in range(first):
+        work(step)
+    start = time.process_time()
+    for step in range(first, first + steps):
+        work(step)
+    return (time.process_time() - start) * 1000 / steps
+
+
+def playing(make, is_stock):
+    empty_file()
+    root, levels, settings = make()
+    owners, name = (stock_bends(levels), "angle") if is_stock else ([api.bend(root, **settings)], "amount")
+    for owner in owners:
+        for frame, value in ((1, 0), (30, 1)):
+            setattr(owner, name, value)
+            (owner.keyframe_insert if is_stock else owner.keyframe)(name, frame=frame)
+    bpy.context.view_layer.update()
+    return cpu_ms(lambda step: bpy.context.scene.frame_set(step + 2), first=2)
+
+
+def dragging(make, name, is_stock):
+    """Each step changes the value by 1%, as a drag of its field does."""
+    empty_file()
+    root, levels, settings = make()
+    owners, name = (stock_bends(levels), "angle") if is_stock else ([api.bend(root, **settings)], name)
+    start = getattr(owners[0], name)
+    bpy.context.view_layer.update()
+
+    def drag(step):
+        for owner in owners:
+            setattr(owner, name, start * 0.99 ** (step + 1))
+        bpy.context.view_layer.update()
+
+    return cpu_ms(drag, first=2)
+
+
+def ordinary_rows():
+    for subject, make, target in (
+        ("Suzanne", suzanne, 1 / 3),
+        ("extruded text closing to a ring", ring, 1 / 2),
+        ("a menu of 20 buttons and 20 labels", menu, 1 / 0.8),
+    ):
+        for work, measure in (
+            (f"Play {subject}", partial(playing, make)),
+            ("Drag its Radius", partial(dragging, make, "radius")),
+            ("Drag its Angle", partial(dragging, make, "angle")),
+        ):
+            yield Row(work, STOCK, measure(is_stock=False), measure(is_stock=True), target, "CPU ms")
 
 
 def update(obj):
@@ -110,8 +192,9 @@ def bending_vertices(count):
 
 
 def rows():
+    yield from ordinary_rows()
     empty_file()
-    yield Row("Move a screen with 100 bent attachments", "Subdivision + Simple Deform", *moving_a_menu(), 10)
+    yield Row("Move a screen with 100 bent attachments", STOCK, *moving_a_menu(), 10)
     yield from growth("Attach {:,} objects as Rigid, one by one", partial(attaching, "RIGID"), 100)
     yield from growth("Attach {:,} objects as Bend, one by one", partial(attaching, "BEND"), 30)
     yield from growth("Bend a parent of {:,} objects", bending_children, 30)
@@ -124,11 +207,3 @@ def rows():
         empty_file()
         obj = make()
         yield Row(work, "Simple Deform", ours(obj), simple_deform(obj), target)
-    empty_file()
-    obj = text()
-    divided = ours(obj)
-    subdivision = obj.modifiers.new("Divide", "SUBSURF")
-    subdivision.subdivision_type, subdivision.levels = "SIMPLE", 2
-    yield Row(
-        "Change the radius of extruded text", "Subdivision + Simple Deform", divided, simple_deform(obj), None
-    )

@@ -15,7 +15,17 @@ from ...nodes.modifier import Inputs, find_modifier
 from ..deformable import deformers
 from ..groups.bend import BEND
 
-_OWN = ("Geometry", "Origin", "Middle", "Subdivide", "Keep Vertices", "Keep Indices", "Keep Generated")
+_OWN = (
+    "Geometry",
+    "Origin",
+    "Middle",
+    "Subdivide",
+    "Keep Vertices",
+    "Keep Indices",
+    "Keep Generated",
+    "Divide in Steps",
+    "Kept Division",
+)
 SHARED = tuple(spec.name for spec in BEND.inputs if spec.name not in _OWN)
 CONTROLLER = "bend settings"
 # Blender doesn't run a driver again when another driver changes the modifier input that it reads. It does once

@@ -22,11 +22,13 @@ from .inputs import (
     FACING,
     FACINGS,
     KEEP_RADIUS,
+    KEPT,
     LIMITS,
     MIDDLE,
     ORIGIN,
     RADIUS,
     SHAPE_INPUTS,
+    STEPPED,
     SWEPT,
     TOLERANCE,
     UPKEEP_INPUTS,
@@ -75,7 +77,9 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         bent = MAPPING.call(graph, {**inputs, **settings})
         return bent["Position"], bent["Normal"]
 
-    return {"Geometry": deform(graph, geometry, curve, mapping, span=span)}
+    return {
+        "Geometry": deform(graph, geometry, curve, mapping, span=span, is_stepped=graph.input(STEPPED.name))
+    }
 
 
 def _widened(graph: Graph, limits: Span, start: Value, end: Value) -> Span:
@@ -88,11 +92,11 @@ def _widened(graph: Graph, limits: Span, start: Value, end: Value) -> Span:
 
 BEND = TreeSpec(
     "Curved Screen Bend",
-    2,
+    3,
     "Bend geometry round a circle of a given radius",
     (
         GEOMETRY, RADIUS, AMOUNT, VERTICAL_RADIUS, FACING, KEEP_RADIUS, ORIGIN,
-        *DIVISION_INPUTS, *SHAPE_INPUTS, *UPKEEP_INPUTS, *SWEPT, MIDDLE,
+        *DIVISION_INPUTS, *SHAPE_INPUTS, *UPKEEP_INPUTS, *SWEPT, MIDDLE, STEPPED, KEPT,
     ),
     _build,
 )  # fmt: skip

@@ -1,5 +1,6 @@
 """Takes every kind of geometry through a curved mapping: divided, moved, and with its normals turned."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -9,13 +10,15 @@ from ...core.arrays import Value
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import clamped_input
 from .bend_normals import NORMALS, has_attribute
-from .divide import DIVIDE
+from .divide_kept import DIVIDE_ONCE
 from .divide_lines import LAYER_SPACE, LINES
 from .divide_measure import FullCurve, Span
-from .inputs import AS_RENDERED, MAX_ANGLE, MAX_FACES, TIGHTEST
+from .inputs import AS_RENDERED, KEPT, MAX_ANGLE, MAX_FACES, TIGHTEST
 
 # From a position and a normal to the curved ones. `deform` needs that normal to be of length 1.
 Mapping = Callable[[Socket, Socket], tuple[Socket, Socket]]
+
+_PASSED_ON = ("Subdivide", "Keep Indices", KEPT.name)
 
 
 def in_own_space(to_flat: Socket, mapping: Mapping, to_bent: Socket | None = None) -> Mapping:
@@ -38,23 +41,28 @@ def deform(
     creases: Socket | None = None,
     is_creased: Value = False,
     span: Span | None = None,
+    is_stepped: Value = False,
 ) -> Socket:
     """Divides the geometry and maps it. `creases` are points at whose flat X there is a corner.
 
-    The group needs `DIVISION_INPUTS` and `UPKEEP_INPUTS`.
+    The group needs `DIVISION_INPUTS`, `UPKEEP_INPUTS` and `KEPT`.
     """
     with graph.frame("Divide what is too coarse, for the tightest curve of all keyframes"):
         parts = graph.node("GeometryNodeSeparateComponents", {0: geometry})
         own = graph.add("GeometryNodeInputPosition")
         k, k_vertical = (
-            np.where(abs(keyed := graph.input(spec.name)) >= np.abs(now) * 0.9999, keyed, now)
+            np.where(
+                abs(keyed := graph.input(spec.name)) >= np.abs(now) * 0.9999,
+                keyed,
+                graph.switch(is_stepped, _stepped(now), now),
+            )
             for spec, now in zip(TIGHTEST, (curve.k, curve.k_vertical), strict=True)
         )
         curve = curve._replace(k=k, k_vertical=k_vertical, max_angle=clamped_input(graph, MAX_ANGLE))
         settings = {"To Flat": curve.to_flat, **curve.sockets(), **(span.sockets() if span else {})}
         budget = graph.switch(graph.input("Keep Vertices"), 0, clamped_input(graph, MAX_FACES))
-        limits = {"Max Faces": budget, **{name: graph.input(name) for name in ("Subdivide", "Keep Indices")}}
-        divided = DIVIDE.call(graph, {"Mesh": parts["Mesh"], "Creases": creases, **settings, **limits})
+        limits = {"Max Faces": budget, **{name: graph.input(name) for name in _PASSED_ON}}
+        divided = DIVIDE_ONCE.call(graph, {"Mesh": parts["Mesh"], "Creases": creases, **settings, **limits})
         curves = LINES.call(graph, {"Lines": parts["Curve"], "Position": own, **settings})[0]
     with graph.frame("Bend"):
         position, normal = mapping(own, divided["Normal"])
@@ -77,7 +85,22 @@ def deform(
         point = carry(own, layer)
         strokes = LINES.call(graph, {"Lines": parts["Grease Pencil"], "Position": point, **settings})[0]
         strokes = graph.move(strokes, carry(mapping(point, divided["Normal"])[0], graph.inverse(layer)))
-        return graph.join(mesh, others, strokes, parts["Volume"])
+    with graph.frame("Most objects are only a mesh, and each node that runs costs time"):
+        count = (
+            graph.sizes(geometry, component="CURVE")[0]
+            + graph.sizes(geometry, component="POINTCLOUD")[0]
+            + graph.sizes(geometry, component="GREASEPENCIL")[0]
+        )
+        return graph.join(mesh, graph.switch(count > 0, graph.join(others, strokes), None), parts["Volume"])
+
+
+def _stepped(k: Value) -> Value:
+    """Returns the curvature of the radius rounded down to 1, 2 or 5 times a power of ten."""
+    digits = np.log2(np.abs(k)) / -math.log2(10) + 1e-5
+    power = np.floor(digits)
+    leading = np.where(digits - power < math.log10(2), 1, np.where(digits - power < math.log10(5), 2, 5))
+    stepped: Value = np.sign(k) / (leading * 10**power)
+    return stepped
 
 
 def unit(vector: Socket) -> Socket:

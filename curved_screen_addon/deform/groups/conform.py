@@ -12,7 +12,7 @@ from ...screen.groups.screen_mesh import UV_MAP
 from .attach import FRONT, SCREEN_INPUT, object_info, triangle
 from .bend_geometry import deform, in_own_space, unit
 from .divide_measure import FullCurve, statistic
-from .inputs import DIVISION_INPUTS, TOLERANCE, UPKEEP_INPUTS
+from .inputs import DIVISION_INPUTS, KEPT, TOLERANCE, UPKEEP_INPUTS
 
 # A point walks over the surface in this many steps. Half a turn in all is then 1% short.
 _STEPS = 8
@@ -152,7 +152,7 @@ def _build_conformed(graph: Graph) -> Mapping[str, Socket]:
 
 CONFORMED = TreeSpec(
     "Curved Screen Drape",
-    1,
+    2,
     "Lay geometry onto a dome or a mesh screen",
     (
         GEOMETRY,
@@ -160,6 +160,7 @@ CONFORMED = TreeSpec(
         SocketSpec("Anchor", "Object", description="Where it touches"),
         *DIVISION_INPUTS,
         *UPKEEP_INPUTS,
+        KEPT,
     ),
     _build_conformed,
 )

@@ -74,15 +74,12 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         # Without this clamp, Blender 5 adds one to a file from 4.3, links it wrongly, and says that it repairs that.
         level = np.clip(np.minimum(levels, affordable), 0, 11)
         mesh = graph.add("GeometryNodeSubdivideMesh", {"Mesh": mesh, "Level": level})
-        message = "Max Faces is too low for this Tolerance: the curve is coarser"
-        graph.add(
-            "GeometryNodeWarning",
-            {"Show": graph.switch(is_coarse, levels > affordable, False), "Message": message},
-        )
         is_divided = graph.switch(is_coarse, graph.sizes(mesh)["Face Count"] <= budget, False)
         return {
             "Mesh": graph.switch(is_divided, mesh, source),
             "Normal": graph.switch(is_divided, kept_normal, normal),
+            "Divided": is_divided,
+            "Too Coarse": graph.switch(is_coarse, levels > affordable, False),
         }
 
 
@@ -168,7 +165,7 @@ def _slice(
 
 DIVIDE = TreeSpec(
     "Bend Divide",
-    2,
+    3,
     "Divide a coarse mesh, so that it can follow a curve",
     (
         SocketSpec("Mesh", "Geometry"),
@@ -186,6 +183,8 @@ DIVIDE = TreeSpec(
     outputs=(
         SocketSpec("Mesh", "Geometry"),
         SocketSpec("Normal", "Vector", description="As it was before dividing"),
+        SocketSpec("Divided", "Bool"),
+        SocketSpec("Too Coarse", "Bool", description="Max Faces doesn't allow for the tolerance"),
     ),
     is_modifier=False,
 )

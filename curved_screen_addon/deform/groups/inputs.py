@@ -134,6 +134,14 @@ SWEPT = tuple(
 MIDDLE = SocketSpec(
     "Middle", "Object", description="Marks the middle of a bend of several objects", panel=_SEEN
 )
+STEPPED = SocketSpec(
+    "Divide in Steps", "Bool", True,
+    "Divide for the radius rounded down to 1, 2, 5, 10 and so on. Dragging is quicker, for a few more faces",
+    panel="Division", earlier=False,
+)  # fmt: skip
+KEPT = SocketSpec(
+    "Kept Division", "Object", description="Holds the divided mesh during playback or a drag", panel=_SEEN
+)
 
 DIVISION_INPUTS = (TOLERANCE, MAX_FACES, SUBDIVIDE)
 UPKEEP_INPUTS = (MAX_ANGLE, STEADY, KEEP_VERTICES, KEEP_INDICES, KEEP_GENERATED, *TIGHTEST)

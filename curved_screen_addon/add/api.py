@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Array
 from ..core.cabling import PORT_PIXELS, Run, cabling
 from ..core.errors import checked_flag
+from ..core.patch import as_built
 from ..core.surface import Hits
 from ..deform.attachment.attach import attach, detach
 from ..export.api import ExportView
@@ -45,7 +46,9 @@ class Screen(ExportView):
         self, port_pixels: int = PORT_PIXELS, corner: str = "TOP_LEFT", direction: str = "VERTICAL"
     ) -> list[Run]:
         """For each data port of a wall, its (column, row) in cable order. The box round them fits the port."""
-        return cabling(self.present, self.cabinet_pixels, port_pixels, corner, direction)
+        self._wall()
+        wall = as_built(self.profile_surface())
+        return cabling(wall.present, self.cabinet_pixels, port_pixels, corner, direction, wall.gaps)
 
     def make_collider(self) -> Object:
         """Add or refresh the passive rigid body that has this screen's present shape. Returns its object."""

@@ -12,6 +12,7 @@ from ..blender.checks import has
 from ..blender.files import source_path
 from ..blender.scratch import claim
 from ..blender.versions import fcurves
+from ..core.patch import as_built
 from ..core.pixel_map import Card, DomeCard, PixelMap
 from ..core.raster import Raster
 from ..screen.measures import Measures
@@ -74,7 +75,7 @@ def packed_image(name: str, png: bytes) -> Image:
 
 
 def pixel_map(wall: Measures) -> PixelMap:
-    return PixelMap(*wall.grid, *wall.cabinet_pixels, tuple(wall.missing_cabinets))
+    return PixelMap(*wall.grid, *wall.cabinet_pixels, as_built(wall.profile_surface()).missing)
 
 
 def full_drawing(screen: Measures) -> Pattern:
@@ -98,7 +99,7 @@ def drawing_for(screen: Measures) -> Fitting:
         return Fitting(whole.as_texture(), dict(zip(WHOLE, surface.resolution, strict=True)))
     if screen.is_wall:
         # The holes are in the wall itself, so clicking cabinets draws nothing anew.
-        return Fitting(pixel_map(screen)._replace(missing=()).as_texture())
+        return Fitting(PixelMap(*screen.grid, *screen.cabinet_pixels).as_texture())
     width, height = screen.profile_surface(**largest).size if largest else (picture_aspect(screen), 1)
     card = Card.for_display(width / height, screen.resolution)
     return Fitting(card, {"Always Fill": 1, **dict(zip(SIZE, card[:2], strict=True))} if largest else {})

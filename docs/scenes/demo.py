@@ -7,6 +7,7 @@ from pathlib import Path
 import bpy
 
 from curved_screen_addon import api
+from curved_screen_addon.blender.versions import node_tree_of
 
 from . import studio
 from .billboard import add_billboard
@@ -15,6 +16,7 @@ from .studio import Point
 
 # The camera looks at the billboard's corner, which stands at the origin.
 BEARING, DISTANCE, FLOOR = math.radians(40), 23, 2.5
+SILVER = 0.4, 0.42, 0.47, 1
 
 
 def _in_view(left: float, distance: float, height: float) -> Point:
@@ -25,8 +27,12 @@ def _in_view(left: float, distance: float, height: float) -> Point:
 
 
 def _add_screen() -> None:
-    screen = api.add_screen(width=7.68, height=4.32, radius=4, thickness=0.12)
-    screen.object.location, screen.object.rotation_euler.z = _in_view(27.4, 27, 2.35), math.radians(82)
+    screen = api.add_screen(width=7.36, height=4.14, radius=4, thickness=0.12, shading="GLASS")
+    screen.update({"bezel": 0.11, "chin": 0.24, "corner_radius": 0.1, "roughness": 0.08})
+    node_tree_of(screen.object.material_slots[1].material).nodes["Principled BSDF"].inputs[
+        0
+    ].default_value = SILVER
+    screen.object.location, screen.object.rotation_euler.z = _in_view(27.4, 27, 2.5), math.radians(82)
     for frame, amount in ((1, 1), (48, 0), (96, 1)):
         screen.amount = amount
         screen.keyframe("amount", frame)
@@ -58,6 +64,9 @@ def build() -> None:
         content.hide_render = content.hide_viewport = True
         _add_sketch(folder)
     _add_screen()
+    # A tall light, for the glass to reflect.
+    strip = studio.light(_in_view(40, 6, 4), _in_view(27.4, 27, 2.5), 0.16)
+    strip.data.shape, strip.data.size, strip.data.size_y = "RECTANGLE", 6, 8
     paint = studio.material("Plinth", (0.02, 0.023, 0.032))
     studio.box("Plinth", (-2.1, 2.1, FLOOR + 0.35), (3.5, 3.5, 0.7), paint)
 

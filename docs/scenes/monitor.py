@@ -1,4 +1,4 @@
-"""A 49″ 1000R monitor on a desk, showing a sunset."""
+"""A 49″ 1000R monitor on a desk by a window, showing a sunset under glass."""
 
 from typing import Any
 
@@ -11,31 +11,43 @@ from . import studio
 
 
 def build() -> None:
-    studio.stage(size=1.2)
-    screen = api.add_screen(preset="G91F", thickness=0.016)
-    screen.object.location.z = 0.29
-    screen.picture = _sunset(2048, 576)
-    metal = studio.material("Stand", (0.35, 0.36, 0.4), roughness=0.3, metallic=1)
-    _block((0, 0.035, 0.15), (0.07, 0.03, 0.3), metal)
-    _block((0, -0.01, 0.005), (0.36, 0.2, 0.01), metal)
-    _block((0, -0.33, 0.005), (0.385, 0.125, 0.01), metal)
+    add_room()
+    screen = api.add_screen(preset="G91F", thickness=0.016, shading="GLASS")
+    screen.update({"bezel": 0.008, "chin": 0.02, "corner_radius": 0.004, "roughness": 0.05})
+    screen.object.location.z = 0.3
+    screen.picture = sunset(2048, 576)
+    metal = studio.material("Stand", (0.5, 0.51, 0.55), roughness=0.35, metallic=1)
+    block((0, 0.035, 0.15), (0.07, 0.03, 0.3), metal)
+    block((0, -0.01, 0.005), (0.36, 0.2, 0.01), metal)
+    block((0, -0.33, 0.005), (0.385, 0.125, 0.01), metal)
     plastic = studio.material("Keys", (0.05, 0.052, 0.06), roughness=0.4)
-    key = _block((-0.175, -0.378, 0.012), (0.0215, 0.0205, 0.006), plastic)
+    key = block((-0.175, -0.378, 0.012), (0.0215, 0.0205, 0.006), plastic)
     for count, step in ((15, (0.025, 0, 0)), (5, (0, 0.024, 0))):
         array = key.modifiers.new("Keys", "ARRAY")
         array.count, array.use_relative_offset = count, False
         array.use_constant_offset, array.constant_offset_displace = True, step
-    studio.camera((0.5, -1.85, 0.66), (0.03, -0.1, 0.2), lens=46)
+    studio.camera((0.5, -1.9, 0.52), (0.03, -0.1, 0.23), lens=46)
 
 
-def _block(location: studio.Point, size: studio.Point, material: Any) -> Any:
-    block = studio.box("Block", location, size, material)
-    bevel = block.modifiers.new("Bevel", "BEVEL")
+def add_room() -> None:
+    """A desk at a wall, lit by a window whose panes show in the glass."""
+    studio.stage(size=2, floor=-0.75)
+    block((0, -0.2, -0.02), (2.4, 1.1, 0.04), studio.material("Desk", (0.42, 0.27, 0.16), roughness=0.4))
+    studio.box("Wall", (0, 0.6, 0.5), (12, 0.1, 5), studio.material("Wall", (0.3, 0.35, 0.42), roughness=0.9))
+    for y in (-2.45, -1.75):
+        for z in (0.1, 0.6):
+            pane = studio.light((-1.7, y, z), (0, y + 1.5, z), 0.06, (0.9, 0.95, 1))
+            pane.data.size = 0.44
+
+
+def block(location: studio.Point, size: studio.Point, material: Any) -> Any:
+    box = studio.box("Block", location, size, material)
+    bevel = box.modifiers.new("Bevel", "BEVEL")
     bevel.width, bevel.segments = min(size) / 3, 3
-    return block
+    return box
 
 
-def _sunset(width: int, height: int) -> Any:
+def sunset(width: int, height: int) -> Any:
     x, y = np.linspace(0, width / height, width), np.linspace(0, 1, height)[:, None]
     sky = ((1, 0.82, 0.45), (1, 0.5, 0.36), (0.7, 0.28, 0.55), (0.22, 0.17, 0.5))
     glow = np.hypot((x - 2.1) / 3.2, y - 0.55)

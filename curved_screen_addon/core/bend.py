@@ -77,24 +77,65 @@ def leaned(point: Triple, cone: Value, radius: Value) -> Triple:
     return point[0], *turn(point[1], point[2], cone * np.sign(radius))
 
 
-def limited(point: Triple, k: Value, k_vertical: Value, low: Value, high: Value) -> Triple:
-    """Bends between two values of x, and runs straight on outside them. The part at the origin stays."""
+def spiral(s: Value, k: Value, gap: Value) -> Triple:
+    """Goes a length s along a roll whose turns are `gap` apart: the involute of a circle, or with no gap a circle.
+
+    Returns how far it gets before the center, the length that turns as far on the circle that touches there,
+    and that circle's curvature.
+    """
+    used = gap / np.pi * k * k * np.abs(s)
+    s, shrink = s / np.maximum(used, 1.0), np.sqrt(np.maximum(1 - used, 1e-8))
+    return s, 2 * shrink / (1 + shrink) * s, k / shrink
+
+
+def limited(
+    point: Triple, k: Value, k_vertical: Value, low: Value, high: Value, gap: Value = 0.0, shift: Value = 0.0
+) -> Triple:
+    """Bends between two values of x, and runs straight on outside them. The part at the origin stays.
+
+    A point that another fold has moved was at x + `shift` on the flat shape, and that is what the limits measure.
+    """
     x, y, z = point
-    start, within = np.clip(0.0, low, high), np.clip(x, low, high)
-    across, depth, up = bend((within - start, y, z), k, k_vertical)
-    on_x, on_y = turn(x - within, 0.0, k * (within - start))
-    return start + across + on_x, depth + on_y, up
+    start = np.clip(0.0, low, high)
+    s, length, k = spiral(np.clip(x + shift, low, high) - start, k, gap)
+    across, depth, up = bend((length, y, z), k, k_vertical)
+    theta, drift = k * length, gap / (2 * np.pi) * np.sign(s)
+    on_x, on_y = turn(x - start - s, 0.0, theta)
+    return (
+        start + across + on_x + drift * (1 - np.cos(theta)),
+        depth + on_y + drift * (np.sin(theta) - theta),
+        up,
+    )
 
 
 def limited_normal(
-    normal: Triple, point: Triple, k: Value, k_vertical: Value, low: Value, high: Value
-) -> Triple:
+    normal: Triple, point: Triple, k: Value, k_vertical: Value, low: Value, high: Value,
+    gap: Value = 0.0, shift: Value = 0.0,
+) -> Triple:  # fmt: skip
     (a, b, c), (x, y, z) = normal, point
-    start, within = np.clip(0.0, low, high), np.clip(x, low, high)
+    within = np.clip(x + shift, low, high)
+    _, length, k = spiral(within - np.clip(0.0, low, high), k, gap)
     c, b = arc_normal(c, b, z, y, k_vertical)
     # The straight parts aren't stretched at any depth.
-    depth = np.where(np.abs(x - within) > 0, 0.0, arc(z, y, k_vertical)[1])
-    return *arc_normal(a, b, within - start, depth, k), c
+    depth = np.where(np.abs(x + shift - within) > 0, 0.0, arc(z, y, k_vertical)[1])
+    return *arc_normal(a, b, length, depth, k), c
+
+
+def angle_between(left: Value, right: Value, r: Value, gap: Value) -> Value:
+    """Returns how far the curve turns between two lengths, which are measured from where it has the radius r."""
+    (_, first, k_first), (_, last, k_last) = (spiral(end, curvature(r), gap) for end in (left, right))
+    return k_last * last - k_first * first
+
+
+def radius_for(left: Value, right: Value, angle: Value, gap: Value) -> Value:
+    """Inverts `angle_between`. For a roll that runs unevenly both ways from its start, that is an estimate."""
+    length, near = nonzero(right - left), np.maximum(np.maximum(left, -right), 0)
+    tightening = gap / (4 * np.pi) * (np.maximum(right, -left) - near) / length
+    # A roll can turn no further than to its center.
+    size = nonzero(np.minimum(np.abs(angle), np.sqrt(length / nonzero(tightening))))
+    rim = length / size + tightening * size
+    is_curved = (np.abs(angle) * 1e9 > length) & (length > FLAT * 2)
+    return np.where(is_curved, np.sign(angle) * np.sqrt(rim * rim + gap / np.pi * near), 0.0)
 
 
 def longest_step(k: Value, tolerance: Value) -> Value:

@@ -1,39 +1,116 @@
-"""Finds the axis, radius and taper of a round mesh at one height."""
+"""Finds the axis of a round mesh, and the radius, taper and bulge of its wall at one height."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, Value
 from .errors import CurvedScreenError
 
 # As shares of the radius: how far the outline's corners may be from a circle, and its sides inside it.
 _OFF_CIRCLE, _FACETED = 0.01, 0.036
+# As a share of the radius: a place this near the axis is on no side, and so not on the inner one.
+_ON_AXIS = 0.1
 
 
 class Ring(NamedTuple):
-    """A circle on a surface that opens along `axis` by the angle `taper`. `flaw` is 0 for a true one."""
+    """A circle on a surface that opens along `axis` by the angle `taper`. `flaw` is 0 for a true one.
+
+    `bulge` is the wall's curvature from bottom to top: positive on a ball, and negative on a waist.
+    """
 
     center: Array
     axis: Array
     radius: float
     flaw: float
     taper: float = 0.0
+    bulge: float = 0.0
+    is_inner: bool = False
 
 
-def ring_at(triangles: Array, place: Array, axes: Array) -> Ring:
-    """Fits a ring to (N, 3, 3) triangles, level with `place`. It tries the likely `axes`, then a fitted one."""
+def risen(radius: Value, taper: Value, bulge: Value, height: Value) -> tuple[Value, Value]:
+    """Returns a wall's radius and taper at a height above the ring."""
+    there = np.arcsin(np.clip(np.sin(taper) - bulge * height, -0.999999, 0.999999))
+    return np.maximum(radius + height * np.tan((taper + there) / 2), radius / 100), there
+
+
+def lifted(radius: float, taper: float, bulge: float, lift: float) -> tuple[float, float, float]:
+    """Returns the radius, taper and bulge of the wall that lies `lift` further out, at the same height."""
+    bulge = bulge / (1 + bulge * lift)
+    wider, leaning = risen(radius + lift * np.cos(taper), taper, bulge, lift * np.sin(taper))
+    return float(wider), float(leaning), bulge
+
+
+def ring_at(triangles: Array, place: Array, axes: Array, reach: float) -> Ring:
+    """Fits a ring to (N, 3, 3) triangles, level with `place`, and its bulge to `reach` above and below that.
+
+    It tries the likely `axes`, then a fitted one. It takes the inner wall if `place` is in the hollow.
+    """
     triangles = triangles - place
     refusals, rings = [], []
     for axis in (*axes, _fitted_axis(triangles)):
         try:
-            rings.append(_tapered_ring(triangles, axis / np.linalg.norm(axis)))
+            rings.append(_tapered_ring(triangles, axis / np.linalg.norm(axis), is_inner=False))
         except CurvedScreenError as refusal:
             refusals.append(refusal)
     if not rings:
         raise refusals[0]
     ring = min(rings, key=lambda ring: max(ring.flaw, 1e-4))
+    ring = _bulged(triangles, _inner_ring(triangles, ring) or ring, reach)
     return ring._replace(center=ring.center + place)
+
+
+def _inner_ring(triangles: Array, outer: Ring) -> Ring | None:
+    """Fits the inner wall, if there is a round one and it is the nearer of the two."""
+    distance = np.linalg.norm(outer.center)
+    if not _ON_AXIS * outer.radius < distance < outer.radius:
+        return None
+    try:
+        inner = _tapered_ring(triangles, outer.axis, is_inner=True)
+    except CurvedScreenError:
+        return None
+    is_hollow = inner.radius < outer.radius * 0.9999 or _is_open(triangles, outer)
+    return inner if is_hollow and distance < (inner.radius + outer.radius) / 2 else None
+
+
+def _is_open(triangles: Array, ring: Ring) -> bool:
+    """Whether one can look in along the axis, as into a tube or a cup without thickness."""
+    corners = triangles - ring.center
+    turns = np.cross(corners, np.roll(corners, -1, axis=1)) @ ring.axis
+    noise = ring.radius**2 * 1e-6
+    is_met = ((turns > -noise).all(axis=1) | (turns < noise).all(axis=1)) & (
+        np.abs(turns.sum(axis=1)) > noise
+    )
+    heights = corners[is_met].mean(axis=1) @ ring.axis
+    return not ((heights > 0).any() and (heights < 0).any())
+
+
+def _bulged(triangles: Array, ring: Ring, reach: float) -> Ring:
+    """Fits an arc to the wall at the heights of its vertices. Where none fits, the wall counts as straight."""
+    grid = ring.radius * 1e-5
+    levels = np.unique(np.rint(triangles @ ring.axis / grid)) * grid
+    levels = levels[np.diff(levels, prepend=-np.inf) > grid * 10]
+    # Nothing can be cut at the very ends.
+    levels = levels[1:-1]
+    levels = np.sort(levels[np.abs(levels).argsort()[: max(4, (np.abs(levels) < reach).sum())]])
+    if len(levels) < 3 or np.diff(levels).max() > ring.radius:
+        return ring
+    heights = levels[np.unique(np.linspace(0, len(levels) - 1, 7).round().astype(int))]
+    try:
+        wider = (
+            np.array([_ring(triangles, ring.axis, each, ring.is_inner).radius for each in heights])
+            - ring.radius
+        )
+    except CurvedScreenError:
+        return ring
+    rows = np.c_[np.ones(len(heights)), heights, wider**2 + heights**2]
+    a, b, c = fit = np.linalg.lstsq(rows, wider, rcond=None)[0]
+    is_arc = max(np.abs(rows @ fit - wider).max() * 3, abs(a)) < _OFF_CIRCLE * ring.radius
+    if not is_arc or abs(c) * ring.radius < 1e-3:
+        return ring
+    shift = 2 * a / (1 + np.sqrt(1 - 4 * a * c))
+    bulge = -2 * c / np.sqrt(1 + b * b - 4 * a * c)
+    return ring._replace(radius=ring.radius + shift, taper=np.arctan2(b, 1 - 2 * c * shift), bulge=bulge)
 
 
 def _fitted_axis(triangles: Array) -> Array:
@@ -52,26 +129,26 @@ def _fitted_axis(triangles: Array) -> Array:
     return axis
 
 
-def _tapered_ring(triangles: Array, axis: Array) -> Ring:
-    ring = _ring(triangles, axis, 0.0)
+def _tapered_ring(triangles: Array, axis: Array, *, is_inner: bool) -> Ring:
+    ring = _ring(triangles, axis, 0.0, is_inner)
     heights = triangles @ axis
     step = ring.radius * 0.02
     below, above = (height * (heights.min() < height < heights.max()) for height in (-step, step))
     if below == above:
         raise CurvedScreenError("it is flat")
-    lower, upper = _ring(triangles, axis, below), _ring(triangles, axis, above)
+    lower, upper = (_ring(triangles, axis, height, is_inner) for height in (below, above))
     drift = np.linalg.norm((upper.center - lower.center) / (above - below) - axis)
     if drift > 0.05:
         raise CurvedScreenError("it has no straight axis")
     taper = np.arctan2(upper.radius - lower.radius, above - below)
-    return ring._replace(flaw=ring.flaw + float(drift), taper=float(taper))
+    return ring._replace(flaw=ring.flaw + float(drift), taper=float(taper), is_inner=is_inner)
 
 
-def _ring(triangles: Array, axis: Array, height: float) -> Ring:
+def _ring(triangles: Array, axis: Array, height: float, is_inner: bool) -> Ring:
     across = np.cross(axis, np.eye(3)[np.abs(axis).argmin()])
     across /= np.linalg.norm(across)
     plane = np.array([across, np.cross(axis, across)])
-    outline = _hull(_widest_loop(_section(triangles, axis, height) @ plane.T))
+    outline = _hull(_wall(_loops(_section(triangles, axis, height) @ plane.T), is_inner))
     sides = np.roll(outline, -1) - outline
     # Points along a side are no corners: they turn by nothing, and so weigh nothing.
     turns = np.abs(np.angle(sides / np.roll(sides, 1)))
@@ -104,8 +181,19 @@ def _section(triangles: Array, axis: Array, height: float) -> Array:
     return (low + rise * share.clip(0, 1)[:, None]).reshape(-1, 2, 3)
 
 
-def _widest_loop(segments: Array) -> Array:
-    """Returns the outer loop's points as sorted complex numbers. A cup's inner wall and its handle are other loops."""
+def _wall(loops: list[Array], is_inner: bool) -> Array:
+    """Picks the widest loop, or the narrowest that goes round its middle. A cup's handle is neither."""
+    loops = sorted(loops, key=lambda loop: np.ptp(loop.real) * np.ptp(loop.imag))
+    if is_inner:
+        middle = _hull(loops[-1]).mean()
+        for loop in loops:
+            if all(part.min() < 0 < part.max() for part in ((loop - middle).real, (loop - middle).imag)):
+                return loop
+    return loops[-1]
+
+
+def _loops(segments: Array) -> list[Array]:
+    """Returns each loop's points, as sorted complex numbers."""
     ends = segments[..., 0] + 1j * segments[..., 1]
     grid = np.abs(ends - ends.mean()).max() * 1e-7 + 1e-300
     points, numbers = np.unique(np.rint(ends / grid).ravel(), return_inverse=True)
@@ -122,7 +210,7 @@ def _widest_loop(segments: Array) -> Array:
     loops: dict[int, list[complex]] = {}
     for number, point in enumerate((points * grid).tolist()):
         loops.setdefault(loop_of(number), []).append(point)
-    return np.array(max(loops.values(), key=lambda loop: np.ptp(np.real(loop)) * np.ptp(np.imag(loop))))
+    return [np.array(loop) for loop in loops.values()]
 
 
 def _hull(points: Array) -> Array:

@@ -16,6 +16,7 @@ from bpy.types import (
 from ..blender.context import sure
 from ..blender.meshes import mesh_of
 from ..blender.versions import input_values
+from ..screen.groups.screen_mesh import OWN_MESH
 from .deformable import is_deformed, is_generated, is_ours
 from .obstacles import starter_of
 
@@ -53,6 +54,9 @@ def sources_of(obj: Object) -> set[Object]:
 
 
 def needs_bent_shape(modifier: Modifier) -> bool:
+    # Slicing would lose the format that a screen stores on its vertices.
+    if isinstance(modifier, NodesModifier):
+        return OWN_MESH.describes(modifier.node_group)
     return modifier.type in ("PARTICLE_SYSTEM", "COLLISION") or (
         modifier.type in _FOLLOWING and any(map(is_deformed, _read_by(modifier)))
     )

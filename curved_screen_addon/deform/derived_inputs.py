@@ -8,6 +8,7 @@ from ..blender.versions import fcurves
 from ..core.bend import FLAT
 from ..nodes.modifier import Inputs
 from .deformable import deformers, needs_subdividing
+from .layer_parents import note_layer_parents
 from .obstacles import keeps_generated
 from .record import record_of
 
@@ -22,6 +23,7 @@ def derive_inputs(obj: Object) -> None:
     if note_vertex_data(obj):
         values["Subdivide"] = True
     set_on_deformers(obj, values)
+    note_layer_parents(obj)
 
 
 def note_vertex_data(obj: Object) -> bool:
@@ -43,7 +45,7 @@ def set_on_deformers(obj: Object, values: dict[str, bool]) -> None:
 
 def is_current(inputs: Inputs) -> bool:
     """Whether the modifier has the automatic inputs, which a group that is linked from an older file lacks."""
-    return bool(inputs.slots(["Keep Vertices"])[0])
+    return bool(inputs.slots([inputs.spec.inputs[-1].name])[0])
 
 
 def keyed_values(inputs: Inputs, *names: str) -> list[float]:

@@ -15,6 +15,7 @@ from ..blender.checks import has, is_local
 from ..blender.context import Context, sure
 from ..blender.shading import spaces_used
 from .deformable import is_deformed, is_ours
+from .layer_parents import forget_layer_parents
 from .record import restore_switches, set_switch
 
 _STARTER = "Keep Generated"
@@ -58,6 +59,7 @@ def put_back(obj: Object) -> None:
     """Undoes all that commands have changed for the sake of our modifiers, once the last of those is gone."""
     remove_starter(obj)
     restore_switches(obj)
+    forget_layer_parents(obj)
     if changed := {settings for settings in _particle_settings(obj) if has(settings, _TURNED_ON)}:
         bent = filter(is_deformed, bpy.data.objects)
         for settings in changed.difference(*map(_particle_settings, bent)):

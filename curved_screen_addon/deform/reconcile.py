@@ -13,7 +13,7 @@ from . import kept_division
 from .bending import ui_cache
 from .bending.bend_group import bends_on, is_link, link_of
 from .bending.helpers import remove_left_over, sync_helpers
-from .bending.middle import sync_middle
+from .bending.middle import remeasure_groups, sync_middle
 from .deformable import DEFORMERS, is_deformed, is_ours
 from .dependencies import sources_of
 from .derived_inputs import (
@@ -25,7 +25,7 @@ from .derived_inputs import (
     set_rounded,
     tightest,
 )
-from .groups.inputs import SWEPT, TIGHTEST
+from .groups.inputs import SWEPT, TIGHTEST, WIDEST
 from .obstacles import remove_starter, starter_of
 from .record import RECORD, record_of
 from .stack import drop_deformer, put_in_order, remove_drivers
@@ -59,6 +59,9 @@ def reconcile(changes: Changes) -> None:
             if obj.data in changes.updates and is_local(obj) and is_deformed(obj):
                 derive_inputs(obj)
     kept_division.follow(changes)
+    if changes.event is Event.AFTER_UPDATE:
+        # This may update the scene, and so comes after all that reads the changes.
+        remeasure_groups(changes)
     changes.survey.forget()
 
 
@@ -143,3 +146,4 @@ def _steady(bend: Inputs) -> None:
     values = (tightest(keyed("Radius")), tightest(keyed("Vertical Radius")), min(limits), max(limits))
     for spec, value in zip((*TIGHTEST, *SWEPT), values, strict=True):
         set_rounded(bend, spec.name, value)
+    set_rounded(bend, WIDEST.name, max(keyed("Angle"), key=abs, default=0.0))

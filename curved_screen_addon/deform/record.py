@@ -1,8 +1,11 @@
 """What a bent or attached object remembers in the file, so that Remove Bend and Detach can put it back."""
 
+import numpy as np
 from bpy.types import Modifier, Object
+from mathutils import Matrix
 
 from ..blender.checks import has
+from ..blender.hierarchy import ancestors
 from ..nodes.socket_spec import Stored
 
 RECORD = "curved_screen_stack"
@@ -31,6 +34,36 @@ def restore_switches(obj: Object) -> None:
         if number in by_number:
             setattr(by_number[number], name, bool(value))
     del obj[RECORD]
+
+
+def parent_to_object(obj: Object, parent: Object | None, inverse: Matrix) -> None:
+    obj.parent = parent
+    obj.parent_type, obj.matrix_parent_inverse = "OBJECT", inverse
+
+
+def parent_record(obj: Object) -> dict[str, Stored]:
+    return {
+        "kind": obj.parent_type,
+        "bone": obj.parent_bone,
+        "vertices": np.array(obj.parent_vertices).tolist(),
+        "inverse": np.array(obj.matrix_parent_inverse).ravel().tolist(),
+        **({"parent": obj.parent} if obj.parent else {}),
+    }
+
+
+def restore_parent(obj: Object, key: str) -> None:
+    """Gives back the parent recorded under `key`, or none if that was deleted or has since become its child."""
+    record = obj[key]
+    parent = record.get("parent")
+    if parent and (not parent.users_collection or obj in (parent, *ancestors(parent))):
+        parent_to_object(obj, None, Matrix())
+    else:
+        obj.parent_bone, obj.parent_vertices = record["bone"], record["vertices"]
+        obj.parent = parent
+        # Blender resets the inverse along with the others, so it comes last.
+        obj.parent_type = record["kind"]
+        obj.matrix_parent_inverse = Matrix(np.reshape(record["inverse"], (4, 4)).tolist())
+    del obj[key]
 
 
 def _number(owner: Object | Modifier) -> str:

@@ -11,10 +11,11 @@ from ..blender.versions import fcurves
 from ..core.errors import CurvedScreenError
 from ..nodes.modifier import Inputs, find_modifiers
 from ..nodes.tree import TreeSpec
-from .deformable import is_deformed, is_ours
+from .deformable import deformers, is_deformed, is_ours
 from .dependencies import needs_bent_shape
 from .derived_inputs import derive_inputs
-from .groups.inputs import TOLERANCE
+from .groups.bend import BEND
+from .groups.inputs import SCRIPT_DEFAULTS, TOLERANCE
 from .obstacles import clear_obstacles, put_back
 from .record import set_switch
 
@@ -31,7 +32,8 @@ def add_modifier(obj: Object, spec: TreeSpec, values: Mapping[str, object]) -> I
     # Smooth by Angle pins itself too.
     obj.modifiers.move(obj.modifiers.find(modifier.name), len(obj.modifiers) - 1)
     inputs = Inputs(obj, spec, len(find_modifiers(obj, spec)) - 1)
-    inputs.update({"Tolerance": TOLERANCE.default / metres_per_unit(), **values})
+    start = {"Facing": "-Y", **SCRIPT_DEFAULTS} if spec is BEND else {}
+    inputs.update({"Tolerance": TOLERANCE.default / metres_per_unit(), **start, **values})
     if is_local(obj):
         clear_obstacles(obj)
         derive_inputs(obj)
@@ -40,11 +42,29 @@ def add_modifier(obj: Object, spec: TreeSpec, values: Mapping[str, object]) -> I
 
 def put_in_order(obj: Object) -> None:
     """Moves our modifiers ahead of particles, and of whatever reads a surface that is bent already."""
+    _order_folds(obj)
     modifiers = list(obj.modifiers)
     first = next((place for place, each in enumerate(modifiers) if needs_bent_shape(each)), len(modifiers))
     for place, modifier in enumerate(filter(is_ours, modifiers[first:]), first):
         modifier.use_pin_to_last = False
         obj.modifiers.move(obj.modifiers.find(modifier.name), place)
+
+
+def _order_folds(obj: Object) -> None:
+    """Puts the fold that is farthest from the center first, so that each one finds its own part still flat."""
+    bends = deformers(obj, [BEND])
+    starts = {bend.modifier: _start_of(bend) for bend in bends if len(bends) > 1 and bend["Number"]}
+    places = {each: place for place, each in enumerate(obj.modifiers) if each in starts}
+    wanted = sorted(places, key=lambda each: -starts[each])
+    for place, modifier in zip(places.values(), wanted, strict=True):
+        if obj.modifiers[place] != modifier:
+            obj.modifiers.move(obj.modifiers.find(modifier.name), place)
+
+
+def _start_of(bend: Inputs) -> float:
+    """Returns how far from the center a bend starts. One without limits curves the result of all folds."""
+    low, high = sorted(bend.read("Limit Start", "Limit End"))
+    return float(max(low, -high, 0)) if bend["Use Limits"] else -1
 
 
 def require_removable(inputs: Inputs) -> None:

@@ -1,5 +1,6 @@
 """The inputs of our node groups as settings: on a modifier, or on a group node in a material."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Self
 
@@ -12,11 +13,23 @@ from .socket_spec import SocketSpec, Stored
 from .store import Slot, Store
 from .tree import KIND, KNOWN, TreeSpec, identifier_of, identifiers
 
+# Modifiers of one kind are counted by the input of this name. Those without a number follow, as they are stacked.
+NUMBER = "Number"
+
 
 def find_modifiers(obj: Object | None, spec: TreeSpec) -> list[NodesModifier]:
     """Finds the object's modifiers that run `spec`, whatever they are called and wherever they stand."""
     modifiers = obj.modifiers if obj else ()
-    return [each for each in modifiers if isinstance(each, NodesModifier) and spec.describes(each.node_group)]
+    found = [
+        each for each in modifiers if isinstance(each, NodesModifier) and spec.describes(each.node_group)
+    ]
+    return sorted(found, key=_number_of) if len(found) > 1 else found
+
+
+def _number_of(modifier: NodesModifier) -> float:
+    identifier = identifiers(modifier.node_group).get(NUMBER)
+    slot = input_property(modifier, identifier) if identifier else None
+    return (get_input(*slot) if slot else 0) or math.inf
 
 
 def find_modifier(obj: Object | None, spec: TreeSpec) -> NodesModifier | None:

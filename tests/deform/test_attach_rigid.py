@@ -97,6 +97,39 @@ def test_a_library_override_stays_on_the_curve_after_reopening(tmp_path):
     assert_at(0.7)
     bpy.context.scene.objects["Knob"].location.x = -0.4
     assert_at(-0.4)
+    override = bpy.context.scene.objects["Knob"]
+    api.Screen(bpy.data.objects["CurvedScreen"]).detach(override)
+    assert evaluated(override).points.mean(axis=0) == pytest.approx((-0.4, -0.01, 0.1), abs=1e-6)
+    assert not override.parent and not override.constraints
+
+
+@pytest.mark.parametrize("scale", [(0.5, 0.5, 0.5), (2, 1, 3)])
+def test_without_keep_radius_both_kinds_scale_with_the_screen(scale):
+    parts = [knob(), panel("Banner", 0.5, 0.1, location=(-0.3, -0.01, 0))]
+    screen = api.Screen(bpy.data.objects["CurvedScreen"])
+    screen.attach(parts[1])
+    before = [evaluated(part).points for part in parts]
+    screen.object.scale = scale
+    assert parts[0].evaluated_get(bpy.context.evaluated_depsgraph_get()).matrix_world.to_scale()[:] == (
+        pytest.approx((1, 1, 1))
+    )
+    screen.keep_radius = False
+    for part, points in zip(parts, before, strict=True):
+        assert farthest(points * scale, evaluated(part).points) < 1e-5
+
+
+@pytest.mark.parametrize("kind", ["screen", "wall"])
+def test_converting_the_screen_leaves_both_kinds_as_they_are(kind):
+    screen = api.add_screen(radius=1, radius_vertical=2) if kind == "screen" else api.add_led_wall()
+    parts = [panel(mode, 1.2, 0.3, location=(0.1, -0.01, 0.1)) for mode in ("BEND", "RIGID")]
+    for part in parts:
+        screen.attach(part, part.name)
+    screen.object.scale = (1.2, 1.2, 1.2)
+    before = [evaluated(part).points for part in parts]
+    select(screen.object)
+    bpy.ops.object.convert(target="MESH")
+    for part, points in zip(parts, before, strict=True):
+        assert farthest(points, evaluated(part).points) < 1e-5
 
 
 def test_a_driver_of_its_location_slides_it():
@@ -148,7 +181,7 @@ def test_a_reconcile_of_a_whole_file_changes_nothing():
     ours = [
         curve for each in animated for curve in each.animation_data.drivers if curve.data_path != "location"
     ]
-    assert len(ours) == 6 and all(curve.lock for curve in ours)
+    assert len(ours) == 8 and all(curve.lock for curve in ours)
 
 
 @pytest.mark.parametrize(("file", "name"), [("1/screens", "Winged"), ("2/shapes", "Rig")])

@@ -126,19 +126,22 @@ def test_curves_bend_between_their_points(bevel):
     assert np.ptp(flat[:, 0]) == pytest.approx(4, abs=1e-4)
 
 
-@pytest.mark.parametrize("shift", [0.0, 0.5])
-def test_grease_pencil_bends(shift):
+@pytest.mark.parametrize(("shift", "carried"), [(0, 0), (0.5, 0), (0.5, 0.3)])
+def test_grease_pencil_bends(shift, carried):
     data = grease_pencils().new("Strokes")
     layer = data.layers.new("Layer")
-    layer.translation = (shift, 0, 0)
+    layer.translation = (shift - carried, 0, 0)
+    layer.parent = add_object("Handle") if carried else None
     drawing = layer.frames.new(1).drawing
     drawing.add_strokes([2])
     drawing.attributes["position"].data.foreach_set("vector", (-2, 0, 0, 2, 0, 1))
     obj = add_object("Strokes", data)
     assert api.bend(obj).facing == "-Y"
+    if carried:
+        layer.parent.location.x = carried
     shown = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.layers[0]
     points = values(shown.frames[0].drawing.attributes["position"].data, "vector", 3) + shown.translation
-    flat = unwrapped(points, 2)
+    flat = unwrapped(points + np.array([carried, 0, 0]), 2)
     assert len(flat) > 30
     assert flat == pytest.approx(np.linspace((shift - 2, 0, 0), (shift + 2, 0, 1), len(flat)), abs=1e-5)
 
@@ -149,7 +152,7 @@ def test_group_works_in_a_users_tree_on_instances():
     kinds = ("GeometryNodeMeshCube", "GeometryNodeGeometryToInstance", "GeometryNodeGroup", "NodeGroupOutput")
     nodes = [tree.nodes.new(kind) for kind in kinds]
     nodes[2].node_tree = bpy.data.node_groups["Curved Screen Bend"]
-    nodes[2].inputs["Radius"].default_value = 3
+    nodes[2].inputs["Angle"].default_value = 1 / 3
     for source, target in zip(nodes, nodes[1:], strict=False):  # noqa: RUF007
         tree.links.new(source.outputs[0], target.inputs[0])
     obj = panel()

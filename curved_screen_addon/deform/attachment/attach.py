@@ -23,6 +23,7 @@ from ..deformable import (
     wrapping_of,
 )
 from ..dependencies import carried_among, cutters_among
+from ..record import parent_to_object, restore_parent
 from ..stack import remove_deformer, require_removable
 from . import drag_freeze
 from .bent import wrap
@@ -32,10 +33,9 @@ from .record import (
     all_helpers_of,
     helpers_of,
     is_attached,
-    parent_to_object,
+    keep_record,
     parent_to_vertices,
     remember,
-    restore_parent,
     screen_of,
 )
 from .rigid import flat_space_of, is_pinned, pin, pinned_space, unpin
@@ -116,6 +116,8 @@ def carry_out(plans: list[AttachPlan]) -> list[str]:
             pin(plan.screen, base, world, obj, plan.flat_space)
         else:
             parent_to_object(obj, base, world.inverted_safe() @ plan.flat_space)
+        if obj.override_library:
+            keep_record(obj)
         for part, subdivide in plan.to_wrap.items():
             wrap(plan.screen, part, base if plan.surface_point else None, subdivide=subdivide)
     remove_idle(former, Survey())
@@ -158,7 +160,7 @@ def take_off(obj: Object, survey: Survey) -> list[Object]:
         remove_deformer(inputs)
     if has(obj, ATTACHMENT):
         unpin(obj)
-        restore_parent(obj)
+        restore_parent(obj, ATTACHMENT)
     return helpers
 
 

@@ -33,6 +33,7 @@ def _others(context: Context) -> list[Object]:
     return topmost(obj for obj in context.selected_objects if obj != screen and not obj.get(HELPER))
 
 
+@ui.in_object_menu(12, "LINKED")
 class CURVED_SCREEN_OT_attach(ui.Operator):
     """Make the selected objects, laid out on the flat screen, follow its curve"""
 

@@ -1,8 +1,8 @@
-"""A screen's list of attachments, and the panel of an attached object."""
+"""A screen's attachments, and the panel of one that has lost its screen."""
 
 from typing import Literal
 
-from bpy.types import UILayout
+from bpy.types import Object, UILayout
 
 from ...blender import ui
 from ...blender.context import Context, sure
@@ -28,59 +28,48 @@ def _mode_buttons(layout: UILayout, chosen: str | None = None) -> None:
 
 class CURVED_SCREEN_PT_attachments(ScreenPanel):
     bl_label = "Attachments"
-    bl_order = 50
+    bl_order = 70
+
+    @classmethod
+    def visible(cls, context: Context) -> bool:
+        return super().visible(context) and bool(len(context.selected_objects) > 1 or _attached(context))
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
-        screen = drawn_screen(context)
-        attached = [obj for obj in descendants(screen.object) if screen_of(obj) == screen.object]
-        if len(context.selected_objects) > 1:
+        obj, attached = sure(context.object), _attached(context)
+        if is_attached(obj):
+            _draw_active(context, layout, obj)
+        elif len(context.selected_objects) > 1:
             layout.label(text="Attach the selection:")
-        else:
-            how = (
-                "Lay objects out as if the screen were flat"
-                if screen.has_flat_state
-                else "Put objects at the display"
-            )
-            ui.paragraph(context, layout, f"{how}. Select them, then Shift-click the screen.")
-        if not is_attached(context.object):
             _mode_buttons(layout)
         column = layout.column(align=True)
-        for obj in attached[:_LISTED]:
+        for each in attached[:_LISTED]:
             row = column.row()
-            row.label(text=obj.name, icon=_ICONS[mode_of(obj)], translate=False)
-            sure(row.operator("curved_screen.detach", text="", icon="X", emboss=False)).name = obj.name
+            row.label(text=each.name, icon=_ICONS[mode_of(each)], translate=False)
+            sure(row.operator("curved_screen.detach", text="", icon="X", emboss=False)).name = each.name
         if len(attached) > _LISTED:
             column.label(text=f"and {len(attached) - _LISTED:,} more")
 
 
-class CURVED_SCREEN_PT_attachment(ui.Panel):
-    bl_label = "Attachment"
-    bl_order = 1
-
-    @classmethod
-    def visible(cls, context: Context) -> bool:
-        return is_attached(context.object)
-
-    def draw_body(self, context: Context, layout: UILayout) -> None:
-        obj = sure(context.object)
-        owner = attachment_of(obj) or obj
-        if screen := screen_of(owner):
-            via = "" if owner == obj else f', with "{owner.name}"'
-            ui.paragraph(context, layout, f'On "{screen.name}"{via}', "LINKED")
-        else:
-            ui.paragraph(context, layout, "It is no longer a child of its screen.", "ERROR")
-        if screen_of(obj):
-            _mode_buttons(layout, mode_of(obj))
-        if inputs := wrapping_of(obj):
-            for warning in inputs.modifier.node_warnings:
-                ui.paragraph(context, layout, warning.message, "ERROR")
-            draw_obstacles(context, layout, [obj])
-        sure(layout.operator("curved_screen.detach", icon="X")).name = obj.name
+def _attached(context: Context) -> list[Object]:
+    screen = drawn_screen(context).object
+    return [obj for obj in descendants(screen) if screen_of(obj) == screen]
 
 
-class CURVED_SCREEN_PT_attachment_division(ui.Panel):
-    bl_label = "Division"
-    bl_parent_id = "CURVED_SCREEN_PT_attachment"
+def _draw_active(context: Context, layout: UILayout, obj: Object) -> None:
+    if screen_of(obj):
+        _mode_buttons(layout, mode_of(obj))
+    elif owner := attachment_of(obj):
+        ui.paragraph(context, layout, f'Attached with "{owner.name}"', "LINKED")
+    if inputs := wrapping_of(obj):
+        for warning in inputs.modifier.node_warnings:
+            ui.paragraph(context, layout, warning.message, "ERROR")
+        draw_obstacles(context, layout, [obj])
+    sure(layout.operator("curved_screen.detach", icon="X")).name = obj.name
+
+
+class CURVED_SCREEN_PT_attachment_quality(ui.Panel):
+    bl_label = "Quality"
+    bl_parent_id = "CURVED_SCREEN_PT_attachments"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
@@ -89,5 +78,18 @@ class CURVED_SCREEN_PT_attachment_division(ui.Panel):
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         inputs, column = sure(wrapping_of(sure(context.object))), layout.column()
-        for name in ("Tolerance", "Max Angle", "Max Faces", "Steady", "Subdivide"):
+        for name in ("Tolerance", "Max Faces", "Subdivide", "Max Angle", "Steady"):
             inputs.draw(column, name)
+
+
+class CURVED_SCREEN_PT_lost_attachment(ui.Panel):
+    bl_label = "Attachment"
+    bl_order = 1
+
+    @classmethod
+    def visible(cls, context: Context) -> bool:
+        return is_attached(context.object) and not screen_of(attachment_of(context.object))
+
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        ui.paragraph(context, layout, "It is no longer a child of a screen.", "ERROR")
+        sure(layout.operator("curved_screen.detach", icon="X")).name = sure(context.object).name

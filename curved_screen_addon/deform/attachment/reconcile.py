@@ -14,6 +14,7 @@ from . import drag_freeze
 from .bent import divide_for_keyframes
 from .helpers import remove_idle, separate_duplicates
 from .migrate import is_outdated, migrate
+from .record import keep_record
 from .rigid import PLACE, connect, is_pinned, unpin
 
 
@@ -36,6 +37,10 @@ def reconcile(changes: Changes) -> None:
 def _reconcile_file(survey: Survey) -> None:
     drag_freeze.thaw()
     drag_freeze.remove_stand_ins(survey)
+    for obj in bpy.data.objects:
+        if obj.override_library and not has(obj, ATTACHMENT):
+            keep_record(obj)
+            survey.forget()
     attachments = [obj for obj in survey.marked(ATTACHMENT) if not obj.library]
     for obj in filter(is_outdated, attachments):
         migrate(obj)

@@ -2,7 +2,6 @@
 
 from itertools import takewhile
 
-import numpy as np
 from bpy.types import CopyTransformsConstraint, Object
 from mathutils import Matrix
 
@@ -10,12 +9,14 @@ from ...blender.checks import has
 from ...blender.hierarchy import ATTACHMENT, HELPER, ancestors
 from ...screen.model import is_screen
 from ..deformable import wrapping_of
+from ..record import parent_record
 
 # A carrier moves as the attachment's earlier parent does, and an anchor's three vertices ride on the display.
 CARRIER_HELPER, ANCHOR_HELPER = "carrier", "anchor"
 # A layout is the space in which a rigid attachment is laid out, and a target is that of its constraint.
 LAYOUT_HELPER, TARGET_HELPER = "layout", "target"
 CONSTRAINT_NAME = "Curved Screen Attachment"
+_SPARE = "curved_screen_spare_record"
 
 
 def kind_of_helper(obj: Object | None) -> object:
@@ -69,11 +70,6 @@ def is_attached(obj: Object | None) -> bool:
     return obj is not None and bool(has(obj, ATTACHMENT) or wrapping_of(obj))
 
 
-def parent_to_object(obj: Object, parent: Object | None, inverse: Matrix) -> None:
-    obj.parent = parent
-    obj.parent_type, obj.matrix_parent_inverse = "OBJECT", inverse
-
-
 def parent_to_vertices(obj: Object, anchor: Object, inverse: Matrix) -> None:
     obj.parent_vertices = (0, 1, 2)  # type: ignore[assignment]
     obj.parent = anchor
@@ -83,26 +79,14 @@ def parent_to_vertices(obj: Object, anchor: Object, inverse: Matrix) -> None:
 def remember(obj: Object, screen: Object, mode: str) -> None:
     """Records the object's own parent, for Detach. Blender points a duplicate's record at a duplicated screen."""
     if not has(obj, ATTACHMENT):
-        obj[ATTACHMENT] = {
-            "kind": obj.parent_type,
-            "bone": obj.parent_bone,
-            "vertices": np.array(obj.parent_vertices).tolist(),
-            "inverse": np.array(obj.matrix_parent_inverse).ravel().tolist(),
-            **({"parent": obj.parent} if obj.parent else {}),
-        }
+        obj[ATTACHMENT] = parent_record(obj)
     obj[ATTACHMENT].update({"screen": screen, "mode": mode})
 
 
-def restore_parent(obj: Object) -> None:
-    """Gives the object its own parent back, or none if that was deleted or has since become its child."""
-    record = obj[ATTACHMENT]
-    parent = record.get("parent")
-    if parent and (not parent.users_collection or obj in (parent, *ancestors(parent))):
-        parent_to_object(obj, None, Matrix())
-    else:
-        obj.parent_bone, obj.parent_vertices = record["bone"], record["vertices"]
-        obj.parent = parent
-        # Blender resets the inverse along with the others, so it comes last.
-        obj.parent_type = record["kind"]
-        obj.matrix_parent_inverse = Matrix(np.reshape(record["inverse"], (4, 4)).tolist())
-    del obj[ATTACHMENT]
+def keep_record(obj: Object) -> None:
+    """Keeps an override's record on its anchor too, because an override doesn't save the properties that it gains."""
+    if anchor := next(iter(helpers_of(obj)), None):
+        if has(obj, ATTACHMENT):
+            anchor[_SPARE] = obj[ATTACHMENT]
+        elif has(anchor, _SPARE):
+            obj[ATTACHMENT] = anchor[_SPARE]

@@ -4,7 +4,8 @@
 
 The attachment's parent space is flat, so G moves it as on a flat screen. Drivers hand its Location to the anchor's
 nodes, which put the target at the step and the turn from there to the curve. A constraint adds those. The layout
-scales with the screen, and so spreads the places, while the anchor keeps the attachment's size.
+scales with the screen, and so spreads the places, while the anchor keeps the attachment's size for as long as the
+screen keeps its radius.
 """
 
 from typing import cast
@@ -17,8 +18,9 @@ from ...blender.context import sure
 from ...blender.drivers import DriverSource, drive
 from ...blender.versions import all_curves
 from ...nodes.modifier import Inputs, find_modifier
-from ...screen.model import link_to
+from ...screen.model import ScreenModel, link_to
 from ..groups.attach import ANCHOR
+from ..record import parent_to_object
 from .helpers import add_anchor, add_helper
 from .record import (
     CONSTRAINT_NAME,
@@ -26,8 +28,8 @@ from .record import (
     TARGET_HELPER,
     constraint_of,
     kind_of_helper,
-    parent_to_object,
     parent_to_vertices,
+    screen_of,
 )
 
 # The custom property that repeats the Location. Another object's driver can't read the Location itself without a
@@ -116,6 +118,23 @@ def connect(obj: Object) -> None:
         curve = _driver_of(anchor, path, axis)
         if not curve or sure(curve.driver).expression != expression or not _reads(curve, obj):
             drive(anchor, path, expression, axis, **sources)
+    if screen := screen_of(obj):
+        _scale_with(screen, anchor)
+
+
+def _scale_with(screen: Object, anchor: Object) -> None:
+    """Drives the anchor's limits by Keep Radius: without that, a screen scales as one with all that is on it."""
+    inputs = ScreenModel(screen).inputs
+    if "Keep Radius" not in inputs.socket_specs or not inputs.slots(["Keep Radius"])[0]:
+        return
+    # The fallback is for when Convert has taken the screen's modifier away.
+    source = DriverSource(screen, inputs.path("Keep Radius"), float(inputs["Keep Radius"]))
+    for limit in anchor.constraints:
+        path = limit.path_from_id("influence")
+        curve = _driver_of(anchor, path, 0)
+        target = sure(curve.driver).variables[0].targets[0] if curve else None
+        if not target or (target.id, target.data_path, target.fallback_value) != source:
+            drive(anchor, path, keep_radius=source)
 
 
 def _repeat_location(obj: Object, axis: int) -> None:

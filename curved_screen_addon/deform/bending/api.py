@@ -6,10 +6,10 @@ from numbers import Real
 from bpy.types import Object
 
 from ...blender.checks import is_local, require_editable, require_object
-from ...core.errors import CurvedScreenError, checked_count, checked_numbers
+from ...core.errors import CurvedScreenError, Length, checked_count, checked_numbers
 from ...nodes.modifier import Inputs
-from ...nodes.setting import Setting, View, computed
-from ...nodes.socket_spec import SocketSpec, Stored
+from ...nodes.setting import Setting, SettingOf, View, computed
+from ...nodes.socket_spec import Stored
 from ...nodes.store import Store
 from ..derived_inputs import note_vertex_data
 from ..groups import inputs as bend_inputs
@@ -19,13 +19,9 @@ from .bend_group import bends_of, followers_of, leading, link_of, members_of, re
 from .facing import checked_facing
 from .flat import Flat, measure
 from .helpers import remove_left_over
-from .wrapping import wrap_around
+from .middle import mark_middle
+from .wrapping import OFFSET, set_offset, take_off_object, wrap_around
 
-ANGLE = SocketSpec(
-    "Angle", "Float", math.pi / 2, "How far the part within the limits turns. Changing it sets the radius",
-    low=-1e4, high=1e4, subtype="ANGLE",
-    ui_options={"soft_min": -math.tau, "soft_max": math.tau, "step": 100, "precision": 1},
-)  # fmt: skip
 Pair = tuple[float, float]
 
 
@@ -44,7 +40,9 @@ class _Limits(Setting[Pair | None]):
             ]
         )
         if low >= high:
-            raise CurvedScreenError(f"The limits are in the wrong order: {low:g} must be less than {high:g}")
+            raise CurvedScreenError(
+                f"The limits are in the wrong order: {Length(low)} must be less than {Length(high)}"
+            )
         return low, high
 
     def read(self, view: View) -> Pair | None:
@@ -55,6 +53,29 @@ class _Limits(Setting[Pair | None]):
 
     def keyed(self, view: View) -> tuple[Store, list[str]]:
         return self.store(view), [*self.names(view), "Use Limits"]
+
+
+class _Curve(SettingOf["Bend", float]):
+    """The angle or the radius. Hold Angle says which of them is stored, and the other is worked out from it."""
+
+    def is_stored(self, view: "Bend") -> bool:
+        return bool(view.inputs["Hold Angle"]) == (self.name == "angle")
+
+    def read(self, view: "Bend") -> float:
+        if self.is_stored(view):
+            return super().read(view)
+        return (Flat.angle if self.name == "angle" else Flat.radius)(view.flat(), view.inputs.clamped())
+
+    def write(self, view: "Bend", value: float) -> None:
+        if self.is_stored(view):
+            super().write(view, value)
+        elif self.name == "angle":
+            view.radius = view.flat().radius_for(value, view.inputs.clamped())
+        else:
+            view.angle = view.flat().angle_for(value, view.inputs.clamped())
+
+    def keyed(self, view: "Bend") -> tuple[Store, list[str]]:
+        return view.inputs, ["Angle" if view.hold_angle else "Radius"]
 
 
 def _checked_cone(cone: object) -> object:
@@ -78,7 +99,8 @@ class Bend(View):
     _own: Inputs
     _leader: Inputs
 
-    radius = Setting[float](bend_inputs.RADIUS)
+    angle = _Curve(bend_inputs.ANGLE)
+    radius = _Curve(bend_inputs.RADIUS)
     amount = Setting[float](bend_inputs.AMOUNT)
     radius_vertical = Setting[float](bend_inputs.VERTICAL_RADIUS)
     facing = Setting[str](bend_inputs.FACING, parse=checked_facing)
@@ -87,6 +109,7 @@ class Bend(View):
     direction = Setting[float](bend_inputs.DIRECTION)
     cone = Setting[float](bend_inputs.CONE, parse=_checked_cone)
     limits = _Limits(*bend_inputs.LIMITS, label="Limits")
+    roll_gap = Setting[float](bend_inputs.ROLL_GAP)
     keep_radius = Setting[bool](bend_inputs.KEEP_RADIUS)
     tolerance = Setting[float](bend_inputs.TOLERANCE)
     max_angle = Setting[float](bend_inputs.MAX_ANGLE)
@@ -111,13 +134,30 @@ class Bend(View):
     def flat(self) -> Flat:
         return measure(self.inputs)
 
-    @computed(ANGLE, keys="radius")
-    def angle(self) -> float:
-        return self.flat().angle(self.inputs.clamped())
+    @computed(bend_inputs.HOLD_ANGLE)
+    def hold_angle(self) -> bool:
+        """Whether the angle is stored, and the radius follows. Changing it leaves the shape as it is."""
+        return bool(self.inputs["Hold Angle"])
 
-    @angle.setter
-    def _set_angle(self, angle: float) -> None:
-        self.radius = self.flat().radius_for(angle, self.inputs.clamped())
+    @hold_angle.setter
+    def _set_hold_angle(self, is_held: bool) -> None:
+        if is_held == self.hold_angle:
+            return
+        radius = measure(self.inputs).radius(self.inputs.clamped())
+        self.inputs.update({"Hold Angle": is_held, "Radius": radius})
+        if is_held:
+            if followers_of(self.inputs):
+                mark_middle(self.inputs)
+            self.inputs["Angle"] = measure(self.inputs).angle_for(radius, self.inputs.clamped())
+
+    @computed(OFFSET)
+    def offset(self) -> float:
+        """The gap under a label, after Wrap Around."""
+        return float(self.inputs["Label Offset"])
+
+    @offset.setter
+    def _set_offset(self, offset: float) -> None:
+        set_offset(self.inputs, offset)
 
     @computed(bend_inputs.SUBDIVIDE)
     def subdivide(self) -> bool:
@@ -153,6 +193,7 @@ class Bend(View):
     def wrap_around(self, target: Object, offset: float | None = None) -> None:
         """Lays it on a round object, at its present height and side. By default 0.5 mm above the surface."""
         wrap_around(self.inputs, target, offset)
+        remove_left_over()
 
     def remove(self) -> None:
         remove_bend(self._own)
@@ -169,6 +210,8 @@ def remove_bend(bend: Inputs) -> None:
         bends = [*followers_of(leader), leader]
     for member in bends:
         require_removable(member)
+    if leader and leader in bends and leader["Around"]:
+        take_off_object(leader)
     for member in bends:
         remove_deformer(member)
     remove_left_over()

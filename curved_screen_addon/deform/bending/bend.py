@@ -17,9 +17,9 @@ from ...nodes.socket_spec import Stored
 from ...screen.model import is_screen
 from ..deformable import DEFORMABLE, needs_subdividing, require_deformable, require_volume, wrapping_of
 from ..dependencies import carried_among, cutters_among, idle_bindings, sources_of
-from ..derived_inputs import derive_inputs
+from ..derived_inputs import derive_inputs, is_current
 from ..groups.bend import BEND
-from ..groups.inputs import RADIUS
+from ..groups.inputs import RADIUS, SCRIPT_DEFAULTS
 from ..obstacles import clear_obstacles
 from ..record import set_switch
 from ..stack import add_modifier, put_in_order, remove_deformer, require_removable
@@ -33,10 +33,12 @@ from .bend_group import (
     members_of,
     origin_of,
     root_of,
+    set_on_group,
+    values_of,
 )
 from .controller import add_controller, move_to_controller
 from .facing import checked_facing, natural_facing
-from .flat import Settings, lay_flat, switched_off
+from .flat import Settings, lay_flat, switched_off, unseen_by
 from .middle import mark_middle
 
 
@@ -60,8 +62,10 @@ def bend(
     tolerance: float | None = None,
     *,
     angle: float | None = None,
+    hold_angle: bool | None = None,
     center: str | None = None,
     limits: Sequence[float] | None = None,
+    roll_gap: float | None = None,
     direction: float | None = None,
     cone: float | None = None,
     arch: bool | None = None,
@@ -100,17 +104,22 @@ def prepare_bend(
     )
     found, skipped = _bendable(root, reached, refusals)
     candidates = list(dict.fromkeys([*found, *(bend.object for bend in earlier)]))
-    angle = values.pop("Angle", None)
     if old and not is_another:
-        old.make_slots(values)
         start = old.clamped()
+        if start["Hold Angle"] and "Radius" in values:
+            values.setdefault("Hold Angle", False)
+        old.make_slots(values.keys() - {"Angle"})
     else:
         start = {spec.name: spec.default for spec in BEND.inputs}
-        if angle is None and usual_angle and "Radius" not in values:
-            angle = usual_angle
+        if usual_angle and "Radius" not in values:
+            values.setdefault("Angle", usual_angle)
         values = {**_first_values(old), **values}
-    origin = origin_of(old) if old else root
-    to_flatten = earlier if angle is not None and not is_another else []
+    origin, wanted = origin_of(old) if old else root, {**start, **values}
+    # The curve is given by its angle or by its radius, and the other follows.
+    is_by_angle = "Angle" in values or (start["Hold Angle"] and "Radius" not in values)
+    must_fit = "Angle" in values or is_by_angle != wanted["Hold Angle"]
+    is_on_result = is_another and not wanted["Use Limits"]
+    to_flatten = unseen_by(earlier, wanted) if must_fit and not is_on_result else []
     with switched_off(to_flatten), showing([origin, *candidates]) as depsgraph:
         require_volume(origin, origin.evaluated_get(depsgraph).matrix_world)
         members = _with_volume(candidates, depsgraph, skipped)
@@ -120,10 +129,10 @@ def prepare_bend(
         if not leader and "Facing" not in values:
             shown = [obj.evaluated_get(depsgraph) for obj in members]
             values["Facing"] = natural_facing(root.evaluated_get(depsgraph), shown)
-        if angle is not None:
+        if must_fit:
             may_turn = bool(usual_angle) and not old and "Direction" not in values
             try:
-                _fit_angle(plan, origin, depsgraph, start, angle, may_turn=may_turn)
+                _fit(plan, origin, depsgraph, start, is_by_angle=is_by_angle, may_turn=may_turn)
             except CurvedScreenError:
                 # A shape with no length keeps the default radius, unless the user asked for this angle.
                 if "angle" in settings:
@@ -133,8 +142,13 @@ def prepare_bend(
 
 def _first_values(old: Inputs | None) -> dict[str, Stored]:
     """Returns what a new bend starts with. A further one takes after the first."""
-    inherited = {name: old[name] for name in ("Facing", "Keep Radius", "Tolerance")} if old else {}
-    return {"Radius": RADIUS.default / metres_per_unit(), **inherited}
+    values = {"Radius": RADIUS.default / metres_per_unit(), **SCRIPT_DEFAULTS}
+    if old:
+        values |= {
+            **values_of(old, "Facing", "Keep Radius", "Tolerance"),
+            "Number": len(bends_on(old.object)) + 1,
+        }
+    return values
 
 
 def _with_volume(objects: list[Object], depsgraph: Depsgraph, skipped: list[str]) -> dict[Object, bool]:
@@ -150,19 +164,31 @@ def _with_volume(objects: list[Object], depsgraph: Depsgraph, skipped: list[str]
     return members
 
 
-def _fit_angle(
-    plan: BendPlan, origin: Object, depsgraph: Depsgraph, start: Settings, angle: float, *, may_turn: bool
+def _fit(
+    plan: BendPlan,
+    origin: Object,
+    depsgraph: Depsgraph,
+    start: Settings,
+    *,
+    is_by_angle: bool,
+    may_turn: bool,
 ) -> None:
-    """Puts the radius that gives this angle into the plan. With `may_turn`, a pole bends along its length."""
+    """Works out the radius from the angle, or the other way. With `may_turn`, a pole bends along its length."""
     wanted = {**start, **plan.values}
-    if "Center" in plan.values:
+    if "Center" in plan.values or "Hold Angle" in plan.values:
         wanted["Middle"] = None
     flat = lay_flat(origin, list(plan.members), depsgraph, wanted)
     width, depth, height = flat.high - flat.low
     if may_turn and 2 * width < min(height, 2.2 * depth):
         plan.values["Direction"] = wanted["Direction"] = math.pi / 2
         flat = lay_flat(origin, list(plan.members), depsgraph, wanted)
-    plan.values["Radius"] = flat.radius_for(angle, wanted)
+    if is_by_angle:
+        plan.values["Radius"] = flat.radius_for(wanted["Angle"], wanted)
+    else:
+        plan.values["Angle"] = flat.angle_for(wanted["Radius"], wanted)
+    if not wanted["Hold Angle"]:
+        # A group that is linked from an older file has no place for it.
+        plan.values.pop("Angle", None)
 
 
 def _as_inputs(settings: Mapping[str, object]) -> dict[str, Stored]:
@@ -170,7 +196,7 @@ def _as_inputs(settings: Mapping[str, object]) -> dict[str, Stored]:
         raise CurvedScreenError("Give a radius or an angle, not both: each sets the other")
     values: dict[str, Stored] = {}
     for name, value in settings.items():
-        if name != "facing" or checked_facing(value, "AUTO") != "AUTO":
+        if name != "facing" or checked_facing(value) != "AUTO":
             values |= Bend.setting(name).spread(View(), Bend.setting(name).checked(value))
     return values
 
@@ -232,6 +258,9 @@ def apply_bend(plan: BendPlan) -> Bend:
         while is_follower(obj):
             remove_deformer(Inputs(obj, BEND))
     is_new = plan.is_another or not plan.leader
+    if plan.is_another:
+        for earlier in filter(is_current, bends_on(owner)):
+            set_on_group(earlier, {"Number": earlier.place + 1})
     leader = add_modifier(owner, BEND, plan.values) if is_new else Inputs(owner, BEND)
     leader.update(plan.values)
     for obj, subdivide in plan.members.items():
@@ -243,7 +272,8 @@ def apply_bend(plan: BendPlan) -> Bend:
         put_in_order(obj)
         clear_obstacles(obj)
         derive_inputs(obj)
-    if plan.values.get("Center") == "MIDDLE" and followers_of(leader):
+    needs_marker = plan.values.get("Center", "ORIGIN") != "ORIGIN" or leader["Hold Angle"]
+    if needs_marker and followers_of(leader):
         mark_middle(leader)
     view = Bend(owner, leader.place)
     view.object, view.skipped = plan.root, plan.skipped + _switch_off_bindings(list(plan.members))

@@ -4,6 +4,8 @@ The bend that holds the settings is the leader, and the others are its followers
 is its own leader. So is the root of a group that is linked from a file older than controllers.
 """
 
+from collections.abc import Mapping
+
 import bpy
 from bpy.types import Curve, DriverTarget, FCurve, Object
 
@@ -12,21 +14,14 @@ from ...blender.drivers import DriverSource, drive
 from ...blender.hierarchy import HELPER, Children
 from ...core.errors import CurvedScreenError
 from ...nodes.modifier import Inputs, find_modifier
+from ...nodes.socket_spec import Stored
 from ..deformable import deformers
 from ..groups.bend import BEND
 
-_OWN = (
-    "Geometry",
-    "Origin",
-    "Middle",
-    "Subdivide",
-    "Keep Vertices",
-    "Keep Indices",
-    "Keep Generated",
-    "Divide in Steps",
-    "Kept Division",
-)
-SHARED = tuple(spec.name for spec in BEND.inputs if spec.name not in _OWN)
+# Only commands change these, so they need no driver, which would take time on each frame.
+COPIED = ("Middle", "Around", "Label Offset", "Number")
+_OWN = ("Geometry", "Origin", "Subdivide", "Keep Vertices", "Keep Indices", "Keep Generated", "Divide in Steps", "Kept Division")
+SHARED = tuple(spec.name for spec in BEND.inputs if spec.name not in (*_OWN, *COPIED))
 CONTROLLER = "bend settings"
 # Blender doesn't run a driver again when another driver changes the modifier input that it reads. It does once
 # the object's geometry is evaluated, if a variable reads anything in the object's data.
@@ -124,11 +119,20 @@ def bent_with(root: Object) -> list[Object]:
     return [bend.object for bend in followers_of(require_leading(bends[0])) if bend.object != root]
 
 
+def values_of(bend: Inputs, *names: str) -> dict[str, Stored]:
+    return dict(zip(names, bend.read(*names), strict=True))
+
+
+def set_on_group(leader: Inputs, values: Mapping[str, object]) -> None:
+    for bend in (leader, *followers_of(leader)):
+        bend.update(values)
+
+
 def follow(follower: Inputs, leader: Inputs) -> None:
     origin = origin_of(leader)
-    names = (*SHARED, "Middle")
-    values = dict(zip(names, leader.read(*names), strict=True))
-    follower.update({**values, "Origin": None if origin == follower.object else origin})
+    follower.update(
+        {**values_of(leader, *SHARED, *COPIED), "Origin": None if origin == follower.object else origin}
+    )
     order = (
         {_ORDER: DriverSource(leader.object, "data.use_auto_texspace")} if _can_wait(follower, leader) else {}
     )

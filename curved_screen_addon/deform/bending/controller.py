@@ -14,7 +14,7 @@ from ...blender.scratch import claim, copy_of
 from ...blender.versions import assign_action, played
 from ..groups.bend import BEND
 from ..stack import add_modifier, remove_keyframes
-from .bend_group import CONTROLLER, SHARED, bends_on, follow, followers_of, link_of
+from .bend_group import CONTROLLER, COPIED, SHARED, bends_on, follow, followers_of, link_of, values_of
 
 _BLENDING = ("action_blend_type", "action_extrapolation", "action_influence", "use_nla")
 # Setting one of these changes some of those after it.
@@ -53,9 +53,9 @@ def copy_controller(controller: Object, root: Object) -> Object:
 
 def move_to_controller(root: Object) -> Object:
     """Moves the settings and the animation of an object's own bends to a new controller, and returns that."""
-    controller, names = add_controller(root), (*SHARED, "Origin", "Middle")
+    controller, names = add_controller(root), (*SHARED, *COPIED, "Origin")
     moves = [
-        (old, add_modifier(controller, BEND, dict(zip(names, old.read(*names), strict=True))))
+        (old, add_modifier(controller, BEND, values_of(old, *names)))
         for old in bends_on(root)
         if not link_of(old)
     ]

@@ -9,19 +9,17 @@ from ...blender.checks import data_of
 from ...blender.meshes import read, vectors
 from ...core.arrays import Array
 from ...core.errors import checked_choice
+from ..groups.bend_facing import facing_place
 from ..groups.inputs import FACINGS
 
-# Sizes this close count as equal.
-_ALIKE = 1.1
 
-
-def checked_facing(facing: object, *others: str) -> str:
+def checked_facing(facing: object) -> str:
     spelled = facing.strip().removeprefix("+").replace("−", "-") if isinstance(facing, str) else facing
-    return checked_choice("Facing", spelled, (*others, *FACINGS))
+    return checked_choice("Facing", spelled, ("AUTO", *FACINGS))
 
 
-def natural_facing(root: Object, members: list[Object]) -> str:
-    """Picks the axis across the thinnest side of evaluated objects, toward their front if they have one."""
+def natural_facing(root: Object, members: list[Object], *, as_nodes_do: bool = False) -> str:
+    """Picks the facing of evaluated objects. Lettering faces its front, however deep: nodes can't tell it."""
     scale = np.diag(np.abs([*root.matrix_world.to_scale()[:], 1.0]))
     to_root = scale @ np.array(root.matrix_world.inverted_safe())
     matrices = [np.eye(4) @ scale if obj == root else to_root @ np.array(obj.matrix_world) for obj in members]
@@ -30,16 +28,9 @@ def natural_facing(root: Object, members: list[Object]) -> str:
     )
     size = np.ptp(corners[:, :3], axis=0)
     front = np.mean([_turned(_front(obj), m) for obj, m in zip(members, matrices, strict=True)], axis=0)
-    if all(map(_is_lettering, members)) and np.abs(front).max() > 0.9:
-        # However deep it is extruded.
-        axis = int(np.abs(front).argmax())
-    else:
-        is_thin = size <= size.min() * _ALIKE + size.max() * 1e-5
-        # Facing Y or Z, the arc runs along X; facing X, along Y. A bar should bend along its length.
-        is_along_y = is_thin[0] and (size[1] > size[0] * _ALIKE) and (not is_thin[1])
-        axis = 0 if is_along_y else next(axis for axis in (1, 2, 0) if is_thin[axis])
-    is_positive = front[axis] > 0 if abs(front[axis]) > 0.1 else axis != 1
-    return ("" if is_positive else "-") + "XYZ"[axis]
+    if not as_nodes_do and all(map(_is_lettering, members)) and np.abs(front).max() > 0.9:
+        size = np.where(np.abs(front) > 0.9, 0.0, 1.0)
+    return list(FACINGS)[int(facing_place(size, front))]
 
 
 def _is_lettering(obj: Object) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from itertools import dropwhile
+from itertools import dropwhile, product
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +14,14 @@ from ...blender.evaluation import showing, shown_points
 from ...blender.hierarchy import MESH_LIKE
 from ...blender.meshes import mesh_of, vectors
 from ...core.arrays import Array, transformed
-from ...core.bend import directed
+from ...core.bend import angle_between, directed, radius_for
 from ...core.errors import CurvedScreenError
 from ...nodes.modifier import Inputs
 from ...nodes.socket_spec import Stored
 from ..deformable import is_generated
 from ..groups.inputs import ARCHING, FACINGS, FARTHEST
-from .bend_group import members_of, origin_of
+from .bend_group import bends_on, members_of, origin_of
+from .facing import natural_facing
 
 Settings = Mapping[str, Stored]
 
@@ -31,25 +32,52 @@ class Flat(NamedTuple):
     from_origin: Array
     low: Array
     high: Array
-    # The middle of the geometry, in the origin's space.
-    middle: Array
+    # The lowest and the highest corner of the geometry, in the origin's space.
+    box: Array
+    # Its leftmost and its rightmost place. The line between them lies on it, as a box's edges may not.
+    ends: Array
 
     def curved_range(self, settings: Settings) -> tuple[float, float]:
-        start, end = sorted((settings["Limit Start"], settings["Limit End"]))
-        ends = (self.low[0], self.high[0])
-        left, right = np.clip(ends, start, end) if settings["Use Limits"] else ends
+        left, right = np.clip((self.low[0], self.high[0]), *limits_of(settings))
         return float(left), float(right)
 
     def angle(self, settings: Settings) -> float:
-        left, right = self.curved_range(settings)
-        return (right - left) / settings["Radius"] if settings["Radius"] else 0.0
+        return (
+            float(settings["Angle"])
+            if settings["Hold Angle"]
+            else self.angle_for(settings["Radius"], settings)
+        )
+
+    def radius(self, settings: Settings) -> float:
+        if not settings["Hold Angle"]:
+            return float(settings["Radius"])
+        return float(radius_for(*self._from_start(settings), settings["Angle"], settings["Roll Gap"]))
+
+    def angle_for(self, radius: float, settings: Settings) -> float:
+        return float(angle_between(*self._from_start(settings), radius, settings["Roll Gap"]))
 
     def radius_for(self, angle: float, settings: Settings) -> float:
         left, right = self.curved_range(settings)
         if right - left <= (self.high - self.low).max() * 1e-6:
             where = "within its limits" if settings["Use Limits"] else "along the curve"
             raise CurvedScreenError(f"The shape has no length {where}, so it can't be bent by an angle")
-        return (right - left) / angle if abs(angle) * FARTHEST > right - left else 0.0
+        return self.radius({**settings, "Hold Angle": True, "Angle": angle})
+
+    def to_bent(self, settings: Settings) -> Array:
+        """Returns the matrix from the origin's space to the one that the curve comes out in."""
+        matrix = self.from_origin.copy()
+        if settings["Center"] == "RING":
+            matrix[:3, 3] = 0, -self.radius(settings), 0
+        return matrix
+
+    def _from_start(self, settings: Settings) -> tuple[float, float]:
+        (left, right), start = self.curved_range(settings), np.clip(0.0, *limits_of(settings))
+        return left - start, right - start
+
+
+def limits_of(settings: Settings) -> tuple[float, float]:
+    low, high = sorted((settings["Limit Start"], settings["Limit End"]))
+    return (low, high) if settings["Use Limits"] else (-FARTHEST, FARTHEST)
 
 
 @contextmanager
@@ -64,33 +92,50 @@ def switched_off(bends: Iterable[Inputs]) -> Iterator[None]:
         yield
 
 
+def unseen_by(members: list[Inputs], settings: Settings) -> list[Inputs]:
+    """Lists the bends whose work these don't measure: their own, and for a fold also the other folds."""
+    if settings["Number"] and settings["Use Limits"]:
+        return [bend for member in members for bend in bends_on(member.object)]
+    return members
+
+
 def measure(leader: Inputs, changes: Settings | None = None) -> Flat:
     """Measures a bend, with `changes` in place of its own settings. It evaluates the scene, so it can't draw."""
-    members, origin = members_of(leader), origin_of(leader)
+    members, origin, settings = members_of(leader), origin_of(leader), {**leader.clamped(), **(changes or {})}
     objects = [bend.object for bend in members]
-    with switched_off(members), showing([origin, *objects]) as depsgraph:
-        return lay_flat(origin, objects, depsgraph, {**leader.clamped(), **(changes or {})})
+    with switched_off(unseen_by(members, settings)), showing([origin, *objects]) as depsgraph:
+        return lay_flat(origin, objects, depsgraph, settings)
 
 
 def lay_flat(origin: Object, objects: list[Object], depsgraph: Depsgraph, settings: Settings) -> Flat:
     """Measures evaluated objects in the space that the Bend Space group gives them."""
-    world = origin.evaluated_get(depsgraph).matrix_world
-    to_origin = np.linalg.pinv(np.array(world))
+    shown = origin.evaluated_get(depsgraph)
+    to_origin = np.linalg.pinv(np.array(shown.matrix_world))
     parts = [transformed(points, to_origin @ matrix) for points, matrix in _parts(objects, depsgraph)]
     points = np.concatenate([part for part in parts if len(part)] or [np.zeros((1, 3))])
-    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    box = np.array([points.min(axis=0), points.max(axis=0)])
+    middle, facing = box.mean(axis=0), settings["Facing"]
     if marker := settings["Middle"]:
-        middle = (to_origin @ marker.evaluated_get(depsgraph).matrix_world.col[3])[:3]
-    turn = (
-        Euler(ARCHING if settings["Arch"] else (0, 0, 0)).to_matrix()
-        @ Euler(FACINGS[settings["Facing"]]).to_matrix()
+        marked = to_origin @ marker.evaluated_get(depsgraph).matrix_world
+        middle = marked[:3, 3]
+        if settings["Hold Angle"]:
+            points = transformed(np.array(list(product((-1.0, 1.0), repeat=3))), marked)
+    if facing == "AUTO":
+        members = [obj.evaluated_get(depsgraph) for obj in objects]
+        facing = natural_facing(shown, members or [shown], as_nodes_do=True)
+    turn = Euler(ARCHING if settings["Arch"] else (0, 0, 0)).to_matrix() @ Euler(FACINGS[facing]).to_matrix()
+    x, y, z = np.array(turn).round() * (
+        np.abs(shown.matrix_world.to_scale()[:]) if settings["Keep Radius"] else 1
     )
-    x, y, z = np.array(turn).round() * (np.abs(world.to_scale()[:]) if settings["Keep Radius"] else 1)
     matrix = np.eye(4)
     matrix[:3, :3] = directed((x, y, z), settings["Direction"])
-    matrix[:3, 3] = -matrix[:3, :3] @ middle if settings["Center"] == "MIDDLE" else 0
+    matrix[:3, 3] = 0 if settings["Center"] == "ORIGIN" else -matrix[:3, :3] @ middle
     flat = transformed(points, matrix)
-    return Flat(matrix, flat.min(axis=0), flat.max(axis=0), middle)
+    low, high = flat.min(axis=0), flat.max(axis=0)
+    ends = [
+        flat[np.abs(flat[:, 0] - end[0]) <= (high[0] - low[0]) * 1e-5].mean(axis=0) for end in (low, high)
+    ]
+    return Flat(matrix, low, high, box, np.array(ends))
 
 
 def _parts(objects: list[Object], depsgraph: Depsgraph) -> Iterator[tuple[Array, Array]]:

@@ -11,6 +11,7 @@ from ..derived_inputs import is_current
 from ..groups.bend import BEND
 from .bend_group import (
     CONTROLLER,
+    COPIED,
     bends_on,
     follow,
     follows_fully,
@@ -18,9 +19,12 @@ from .bend_group import (
     leading,
     link_of,
     origin_of,
+    set_on_group,
+    values_of,
 )
 from .controller import collections_beside, copy_controller, move_to_controller
-from .middle import MARKER, copy_marker, hang_marker, owner_of, point_at
+from .middle import MARKER, copy_marker, hang_marker, owner_of
+from .wrapping import follow_duplicated_object
 
 
 def sync_helpers(bends: list[Inputs]) -> None:
@@ -38,7 +42,8 @@ def sync_helpers(bends: list[Inputs]) -> None:
     for leader in leaders + [bend for copy in copies.values() for bend in bends_on(copy)]:
         marker, origin = leader["Middle"], origin_of(leader)
         if marker and marker.get(HELPER) == MARKER and owner_of(marker) not in (origin, None):
-            point_at(leader, copy_marker(marker, origin))
+            set_on_group(leader, {"Middle": copy_marker(marker, origin, "Middle")})
+        follow_duplicated_object(leader)
 
 
 def _sync_follower(bend: Inputs, leader: Inputs, copies: dict[tuple[Object, Object], Object]) -> None:
@@ -59,8 +64,8 @@ def _sync_follower(bend: Inputs, leader: Inputs, copies: dict[tuple[Object, Obje
         follow(bend, Inputs(copies[controller, origin], BEND, leader.place))
     elif is_current(leader) and not follows_fully(bend, leader):
         follow(bend, leader)
-    else:
-        bend["Middle"] = leader["Middle"]
+    elif is_current(leader):
+        bend.update(values_of(leader, *COPIED))
 
 
 def remove_left_over() -> None:
@@ -77,7 +82,8 @@ def remove_left_over() -> None:
     present = {obj for siblings in children.values() for obj in siblings}
     bends = [bend for obj in bpy.data.objects if obj.modifiers and obj in present for bend in bends_on(obj)]
     members = [bend for bend in bends if not is_controller(bend.object)]
-    in_use = {bend["Middle"] for bend in members} | {link.id for link in map(link_of, members) if link}
+    in_use = {marker for bend in members for marker in bend.read("Middle", "Around")}
+    in_use |= {link.id for link in map(link_of, members) if link}
     for origin in dict.fromkeys(map(owner_of, helpers)):
         if origin and origin not in present:
             if any(bend["Origin"] == origin for bend in members):

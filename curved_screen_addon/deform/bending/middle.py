@@ -1,47 +1,82 @@
-"""The middle of a bend of several objects. No object's nodes see the others, so a hidden empty marks it."""
+"""A hidden empty marks the middle and the size of a bend of several objects, whose nodes can't see each other."""
 
+import numpy as np
 from bpy.types import CopyTransformsConstraint, Object
 
+from ...blender.checks import is_local
+from ...blender.context import current
+from ...blender.evaluation import showing
+from ...blender.handlers import Changes
 from ...blender.hierarchy import HELPER, new_object
 from ...blender.pointers import reparent
 from ...nodes.modifier import Inputs
 from ..derived_inputs import keyed_values
-from .bend_group import followers_of, is_controller, is_path, origin_of
+from .bend_group import (
+    bends_on,
+    is_controller,
+    is_path,
+    leading,
+    link_of,
+    members_of,
+    origin_of,
+    set_on_group,
+)
 from .controller import collections_beside
-from .flat import measure
+from .facing import natural_facing
+from .flat import measure, switched_off
 
 MARKER = "bend middle"
 
 
 def mark_middle(leader: Inputs) -> None:
-    """Measures the middle of the group as it is now, and puts the marker there."""
-    place = measure(leader, {"Middle": None}).middle
-    marker = leader["Middle"] or _add_marker(origin_of(leader))
+    """Measures the group as it is now. The marker's location is the middle, and its scale reaches to the sides."""
+    low, high = measure(leader, {"Middle": None}).box
+    marker = leader["Middle"] or add_marker(origin_of(leader), "Middle")
     marker.matrix_parent_inverse.identity()
-    marker.location = place
-    point_at(leader, marker)
+    # A scale of zero would mean that there is no marker.
+    reach = (high - low) / 2
+    marker.location, marker.rotation_euler = (low + high) / 2, (0, 0, 0)
+    marker.scale = np.maximum(reach, reach.max() * 1e-6 + 1e-9)
+    set_on_group(leader, {"Middle": marker})
 
 
 def sync_middle(leader: Inputs) -> None:
-    """Gives a group a marker while its Center is Middle, and none otherwise."""
-    marker, center = leader.read("Middle", "Center")
+    """Gives a group what its objects can't each work out alone: a facing, and a marker while it needs one."""
+    marker, center, is_held, facing = leader.read("Middle", "Center", "Hold Angle", "Facing")
+    is_needed = center != "ORIGIN" or is_held
+    if facing == "AUTO" and is_controller(leader.object) and (members := members_of(leader)):
+        objects = [origin_of(leader), *(bend.object for bend in members)]
+        with switched_off(members), showing(objects) as depsgraph:
+            root, *shown = (obj.evaluated_get(depsgraph) for obj in objects)
+            leader["Facing"] = natural_facing(root, shown)
     if not marker:
-        if center == "MIDDLE" and is_controller(leader.object):
+        if is_needed and is_controller(leader.object):
             mark_middle(leader)
-    elif center == "ORIGIN" and not keyed_values(leader, "Center"):
-        point_at(leader, None)
+    elif not is_needed and not keyed_values(leader, "Center", "Hold Angle"):
+        set_on_group(leader, {"Middle": None})
     elif marker.get(HELPER) == MARKER and marker.parent and is_path(marker.parent):
         hang_marker(marker, marker.parent)
 
 
-def point_at(leader: Inputs, marker: Object | None) -> None:
-    for bend in (leader, *followers_of(leader)):
-        bend["Middle"] = marker
+def remeasure_groups(changes: Changes) -> None:
+    """Measures a group that holds its angle again, after one of its objects was edited or moved within it."""
+    updates, leaders = changes.updates, {}
+    for obj in changes.objects:
+        if obj.animation_data and (obj.data in updates or updates[obj].is_updated_transform):
+            for bend in bends_on(obj):
+                # A controller that is updated too has had a setting changed, or has moved with the whole group.
+                if (link := link_of(bend)) and link.id not in updates and (leader := leading(bend)):
+                    leaders[link.id, link.data_path] = leader
+    for leader in leaders.values():
+        if leader["Hold Angle"] and leader["Middle"] and is_local(leader["Middle"]):
+            mark_middle(leader)
+            # Otherwise the measuring would count as the next edit.
+            current().view_layer.update()
 
 
-def copy_marker(marker: Object, origin: Object) -> Object:
+def copy_marker(marker: Object, origin: Object, role: str) -> Object:
     """Gives a marker to a duplicate, which was made without the hidden one."""
-    copy = _add_marker(origin)
+    copy = add_marker(origin, role)
     copy.matrix_parent_inverse, copy.matrix_basis = marker.matrix_parent_inverse, marker.matrix_basis
     return copy
 
@@ -68,8 +103,8 @@ def owner_of(helper: Object) -> Object | None:
     return helper.parent or next(targets, None)
 
 
-def _add_marker(origin: Object) -> Object:
-    marker = new_object(f"{origin.name} Middle", None, collections_beside(origin))
+def add_marker(origin: Object, role: str) -> Object:
+    marker = new_object(f"{origin.name} {role}", None, collections_beside(origin))
     marker[HELPER] = MARKER
     marker.hide_viewport = marker.hide_render = True
     hang_marker(marker, origin)

@@ -4,7 +4,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Object
 
 from ...blender import ui
-from ...blender.context import Context, metres_per_unit, sure
+from ...blender.context import Context, sure
 from ...blender.gizmos import DragOperator
 from ...blender.hierarchy import topmost
 from ...core.errors import CurvedScreenError
@@ -13,19 +13,19 @@ from ...screen.model import is_screen
 from ..deformable import DEFORMABLE, is_deformed
 from ..dependencies import cutters_among
 from ..derived_inputs import derive_inputs
-from ..groups.inputs import FACING
+from ..groups.inputs import ANGLE
 from ..obstacles import clear_obstacles, obstacles_on
-from .api import ANGLE, Bend, is_bent, remove_bend
+from .api import Bend, is_bent, remove_bend
 from .bend import apply_bend, prepare_bend
 from .bend_group import bends_of, is_follower, leader_of, root_of
-from .gizmos import BendDrag
+from .gizmos import SETTINGS, BendDrag
 from .ui_cache import active_bend, active_index
-from .wrapping import OFFSET
+from .wrapping import OFFSET, wrapped_object
 
-_FACINGS = [("AUTO", "Automatic", "Across the shape's thinnest side"), *(each[:3] for each in FACING.choices)]
-_SETTINGS = [name for name in Bend.settings() if name not in ("facing", "subdivide", "steady")]
+_SETTINGS = [name for name in Bend.settings() if name not in ("offset", "subdivide", "steady")]
 
 
+@ui.in_object_menu(10, "MOD_SIMPLEDEFORM")
 @takes(Bend, *_SETTINGS, options={"SKIP_SAVE"})
 class CURVED_SCREEN_OT_bend(ui.Operator):
     """Bend the selected objects and their children round one circle"""
@@ -33,10 +33,11 @@ class CURVED_SCREEN_OT_bend(ui.Operator):
     bl_idname = "curved_screen.bend"
     bl_label = "Bend Object"
 
-    facing: EnumProperty(name="Facing", description=FACING.description, items=_FACINGS, options={"SKIP_SAVE"})
     children: BoolProperty(name="Children", description="Bend children with their parent", default=True)
     another: BoolProperty(
-        name="Another", description="Add a bend that works on the result of the others", options={"SKIP_SAVE"}
+        name="Another",
+        description="Add a further bend to an object that is bent already",
+        options={"SKIP_SAVE"},
     )
 
     @classmethod
@@ -49,21 +50,21 @@ class CURVED_SCREEN_OT_bend(ui.Operator):
         objects = _root_first(topmost(selected) if self.children else selected, context.object)
         is_first_click = "radius" not in settings and (self.another or not leader_of(objects[0]))
         if is_first_click:
-            settings.setdefault("center", "MIDDLE")
+            settings = {"center": "MIDDLE", "hold_angle": True, **settings}
         plan = prepare_bend(
             objects, settings, children=self.children, another=self.another, usual_angle=ANGLE.default
         )
         bend = apply_bend(plan)
         self.warn(bend.skipped)
         # Adjust Last Operation shows the values in use.
-        for name in ("center", "arch", "tolerance", "radius_vertical"):
+        for name in ("hold_angle", "center", "arch", "tolerance", "radius_vertical"):
             setattr(self, name, getattr(bend, name))
 
     def draw(self, _: object) -> None:
         layout = sure(self.layout)
         layout.use_property_split = True
         curve = "radius" if self.properties.is_property_set("radius") else "angle"
-        for name in (curve, "radius_vertical", "arch", "center", "facing", "children"):
+        for name in (curve, "hold_angle", "radius_vertical", "facing", "arch", "center", "children"):
             layout.prop(self, name)
 
 
@@ -78,8 +79,9 @@ def _root_first(objects: list[Object], active: Object | None) -> list[Object]:
     return sorted(objects, key=rank)
 
 
+@ui.in_object_menu(11, "MESH_CYLINDER")
 class CURVED_SCREEN_OT_wrap_around(ui.Operator):
-    """Lay the selected label on the active object, which must be round at the label's height"""
+    """Lay the selected label on the active object, which must be round there. On a label alone: fit it again"""
 
     bl_idname = "curved_screen.wrap_around"
     bl_label = "Wrap Around"
@@ -91,23 +93,32 @@ class CURVED_SCREEN_OT_wrap_around(ui.Operator):
 
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
-        is_ready = context.object in context.selected_objects and len(context.selected_objects) > 1
-        return None if is_ready else "Select a label, then Shift-click a round object"
+        return None if _round_object(context) else "Select a label, then Shift-click a round object"
 
     def run(self, context: Context) -> None:
-        if not self.properties.is_property_set("offset"):
-            self.offset = OFFSET.default / metres_per_unit()
-        parts = _root_first(topmost(obj for obj in context.selected_objects if obj != context.object), None)
+        target = sure(_round_object(context))
+        parts = _root_first(topmost(obj for obj in context.selected_objects if obj != target), None)
         is_new = not leader_of(parts[0])
         bend = apply_bend(prepare_bend(parts, {"radius": 0})) if is_new else Bend(parts[0])
         try:
-            bend.wrap_around(sure(context.object), self.offset)
+            bend.wrap_around(target, self.offset if self.properties.is_property_set("offset") else None)
         except CurvedScreenError:
             if is_new:
                 bend.remove()
             raise
+        self.offset = bend.offset
         ui.select_only(context, reversed(parts))
         self.warn([*bend.skipped, *bend.warnings])
+
+
+def _round_object(context: Context) -> Object | None:
+    """Returns the active object if a label is selected with it, or the object that the active label lies on."""
+    if context.object not in context.selected_objects:
+        return None
+    bend = active_bend(context)
+    if bend and (target := wrapped_object(bend.inputs)):
+        return target
+    return context.object if len(context.selected_objects) > 1 else None
 
 
 class CURVED_SCREEN_OT_bend_remove(ui.Operator):
@@ -149,12 +160,12 @@ class CURVED_SCREEN_OT_clear_obstacles(ui.Operator):
 
 
 class CURVED_SCREEN_OT_drag_bend(DragOperator):
-    """Drag to change the curve, or where it starts or ends. Ctrl snaps, Shift is slower"""
+    """Drag: green curves, the red cube and cone start and end the curve, blue turns it. Ctrl snaps, Shift is slower"""
 
     bl_idname = "curved_screen.drag_bend"
     bl_label = "Drag Bend"
 
-    handle: EnumProperty(items=[(name, name.title(), "") for name in ("CURVE", "START", "END")])
+    handle: EnumProperty(items=[(name, name.title(), "") for name in SETTINGS], options={"HIDDEN"})
 
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:

@@ -13,6 +13,7 @@ from ..obstacles import draw_obstacles
 from .api import is_bent, node_warnings
 from .bend_group import bends_of, bends_on, members_of, root_of
 from .ui_cache import DrawnBend, active_bend, active_index
+from .wrapping import wrapped_object
 
 FIELDS = Fields("curved_screen_bend", DrawnBend, active_bend)
 
@@ -43,7 +44,11 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
             row.use_property_split = False
             for own in bends:
                 row.prop(own.modifier, "is_active", text=f"Bend {own.place + 1}", toggle=True)
-        FIELDS.draw(layout, "radius", "angle")
+        if target := wrapped_object(bend.inputs):
+            ui.paragraph(context, layout, f'On "{target.name}". G slides it.', "LINKED")
+            FIELDS.draw(layout, "offset")
+        else:
+            FIELDS.draw(layout, "angle", "radius", "hold_angle")
         FIELDS.draw(layout, "amount")
         members = members_of(bend.inputs)
         for message in node_warnings(members):
@@ -53,7 +58,10 @@ class CURVED_SCREEN_PT_bend(ui.Panel):
         if _has_new_children(root):
             button = column.operator("curved_screen.bend", text="Bend New Children", icon="FILE_REFRESH")
             sure(button).children = True
+        if target:
+            column.operator("curved_screen.wrap_around", text="Fit Again", icon="MESH_CYLINDER")
         column.operator("curved_screen.bend_remove", icon="X")
+        ui.draw_bake_and_export(layout)
 
 
 def _offer(context: Context, layout: UILayout) -> None:
@@ -88,34 +96,25 @@ class CURVED_SCREEN_PT_bend_shape(_BendPanel):
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         bend = sure(active_bend(context))
-        FIELDS.draw(layout, "arch", "use_limits")
+        for name in ("radius_vertical", "facing", "keep_radius", "arch", "center"):
+            FIELDS.draw(layout, name)
+        FIELDS.draw(layout, "direction", "cone")
+        FIELDS.draw(layout, "use_limits")
         if bend.limits:
             column = layout.column(align=True)
-            for end in ("Start", "End"):
-                bend.inputs.draw(column, f"Limit {end}", end)
-        FIELDS.draw(layout, "direction", "cone")
-        FIELDS.draw(layout, "radius_vertical", text="Vertical")
-        for name in ("center", "facing", "keep_radius"):
-            FIELDS.draw(layout, name)
+            for name in ("Limit Start", "Limit End"):
+                bend.inputs.draw(column, name)
+        FIELDS.draw(layout, "roll_gap")
         sure(layout.operator("curved_screen.bend", text="Add Another Bend", icon="ADD")).another = True
 
 
-class CURVED_SCREEN_PT_bend_division(_BendPanel):
-    bl_label = "Division"
+class CURVED_SCREEN_PT_bend_quality(_BendPanel):
+    bl_label = "Quality"
     bl_order = 1
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         obj = sure(context.object)
-        FIELDS.draw(layout, "tolerance", "max_angle", "max_faces")
-        FIELDS.draw(layout, "steady")
+        FIELDS.draw(layout, "tolerance", "max_faces")
         if bends := bends_on(obj):
             bends[active_index(obj)].draw(layout, "Subdivide")
-
-
-class CURVED_SCREEN_PT_bend_export(_BendPanel):
-    bl_label = "Bake and Export"
-    bl_order = 2
-
-    def draw_body(self, context: Context, layout: UILayout) -> None:
-        layout.operator("curved_screen.bake", icon="OBJECT_DATA")
-        layout.operator("curved_screen.export_runtime", text="Run Time…", icon="PLAY")
+        FIELDS.draw(layout, "max_angle", "steady")

@@ -16,8 +16,8 @@ from .bend_group import bends_of, bends_on, members_of
 from .flat import Flat, measure
 
 # These settings leave the flat geometry as it is.
-_CURVE = ("Radius", "Amount", "Vertical Radius", "Cone", "Use Limits", "Limit Start", "Limit End")
-_UNKNOWN = Flat(np.eye(4), np.zeros(3), np.zeros(3), np.zeros(3))
+_CURVE = ("Angle", "Radius", "Amount", "Vertical Radius", "Cone", "Limit Start", "Limit End", "Roll Gap")
+_UNKNOWN = Flat(np.eye(4), np.zeros(3), np.zeros(3), np.zeros((2, 3)), np.zeros((2, 3)))
 
 
 @dataclass

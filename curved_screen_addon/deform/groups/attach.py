@@ -60,12 +60,12 @@ def _build_bent(placed: Callable[[Graph], Socket], graph: Graph) -> Mapping[str,
         is_creased = graph.add("GeometryNodeAttributeDomainSize", {0: creases}, component="POINTCLOUD") > 0
     with graph.frame("What can't be cut at a corner has to be fine enough to go round it"):
         faces = graph.node("GeometryNodeAttributeDomainSize", {0: geometry})["Face Count"]
-        smooth, angle = map(np.maximum, map(graph.input, ("Curvature", "Corner Angle")), shape.tightest())
+        k, k_vertical, angle = _full_curve(graph, shape)
+        smooth, angle = map(np.maximum, (k, angle), shape.tightest())
         rounding: Value = graph.switch(
             graph.input("Subdivide") | (faces < 1), angle * angle / (2 * tolerance), 0.0
         )
-        k = np.maximum(rounding, smooth)
-        curve = FullCurve(to_flat, k, graph.input("Vertical Curvature"), tolerance)
+        curve = FullCurve(to_flat, np.maximum(rounding, smooth), k_vertical, tolerance)
 
     def mapping(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
         inputs = {
@@ -79,6 +79,17 @@ def _build_bent(placed: Callable[[Graph], Socket], graph: Graph) -> Mapping[str,
         return placed["Position"], placed["Normal"]
 
     return {"Geometry": deform(graph, geometry, curve, in_own_space(to_flat, mapping), creases, is_creased)}
+
+
+def _full_curve(graph: Graph, shape: TracedProfile) -> list[Value]:
+    """Reads the driven figures. A screen that was converted to a mesh drives nothing, but still has its shape."""
+    figures = shape.figures
+    k = np.maximum(np.abs(figures.k), np.maximum(np.abs(figures.left.k), np.abs(figures.right.k)))
+    hinge = np.maximum(np.abs(figures.left.hinge), np.abs(figures.right.hinge))
+    shown = (k * (figures.cabinet <= 0), figures.k_vertical, np.maximum(hinge, k * figures.cabinet))
+    driven = [graph.input(spec.name) for spec in FULL_CURVE]
+    is_driven = graph.vector_math("LENGTH", graph.vector(driven)) > 0
+    return [graph.switch(is_driven, *pair) for pair in zip(driven, shown, strict=True)]
 
 
 def _build_place(graph: Graph) -> Mapping[str, Socket]:

@@ -1,6 +1,7 @@
 """The reusable bend: a modifier, and a node group for users' own trees."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,77 +10,169 @@ from ...core.arrays import Value
 from ...nodes.socket_spec import GEOMETRY
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, clamped_input, menu_input
-from .bend_geometry import deform
+from . import inputs as specs
+from .bend_facing import AUTO_FACING
+from .bend_geometry import carry, deform
+from .bend_label import LABEL
+from .bend_measure import CURVATURE, HELD_RADIUS, INNERMOST, WARNINGS
 from .bend_normals import has_attribute
-from .bend_parts import CURVATURE, MAPPING, WARNINGS
-from .bend_space import SPACE
+from .bend_parts import MAPPING
+from .bend_space import SPACE, matrix
 from .divide_measure import FullCurve, Span
-from .inputs import (
-    AMOUNT,
-    CENTER,
-    CONE,
-    DIVISION_INPUTS,
-    FACING,
-    FACINGS,
-    KEEP_RADIUS,
-    KEPT,
-    LIMITS,
-    MIDDLE,
-    ORIGIN,
-    RADIUS,
-    SHAPE_INPUTS,
-    STEPPED,
-    SWEPT,
-    TOLERANCE,
-    UPKEEP_INPUTS,
-    VERTICAL_RADIUS,
-)
+
+# Where each point was before the first fold.
+_UNFOLDED = ".curved_screen_flat"
+
+
+class _Shape(NamedTuple):
+    """The spaces and the radius that the settings come to. `tightest` is the radius to divide for."""
+
+    to_flat: Socket
+    to_bent: Socket
+    radius: Socket
+    tightest: Socket
+    # Whether the result lies elsewhere than the flat shape, as a ring about its origin and a label do.
+    is_moved: Socket
+    is_label: Socket
+    # A label's flat space without the lean.
+    upright: Socket
 
 
 def _build(graph: Graph) -> Mapping[str, Socket]:
-    with graph.frame("Flat space: scaled, about the center, facing -Y, with the curve along X"):
+    with graph.frame("Limits. Without any, the whole shape lies within them"):
+        is_limited, gap = graph.input("Use Limits"), clamped_input(graph, specs.ROLL_GAP)
+        start, end = (graph.input(spec.name) for spec in specs.LIMITS)
+        low = graph.switch(is_limited, np.minimum(start, end), -specs.FARTHEST)
+        limits = Span(is_limited, low, graph.switch(is_limited, np.maximum(start, end), specs.FARTHEST))
+        span = _widened(graph, limits, *(graph.input(spec.name) for spec in specs.SWEPT))
+    with graph.frame("A fold measures the shape as it was before the other folds"):
         geometry = graph.add("GeometryNodeRealizeInstances", {0: graph.input("Geometry")})
-        inputs = {
-            **{
-                name: graph.input(name)
-                for name in ("Keep Radius", "Origin", "Arch", "Middle", "Direction", "Radius")
-            },
-            "Turn": menu_input(graph, FACING, "ROTATION", FACINGS),
-            "Centered": menu_input(graph, CENTER, "BOOLEAN", {"ORIGIN": False, "MIDDLE": True}),
-            "Cone": clamped_input(graph, CONE),
-        }
-        space = SPACE.call(graph, {**inputs, "Geometry": geometry})
-    with graph.frame("Curvature and limits"):
-        full, full_vertical = (
-            CURVATURE.call(graph, {"Radius": graph.input(name)})[0] for name in ("Radius", "Vertical Radius")
-        )
-        amount = clamped_input(graph, AMOUNT)
-        start, end = (graph.input(spec.name) for spec in LIMITS)
-        limits = Span(graph.input("Use Limits"), np.minimum(start, end), np.maximum(start, end))
+        is_fold, unfolded = (graph.input(specs.FOLD.name) > 0) & is_limited, _unfolded_position(graph)
+        flat = graph.switch(is_fold, graph.move(geometry, unfolded), geometry)
+        geometry = graph.switch(is_fold, _with_unfolded(geometry, unfolded), geometry)
+    shape = _shape(graph, flat, limits, gap)
+    with graph.frame("Curvature"):
+        amount, full_vertical = clamped_input(graph, specs.AMOUNT), _curvature(graph.input("Vertical Radius"))
         settings = {
-            "To Flat": space["To Flat"],
-            "Curvature": full * amount,
+            "To Flat": shape.to_flat,
+            "Curvature": _curvature(shape.radius) * amount,
             "Vertical Curvature": full_vertical * amount,
+            "Gap": gap,
             **limits.sockets(),
         }
+        geometry = WARNINGS.call(
+            graph, {"Geometry": geometry, "Flat": flat, "Reversed": start > end, **settings}
+        )[0]
     with graph.frame("Divided for the full curve, so that the vertices stay while it is animated"):
-        geometry = WARNINGS.call(graph, {"Geometry": geometry, "Reversed": start > end, **settings})[0]
-        curve = FullCurve(space["To Flat"], full, full_vertical, clamped_input(graph, TOLERANCE))
-        span = _widened(graph, limits, *(graph.input(spec.name) for spec in SWEPT))
+        full, keyed = _curvature(shape.tightest), graph.input(specs.TIGHTEST[0].name)
+        rim = np.where(abs(keyed) >= abs(full) * 0.9999, keyed, full)
+        roll = {"To Flat": shape.to_flat, "Curvature": rim, "Low": span.low, "High": span.high, "Gap": gap}
+        full = graph.switch(gap > 0, INNERMOST.call(graph, {"Geometry": flat, **roll})[0], full)
+        curve = FullCurve(shape.to_flat, full, full_vertical, clamped_input(graph, specs.TOLERANCE))
     with graph.frame("A sheet's normals only turn, which saves time"):
         box = graph.node("GeometryNodeBoundBox", {0: geometry, **without_radius()})
-        size = graph.add("FunctionNodeTransformDirection", {0: box["Max"] - box["Min"], 1: space["To Flat"]})
-        width, depth, height = abs(size)
+        width, depth, height = abs(_direction(box["Max"] - box["Min"], shape.to_flat))
         is_sheet = (depth < (width + height) * 1e-7) & ~has_attribute(geometry, "custom_normal")
 
     def mapping(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
-        inputs = {"Position": position, "Normal": normal, "To Bent": space["To Bent"], "Sheet": is_sheet}
-        bent = MAPPING.call(graph, {**inputs, **settings})
+        # A label takes its curve from bottom to top before it leans, and so lies true on any part of a ball.
+        vectors = {"Position": position, "Normal": normal}
+        vertical = settings["Vertical Curvature"]
+        bulge = {
+            "To Flat": shape.upright,
+            "To Bent": shape.upright,
+            "Curvature": 0,
+            "Vertical Curvature": vertical,
+        }
+        bulged = MAPPING.call(graph, {**vectors, **bulge})
+        is_bulged = shape.is_label & (abs(full_vertical) > 0)
+        shift, _, _ = _direction(unfolded - graph.add("GeometryNodeInputPosition"), shape.to_flat)
+        inputs = {
+            **settings,
+            **{name: graph.switch(is_bulged, bulged[name], vector) for name, vector in vectors.items()},
+            "Vertical Curvature": graph.switch(is_bulged, 0.0, vertical),
+            "Shift": graph.switch(is_fold, shift, 0.0),
+        }
+        flags = {"Sheet": is_sheet, "Fold": is_fold, "Moved": shape.is_moved}
+        bent = MAPPING.call(graph, {**inputs, **flags, "To Bent": shape.to_bent})
         return bent["Position"], bent["Normal"]
 
     return {
-        "Geometry": deform(graph, geometry, curve, mapping, span=span, is_stepped=graph.input(STEPPED.name))
+        "Geometry": deform(graph, geometry, curve, mapping, span=span, is_stepped=graph.input(specs.STEPPED.name))
     }
+
+
+def _shape(graph: Graph, flat: Socket, limits: Span, gap: Socket) -> _Shape:
+    with graph.frame("Flat space: scaled, about the center, facing -Y, with the curve along X"):
+        turns = {**specs.FACINGS, "AUTO": AUTO_FACING.call(graph, {"Geometry": flat})[0]}
+        center = menu_input(graph, specs.CENTER, "INT", specs.CENTER.numbers)
+        is_held, cone = graph.input("Hold Angle"), clamped_input(graph, specs.CONE)
+        inputs = {
+            **{name: graph.input(name) for name in ("Keep Radius", "Origin", "Arch", "Middle", "Direction")},
+            "Turn": menu_input(graph, specs.FACING, "ROTATION", turns),
+            "Centered": center > specs.CENTER.numbers["ORIGIN"],
+            # The lean needs only the sign.
+            "Radius": graph.switch(is_held, graph.input("Angle"), graph.input("Radius")),
+        }
+        space = SPACE.call(graph, {**inputs, "Geometry": flat, "Cone": cone})
+        to_bent = space["To Bent"]
+    with graph.frame("While the angle is held, the radius follows from it"):
+        origin, has_origin = _relative(graph, "Origin")
+        inputs = {
+            **{name: graph.input(name) for name in ("Middle", "Angle")},
+            "Widest": graph.input(specs.WIDEST.name),
+            "Slanted": has_origin | (abs(graph.input("Direction")) > 0),
+        }
+        extent = {"Geometry": flat, "To Bent": to_bent, "Low": limits.low, "High": limits.high, "Gap": gap}
+        held = HELD_RADIUS.call(graph, {**inputs, **extent})
+        radius, tightest = (
+            graph.switch(is_held, held[name], graph.input("Radius")) for name in ("Radius", "Tightest")
+        )
+    with graph.frame("A ring has the center of its circle at the origin"):
+        is_ring = center >= specs.CENTER.numbers["RING"]
+        step = carry(graph.vector((0, 0, 0)), graph.product(to_bent, origin)) + graph.vector((0, radius, 0))
+        to_bent = graph.switch(is_ring, graph.product(matrix(graph, Translation=-step), to_bent), to_bent)
+    with graph.frame("A label lies on the wall of its object"):
+        axis, is_label = _relative(graph, "Around")
+        curve = {"Radius": radius, "Vertical Radius": graph.input("Vertical Radius"), "Cone": cone}
+        label = LABEL.call(graph, {"Axis": axis, "To Bent": space["To Bent"], **curve})
+        return _Shape(
+            to_flat=graph.switch(is_label, label["To Flat"], space["To Flat"]),
+            to_bent=graph.switch(is_label, label["To Bent"], to_bent),
+            radius=graph.switch(is_label, label["Radius"], radius),
+            tightest=graph.switch(is_label, label["Radius"], tightest),
+            is_moved=is_ring | is_label,
+            is_label=is_label,
+            upright=graph.switch(is_label, label["Upright"], to_bent),
+        )
+
+
+def _relative(graph: Graph, name: str) -> tuple[Socket, Socket]:
+    """Returns the matrix of an input's object in this one's space, and whether there is such an object."""
+    info = graph.node("GeometryNodeObjectInfo", {"Object": graph.input(name)}, transform_space="RELATIVE")
+    return info["Transform"], graph.vector_math("LENGTH", info["Scale"]) > 0
+
+
+def _curvature(radius: Socket) -> Socket:
+    return CURVATURE.call(radius.graph, {"Radius": radius})[0]
+
+
+def _direction(vector: Socket, transform: Socket) -> Socket:
+    return vector.graph.add("FunctionNodeTransformDirection", {0: vector, 1: transform})
+
+
+def _unfolded_position(graph: Graph) -> Socket:
+    stored = graph.node("GeometryNodeInputNamedAttribute", {"Name": _UNFOLDED}, data_type="FLOAT_VECTOR")
+    return graph.switch(stored["Exists"], stored[0], graph.add("GeometryNodeInputPosition"))
+
+
+def _with_unfolded(geometry: Socket, unfolded: Socket) -> Socket:
+    """Stores the flat places for the next fold. Slicing a mesh keeps only what is on its corners."""
+    graph = geometry.graph
+    on_corners, on_points = (
+        graph.store(geometry, _UNFOLDED, unfolded, "FLOAT_VECTOR", domain) for domain in ("CORNER", "POINT")
+    )
+    return graph.switch(graph.sizes(geometry)["Face Count"] > 0, on_corners, on_points)
 
 
 def _widened(graph: Graph, limits: Span, start: Value, end: Value) -> Span:
@@ -93,10 +186,13 @@ def _widened(graph: Graph, limits: Span, start: Value, end: Value) -> Span:
 BEND = TreeSpec(
     "Curved Screen Bend",
     3,
-    "Bend geometry round a circle of a given radius",
+    "Bend geometry round a true circle",
     (
-        GEOMETRY, RADIUS, AMOUNT, VERTICAL_RADIUS, FACING, KEEP_RADIUS, ORIGIN,
-        *DIVISION_INPUTS, *SHAPE_INPUTS, *UPKEEP_INPUTS, *SWEPT, MIDDLE, STEPPED, KEPT,
+        GEOMETRY, specs.RADIUS, specs.AMOUNT, specs.VERTICAL_RADIUS, specs.FACING, specs.KEEP_RADIUS, specs.ORIGIN,
+        *specs.DIVISION_INPUTS, *specs.SHAPE_INPUTS, *specs.UPKEEP_INPUTS, *specs.SWEPT, specs.MIDDLE,
+        specs.STEPPED, specs.KEPT,
+        specs.ANGLE, specs.HOLD_ANGLE, specs.ROLL_GAP, specs.WIDEST, specs.AROUND, specs.LIFT, specs.FOLD,
     ),
     _build,
+    is_listed=True,
 )  # fmt: skip

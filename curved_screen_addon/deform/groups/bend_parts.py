@@ -1,21 +1,18 @@
-"""The small groups that the bend is made of."""
+"""The groups that bend one point and its normal."""
 
-import math
 from collections.abc import Iterable, Mapping
+from functools import partial
 
-import numpy as np
-
-from ...blender.versions import without_radius
 from ...core import bend
 from ...core.arrays import Value
-from ...nodes.socket_spec import GEOMETRY, SocketSpec
+from ...nodes.socket_spec import SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
 from .bend_geometry import in_own_space, unit
 from .bend_space import TO_BENT, TO_FLAT
-from .divide_measure import SPAN_INPUTS, Span
+from .divide_measure import SPAN_INPUTS
 
-_CURVATURES = (SocketSpec("Curvature", "Float", 0.5, "One over the radius"), SocketSpec("Vertical Curvature"))
+CURVATURES = (SocketSpec("Curvature", "Float", 0.5, "One over the radius"), SocketSpec("Vertical Curvature"))
 
 
 def _build_point(graph: Graph) -> Mapping[str, Socket]:
@@ -57,7 +54,7 @@ BEND_POINT = TreeSpec(
     "Wrap a point and its normal round a circle that touches the XZ plane at the origin",
     (
         *_VECTORS,
-        *_CURVATURES,
+        *CURVATURES,
         SocketSpec("Depth Is X", "Bool"),
         SocketSpec("Depth Is Z", "Bool"),
     ),
@@ -67,10 +64,10 @@ BEND_POINT = TreeSpec(
 )
 
 
-def _build_limited(graph: Graph) -> Mapping[str, Socket]:
+def _build_limited(specs: tuple[SocketSpec, ...], graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Curved between the limits, and straight on outside them"):
         (x, y, z), (a, b, c) = graph.input("Position"), graph.input("Normal")
-        settings = [graph.input(spec.name) for spec in (*_CURVATURES, *SPAN_INPUTS[1:])]
+        settings = [graph.input(spec.name) for spec in specs]
         position = graph.vector(bend.limited((x, y, z), *settings))
     with graph.frame("Its normal"):
         return {
@@ -79,34 +76,44 @@ def _build_limited(graph: Graph) -> Mapping[str, Socket]:
         }
 
 
-LIMITED_POINT = TreeSpec(
-    "Bend Limited Point",
-    1,
-    "Wrap a point and its normal round a circle, between two values of X",
-    (*_VECTORS, *_CURVATURES, *SPAN_INPUTS[1:]),
-    _build_limited,
-    outputs=_VECTORS,
-    is_modifier=False,
-)
+GAP, _SHIFT = SocketSpec("Gap"), SocketSpec("Shift", description="From X to the X that the limits measure")
+_LIMITED = (*CURVATURES, *SPAN_INPUTS[1:])
+# The same formula twice, so that a bend that is no roll or fold computes nothing for those.
+LIMITED_POINT, ROLLED_POINT = (
+    TreeSpec(
+        name, version, f"Wrap a point and its normal round {shape}, between two values of X",
+        (*_VECTORS, *specs), partial(_build_limited, specs), outputs=_VECTORS, is_modifier=False,
+    )
+    for name, version, shape, specs in (
+        ("Bend Limited Point", 2, "a circle", _LIMITED),
+        ("Bend Rolled Point", 1, "a spiral", (*_LIMITED, GAP, _SHIFT)),
+    )
+)  # fmt: skip
 
 
 def _build_mapping(graph: Graph) -> Mapping[str, Socket]:
     def in_flat_space(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
         inputs = {"Position": position, "Normal": normal, **curvatures}
         whole = BEND_POINT.call(graph, inputs)
-        part = LIMITED_POINT.call(graph, {**inputs, "Low": span.low, "High": span.high})
-        return graph.switch(span.is_used, part[0], whole[0]), graph.switch(span.is_used, part[1], whole[1])
+        inputs |= {"Low": graph.input("Low"), "High": graph.input("High")}
+        part = LIMITED_POINT.call(graph, inputs)
+        roll = ROLLED_POINT.call(graph, {**inputs, "Gap": graph.input("Gap"), "Shift": graph.input("Shift")})
+        position, normal = (
+            graph.switch(is_rolled, roll[name], graph.switch(graph.input("Limited"), part[name], whole[name]))
+            for name in ("Position", "Normal")
+        )
+        return position, normal
 
     with graph.frame("Into flat space, round the circle, and back"):
-        to_flat, span = graph.input("To Flat"), Span.of(graph)
+        to_flat, is_rolled = graph.input("To Flat"), (graph.input("Gap") > 0) | graph.input("Fold")
         vectors = {spec.name: graph.input(spec.name) for spec in _VECTORS}
-        curvatures = {spec.name: graph.input(spec.name) for spec in _CURVATURES}
+        curvatures = {spec.name: graph.input(spec.name) for spec in CURVATURES}
         general = in_own_space(to_flat, in_flat_space, graph.input("To Bent"))(*vectors.values())
     with graph.frame("Twice as fast, where the axes only change places"):
         is_plain, settings = _without_matrices(graph, to_flat, curvatures)
         fast = BEND_POINT.call(graph, {**vectors, **settings})
         normal = graph.switch(graph.input("Sheet"), fast["Normal"], unit(fast["Normal"]))
-        is_fast = is_plain & ~span.is_used
+        is_fast = is_plain & ~(graph.input("Limited") | is_rolled | graph.input("Moved"))
         return {
             "Position": graph.switch(is_fast, fast["Position"], general[0]),
             "Normal": graph.switch(is_fast, normal, general[1]),
@@ -134,64 +141,14 @@ def _without_matrices(
 
 
 _SHEET = SocketSpec("Sheet", "Bool", description="The normals are of length 1, and all along the depth")
+_FOLD = SocketSpec("Fold", "Bool", description="There is a shift")
+_MOVED = SocketSpec("Moved", "Bool", description="To Bent differs from To Flat by more than a lean")
 MAPPING = TreeSpec(
     "Bend Mapping",
-    2,
+    3,
     "Bend a point and its normal that are given in the object's space",
-    (*_VECTORS, TO_FLAT, *_CURVATURES, TO_BENT, *SPAN_INPUTS, _SHEET),
+    (*_VECTORS, TO_FLAT, *CURVATURES, TO_BENT, *SPAN_INPUTS, _SHEET, GAP, _SHIFT, _FOLD, _MOVED),
     _build_mapping,
     outputs=(_VECTORS[0], SocketSpec("Normal", "Vector")),
-    is_modifier=False,
-)
-
-
-def _build_curvature(graph: Graph) -> Mapping[str, Value]:
-    with graph.frame("A radius of zero means flat"):
-        return {"Curvature": bend.curvature(graph.input("Radius"))}
-
-
-CURVATURE = TreeSpec(
-    "Bend Curvature",
-    1,
-    "One over the radius",
-    (SocketSpec("Radius", subtype="DISTANCE"),),
-    _build_curvature,
-    outputs=(SocketSpec("Curvature"),),
-    is_modifier=False,
-)
-
-
-def _build_warnings(graph: Graph) -> Mapping[str, Socket]:
-    with graph.frame("Judged by the bounding box"):
-        geometry, to_flat = graph.input("Geometry"), graph.input("To Flat")
-        curvatures: list[Value] = [graph.input(spec.name) for spec in _CURVATURES]
-        k, k_vertical = curvatures
-        corners = graph.add("GeometryNodeBoundBox", {0: geometry, **without_radius()})
-        box = graph.node("GeometryNodeBoundBox", {0: graph.transform(corners, to_flat)})
-        (left, front, bottom), (right, back, top) = box["Min"], box["Max"]
-        left, right = Span.of(graph).overlap(left, right)
-        width, height = np.maximum(right - left, 0), top - bottom
-        angle = np.maximum(abs(k * width), abs(k_vertical * height))
-        depth = np.minimum(np.minimum(k * front, k * back), np.minimum(k_vertical * front, k_vertical * back))
-        for is_suspect, message in (
-            (graph.input("Limited") & graph.input("Reversed"), "The limits are in the wrong order"),
-            (angle > math.tau * 1.0001, "It wraps more than 360° and overlaps itself: raise the radius"),
-            (
-                depth < -1.0001,
-                "It reaches past the center of the curve and turns inside out: raise the radius",
-            ),
-        ):
-            # Blender leaves a group as soon as it has its outputs, so this one has to wait for the warning.
-            is_shown = graph.add("GeometryNodeWarning", {"Show": is_suspect, "Message": message})
-            geometry = graph.switch(is_shown, geometry, geometry)
-    return {"Geometry": geometry}
-
-
-WARNINGS = TreeSpec(
-    "Bend Warnings",
-    2,
-    "Warn of a shape that is possible but suspect",
-    (GEOMETRY, TO_FLAT, *_CURVATURES, *SPAN_INPUTS, SocketSpec("Reversed", "Bool")),
-    _build_warnings,
     is_modifier=False,
 )

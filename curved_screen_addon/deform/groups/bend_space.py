@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from ...blender.versions import without_radius
 from ...core import bend
+from ...core.arrays import Value
 from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
@@ -20,9 +21,6 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
     def info(obj: Socket, output: str, space: str = "RELATIVE") -> Socket:
         return graph.node("GeometryNodeObjectInfo", {"Object": obj}, transform_space=space)[output]
 
-    def matrix(**parts: object) -> Socket:
-        return graph.add("FunctionNodeCombineTransform", parts)
-
     with graph.frame("The origin in this object's space. Without one, the identity"):
         origin = info(graph.input("Origin"), "Transform")
     with graph.frame("Its scale in the world. A negative one must not turn concave into convex"):
@@ -30,16 +28,16 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         scale = graph.node("FunctionNodeSeparateTransform", {0: graph.product(own, origin)})["Scale"]
         scale = graph.switch(graph.input("Keep Radius"), abs(scale), (1.0, 1.0, 1.0))
     with graph.frame("Scale, then turn"):
-        arch = matrix(Rotation=graph.switch(graph.input("Arch"), ARCHING, (0.0, 0.0, 0.0)))
+        arch = matrix(graph, Rotation=graph.switch(graph.input("Arch"), ARCHING, (0.0, 0.0, 0.0)))
         upright = graph.product(
-            arch, matrix(Rotation=graph.input("Turn"), Scale=scale), graph.inverse(origin)
+            arch, matrix(graph, Rotation=graph.input("Turn"), Scale=scale), graph.inverse(origin)
         )
     with graph.frame("The middle: where an object marks it, or that of the bounding box"):
         box = graph.node("GeometryNodeBoundBox", {0: graph.input("Geometry"), **without_radius()})
         marker = graph.input("Middle")
         is_marked = graph.vector_math("LENGTH", info(marker, "Scale")) > 0
         middle = graph.switch(is_marked, info(marker, "Location"), (box["Min"] + box["Max"]) * 0.5)
-        centered = graph.product(matrix(Translation=-carry(middle, upright)), upright)
+        centered = graph.product(matrix(graph, Translation=-carry(middle, upright)), upright)
         upright = graph.switch(graph.input("Centered"), centered, upright)
     with graph.frame("Direction"):
         to_bent = graph.product(
@@ -47,9 +45,17 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         )
         to_bent = graph.switch(abs(graph.input("Direction")) > 0, to_bent, upright)
     with graph.frame("Cone"):
-        lean = _linear(graph, lambda axis: bend.leaned(axis, graph.input("Cone"), graph.input("Radius")))
+        lean = leaning(graph, graph.input("Cone"), graph.input("Radius"))
         to_flat = graph.switch(abs(graph.input("Cone")) > 0, graph.product(lean, to_bent), to_bent)
         return {"To Flat": to_flat, "To Bent": to_bent}
+
+
+def matrix(graph: Graph, **parts: object) -> Socket:
+    return graph.add("FunctionNodeCombineTransform", parts)
+
+
+def leaning(graph: Graph, cone: Value, radius: Value) -> Socket:
+    return _linear(graph, lambda axis: bend.leaned(axis, cone, radius))
 
 
 def _linear(graph: Graph, function: Callable[[bend.Triple], bend.Triple]) -> Socket:

@@ -8,7 +8,7 @@ from ...blender.versions import CAN_SET_NORMALS
 from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, clamped_input
-from ...screen.groups.screen_mesh import UV_MAP
+from ...screen.groups.screen_mesh import display_uv
 from .attach import FRONT, SCREEN_INPUT, object_info, triangle
 from .bend_geometry import deform, in_own_space, unit
 from .divide_measure import FullCurve, statistic
@@ -31,7 +31,7 @@ def _build_surface_bind(graph: Graph) -> Mapping[str, Socket]:
         inputs = {
             0: object_info(graph, "Screen", "RELATIVE")["Geometry"],
             1: field,
-            2: graph.attribute(UV_MAP, "FLOAT_VECTOR"),
+            2: display_uv(graph),
             3: uv,
         }
         return graph.add("GeometryNodeSampleUVSurface", inputs, data_type="FLOAT_VECTOR")
@@ -50,7 +50,7 @@ def _build_surface_bind(graph: Graph) -> Mapping[str, Socket]:
 
 SURFACE_BIND = TreeSpec(
     "Curved Screen Seat",
-    1,
+    2,
     "Three vertices that ride on one place of a screen's picture",
     (
         GEOMETRY,

@@ -9,6 +9,7 @@ from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
 from .divide import MOST_CUTS
 from .divide_measure import CURVE_INPUTS, LATER_INPUTS, FullCurve, Span, at_index
+from .inputs import LAYER_PARENT
 
 
 def _build_lines(graph: Graph) -> Mapping[str, Socket]:
@@ -46,9 +47,11 @@ LINES = TreeSpec(
 def _build_layer_space(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Nodes see a layer's transform only as an instance's"):
         index = graph.add("GeometryNodeInputIndex")
+        own = graph.add("GeometryNodeInstanceTransform")
+        parent = graph.node("GeometryNodeInputNamedAttribute", {"Name": LAYER_PARENT}, data_type="FLOAT4X4")
         inputs = {
             "Geometry": graph.add("GeometryNodeGreasePencilToCurves", {0: graph.input("Grease Pencil")}),
-            "Value": graph.add("GeometryNodeInstanceTransform"),
+            "Value": graph.switch(parent["Exists"], graph.product(parent[0], own), own),
             "Index": graph.add("GeometryNodeFieldOnDomain", {0: index}, data_type="INT", domain="LAYER"),
         }
         return {
@@ -58,7 +61,7 @@ def _build_layer_space(graph: Graph) -> Mapping[str, Socket]:
 
 LAYER_SPACE = TreeSpec(
     "Bend Layer Space",
-    1,
+    2,
     "The transform of each point's Grease Pencil layer",
     (SocketSpec("Grease Pencil", "Geometry"),),
     _build_layer_space,

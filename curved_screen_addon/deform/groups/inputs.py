@@ -2,6 +2,7 @@
 
 import math
 
+from ...nodes.modifier import NUMBER
 from ...nodes.socket_spec import Choice, SocketSpec
 
 FARTHEST = 1e9
@@ -23,6 +24,15 @@ RADIUS = SocketSpec(
     "Radius of the curve from side to side. Positive is concave, negative is convex, and 0 is flat",
     low=-FARTHEST, high=FARTHEST, subtype="DISTANCE",
 )  # fmt: skip
+ANGLE = SocketSpec(
+    "Angle", "Float", _QUARTER, "How far the curved part turns. Positive is concave, and negative is convex",
+    low=-1e4, high=1e4, subtype="ANGLE", before="Radius", ui_options={"step": 100, "precision": 1},
+)  # fmt: skip
+HOLD_ANGLE = SocketSpec(
+    "Hold Angle", "Bool", True,
+    "On: Angle stays when the shape changes, and takes keyframes. Off: Radius does",
+    earlier=False, before="Amount",
+)  # fmt: skip
 VERTICAL_RADIUS = RADIUS._replace(
     name="Vertical Radius",
     default=0.0,
@@ -34,8 +44,11 @@ AMOUNT = SocketSpec(
     low=0, high=1, subtype="FACTOR",
 )  # fmt: skip
 FACING = SocketSpec(
-    "Facing", "Menu", "-Y", "The object's own axis that points at the viewer",
-    choices=tuple(Choice(axis, axis, f"The object's own {axis} axis points at the viewer") for axis in FACINGS),
+    "Facing", "Menu", "AUTO", "The object's own axis that points at the viewer", earlier="-Y",
+    choices=(
+        *(Choice(axis, axis, f"The object's own {axis} axis points at the viewer") for axis in FACINGS),
+        Choice("AUTO", "Automatic", "Across the shape's thinnest side"),
+    ),
 )  # fmt: skip
 KEEP_RADIUS = SocketSpec(
     "Keep Radius", "Bool", True,
@@ -49,10 +62,11 @@ ARCH = SocketSpec(
     "Arch", "Bool", False, "Curve within the shape's own plane, as text does round a coin", panel="Shape"
 )  # fmt: skip
 CENTER = SocketSpec(
-    "Center", "Menu", "ORIGIN", "Where the curve touches the flat shape", panel="Shape",
+    "Center", "Menu", "MIDDLE", "What stays in place while the shape curves", panel="Shape", earlier="ORIGIN",
     choices=(
         Choice("ORIGIN", "Origin", "The object's origin stays where it is"),
         Choice("MIDDLE", "Middle", "The middle of the geometry stays where it is"),
+        Choice("RING", "Ring", "The circle goes round the object's origin, so that a ring spins in place"),
     ),
 )  # fmt: skip
 DIRECTION = SocketSpec(
@@ -73,31 +87,35 @@ LIMITS = tuple(
     )
     for end, verb in (("Start", "starts"), ("End", "ends"))
 )  # fmt: skip
+ROLL_GAP = SocketSpec(
+    "Roll Gap", "Float", 0.0, "Winds the circle inward into a roll, whose turns are this far apart",
+    low=0, high=FARTHEST, subtype="DISTANCE", panel="Shape",
+)  # fmt: skip
 
 TOLERANCE = SocketSpec(
     "Tolerance", "Float", 0.0001,
     "Coarse geometry is divided until it is this close to the curve",
-    low=1e-7, high=1e6, subtype="DISTANCE", panel="Division",
+    low=1e-7, high=1e6, subtype="DISTANCE", panel="Quality",
 )  # fmt: skip
 MAX_FACES = SocketSpec(
     "Max Faces", "Int", 250_000,
     "Division stops at this many faces. A mesh that has more already is bent as it is",
-    low=0, high=10_000_000, panel="Division",
+    low=0, high=10_000_000, panel="Quality",
 )  # fmt: skip
 SUBDIVIDE = SocketSpec(
     "Subdivide", "Bool", False,
     "Always divide evenly, never into slices. Makes more faces, but carries vertex colors, "
     "vertex groups and other vertex attributes over to the new vertices",
-    panel="Division",
+    panel="Quality",
 )  # fmt: skip
 MAX_ANGLE = SocketSpec(
     "Max Angle", "Float", math.radians(6), "No slice turns by more than this, however small the radius",
-    low=math.radians(0.1), high=math.tau, subtype="ANGLE", panel="Division", earlier=math.tau,
+    low=math.radians(0.1), high=math.tau, subtype="ANGLE", panel="Quality", earlier=math.tau,
 )  # fmt: skip
 STEADY = SocketSpec(
     "Steady", "Bool", True,
-    "Divide once for all keyframes of the radius and the limits, which motion blur needs",
-    panel="Division", earlier=False,
+    "Divide once for all keyframes of the curve and the limits, which motion blur needs",
+    panel="Quality", earlier=False,
 )  # fmt: skip
 
 # The add-on keeps these up to date: nodes can't see keyframes, materials or children.
@@ -111,6 +129,8 @@ KEEP_VERTICES = SocketSpec(
 )
 # An attribute with which Bake asks for the Generated coordinates of a render.
 AS_RENDERED = "curved_screen_as_rendered"
+# An attribute of Grease Pencil layers: the matrix of each one's parent.
+LAYER_PARENT = "curved_screen_layer_parent"
 KEEP_INDICES = SocketSpec(
     "Keep Indices",
     "Bool",
@@ -132,17 +152,29 @@ SWEPT = tuple(
     for end in ("Start", "End")
 )
 MIDDLE = SocketSpec(
-    "Middle", "Object", description="Marks the middle of a bend of several objects", panel=_SEEN
+    "Middle", "Object", description="Marks the middle and the size of a bend of several objects", panel=_SEEN
 )
 STEPPED = SocketSpec(
     "Divide in Steps", "Bool", True,
     "Divide for the radius rounded down to 1, 2, 5, 10 and so on. Dragging is quicker, for a few more faces",
-    panel="Division", earlier=False,
+    panel="Quality", earlier=False,
 )  # fmt: skip
 KEPT = SocketSpec(
     "Kept Division", "Object", description="Holds the divided mesh during playback or a drag", panel=_SEEN
 )
+WIDEST = SocketSpec("Widest Angle", "Float", 0.0, "Of all keyframes", panel=_SEEN)
+FOLD = SocketSpec(
+    NUMBER,
+    "Int",
+    0,
+    "Counts an object's bends. The limits of those with a number go by the flat shape",
+    panel=_SEEN,
+)
+AROUND = SocketSpec("Around", "Object", description="Marks the axis that a label slides round", panel=_SEEN)
+LIFT = SocketSpec("Label Offset", "Float", 0.0, "The part of the radius that lifts a label", panel=_SEEN)
 
+# The group's own defaults are those of Bend Object. A bend that a script adds starts with these instead.
+SCRIPT_DEFAULTS = {"Hold Angle": False, "Center": "ORIGIN"}
 DIVISION_INPUTS = (TOLERANCE, MAX_FACES, SUBDIVIDE)
 UPKEEP_INPUTS = (MAX_ANGLE, STEADY, KEEP_VERTICES, KEEP_INDICES, KEEP_GENERATED, *TIGHTEST)
 SHAPE_INPUTS = (ARCH, CENTER, DIRECTION, CONE, USE_LIMITS, *LIMITS)

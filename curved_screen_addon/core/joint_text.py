@@ -10,7 +10,7 @@ from itertools import dropwhile, groupby
 from .errors import CurvedScreenError
 
 _MOST = 100_000
-_ANGLE = re.compile(r"(?:(\d{1,5})x)?([-+]?(?:\d+[.,]?\d*|[.,]\d+))")
+_ANGLE = re.compile(r"(?:(\d{1,5})x)?([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d\d?)?)")
 _DEGREES = re.compile(r"°|º|(?<![a-z])deg(?:rees?)?(?![a-z])")
 _ANGLE_TITLE = re.compile("angle|angul|angol|winkel|hoek|grad|deg|°")
 _DASHES = str.maketrans(dict.fromkeys("−–—‐‑", "-"))
@@ -55,7 +55,7 @@ def _table(lines: list[str]) -> list[list[str]]:
     """Splits lines into cells. A comma that may be a decimal one separates cells only under a header that has one."""
     numeric = [line for line in lines if re.match(r'[\s"]*[-+.]?\d', line)]
     header = lines[max(lines.index(numeric[0]) - 1, 0)] if numeric else ""
-    is_one_column = bool(numeric) and all(map(_is_angle, numeric))
+    is_one_column = bool(numeric) and all(_is_angle(line) and "\t" not in line for line in numeric)
     if (
         is_one_column
         and _is_numbering([line.split(",")[0] for line in numeric])
@@ -98,14 +98,18 @@ def _angle_cells(rows: list[list[str]]) -> list[str]:
         index: [row[index] if index < len(row) else "" for row in body]
         for index in range(max(map(len, body)))
     }
-    numeric = [index for index, cells in columns.items() if any(map(_is_angle, cells))]
-    others = [index for index in numeric if not _is_numbering(columns[index])]
-    titled = [index for index in numeric if _ANGLE_TITLE.search("".join(header[index : index + 1]))]
-    for choice in (numeric, titled, others):
-        if len(choice) == 1:
-            return columns[choice[0]]
-    if header or others != numeric:
-        raise CurvedScreenError("The table has several columns of numbers: copy only that of the angles")
+    numbering = [index for index, cells in columns.items() if _is_numbering(cells)]
+    others = [index for index, cells in columns.items() if index not in numbering and any(map(_is_angle, cells))]
+    titled = [index for index in others if _ANGLE_TITLE.search("".join(header[index : index + 1]))]
+    if len(columns) == 1 and (not header or _ANGLE_TITLE.search(header[0])):
+        return columns[0]
+    if len(chosen := titled or others) == 1:
+        if "" in (cells := columns[chosen[0]]):
+            raise CurvedScreenError(f"The table has no angle for joint {cells.index('') + 1}")
+        return cells
+    if header or numbering:
+        found = "several columns of numbers" if others else "only the joints' numbers"
+        raise CurvedScreenError(f"The table has {found}: copy the column of the angles")
     # A list that runs over several lines.
     return [cell for row in body for cell in row]
 

@@ -1,5 +1,6 @@
 """Turns, alpha and what files say of their pictures, as rendered."""
 
+import json
 import struct
 
 import bpy
@@ -183,3 +184,16 @@ def test_a_dome_plays_a_panorama_and_shows_it_from_outside(tmp_path):
         assert render(tmp_path / "a.exr", (4, 4), 1)[0, 0, :2] == pytest.approx(place, abs=0.006)
     with pytest.raises(api.CurvedScreenError, match="not a dome"):
         api.add_screen(segments=1).projection = "EQUIRECTANGULAR"
+
+
+def test_glass_and_a_bezel_go_out_as_gltf(tmp_path):
+    screen = api.add_screen(1, 0.5, 0, segments=1, shading="GLASS", resolution=(16, 8))
+    screen.update({"bezel": 0.01, "roughness": 0.125})
+    screen.picture = save_picture(tmp_path / "a.png", noise(16, 8))
+    data = screen.export(tmp_path / "a.glb").read_bytes()
+    gltf = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+    [glass] = [each for each in gltf["materials"] if "emissiveTexture" in each]
+    expected = {"baseColorFactor": [0, 0, 0, 1], "metallicFactor": 0, "roughnessFactor": 0.125}
+    assert glass["pbrMetallicRoughness"] == expected and "extensions" not in glass
+    parts = [gltf["accessors"][each["attributes"]["POSITION"]] for each in gltf["meshes"][0]["primitives"]]
+    assert [each["max"][0] for each in parts] == pytest.approx([0.5, 0.51])

@@ -15,7 +15,7 @@ from tests.support.shapes import walk
 pytestmark = pytest.mark.usefixtures("trees")
 WRITTEN = [
     "5, 5, 2.5, -1", "2x5 2.5 -1", "5°;5°;2,5°;−1°", "5\r\n5\r\n2,5\r\n–1\r\n\r\n", "2 × 5, 1X2.5, -1",
-    "5,5,2.5,-1", "5\t5\t2.5\t-1", "5, 5,\n2.5, -1", "\ufeffWall 2\nWinkel (°)\n5\n5\n2,5\n-1",
+    "5,5,2.5,-1", "5\n5\n2.5E+00\n-1", "5\t5\t2.5\t-1", "5, 5,\n2.5, -1", "\ufeffWall 2\nWinkel (°)\n5\n5\n2,5\n-1",
     '"5"\n"5"\n"2,5"\n"-1"', "1\t5\n2\t5\n3\t2,5\n4\t-1", "Joint,Angle\n1,5\n2,5\n3,2.5\n4,-1",
     'Joint,Angle\n1,5\n2,5\n3,"2,5"\n4,-1', "Nr;Winkel;Notiz\n1;5;\n2;5;Tür\n3;2,5;\n4;-1;\n;;",
     "1 5\n2 5\n3 2.5\n4 -1", "Joint\t1\t2\t3\t4\nAngle\t5\t5\t2.5\t-1", "J1\t5°\nJ2\t5°\nJ3\t2.5°\nJ4\t-1°",
@@ -30,11 +30,13 @@ def test_angles_as_people_write_them():
         assert np.degrees(parse_angles(text, 2)) == pytest.approx([2.5, 2.5]), text
     assert parse_numbers("C11-C12, c3–4", "column", 20) == [3, 4, 11, 12]
     wall = api.add_led_wall(5, 1, cabinet_pixels=(4, 4))
-    wall.joint_angles = WRITTEN[8]
+    wall.joint_angles = WRITTEN[9]
     for text, cause in (
         ("2,5\n2,5\n", "4 joints.*2 angles"),
         ("1,5\n2,5\n3,5\n4,5", "could be one angle"),
         ("a\tb\n5\t6\n5\t6", "several columns"),
+        ("Joint\tAngle\n1\t\n2\t\n3\t\n4\t", "only the joints' numbers"),
+        ("1\t5\n2\t\n3\t\n4\t", "no angle for joint 2"),
         ("5\nfive\n5\n5", "'five'"),
     ):
         with pytest.raises(api.CurvedScreenError, match=cause):

@@ -31,8 +31,8 @@ from .source_state import data_state, stack_state
 _KEPT = "kept division"
 _NAME = ".Kept Division"
 # A new helper makes Blender rebuild its dependency graph. An evaluation must take this many seconds for each
-# object in the file, or that won't pay off within a few dozen steps.
-_WORTH = 2e-6
+# object in the file, or that won't pay off within about ten steps.
+_WORTH = 2e-5
 _SIMULATIONS = frozenset({"CLOTH", "DYNAMIC_PAINT", "FLUID", "PARTICLE_SYSTEM", "SOFT_BODY"})
 
 
@@ -70,7 +70,7 @@ def follow(changes: Changes) -> None:
     if changes.is_whole_file:
         release()
     elif event is Event.REST:
-        if _is_playing():
+        if _is_busy():
             request_rest()
         elif keeper.has_helpers or keeper.moving:
             release()
@@ -175,7 +175,9 @@ def _keep(obj: Object, helper: Object, track: _Track, changes: Changes) -> bool:
     track.stack, track.data, track.fills_in_a_row = stack, data, track.fills_in_a_row + 1
     if track.fills_in_a_row > 2:
         return False
-    helper.data, cache_of(_Keeper).has_unused = _flat_copy(shown), True
+    # Removing the old mesh would rebuild the dependency graph once more.
+    mesh_of(helper).clear_geometry()
+    helper.data = _flat_copy(shown)
     return True
 
 
@@ -247,9 +249,10 @@ def _has_simulations() -> bool:
     )
 
 
-def _is_playing() -> bool:
+def _is_busy() -> bool:
+    """Whether a slow frame or a pause in a drag has only looked like a rest."""
     windows = (window for manager in bpy.data.window_managers for window in manager.windows)
-    return any(window.screen and window.screen.is_animation_playing for window in windows)
+    return any(window.modal_operators or sure(window.screen).is_animation_playing for window in windows)
 
 
 def release() -> None:

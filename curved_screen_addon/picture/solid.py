@@ -19,7 +19,7 @@ from ..core.translate import Language, ShaderSource
 from ..screen.mesh_surface import triangles_of
 from ..screen.model import display_faces, is_screen
 from .api import PictureSettings
-from .display import Display, find_display
+from .display import Display, display_in, find_display
 from .groups import part_of_whole
 
 # Past this many screens, Solid view is left to itself.
@@ -172,6 +172,10 @@ def _draw() -> None:
         if display and display.image and obj.display_type == "TEXTURED" and obj.mode == "OBJECT":
             screen = PictureSettings(obj, read_only=True)
             look = gpu.types.GPUUniformBuf(_look(screen, display).tobytes() + marks)  # type: ignore[arg-type]
+            if display.is_moving:
+                # Unless Solid view shows textures itself, nothing else loads the frame.
+                shown = sure(display_in(display.material.evaluated_get(depsgraph)))
+                display.image.gl_load(frame=shown.playback.frame_current)
             _shader().uniform_block("look", look)
             _shader().uniform_sampler("image", gpu.texture.from_image(display.image))
             with gpu.matrix.push_pop():  # type: ignore[attr-defined]

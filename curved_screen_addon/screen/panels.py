@@ -114,6 +114,8 @@ class CURVED_SCREEN_MT_tools(Menu):
     bl_description = "More to do with this screen"
 
     def draw(self, context: Any) -> None:
+        if not active_screen(context):
+            return
         layout, screen = sure(self.layout), drawn_screen(context)
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator("curved_screen.attach", text="Attach Selected", icon="LINKED")

@@ -15,6 +15,7 @@ from ..blender.handlers import flush
 from ..blender.scratch import LEFTOVER
 from ..blender.versions import strips
 from ..core.arrays import Array
+from ..core.canvas import Orientation, Size
 from ..core.errors import CurvedScreenError, checked_choice, checked_count, checked_flag
 from ..screen.model import ScreenModel
 from .content_scene import users_scene
@@ -35,11 +36,13 @@ _EVEN_CODECS = ("H264", "H265", "AV1")
 
 
 class CanvasPart(NamedTuple):
-    """A screen, and the place of its upper left pixel on a canvas."""
+    """A screen and the upper left of its region on a canvas. Without a `size`, that has the screen's pixels."""
 
     screen: ScreenModel
     x: int = 0
     y: int = 0
+    size: Size | None = None
+    orientation: Orientation = Orientation()
 
 
 class RenderCanvas(NamedTuple):
@@ -110,7 +113,7 @@ class _Writer:
         self.canvas, self.source, self.folder = canvas, source, folder
         self.scene = copy_scene(source, f"{canvas.name} Render")
         self.render = sure(self.scene.render)
-        self.parts: list[tuple[Portal | Views, int, int]] = []
+        self.parts: list[tuple[Portal | Views, int, int, Orientation]] = []
         # Whether the user's scene has to be on the frame that is rendered, because a driver reads it.
         self.moves_source = False
 
@@ -142,11 +145,11 @@ class _Writer:
 
     def _add_parts(self, poses: list[dict[int, Pose]], way: type[Portal | Views]) -> None:
         scale = self.size / self.canvas.size
-        for (screen, *corner), by_frame in zip(self.canvas.parts, poses, strict=True):
-            low, high = np.rint(np.array([corner, np.add(corner, screen.resolution)]) * scale).astype(int)
-            width, height = np.maximum(high - low, LEAST_SIDE).tolist()
-            sized = {frame: pose.with_resolution((width, height)) for frame, pose in by_frame.items()}
-            self.parts.append((way(screen, self.source, sized, self.folder), int(low[0]), int(low[1])))
+        for (screen, x, y, size, orientation), by_frame in zip(self.canvas.parts, poses, strict=True):
+            low, high = np.rint(np.cumsum([(x, y), size or screen.resolution], axis=0) * scale).astype(int)
+            pixels = orientation.turned(tuple(np.maximum(high - low, LEAST_SIDE).tolist()))
+            sized = {frame: pose.with_resolution(pixels) for frame, pose in by_frame.items()}
+            self.parts.append((way(screen, self.source, sized, self.folder), *low.tolist(), orientation))
         self.render.use_sequencer, self.render.use_compositing = True, False
         self.channel = max((strip.channel for strip in strips(self.scene)), default=0) + 1
 
@@ -190,11 +193,13 @@ class _Writer:
             return
         render = self.render
         whole = np.zeros((render.resolution_y, render.resolution_x, 4), np.float32)
-        for way, x, y in self.parts:
+        for way, x, y, orientation in self.parts:
             # Blender's rows run upward, and a canvas's downward.
-            picture = (yield from way.picture(frame))[::-1]
+            picture = orientation.on_canvas((yield from way.picture(frame))[::-1])
             place = whole[::-1][y : y + len(picture), x : x + picture.shape[1]]
-            place[:] = picture[: len(place), : place.shape[1]]
+            picture = picture[: len(place), : place.shape[1]]
+            # Meshes of one UV layout share a region, and each is black where the others are.
+            np.copyto(place, picture, where=~place[..., :3].any(axis=2, keepdims=True))
         if not render.film_transparent:
             whole[~whole.any(axis=2), 3] = 1
         self._show(frame, whole)

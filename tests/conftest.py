@@ -49,6 +49,8 @@ def empty_file(addon, monkeypatch):
 
 @pytest.fixture(scope="session")
 def tree_library(addon, tmp_path_factory):
+    # An earlier test may have left edited groups in the open file.
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     path = tmp_path_factory.mktemp("trees") / "trees.blend"
     bpy.data.libraries.write(str(path), {spec.ensure() for spec in KNOWN.values()})
     return path
@@ -57,8 +59,11 @@ def tree_library(addon, tmp_path_factory):
 @pytest.fixture
 def trees(tree_library, empty_file, request):
     """Our node groups, or a module's `TREES`, appended: building them for each test would take most of the time."""
+    wanted = getattr(request.module, "TREES", None)
     with bpy.data.libraries.load(str(tree_library)) as (source, target):
-        target.node_groups = list(getattr(request.module, "TREES", source.node_groups))
+        target.node_groups = [
+            name for name in source.node_groups if wanted is None or {name, name[1:]} & {*wanted}
+        ]
 
 
 @pytest.fixture

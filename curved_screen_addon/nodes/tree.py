@@ -68,12 +68,17 @@ class TreeSpec:
         return next((tree for tree in trees if self.describes(tree) and not tree.library), None)
 
     def new(self) -> NodeTree:
-        tree = claim(bpy.data.node_groups.new(self.name, self.kind))
+        # Blender's node menus leave out a name that starts with a dot.
+        name = self.name if self.is_listed else f".{self.name.removeprefix('.')}"
+        tree = claim(bpy.data.node_groups.new(name, self.kind))
         tree[KIND] = self.name
         return tree
 
     def upgrade(self, tree: NodeTree) -> None:
         """Rebuilds the nodes if they are older than ours or for another Blender, or a part was deleted."""
+        # This decides only whether Add Modifier lists it.
+        if getattr(tree, "is_modifier", self.is_listed) != self.is_listed:
+            tree.is_modifier = self.is_listed  # type: ignore[attr-defined]
         stamp = (tree.get(VERSION, 0), bool(tree.get(_SETS_NORMALS)))
         has_lost_group = any(getattr(node, "node_tree", True) is None for node in tree.nodes)
         is_whole = not has_lost_group and not self.missing_inputs(tree)
@@ -81,8 +86,6 @@ class TreeSpec:
             return
         tree.nodes.clear()
         tree.description = self.description
-        if self.is_modifier:
-            tree.is_modifier = True  # type: ignore[attr-defined]
         added = self.missing_inputs(tree)
         _add_sockets(tree, self)
         graph = Graph(tree, tree[_INPUTS].to_dict())

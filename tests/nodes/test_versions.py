@@ -85,3 +85,11 @@ def test_the_fingerprint_notices_a_value_an_option_and_a_link():
         change()
         prints.append(fingerprint(tree))
     assert len(set(prints)) == 4
+
+
+def test_only_the_bend_is_in_blenders_menus(trees):
+    groups = bpy.data.node_groups
+    offered = [
+        tree.name for tree in groups if not tree.name.startswith(".") or getattr(tree, "is_modifier", False)
+    ]
+    assert len(groups) == len(KNOWN) and offered == ["Curved Screen Bend"]

@@ -15,7 +15,7 @@ from .deform.bending.api import Bend
 from .deform.bending.bend import bend
 from .export.api import export
 from .export.runtime.export import export_runtime
-from .mirror.mirror import Mirror, mirror_children
+from .mirror.mirror import Mirror, mirror_children, mirror_objects
 from .mirror.settings import is_mirrored
 from .mirror.strokes import add_sketch, add_stroke
 from .screen.model import is_screen
@@ -28,7 +28,7 @@ __all__ = [
     "Bend", "CurvedScreenError", "Hits", "Mirror", "Screen", "Sight", "Sketch", "Stage", "Wing",
     "add_corner", "add_dome", "add_led_wall", "add_screen", "add_sketch", "add_stage",
     "add_stroke", "bake", "bend", "export", "export_runtime", "import_tilt",
-    "is_mirrored", "is_screen", "make_screen", "mirror_children", "shader_source",
+    "is_mirrored", "is_screen", "make_screen", "mirror_children", "mirror_objects", "shader_source",
 ]  # fmt: skip
 
 

@@ -11,13 +11,15 @@ _PAUSE = 0.3
 
 def record_setting() -> None:
     """Makes a change undoable. Those modes store only their own data, so it would go with the next stroke, or never."""
-    mode = current().mode
-    if mode == "OBJECT":
-        return
-    # Once a data-block has been made, Blender stores the whole file with the next step. It has no other switch.
-    bpy.data.texts.remove(bpy.data.texts.new("Undo"))
-    if mode.startswith("EDIT"):
+    store_whole_file()
+    if current().mode.startswith("EDIT"):
         after(_PAUSE, _push)
+
+
+def store_whole_file() -> None:
+    """Has the next undo step hold the whole file. Blender does that once a data-block has been made."""
+    if current().mode != "OBJECT":
+        bpy.data.texts.remove(bpy.data.texts.new("Undo"))
 
 
 def _push() -> None:

@@ -12,11 +12,21 @@ from ..blender.baked import BAKED
 from ..blender.checks import has, is_local
 from ..blender.context import sure
 from ..blender.hierarchy import HELPER, NOWHERE, Collections, Survey, ancestors
-from ..blender.versions import gltf_needs_topmost_parent
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import MAX_OPERATIONS, Symmetry
 from .look import Look
-from .settings import LEFT_OUT, MIRROR, SYMMETRIC, MirrorOptions, mirror_parent_of, settings_of
+from .rainbow import spread
+from .settings import (
+    LEFT_OUT,
+    MIRROR,
+    SINGLE,
+    SYMMETRIC,
+    WELD,
+    MirrorOptions,
+    mirror_parent_of,
+    settings_of,
+    weld_of,
+)
 from .visibility import Layers, cutter_collections, hidden_by_the_eye, rendered_collections, view_layers
 
 MAX_COPIES = 2_000_000
@@ -55,12 +65,12 @@ class Batch(NamedTuple):
 
 class DesiredRig(NamedTuple):
     symmetry: Symmetry
-    hue_shift: float
+    # The turn of hue for each operation.
+    hues: list[float]
     batch: Batch
     sources: list[Object]
     # The rigs of the mirrors inside this one, whose copies are mirrored again.
     inner: list[RigKey]
-    has_parent: bool
 
 
 @dataclass
@@ -74,6 +84,7 @@ class DesiredState:
     copies: dict[Object, int] = field(default_factory=dict)
     refusals: dict[Object, str] = field(default_factory=dict)
     hierarchies: dict[Object, tuple[Symmetry, list[Object]]] = field(default_factory=dict)
+    hues: dict[Object, list[float]] = field(default_factory=dict)
 
 
 def is_mirrorable(obj: Object, lights: bool = False) -> bool:
@@ -85,9 +96,16 @@ def is_mirrorable(obj: Object, lights: bool = False) -> bool:
 
 def is_copied(obj: Object, parent: Object, lights: bool | None = None) -> bool:
     """Tells whether a mirror shows this one of its descendants again."""
-    if has(obj, SYMMETRIC) and mirror_parent_of(obj.parent) == parent:
+    if _is_single(obj, parent) or not parent[MIRROR].get("enabled", True):
         return False
     return is_mirrorable(obj, settings_of(parent)[1].lights if lights is None else lights)
+
+
+def _is_single(obj: Object, parent: Object) -> bool:
+    """Tells whether this is the part's nearest mirror, and the part is whole without copies."""
+    weld = weld_of(obj) if has(obj, WELD) else None
+    is_whole = has(obj, SYMMETRIC) or has(obj, SINGLE) or bool(weld and weld.show_render)
+    return is_whole and mirror_parent_of(obj.parent) == parent
 
 
 def mirrored_descendants(survey: Survey, parent: Object, *, with_left_out: bool = False) -> list[Object]:
@@ -110,9 +128,10 @@ def desired_state(
     """Lists the rigs of every mirror in the file, or as they would be with the `proposed` settings."""
     proposed = proposed or {}
     parents = dict.fromkeys([*survey.marked(MIRROR), *proposed])
-    state = DesiredState(bool(parents), cutter_collections(), hidden_by_the_eye())
+    state = DesiredState(bool(parents), cutter_collections())
     keys: dict[Object, list[RigKey]] = {}
     levels: dict[Object, int] = {}
+    layers = view_layers()
     in_use = [obj for obj in parents if survey.all_children.get(obj) and survey.collections(obj)]
     for parent in sorted(in_use, key=lambda obj: len(ancestors(obj)), reverse=True):
         hierarchy = mirrored_descendants(survey, parent)
@@ -120,7 +139,7 @@ def desired_state(
         level = 1 + max((levels[obj] for obj in inner), default=0)
         try:
             symmetry, options = proposed.get(parent) or settings_of(parent)
-            copies = len(symmetry.operations()) - 1
+            copies = len(symmetry.operations()) - 1 if options.enabled else 0
             sources = _sources_by_collections(survey, parent, hierarchy, options)
             count = sum(map(len, sources.values())) + sum(state.copies[obj] for obj in inner)
             _require_within_limits(parent, count, len(sources), copies, level)
@@ -129,16 +148,16 @@ def desired_state(
             continue
         levels[parent], state.copies[parent], keys[parent] = level, count * copies, []
         state.hierarchies[parent] = symmetry, hierarchy
+        state.hidden_in |= hidden_by_the_eye(hierarchy, layers)
+        state.hues[parent] = spread(parent, symmetry, options.hue_shift, hierarchy)
         # An inner rig goes where its first source goes.
         inner_rigs: dict[Object, list[RigKey]] = defaultdict(list)
         for key in (key for obj in inner for key in keys[obj]):
             inner_rigs[state.rigs[key].sources[0]].append(key)
         for number, batch, members in _batches(survey, state, parent, sources, copies):
-            is_first = number == 0 and batch.collections == survey.collections(parent)
             within = [key for obj in members for key in inner_rigs.get(obj, ())]
             keys[parent].append(key := RigKey(parent, batch.collections, number))
-            has_parent = is_first and _can_lead_export(parent)
-            state.rigs[key] = DesiredRig(symmetry, options.hue_shift, batch, members, within, has_parent)
+            state.rigs[key] = DesiredRig(symmetry, state.hues[parent], batch, members, within)
     return state
 
 
@@ -149,10 +168,14 @@ def _sources_by_collections(
     in_scene = survey.is_in_scene(parent)
     beside_parent = editable(survey.collections(parent)) if is_local(parent) else NOWHERE
     editable_part = cache(editable)
+    marked = {*survey.marked(SYMMETRIC), *survey.marked(SINGLE), *survey.marked(WELD)}
+    singles = {obj for obj in marked.intersection(hierarchy) if _is_single(obj, parent)}
     sources = defaultdict(list)
     for obj in hierarchy:
+        if obj in singles or not is_mirrorable(obj, options.lights):
+            continue
         collections = survey.collections(obj)
-        if collections and is_copied(obj, parent, options.lights) and survey.is_in_scene(obj) == in_scene:
+        if collections and survey.is_in_scene(obj) == in_scene:
             # An instance could hold the parent's collection, and so its own copy.
             sources[editable_part(collections) or (NOWHERE if obj.type == "EMPTY" else beside_parent)].append(
                 obj
@@ -197,16 +220,6 @@ def _batch_of_each(
         if layers:
             hidden_in = frozenset(layer for layer in layers if not obj.visible_get(view_layer=layer))
         yield Batch(place, Look.of(obj), hidden_in, hide_render, obj.type == "LIGHT"), obj
-
-
-def _can_lead_export(obj: Object) -> bool:
-    """Tells whether glTF needs the parent in the instance, and a copy of it would show and do nothing."""
-    has_effect = (
-        obj.instance_collection
-        or obj.empty_display_type == "IMAGE"
-        or (obj.field and obj.field.type != "NONE")
-    )
-    return gltf_needs_topmost_parent() and obj.type == "EMPTY" and not (obj.parent or has_effect)
 
 
 def _require_within_limits(parent: Object, sources: int, collections: int, copies: int, level: int) -> None:

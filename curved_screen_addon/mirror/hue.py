@@ -9,11 +9,14 @@ from bpy.types import ID, Material, Mesh, Node, NodesModifier, NodeTree, Object
 
 from ..blender.checks import has, is_local
 from ..blender.context import sure
+from ..blender.hierarchy import Survey
 from ..blender.meshes import read
 from ..blender.scratch import copy_of
 from ..blender.versions import get_input, input_property
 from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import KIND
+from .desired_state import mirrored_descendants
+from .rainbow import spread
 from .settings import settings_of
 
 HUE = "curved_screen_hue"
@@ -23,19 +26,20 @@ COLOR_NODE = "Stroke Color"
 TAKES_HUE = "curved_screen_takes_hue"
 
 
-def spread(hue_shift: float, count: int) -> list[float]:
-    return [hue_shift * number / count % 1 for number in range(count)]
-
-
 def hues(parent: Object) -> list[float]:
     """Lists the turn of hue, from 0 to 1, for each of a mirror's operations."""
     symmetry, options = settings_of(parent)
-    return spread(options.hue_shift, len(symmetry.operations()))
+    parts = mirrored_descendants(Survey(), parent) if options.hue_shift else []
+    return spread(parent, symmetry, options.hue_shift, parts)
 
 
 def color_node(material: Material | None) -> Node | None:
     tree = material.node_tree if material and has(material, TAKES_HUE) else None
     return tree.nodes.get(COLOR_NODE) if tree else None
+
+
+def takes_hue(obj: Object) -> bool:
+    return any(color_node(each) for each in _materials(obj) if isinstance(each, Material))
 
 
 def prepare_materials(sources: Iterable[Object]) -> None:

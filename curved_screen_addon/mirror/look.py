@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Collection, Object
 
 from ..blender.context import RENDER_SETTINGS, sure
 from ..blender.drivers import DriverSource, drive
 from ..blender.meshes import read
 from ..blender.versions import fcurves
+from .settings import ROLE
 
 _SWITCHES = tuple(name for name in RENDER_SETTINGS if name != "pass_index")
 _READ_SWITCHES = attrgetter(*_SWITCHES)
@@ -49,13 +50,18 @@ class Look(NamedTuple):
                     setattr(copy, name, value)
 
 
+def holders() -> list[Collection]:
+    """Lists the few collections that together hold every source."""
+    return [each for each in bpy.data.collections if each.get(ROLE) in ("holder", "store")]
+
+
 def fingerprint() -> bytes:
-    """Packs the look of every object in the file. Blender doesn't say which property an update was for."""
-    objects = bpy.data.objects
-    columns = [read(objects, "color", 4), read(objects, "pass_index", dtype=np.int32)]
-    return b"".join(
-        each.tobytes() for each in columns + [read(objects, name, dtype=bool) for name in _SWITCHES]
-    )
+    """Packs the look of every source. Blender doesn't say which property an update was for."""
+    columns = []
+    for objects in (each.objects for each in holders()):
+        columns += [read(objects, "color", 4), read(objects, "pass_index", dtype=np.int32)]
+        columns += [read(objects, name, dtype=bool) for name in _SWITCHES]
+    return b"".join(each.tobytes() for each in columns)
 
 
 def _animated_paths(obj: Object) -> set[tuple[str, int]]:

@@ -1,5 +1,11 @@
-"""The symmetries as the menu shows them: in columns, by plain names, the common ones first."""
+"""The symmetries as the menu shows them: by plain names, the common ones first and the rest under More."""
 
+from collections.abc import Iterable
+from typing import Any
+
+from bpy.types import Menu, UILayout
+
+from ..blender.context import sure
 from ..core.symmetry import GROUPS
 from ..nodes.socket_spec import Choice
 
@@ -51,9 +57,33 @@ COLUMNS = {
 CHOICES = tuple(
     each._replace(number=GROUPS.index(each.name)) for column in COLUMNS.values() for each in column
 )
-# An item without an identifier heads a column.
-MENU = [
-    item
-    for heading, column in COLUMNS.items()
-    for item in (("", heading, ""), *((*each[:3], GROUPS.index(each.name)) for each in column))
-]
+
+
+def _draw_choices(layout: UILayout, context: Any, choices: Iterable[Choice]) -> None:
+    for choice in choices:
+        layout.prop_enum(context.scene.curved_screen_mirror, "group", choice.name)
+
+
+class CURVED_SCREEN_MT_symmetry(Menu):
+    """How the children repeat"""
+
+    bl_label = "Symmetry"
+
+    def draw(self, context: object) -> None:
+        layout = sure(self.layout)
+        _draw_choices(layout, context, COLUMNS["Common"])
+        layout.separator()
+        layout.menu("CURVED_SCREEN_MT_more_symmetries")
+
+
+class CURVED_SCREEN_MT_more_symmetries(Menu):
+    """The other symmetries round an axis or a point, and the other wallpapers"""
+
+    bl_label = "More"
+
+    def draw(self, context: object) -> None:
+        row = sure(self.layout).row()
+        for heading, choices in list(COLUMNS.items())[1:]:
+            column = row.column()
+            column.label(text=heading)
+            _draw_choices(column, context, choices)

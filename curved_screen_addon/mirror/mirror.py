@@ -5,21 +5,23 @@ from contextlib import suppress
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Collection, Object
 from mathutils import Matrix
 from numpy.typing import ArrayLike
 
 from ..blender.baked import show_sources
 from ..blender.checks import has, is_local, require_editable, require_object
-from ..blender.context import current, metres_per_unit
+from ..blender.context import current, metres_per_unit, sure
 from ..blender.evaluation import showing
 from ..blender.handlers import cache_of, flush, note_ours, request_reconcile
-from ..blender.hierarchy import HELPER, Survey, ancestors, topmost
+from ..blender.hierarchy import HELPER, Survey, ancestors, collections_of, new_object, topmost
+from ..blender.scratch import rollback
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError, checked_flag
 from ..core.symmetry import AXES, Symmetry
 from ..nodes.dict_store import DictStore
-from ..nodes.socket_spec import Stored
+from ..nodes.setting import View, computed
+from ..nodes.socket_spec import Choice, SocketSpec, Stored
 from .adoption import parent_in_place
 from .desired_state import MAX_EMPTIES, desired_state, is_mirrorable, mirrored_descendants
 from .reconcile import LastSync
@@ -28,6 +30,7 @@ from .settings import (
     MIRROR,
     PART_MARKS,
     SETTINGS,
+    SINGLE,
     SYMMETRIC,
     MirrorOptions,
     MirrorSettings,
@@ -36,6 +39,15 @@ from .settings import (
     mirror_parent_of,
     stored_values,
     symmetry_of,
+    weld_of,
+)
+from .sides import swap
+from .weld import add_weld, remove_weld
+
+_WAYS = (
+    Choice("COPY", "Copy", "Show the part again on the other side"),
+    Choice("SINGLE", "Single", "Show the part once, as it is"),
+    Choice("WELD", "Weld", "Cut the part at the plane, and join it to its mirror image as one surface"),
 )
 
 
@@ -61,8 +73,52 @@ def mirror_children(
         (stored_values(parent) if is_mirrored(parent) else _first_values()) | values
     )
     if not _is_far_from_limits(parent, symmetry):
-        _require_possible(parent, symmetry, options)
+        survey = Survey()
+        if not is_mirrored(parent):
+            below = mirrored_descendants(survey, parent, with_left_out=True)
+            options = options._replace(lights=_takes_lights(parent, below, values.get("lights")))
+        _require_within_limits(survey, parent, symmetry, options)
     return _store_settings(parent, symmetry, options)
+
+
+def mirror_objects(objects: Object | Iterable[Object], **settings: Stored) -> "Mirror":
+    """Mirrors objects under a new parent, which stands at the 3D cursor with the world's axes."""
+    if not (parts := topmost(_checked_objects(objects))):
+        raise CurvedScreenError("There are no objects to mirror")
+    if any(obj.type == "LIGHT" for obj in parts):
+        settings.setdefault("lights", True)
+    with showing(obj for obj in parts if obj.parent), rollback() as undo:
+        parent = new_parent(f"{parts[0].name} Group", collections_of(parts[0]))
+        parent.matrix_world = Matrix.Translation(current().scene.cursor.location[:])
+        # The parts go on following a parent that they share.
+        above = {(obj.parent, obj.parent_type) for obj in parts}
+        if above == {(parts[0].parent, "OBJECT")} and parts[0].parent:
+            parent_in_place(parent, parts[0].parent)
+        for obj in parts:
+            undo.callback(_set_parent, obj, obj.parent, obj.parent_type, obj.matrix_parent_inverse.copy())
+            parent_in_place(obj, parent)
+        return mirror_children(parent, **settings)
+
+
+def _set_parent(obj: Object, parent: Object | None, kind: Stored, inverse: Matrix) -> None:
+    obj.parent, obj.parent_type, obj.matrix_parent_inverse = parent, kind, inverse
+
+
+def _checked_objects(objects: Object | Iterable[Object]) -> list[Object]:
+    is_many = isinstance(objects, Iterable) and not isinstance(objects, str)
+    chosen = list(map(require_editable, objects if is_many else [objects]))  # type: ignore[arg-type]
+    for obj in chosen:
+        if has(obj, HELPER):
+            raise CurvedScreenError(
+                f'"{obj.name}" is a helper of the add-on, and can\'t become a child of a mirror'
+            )
+    return chosen
+
+
+def new_parent(name: str, collections: Iterable[Collection] = ()) -> Object:
+    parent = new_object(name, None, collections)
+    parent.empty_display_size = 0.2 / metres_per_unit()
+    return parent
 
 
 def start_mirror(parent: Object, *, adopt: bool = False) -> "Mirror":
@@ -82,10 +138,40 @@ def _store_settings(parent: Object, symmetry: Symmetry, options: MirrorOptions) 
     return Mirror(parent)
 
 
-def set_left_out(child: Object, left_out: bool) -> None:
-    child[LEFT_OUT] = left_out
-    child.pop(SYMMETRIC, None)
-    _request_sync(child)
+class Part(View):
+    """How its nearest mirror shows one of a parent's descendants."""
+
+    object: Object
+
+    def __init__(self, obj: Object) -> None:
+        self.object = obj
+
+    @computed(SocketSpec("Part", "Int", "COPY", "How the mirror shows this part", choices=_WAYS))
+    def way(self) -> str:
+        obj = self.object
+        if weld_of(obj):
+            return "WELD"
+        return "SINGLE" if obj.get(LEFT_OUT) or has(obj, SYMMETRIC) or has(obj, SINGLE) else "COPY"
+
+    @way.setter
+    def _set_way(self, way: str) -> None:
+        obj = require_editable(self.object)
+        mirror = Mirror(mirror_parent_of(obj.parent) or obj)
+        if way == "WELD":
+            mirror.weld(obj)
+            return
+        # An empty shows nothing of its own, so it stands for its children.
+        is_branch = obj.type != "LIGHT" and not is_mirrorable(obj)
+        mirror.leave_out(obj, way == "SINGLE" and is_branch)
+        if way == "SINGLE" and not is_branch:
+            obj[SINGLE] = True
+
+
+def _clear_way(part: Object) -> None:
+    remove_weld(part)
+    for key in (LEFT_OUT, SYMMETRIC, SINGLE):
+        part.pop(key, None)
+    _request_sync(part)
 
 
 class _MirrorStore(DictStore):
@@ -141,10 +227,9 @@ class Mirror(MirrorSettings):
     def add(self, objects: Object | Iterable[Object]) -> None:
         """Makes these children of the parent, where they stand. Those that are in the mirror stay as they are."""
         parent = self.checked_parent
-        is_many = isinstance(objects, Iterable) and not isinstance(objects, str)
-        chosen = list(map(require_editable, objects if is_many else [objects]))  # type: ignore[arg-type]
+        chosen = _checked_objects(objects)
         for obj in chosen:
-            if obj in ancestors(parent) or has(obj, HELPER):
+            if obj in ancestors(parent):
                 raise CurvedScreenError(f'"{obj.name}" can\'t become a child of "{parent.name}"')
         joining = topmost(obj for obj in chosen if parent not in (obj, *ancestors(obj)))
         with showing([parent, *(obj for obj in joining if obj.parent)]):
@@ -154,9 +239,35 @@ class Mirror(MirrorSettings):
 
     def leave_out(self, child: Object, left_out: bool = True) -> None:
         """Stops mirroring a child and its descendants or, with False, mirrors them again."""
+        left_out = checked_flag("Left Out", left_out)
+        _clear_way(self._checked_child(child))
+        child[LEFT_OUT] = left_out
+
+    def weld(self, child: Object, welded: bool = True) -> None:
+        """Makes a mesh one closed surface across the planes or, with False, takes that back."""
+        require_local(self._checked_child(child))
+        if (nearest := mirror_parent_of(child.parent)) != self.parent:
+            raise CurvedScreenError(f'"{child.name}" belongs to the mirror of "{sure(nearest).name}"')
+        if checked_flag("Welded", welded) == bool(weld_of(child)):
+            return
+        if welded and child.type != "MESH":
+            raise CurvedScreenError(f'"{child.name}" is not a mesh: convert it to one to weld it')
+        if welded and not self.axes:
+            raise CurvedScreenError(f'To weld "{child.name}", set the symmetry to Mirror')
+        with showing([self.parent, child]):
+            _clear_way(child)
+            if welded:
+                add_weld(child, self.parent)
+
+    def swap(self, child: Object, copy: int = 1) -> None:
+        """Swaps a child with its copy under this one of the `operations`. Nothing changes on screen."""
+        flush()
+        swap(self._checked_child(child), self.parent, copy)
+
+    def _checked_child(self, child: Object) -> Object:
         if self.checked_parent not in ancestors(require_editable(child)):
             raise CurvedScreenError(f'"{child.name}" is not a child of "{self.parent.name}"')
-        set_left_out(child, checked_flag("Left Out", left_out))
+        return child
 
     def move_plane(self, matrix: ArrayLike | Matrix) -> None:
         """Gives the parent this world matrix, and leaves its children, animated or not, where they are."""
@@ -183,9 +294,14 @@ class Mirror(MirrorSettings):
     def remove(self) -> None:
         require_local(self.checked_parent)
         self.show_strokes()
+        children = [each for each in Survey().descendants(self.parent) if not each.library]
+        for child in children:
+            if mirror_parent_of(child.parent) == self.parent and is_local(child):
+                remove_weld(child)
+                child.pop(SINGLE, None)
         del self.parent[MIRROR]
-        for child in mirrored_descendants(Survey(), self.parent, with_left_out=True):
-            if not child.library and not mirror_parent_of(child.parent):
+        for child in children:
+            if not mirror_parent_of(child.parent):
                 for key in PART_MARKS:
                     child.pop(key, None)
         _request_sync(self.parent)
@@ -216,15 +332,19 @@ def _is_far_from_limits(parent: Object, symmetry: Symmetry) -> bool:
     return False
 
 
-def _require_possible(parent: Object, symmetry: Symmetry, options: MirrorOptions) -> None:
-    """Refuses a new mirror without children, and settings that take it or one around it past a limit."""
-    survey = Survey()
-    unmirrored = ("CAMERA",) if options.lights else ("CAMERA", "LIGHT")
-    below = mirrored_descendants(survey, parent, with_left_out=True)
-    if not is_mirrored(parent) and all(obj.type in unmirrored for obj in below):
-        raise CurvedScreenError(
-            f'"{parent.name}" has no children to mirror: parent some to it first, with Ctrl P'
-        )
+def _takes_lights(parent: Object, below: list[Object], lights: bool | None) -> bool:
+    """Tells whether a new mirror takes lamps, as it does if it has nothing else. Refuses one without parts."""
+    kinds = {obj.type for obj in below} - {"CAMERA"}
+    if not kinds:
+        advice = "cameras are not mirrored" if below else "parent some to it first, with Ctrl P"
+        raise CurvedScreenError(f'"{parent.name}" has no children to mirror: {advice}')
+    return kinds == {"LIGHT"} if lights is None else lights
+
+
+def _require_within_limits(
+    survey: Survey, parent: Object, symmetry: Symmetry, options: MirrorOptions
+) -> None:
+    """Refuses settings that take a mirror, or one around it, past a limit."""
     refusals = desired_state(survey, {parent: (symmetry, options)}).refusals
     for obj in (parent, *ancestors(parent)):
         if obj in refusals and (obj == parent or obj not in desired_state(survey).refusals):

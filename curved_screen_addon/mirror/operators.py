@@ -1,27 +1,42 @@
 """The buttons of the Mirror panel."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import EnumProperty
-from bpy.types import Object, OperatorProperties
+from bpy.types import Event, Object, OperatorProperties
 from mathutils import Matrix
 
 from ..blender import ui
+from ..blender.checks import has
 from ..blender.context import Context, sure
-from ..blender.hierarchy import ancestors
+from ..blender.handlers import flush
+from ..blender.hierarchy import ATTACHMENT, HELPER, ancestors
+from ..blender.versions import brush_size
+from ..core.symmetry import AXES
 from ..nodes.fields import given, takes
-from .mirror import Mirror, mirror_children
-from .settings import mirror_parent_of
-from .strokes import add_sketch, add_stroke, last_curve
+from ..nodes.socket_spec import Stored
+from .mirror import Mirror, mirror_children, mirror_objects
+from .pen import RecolorLines
+from .rig import mirror_of
+from .rows import cell_size_field, draw_symmetry, planes_field
+from .settings import SYMMETRIC, is_mirrored
+from .strokes import add_sketch, add_stroke
 
-# The radius of a sketch's first tube, over the view's distance: about five pixels.
-_FIRST_RADIUS = 0.004
+# Over the view's distance: the radius of a sketch's first line, about five pixels, and a wallpaper's first cell.
+_FIRST_RADIUS, _FIRST_CELL = 0.004, 0.2
 
 
 def active_mirror(context: Context) -> Mirror | None:
-    parent = mirror_parent_of(context.object)
+    parent = mirror_of(context.object)
     return Mirror(parent) if parent else None
+
+
+def _view_size(context: Context, share: float) -> float | None:
+    """Returns a share of the 3D view's distance, as a round number."""
+    view = getattr(context.space_data, "region_3d", None)
+    return float(f"{view.view_distance * share:.1g}") if view else None
 
 
 class _OnMirror(ui.ActiveOperator):
@@ -35,8 +50,74 @@ class _OnMirror(ui.ActiveOperator):
         super().run(context)
 
 
-@takes(Mirror, options={"HIDDEN", "SKIP_SAVE"})
-class CURVED_SCREEN_OT_mirror_children(ui.Operator):
+class _NewMirror(ui.Operator):
+    """Makes a mirror, whose symmetry shows in Adjust Last Operation. Subclasses write `make`."""
+
+    planes: planes_field()
+    cell_size: cell_size_field()
+
+    if TYPE_CHECKING:
+        group: str
+
+    def make(self, context: Context, settings: dict[str, Stored]) -> Mirror:
+        raise NotImplementedError
+
+    def invoke(self, context: Any, event: Event | None) -> ui.Result:
+        if not (is_mirrored(context.object) or "cell" in given(self, Mirror)):
+            self.cell = (_view_size(context, _FIRST_CELL) or 1,) * 2
+        return self.execute(context)
+
+    def draw(self, context: object) -> None:
+        layout = sure(self.layout)
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(self, "group")
+        draw_symmetry(layout, self, self.group)
+        layout.prop(self, "adopt")
+
+    def run(self, context: Context) -> None:
+        ui.leave_mode(context)
+        settings = given(self, Mirror)
+        if self.options.is_repeat and self.group != AXES:
+            settings.pop("axes", None)
+        parent = self.make(context, settings).parent
+        # The copies are made now, so that the undo step holds them.
+        flush()
+        if singles := [obj.name for obj in parent.children_recursive if has(obj, SYMMETRIC)]:
+            others = f", as are {len(singles) - 1} more" if len(singles) > 1 else ""
+            weld = ", or click Weld" if self.group == AXES else ""
+            self.report_info(f'"{singles[0]}" is its own mirror image{others}: move it aside{weld}')
+
+
+@ui.in_object_menu(20, "MOD_MIRROR")
+@takes(Mirror, options={"SKIP_SAVE"})
+class CURVED_SCREEN_OT_mirror_objects(_NewMirror):
+    """Mirror the selected objects across the 3D cursor, under a new parent that carries the plane"""
+
+    bl_idname = "curved_screen.mirror_objects"
+    bl_label = "Mirror Selected"
+
+    @classmethod
+    def poll_reason(cls, context: Context) -> str | None:
+        return None if any(_selected_parts(context)) else "Select the objects to mirror"
+
+    def make(self, context: Context, settings: dict[str, Stored]) -> Mirror:
+        return mirror_objects(
+            sorted(_selected_parts(context), key=lambda obj: obj != context.object), **settings
+        )
+
+
+def _selected_parts(context: Context) -> Iterator[Object]:
+    return (obj for obj in context.selected_objects if can_be_part(obj))
+
+
+def can_be_part(obj: Object) -> bool:
+    """Tells whether an object may join a mirror. An attachment goes where its screen goes."""
+    return obj.type != "CAMERA" and not (has(obj, ATTACHMENT) or has(obj, HELPER))
+
+
+@ui.in_object_menu(21)
+@takes(Mirror, options={"SKIP_SAVE"})
+class CURVED_SCREEN_OT_mirror_children(_NewMirror):
     """Show every descendant of the active object again, reflected in that object's X"""
 
     bl_idname = "curved_screen.mirror_children"
@@ -46,11 +127,8 @@ class CURVED_SCREEN_OT_mirror_children(ui.Operator):
     def poll_reason(cls, context: Context) -> str | None:
         return None if context.object else "Select the parent of what you want to mirror"
 
-    def run(self, context: Context) -> None:
-        ui.leave_mode(context)
-        mirror_children(sure(context.object), **given(self, Mirror))
-        # The update makes the copies, so that the undo step holds them.
-        context.view_layer.update()
+    def make(self, context: Context, settings: dict[str, Stored]) -> Mirror:
+        return mirror_children(sure(context.object), **settings)
 
 
 class CURVED_SCREEN_OT_mirror_add(_OnMirror):
@@ -61,7 +139,7 @@ class CURVED_SCREEN_OT_mirror_add(_OnMirror):
 
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
-        return None if outsiders(context) else "Select objects, and then the mirror's parent"
+        return None if outsiders(context) else "Select objects, and then a part of the mirror"
 
     def work(self, context: Context, mirror: Mirror) -> None:
         mirror.add(outsiders(context))
@@ -69,13 +147,13 @@ class CURVED_SCREEN_OT_mirror_add(_OnMirror):
 
 def outsiders(context: Context) -> list[Object]:
     """Lists the selected objects that could join the active mirror."""
-    parent = mirror_parent_of(context.object)
+    parent = mirror_of(context.object)
     selected = context.selected_objects if parent else []
-    return [obj for obj in selected if parent not in (obj, *ancestors(obj))]
+    return [obj for obj in selected if can_be_part(obj) and parent not in (obj, *ancestors(obj))]
 
 
 class CURVED_SCREEN_OT_mirror_remove(_OnMirror):
-    """Remove all copies, and leave the parent and its children as they are"""
+    """Remove all copies and welds, and leave the parent and its children as they are"""
 
     bl_idname = "curved_screen.mirror_remove"
     bl_label = "Remove Mirror"
@@ -116,26 +194,39 @@ class CURVED_SCREEN_OT_add_stroke(ui.Operator):
     @classmethod
     def description(cls, context: Any, properties: OperatorProperties) -> str:
         tool = "a round tube" if getattr(properties, "kind", "") == "CURVE" else "with Grease Pencil"
-        where = "to the sketch" if mirror_parent_of(context.object) else "to a new sketch at the 3D cursor"
+        where = "to the sketch" if mirror_of(context.object) else "to a new sketch at the 3D cursor"
         return f"Add a stroke {where}, and start drawing {tool}"
 
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
-        parent = mirror_parent_of(context.object)
+        parent = mirror_of(context.object)
         return "The sketch is hidden or excluded" if parent and not _can_draw_in(parent) else None
 
     def run(self, context: Context) -> None:
         ui.leave_mode(context)
-        parent = mirror_parent_of(context.object) or add_sketch().parent
-        view = getattr(context.space_data, "region_3d", None)
-        radius = (
-            float(f"{view.view_distance * _FIRST_RADIUS:.1g}") if view and not last_curve(parent) else None
-        )
-        stroke = add_stroke(parent, self.kind, radius)
-        ui.select_only(context, [stroke])
-        bpy.ops.object.mode_set(mode="EDIT" if self.kind == "CURVE" else "PAINT_GREASE_PENCIL")
-        if self.kind == "CURVE" and context.area and context.area.type == "VIEW_3D":
+        if not (parent := mirror_of(context.object)):
+            sketch = add_sketch()
+            parent, sketch.cell = sketch.parent, _view_size(context, _FIRST_CELL) or sketch.cell
+        kind = self.kind.replace("_", "")
+        is_first = all(child.type != kind for child in parent.children)
+        radius = _view_size(context, _FIRST_RADIUS) if is_first else None
+        ui.select_only(context, [add_stroke(parent, self.kind, radius)])
+        bpy.ops.object.mode_set(mode="EDIT" if kind == "CURVE" else "PAINT_GREASE_PENCIL")
+        if kind != "CURVE" and radius:
+            _size_brush(context, radius)
+        elif kind == "CURVE" and context.area and context.area.type == "VIEW_3D":
             bpy.ops.wm.tool_set_by_id(name="builtin.draw")
+
+
+def _size_brush(context: Context, radius: float) -> None:
+    """Sets the size of the Grease Pencil brush, unless that is in pixels and so follows the view already."""
+    brush, name = brush_size(context.tool_settings) or (None, "size")
+    if name != "size":
+        setattr(brush, name, radius if name.endswith("radius") else 2 * radius)
+
+
+class CURVED_SCREEN_OT_recolor_lines(RecolorLines):
+    bl_idname = "curved_screen.recolor_lines"
 
 
 def _can_draw_in(parent: Object) -> bool:
@@ -156,14 +247,14 @@ class CURVED_SCREEN_OT_mirror_move_plane(_OnMirror):
 
 
 class CURVED_SCREEN_OT_mirror_select(_OnMirror):
-    """Stop drawing and select the parent, which carries the mirror's plane and axis"""
+    """Select the parent, which carries the mirror's plane and axis"""
 
     bl_idname = "curved_screen.mirror_select"
     bl_label = "Select Parent"
 
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
-        parent = mirror_parent_of(context.object)
+        parent = mirror_of(context.object)
         return "The parent is hidden" if parent and not parent.visible_get() else super().poll_reason(context)
 
     def work(self, context: Context, mirror: Mirror) -> None:

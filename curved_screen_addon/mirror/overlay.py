@@ -14,7 +14,8 @@ from ..core import wallpaper
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import WALLPAPER_GROUPS, Symmetry
-from .settings import mirror_parent_of, symmetry_of
+from .rig import mirror_of
+from .settings import symmetry_of
 
 _BLUE, _AMBER = (0.25, 0.75, 1.0), (1.0, 0.8, 0.3)
 _RIM_SEGMENTS = 64
@@ -61,7 +62,7 @@ def _tile(group: str, cell: tuple[float, ...]) -> tuple[Array, Array]:
 @in_viewport()
 def _draw() -> None:
     context = current()
-    parent = mirror_parent_of(context.object)
+    parent = mirror_of(context.object)
     if not parent or not sure(context.space_data.overlay).show_overlays:
         return
     try:

@@ -1,73 +1,52 @@
-"""The Mirror panels, and the fields that they show."""
+"""The Mirror panels."""
 
-from itertools import compress
-
-import bpy
-from bpy.props import BoolProperty, BoolVectorProperty, EnumProperty
-from bpy.types import Object, UILayout
+from bpy.props import BoolProperty
+from bpy.types import Object, PropertyGroup, UILayout
 
 from ..blender import ui
 from ..blender.baked import BAKED, BAKED_AWAY
 from ..blender.checks import has, is_local
-from ..blender.context import Context, sure
+from ..blender.context import Context, current, sure
 from ..blender.handlers import cache_of
-from ..blender.hierarchy import HELPER, ancestors
-from ..blender.registry import add_properties
-from ..blender.versions import brush_size
-from ..core import wallpaper
+from ..blender.hierarchy import ATTACHMENT, HELPER, ancestors
 from ..core.errors import CurvedScreenError
-from ..core.symmetry import AXES, AXIAL_GROUPS, GROUPS, HELIX, WALLPAPER_GROUPS
-from ..nodes.fields import Fields, field
-from ..nodes.setting import Setting
+from ..nodes.fields import Fields
 from ..nodes.tree import KIND
-from .menu import MENU
-from .mirror import Mirror, set_left_out
-from .operators import active_mirror, outsiders
+from .menu import CHOICES
+from .mirror import Mirror, Part
+from .operators import active_mirror, can_be_part, outsiders
+from .pen import Pen, draw_pen, pen_of
 from .reconcile import LastSync
-from .settings import LEFT_OUT, SYMMETRIC, mirror_parent_of, symmetry_of
-from .strokes import Stroke
+from .rig import mirror_of
+from .rows import cell_size_field, draw_symmetry, planes_field
+from .settings import SYMMETRIC, is_mirrored, mirror_parent_of, settings_of
+from .weld import touches_a_plane
+
+
+def _switch(fields: PropertyGroup, is_on: bool) -> None:
+    """Turns the mirror on or off. Its helpers go meanwhile, so one that is active hands over to the parent."""
+    context = current()
+    if (obj := context.object) and has(obj, HELPER):
+        context.view_layer.objects.active = mirror_of(obj)
+    fields.enabled = is_on  # type: ignore[attr-defined]
+
 
 _FIELDS = Fields(
     "curved_screen_mirror",
     Mirror,
     active_mirror,
-    menu=EnumProperty(
-        name="Symmetry",
-        description="How the children repeat",
-        items=MENU,  # type: ignore[arg-type]
+    planes=planes_field(),
+    cell_size=cell_size_field(),
+    is_on=BoolProperty(
+        name="Enabled",
+        description=Mirror.enabled.socket_specs[0].description,
         options=set(),
-        get=lambda fields: GROUPS.index(fields.group),  # type: ignore[attr-defined]
-        set=lambda fields, number: setattr(fields, "group", GROUPS[number]),
-    ),
-    # The last axis stays on.
-    planes=BoolVectorProperty(
-        name="Axes",
-        description="Reflect along this axis of the parent",
-        options=set(),
-        get=lambda fields: [axis in fields.axes for axis in "XYZ"],  # type: ignore[attr-defined]
-        set=lambda fields, flags: setattr(fields, "axes", "".join(compress("XYZ", flags)) or fields.axes),  # type: ignore[attr-defined]
-    ),
-    cell_size=field(
-        Setting[float](Mirror.cell.socket_specs[0], label="Cell"),
-        options=set(),
-        get=lambda fields: fields.cell[0],
-        set=lambda fields, size: setattr(fields, "cell", (size, size)),
+        get=lambda fields: fields.enabled,  # type: ignore[attr-defined]
+        set=_switch,
     ),
 )
-_STROKE = Fields(
-    "curved_screen_stroke", Stroke, lambda context: Stroke(context.object) if context.object else None
-)
-
-add_properties(
-    bpy.types.Object,
-    curved_screen_is_left_out=BoolProperty(
-        name="Leave Out",
-        description="Show no copies of this object and its children",
-        options=set(),
-        get=lambda obj: bool(obj.get(LEFT_OUT)) or has(obj, SYMMETRIC),
-        set=set_left_out,
-    ),
-)
+_PART = Fields("curved_screen_part", Part, lambda context: Part(context.object) if context.object else None)
+_PEN = Fields("curved_screen_stroke", Pen, lambda context: pen_of(context.object))
 
 
 class _InMirror(ui.Panel):
@@ -75,43 +54,53 @@ class _InMirror(ui.Panel):
     def active(cls, context: Context) -> Object | None:
         """Finds the mirror's parent. While a child with a panel of its own is edited, that one is enough."""
         obj = context.object
-        return (
-            mirror_parent_of(obj) if obj and (context.mode == "OBJECT" or not _has_own_panel(obj)) else None
-        )
+        if not obj or (not is_mirrored(obj) and (obj.type == "CAMERA" or has(obj, ATTACHMENT))):
+            return None
+        return mirror_of(obj) if context.mode == "OBJECT" or not _has_own_panel(obj) else None
 
 
 class CURVED_SCREEN_PT_mirror(_InMirror):
     bl_label = "Mirror"
     bl_order = 18
 
+    def draw_header(self, context: object) -> None:
+        layout = sure(self.layout)
+        layout.enabled = is_local(sure(self.active(current())))
+        layout.prop(getattr(current().scene, _FIELDS.name), "is_on", text="")
+
     def draw_body(self, context: Context, layout: UILayout) -> None:
         layout.use_property_decorate = False
         obj, parent = sure(context.object), sure(self.active(context))
-        if obj != parent:
-            text = parent.name if context.mode == "OBJECT" else "Done"
-            layout.operator("curved_screen.mirror_select", text=text, icon="FILE_PARENT", translate=False)
         if has(obj, BAKED) and has(parent, BAKED_AWAY):
             ui.paragraph(context, layout, "Baked: a plain object, which no longer follows the mirror.")
             layout.operator("curved_screen.mirror_show_strokes", icon="LOOP_BACK")
             return
         try:
             _draw_settings(context, layout, parent)
+            if mirror_parent_of(obj.parent):
+                _draw_part(context, layout, obj)
         except CurvedScreenError as error:
             ui.paragraph(context, layout, str(error), icon="ERROR")
-        if obj != parent:
-            _draw_child(context, layout, obj)
-        if has(parent, BAKED_AWAY):
-            layout.operator("curved_screen.mirror_show_strokes", icon="LOOP_BACK")
+        if obj != parent and pen_of(obj) and not _has_own_panel(obj):
+            draw_pen(context, layout, _PEN, "curved_screen.recolor_lines")
+        children = parent.children
+        if not children or any(map(pen_of, (obj, *children))):
+            _draw_new_stroke(layout, "New Stroke")
+        if context.mode != "OBJECT":
+            draw_done(layout)
+            return
         if outsiders(context):
             layout.operator("curved_screen.mirror_add", icon="ADD")
-        _draw_new_stroke(layout, "New Stroke")
-        # On a screen or a bent child, the operator would bake that instead of the mirror.
+        if has(parent, BAKED_AWAY):
+            layout.operator("curved_screen.mirror_show_strokes", icon="LOOP_BACK")
+        if obj != parent:
+            layout.operator("curved_screen.mirror_select", icon="FILE_PARENT")
+        layout.operator("curved_screen.mirror_remove", icon="X")
+        # On a screen or a bent child, the operators would take that instead of the mirror.
         if obj == parent or not _has_own_panel(obj):
-            row = layout.row(align=True)
-            row.operator("curved_screen.bake", icon="MESH_DATA")
-            row.operator("curved_screen.export_runtime", text="Run Time…", icon="PLAY")
-        if obj == parent:
-            layout.operator("curved_screen.mirror_remove", icon="X")
+            if has(obj, HELPER):
+                layout.context_pointer_set("object", parent)
+            ui.draw_bake_and_export(layout)
 
 
 class CURVED_SCREEN_PT_mirror_options(_InMirror):
@@ -129,31 +118,31 @@ class CURVED_SCREEN_PT_mirror_options(_InMirror):
         layout.use_property_split = False
         _FIELDS.draw(layout, "lights", text="Mirror Lights")
         _FIELDS.draw(layout, "adopt")
-        layout.prop(context.tool_settings, "use_transform_skip_children", text="Move Parent Only")
         layout.operator("curved_screen.mirror_move_plane", icon="PIVOT_CURSOR")
 
 
 class CURVED_SCREEN_PT_mirror_start(ui.Panel):
     bl_label = "Mirror"
-    bl_order = 90
+    bl_order = 30
 
     @classmethod
     def visible(cls, context: Context) -> bool:
-        """Stays away from the panel of a screen or a bend, unless that has children."""
         obj = context.object
-        if not obj or mirror_parent_of(obj):
-            return not obj
-        return not _has_own_panel(obj) or bool(obj.children)
+        return not obj or (can_be_part(obj) and not (mirror_parent_of(obj) or _has_own_panel(obj)))
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         obj = context.object
+        layout.operator("curved_screen.mirror_objects", icon="MOD_MIRROR")
         if obj and obj.children:
-            layout.operator("curved_screen.mirror_children", icon="MOD_MIRROR")
-            return
-        above = [each.name for each in ancestors(obj) if not has(each, HELPER)] if obj else []
-        advice = f'Select the parent, "{above[0]}",' if above else "Select a parent"
-        ui.paragraph(context, layout, f"{advice} to mirror its children, or draw a new sketch.")
+            layout.operator("curved_screen.mirror_children", icon="OUTLINER")
+        elif above := [each.name for each in ancestors(obj) if not has(each, HELPER)] if obj else []:
+            ui.paragraph(context, layout, f'Or select the parent, "{above[0]}", to mirror its children.')
         _draw_new_stroke(layout, "New Sketch")
+
+
+def draw_done(layout: UILayout) -> None:
+    """Draws the button that goes back to Object Mode, where what was edited stays selected."""
+    sure(layout.operator("object.mode_set", text="Done", icon="CHECKMARK")).mode = "OBJECT"
 
 
 def _has_own_panel(obj: Object) -> bool:
@@ -162,41 +151,39 @@ def _has_own_panel(obj: Object) -> bool:
 
 
 def _draw_settings(context: Context, layout: UILayout, parent: Object) -> None:
-    symmetry, fields = symmetry_of(parent), getattr(context.scene, _FIELDS.name)
-    group, column = symmetry.group, layout.column()
-    column.enabled = is_local(parent)
-    column.prop(fields, "menu")
-    if group == AXES:
-        row = column.row(heading="Axes", align=True)
-        for index, axis in enumerate("XYZ"):
-            row.prop(fields, "planes", index=index, text=axis, toggle=True)
-    elif group in AXIAL_GROUPS:
-        column.prop(fields, "order")
-    elif group == HELIX:
-        for name in ("order", "turn", "rise", "growth"):
-            column.prop(fields, name)
-    elif group in WALLPAPER_GROUPS:
-        column.prop(fields, "cell" if wallpaper.GROUPS[group][0] == wallpaper.RECTANGLE else "cell_size")
-        column.prop(fields, "repeat")
+    (symmetry, options), column = settings_of(parent), layout.column()
+    column.enabled, column.active = is_local(parent), options.enabled
+    row = column.split(factor=0.4)
+    name = row.row()
+    name.alignment = "RIGHT"
+    name.label(text="Symmetry")
+    row.menu(
+        "CURVED_SCREEN_MT_symmetry", text=next(each.label for each in CHOICES if each.name == symmetry.group)
+    )
+    draw_symmetry(column, getattr(context.scene, _FIELDS.name), symmetry.group)
     if not is_local(parent):
         ui.paragraph(context, layout, "Linked: change this mirror in its own file.", icon="LINKED")
     elif problem := cache_of(LastSync).refusals.get(parent.session_uid) or _FIELDS.refusal():
         ui.paragraph(context, layout, problem, icon="ERROR")
-    else:
-        ui.read_out(layout, "Shown", ui.counted(len(symmetry.operations()), "time"))
+    elif (count := len(symmetry.operations())) > 2:
+        ui.read_out(column, "Shown", ui.counted(count, "time"))
 
 
-def _draw_child(context: Context, layout: UILayout, obj: Object) -> None:
-    if obj.type in ("CURVE", "GREASEPENCIL") and not obj.modifiers:
-        _STROKE.draw(layout, *(("color", "thickness") if obj.type == "CURVE" else ("color",)))
-        if context.mode == "PAINT_GREASE_PENCIL" and (size := brush_size(context.tool_settings)):
-            layout.prop(*size, text="Thickness")
-    if context.mode == "OBJECT":
-        layout.prop(obj, "curved_screen_is_left_out")
-        if has(obj, SYMMETRIC):
-            ui.paragraph(context, layout, "It is shown once while it stays on the plane.", icon="INFO")
-        if obj.type == "EMPTY" and obj.children:
-            layout.operator("curved_screen.mirror_children", icon="MOD_MIRROR")
+def _draw_part(context: Context, layout: UILayout, obj: Object) -> None:
+    parent, way, column = sure(mirror_parent_of(obj.parent)), Part(obj).way, layout.column()
+    column.use_property_split = False
+    _PART.draw(column, "way", expand=True)
+    if has(obj, SYMMETRIC):
+        text = "It is its own mirror image. Move it aside for a copy, or Weld it to model both sides at once."
+        ui.paragraph(context, layout, text)
+    elif way == "WELD" and not Mirror(parent).axes:
+        ui.paragraph(context, layout, "It is copied, until the symmetry is Mirror again.")
+    elif way == "COPY" and obj.type == "MESH" and touches_a_plane(obj, parent):
+        ui.paragraph(context, layout, "It touches the plane: Weld joins it to its copy.")
+    if way != "SINGLE" and obj.data:
+        layout.operator("curved_screen.mirror_swap", icon="ARROW_LEFTRIGHT")
+    if obj.type == "EMPTY" and not is_mirrored(obj) and obj.children:
+        layout.operator("curved_screen.mirror_children", icon="MOD_MIRROR")
 
 
 def _draw_new_stroke(layout: UILayout, text: str) -> None:

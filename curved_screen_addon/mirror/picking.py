@@ -1,21 +1,20 @@
 """A click on a copy selects its source or, in Edit Mode on Curves, the point that it shows."""
 
 from collections.abc import Iterator
-from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 from bpy.props import BoolProperty
 from bpy.types import Curves, Depsgraph, Event, Object
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ..blender import ui
-from ..blender.context import Context, current, sure
+from ..blender.context import Context
 from ..blender.gpu_draw import pointer_ray
 from ..blender.handlers import cache_of
 from ..blender.meshes import read, vectors
-from ..blender.registry import while_enabled
+from ..blender.preferences import SHORTCUTS, Shortcut
 from ..core.arrays import Array
 from .reconcile import LastSync
 from .settings import ROLE, mirror_parent_of
@@ -25,17 +24,28 @@ Pixel = tuple[int, int]
 _SOURCE_REACH, _POINT_REACH = 4, 20
 
 
-def copy_under(context: Context, pointer: Pixel) -> Object | None:
-    """Finds the source whose copy is the nearest thing under the pointer."""
+class Showing(NamedTuple):
+    """One place at which a part is shown, and the point at which a ray has met it."""
+
+    part: Object
+    matrix: Matrix
+    is_copy: bool
+    point: Vector | None = None
+
+
+def part_under(context: Context, pointer: Pixel) -> Showing | None:
+    """Finds the part of a mirror that is the nearest thing under the pointer, itself or as a copy."""
     depsgraph = context.evaluated_depsgraph_get()
     if pencil := _pencil_under(context, depsgraph, pointer):
         return pencil
     x, y = pointer
     for right, up in ((0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)):
         ray = pointer_ray(context.region, (x + right * _SOURCE_REACH, y + up * _SOURCE_REACH))
-        is_hit, _, _, _, obj, matrix = context.scene.ray_cast(depsgraph, *ray)
+        is_hit, point, _, _, obj, matrix = context.scene.ray_cast(depsgraph, *ray)
         if is_hit and obj:
-            return _source_shown(depsgraph, obj, matrix)
+            source = _source_shown(depsgraph, obj, matrix)
+            part = source or obj
+            return Showing(part, matrix, bool(source), point) if mirror_parent_of(part.parent) else None
     return None
 
 
@@ -60,17 +70,23 @@ def _instances(depsgraph: Depsgraph, kind: str) -> Iterator[tuple[Object, Matrix
             yield obj, instance.matrix_world.copy(), bool(instance.parent and instance.parent.get(ROLE))
 
 
-def _misses(context: Context, points: Array, matrix: Matrix, pointer: Pixel) -> tuple[Array, Array]:
-    """Returns each point's distance from the pointer in pixels, and how many pixels a unit is there."""
+def on_screen(context: Context, points: Array, matrix: Matrix | None = None) -> tuple[Array, Array]:
+    """Returns each point's place in the view, infinite behind the eye, and how many pixels a unit is there."""
     view, size = context.region_data, np.array([context.region.width, context.region.height]) / 2
+    matrix = matrix or Matrix()
     clip = np.column_stack([points, np.ones(len(points))]) @ np.array(view.perspective_matrix @ matrix).T
     depth = np.maximum(clip[:, 3], 1e-9)
-    misses = np.linalg.norm((clip[:, :2] / depth[:, None] + 1) * size - pointer, axis=1)
-    scales = view.window_matrix[0][0] * size[0] * matrix.median_scale / depth
-    return np.where(clip[:, 3] > 0, misses, np.inf), scales
+    places = np.where(clip[:, 3:] > 0, (clip[:, :2] / depth[:, None] + 1) * size, np.inf)
+    return places, view.window_matrix[0][0] * size[0] * matrix.median_scale / depth
 
 
-def _pencil_under(context: Context, depsgraph: Depsgraph, pointer: Pixel) -> Object | None:
+def _misses(context: Context, points: Array, matrix: Matrix, pointer: Pixel) -> tuple[Array, Array]:
+    """Returns each point's distance from the pointer in pixels, and how many pixels a unit is there."""
+    places, scales = on_screen(context, points, matrix)
+    return np.linalg.norm(places - pointer, axis=1), scales
+
+
+def _pencil_under(context: Context, depsgraph: Depsgraph, pointer: Pixel) -> Showing | None:
     """Finds the Grease Pencil object whose copy is under the pointer. Rays pass through those."""
     for obj, matrix, is_copy in _instances(depsgraph, "GREASEPENCIL"):
         for layer in getattr(obj.data, "layers", ()) if is_copy else ():
@@ -80,7 +96,7 @@ def _pencil_under(context: Context, depsgraph: Depsgraph, pointer: Pixel) -> Obj
                 points = vectors(attributes["position"].data, "vector")
                 misses, scales = _misses(context, points, matrix @ layer.matrix_local, pointer)
                 if (misses < read(attributes["radius"].data, "value") * scales + 2 * _SOURCE_REACH).any():
-                    return obj
+                    return Showing(obj, matrix, is_copy)
     return None
 
 
@@ -133,8 +149,8 @@ class CURVED_SCREEN_OT_mirror_pick(bpy.types.Operator):
     def _pick(self, context: Context, pointer: Pixel) -> bool:
         if context.mode != "OBJECT":
             return _pick_point(context, pointer, extend=self.extend)
-        source = copy_under(context, pointer)
-        if not source or source.hide_select or not source.visible_get():
+        found = part_under(context, pointer)
+        if not (found and found.is_copy) or (source := found.part).hide_select or not source.visible_get():
             return False
         if self.extend and source == context.object and source.select_get():
             source.select_set(False)
@@ -144,17 +160,9 @@ class CURVED_SCREEN_OT_mirror_pick(bpy.types.Operator):
         return True
 
 
-@while_enabled
-def _() -> Iterator[None]:
-    config = current().window_manager.keyconfigs.addon
-    keymaps = [config.keymaps.new(name=name) for name in ("Object Mode", "Curves")] if config else []
-    items = []
-    for keymap, (button, value), shift in product(
-        keymaps, (("LEFTMOUSE", "CLICK"), ("RIGHTMOUSE", "PRESS")), (0, 1)
-    ):
-        item = keymap.keymap_items.new(CURVED_SCREEN_OT_mirror_pick.bl_idname, button, value, shift=shift)  # type: ignore[arg-type]
-        sure(item.properties).extend = shift
-        items.append((keymap, item))
-    yield
-    for keymap, item in items:
-        keymap.keymap_items.remove(item)
+SHORTCUTS.extend(
+    Shortcut(label, keymap, CURVED_SCREEN_OT_mirror_pick.bl_idname, key, value, shift, (("extend", shift),))
+    for keymap in ("Object Mode", "Curves")
+    for key, value in (("LEFTMOUSE", "CLICK"), ("RIGHTMOUSE", "PRESS"))
+    for label, shift in (("Select by a copy", False), ("Add to the selection by a copy", True))
+)

@@ -9,12 +9,16 @@ from bpy.types import Depsgraph, Object, Window
 from ..blender.handlers import Changes, Event, cache_of, journal_of, reconciles, request_reconcile
 from ..blender.hierarchy import Survey
 from ..blender.meshes import read
+from ..core.errors import CurvedScreenError
 from . import look
 from .adoption import Adoptions
+from .rainbow import spread
+from .rig import parent_of
+from .settings import settings_of
 from .symmetric import Boxes, Candidates, candidates_of
 from .sync import Arrivals, sync
 from .undo_links import LinkRecord
-from .visibility import hidden_by_the_eye
+from .visibility import Layers, hidden_by_the_eye, local_views, view_layers
 
 _IS_SHADING = attrgetter("is_updated_shading")
 
@@ -26,7 +30,12 @@ class LastSync:
         self.has_run = self.has_mirrors = self.has_cutters = False
         self.looks = b""
         self.scenes = _shown_scenes()
-        self.hidden: dict[int, set[int]] = {}
+        # Our empties whose eyes matter, and the view layers in which they and the sources were hidden.
+        self.empties: list[Object] = []
+        self.hidden: dict[Object, Layers] = {}
+        self.local_views: list[list[bool]] = []
+        # For each mirror with a hue shift: its parts and its turns of hue, which depend on where those are.
+        self.rainbows: dict[Object, tuple[list[Object], list[float]]] = {}
         self.copies: dict[int, int] = {}
         self.refusals: dict[int, str] = {}
         self.candidates: list[Candidates] = []
@@ -83,7 +92,13 @@ def _has_scene_changed(changes: Changes, last: LastSync) -> bool:
     # The scene alone changes with a selection, a new frame or the eye.
     if any(window.screen and window.screen.is_animation_playing for window in _windows()):
         return False
-    return last.has_cutters or _hidden() != last.hidden
+    if last.has_cutters:
+        return True
+    try:
+        return _hidden(last) != last.hidden
+    except ReferenceError:
+        # An object was deleted without an update, as in a scene that no window shows.
+        return True
 
 
 def _after_evaluation(changes: Changes, depsgraph: Depsgraph, last: LastSync) -> None:
@@ -92,8 +107,13 @@ def _after_evaluation(changes: Changes, depsgraph: Depsgraph, last: LastSync) ->
     try:
         boxes = Boxes()
         marks = [each.update(depsgraph, boxes) for each in last.candidates if is_edit or each.untested]
-    except ReferenceError:
-        # An object was deleted without an update, as in a scene that no window shows.
+        # Blender says what is in a Local View only after the update.
+        marks.append(changes.has("SCENE") and _in_local_views(last) != last.local_views)
+        for parent, (parts, hues) in last.rainbows.items() if is_edit else ():
+            symmetry, options = settings_of(parent)
+            marks.append(spread(parent, symmetry, options.hue_shift, parts) != hues)
+    except (ReferenceError, CurvedScreenError):
+        # An object was deleted or a setting damaged without an update, as in a scene that no window shows.
         marks = [True]
     is_restyled = is_edit and last.has_run and any(map(_IS_SHADING, depsgraph.updates))
     if any(marks) or (is_restyled and look.fingerprint() != last.looks):
@@ -108,17 +128,36 @@ def _sync(changes: Changes, last: LastSync) -> None:
         arrivals.newest = _newest()
     # An earlier feature may have changed the file since it made the survey.
     changes.survey.forget()
-    wanted = sync(changes.survey, arrivals, may_remove=changes.may_remove)
+    wanted, last.empties = sync(changes.survey, arrivals, may_remove=changes.may_remove)
     arrivals.newest, arrivals.is_imported = _newest(), False
     last.has_run, last.has_mirrors, last.has_cutters = True, wanted.has_mirrors, bool(wanted.cutters)
     if last.has_mirrors:
-        last.hidden, last.looks = _hidden(), look.fingerprint()
+        last.hidden, last.looks, last.local_views = _hidden(last), look.fingerprint(), _in_local_views(last)
+    last.rainbows = {
+        parent: (wanted.hierarchies[parent][1], hues) for parent, hues in wanted.hues.items() if any(hues)
+    }
     last.copies = {parent.session_uid: count for parent, count in wanted.copies.items()}
     last.refusals = {parent.session_uid: text for parent, text in wanted.refusals.items()}
     last.candidates, last.scenes = candidates_of(changes.survey, wanted.hierarchies), _shown_scenes()
     last.survey.forget()
     changes.survey.forget()
     journal_of(Adoptions).note_active(_active_object(changes))
+
+
+def _hidden(last: LastSync) -> dict[Object, Layers]:
+    return hidden_by_the_eye(_sources() + last.empties, view_layers())
+
+
+def _in_local_views(last: LastSync) -> list[list[bool]]:
+    """Tells for each Local View which of the mirrors' parents and sources it holds."""
+    if not (views := local_views()):
+        return []
+    objects = [*filter(None, map(parent_of, last.empties)), *_sources()]
+    return [[obj.local_view_get(space) for obj in objects] for space, _ in views]
+
+
+def _sources() -> list[Object]:
+    return [obj for holder in look.holders() for obj in holder.objects]
 
 
 def _windows() -> list[Window]:
@@ -137,10 +176,3 @@ def _active_object(changes: Changes) -> Object | None:
 
 def _newest() -> int:
     return int(read(bpy.data.objects, "session_uid", dtype=np.int32).max(initial=0))
-
-
-def _hidden() -> dict[int, set[int]]:
-    return {
-        obj.session_uid: {layer.as_pointer() for layer in layers}
-        for obj, layers in hidden_by_the_eye().items()
-    }

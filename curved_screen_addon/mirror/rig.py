@@ -1,10 +1,10 @@
 """The objects and collections that show copies. Blender evaluates them without the add-on.
 
-folder          an empty at the world's origin, which folds the copies into one row of the Outliner
+folder          an empty at the world's origin: one row of the Outliner for a mirror's copies in a collection
     copy        an empty for each operation M, held at P·M·P⁻¹ by two constraints, that instances `sources`
 root            a scene's one hidden, excluded collection: being in the scene, it loses an object that is deleted
-    store       hidden too, for a rig inside another or outside every scene
-        sources the collection of what is mirrored
+    store       hidden too, and only for a rig inside another or outside every scene
+        sources the collection of what is mirrored, which the store or else the root holds a second time
 
 Files name the root's role "holder", and that of the sources "strokes".
 Copies instance `sources` directly, so Blender itself refuses to move one into it: that cycle would crash it.
@@ -12,6 +12,7 @@ Copies instance `sources` directly, so Blender itself refuses to move one into i
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -24,8 +25,8 @@ from ..blender.hierarchy import HELPER, Children
 from ..blender.versions import gltf_needs_topmost_parent
 from ..core.symmetry import Symmetry
 from .desired_state import DesiredRig, RigKey
-from .hue import HUE, spread
-from .settings import ROLE
+from .hue import HUE
+from .settings import ROLE, mirror_parent_of
 
 NUMBER = "curved_screen_rig_number"
 _NAMED_AFTER = "curved_screen_named_after"
@@ -36,17 +37,17 @@ class Rig(NamedTuple):
     parent: Object
     folder: Object
     copies: list[Object]
-    store: Collection
+    store: Collection | None
     sources: Collection
 
     @classmethod
-    def build(cls, key: RigKey) -> Rig:
-        """Makes a rig with one copy and no sources, linked nowhere."""
-        folder_name, copy_name, store_name, sources_name = _names(key.parent)
-        store, sources = new_rig_collection(store_name, "store"), new_rig_collection(sources_name, "strokes")
-        store.children.link(sources)
-        folder, copy = _new_empty(folder_name, "folder"), _new_empty(copy_name, "copy")
-        folder[NUMBER], folder[_NAMED_AFTER] = key.number, _stamp(key.parent)
+    def build(cls, key: RigKey, name: str, folder: Object | None, *, with_store: bool) -> Rig:
+        """Makes a rig with one copy and no sources, linked nowhere. It joins `folder`, if there is one."""
+        copy_name, store_name, sources_name = _names(key.parent)
+        store = new_rig_collection(store_name, "store") if with_store else None
+        sources = new_rig_collection(sources_name, "strokes")
+        sources[NUMBER], sources[_NAMED_AFTER] = key.number, _stamp(name)
+        folder, copy = folder or _new_empty(name, "folder"), _new_empty(copy_name, "copy")
         copy.instance_type, copy.instance_collection = "COLLECTION", sources
         copy.show_instancer_for_viewport = False
         copy.parent, copy.rotation_mode = folder, "QUATERNION"
@@ -62,26 +63,28 @@ class Rig(NamedTuple):
         return cls(key.parent, folder, [copy], store, sources)
 
     @classmethod
-    def read(cls, folder: Object, children: Children, store_of: dict[Collection, Collection]) -> Rig | None:
-        """Returns the rig of a folder, or None if a part of it is missing or was changed."""
-        copies = [child for child in children.get(folder, ()) if has_role(child, "copy")]
-        if not (has_role(folder, "folder") and copies and _is_at_rest(folder)):
-            return None
-        parent, sources = parent_of(copies[0]), copies[0].instance_collection
-        store = store_of.get(sources) if sources else None
-        if not (parent and sources and store and has_role(sources, "strokes") and has_role(store, "store")):
-            return None
-        copies.sort(key=lambda copy: copy.get(NUMBER, 0))
-        is_sound = all(_follows(each, parent, sources) for each in copies)
-        return cls(parent, folder, copies, store, sources) if is_sound else None
+    def read(cls, folder: Object, children: Children, store_of: dict[Collection, Collection]) -> list[Rig]:
+        """Returns the rigs in a folder, other than those of which a part is missing or was changed."""
+        if not (has_role(folder, "folder") and _is_at_rest(folder)):
+            return []
+        by_sources: dict[Collection, list[Object]] = defaultdict(list)
+        for child in sorted(children.get(folder, ()), key=lambda child: child.get(NUMBER, 0)):
+            if has_role(child, "copy") and (sources := child.instance_collection):
+                by_sources[sources].append(child)
+        return [
+            cls(parent, folder, copies, store_of.get(sources), sources)
+            for sources, copies in by_sources.items()
+            if (parent := parent_of(copies[0]))
+            and has_role(sources, "strokes")
+            and all(_follows(each, parent, sources) for each in copies)
+        ]
 
     def pose(self, wanted: DesiredRig) -> list[Object]:
         """Gives each operation a copy, reusing those that there are. Returns the spare ones."""
         poses = _poses(wanted.symmetry)
         spare = self.copies[len(poses) :]
         self.copies[len(poses) :] = [self.copies[0].copy() for _ in poses[len(self.copies) :]]  # type: ignore[misc]
-        hues = spread(wanted.hue_shift, len(poses) + 1)[1:]
-        for number, (copy, pose, hue) in enumerate(zip(self.copies, poses, hues, strict=True)):
+        for number, (copy, pose, hue) in enumerate(zip(self.copies, poses, wanted.hues[1:], strict=True)):
             if (copy.location, copy.rotation_quaternion, copy.scale) != pose:
                 copy.location, copy.rotation_quaternion, copy.scale = pose
             if (copy.get(NUMBER), copy.get(HUE)) != (number, hue):
@@ -90,15 +93,18 @@ class Rig(NamedTuple):
             wanted.batch.look.give(copy)
         return spare
 
-    def tidy(self) -> None:
+    def tidy(self, name: str) -> None:
         """Takes back the switches that were flipped by accident, and follows the parent's name."""
-        set_hidden(self.store, is_hidden=True)
+        if self.store:
+            set_hidden(self.store, is_hidden=True)
         set_hidden(self.sources, is_hidden=False)
         if self.sources.instance_offset.length:
             self.sources.instance_offset = (0, 0, 0)
-        if self.folder.get(_NAMED_AFTER) != (stamp := _stamp(self.parent)):
-            self.folder[_NAMED_AFTER] = stamp
-            self.folder.name, copy_name, self.store.name, self.sources.name = _names(self.parent)
+        if self.sources.get(_NAMED_AFTER) != _stamp(name):
+            self.sources[_NAMED_AFTER], self.folder.name = _stamp(name), name
+            copy_name, store_name, self.sources.name = _names(self.parent)
+            if self.store:
+                self.store.name = store_name
             for copy in self.copies:
                 copy.name = copy_name
 
@@ -130,6 +136,13 @@ def parent_of(copy: Object) -> Object | None:
     return getattr(copy.constraints[0], "target", None) if copy.constraints else None
 
 
+def mirror_of(obj: Object | None) -> Object | None:
+    """Finds the parent of the mirror that an object belongs to, also if that is a helper clicked in the Outliner."""
+    if obj and obj.get(ROLE):
+        obj = next(filter(None, map(parent_of, (obj, *obj.children))), None)
+    return mirror_parent_of(obj)
+
+
 def has_role(block: ID, role: str) -> bool:
     return block.get(ROLE) == role and is_local(block)
 
@@ -154,14 +167,13 @@ def _new_empty(name: str, role: str) -> Object:
     return empty
 
 
-def _stamp(parent: Object) -> str:
-    """Returns the start of the name of `sources`. The dot makes that each source's first collection."""
-    return parent.name if gltf_needs_topmost_parent() else f".{parent.name}"
+def _stamp(name: str) -> str:
+    """Returns a name as it starts that of `sources`. The dot makes that each source's first collection."""
+    return name if gltf_needs_topmost_parent() else f".{name}"
 
 
-def _names(parent: Object) -> tuple[str, str, str, str]:
-    name = parent.name
-    return f"{name} Mirror", f"{name} Copy", f"{name} Mirror Data", f"{_stamp(parent)} Mirrored Strokes"
+def _names(parent: Object) -> tuple[str, str, str]:
+    return f"{parent.name} Copy", f"{parent.name} Mirror Data", f"{_stamp(parent.name)} Mirrored Strokes"
 
 
 def _follows(copy: Object, parent: Object, sources: Collection) -> bool:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bpy.types import Object
+from bpy.types import MirrorModifier, Object
 
 from ..blender.hierarchy import ancestors
 from ..core.errors import CurvedScreenError
@@ -24,9 +24,13 @@ LEFT_OUT = "curved_screen_left_out"
 VERDICTS = "curved_screen_symmetric_in"
 # On a source that is symmetric and on the plane, and so is not copied by its nearest mirror.
 SYMMETRIC = "curved_screen_symmetric"
+# On a part that the user wants shown once. Its children are still copied.
+SINGLE = "curved_screen_single"
+# On a welded part: the persistent UID of its Mirror modifier, which is ours whatever it is called.
+WELD = "curved_screen_weld"
 # On an object that has joined a mirror by itself.
 ADOPTED = "curved_screen_adopted"
-PART_MARKS = (LEFT_OUT, VERDICTS, SYMMETRIC, ADOPTED)
+PART_MARKS = (LEFT_OUT, VERDICTS, SYMMETRIC, SINGLE, WELD, ADOPTED)
 # On the mirror's own objects and collections.
 ROLE = "curved_screen_mirror_role"
 
@@ -35,6 +39,7 @@ class MirrorOptions(NamedTuple):
     adopt: bool = False
     lights: bool = False
     hue_shift: float = 0.0
+    enabled: bool = True
 
 
 class _Axes(Setting[str | None]):
@@ -114,6 +119,9 @@ class MirrorSettings(View):
         ),
         soft_min=-1, soft_max=1,
     )  # fmt: skip
+    enabled: SettingOf[View, bool] = _single(
+        SocketSpec("Enabled", "Bool", True, "Show the copies. Without them, every setting is kept")
+    )
 
 
 # The parent's property has these same keys.
@@ -128,6 +136,13 @@ def is_mirrored(obj: object) -> bool:
 def mirror_parent_of(obj: Object | None) -> Object | None:
     """Finds the object or its nearest ancestor that has a mirror."""
     return next(filter(is_mirrored, (obj, *ancestors(obj))), None) if obj else None
+
+
+def weld_of(obj: Object) -> MirrorModifier | None:
+    """Finds the modifier that welds a part."""
+    uid = obj.get(WELD)
+    mirrors = (each for each in obj.modifiers if isinstance(each, MirrorModifier))
+    return None if uid is None else next((each for each in mirrors if each.persistent_uid == uid), None)
 
 
 def stored_values(parent: Object) -> dict[str, Stored]:

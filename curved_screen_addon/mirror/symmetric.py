@@ -20,7 +20,7 @@ from ..blender.meshes import maps_onto_itself, read
 from ..blender.versions import all_curves
 from ..core.arrays import Array, transformed
 from ..core.symmetry import HELIX, WALLPAPER_GROUPS, Symmetry
-from .settings import LEFT_OUT, SYMMETRIC, TESTED, VERDICTS
+from .settings import LEFT_OUT, SYMMETRIC, TESTED, VERDICTS, WELD
 
 _DEFORMING = {
     "ARMATURE",
@@ -163,7 +163,8 @@ def candidates_of(
     survey: Survey, hierarchies: dict[Object, tuple[Symmetry, list[Object]]]
 ) -> list[Candidates]:
     """Gives each source to its nearest mirror. `hierarchies` has the inner ones first."""
-    found, taken = [], set[Object]()
+    # A welded part is tested once its weld is gone.
+    found, taken = [], {obj for obj in survey.marked(WELD) if has(obj, WELD)}
     marked = {*survey.marked(VERDICTS), *survey.marked(SYMMETRIC)}
     for parent, (symmetry, members) in hierarchies.items():
         found.append(Candidates(parent, symmetry, [obj for obj in members if obj not in taken], marked))
@@ -172,7 +173,13 @@ def candidates_of(
 
 
 def _evaluated(objects: Iterable[Object], depsgraph: Depsgraph) -> list[Object]:
-    return [obj for obj in objects if obj.evaluated_get(depsgraph).is_evaluated]
+    """Keeps the objects that the graph has evaluated. Asking it takes memory for each, so visible ones are spared."""
+    layer = depsgraph.view_layer
+    return [
+        obj
+        for obj in objects
+        if obj.visible_get(view_layer=layer) or obj.evaluated_get(depsgraph).is_evaluated
+    ]
 
 
 def _generators(symmetry: Symmetry) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import bpy
-from bpy.types import ID, Collection, Object, Scene
+from bpy.types import ID, Collection, LayerCollection, Object, Scene, ViewLayer
 
 from ..blender.checks import has, is_local
 from ..blender.context import sure
@@ -14,9 +14,21 @@ from ..blender.hierarchy import NOWHERE, Collections, Survey, active_collection
 from . import hue
 from .desired_state import DesiredRig, DesiredState, RigKey, desired_state, editable
 from .rig import NUMBER, Rig, has_role, new_rig_collection, set_hidden
-from .settings import LAST_CURVE, MIRROR, ROLE, SYMMETRIC, TESTED, VERDICTS, is_mirrored, mirror_parent_of
+from .settings import (
+    LAST_CURVE,
+    MIRROR,
+    ROLE,
+    SINGLE,
+    SYMMETRIC,
+    TESTED,
+    VERDICTS,
+    WELD,
+    is_mirrored,
+    mirror_parent_of,
+)
 from .undo_links import Linkable, link, linked_to, set_members, unlink
-from .visibility import view_layers
+from .visibility import local_views, view_layers
+from .weld import follow_mirror
 
 
 @dataclass
@@ -28,50 +40,75 @@ class Arrivals:
     is_imported: bool = False
 
 
-def sync(survey: Survey, arrivals: Arrivals, *, may_remove: bool) -> DesiredState:
-    """Builds, repairs and removes rigs, and returns what now exists. The survey is out of date afterwards."""
+def sync(survey: Survey, arrivals: Arrivals, *, may_remove: bool) -> tuple[DesiredState, list[Object]]:
+    """Builds, repairs and removes rigs. Returns what now exists, and the empties whose eyes the user may click.
+
+    The survey is out of date afterwards.
+    """
     _release_real_copies(survey, arrivals.newest)
     _drop_stale_marks(survey)
+    for part in filter(is_local, survey.marked(WELD)):
+        follow_mirror(part)
     if not (survey.marked(MIRROR) or survey.marked(ROLE) or _our_collections()):
-        return DesiredState()
+        return DesiredState(), []
     _rescue_strays(survey, arrivals)
     wanted = desired_state(survey)
-    rigs, roots = _sound_rigs(survey, wanted), _root_collections(survey, wanted)
+    nested = {key for desired in wanted.rigs.values() for key in desired.inner}
+    stored = nested | {key for key in wanted.rigs if not _scenes(survey, key)}
+    rigs, roots = _sound_rigs(survey, wanted, stored), _root_collections(survey, wanted)
     _discard(survey, _unwanted(survey, rigs, roots), may_remove=may_remove)
+    folders, names = {key[:2]: rig.folder for key, rig in rigs.items()}, _folder_names(survey, wanted)
     spare: list[Object] = []
-    stores: dict[Scene, list[Collection]] = defaultdict(list)
     for key, desired in wanted.rigs.items():
-        rig = rigs[key] = rigs.get(key) or Rig.build(key)
+        if key not in rigs:
+            rigs[key] = Rig.build(key, names[key], folders.get(key[:2]), with_store=key in stored)
+        rig = rigs[key]
+        if key.number == 0:
+            folders[key[:2]] = rig.folder
+            _link_only_to(survey, rig.folder, key.collections)
         spare += rig.pose(desired)
-        rig.tidy()
+        rig.tidy(names[key])
         _fill(rig, desired, [rigs[inner] for inner in desired.inner])
-        for obj in (rig.folder, *rig.copies):
-            _link_only_to(survey, obj, key.collections)
-        scenes = _scenes(survey, key)
-        _link_only_to(survey, rig.store, NOWHERE if scenes else key.collections)
-        for scene in scenes:
-            stores[scene].append(rig.store)
+        for copy in rig.copies:
+            _link_only_to(survey, copy, key.collections)
+        if rig.store:
+            _link_only_to(survey, rig.store, NOWHERE if _scenes(survey, key) else key.collections)
     for scene, root in roots.items():
+        keys = [key for key in wanted.rigs if scene in _scenes(survey, key)]
+        held = {obj: None for key in keys if key not in stored for obj in wanted.rigs[key].sources}
         set_hidden(root, is_hidden=True)
-        set_members(root, root.objects, [])
-        set_members(root, root.children, stores[scene])
+        set_members(root, root.objects, list(held))
+        set_members(root, root.children, [rigs[key].store or rigs[key].sources for key in keys])
         _link_only_to(survey, root, frozenset([sure(scene.collection)]))
     _discard(survey, spare, may_remove=may_remove)
     _set_visibility(rigs, wanted)
     hue.prepare_materials(
-        obj for desired in wanted.rigs.values() if desired.hue_shift for obj in desired.sources
+        obj for desired in wanted.rigs.values() if any(desired.hues) for obj in desired.sources
     )
-    return wanted
+    return wanted, [obj for rig in rigs.values() for obj in (rig.folder, rig.copies[0])]
 
 
 def _fill(rig: Rig, desired: DesiredRig, inner: list[Rig]) -> None:
     """Links the sources, and the copies of the mirrors inside this one, to the collections of a rig."""
-    members = [*desired.sources, rig.parent] if desired.has_parent else desired.sources
-    set_members(rig.store, rig.store.objects, members)
-    set_members(rig.sources, rig.sources.objects, members + [copy for each in inner for copy in each.copies])
+    set_members(
+        rig.sources, rig.sources.objects, desired.sources + [copy for each in inner for copy in each.copies]
+    )
     # Hidden there, an inner store adds nothing to the picture, and Blender refuses our copies in it too.
-    set_members(rig.sources, rig.sources.children, [each.store for each in inner])
-    set_members(rig.store, rig.store.children, [rig.sources])
+    set_members(rig.sources, rig.sources.children, [sure(each.store) for each in inner])
+    if rig.store:
+        set_members(rig.store, rig.store.objects, desired.sources)
+        set_members(rig.store, rig.store.children, [rig.sources])
+
+
+def _folder_names(survey: Survey, wanted: DesiredState) -> dict[RigKey, str]:
+    """Names each folder after its mirror, and also after its collection if the mirror has several."""
+    places = Counter(parent for parent, _ in {key[:2] for key in wanted.rigs})
+    names = {}
+    for key in wanted.rigs:
+        names[key] = f"{key.parent.name} Mirror"
+        if places[key.parent] > 1 and key.collections != survey.collections(key.parent):
+            names[key] += f" ({', '.join(sorted(each.name for each in key.collections))})"
+    return names
 
 
 def _our_collections() -> list[Collection]:
@@ -91,16 +128,18 @@ def _link_only_to(survey: Survey, block: Linkable, collections: Collections) -> 
             link(collection, block)
 
 
-def _sound_rigs(survey: Survey, wanted: DesiredState) -> dict[RigKey, Rig]:
-    """Finds the rigs that are wanted and whole."""
-    store_of = {child: store for store in _our_collections() for child in store.children}
+def _sound_rigs(survey: Survey, wanted: DesiredState, stored: set[RigKey]) -> dict[RigKey, Rig]:
+    """Finds the rigs that are wanted and whole. Those in `stored` need a store."""
+    stores = [each for each in bpy.data.collections if has_role(each, "store")]
+    store_of = {child: store for store in stores for child in store.children}
     rigs: dict[RigKey, Rig] = {}
-    taken = set()
+    taken, folders = set(), dict[object, Object]()
     for folder in survey.marked(ROLE):
-        if rig := Rig.read(folder, survey.all_children, store_of):
-            key = RigKey(rig.parent, survey.collections(folder), folder.get(NUMBER))
+        for rig in Rig.read(folder, survey.all_children, store_of):
+            key = RigKey(rig.parent, survey.collections(folder), rig.sources.get(NUMBER, 0))
+            is_wanted = key in wanted.rigs and key not in rigs and bool(rig.store) == (key in stored)
             # A duplicated collection has copies of its own that still instance the original's sources.
-            if key in wanted.rigs and key not in rigs and rig.sources not in taken:
+            if is_wanted and rig.sources not in taken and folders.setdefault(key[:2], folder) == folder:
                 rigs[key] = rig
                 taken.add(rig.sources)
     return rigs
@@ -128,7 +167,7 @@ def _discard(survey: Survey, blocks: Sequence[Linkable], *, may_remove: bool) ->
 
 def _unwanted(survey: Survey, rigs: dict[RigKey, Rig], roots: dict[Scene, Collection]) -> list[Linkable]:
     """Lists our local blocks that no rig needs, and unlinks those that linking or appending has put in a scene."""
-    kept: set[ID] = set(roots.values())
+    kept: set[ID | None] = set(roots.values())
     for rig in rigs.values():
         kept.update((rig.folder, *rig.copies, rig.store, rig.sources))
     unwanted = []
@@ -168,6 +207,10 @@ def _rescue_strays(survey: Survey, arrivals: Arrivals) -> None:
             unlink(collection, child)
     if strays:
         survey.forget()
+        # A collection that was made inside ours is excluded, as ours are.
+        for node in (node for layer in view_layers() for node in _layer_collections(layer)):
+            if node.collection in strays:
+                node.exclude = False
 
 
 def _release_real_copies(survey: Survey, newest: int) -> None:
@@ -177,15 +220,16 @@ def _release_real_copies(survey: Survey, newest: int) -> None:
         return
     for obj in new:
         forget_us(obj)
-    for obj in survey.marked(MIRROR):
-        if obj.session_uid > newest and is_local(obj):
-            del obj[MIRROR]
+    for key in (MIRROR, WELD):
+        for obj in survey.marked(key):
+            if obj.session_uid > newest and is_local(obj):
+                del obj[key]
     survey.forget()
 
 
 def _drop_stale_marks(survey: Survey) -> None:
     """Takes our marks off former sources and parents, so that an object is tested when it joins again."""
-    for key in (VERDICTS, SYMMETRIC):
+    for key in (VERDICTS, SYMMETRIC, SINGLE):
         for obj in filter(is_local, survey.marked(key)):
             if not mirror_parent_of(obj.parent):
                 del obj[key]
@@ -195,23 +239,61 @@ def _drop_stale_marks(survey: Survey) -> None:
                 del obj[key]
 
 
+def _layer_collections(layer: ViewLayer) -> list[LayerCollection]:
+    """Lists a view layer's collections, without what is inside ours."""
+    nodes = [sure(layer.layer_collection)]
+    for node in nodes:
+        if not has(sure(node.collection), ROLE):
+            nodes += node.children
+    return nodes
+
+
 def _set_visibility(rigs: dict[RigKey, Rig], wanted: DesiredState) -> None:
-    """Keeps the stores out of every view layer, and hides the copies wherever their sources are hidden."""
-    empties = {obj: wanted.rigs[key].batch for key, rig in rigs.items() for obj in (rig.folder, *rig.copies)}
-    if not empties:
+    """Keeps our collections out of every view layer, and hides the copies wherever their sources are hidden."""
+    batches = {copy: wanted.rigs[key].batch for key, rig in rigs.items() for copy in rig.copies}
+    if not batches:
         return
-    set_switch("hide_select", dict.fromkeys(empties, True))
-    set_switch("hide_viewport", dict.fromkeys(empties, False))
-    set_switch("hide_render", {obj: batch.hide_render for obj, batch in empties.items()})
-    for layer in view_layers():
-        nodes = [sure(layer.layer_collection)]
+    layers, folders = view_layers(), defaultdict[Object, list[Object]](list)
+    for rig in rigs.values():
+        folders[rig.folder] += rig.copies
+    closed = {folder for folder, copies in folders.items() if _is_closed(folder, copies, layers)}
+    disabled = {copy: folder in closed for folder, copies in folders.items() for copy in copies}
+    set_switch("hide_select", dict.fromkeys([*folders, *batches], True))
+    set_switch("hide_viewport", dict.fromkeys(folders, False) | disabled)
+    set_switch("hide_render", {copy: batch.hide_render for copy, batch in batches.items()})
+    for layer in layers:
+        nodes = _layer_collections(layer)
         for node in nodes:
-            if not has(sure(node.collection), ROLE):
-                nodes += node.children
-            elif not node.exclude:
+            if has(sure(node.collection), ROLE) and not node.exclude:
                 node.exclude = True
         in_layer = {node.collection for node in nodes if not node.exclude}
-        for obj, batch in empties.items():
-            is_hidden = layer in batch.hidden_in
-            if not batch.collections.isdisjoint(in_layer) and obj.hide_get(view_layer=layer) != is_hidden:
-                obj.hide_set(is_hidden, view_layer=layer)
+        eyes = {copy: layer in batch.hidden_in and not disabled[copy] for copy, batch in batches.items()}
+        for folder, copies in folders.items():
+            if batches[copies[0]].collections.isdisjoint(in_layer):
+                continue
+            for obj in copies if folder in closed else (folder, *copies):
+                if obj.hide_get(view_layer=layer) != eyes.get(obj, False):
+                    obj.hide_set(eyes.get(obj, False), view_layer=layer)
+    _join_local_views(rigs, wanted)
+
+
+def _is_closed(folder: Object, copies: list[Object], layers: list[ViewLayer]) -> bool:
+    """Tells whether the user has closed a folder's eye. Hide Unselected closes those of its copies too."""
+    return any(
+        folder.hide_get(view_layer=layer) and not all(copy.hide_get(view_layer=layer) for copy in copies)
+        for layer in layers
+    )
+
+
+def _join_local_views(rigs: dict[RigKey, Rig], wanted: DesiredState) -> None:
+    """Shows copies in each Local View that holds their parent, or all that they show."""
+    for space, layer in local_views():
+        present = set(layer.objects)
+        for key, rig in rigs.items():
+            is_shown = any(
+                all(obj in present and obj.local_view_get(space) for obj in needed)
+                for needed in ([rig.parent], wanted.rigs[key].sources)
+            )
+            for copy in present.intersection(rig.copies):
+                if copy.local_view_get(space) != is_shown:
+                    copy.local_view_set(space, is_shown)

@@ -1,7 +1,7 @@
 """What hides the sources. An instance takes no notice of some of it, so the copies are hidden to match."""
 
 import bpy
-from bpy.types import BooleanModifier, Collection, Object, ViewLayer
+from bpy.types import BooleanModifier, Collection, Object, SpaceView3D, ViewLayer
 
 from ..blender.context import sure
 from ..blender.hierarchy import collections_under
@@ -18,14 +18,25 @@ def view_layers() -> list[ViewLayer]:
     return layers
 
 
-def hidden_by_the_eye() -> dict[Object, Layers]:
-    """Finds the view layers in which each object is hidden."""
+def hidden_by_the_eye(objects: list[Object], layers: list[ViewLayer]) -> dict[Object, Layers]:
+    """Finds the view layers in which each of these objects is hidden."""
     hidden_in: dict[Object, Layers] = {}
-    for layer in view_layers():
-        for obj in layer.objects:
+    for layer in layers:
+        for obj in objects:
             if obj.hide_get(view_layer=layer):
                 hidden_in[obj] = hidden_in.get(obj, frozenset()) | {layer}
     return hidden_in
+
+
+def local_views() -> list[tuple[SpaceView3D, ViewLayer]]:
+    """Lists the 3D views that are in Local View, each with the view layer that it shows."""
+    return [
+        (space, window.view_layer)
+        for manager in bpy.data.window_managers
+        for window in manager.windows
+        for area in getattr(window.screen, "areas", ())
+        if isinstance(space := area.spaces.active, SpaceView3D) and space.local_view and window.view_layer
+    ]
 
 
 def rendered_collections() -> set[Collection]:

@@ -23,6 +23,9 @@ from .materials import STROKE_MATERIALS, pencil_material
 from .settings import FOUND, Found, Sketch, follow, follow_root, stored_on
 from .stroke_data import BRUSH_GUIDS, StrokePart, fill_curves, fill_grease_pencil
 
+# The file doesn't hold it. This frames the samples as their thumbnails do.
+_THUMBNAIL_ANGLE = np.radians(60)
+
 
 class SketchBuilder:
     def __init__(self, file: TiltFile, strokes: Strokes, planes: list[Plane], *, grease_pencil: bool) -> None:
@@ -55,7 +58,7 @@ class SketchBuilder:
         self._add_strokes(np.flatnonzero(is_single), self.root, Matrix())
         for number, plane in enumerate(planes, 1):
             progress(number / (len(planes) + 1))
-            parent, pose = self._empty(f"{self.root.name} Plane {number}", self.root), _pose(plane)
+            parent, pose = self._empty(f"Plane {number} of {self.root.name}", self.root), _pose(plane)
             parent.location = pose.translation * self.units_per_metre
             parent.rotation_euler = pose.to_euler()
             # The pose as Blender has rounded it.
@@ -63,6 +66,18 @@ class SketchBuilder:
             self._add_strokes(np.sort(plane.kept), parent, pose)
             start_mirror(parent)
         return self.root
+
+    def add_camera(self, pose: Array) -> None:
+        """Adds the camera that took the sketch's thumbnail. It becomes the scene's if that has none."""
+        name = f"{self.root.name} Camera"
+        lens = claim(bpy.data.cameras.new(name))
+        lens.sensor_fit, lens.display_size = "VERTICAL", 0.2 * self.units_per_metre
+        lens.angle_y = _THUMBNAIL_ANGLE
+        lens.clip_start, lens.clip_end = 0.02 * self.units_per_metre, 1000 * self.units_per_metre
+        camera = new_object(name, lens, [self.collection])
+        camera.parent, camera.matrix_basis = self.root, Matrix(pose.tolist())
+        camera.location *= self.units_per_metre
+        self.scene.camera = self.scene.camera or camera
 
     def _add_strokes(self, chosen: Array, parent: Object, pose: Matrix) -> None:
         layers = self.strokes.layers[chosen]

@@ -1,5 +1,7 @@
 """The modifiers that draw a sketch's strokes, and replay them."""
 
+import numpy as np
+
 from ..blender.versions import sweep_scale
 from ..core.tilt.brushes import GLOW, HULL, LIT, RIBBON, TUBE, UNLIT
 from ..nodes.socket_spec import GEOMETRY, SocketSpec
@@ -14,10 +16,14 @@ ORDER = "curved_screen_order"
 BRUSH = "curved_screen_brush"
 TIME = "curved_screen_time"
 ORIENTATION = "curved_screen_orientation"
+# Where each point was when it came in. Apply Scale changes positions, and no radius.
+REST = "curved_screen_rest"
 FIRST_FRAME, END_FRAME = "curved_screen_frame_first", "curved_screen_frame_end"
 # Attributes of the mesh, for materials. They aren't marked as ours, so that a bake keeps them.
 MESH_COLOR = "Color"
 MESH_ACROSS = "Across"
+# The strength less 1, since a mesh without it reads 0.
+MESH_GLOW = "Extra Glow"
 
 REVEAL = SocketSpec(
     "Reveal", "Float", 1.0, "How much of the drawing is done, in its own order", 0, 1, "FACTOR"
@@ -28,11 +34,12 @@ _SHADING = SocketSpec("Shading", "Int", 0, "0 follows the brush, 1 is lit, 2 is 
 _SIDES = SocketSpec("Tube Sides", "Int", 8, "The number of faces round a tube", 3, 64)
 FRAME = SocketSpec("Frame", "Int", 0, "Which drawing of an animated sketch shows", 0, panel="Animation")
 DRAWN_COLOR = SocketSpec(
-    "Drawn Color", "Color", (0.9, 0.25, 0.03), "Of the strokes that you draw in Edit Mode"
+    "Drawn Color", "Color", (0.9, 0.25, 0.03), "Of the next line that you draw in Edit Mode"
 )
 DRAWN_THICKNESS = SocketSpec(
-    "Drawn Thickness", "Float", 2.0, "Of the strokes that you draw in Edit Mode", 0, subtype="DISTANCE"
+    "Drawn Thickness", "Float", 2.0, "Of the next line that you draw in Edit Mode", 0, subtype="DISTANCE"
 )
+GLOW_STRENGTH = SocketSpec("Glow Strength", "Float", 1.0, "Multiplies the light of glowing strokes", 0, 1000)
 MATERIALS = {
     LIT: SocketSpec("Lit", "Material", None, "For strokes that take the scene's light", panel="Materials"),
     UNLIT: SocketSpec("Unlit", "Material", None, "For strokes that show their own color", panel="Materials"),
@@ -53,11 +60,48 @@ def _chosen(graph: Graph, spec: SocketSpec, attribute: str) -> Socket:
     return chosen
 
 
-def _replayed(graph: Graph) -> Socket:
+def order_of_drawing(graph: Graph) -> Socket:
+    """Reads the Reveal from which a point shows. Lines that were added in Blender have none, and come last."""
+    order = graph.attribute(ORDER)
+    return graph.switch(order > 0, order, 1.0)
+
+
+def _applied_scale(graph: Graph) -> Socket:
+    """Measures how the strokes have been scaled as a whole: by the stretch that most of their segments share."""
+    with graph.frame("Applied scale"):
+        following = graph.node("GeometryNodeOffsetPointInCurve", {"Offset": 1})
+        position, rest = graph.add("GeometryNodeInputPosition"), graph.attribute(REST, "FLOAT_VECTOR")
+
+        def distance(first: Socket, second: object) -> Socket:
+            return graph.node("ShaderNodeVectorMath", {0: first, 1: second}, operation="DISTANCE")["Value"]
+
+        def step(place: Socket) -> Socket:
+            inputs = {"Index": following["Point Index"], "Value": place}
+            return distance(graph.add("GeometryNodeFieldAtIndex", inputs, data_type="FLOAT_VECTOR"), place)
+
+        stretch = step(position) / step(rest)
+        counts = following["Is Valid Offset"] & (stretch > 0)
+        strokes, octaves = graph.capture(graph.input(GEOMETRY.name), np.log2(stretch), "FLOAT")
+        ballot = {"Value": counts, "Group ID": np.rint(octaves * 1000)}
+        # Of two stretches that are as common, the smaller wins.
+        votes = graph.node("GeometryNodeAccumulateField", ballot)["Total"] - abs(octaves) / 100
+
+        def statistic(value: Socket, selection: Socket, name: str) -> Socket:
+            inputs = {"Geometry": strokes, "Selection": selection, "Attribute": value}
+            return graph.node("GeometryNodeAttributeStatistic", inputs)[name]
+
+        scale = 2 ** statistic(octaves, counts & (votes >= statistic(votes, counts, "Max")), "Mean")
+        # A point that is where it was, and off the origin, spares that work.
+        curves = graph.input(GEOMETRY.name)
+        middle = graph.sizes(curves, component="CURVE")["Point Count"] / 2
+        now, then = (graph.sample(curves, place, middle, "FLOAT_VECTOR") for place in (position, rest))
+        return graph.switch((distance(now, then) <= 0) & (distance(then, 0) > 0), 1.0, scale)
+
+
+def _replayed(graph: Graph, scale: Socket | float = 1) -> Socket:
     with graph.frame("Reveal and width"):
         reveal = graph.input(REVEAL.name)
-        # Strokes that were added in Blender have the order 0.
-        is_ahead = (graph.attribute(ORDER) > reveal) | (reveal <= 0)
+        is_ahead = (order_of_drawing(graph) > reveal) | (reveal <= 0)
         strokes = graph.input(GEOMETRY.name)
         frame, end = graph.input(FRAME.name), graph.attribute(END_FRAME, "INT")
         is_off = (end > 0) & ((frame < graph.attribute(FIRST_FRAME, "INT")) | (frame >= end))
@@ -65,7 +109,7 @@ def _replayed(graph: Graph) -> Socket:
             "GeometryNodeDeleteGeometry", {"Geometry": strokes, "Selection": is_off}, domain="CURVE"
         )
         begun = graph.add("GeometryNodeDeleteGeometry", {"Geometry": strokes, "Selection": is_ahead})
-        radius = graph.add("GeometryNodeInputRadius") * clamped_input(graph, WIDTH)
+        radius = graph.add("GeometryNodeInputRadius") * (clamped_input(graph, WIDTH) * scale)
         inputs = {"Curve": graph.switch(reveal < 1, begun, strokes), "Radius": radius}
         return graph.add("GeometryNodeSetCurveRadius", inputs)
 
@@ -133,9 +177,9 @@ def _with_drawn_strokes(graph: Graph, strokes: Socket) -> Socket:
 
 
 def _draw(graph: Graph) -> dict[str, Socket]:
-    strokes = _with_drawn_strokes(graph, _replayed(graph))
+    strokes = _with_drawn_strokes(graph, _replayed(graph, _applied_scale(graph)))
     with graph.frame("Spare the sweep from copying these"):
-        for name in (ORDER, BRUSH, TIME, ORIENTATION, FIRST_FRAME, END_FRAME):
+        for name in (ORDER, BRUSH, TIME, ORIENTATION, REST, FIRST_FRAME, END_FRAME):
             strokes = _without(graph, strokes, f"{name}*")
     parts = []
     for label, shape, build in (
@@ -148,6 +192,8 @@ def _draw(graph: Graph) -> dict[str, Socket]:
     with graph.frame("Color and materials"):
         mesh = graph.join(*parts)
         mesh = graph.store(mesh, MESH_COLOR, graph.attribute(COLOR, "FLOAT_COLOR"), "FLOAT_COLOR")
+        strength = clamped_input(graph, GLOW_STRENGTH)
+        mesh = graph.switch(abs(strength - 1) > 0, graph.store(mesh, MESH_GLOW, strength - 1, "FLOAT"), mesh)
         for shading, spec in MATERIALS.items():
             selection = _is(_chosen(graph, _SHADING, SHADING), shading)
             inputs = {"Geometry": mesh, "Selection": selection, "Material": graph.input(spec.name)}
@@ -157,7 +203,7 @@ def _draw(graph: Graph) -> dict[str, Socket]:
 
 STROKES = TreeSpec(
     "Sketch Strokes",
-    2,
+    3,
     "Draws the strokes of a sketch as ribbons and tubes",
     (
         GEOMETRY,
@@ -170,12 +216,13 @@ STROKES = TreeSpec(
         FRAME,
         DRAWN_COLOR,
         DRAWN_THICKNESS,
+        GLOW_STRENGTH,
     ),
     _draw,
 )
 REPLAY = TreeSpec(
     "Sketch Replay",
-    2,
+    3,
     "Replays the Grease Pencil strokes of a sketch",
     (GEOMETRY, REVEAL, WIDTH, FRAME),
     lambda graph: {GEOMETRY.name: _replayed(graph)},

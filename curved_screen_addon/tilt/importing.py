@@ -13,7 +13,7 @@ from ..blender.ui import counted
 from ..core.errors import CurvedScreenError, checked_flag
 from ..core.tilt.planes import find_planes
 from ..core.tilt.reader import read_tilt
-from ..core.tilt.strokes import strokes_of
+from ..core.tilt.strokes import camera_of, strokes_of
 from .build import SketchBuilder
 from .settings import Sketch
 
@@ -24,13 +24,17 @@ def import_tilt(
     shape: str = "BRUSH",
     shading: str = "BRUSH",
     grease_pencil: bool = False,
+    *,
+    camera: bool = False,
+    glow: float = 1,
 ) -> Object | list[Object]:
     """Imports a sketch and returns its root, or a list of them for a list. If one file is bad, none comes in."""
     checked_flag("recover_mirrors", recover_mirrors)
-    values = {"reveal": 1, "width": 1, "shape": shape, "shading": shading}
+    checked_flag("camera", camera)
+    values = {"reveal": 1, "width": 1, "shape": shape, "shading": shading, "glow": glow}
     settings = {name: Sketch.setting(name).checked(value) for name, value in values.items()}
     if checked_flag("grease_pencil", grease_pencil):
-        del settings["shape"]
+        del settings["shape"], settings["glow"]
     if (scene := current().scene).library:
         raise CurvedScreenError(f'The scene "{scene.name}" is linked from another file')
     many = filepath if isinstance(filepath, list | tuple) else None
@@ -51,6 +55,8 @@ def import_tilt(
             progress(0.7)
             builder = SketchBuilder(file, strokes, planes, grease_pencil=grease_pencil)
             roots.append(builder.build(settings, lambda share: progress(0.7 + 0.3 * share)))
+            if camera and (pose := camera_of(file)) is not None:
+                builder.add_camera(pose)
     return roots[0] if many is None else roots
 
 

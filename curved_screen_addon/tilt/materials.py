@@ -13,7 +13,7 @@ from ..nodes.gltf_output import show_to_exporter, unlit, with_alpha
 from ..nodes.layout import tidy
 from ..nodes.material import MaterialSpec
 from ..nodes.tracer import Graph, Socket
-from .groups import MESH_ACROSS, MESH_COLOR
+from .groups import MESH_ACROSS, MESH_COLOR, MESH_GLOW
 
 # How format 1 marked them.
 _ROLE = "curved_screen_sketch_material"
@@ -39,6 +39,7 @@ def _build(shading: int, material: Material, graph: Graph) -> None:
     _name_color(material, sure(color.socket.node))
     if shading == GLOW:
         _add_gltf_output(graph, color, GLOW)
+        _add_strength(graph)
     tidy(graph.tree)
 
 
@@ -52,22 +53,32 @@ def _add_gltf_output(graph: Graph, color: Socket, shading: int) -> None:
     show_to_exporter(graph, with_alpha(graph, shader, 0.5) if shading == GLOW else shader)
 
 
+def _add_strength(graph: Graph) -> None:
+    """Multiplies the glow by the sketch's Glow Strength."""
+    for link in [link for link in graph.tree.links if link.to_socket.name == "Strength"][:1]:
+        extra = graph.node("ShaderNodeAttribute", attribute_name=MESH_GLOW)[2]
+        graph.connect(link.to_node, {"Strength": Socket(graph, link.from_socket) * (extra + 1)})
+
+
 def _mend(shading: int, material: Material, version: int) -> None:
-    """Adds what format 1 lacked: a color whose hue can turn, and a way into glTF for what takes no light."""
-    tree = sure(material.node_tree)
+    """Adds what format 1 lacked, a color whose hue can turn and a way into glTF, and then the glow's strength."""
+    graph = Graph(tree := sure(material.node_tree))
     color = next((node for node in tree.nodes if node.type == "VERTEX_COLOR"), None)
-    if not color or version > 1:
-        return
-    _name_color(material, color)
+    if color and version < 2:
+        _name_color(material, color)
+        if shading != LIT:
+            _add_gltf_output(graph, Socket(graph, color.outputs[0]), shading)
+    if shading == GLOW:
+        _add_strength(graph)
     if shading != LIT:
-        graph = Graph(tree)
-        _add_gltf_output(graph, Socket(graph, color.outputs[0]), shading)
         tidy(tree)
 
 
 def _spec(shading: int, name: str) -> MaterialSpec:
     build, mend = partial(_build, shading), partial(_mend, shading)
-    return MaterialSpec(name, 2, build, mend, lambda material: material.get(_ROLE) == name)
+    return MaterialSpec(
+        name, 3 if shading == GLOW else 2, build, mend, lambda material: material.get(_ROLE) == name
+    )
 
 
 STROKE_MATERIALS = {

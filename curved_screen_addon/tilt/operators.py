@@ -12,15 +12,17 @@ from ..blender import ui
 from ..blender.context import Context, sure
 from ..blender.registry import in_menu
 from ..core.errors import CurvedScreenError
+from ..mirror.pen import RecolorLines
 from ..mirror.settings import is_mirrored
 from ..nodes.fields import takes
 from .importing import import_tilt, summary
+from .pen import pen_of
 from .settings import Sketch, root_of
 
 _UNSAVED: ui.Result = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
 
 
-@takes(Sketch, "shape", "shading")
+@takes(Sketch, "shape", "shading", "glow")
 class CURVED_SCREEN_OT_import_tilt(ui.Operator, ImportHelper):
     """Import Tilt Brush or Open Brush sketches as editable strokes, with their mirrors live again"""
 
@@ -40,8 +42,10 @@ class CURVED_SCREEN_OT_import_tilt(ui.Operator, ImportHelper):
     grease_pencil: BoolProperty(
         name="Grease Pencil", description="Make Grease Pencil objects instead of Curves"
     )
+    camera: BoolProperty(name="Camera", description="Also add the camera that took the sketch's thumbnail")
 
     if TYPE_CHECKING:
+        glow: float
         shape: str
         shading: str
 
@@ -56,10 +60,12 @@ class CURVED_SCREEN_OT_import_tilt(ui.Operator, ImportHelper):
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self, "recover_mirrors")
         layout.prop(self, "grease_pencil")
-        row = layout.row()
-        row.active = not self.grease_pencil
-        row.prop(self, "shape")
+        layout.prop(self, "camera")
         layout.prop(self, "shading")
+        column = layout.column()
+        column.active = not self.grease_pencil
+        column.prop(self, "shape")
+        column.prop(self, "glow")
 
     def run(self, context: Context) -> None:
         picked = [Path(self.directory, file.name) for file in self.files if file.name]
@@ -67,13 +73,15 @@ class CURVED_SCREEN_OT_import_tilt(ui.Operator, ImportHelper):
         roots: list[Object] = []
         self.run_on_each(
             picked or [self.filepath or self.directory],
-            lambda path: roots.append(cast(Object, import_tilt(path, *options))),
+            lambda path: roots.append(
+                cast(Object, import_tilt(path, *options, camera=self.camera, glow=self.glow))
+            ),
         )
         # An edit mode's undo step wouldn't hold the new objects.
         ui.leave_mode(context)
         ui.select_only(context, roots)
         if self.options.is_invoke and not self.options.is_repeat:
-            ui.show_in_view(context, [obj for root in roots for obj in root.children_recursive])
+            ui.show_in_view(context, [obj for root in roots for obj in Sketch(root).stroke_objects])
             _show_colors(context.screen)
         self.report_info(f"Imported {'; '.join(map(summary, roots))}")
 
@@ -118,7 +126,7 @@ class CURVED_SCREEN_OT_edit_strokes(_OnSketch):
 
 
 class CURVED_SCREEN_OT_sketch_select(_OnSketch):
-    """Stop editing and select the whole sketch, whose keyframes the Timeline then shows"""
+    """Select the whole sketch, whose keyframes the Timeline then shows"""
 
     bl_idname = "curved_screen.sketch_select"
     bl_label = "Select Whole Sketch"
@@ -131,6 +139,11 @@ class CURVED_SCREEN_OT_sketch_select(_OnSketch):
     def work(self, context: Context, root: Object) -> None:
         ui.leave_mode(context)
         ui.select_only(context, [root])
+
+
+class CURVED_SCREEN_OT_sketch_recolor(RecolorLines):
+    bl_idname = "curved_screen.sketch_recolor"
+    pen_of = staticmethod(pen_of)
 
 
 class CURVED_SCREEN_FH_tilt(bpy.types.FileHandler):

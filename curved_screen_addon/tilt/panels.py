@@ -4,10 +4,15 @@ from bpy.types import Object, UILayout
 
 from ..blender import ui
 from ..blender.context import Context, sure
-from ..mirror.settings import is_mirrored
-from ..nodes.modifier import Inputs, find_modifier
-from .groups import DRAWN_COLOR, DRAWN_THICKNESS, REVEAL, STROKES
+from ..mirror.panels import draw_done
+from ..mirror.pen import Pen, draw_pen
+from ..mirror.settings import is_mirrored, mirror_parent_of
+from ..nodes.fields import Fields
+from .groups import REVEAL
+from .pen import pen_of
 from .settings import Sketch, root_of
+
+_PEN = Fields("curved_screen_sketch_pen", Pen, lambda context: pen_of(context.object))
 
 
 class CURVED_SCREEN_PT_sketch(ui.Panel):
@@ -24,21 +29,20 @@ class CURVED_SCREEN_PT_sketch(ui.Panel):
         if not sketch.found.strokes:
             ui.paragraph(context, layout, "This sketch was saved without any strokes.", icon="INFO")
             return
-        is_editing = context.mode != "OBJECT"
-        if obj != sketch.object:
-            layout.operator(
-                "curved_screen.sketch_select", text="Done" if is_editing else None, icon="FILE_PARENT"
-            )
         for name in sketch.inputs.socket_specs:
             # A key made now would not show in the Timeline.
             if name != REVEAL.name or sketch.object.select_get():
                 sketch.inputs.draw(layout, name)
-        if not is_editing:
-            layout.operator("curved_screen.edit_strokes", icon="EDITMODE_HLT")
-            # A plane's own panel has the button.
-            if not is_mirrored(obj):
-                layout.operator("curved_screen.bake", icon="MESH_DATA")
-        elif find_modifier(obj, STROKES):
-            layout.label(text="Strokes that you draw:")
-            for spec in (DRAWN_COLOR, DRAWN_THICKNESS):
-                Inputs(obj, STROKES).draw(layout, spec.name, spec.name.split()[1])
+        if context.mode != "OBJECT":
+            if pen_of(obj):
+                draw_pen(context, layout, _PEN, "curved_screen.sketch_recolor")
+            if mirror_parent_of(obj):
+                layout.operator("curved_screen.mirror_swap", icon="ARROW_LEFTRIGHT")
+            draw_done(layout)
+            return
+        layout.operator("curved_screen.edit_strokes", icon="EDITMODE_HLT")
+        if obj != sketch.object:
+            layout.operator("curved_screen.sketch_select", icon="FILE_PARENT")
+        # A plane's own panel has the buttons.
+        if not is_mirrored(obj):
+            ui.draw_bake_and_export(layout)

@@ -13,7 +13,7 @@ from ..nodes.modifier import Inputs, find_modifier
 from ..nodes.setting import Setting, View
 from ..nodes.socket_spec import Choice, SocketSpec
 from ..nodes.store import Properties
-from .groups import REPLAY, REVEAL, STROKES, WIDTH
+from .groups import GLOW_STRENGTH, REPLAY, REVEAL, STROKES, WIDTH
 
 # On a root: what the import found.
 FOUND = "curved_screen_sketch"
@@ -30,6 +30,7 @@ SHADINGS = (
 )
 # Each is named after the modifier input that it drives.
 _WIDTH = WIDTH._replace(ui_options={"soft_max": 4.0, "step": 1})
+_GLOW = GLOW_STRENGTH._replace(ui_options={"soft_max": 10.0, "step": 5})
 _SHAPE = SocketSpec("Shape", "Int", "BRUSH", "What the strokes are drawn as", choices=SHAPES)
 _SHADING = SocketSpec("Shading", "Int", "BRUSH", "How the strokes take light", choices=SHADINGS)
 
@@ -42,7 +43,16 @@ class Found(NamedTuple):
 
 
 def stored_on(root: Object) -> Properties:
-    return Properties(root, "A sketch", (REVEAL, _WIDTH, _SHAPE, _SHADING))
+    return Properties(root, "A sketch", (REVEAL, _WIDTH, _SHAPE, _SHADING, _GLOW))
+
+
+class _Glow(Setting[float]):
+    def write(self, view: Sketch, value: float) -> None:
+        """Connects the strokes first, if the sketch is from a file that has no such setting."""
+        if not view.inputs.can_draw(_GLOW.name):
+            for obj in (obj for obj in view.stroke_objects if find_modifier(obj, STROKES)):
+                follow(obj, Inputs(obj, STROKES).path(_GLOW.name), view.object, _GLOW.name)
+        super().write(view, value)
 
 
 class Sketch(View):
@@ -55,6 +65,7 @@ class Sketch(View):
     width = Setting[float](_WIDTH)
     shape = Setting[str](_SHAPE)
     shading = Setting[str](_SHADING)
+    glow = _Glow(_GLOW)
 
     def __init__(self, obj: Object) -> None:
         if not (root := root_of(require_object(obj))):

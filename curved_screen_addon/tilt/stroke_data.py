@@ -6,11 +6,12 @@ import numpy as np
 from bpy.types import Curves, bpy_struct
 from mathutils import Color, Matrix
 
+from ..blender.meshes import vectors
 from ..blender.versions import add_poly_curves
 from ..core.arrays import Array
 from ..core.tilt.rotations import composed
 from ..core.tilt.strokes import Strokes
-from .groups import BRUSH, COLOR, END_FRAME, FIRST_FRAME, ORDER, ORIENTATION, SHADING, SHAPE, TIME
+from .groups import BRUSH, COLOR, END_FRAME, FIRST_FRAME, ORDER, ORIENTATION, REST, SHADING, SHAPE, TIME
 
 # On the data-block: the GUIDs that the brush attribute counts in.
 BRUSH_GUIDS = "curved_screen_brushes"
@@ -35,11 +36,12 @@ def fill_curves(curves: Curves, part: StrokePart) -> None:
     points = strokes.points(chosen)
     add_poly_curves(curves, strokes.counts[chosen].tolist())
     _write_shared(curves, part, points)
-    _write(curves, COLOR, "FLOAT_COLOR", "CURVE", _colors(part))
-    _write(curves, SHAPE, "INT", "CURVE", strokes.shapes[chosen])
-    _write(curves, SHADING, "INT", "CURVE", strokes.shadings[chosen])
-    _write(curves, "normal_mode", "INT8", "CURVE", np.full(len(chosen), _FREE_NORMALS))
-    _write(curves, "custom_normal", "FLOAT_VECTOR", "POINT", strokes.across[points] @ _turn(part))
+    write_attribute(curves, REST, "FLOAT_VECTOR", "POINT", vectors(curves.position_data, "vector"))
+    write_attribute(curves, COLOR, "FLOAT_COLOR", "CURVE", _colors(part))
+    write_attribute(curves, SHAPE, "INT", "CURVE", strokes.shapes[chosen])
+    write_attribute(curves, SHADING, "INT", "CURVE", strokes.shadings[chosen])
+    write_attribute(curves, "normal_mode", "INT8", "CURVE", np.full(len(chosen), _FREE_NORMALS))
+    write_attribute(curves, "custom_normal", "FLOAT_VECTOR", "POINT", strokes.across[points] @ _turn(part))
 
 
 def fill_grease_pencil(pencil: Any, part: StrokePart, layer_name: str, frame: int) -> "bpy_struct[object]":
@@ -52,8 +54,8 @@ def fill_grease_pencil(pencil: Any, part: StrokePart, layer_name: str, frame: in
     _write_shared(drawing, part, strokes.points(part.chosen))
     # In a vertex color, alpha is how far it replaces the material's.
     colors = np.column_stack([_colors(part)[:, :3], np.ones(len(counts))])
-    _write(drawing, "vertex_color", "FLOAT_COLOR", "POINT", np.repeat(colors, counts, axis=0))
-    _write(drawing, "opacity", "FLOAT", "POINT", np.repeat(strokes.colors[part.chosen, 3], counts))
+    write_attribute(drawing, "vertex_color", "FLOAT_COLOR", "POINT", np.repeat(colors, counts, axis=0))
+    write_attribute(drawing, "opacity", "FLOAT", "POINT", np.repeat(strokes.colors[part.chosen, 3], counts))
     drawing.tag_positions_changed()
     return cast("bpy_struct[object]", layer)
 
@@ -62,17 +64,17 @@ def _write_shared(owner: Curves, part: StrokePart, points: Array) -> None:
     strokes = part.strokes
     positions = (strokes.positions[points] - np.array(part.pose.translation)) @ _turn(part)
     unturn = np.array([part.pose.to_quaternion().inverted()])
-    _write(owner, "position", "FLOAT_VECTOR", "POINT", positions * part.units_per_metre)
-    _write(owner, "radius", "FLOAT", "POINT", strokes.radii[points] * part.units_per_metre)
-    _write(owner, ORIENTATION, "QUATERNION", "POINT", composed(unturn, strokes.orientations[points]))
-    _write(owner, TIME, "FLOAT", "POINT", strokes.seconds[points])
-    _write(owner, ORDER, "FLOAT", "POINT", strokes.order[points])
-    _write(owner, BRUSH, "INT", "CURVE", strokes.brushes[part.chosen])
+    write_attribute(owner, "position", "FLOAT_VECTOR", "POINT", positions * part.units_per_metre)
+    write_attribute(owner, "radius", "FLOAT", "POINT", strokes.radii[points] * part.units_per_metre)
+    write_attribute(owner, ORIENTATION, "QUATERNION", "POINT", composed(unturn, strokes.orientations[points]))
+    write_attribute(owner, TIME, "FLOAT", "POINT", strokes.seconds[points])
+    write_attribute(owner, ORDER, "FLOAT", "POINT", strokes.order[points])
+    write_attribute(owner, BRUSH, "INT", "CURVE", strokes.brushes[part.chosen])
     if part.is_animated:
-        _write(owner, FIRST_FRAME, "INT", "CURVE", strokes.spans[part.chosen, 0])
-        _write(owner, END_FRAME, "INT", "CURVE", strokes.spans[part.chosen, 1])
+        write_attribute(owner, FIRST_FRAME, "INT", "CURVE", strokes.spans[part.chosen, 0])
+        write_attribute(owner, END_FRAME, "INT", "CURVE", strokes.spans[part.chosen, 1])
     # Without this attribute, Edit Mode opens with every point selected.
-    _write(owner, ".selection", "BOOLEAN", "POINT", np.zeros(len(points)))
+    write_attribute(owner, ".selection", "BOOLEAN", "POINT", np.zeros(len(points)))
 
 
 def _colors(part: StrokePart) -> Array:
@@ -86,7 +88,7 @@ def _turn(part: StrokePart) -> Array:
     return np.array(part.pose.to_3x3(), float)
 
 
-def _write(owner: Any, name: str, kind: str, domain: str, values: Array) -> None:
+def write_attribute(owner: Any, name: str, kind: str, domain: str, values: Array) -> None:
     attribute = owner.attributes.get(name) or owner.attributes.new(name, kind, domain)
     flat = values.astype(_NUMBERS.get(kind, "float32"), order="C").ravel()
     attribute.data.foreach_set(_FIELDS.get(kind, "value"), flat)

@@ -174,7 +174,43 @@ def many_cells(count):
     return lambda: api.mirror_children(parent, group="p1", repeat=(count // 10, 10))
 
 
+def crowded_file(is_ours):
+    """Times what a user does to other objects, in a file of 10,000 with one mirrored stroke."""
+    parent, [stroke] = add_sketch(1)
+    others = [bpy.data.objects.new(f"Other {number:05}", stroke.data) for number in range(10_000)]
+    for other in others:
+        bpy.context.scene.collection.objects.link(other)
+    if is_ours:
+        api.mirror_children(parent)
+    else:
+        stroke.modifiers.new("Mirror", "MIRROR").mirror_object = parent
+    others[1].keyframe_insert("location", frame=1)
+    bpy.context.view_layer.update()
+
+    def select(step):
+        bpy.ops.object.select_pattern(pattern=others[step].name, extend=False)
+
+    def delete(step):
+        bpy.data.objects.remove(others[-1 - step])
+
+    figures = {
+        "move": cpu_ms(lambda step: setattr(others[0], "location", (step + 1, 0, 0)), 9),
+        "select": cpu_ms(select, 9),
+        "recolor": cpu_ms(lambda step: setattr(others[0], "color", (step / 9, 0, 0, 1)), 9),
+        "play": cpu_ms(lambda step: bpy.context.scene.frame_set(step + 2), 9),
+        "add": cpu_ms(lambda _: add_stroke(None, stroke.data.copy()), 3),
+        "delete": cpu_ms(delete, 3),
+    }
+    for _ in range(4):
+        bpy.ops.ed.undo_push()
+    return {**figures, "undo": cpu_ms(lambda _: bpy.ops.ed.undo(), 3)}
+
+
 def rows():
+    ours, peer = crowded_file(True), crowded_file(False)
+    for work in ("recolor", "add", "undo"):
+        name = f"One mirror among 10,000 objects: {work}"
+        yield Row(name, "a Mirror modifier", ours[work], peer[work], 1.3, "CPU ms")
     for setting, values, group in (
         ("order", range(5, 12), "Cnv"),
         ("repeat", [(n, 3) for n in range(1, 6)], "p4"),

@@ -197,7 +197,7 @@ def test_leave_out_takes_the_branch():
     mirror = api.mirror_children(parent)
     mirror.leave_out(branch)
     assert_right(total=4)
-    branch.curved_screen_is_left_out = False
+    mirror.leave_out(branch, False)
     assert_right(total=6)
 
 
@@ -348,5 +348,5 @@ def test_disabling_leaves_no_handler():
 
     before = ours()
     with without_the_add_on():
-        assert not ours() and not hasattr(bpy.types.Object, "curved_screen_is_left_out")
+        assert not ours() and not hasattr(bpy.types.Scene, "curved_screen_mirror")
     assert before and ours() == before

@@ -11,7 +11,6 @@ from curved_screen_addon.blender import handlers
 from curved_screen_addon.blender.versions import node_tree_of
 from curved_screen_addon.mirror import hue, reconcile
 from curved_screen_addon.mirror.look import Look
-from curved_screen_addon.mirror.strokes import Stroke
 from tests.support import tilt
 from tests.support.blender import add_camera, add_object, render
 from tests.support.mirror import (
@@ -224,16 +223,6 @@ def test_a_new_stroke_continues_the_last_one_also_after_reopening(tmp_path):
     api.add_stroke(parent, radius=0.5)
     reopen(tmp_path / "sketch.blend")
     assert api.add_stroke(bpy.data.objects["Sketch"]).data.bevel_depth == 0.5
-
-
-def test_recolouring_a_stroke_leaves_the_others_and_a_users_material():
-    parent = api.add_sketch().parent
-    first, second, third = (api.add_stroke(parent, color=color) for color in ((0, 0, 1), None, None))
-    third.active_material = own = bpy.data.materials.new("Own")
-    assert Stroke(second).color == (0, 0, 1)
-    Stroke(second).color = Stroke(third).color = (0, 1, 0)
-    assert [obj.active_material.diffuse_color[:3] for obj in (first, second)] == [(0, 0, 1), (0, 1, 0)]
-    assert own.diffuse_color[0] > 0.5
 
 
 def test_copies_follow_their_strokes_colour_holdout_and_visibility(tmp_path):

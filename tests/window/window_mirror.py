@@ -221,7 +221,7 @@ def test_panel_states_and_the_plane():
     x, y = map(round, driver.on_screen((-1, 0, 2)))
     red, _, blue = driver.pixels()[y, x - 2 : x + 3].astype(int).T
     assert (blue - red).max() > 60
-    bpy.context.scene.curved_screen_mirror.menu = "Cnv"
+    bpy.context.scene.curved_screen_mirror.group = "Cnv"
     assert_right(operations_of, total=12)
     yield from run(bpy.ops.curved_screen.mirror_move_plane)
     select(stroke)
@@ -252,7 +252,7 @@ def test_settings_and_lines_undo_one_by_one_while_drawing():
         mirror = api.Mirror(bpy.data.objects["Sketch"])
         return mirror.group, mirror.order, len(bpy.data.objects["Stroke"].data.splines)
 
-    yield from change("menu", "Cnv")
+    yield from change("group", "Cnv")
     for height in (1, 2):
         yield from driver.drag(*line((1, 0, height), (3, 0, height)))
     yield from change("order", 4)
@@ -294,7 +294,7 @@ def test_drawing_a_wallpaper():
     yield from driver.open_sidebar()
     yield from run(bpy.ops.curved_screen.add_stroke)
     fields = bpy.context.scene.curved_screen_mirror
-    fields.menu, fields.cell_size = "p4g", 1.5
+    fields.group, fields.cell_size = "p4g", 1.5
     yield from driver.drag(*map(driver.on_screen, [(0.1, 0, 0), (0.3, 0.2, 0), (0.5, 0.15, 0), (0.55, 0, 0)]))
     assert (yield from drawn((0.3, 0.2, 0), (-0.2, 0.3, 0), (-1.2, 1.7, 0))) == [True] * 3
     with driver.panels_open():
@@ -306,7 +306,7 @@ def test_drawing_a_pendant_that_prints():
     yield from driver.look(6, pitch=0, turn=0)
     yield from driver.open_sidebar()
     yield from run(bpy.ops.curved_screen.add_stroke)
-    bpy.context.scene.curved_screen_mirror.menu = "Cnv"
+    bpy.context.scene.curved_screen_mirror.group = "Cnv"
     with driver.in_view():
         bpy.context.scene.curved_screen_stroke.thickness = 0.15
     petal = [(-0.1, 0.4, 0), (0.3, 0.6, 0), (0.6, 0.9, 0), (0.3, 1.3, 0), (-0.1, 1.5, 0)]

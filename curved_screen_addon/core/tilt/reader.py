@@ -3,7 +3,9 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ..errors import CurvedScreenError, checked_count, checked_number
@@ -34,6 +36,8 @@ class TiltFile(NamedTuple):
     layers: list[Layer]
     records: Records
     frames: int  # 1 for a still sketch.
+    # As they were read. Only an import that wants the camera looks at these.
+    metadata: Mapping[str, Any] = MappingProxyType({})
 
 
 def read_tilt(path: Path) -> TiltFile:
@@ -43,12 +47,12 @@ def read_tilt(path: Path) -> TiltFile:
     try:
         strokes, metadata = _read_folder(path) if path.is_dir() else _read_zip(path)
         records = read_records(strokes)
-        brushes, layers, frames = _read_metadata(metadata, int(records.layers.max(initial=0)) + 1)
+        brushes, layers, frames, entries = _read_metadata(metadata, int(records.layers.max(initial=0)) + 1)
     except OSError as error:
         raise CurvedScreenError(f'Cannot import "{path}": {error.strerror or error}') from error
     except CurvedScreenError as error:
         raise CurvedScreenError(f'Cannot import "{path.name}": {error}') from error
-    return TiltFile(_printable(path.stem) or "Sketch", brushes, layers, records, frames)
+    return TiltFile(_printable(path.stem) or "Sketch", brushes, layers, records, frames, entries)
 
 
 def _read_folder(path: Path) -> tuple[bytes, bytes]:
@@ -94,7 +98,7 @@ def _unpack(archive: zipfile.ZipFile, name: str) -> bytes:
         return member.read(info.file_size)
 
 
-def _read_metadata(text: bytes, layers_used: int) -> tuple[list[str], list[Layer], int]:
+def _read_metadata(text: bytes, layers_used: int) -> tuple[list[str], list[Layer], int, dict[str, Any]]:
     try:
         metadata = json.loads(text)
         animation = metadata.get("AnimationTracks") or {}
@@ -112,6 +116,7 @@ def _read_metadata(text: bytes, layers_used: int) -> tuple[list[str], list[Layer
             [_printable(guid.lower()) for guid in guids],
             [_layer(*entry) for entry in enumerate(entries)],
             frames,
+            metadata,
         )
     except (ValueError, TypeError, AttributeError, RecursionError, OverflowError) as error:
         raise CurvedScreenError(f"its metadata is damaged ({error})") from error
@@ -119,10 +124,26 @@ def _read_metadata(text: bytes, layers_used: int) -> tuple[list[str], list[Layer
 
 def _layer(index: int, entry: Any) -> Layer:
     name = _printable(str(entry.get("Name") or "")) or f"Layer {index + 1}"
-    layer = Layer(name, entry.get("Visible") is not False)
-    if not entry.get("Transform"):
+    return _placed(Layer(name, entry.get("Visible") is not False), entry.get("Transform"))
+
+
+def camera_in_room(file: TiltFile) -> tuple[Layer, Layer] | None:
+    """Returns where the thumbnail's camera and the sketch stood in the artist's room, if the file says so."""
+    camera, sketch = file.metadata.get("ThumbnailCameraTransformInRoomSpace"), None
+    try:
+        if camera:
+            sketch = file.metadata.get("SceneTransformInRoomSpace")
+        elif early := file.metadata.get("ThumbnailCameraTransform"):
+            camera = early["position"], early["orientation"], 1
+        return (_placed(Layer("Camera"), camera), _placed(Layer("Sketch"), sketch)) if camera else None
+    except (ValueError, TypeError, KeyError, CurvedScreenError) as error:
+        raise CurvedScreenError(f'The camera of "{file.name}" is damaged: import it without') from error
+
+
+def _placed(layer: Layer, transform: Any) -> Layer:
+    if not transform:
         return layer
-    (x, y, z), (i, j, k, w), scale = entry["Transform"]
+    (x, y, z), (i, j, k, w), scale = transform
     numbers = tuple(
         checked_number("a layer's transform", value, -MAX_VALUE, MAX_VALUE)
         for value in (x, y, z, i, j, k, w, scale)

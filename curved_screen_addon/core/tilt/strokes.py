@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from .brushes import BRUSHES, Brush
-from .reader import TiltFile
+from .reader import TiltFile, camera_in_room
 from .records import Records
 from .rotations import composed, rotated_by
 from .runs import dot, length, points_of, ramp, starts_of, unit
@@ -65,6 +65,18 @@ def strokes_of(file: TiltFile) -> Strokes:
         seconds=records.milliseconds / 1000,
         order=_order(records),
     )
+
+
+def camera_of(file: TiltFile) -> Array | None:
+    """Returns the matrix of the camera that took the thumbnail, looking along its −Z as Blender's do."""
+    if not (both := camera_in_room(file)):
+        return None
+    camera, origin = _points_in_blender(np.array([each.translation for each in both]))
+    turn, sketch = _rotations_in_blender(np.array([each.rotation for each in both]))[:, None]
+    back = sketch * (1, -1, -1, -1)
+    forward, up = (rotated_by(composed(back, turn), axis)[0] for axis in (FORWARD, UP))
+    place = rotated_by(back, (camera - origin)[None])[0] / both[1].scale
+    return np.vstack([np.column_stack([np.cross(forward, up), up, -forward, place]), (0, 0, 0, 1)])
 
 
 def _spans(file: TiltFile) -> Array:

@@ -1,0 +1,100 @@
+"""Makes a part one surface across the planes, with Blender's Mirror modifier and the parent as its object."""
+
+from typing import cast
+
+import numpy as np
+from bpy.types import Mesh, MirrorModifier, Object
+
+from ..blender.checks import data_of, has
+from ..blender.context import metres_per_unit, sure
+from ..blender.hierarchy import ancestors
+from ..blender.meshes import vectors
+from ..core.arrays import Array, transformed
+from ..core.errors import CurvedScreenError
+from ..core.symmetry import AXES
+from ..nodes.tree import KIND
+from .settings import LEFT_OUT, WELD, mirror_parent_of, settings_of, weld_of
+
+# Points this near to their mirror images are merged: a millimetre, or that share of a part under a metre.
+_NEAR = 0.001
+
+
+def add_weld(part: Object, parent: Object) -> None:
+    """Adds the modifier ahead of the user's, so that Subdivision sees one surface."""
+    modifier = part.modifiers.new("Weld to Mirror", "MIRROR")
+    assert isinstance(modifier, MirrorModifier)
+    part[WELD], modifier.mirror_object, modifier.use_clip = modifier.persistent_uid, parent, True
+    modifier.use_axis, modifier.use_bisect_axis = (False,) * 3, (True,) * 3  # type: ignore[assignment]
+    size = np.ptp(_own_points(part), axis=0).max() or 1
+    metre = 1 / metres_per_unit() / (part.matrix_world.median_scale or 1)
+    modifier.merge_threshold = modifier.bisect_threshold = _NEAR * min(size, metre)
+    # Multires must come first, and our own nodes may make the mesh.
+    earlier = [
+        place
+        for place, each in enumerate(part.modifiers, 1)
+        if each.type == "MULTIRES" or ((tree := getattr(each, "node_group", None)) and has(tree, KIND))
+    ]
+    part.modifiers.move(part.modifiers.find(modifier.name), max(earlier, default=0))
+    follow_mirror(part)
+
+
+def remove_weld(part: Object) -> None:
+    if modifier := weld_of(part):
+        part.modifiers.remove(modifier)
+    part.pop(WELD, None)
+
+
+def follow_mirror(part: Object) -> None:
+    """Gives a weld its mirror's axes. It rests while those are not in use, and goes when the part leaves."""
+    modifier, parent = weld_of(part), mirror_parent_of(part.parent)
+    if not (modifier and parent and modifier.mirror_object == parent):
+        remove_weld(part)
+        return
+    try:
+        symmetry, options = settings_of(parent)
+    except CurvedScreenError:
+        # The panel names the damage.
+        return
+    chain = [part, *ancestors(part)]
+    is_left_out = any(obj.get(LEFT_OUT) for obj in chain[: chain.index(parent)])
+    is_on = options.enabled and symmetry.group == AXES and not is_left_out
+    if (modifier.show_viewport, modifier.show_render) != (is_on, is_on):
+        modifier.show_viewport = modifier.show_render = is_on
+    axes, flips = cast(list[bool], modifier.use_axis), cast(list[bool], modifier.use_bisect_flip_axis)
+    for axis, name in enumerate("XYZ"):
+        if axes[axis] != (name in symmetry.axes):
+            axes[axis] = not axes[axis]
+            # The side that has more of the part is kept.
+            along = _seen_from(parent, part, _own_points(part))[:, axis]
+            flips[axis] = bool(along.min() + along.max() < -_NEAR * np.ptp(along))
+
+
+def touches_a_plane(part: Object, parent: Object) -> bool:
+    """Tells whether the box of a part reaches one of the planes that a weld could join it across."""
+    symmetry = settings_of(parent)[0]
+    corners = _seen_from(parent, part, np.array(part.bound_box))
+    reach = _NEAR * np.ptp(corners, axis=0).max()
+    touches = (corners.min(axis=0) <= reach) & (corners.max(axis=0) >= -reach)
+    return symmetry.group == AXES and any(touches["XYZ".index(name)] for name in symmetry.axes)
+
+
+def real_middle(part: Object) -> Array:
+    """Returns the middle of what can be edited of a part, in its mirror's space. A weld shows more than that."""
+    parent, modifier = sure(mirror_parent_of(part.parent)), weld_of(part)
+    corners = _seen_from(parent, part, np.array(part.bound_box))
+    if modifier and modifier.show_viewport:
+        sides = np.where(np.array(modifier.use_bisect_flip_axis), -1, 1)
+        corners = np.where(np.array(modifier.use_axis) & (corners * sides < 0), 0, corners)
+    middle: Array = (corners.min(axis=0) + corners.max(axis=0)) / 2
+    return middle
+
+
+def _own_points(part: Object) -> Array:
+    if part.mode == "EDIT":
+        part.update_from_editmode()
+    points = vectors(data_of(part, Mesh).vertices, "co")
+    return points if len(points) else np.zeros((1, 3))
+
+
+def _seen_from(parent: Object, part: Object, points: Array) -> Array:
+    return transformed(points, np.array(parent.matrix_world.inverted_safe() @ part.matrix_world))

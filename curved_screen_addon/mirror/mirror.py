@@ -168,7 +168,9 @@ class Part(View):
 
 
 def _clear_way(part: Object) -> None:
-    remove_weld(part)
+    if weld_of(part):
+        require_local(part)
+        remove_weld(part)
     for key in (LEFT_OUT, SYMMETRIC, SINGLE):
         part.pop(key, None)
     _request_sync(part)

@@ -20,7 +20,7 @@ from .reconcile import LastSync
 from .rig import mirror_of
 from .rows import cell_size_field, draw_symmetry, planes_field
 from .settings import SYMMETRIC, is_mirrored, mirror_parent_of, settings_of
-from .weld import touches_a_plane
+from .weld import OPEN_AT_PLANE, touches_a_plane
 
 
 def _switch(fields: PropertyGroup, is_on: bool) -> None:
@@ -147,7 +147,7 @@ def draw_done(layout: UILayout) -> None:
 
 def _has_own_panel(obj: Object) -> bool:
     trees = (getattr(modifier, "node_group", None) for modifier in obj.modifiers)
-    return any(tree and has(tree, KIND) for tree in trees)
+    return any(tree and has(tree, KIND) and not OPEN_AT_PLANE.describes(tree) for tree in trees)
 
 
 def _draw_settings(context: Context, layout: UILayout, parent: Object) -> None:

@@ -48,7 +48,7 @@ def sync(survey: Survey, arrivals: Arrivals, *, may_remove: bool) -> tuple[Desir
     _release_real_copies(survey, arrivals.newest)
     _drop_stale_marks(survey)
     for part in filter(is_local, survey.marked(WELD)):
-        follow_mirror(part)
+        follow_mirror(part, survey)
     if not (survey.marked(MIRROR) or survey.marked(ROLE) or _our_collections()):
         return DesiredState(), []
     _rescue_strays(survey, arrivals)

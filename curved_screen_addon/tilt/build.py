@@ -24,7 +24,7 @@ from .settings import FOUND, Found, Sketch, follow, follow_root, stored_on
 from .stroke_data import BRUSH_GUIDS, StrokePart, fill_curves, fill_grease_pencil
 
 # The file doesn't hold it. This frames the samples as their thumbnails do.
-_THUMBNAIL_ANGLE = np.radians(60)
+_THUMBNAIL_ANGLE = np.radians(80)
 
 
 class SketchBuilder:

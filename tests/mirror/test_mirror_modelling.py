@@ -142,6 +142,22 @@ def test_a_single_part_that_is_welded_and_moved_aside_is_copied_without_its_weld
     assert len(shown()["Cube"]) == 2
 
 
+@pytest.mark.parametrize("end", ["delete", "bake"])
+def test_a_box_against_the_plane_is_welded_without_a_face_inside(end):
+    mirror = api.mirror_objects(hull := add_cube(location=(-0.25, 1, 0), rotation=(0, 0, np.pi / 2)))
+    mirror.weld(hull)
+    assert surface(hull) == (True, 2, 0.25)
+    mirror.enabled = False
+    assert surface(hull) == (True, 2, 0.125)
+    mirror.enabled = True
+    if end == "bake":
+        assert surface(api.bake(mirror.parent, replace=True)[0]) == (True, 2, 0.25)
+    else:
+        select(mirror.parent)
+        bpy.ops.object.delete()
+        assert not hull.modifiers
+
+
 def test_an_applied_weld_is_single(ship):
     mirror, hull, _ = ship
     mirror.weld(hull)

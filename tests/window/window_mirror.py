@@ -288,6 +288,37 @@ def test_an_added_cube_joins_and_a_click_on_its_copy_selects_it():
         assert [obj.name for obj in bpy.context.view_layer.objects.selected] == names
 
 
+def test_local_view_box_select_and_changing_sides():
+    yield from look_from_the_front()
+    yield from run(bpy.ops.mesh.primitive_cube_add, size=1, location=(2, 0, 0))
+    yield from run(bpy.ops.curved_screen.mirror_objects)
+    cube = bpy.data.objects["Cube"]
+    select(cube.parent, cube)
+    yield from keys("NUMPAD_SLASH")
+    yield from pause()
+    yield from look_from_the_front()
+    assert (yield from drawn((2, 0, 0), (-2, 0, 0))) == [True, True]
+    select(cube.parent)
+    yield from driver.drag(*line((-3, 0, 1), (-1, 0, -1)))
+    yield from driver.wait_for(cube.select_get)
+    yield from driver.move(*driver.on_screen((-2, 0, 0)))
+    yield from driver.press("Q", shift=True, alt=True)
+    assert cube.matrix_world.translation.x == -2
+    assert_right(total=2)
+
+
+def test_a_drawn_line_takes_the_pen_and_leaves_the_earlier_ones():
+    yield from look_from_the_front()
+    yield from run(bpy.ops.curved_screen.add_stroke)
+    for height, color in enumerate(((1, 0, 0), (0, 0, 1))):
+        with driver.in_view():
+            bpy.context.scene.curved_screen_stroke.color = color
+        yield from driver.drag(*line((1, 0, height), (3, 0, height)))
+    curve = bpy.data.objects["Stroke"].data
+    colors = [curve.materials[spline.material_index].diffuse_color[:3] for spline in curve.splines]
+    assert colors == [(1, 0, 0), (0, 0, 1)]
+
+
 def test_drawing_a_wallpaper():
     yield from look_from_the_front()
     yield from driver.look(9, pitch=0, turn=0)

@@ -13,6 +13,8 @@ from tests.support.blender import add_object, evaluated, values
 
 pytestmark = pytest.mark.usefixtures("trees")
 TREES = ["Curved Screen Bend"]
+# Blender 4 leaves anonymous attributes on an evaluated mesh.
+UNSTEADY = (".corner_edge", ".a_")
 
 
 def helpers():
@@ -38,7 +40,7 @@ def shown(obj):
         "warnings": [warning.message for warning in obj.modifiers[-1].node_warnings],
     }
     # Blender's Boolean lists the edges in another order each time.
-    for each in (each for each in mesh.attributes if each.domain != "EDGE" and each.name != ".corner_edge"):
+    for each in (each for each in mesh.attributes if each.domain != "EDGE" and not each.name.startswith(UNSTEADY)):
         name = next(
             (name for name in ("vector", "color") if each.data and hasattr(each.data[0], name)), "value"
         )

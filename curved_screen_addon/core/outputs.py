@@ -61,8 +61,8 @@ def pack(tiles: Sequence[Tile], size: Size) -> list[Output]:
         for parts, share in ((cut, 1.0), (cut, 0.3), (cut, 0.1), (tiles, 0.0))
         for way in ways
     ]
-    count, split, _ = min(map(_cost, tries))
-    if split:
+    count, split, pieces = min(map(_cost, tries))
+    if split or pieces > len(cut):
         tries += filter(None, (_kept_together(tiles, size, count, *way) for way in ways))
     return [Output(size, slices) for slices in min(tries, key=_cost)]
 
@@ -96,19 +96,24 @@ def _packed(
 def _kept_together(
     tiles: Sequence[Tile], size: Size, count: int, tall_space: bool, tall_rest: bool
 ) -> list[list[Slice]] | None:
-    """Gives each screen the first of `count` outputs that holds all of it. Those that none holds take what is left."""
+    """Gives each screen the output that holds it in the fewest slices. Those that none holds take what is left."""
     rooms, waiting = [_Room([], [Rect(0, 0, *size)])] * count, []
     for tile in sorted(tiles, key=lambda each: -each.region.area):
-        for number, room in enumerate(rooms):
-            filled, rest = _filled(room, [tile], 0, tall_space, tall_rest)
-            if not rest:
-                rooms[number] = filled
-                break
+        filled = (_filled(_best_first(room, tile), [tile], 0, tall_space, tall_rest) for room in rooms)
+        if whole := {number: room for number, (room, rest) in enumerate(filled) if not rest}:
+            number = min(whole, key=lambda each: len(whole[each].slices) - len(rooms[each].slices))
+            rooms[number] = whole[number]
         else:
             waiting.append(tile)
     for number in sorted(range(count), key=lambda number: len(rooms[number].slices)):
         rooms[number], waiting = _filled(rooms[number], waiting, 0, tall_space, tall_rest)
     return None if waiting else [room.slices for room in rooms if room.slices]
+
+
+def _best_first(room: _Room, tile: Tile) -> _Room:
+    return _Room(
+        room.slices, sorted(room.spaces, key=lambda space: (-_offer(tile, space, 0).area, space.area))
+    )
 
 
 def _filled(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .arrays import Array
 from .errors import CurvedScreenError
 from .raster import Raster, text_height
 from .test_pattern import card, polar_card, spectrum
@@ -73,9 +74,13 @@ class PixelMap(NamedTuple):
         share = min(1, _LONGEST_TEXTURE / max(width, height), math.sqrt(_MOST_TEXELS / (width * height)))
         return self._replace(across=max(int(self.across * share), 1), down=max(int(self.down * share), 1))
 
-    def draw(self) -> Raster:
+    def draw(self, color: tuple[float, float, float] | None = None) -> Raster:
+        """Draws the cabinets in a spectrum from left to right, or in shades of one colour."""
         _check_size(self.columns * self.across, self.rows * self.down)
-        canvas = self._cabinets()
+        colors = spectrum(self.columns)
+        if color:
+            colors = colors.min(axis=1, keepdims=True) + np.outer(np.ptp(colors, axis=1), color)
+        canvas = self._cabinets(colors)
         self._circles(canvas)
         self._numbers(canvas)
         canvas.frame(1)
@@ -85,12 +90,12 @@ class PixelMap(NamedTuple):
             ] = 0
         return canvas
 
-    def _cabinets(self) -> Raster:
+    def _cabinets(self, colors: Array) -> Raster:
         """Draws a chequerboard, with each cabinet's outermost pixels lighter."""
         pixels = np.empty((self.rows, self.down, self.columns, self.across, 3), np.uint8)
         for parity, rows in enumerate((pixels[0::2], pixels[1::2])):
             shade = np.where((np.arange(self.columns) + parity) % 2, 0.42, 0.72)[:, None]
-            fill = (spectrum(self.columns) * shade).astype(np.uint8)[:, None].repeat(self.across, axis=1)
+            fill = (colors * shade).astype(np.uint8)[:, None].repeat(self.across, axis=1)
             edge = fill + (255 - fill) // 2 if min(self.across, self.down) > 4 else fill
             fill[:, [0, -1]] = edge[:, [0, -1]]
             rows[:] = fill

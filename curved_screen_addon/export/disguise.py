@@ -2,31 +2,58 @@
 
 from pathlib import Path
 
+import numpy as np
 from bpy.types import Object
 
 from ..blender.context import metres_per_unit
-from ..blender.meshes import vectors
+from ..blender.evaluation import showing
+from ..blender.meshes import mesh_of, read, vectors
+from ..core.canvas import Orientation
 from ..core.errors import CurvedScreenError
+from ..screen.groups.screen_mesh import UV_MAP
 from ..screen.measures import Measures
+from ..screen.model import display_faces
 from .exporters import run_exporter
-from .sheets import display_sheet, named
+from .sheets import display_sheet, named, uv_of
 
 MOST_VERTICES = 150_000
 
 
 def write_disguise(screen: Measures, path: Path, in_place: bool) -> None:
+    require_few_vertices(screen)
     save_obj([for_disguise(screen, path.stem, in_place=in_place)], path)
 
 
-def for_disguise(screen: Measures, name: str, *, in_place: bool) -> Object:
-    """Makes an object of the display. Unless it is in place, it is centred."""
-    mesh = display_sheet(screen, in_place, metres_per_unit())
-    points = vectors(mesh.vertices, "co")
-    if len(points) >= MOST_VERTICES:
+def require_few_vertices(screen: Measures) -> None:
+    """Refuses a display that disguise won't take, without making its mesh."""
+    with showing([screen.object]) as depsgraph:
+        mesh = mesh_of(screen.object.evaluated_get(depsgraph))
+        if len(mesh.vertices) < MOST_VERTICES:
+            return
+        sizes = read(mesh.polygons, "loop_total", dtype=np.int32)
+        used = read(mesh.loops, "vertex_index", dtype=np.int32)[
+            display_faces(mesh, screen.object).repeat(sizes)
+        ]
+        points = vectors(mesh.vertices, "co")[np.bincount(used, minlength=len(mesh.vertices)) > 0]
+    # Cabinets that touch are welded.
+    count = len(np.unique(np.rint(points / np.abs(points).max(initial=1e-9) * 1e5), axis=0))
+    if count >= MOST_VERTICES:
         raise CurvedScreenError(
-            f"disguise takes under {MOST_VERTICES:,} vertices, and this display has {len(points):,}: "
+            f'disguise takes under {MOST_VERTICES:,} vertices, and "{screen.object.name}" has {count:,}: '
             "use fewer segments"
         )
+
+
+def for_disguise(
+    screen: Measures, name: str, *, in_place: bool, orientation: Orientation | None = None
+) -> Object:
+    """Makes an object of the display, with UVs that fill 0..1. Unless it is in place, it is centred."""
+    mesh = display_sheet(screen, in_place, metres_per_unit(), orientation)
+    points = vectors(mesh.vertices, "co")
+    if screen.is_own_mesh:
+        uv = uv_of(mesh)
+        filled = (uv - uv.min(axis=0)) / np.ptp(uv, axis=0).clip(1e-9)
+        mesh.uv_layers[UV_MAP].uv.foreach_set("vector", filled.ravel())
     if not in_place:
         mesh.vertices.foreach_set("co", (points - (points.min(axis=0) + points.max(axis=0)) / 2).ravel())
     return named(f"{name}_mesh", mesh)

@@ -1,6 +1,8 @@
 """Displays as meshes for Unreal's nDisplay, which draws each through one perspective view."""
 
 import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,48 +11,84 @@ from bpy.types import Mesh, Object
 
 from ..blender.context import sure
 from ..blender.evaluation import showing
-from ..blender.meshes import vectors
 from ..core.arrays import Array
-from ..core.surface import unit
+from ..core.canvas import Orientation, Rect
+from ..core.surface import spread, unit
 from ..screen.groups.screen_mesh import UV_MAP
 from ..screen.measures import Measures
 from ..viewer.viewer_refs import eye_of, viewer_of
 from .exporters import run_exporter
-from .sheets import Faces, display_sheet, faces_of, named, part_of, placement, uv_of
+from .sheets import cut_at, display_sheet, faces_of, named, part_of, uv_of
 
 WIDEST, BEST = math.radians(179), math.radians(90)
+# Unreal's limit for a viewport.
+MOST_PIXELS = 15_360
+# A mesh with a sharp fold would be cut without end.
+_MOST_ROUNDS = 4
 
 
 class DisplayPart(NamedTuple):
-    """A part of a display. `low` and `high` are the corners of its share of the picture, in UV."""
+    """A part of a display, and the screen's pixels that it shows."""
 
     mesh: Mesh
-    low: Array
-    high: Array
+    pixels: Rect
 
 
-def parts_of(screen: Measures, in_place: bool = True) -> list[DisplayPart]:
-    """Makes meshes, from left to right. In each, UV0 fills 0..1, and UV1 keeps the aspect and runs on."""
-    sheet = display_sheet(screen, in_place)
-    faces, ways = faces_of(sheet), _ways(screen, sheet, in_place)
-    groups = _strips(faces, ways) if screen.has_flat_state else [np.ones(len(faces.middle), bool)]
-    parts = []
-    for group in (each for strip in groups for each in _halved(strip, faces, ways, WIDEST)):
-        mesh, low, high = part_of(sheet, group), faces.low[group].min(axis=0), faces.high[group].max(axis=0)
-        uv, aspect = uv_of(mesh), screen.aspect
-        even = uv * np.array([min(aspect, 1), min(1 / aspect, 1)], np.float32)
-        sure(mesh.uv_layers.new(name="EvenUV")).uv.foreach_set("vector", even.ravel())
-        mesh.uv_layers[UV_MAP].uv.foreach_set("vector", ((uv - low) / (high - low)).ravel())
-        parts.append(DisplayPart(mesh, low, high))
+class Viewpoint(NamedTuple):
+    """How a display is seen: by which eye if any, and which way round."""
+
+    eye: Array | None
+    orientation: Orientation = Orientation()
+
+
+def parts_of(
+    screen: Measures, windows: Sequence[Rect] | None, view: Viewpoint, box: Array, in_place: bool = True
+) -> list[DisplayPart]:
+    """Makes meshes, each within one window of the screen's pixels. Without windows, no face is cut.
+
+    In each, UV0 fills 0..1. UV1 runs on across them, within `box`: its lower left, and its size.
+    """
+    cutter = _Cutter(screen, view)
+    whole, size = Rect(0, 0, *cutter.surface.resolution), cutter.pixels
+    rects = [rect for window in windows or [whole] for rect in cutter.narrow(window)]
+    sheet = display_sheet(screen, in_place, orientation=view.orientation)
+    corners = np.array([[(each.x, each.bottom), (each.right, each.y)] for each in rects]) / size * (1, -1) + (
+        0,
+        1,
+    )
+    if windows:
+        cut_at(sheet, corners)
+    faces, parts = faces_of(sheet), []
+    for low, high in corners:
+        if not (group := ((low <= faces.middle) & (faces.middle < high)).all(axis=1)).any():
+            continue
+        # The faces may use only some of the pixels.
+        left, bottom = np.floor(faces.low[group].min(axis=0) * size + 0.02).astype(int).tolist()
+        right, top = np.ceil(faces.high[group].max(axis=0) * size - 0.02).astype(int).tolist()
+        pixels = Rect(left, int(size[1]) - top, max(right - left, 1), max(top - bottom, 1))
+        mesh = sheet if len(rects) == 1 else part_of(sheet, group)
+        uv = uv_of(mesh)
+        sure(mesh.uv_layers.new(name="EvenUV")).uv.foreach_set("vector", (box[0] + uv * box[1]).ravel())
+        mesh.uv_layers[UV_MAP].uv.foreach_set("vector", ((uv - uv.min(axis=0)) / np.ptp(uv, axis=0)).ravel())
+        parts.append(DisplayPart(mesh, pixels))
     return parts
 
 
 def write_ndisplay(screen: Measures, path: Path, in_place: bool) -> None:
-    parts = parts_of(screen, in_place)
+    eye, aspect = None, screen.aspect
+    if viewer := viewer_of(screen.object):
+        with showing([viewer]):
+            eye = eye_of(viewer)
+    box = np.array([(0, 0), (min(aspect, 1), min(1 / aspect, 1))])
+    parts = parts_of(screen, None, Viewpoint(eye), box, in_place)
+    save_parts([part.mesh for part in parts], path)
+
+
+def save_parts(meshes: list[Mesh], path: Path) -> None:
     # The file's name alone is usually the screen's, and would get a ".001".
     name = f"{path.stem}_mesh"
-    names = [f"{name}_{number + 1}" for number in range(len(parts))] if len(parts) > 1 else [name]
-    save_fbx([named(name, part.mesh) for name, part in zip(names, parts, strict=True)], path)
+    names = [f"{name}_{number + 1}" for number in range(len(meshes))] if len(meshes) > 1 else [name]
+    save_fbx(list(map(named, names, meshes)), path)
 
 
 def save_fbx(objects: list[Object], path: Path) -> None:
@@ -60,42 +98,53 @@ def save_fbx(objects: list[Object], path: Path) -> None:
     run_exporter("export_scene.fbx", objects, path, **axes, **units, mesh_smooth_type="EDGE", bake_anim=False)
 
 
-def _ways(screen: Measures, sheet: Mesh, in_place: bool) -> Array:
-    """Returns each face's normal and, if there is a viewer, the way to the eye."""
-    ways = [vectors(sheet.polygon_normals, "vector")]
-    if viewer := viewer_of(screen.object):
-        with showing([viewer]):
-            eye = placement(screen, in_place) @ np.linalg.solve(
-                placement(screen, in_place=True), (*eye_of(viewer), 1)
-            )
-        ways.append(unit(eye[:3] - vectors(sheet.polygons, "center")))
-    return np.stack(ways, axis=1)
+class _Cutter:
+    """Cuts a screen's pixels, at cabinet edges, into rectangles that one viewport can draw."""
+
+    def __init__(self, screen: Measures, view: Viewpoint) -> None:
+        self.surface, self.view = screen.surface(), view
+        self.pixels = np.array(self.surface.resolution)
+        self.cell = screen.cabinet_pixels if screen.is_wall else (1, 1)
+
+    def narrow(self, rect: Rect, rounds: int = 0) -> Iterator[Rect]:
+        ways = self._ways(rect)
+        seen = ways[np.isfinite(ways).all(axis=(2, 3))]
+        if not len(seen):
+            yield rect
+            return
+        # The angle from each sample to the next, across and down.
+        steps = [_angles(each[1:], each[:-1]) for each in (ways.swapaxes(0, 1), ways)]
+        turns = [np.cumsum([0, *np.nan_to_num(each).max(axis=(1, 2))]) for each in steps]
+        reach = _angles(seen, unit(seen.mean(axis=0) + 1e-9)).max()
+        is_narrow = 2 * reach <= (1.5 * BEST if rounds else WIDEST) or rounds >= _MOST_ROUNDS
+        if not is_narrow:
+            axis = int(turns[1][-1] > turns[0][-1])
+            turn, rounds = turns[axis], rounds + 1
+            wanted = np.linspace(0, turn[-1], min(max(math.ceil(turn[-1] / BEST - 0.05), 2), 8) + 1)
+            shares = np.interp(wanted, turn, np.linspace(0, 1, len(turn)))
+        else:
+            axis = int(rect.height > rect.width)
+            shares = np.linspace(0, 1, math.ceil(rect[2 + axis] / MOST_PIXELS) + 1)
+        start, side, cell = rect[axis], rect[2 + axis], self.cell[axis]
+        edges = sorted({0, side, *(round(share * side / cell) * cell for share in shares[1:-1].tolist())})
+        if len(edges) == 2:
+            yield rect
+            return
+        for low, high in pairwise(edges):
+            names = (("x", "width"), ("y", "height"))[axis]
+            yield from self.narrow(rect._replace(**{names[0]: start + low, names[1]: high - low}), rounds)
+
+    def _ways(self, rect: Rect) -> Array:
+        """Returns, for rows of samples, the normal and the way to the eye. They are NaN where there is no display."""
+        shares = (rect[:2] + spread(33, 17).clip(1e-6, 1 - 1e-6) * rect[2:]) / self.pixels
+        uv = self.view.orientation.flipped_uv(shares * (1, -1) + (0, 1))
+        ways = [self.surface.normal_at(uv)]
+        if self.view.eye is not None:
+            ways.append(unit(self.view.eye - self.surface.point_at(uv)))
+        return np.where(self.surface.covers(uv)[:, None, None], np.stack(ways, axis=1), np.nan).reshape(
+            17, 33, -1, 3
+        )
 
 
-def _strips(faces: Faces, ways: Array) -> list[Array]:
-    """Groups whole columns of faces, which on a wall are cabinets, in equal shares of the turn."""
-    _, column = np.unique(faces.middle[:, 0].round(5), return_inverse=True)
-    sums = np.zeros((column.max() + 1, *ways.shape[1:]))
-    np.add.at(sums, column, ways)
-    turns = np.arccos((unit(sums[1:]) * unit(sums[:-1])).sum(axis=-1).clip(-1, 1)).max(axis=1)
-    # A column reaches half a turn to each side.
-    shares = (np.r_[turns[:1], turns] + np.r_[turns, turns[-1:]]) / 2 if len(turns) else np.zeros(1)
-    if shares.sum() <= WIDEST:
-        return [np.ones(len(column), bool)]
-    count = math.ceil(shares.sum() / BEST - 0.05)
-    strip = ((np.cumsum(shares) - shares / 2) / shares.sum() * count).astype(int)[column]
-    return [strip == number for number in np.unique(strip)]
-
-
-def _halved(group: Array, faces: Faces, ways: Array, most: float) -> list[Array]:
-    """Cuts what is still too wide, such as a dome, until each part is near the best width."""
-    middles, own = faces.middle[group], ways[group]
-    reach = np.arccos((own * unit(own.mean(axis=0) + 1e-9)).sum(axis=-1).clip(-1, 1)).max()
-    # The rims lie up to a face farther out than the middles.
-    if 2 * reach * (1 + len(own) ** -0.5 / 4) <= most or not np.ptp(middles, axis=0).any():
-        return [group]
-    axis = int(np.ptp(middles, axis=0).argmax())
-    is_low = faces.middle[:, axis] < (middles[:, axis].min() + middles[:, axis].max()) / 2
-    return [
-        part for half in (group & is_low, group & ~is_low) for part in _halved(half, faces, ways, 1.5 * BEST)
-    ]
+def _angles(first: Array, second: Array) -> Array:
+    return np.arccos((first * second).sum(axis=-1).clip(-1, 1))

@@ -1,5 +1,7 @@
 """A screen's display alone, as the meshes that media servers and engines take."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import bmesh
@@ -12,13 +14,16 @@ from ..blender.evaluation import plain_mesh, showing
 from ..blender.meshes import items_of, read, set_normals, transform, vectors
 from ..blender.scratch import claim, copy_of
 from ..core.arrays import Array
+from ..core.canvas import Orientation
 from ..core.errors import CurvedScreenError
-from ..screen.groups.screen_mesh import UV_MAP
+from ..screen.groups.screen_mesh import UV_MAP, display_uv_map
 from ..screen.measures import Measures
 from ..screen.model import display_faces
 
 # Normals ride in a plain attribute while faces are deleted and welded.
 _NORMAL = "curved_screen_normal"
+# What 32 bits lose of a UV.
+_SLACK = 5e-7
 
 
 class Faces(NamedTuple):
@@ -43,8 +48,10 @@ def placement(screen: Measures, in_place: bool) -> Array:
     return frame
 
 
-def display_sheet(screen: Measures, in_place: bool, scale: float = 1) -> Mesh:
-    """Makes a mesh of the display: connected, with one UV map and no materials."""
+def display_sheet(
+    screen: Measures, in_place: bool, scale: float = 1, orientation: Orientation | None = None
+) -> Mesh:
+    """Makes a mesh of the display: connected, with one UV map and no materials. `orientation` flips its UVs."""
     obj = screen.object
     if obj.mode != "OBJECT":
         raise CurvedScreenError("Meshes are exported in Object Mode")
@@ -53,8 +60,12 @@ def display_sheet(screen: Measures, in_place: bool, scale: float = 1) -> Mesh:
     if not is_display.any():
         raise CurvedScreenError(f'"{obj.name}" shows no display: check its modifiers')
     mesh.materials.clear()
-    for name in [layer.name for layer in mesh.uv_layers if layer.name != UV_MAP]:
+    kept = display_uv_map(mesh)
+    for name in [layer.name for layer in mesh.uv_layers if layer.name != kept]:
         mesh.uv_layers.remove(mesh.uv_layers[name])
+    mesh.uv_layers[0].name = UV_MAP
+    if orientation:
+        mesh.uv_layers[UV_MAP].uv.foreach_set("vector", orientation.flipped_uv(uv_of(mesh)).ravel())
     transform(mesh, Matrix.Scale(scale, 4) @ Matrix(matrix.tolist()))
     return part_of(mesh, is_display)
 
@@ -62,6 +73,42 @@ def display_sheet(screen: Measures, in_place: bool, scale: float = 1) -> Mesh:
 def part_of(mesh: Mesh, is_kept: Array) -> Mesh:
     """Makes a mesh of these faces, welded, and shaded as they were."""
     part = copy_of(mesh)
+    with _edited(part) as edit:
+        others = [face for face, keep in zip(edit.faces, is_kept.tolist(), strict=True) if not keep]
+        bmesh.ops.delete(edit, geom=others, context="FACES")  # type: ignore[arg-type]
+    return part
+
+
+def cut_at(mesh: Mesh, boxes: Array) -> None:
+    """Cuts the faces that lie across the edge of a box. Each box is its lower left and upper right, in UV."""
+    faces = faces_of(mesh)
+    lines = [
+        (axis, at)
+        for axis in (0, 1)
+        for at in np.unique(boxes[..., axis]).tolist()
+        if ((faces.low[:, axis] < at - _SLACK) & (at + _SLACK < faces.high[:, axis])).any()
+    ]
+    if not lines:
+        return
+    with _edited(mesh) as edit:
+        # Each face is laid on its UVs, where the cuts are straight, and its vertices carry their places along.
+        bmesh.ops.split_edges(edit, edges=edit.edges[:])
+        place, uv = edit.verts.layers.float_vector.new("Place"), edit.loops.layers.uv[UV_MAP]
+        for vertex in edit.verts:
+            vertex[place] = vertex.co
+            vertex.co = vertex.link_loops[0][uv].uv.to_3d()
+        for axis, at in lines:
+            normal = np.identity(3)[axis]
+            everything = [*edit.verts, *edit.edges, *edit.faces]
+            bmesh.ops.bisect_plane(edit, geom=everything, dist=_SLACK, plane_co=normal * at, plane_no=normal)
+        for vertex in edit.verts:
+            vertex.co = vertex[place]
+        edit.verts.layers.float_vector.remove(place)
+
+
+@contextmanager
+def _edited(part: Mesh) -> Iterator[bmesh.types.BMesh]:
+    """Opens a mesh for editing. Afterwards it is welded, and shaded as it was."""
     normals = vectors(part.corner_normals, "vector")
     if custom := part.attributes.get("custom_normal"):
         part.attributes.remove(custom)
@@ -69,8 +116,7 @@ def part_of(mesh: Mesh, is_kept: Array) -> Mesh:
     items_of(part, _NORMAL).foreach_set("vector", normals.ravel())
     edit = bmesh.new()
     edit.from_mesh(part)
-    others = [face for face, keep in zip(edit.faces, is_kept.tolist(), strict=True) if not keep]
-    bmesh.ops.delete(edit, geom=others, context="FACES")  # type: ignore[arg-type]
+    yield edit
     reach = float(np.abs(vectors(part.vertices, "co")).max())
     bmesh.ops.remove_doubles(edit, verts=edit.verts[:], dist=reach * 1e-6)
     edit.to_mesh(part)
@@ -79,7 +125,6 @@ def part_of(mesh: Mesh, is_kept: Array) -> Mesh:
     part.attributes.remove(part.attributes[_NORMAL])
     if read(part.polygons, "use_smooth", dtype=bool).any():
         set_normals(part, normals)
-    return part
 
 
 def uv_of(mesh: Mesh) -> Array:

@@ -1,26 +1,32 @@
 """`api.Stage`, and how one is made."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import combinations
 from pathlib import Path
 
 from bpy.types import Image, Object
 
 from ..add.api import Screen
 from ..blender.files import FilePath
+from ..core.canvas import Rect
 from ..core.errors import CurvedScreenError
+from ..export.targets import SUBJECTS, Subject, export
 from ..mirror.desired_state import is_copied
 from ..mirror.settings import LEFT_OUT, mirror_parent_of
 from ..picture.display import find_display
 from ..viewer.api import ContentRendering
 from ..viewer.preview import show_content
 from ..viewer.render import CanvasPart, RenderCanvas
+from . import show as show
 from .displays import overriding_curves, play_across
-from .members import new_id, record
-from .model import ScreenLike, StageModel, arranged, checked_newcomers, ready_displays
+from .layout import arranged
+from .members import Member, find_stage, new_id, shared_settings
+from .model import ScreenLike, StageModel, checked_newcomers, ready_displays
 from .reconcile import sync_stages
-from .show import export_stage
 
 _MIRRORED = "Its mirrored copies are not on the canvas: duplicate the screen instead"
+_MOVED = "Screens have moved or changed, so the canvas is not as the audience sees it: click Arrange Again"
 _KEYED = "Keyframes or drivers of its fit, crop, tiling, offset or turn move the picture off its region: remove them"
 
 
@@ -28,8 +34,8 @@ class Stage(ContentRendering, StageModel):
     """Several screens on one canvas. `Stage(screen)` views the stage that a screen is in."""
 
     def export(self, filepath: FilePath, target: str | None = None) -> Path:
-        """Writes the show's folder or one part of it, and return its path. Without a `target`, the suffix decides."""
-        return export_stage(self, filepath, target)
+        """Writes the show's folder or one part of it, and returns its path. Without a `target`, the suffix decides."""
+        return export(self, filepath, target)
 
     def add_viewer(self) -> Object:
         """Adds a camera at a good place for the largest screen, and makes it the viewer of all."""
@@ -53,11 +59,25 @@ class Stage(ContentRendering, StageModel):
     @property
     def warnings(self) -> list[str]:
         """What can't be built or shown as planned."""
-        return [
-            f'"{screen.object.name}": {warning}'
-            for screen in self.screens
-            for warning in (*screen.warnings, *canvas_warnings(screen.object))
-        ]
+        members, found = self.members, []
+        sharing = Counter(member.picture for member in members)
+        for member in members:
+            for warning in (*Screen(member.object, self.read_only).warnings, *canvas_warnings(member.object)):
+                # Meshes that share a picture are each meant to use a part of it.
+                if sharing[member.picture] == 1 or not warning.startswith("The UVs cover only"):
+                    found.append(f'"{member.object.name}": {warning}')
+        return [*found, _MOVED] if self.layout == "AUDIENCE" and _has_moved(self) else found
+
+
+def _has_moved(stage: StageModel) -> bool:
+    """Whether the audience's view has changed since the screens were arranged."""
+    try:
+        return bool(
+            arranged(stage.objects, "AUDIENCE")[1]["Arranged"] != shared_settings(stage.members)["Arranged"]
+        )
+    except CurvedScreenError:
+        # They could be arranged then, and can't be now.
+        return True
 
 
 def canvas_warnings(obj: Object) -> Iterator[str]:
@@ -81,7 +101,17 @@ def content_canvas(stage: StageModel) -> RenderCanvas:
     """Readies the stage for a render. A screen without a viewer or a Leave Out takes the stage's."""
     if not (viewer := stage.viewer):
         raise CurvedScreenError("The stage has no viewer: add one, or choose any object as its viewer")
-    screens, left_out = stage.screens, stage.leave_out
+    members, screens, left_out = stage.members, stage.screens, stage.leave_out
+    for first, second in combinations(members, 2):
+        # Neighbours can share one row of pixels, by rounding.
+        x, y, width, height = first.region
+        if first.picture != second.picture and Rect(x + 1, y + 1, width - 2, height - 2).overlaps(
+            second.region
+        ):
+            raise CurvedScreenError(
+                f'"{first.object.name}" and "{second.object.name}" overlap on the canvas, and a viewer needs '
+                "other pixels on each: choose the Packed layout"
+            )
     for screen in screens:
         if screen.viewer not in (None, viewer):
             raise CurvedScreenError(
@@ -90,19 +120,26 @@ def content_canvas(stage: StageModel) -> RenderCanvas:
     for screen in screens:
         if not screen.viewer or (left_out and not screen.leave_out):
             screen.viewer, screen.leave_out = viewer, screen.leave_out or left_out
-    return RenderCanvas(
-        _name(stage), stage.canvas, [CanvasPart(Screen(m.object), *m.region[:2]) for m in stage.members]
+    return RenderCanvas(_name(stage), stage.canvas, list(map(_canvas_part, members)))
+
+
+def _canvas_part(member: Member) -> CanvasPart:
+    size = member.region[2:]
+    return CanvasPart(
+        Screen(member.object), *member.region[:2], None if size == member.pixels else size, member.orientation
     )
 
 
-def add_stage(screens: Iterable[ScreenLike]) -> Stage:
+def add_stage(screens: Iterable[ScreenLike], layout: str = "PACKED") -> Stage:
     """Lays the screens out on one canvas, and shows its pixel map on those that have our material."""
     if not isinstance(screens, Iterable) or isinstance(screens, str):
         raise CurvedScreenError(f"Expected a list of screens, not {screens!r}")
     key, objects = new_id(), checked_newcomers(screens)
-    members = arranged(objects)
+    members, settings = arranged(objects, Stage.setting("layout").checked(layout))
     ready_displays(objects)
-    record(members, key, {})
-    play_across(key, objects, None, objects[0])
-    sync_stages()
+    play_across(key, members, settings, None, objects[0])
+    sync_stages(updated=[])
     return Stage(objects[0])
+
+
+SUBJECTS.insert(0, Subject(Stage, "STAGE_", lambda obj: Stage(obj) if find_stage(obj) else None))

@@ -1,24 +1,25 @@
 """What a stage sets on its screens' displays, and puts back when one is taken out."""
 
+import bpy
 from bpy.types import FCurve, Image, Object
 
 from ..blender.checks import is_local
 from ..blender.scratch import copy_of
 from ..blender.versions import all_curves, node_tree_of
-from ..core.canvas import Rect, Size
+from ..core.canvas import Size
+from ..nodes.socket_spec import Stored
 from ..picture.display import Display, display_slot, find_display
-from ..picture.generated import Fitting, is_test_picture
+from ..picture.generated import Fitting, image_of, is_test_picture
 from ..picture.groups import CROP, FIT, OFFSET, TILING
 from ..picture.picture import AFTER_CHOICE, PATTERNS, hold_first_frame, show, show_pattern, wanted_pattern
 from ..screen.measures import Measures
-from .maps import stage_map
+from .maps import StageMap
 from .members import Member, canvas_of, find_stage, laid_out, record, recorded, shared_settings
 
 # On a staged screen: how its display was before it joined.
 _BEFORE = "curved_screen_before_stage"
-# The display's inputs that show a region, with the values of all but the crop.
-_PLAIN = {"Fit": "STRETCH", "Turn": "0", **dict.fromkeys(TILING, 1), **dict.fromkeys(OFFSET, 0)}
-_INPUTS = (*_PLAIN, *CROP)
+# The display's inputs that show a region.
+_INPUTS = ("Fit", "Behind Bezels", "Projection", "Turn", *TILING, *OFFSET, *CROP)
 
 
 def editable_display(obj: Object) -> Display | None:
@@ -35,12 +36,15 @@ def show_regions(members: list[Member]) -> None:
             slot.link, slot.material = "OBJECT", copy_of(slot.material)
         if display := editable_display(obj):
             seen.add(display.material)
-            display.write({**_PLAIN, **dict(zip(CROP, _crop(member.region, canvas), strict=True))})
+            display.write(dict(zip(_INPUTS, _showing(member, canvas), strict=True)))
 
 
-def _crop(region: Rect, canvas: Size) -> tuple[float, float, float, float]:
-    width, height = canvas
-    return region.x / width, 1 - region.bottom / height, region.right / width, 1 - region.y / height
+def _showing(member: Member, canvas: Size) -> tuple[object, ...]:
+    """Returns the inputs that show a region the right way round, on a screen that may be mirrored or turned."""
+    (width, height), region, (flip_u, flip_v, turns) = canvas, member.region, member.orientation
+    tiling = member.orientation.turned((-1 if flip_u else 1, -1 if flip_v else 1))
+    crop = region.x / width, 1 - region.bottom / height, region.right / width, 1 - region.y / height
+    return "STRETCH", False, "DOME_MASTER", str(-90 * turns % 360), *tiling, 0, 0, *crop
 
 
 def overriding_curves(display: Display) -> list[FCurve]:
@@ -78,22 +82,25 @@ def hand_back(obj: Object) -> None:
     obj.pop(_BEFORE, None)
 
 
-def play_across(key: str, objects: list[Object], image: Image | None, leader: Object) -> None:
-    """Shows a picture, or for None the pixel map, on all of a stage's screens, in step with the leader."""
-    members = laid_out(objects)
-    settings = shared_settings(members)
-    if is_test_picture(image):
-        image = None
-    if image:
-        # The picture was made for this canvas, so losing a screen must not shrink it.
-        settings["Canvas X"], settings["Canvas Y"] = canvas_of(members)
+def play_across(
+    key: str, members: list[Member], settings: dict[str, Stored], image: Image | None, leader: Object
+) -> None:
+    """Records the screens, and shows a picture or else the pixel map on all of them, in step with the leader."""
     record(members, key, settings)
+    if image and not is_test_picture(image):
+        # The picture was made for this canvas, so losing a screen must not shrink it.
+        width, height = canvas_of(members)
+        record(members, key, {**settings, "Canvas X": width, "Canvas Y": height})
+    else:
+        image = image_of(_map_of(members))
     show_regions(members)
     lead = find_display(leader)
-    for obj in objects:
-        if display := editable_display(obj):
-            _show(obj, display, image)
-            _set_timing(display, _timing_of(lead or display))
+    for display in filter(None, (editable_display(member.object) for member in members)):
+        if display.image != image:
+            show(display, image)
+        _set_timing(display, _timing_of(lead or display))
+    if not image.users and is_test_picture(image):
+        bpy.data.images.remove(image)
 
 
 def _show(obj: Object, display: Display, image: Image | None) -> None:
@@ -118,7 +125,8 @@ def _pass_on(obj: Object) -> None:
     if not (stage := find_stage(obj)) or not (display := find_display(obj)):
         return
     if display.image:
-        play_across(*stage, display.image, obj)
+        members = laid_out(stage[1])
+        play_across(stage[0], members, shared_settings(members), display.image, obj)
     else:
         for other in filter(None, map(editable_display, stage[1])):
             show(other, None)
@@ -127,7 +135,12 @@ def _pass_on(obj: Object) -> None:
 def _pixel_map(screen: Measures) -> Fitting | None:
     if not (stage := find_stage(screen.object)):
         return None
-    return Fitting(stage_map(list(map(recorded, stage[1]))).as_texture())
+    return Fitting(_map_of(list(map(recorded, stage[1]))))
+
+
+def _map_of(members: list[Member]) -> StageMap:
+    feeds = (member.feed for member in sorted(members, key=lambda each: each.number))
+    return StageMap(canvas_of(members), tuple(feeds)).as_texture()
 
 
 AFTER_CHOICE.append(_pass_on)

@@ -1,22 +1,24 @@
-"""The pixel maps of the canvas and of its outputs."""
+"""The pixel maps of the canvas and of its outputs, and the designers' template."""
 
 import colorsys
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import Array
 from ..core.canvas import Rect, Size
-from ..core.outputs import Output
+from ..core.patch import Feed, Patch
 from ..core.pixel_map import PixelMap
 from ..core.raster import Raster
 from .lettering import lettering
-from .members import Member, canvas_of
 
 # What a graphics card takes, and can be drawn again at each change.
 _LONGEST_TEXTURE, _MOST_TEXELS = 8192, 8192 * 1024
 _GOLDEN = (math.sqrt(5) - 1) / 2
+# A smaller cabinet has no number on it.
+_LEAST_NUMBERED = 19
 
 
 def color_of(number: int, saturation: float = 1, value: float = 1) -> tuple[float, float, float]:
@@ -24,19 +26,11 @@ def color_of(number: int, saturation: float = 1, value: float = 1) -> tuple[floa
     return colorsys.hsv_to_rgb((0.58 + number * _GOLDEN) % 1, saturation, value)
 
 
-class MapRegion(NamedTuple):
-    name: str
-    number: int
-    region: Rect
-    cell: Size
-    missing: tuple[tuple[int, int], ...]
-
-
 class StageMap(NamedTuple):
     """The canvas's pixel map. Each screen has its colour, name, size and place. `share` shrinks the picture."""
 
     size: Size
-    tiles: tuple[MapRegion, ...]
+    feeds: tuple[Feed, ...]
     share: float = 1
 
     @property
@@ -50,86 +44,123 @@ class StageMap(NamedTuple):
     def draw(self) -> Raster:
         width, height = (max(round(side * self.share), 1) for side in self.size)
         pixels = np.zeros((height, width, 3), np.uint8)
-        for tile in self.tiles:
-            x, y, right, bottom = (
-                round(at * self.share) for at in (*tile.region[:2], tile.region.right, tile.region.bottom)
-            )
-            if (part := pixels[y:bottom, x:right]).size:
-                _draw_tile(Raster(part), tile)
+        for feed in _back_to_front(self.feeds):
+            if (part := _upright(pixels, feed, self.share)).size:
+                part[:] = _screen_map(feed, (part.shape[1], part.shape[0]))
         return Raster(pixels)
 
 
-def stage_map(members: list[Member]) -> StageMap:
-    regions = (MapRegion(m.object.name, m.number, m.region, m.cell, m.missing) for m in members)
-    return StageMap(canvas_of(members), tuple(sorted(regions)))
+def full_maps(size: Size, patch: Patch) -> Iterator[Raster]:
+    """Yields the map of the canvas, and then that of each output."""
+    own = {feed: _screen_map(feed, feed.pixels) for feed in dict.fromkeys(part.feed for part in patch.parts)}
+    canvas = np.zeros((*size[::-1], 3), np.uint8)
+    for feed in _back_to_front(tuple(own)):
+        part = _upright(canvas, feed)
+        part[:] = _resized(own[feed], (part.shape[1], part.shape[0]))
+    yield Raster(canvas)
+    for parts in patch.by_output.values():
+        pixels = np.zeros((*patch.output_size[::-1], 3), np.uint8)
+        for feed, source, _, target in parts:
+            _within(pixels, target)[:] = _within(own[feed], source)
+        yield Raster(pixels)
 
 
-def output_map(canvas: Raster, output: Output) -> Raster:
-    pixels = np.zeros((*output.size[::-1], 3), np.uint8)
-    for _, source, target in output.slices:
-        pixels[target.y : target.bottom, target.x : target.right] = canvas.pixels[
-            source.y : source.bottom, source.x : source.right
-        ]
+def template(size: Size, lit: dict[Feed, Array]) -> Raster:
+    """Draws each screen in its colour, and leaves the rest clear. `lit` says where a screen has LEDs."""
+    pixels = np.zeros((*size[::-1], 4), np.uint8)
+    for feed in sorted(lit, key=lambda each: -each.region.area):
+        part = _upright(pixels, feed)
+        width, height = part.shape[1], part.shape[0]
+        drawn = Raster(np.empty((height, width, 3), np.uint8))
+        drawn.pixels[:] = np.multiply(color_of(feed.picture, 0.6, 0.6), 255)
+        _draw_name(drawn, feed, f"{feed.region.width} × {feed.region.height}", is_numbered=False)
+        is_lit = _resized(lit[feed], (width, height))
+        np.copyto(part[..., :3], drawn.pixels, where=is_lit[..., None])
+        part[..., 3][is_lit] = 255
     return Raster(pixels)
 
 
-def _draw_tile(canvas: Raster, tile: MapRegion) -> None:
-    region, color = tile.region, np.array(color_of(tile.number, 0.85), np.float32)
-    if tile.cell == (1, 1):
-        _draw_grid(canvas, color)
+def _back_to_front(feeds: tuple[Feed, ...]) -> list[Feed]:
+    """Lists each picture once, the largest first, so that a booth shows in front of its wall."""
+    firsts = {(feed.picture, feed.region): feed for feed in reversed(feeds)}
+    return sorted(firsts.values(), key=lambda feed: (-feed.region.area, feed.picture))
+
+
+def _within(pixels: Array, rect: Rect) -> Array:
+    return pixels[rect.y : rect.bottom, rect.x : rect.right]
+
+
+def _upright(canvas: Array, feed: Feed, share: float = 1) -> Array:
+    """Returns a view of a screen's region, turned back to the screen's own rows and columns."""
+    region = feed.region
+    x, y, right, bottom = (round(at * share) for at in (region.x, region.y, region.right, region.bottom))
+    return np.rot90(canvas[y:bottom, x:right], feed.turn)
+
+
+def _resized(pixels: Array, size: Size) -> Array:
+    """Takes the nearest pixel."""
+    for axis, side in ((1, size[0]), (0, size[1])):
+        if side != pixels.shape[axis]:
+            pixels = pixels.take((2 * np.arange(side) + 1) * pixels.shape[axis] // (2 * side), axis)
+    return pixels
+
+
+def _screen_map(feed: Feed, size: Size) -> Array:
+    color = color_of(feed.picture, 0.85)
+    if feed.cell:
+        rows, columns = feed.present.shape
+        cell = math.ceil(size[0] / columns), math.ceil(size[1] / rows)
+        canvas = Raster(_resized(PixelMap(columns, rows, *cell, feed.missing).draw(color).pixels, size))
     else:
-        columns, rows = region.width // tile.cell[0], region.height // tile.cell[1]
-        cell = math.ceil(canvas.width / columns), math.ceil(canvas.height / rows)
-        _recolor(canvas, PixelMap(columns, rows, *cell, tile.missing).draw().pixels, color)
-    size = min(canvas.height / 7, canvas.width / 4, 320)
-    figures = f"{region.width} × {region.height} at {region.x}, {region.y}"
+        canvas = _grid(size, color)
+    _draw_name(canvas, feed, "{} × {}".format(*feed.pixels))
+    return canvas.pixels
+
+
+def _draw_name(canvas: Raster, feed: Feed, pixels: str, *, is_numbered: bool = True) -> None:
+    """Draws a frame and a name plate. On a wall, the plate fits between two rows of cabinet numbers."""
+    cabinet = canvas.height / (rows := len(feed.present))
+    size, levels = min(canvas.height / 7, canvas.width / 4, 320), None
+    if is_numbered and feed.cell and cabinet >= _LEAST_NUMBERED:
+        size = min(size, (cabinet * (0.5 if rows > 1 else 0.3) - 4) / 2)
+        levels = (np.arange(1, rows) + 0.055) / rows if rows > 1 else np.array([0.16])
     lines = [
         lettering(words, share * size, 0.84 * canvas.width)
-        for words, share in ((tile.name, 1), (figures, 0.45))
+        for words, share in ((feed.name, 1), (f"{pixels} at {feed.region.x}, {feed.region.y}", 0.45))
     ]
-    width, height = max(each.shape[1] for each in lines), sum(len(each) for each in lines) + size / 5
-    x, y = _label_place(tile, width / canvas.width, height / canvas.height) * (canvas.width, canvas.height)
-    y, margin = y - height / 2, size / 5
+    width, height, margin = max(each.shape[1] for each in lines), sum(map(len, lines)) + size / 5, size / 5
+    x, y = _plate_place(feed, np.array([width / canvas.width, height / canvas.height]), levels)
+    x, y = x * canvas.width, y * canvas.height - height / 2
     canvas.box(
         x - width / 2 - margin, y - margin, x + width / 2 + margin, y + height + margin, (0, 0, 0), 0.7
     )
     for line in lines:
         canvas.paint(round(x - line.shape[1] / 2), round(y), line)
-        y += len(line) + size / 5
+        y += len(line) + margin
     canvas.frame(1)
 
 
-def _label_place(tile: MapRegion, width: float, height: float) -> Array:
-    """Finds the place nearest to the middle that is not in a hole. All are shares of the tile."""
-    size, grid = np.array([width, height]), np.divide(tile.region[2:], tile.cell)
-    holes = (np.reshape(tile.missing, (-1, 2)) - 0.5) / grid
-    places = 0.5 + (np.indices((21, 21)).reshape(2, -1).T / 20 - 0.5) * (0.95 - size)
+def _plate_place(feed: Feed, size: Array, levels: Array | None) -> Array:
+    """Finds the place nearest to the middle that is not in a hole, on one of the `levels` if there are any.
 
-    def cost(place: Array) -> tuple[int, float]:
-        is_covered = (np.abs(holes - place) < (size + 1 / grid) / 2).all(axis=1)
-        return int(is_covered.sum()), float(np.linalg.norm((place - 0.5) * tile.region[2:]))
+    All are shares of the screen.
+    """
+    across, down = 0.5 + np.outer(0.95 - size, np.linspace(-0.5, 0.5, 21 if feed.missing else 3))
+    places = np.stack(np.meshgrid(across, down if levels is None else levels, indexing="ij"), -1).reshape(
+        -1, 2
+    )
+    grid = np.array(feed.present.shape[::-1])
+    holes = (np.reshape(feed.missing, (-1, 2)) - 0.5) / grid
+    covered = [(np.abs(holes - place) < (size + 1 / grid) / 2).all(axis=1).sum() for place in places]
+    return np.array(places[np.lexsort([np.linalg.norm((places - 0.5) * feed.pixels, axis=1), covered])[0]])
 
-    return min(places, key=cost) if len(holes) else np.full(2, 0.5)
 
-
-def _draw_grid(canvas: Raster, color: Array) -> None:
-    step = max(min(canvas.width, canvas.height) // 6, 1)
+def _grid(size: Size, color: tuple[float, float, float]) -> Raster:
+    canvas, step = Raster(np.empty((*size[::-1], 3), np.uint8)), max(min(size) // 6, 1)
     shades = (np.outer((0.72, 0.42), color) * 255).astype(np.uint8)
     across = np.arange(canvas.width) // step
     for row, top in enumerate(range(0, canvas.height, step)):
         canvas.pixels[top : top + step] = shades[(across + row) % 2]
     line = max(step / 60, 1)
-    canvas.ring(canvas.width / 2, canvas.height / 2, (min(canvas.width, canvas.height) - line) / 2, line, 0.8)
-
-
-def _recolor(canvas: Raster, source: Array, color: Array) -> None:
-    """Draws a wall's own map in one hue, at the canvas's size. White and black stay as they are."""
-    rows = np.arange(canvas.height) * source.shape[0] // canvas.height
-    columns = np.arange(canvas.width) * source.shape[1] // canvas.width
-    ramps = (np.outer(color, np.arange(256))).astype(np.uint8)
-    for top in range(0, canvas.height, 256):
-        red, green, blue = np.moveaxis(source[rows[top : top + 256]].take(columns, axis=1), 2, 0)
-        grey = np.minimum(np.minimum(red, green), blue)
-        strength = np.maximum(np.maximum(red, green), blue) - grey
-        for channel, ramp in enumerate(ramps):
-            canvas.pixels[top : top + 256, :, channel] = grey + ramp[strength]
+    canvas.ring(canvas.width / 2, canvas.height / 2, (min(size) - line) / 2, line, 0.8)
+    return canvas

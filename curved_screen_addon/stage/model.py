@@ -1,36 +1,39 @@
 """A stage's screens, canvas, picture and figures."""
 
 from collections.abc import Iterable, Mapping
-from itertools import chain, count, islice
+from dataclasses import replace
+from itertools import chain, count
 
+import numpy as np
 from bpy.types import Collection, Image, Object
 
 from ..add.api import Screen
 from ..blender.checks import is_local
-from ..blender.context import current
+from ..blender.context import current, sure
 from ..blender.evaluation import showing
 from ..blender.files import FilePath, file_name
+from ..blender.handlers import cache_of
 from ..core.arrays import Array
 from ..core.cabling import CORNERS, DIRECTIONS, PORT_PIXELS, Run, as_corner
-from ..core.canvas import MAX_SIDE, Rect, Size, bounds, checked_canvas, in_rows
+from ..core.canvas import MAX_SIDE, Rect, Size, bounds, checked_canvas
 from ..core.errors import CurvedScreenError, checked_count
-from ..core.outputs import Output, Tile, pack
+from ..core.outputs import Output
+from ..core.patch import Patch
 from ..nodes.dict_store import DictStore
 from ..nodes.setting import Setting, View, computed
 from ..nodes.socket_spec import Choice, SocketSpec, Stored
 from ..picture.display import find_display
 from ..picture.files import open_picture
-from ..screen.model import ScreenModel
+from ..screen.model import ScreenModel, is_wall
 from ..screen.ui import STAGE
 from ..viewer.viewer_refs import eye_of
-from .audience import rows_as_seen
 from .displays import hand_back, play_across, take_over
+from .layout import arranged, joining
 from .members import (
     Member,
     all_stages,
     canvas_of,
     find_stage,
-    in_free_place,
     laid_out,
     measured,
     record,
@@ -61,6 +64,30 @@ _OUTPUT = _pixels("Output", "The pixels of each video output", (3840, 2160))
 _PORT = SocketSpec("Port Pixels", "Int", PORT_PIXELS, "What one data port carries", 1, 2**31 - 1)
 _START = _menu("Start", "Where cabling starts, seen from the front", CORNERS)
 _DIRECTION = _menu("Direction", "Whether cables follow columns or rows", DIRECTIONS)
+_LAYOUTS = (
+    Choice(
+        "AUDIENCE",
+        "As the Audience Sees It",
+        "Real gaps, heights and sizes, so that one picture runs unbroken",
+    ),
+    Choice("PACKED", "Packed", "Side by side without gaps, pixel for pixel"),
+)
+_LAYOUT = SocketSpec("Layout", "Int", "PACKED", "How the screens lie on the canvas", choices=_LAYOUTS)
+_SERVERS = (
+    Choice("RESOLUME", "Resolume", "A preset for Arena's Advanced Output"),
+    Choice("DISGUISE", "disguise", "A mesh for each screen"),
+    Choice("NDISPLAY", "Unreal nDisplay", "A configuration and its meshes"),
+    Choice("ALL", "All Three", "The files of Resolume, disguise and Unreal"),
+)
+_SERVER = SocketSpec("Media Server", "Int", "ALL", "Whose files go into the show's folder", choices=_SERVERS)
+_REVISION = SocketSpec("Revision", "String", "A", "Printed on each sheet of the plan and of the wiring map")
+_SHARED = (*_CANVAS, *_OUTPUT, _PORT, _START, _DIRECTION, _LAYOUT, _SERVER, _REVISION)
+
+
+class _Latest:
+    """Holds the last patch with what it has worked out, as panels ask for it at each redraw."""
+
+    patch: Patch | None = None
 
 
 class _SharedSettings(DictStore):
@@ -68,7 +95,7 @@ class _SharedSettings(DictStore):
 
     def __init__(self, stage: "StageModel") -> None:
         self.stage, self.objects = stage, stage.objects
-        super().__init__(self.objects[0], "The stage", (*_CANVAS, *_OUTPUT, _PORT, _START, _DIRECTION), STAGE)
+        super().__init__(self.objects[0], "The stage", _SHARED, STAGE)
 
     def load(self) -> dict[str, Stored]:
         return shared_settings(list(map(recorded, self.objects)))
@@ -88,6 +115,8 @@ class StageModel(View):
     port_pixels = Setting[int](_PORT, store="_shared")
     cable_corner = Setting[str](_START, store="_shared", parse=as_corner)
     cable_direction = Setting[str](_DIRECTION, store="_shared")
+    media_server = Setting[str](_SERVER, store="_shared")
+    revision = Setting[str](_REVISION, store="_shared")
 
     def __init__(self, screen: ScreenLike, read_only: bool = False) -> None:
         obj = object_of(screen)
@@ -109,9 +138,12 @@ class StageModel(View):
 
     @property
     def members(self) -> list[Member]:
-        if not self.read_only:
-            # A driver may set a screen's size.
-            current().view_layer.update()
+        if self.read_only:
+            # The reconcile keeps the records true, where it can write them.
+            objects = self.objects
+            return laid_out(objects, unchanged=set(filter(is_local, objects)))
+        # A driver may set a screen's size.
+        current().view_layer.update()
         return laid_out(self.objects)
 
     @property
@@ -140,6 +172,16 @@ class StageModel(View):
         checked_canvas(*map(max, size, least))
         self._shared.update({"Canvas X": size[0], "Canvas Y": size[1]})
 
+    @computed(_LAYOUT)
+    def layout(self) -> str:
+        return str(self._shared["Layout"])
+
+    @layout.setter
+    def _set_layout(self, layout: str) -> None:
+        if layout != self.layout:
+            members = self._editable_members()
+            self._keep(*_arranged_anew([member.object for member in members], members, layout))
+
     def region(self, screen: ScreenLike) -> Rect:
         """Returns (x, y, width, height), from the canvas's upper left."""
         return self._member(screen).region
@@ -149,32 +191,38 @@ class StageModel(View):
         region = member.region._replace(
             x=checked_count("X", x, 0, MAX_SIDE), y=checked_count("Y", y, 0, MAX_SIDE)
         )
-        others = [each for each in members if each.object != member.object]
-        for other in others:
+        others = [each for each in members if each.picture != member.picture]
+        # As the audience sees it, one screen can stand in front of another.
+        for other in others if self.layout == "PACKED" else ():
             if region.overlaps(other.region):
                 raise CurvedScreenError(
                     f'At {region.x}, {region.y}, "{member.object.name}" would overlap "{other.object.name}"'
                 )
-        moved = [*others, member.placed_at(region)]
+        sharing = (each for each in members if each.picture == member.picture)
+        moved = [*others, *(each.placed_at(Rect(*region[:2], *each.region[2:])) for each in sharing)]
         checked_canvas(*canvas_of(moved))
         self._keep(moved, shared_settings(members))
 
     def arrange(self) -> None:
-        """Lays all screens out anew, as the audience sees them, on the smallest canvas."""
+        """Lays all screens out anew, on the smallest canvas."""
         members = self._editable_members()
-        numbers = {member.object: member.number for member in members}
-        moved = [member._replace(number=numbers[member.object]) for member in arranged(list(numbers))]
-        self._keep(moved, {**shared_settings(members), "Canvas X": 0, "Canvas Y": 0})
+        self._keep(*_arranged_anew([member.object for member in members], members, self.layout))
 
     def add(self, screen: ScreenLike) -> None:
-        """Puts a screen in a free place. It shows the stage's picture, and takes its viewer and Leave Out."""
+        """Puts a screen where the audience sees it or, if packed, in a free place.
+
+        It shows the stage's picture, and takes its viewer and Leave Out.
+        """
         members = [member.placed_at(member.region) for member in self._editable_members()]
         [obj] = checked_newcomers([screen], len(members))
-        grown = [*members, in_free_place(measured(obj), members)]
-        checked_canvas(*canvas_of(grown))
+        if self.layout == "AUDIENCE":
+            grown, settings = _arranged_anew([*self.objects, obj], members, "AUDIENCE")
+        else:
+            grown, settings = [*members, joining(measured(obj), members)], shared_settings(members)
+            checked_canvas(*bounds([Rect(0, 0, *canvas_of(members)), grown[-1].region]))
         image, viewer, left_out = self.picture, self.viewer, self.leave_out
         ready_displays([obj])
-        self._keep(grown, shared_settings(members))
+        self._keep(grown, settings)
         Screen(obj).viewer, Screen(obj).leave_out = viewer if viewer != obj else None, left_out
         self._show(image, members[0].object)
 
@@ -201,7 +249,8 @@ class StageModel(View):
     def _show(self, image: Image | None, leader: Object) -> None:
         for obj in self.objects:
             Screen(obj).use_screen_material()
-        play_across(self.key, self.objects, image, leader)
+        members = self.members
+        play_across(self.key, members, shared_settings(members), image, leader)
 
     @property
     def viewer(self) -> Object | None:
@@ -243,31 +292,58 @@ class StageModel(View):
             names[free.casefold()] = free
         return list(names.values())
 
-    def outputs(self, size: Size | None = None) -> list[Output]:
-        """Cuts the canvas at cabinet edges, and packs it into video outputs."""
-        members = self.members
+    @property
+    def patch(self) -> Patch:
+        """Where each screen lies on the outputs, and which port feeds each cabinet."""
+        members, shared = self.members, self._shared
         checked_canvas(*canvas_of(members))
-        size = self.output_size if size is None else self.setting("output_size").checked(size)
-        return pack([Tile(each.object.name, each.region, each.cell) for each in members], size)
+        width, height, *cabling = shared.read(*(spec.name for spec in (*_OUTPUT, _PORT, _START, _DIRECTION)))
+        patch, latest = (
+            Patch([member.feed for member in members], (width, height), *cabling),
+            cache_of(_Latest),
+        )
+        if patch != latest.patch:
+            latest.patch = patch
+        return sure(latest.patch)
+
+    def outputs(self, size: Size | None = None) -> list[Output]:
+        """Cuts the screens at cabinet edges, and packs them into video outputs."""
+        if size is None:
+            return self.patch.outputs
+        return replace(self.patch, output_size=self.setting("output_size").checked(size)).outputs
 
     @property
     def walls(self) -> list[Screen]:
         return [screen for screen in self.screens if screen.is_wall]
 
     @property
+    def totals(self) -> list[float]:
+        """The walls' cabinets, their kilograms, and their largest and typical watts."""
+        totals = np.zeros(4)
+        for member in self.members:
+            if (wall := Screen(member.object, self.read_only)).is_wall:
+                totals += member.feed.present.sum() * np.array([1, wall.cabinet_weight, *wall.cabinet_power])
+        return totals.tolist()
+
+    @property
     def weight(self) -> float:
-        return sum(wall.weight for wall in self.walls)
+        return self.totals[1]
 
     @property
     def power(self) -> tuple[float, float]:
         """The largest and the typical watts."""
-        powers = [wall.power for wall in self.walls]
-        return sum(largest for largest, _ in powers), sum(typical for _, typical in powers)
+        return self.totals[2], self.totals[3]
 
     def cabling(self) -> dict[Screen, dict[int, Run]]:
         """Returns each wall's runs by port. Ports count from 1 through the whole stage."""
-        ports, options = count(1), (self.port_pixels, self.cable_corner, self.cable_direction)
-        return {wall: {next(ports): run for run in wall.cabling(*options)} for wall in self.walls}
+        ports = self.patch.ports
+        return {
+            Screen(member.object, self.read_only): {
+                port.number: list(port.run) for port in ports[member.feed]
+            }
+            for member in self.members
+            if member.feed in ports
+        }
 
     def _member(self, screen: ScreenLike) -> Member:
         obj = object_of(screen)
@@ -302,6 +378,8 @@ def checked_newcomers(screens: Iterable[ScreenLike], present: int = 0) -> list[O
         _require_local(obj)
         if stage_id(obj):
             raise CurvedScreenError(f'"{obj.name}" is in a stage already: take it out of that first')
+        if is_wall(obj) and not Screen(obj).cabinet_count:
+            raise CurvedScreenError(f'"{obj.name}" has no cabinets: put some back')
         if current().scene not in obj.users_scene:
             raise CurvedScreenError(f'"{obj.name}" is not in this scene')
     return objects
@@ -314,13 +392,15 @@ def ready_displays(objects: list[Object]) -> None:
         take_over(obj)
 
 
-def arranged(objects: list[Object]) -> list[Member]:
-    """Lays screens out in rows as the audience sees them, and numbers them in that order."""
-    viewer = next(filter(None, (Screen(obj).viewer for obj in objects)), None)
-    with showing([*objects, *filter(None, [viewer])]):
-        rows = rows_as_seen([Screen(obj).surface() for obj in objects], eye_of(viewer) if viewer else None)
-    members = [measured(objects[index], number) for number, index in enumerate(chain(*rows))]
-    sizes = iter(each.region[2:] for each in members)
-    regions = in_rows([list(islice(sizes, len(row))) for row in rows])
-    checked_canvas(*bounds(regions))
-    return [member.placed_at(region) for member, region in zip(members, regions, strict=True)]
+def _arranged_anew(
+    objects: list[Object], members: list[Member], layout: str
+) -> tuple[list[Member], dict[str, Stored]]:
+    """Returns the screens in their new places, each with the colour that it had, and the stage's settings."""
+    moved, settings = arranged(objects, layout)
+    numbers = {member.object: member.number for member in members}
+    spare = max(numbers.values()) + 1
+    renumbered = {each.number: numbers.get(each.object, spare) for each in moved}
+    moved = [
+        each._replace(number=renumbered[each.number], picture=renumbered[each.picture]) for each in moved
+    ]
+    return moved, {**shared_settings(members), "Canvas X": 0, "Canvas Y": 0, **settings}

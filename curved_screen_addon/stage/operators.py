@@ -4,12 +4,15 @@ from pathlib import Path
 from typing import Any, cast
 
 import bpy
+from bpy.props import IntProperty
 from bpy.types import Object, SpaceImageEditor
 
 from ..blender import ui
 from ..blender.context import Context, sure
 from ..core.errors import CurvedScreenError
 from ..export.operators import ExportOperator, target_property
+from ..export.targets import write_target
+from ..nodes.fields import takes
 from ..picture.operators import PictureBrowser
 from ..screen.model import is_screen
 from ..screen.ui import active_screen
@@ -45,6 +48,8 @@ class _WithFile(_OnStage):
         return super().invoke(context, event)
 
 
+@ui.in_object_menu(14, "NODE_COMPOSITING")
+@takes(Stage, "layout", "media_server")
 class CURVED_SCREEN_OT_add_stage(ui.Operator):
     """Lay the selected screens out on one canvas, so that one picture plays across them all"""
 
@@ -55,8 +60,19 @@ class CURVED_SCREEN_OT_add_stage(ui.Operator):
     def poll_reason(cls, context: Context) -> str | None:
         return None if newcomers(context) else "Select the screens of the stage"
 
+    def invoke(self, context: Any, event: Any) -> ui.Result:
+        """The button starts with the first choice of each menu. A script gets the API's defaults."""
+        for name in ("layout", "media_server"):
+            if not self.properties.is_property_set(name):
+                setattr(self.properties, name, Stage.setting(name).socket_specs[0].choices[0].name)
+        return self.execute(context)
+
     def run(self, context: Context) -> None:
-        stage = add_stage(screens := [obj for obj in context.selected_objects if is_screen(obj)])
+        # An operator has a `layout` of its own.
+        layout, server = (getattr(self.properties, name) for name in ("layout", "media_server"))
+        stage = add_stage(screens := [obj for obj in context.selected_objects if is_screen(obj)], layout)
+        if server != stage.media_server:
+            stage.media_server = server
         if context.object not in screens:
             context.view_layer.objects.active = screens[0]
         self.report_info(
@@ -65,7 +81,7 @@ class CURVED_SCREEN_OT_add_stage(ui.Operator):
 
 
 class CURVED_SCREEN_OT_stage_add(_OnStage):
-    """Give the selected screens a free place on the canvas of the active screen's stage"""
+    """Put the selected screens on the canvas of the active screen's stage"""
 
     bl_idname = "curved_screen.stage_add"
     bl_label = "Add Selected to Stage"
@@ -85,8 +101,26 @@ class CURVED_SCREEN_OT_stage_remove(_OnStage):
         self.run_on_each([obj for obj in stage.objects if obj in chosen], stage.remove)
 
 
+class CURVED_SCREEN_OT_stage_place(_OnStage):
+    """Move this screen's region on the canvas"""
+
+    bl_idname = "curved_screen.stage_place"
+    bl_label = "Place on Canvas"
+
+    x: IntProperty(name="X", description="Pixels from the canvas's left edge to the screen's", min=0)
+    y: IntProperty(name="Y", description="Pixels from the canvas's upper edge to the screen's", min=0)
+
+    def invoke(self, context: Any, event: Any) -> ui.Result:
+        """Asks for both numbers at once, since the place halfway may be taken."""
+        self.x, self.y = sure(active_stage(context)).region(sure(active_screen(context)))[:2]
+        return cast(ui.Result, context.window_manager.invoke_props_dialog(self))
+
+    def work(self, context: Context, stage: Stage) -> None:
+        stage.place(sure(active_screen(context)), self.x, self.y)
+
+
 class CURVED_SCREEN_OT_stage_arrange(_OnStage):
-    """Lay all screens out anew, as the audience sees them, on the smallest canvas"""
+    """Lay all screens out anew, as they stand now, on the smallest canvas"""
 
     bl_idname = "curved_screen.stage_arrange"
     bl_label = "Arrange Again"
@@ -140,6 +174,8 @@ class CURVED_SCREEN_OT_export_show(_WithFile, ExportOperator):
 
     bl_idname = "curved_screen.export_show"
     bl_label = "Export Show"
+    # The panel's button opens the one Export dialog.
+    bl_options = {"INTERNAL"}
     subject = Stage
 
     target: target_property(Stage, "Write")
@@ -148,8 +184,9 @@ class CURVED_SCREEN_OT_export_show(_WithFile, ExportOperator):
         return f"{Path(bpy.data.filepath).stem or 'untitled'}_show"
 
     def work(self, context: Context, stage: Stage) -> None:
-        self.report_info(f'Saved "{stage.export(self.filepath, self.chosen_target())}"')
-        self.warn(stage.warnings)
+        path, notes = write_target(stage, self.filepath, self.chosen_target(), None)
+        self.report_info(f'Saved "{path}"')
+        self.warn(notes)
 
 
 class CURVED_SCREEN_OT_stage_add_viewer(_OnStage):

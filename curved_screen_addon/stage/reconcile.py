@@ -11,7 +11,7 @@ from ..picture.picture import redraw_if_stale
 from ..screen.measures import Measures
 from ..screen.ui import STAGE
 from .displays import show_regions
-from .members import all_stages, laid_out, new_id, record, shared_settings, stage_id
+from .members import all_stages, laid_out, new_id, record, recorded, scale_of, shared_settings, stage_id
 
 
 @dataclass
@@ -60,8 +60,16 @@ def _may_concern_a_stage(changes: Changes) -> bool:
         or (changes.has("SCENE") and changes.has("OBJECT"))
     ):
         return True
-    updates = (changes.updates[obj] for obj in changes.objects if has(obj, STAGE))
-    return any(update.is_updated_geometry or not update.is_updated_transform for update in updates)
+    updates = {obj: changes.updates[obj] for obj in changes.objects if has(obj, STAGE)}
+    return any(
+        update.is_updated_geometry or not update.is_updated_transform or _is_rescaled(obj)
+        for obj, update in updates.items()
+    )
+
+
+def _is_rescaled(obj: Object) -> bool:
+    """Whether a move has changed a screen's true size, or the way that its picture must be flipped."""
+    return bool(stage_id(obj)) and (obj.matrix_world.is_negative or scale_of(obj) != recorded(obj).scale)
 
 
 def _set_apart(imported: list[ID]) -> None:

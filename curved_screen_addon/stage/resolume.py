@@ -1,12 +1,13 @@
 """A preset for Resolume Arena's Advanced Output."""
 
+import math
 import xml.etree.ElementTree as ET
 from collections import Counter
 from itertools import count
 from pathlib import Path
 
 from ..core.canvas import Rect, Size
-from ..core.outputs import Output, Slice
+from ..core.patch import Part, Patch
 from .svg import child, write_xml
 
 _VERSION = {"majorVersion": 7, "minorVersion": 27, "microVersion": 0, "revision": 14395}
@@ -14,23 +15,24 @@ _VERSION = {"majorVersion": 7, "minorVersion": 27, "microVersion": 0, "revision"
 _FIRST_ID = 1_700_000_000_000
 
 
-def write_preset(path: Path, canvas: Size, outputs: list[Output]) -> None:
+def write_preset(path: Path, canvas: Size, patch: Patch) -> None:
     root = child(None, "XmlState", name=path.stem)
     child(root, "versionInfo", None, name="Resolume Arena", **_VERSION)
     setup = child(root, "ScreenSetup", name="ScreenSetup")
     child(setup, "Params", name="ScreenSetupParams")
     child(setup, "CurrentCompositionTextureSize", width=canvas[0], height=canvas[1])
     screens, ids = child(setup, "screens"), count(_FIRST_ID)
-    totals, seen = Counter(each.screen for output in outputs for each in output.slices), Counter[str]()
-    for number, ((width, height), slices) in enumerate(outputs, 1):
+    totals, seen = Counter(part.feed.name for part in patch.parts), Counter[str]()
+    width, height = patch.output_size
+    for number, parts in patch.by_output.items():
         name = f"Output {number}"
         screen = child(screens, "Screen", name=name, uniqueId=next(ids))
         _param(_named(screen, "Params", name, ""), "Hidden", "BOOL", 0)
         layers = child(screen, "layers")
-        for each in slices:
-            seen[each.screen] += 1
-            label = f"{each.screen} {seen[each.screen]}" if totals[each.screen] > 1 else each.screen
-            _slice(child(layers, "Slice", uniqueId=next(ids)), label, each)
+        for part in parts:
+            seen[own := part.feed.name] += 1
+            label = f"{own} {seen[own]}" if totals[own] > 1 else own
+            _slice(child(layers, "Slice", uniqueId=next(ids)), label, part)
         device = child(screen, "OutputDevice")
         device = child(
             device, "OutputDeviceVirtual", name=name, deviceId=f"Virtual{name}", width=width, height=height
@@ -41,11 +43,12 @@ def write_preset(path: Path, canvas: Size, outputs: list[Output]) -> None:
     write_xml(root, path)
 
 
-def _slice(element: ET.Element, name: str, part: Slice) -> None:
+def _slice(element: ET.Element, name: str, part: Part) -> None:
     _named(element, "Common", name, "Layer")
     _choice(child(element, "Params", name="Input"), "Input Source", "0:1")
     _param(child(element, "Params", name="Output"), "Flip", "UINT8", 0)
-    _corners(child(element, "InputRect", orientation=0), part.source)
+    turn = part.feed.turn
+    _corners(child(element, "InputRect", orientation=turn * math.pi / 2), part.source, turn)
     _corners(child(element, "OutputRect", orientation=0), part.target)
     warper = child(element, "Warper")
     params = child(warper, "Params", name="Warper")
@@ -75,6 +78,8 @@ def _choice(params: ET.Element, name: str, value: str) -> None:
     child(params, "ParamChoice", name=name, default=value, value=value, storeChoices=0)
 
 
-def _corners(element: ET.Element, rect: Rect) -> None:
-    for x, y in ((rect.x, rect.y), (rect.right, rect.y), (rect.right, rect.bottom), (rect.x, rect.bottom)):
+def _corners(element: ET.Element, rect: Rect, turn: int = 0) -> None:
+    """Adds the corners clockwise, from the one that is the slice's own upper left."""
+    corners = [(rect.x, rect.y), (rect.right, rect.y), (rect.right, rect.bottom), (rect.x, rect.bottom)]
+    for x, y in corners[turn:] + corners[:turn]:
         child(element, "v", x=x, y=y)

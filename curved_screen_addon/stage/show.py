@@ -1,38 +1,37 @@
 """A stage's rows in the table of export targets. Every file has the scene's origin."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from ..blender.files import FilePath, absolute_path
+import numpy as np
+
+from ..add.api import Screen
+from ..blender.context import current, metres_per_unit
 from ..blender.scratch import temporary
-from ..core.errors import CurvedScreenError
-from ..export.cabinets import Columns, write_cabinets
-from ..export.disguise import for_disguise, save_obj
+from ..core.arrays import Array
+from ..core.canvas import Rect
+from ..core.patch import Patch
+from ..export.cabinets import Columns, cabinet_columns, require_countable, write_table
+from ..export.disguise import for_disguise, require_few_vertices, save_obj
 from ..export.exporters import in_empty_scene
 from ..export.gltf import write_gltf
-from ..export.targets import TARGETS, Target, export, is_gltf_companion, targets_of
-from ..screen.measures import Measures
+from ..export.sheets import display_sheet, uv_of
+from ..export.targets import TARGETS, Target, is_gltf_companion
 from ..screen.model import is_wall
 from .floor_plan import write_plan
-from .maps import output_map, stage_map
+from .maps import full_maps, template
 from .members import Member
 from .model import StageModel
 from .resolume import write_preset
-from .unreal import write_ndisplay_config
+from .unreal import write_ndisplay_config, write_ndisplay_meshes
 from .wiring import write_wiring
 
 _CONTENTS = "show_contents.txt"
-# Where each target lies in the show's folder.
-_IN_SHOW = {
-    "RESOLUME": "resolume.xml",
-    "NDISPLAY": "unreal/stage.ndisplay",
-    "DISGUISE": "disguise/stage.obj",
-    "PIXEL_MAP": "pixel_maps/canvas.png",
-    "CABINETS": "cabinets.csv",
-    "PLAN": "plan.svg",
-    "WIRING": "wiring.svg",
-}
+# The most samples a side that tell where a display without cabinets is lit.
+_FINEST = 1024
+
+Write = Callable[[StageModel, Path], None]
 
 
 class _MeasuredOnce(StageModel):
@@ -42,53 +41,86 @@ class _MeasuredOnce(StageModel):
     def members(self) -> list[Member]:
         return super().members
 
-
-def export_stage(stage: StageModel, filepath: FilePath, name: str | None) -> Path:
-    """Exports a stage. The crew must not load the mesh of a screen, or the map of an output, that is no more."""
-    earlier = _listed_in(absolute_path(filepath))
-    path = export(_MeasuredOnce(stage.objects[0]), filepath, name)
-    for stale in sorted(earlier - _listed_in(absolute_path(filepath))):
-        try:
-            stale.unlink()
-        except OSError as error:
-            raise CurvedScreenError(f'"{stale}" is out of date, and can\'t be removed') from error
-    return path
+    @cached_property
+    def patch(self) -> Patch:
+        return super().patch
 
 
 def _write_show(stage: StageModel, folder: Path) -> None:
-    lines = ["Canvas: {} x {} pixels. Every file has the same origin.".format(*stage.canvas)]
-    for name, relative in _IN_SHOW.items():
-        target = targets_of(type(stage))[name]
-        if not target.refusal(stage):
+    parts = dict(_parts_of_show(stage))
+    # What can be refused is, before the long work.
+    ports, manager = sum(map(len, stage.patch.ports.values())), current().window_manager
+    for screen in stage.screens if "DISGUISE" in parts else ():
+        require_few_vertices(screen)
+    lines = [
+        f"Revision {stage.revision}. Every file has the same origin.",
+        "Canvas: {} x {} pixels.".format(*stage.canvas),
+        "Outputs: {} of {} x {} pixels.".format(len(stage.patch.by_output), *stage.output_size),
+        f"Data ports: {ports}.",
+    ]
+    manager.progress_begin(0, len(parts))
+    try:
+        for done, (name, relative) in enumerate(parts.items()):
+            manager.progress_update(done)
+            label, description, _, write = _PARTS[name]
             before = _files_in(folder)
             (path := folder / relative).parent.mkdir(parents=True, exist_ok=True)
-            target.write(stage, path, True)
-            lines += ["", f"{target.label}: {target.description}", *sorted(_files_in(folder) - before)]
+            write(stage, path)
+            lines += ["", f"{label}: {description}", *sorted(_files_in(folder) - before)]
+    finally:
+        manager.progress_end()
     (folder / _CONTENTS).write_text("\n".join([*lines, ""]), encoding="utf-8")
+
+
+def _parts_of_show(stage: StageModel) -> Iterator[tuple[str, str]]:
+    """Yields each target that the show has, and where it lies in the folder."""
+    servers = {
+        "RESOLUME": "resolume.xml",
+        "NDISPLAY": "unreal/stage.ndisplay",
+        "DISGUISE": "disguise/stage.obj",
+    }
+    yield from (each for each in servers.items() if stage.media_server in ("ALL", each[0]))
+    yield "PIXEL_MAP", "pixel_maps/canvas.png"
+    if stage.layout == "AUDIENCE":
+        yield "TEMPLATE", "template.png"
+    yield "PLAN", "plan.svg"
+    if stage.walls:
+        yield from (("CABINETS", "cabinets.csv"), ("WIRING", "wiring.svg"))
 
 
 def _files_in(folder: Path) -> set[str]:
     return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
 
-def _listed_in(folder: Path) -> set[Path]:
-    """Lists the files that the last show in this folder wrote."""
+def _listed_in(folder: Path) -> list[Path]:
+    """Lists the files of a show that version 2.0 wrote, whose only list is its table of contents."""
     if not (contents := folder / _CONTENTS).is_file():
-        return set()
-    lines = contents.read_text("utf-8", "replace").splitlines()
-    return {folder / name for name in _files_in(folder).intersection(lines)}
+        return []
+    lines = contents.read_text("utf-8-sig", "replace").splitlines()
+    if not any(line.endswith("Every file has the same origin.") for line in lines[:1]):
+        return []
+    return [contents, *(folder / name for name in _files_in(folder).intersection(lines))]
 
 
 def _write_resolume(stage: StageModel, path: Path) -> None:
-    write_preset(path, stage.canvas, stage.outputs())
+    write_preset(path, stage.canvas, stage.patch)
+
+
+def _write_ndisplay(stage: StageModel, path: Path) -> None:
+    if path.suffix.lower() == ".fbx":
+        write_ndisplay_meshes(stage, path)
+    else:
+        write_ndisplay_config(stage, path)
 
 
 def _write_disguise(stage: StageModel, path: Path) -> None:
     """Writes a mesh for each screen, as disguise takes them. The file with all of them is for checking their places."""
+    for screen in (screens := stage.screens):
+        require_few_vertices(screen)
     with temporary():
         objects = {
-            name: for_disguise(screen, name, in_place=True)
-            for screen, name in zip(stage.screens, stage.file_names, strict=True)
+            name: for_disguise(screen, name, in_place=True, orientation=member.orientation)
+            for screen, member, name in zip(screens, stage.members, stage.file_names, strict=True)
         }
         with in_empty_scene():
             save_obj(list(objects.values()), path)
@@ -97,78 +129,92 @@ def _write_disguise(stage: StageModel, path: Path) -> None:
 
 
 def _write_pixel_maps(stage: StageModel, path: Path) -> None:
-    outputs = stage.outputs()
-    canvas = stage_map(stage.members).draw()
-    path.write_bytes(canvas.png())
-    for number, output in enumerate(outputs, 1):
-        path.with_name(f"{path.stem}_output_{number}.png").write_bytes(output_map(canvas, output).png())
+    for number, raster in enumerate(full_maps(stage.canvas, stage.patch)):
+        (path.with_name(f"{path.stem}_output_{number}.png") if number else path).write_bytes(raster.png())
+
+
+def _write_template(stage: StageModel, path: Path) -> None:
+    path.write_bytes(template(stage.canvas, {each.feed: _lit(each) for each in stage.members}).png())
+    write_table(list(map(_region_row, stage.members)), path.with_name(f"{path.stem}_regions.csv"))
+
+
+def _lit(member: Member) -> Array:
+    """Says where a screen has pixels, in rows from the top."""
+    screen = Screen(member.object)
+    if screen.is_wall or (screen.is_smooth and not screen.corner_radius):
+        return member.feed.present
+    columns, rows = (min(side, _FINEST) for side in member.pixels)
+    u, v = np.meshgrid((np.arange(columns) + 0.5) / columns, 1 - (np.arange(rows) + 0.5) / rows)
+    return screen.ideal().covers(np.column_stack([u.ravel(), v.ravel()])).reshape(rows, columns)
+
+
+def _region_row(member: Member) -> Columns:
+    screen, own = Screen(member.object), Rect(0, 0, *member.pixels)
+    pitches = np.divide(screen.size, member.pixels) * metres_per_unit()
+    if screen.is_own_mesh:
+        # It may use only a part of its picture.
+        uv = (uv_of(display_sheet(screen, in_place=True)).clip(0, 1) * (1, -1) + (0, 1)) * member.pixels
+        own = Rect(*np.rint([*uv.min(axis=0), *np.ptp(uv, axis=0)]).astype(int).tolist())
+    (width, height), region = (own[2:] * pitches).tolist(), member.feed.on_canvas(own)
+    row = {"screen": member.object.name, **region._asdict(), "turn_degrees": 90 * member.feed.turn}
+    row |= {"pixel_width": own.width, "pixel_height": own.height, "width_m": width, "height_m": height}
+    row["pitch_mm"] = float(pitches[0] * 1000)
+    return {heading: [value] for heading, value in row.items()}
 
 
 def _write_cabinets(stage: StageModel, path: Path) -> None:
-    cabling, regions = stage.cabling(), {each.object: each.region for each in stage.members}
-    runs = {wall.object: ports for wall, ports in cabling.items()}
-
-    def extra(wall: Measures) -> Columns:
-        cabinets, region, (across, down) = wall.cabinets, regions[wall.object], wall.cabinet_pixels
-        places = {
-            at: (port, place) for port, run in runs[wall.object].items() for place, at in enumerate(run, 1)
+    tables = []
+    for wall, feed in zip(stage.walls, stage.patch.ports, strict=True):
+        cabinets = stage.patch.cabinets(feed)
+        patched: Columns = {
+            "screen": [feed.name] * len(cabinets),
+            "canvas_x": [each.canvas.x for each in cabinets],
+            "canvas_y": [each.canvas.y for each in cabinets],
+            "port": [each.port for each in cabinets],
+            "place_in_run": [each.place_in_run for each in cabinets],
+            "output": [each.output for each in cabinets],
+            "output_x": [each.target.x for each in cabinets],
+            "output_y": [each.target.y for each in cabinets],
         }
-        ports, order = zip(
-            *(places[at] for at in zip(cabinets.column.tolist(), cabinets.row.tolist(), strict=True)),
-            strict=True,
-        )
-        return {
-            "screen": [wall.object.name] * len(ports),
-            "canvas_x": (region.x + (cabinets.column - 1) * across).tolist(),
-            "canvas_y": (region.y + (cabinets.row - 1) * down).tolist(),
-            "port": ports,
-            "place_in_run": order,
-        }
-
-    write_cabinets(list(cabling), path, in_place=True, extra=extra)
-
-
-def _write_gltf(stage: StageModel, path: Path) -> None:
-    write_gltf(stage.screens, path, in_place=True)
+        tables.append({**cabinet_columns(wall, in_place=True), **patched})
+    write_table(tables, path)
 
 
 def _without_wall(stage: StageModel) -> str | None:
-    return (
-        None
-        if any(map(is_wall, stage.objects))
-        else "The stage has no LED wall, and so no cabinet list or wiring map"
+    if any(map(is_wall, stage.objects)):
+        return None
+    return "The stage has no LED wall, and so no cabinet list or wiring map"
+
+
+def _row(name: str, label: str, description: str, suffixes: tuple[str, ...], write: Write) -> Target:
+    """Makes a stage's row. A stage is always written in place."""
+
+    def measure_and_write(stage: StageModel, path: Path, in_place: bool) -> None:
+        once = _MeasuredOnce(stage.objects[0])
+        require_countable(once.walls)
+        write(once, path)
+
+    row = Target(StageModel, name, label, description, suffixes, measure_and_write, "Stage")
+    row = row._replace(has_place=False, keeps_list=True, listed_before=_listed_in)
+    return row._replace(refusal=_without_wall) if name in ("CABINETS", "WIRING") else row
+
+
+_PARTS: dict[str, tuple[str, str, tuple[str, ...], Write]] = {
+    "SHOW": ("Whole Show", "A folder for the media server and the crew", (), _write_show),
+    "RESOLUME": ("Resolume Preset", "Every output and slice, for Arena", (".xml",), _write_resolume),
+    "NDISPLAY": ("Unreal nDisplay", "The configuration and its meshes", (".ndisplay", ".fbx"), _write_ndisplay),
+    "DISGUISE": ("disguise", "A mesh for each screen, in place", (".obj",), _write_disguise),
+    "PIXEL_MAP": ("Pixel Maps", "Of the canvas, and of each output", (".png",), _write_pixel_maps),
+    "TEMPLATE": ("Template", "For designers: clear where there are no LEDs, with a table", (".png",), _write_template),
+    "CABINETS": ("Cabinet List", "With places, angles, outputs and ports", (".csv",), _write_cabinets),
+    "PLAN": ("Plan", "A3 sheets to scale, with floor marks and loads", (".svg",), write_plan),
+    "WIRING": ("Wiring Map", "The data runs, seen from behind", (".svg",), write_wiring),
+}  # fmt: skip
+TARGETS.extend(_row(name, *part) for name, part in _PARTS.items())
+TARGETS.append(
+    Target(
+        StageModel, "GLTF", "glTF", "All screens with their pictures", (".glb", ".gltf"),
+        lambda stage, path, _: write_gltf(stage.screens, path, in_place=True), "Stage",
+        is_companion=is_gltf_companion, has_place=False,
     )
-
-
-def _has_its_stem(path: Path, other: Path) -> bool:
-    return other.name.startswith(f"{path.stem}_")
-
-
-def _row(
-    name: str,
-    label: str,
-    description: str,
-    suffixes: tuple[str, ...],
-    write: Callable[[StageModel, Path], None],
-) -> Target:
-    """Makes a stage's row. A stage is always written in place, and files that go with one have its stem."""
-    return Target(
-        StageModel, name, label, description, suffixes, lambda stage, path, _: write(stage, path),
-        is_companion=_has_its_stem, has_place=False,
-    )  # fmt: skip
-
-
-TARGETS.extend([
-    _row("SHOW", "Whole Show", "A folder with all of these but glTF", (), _write_show),
-    _row("RESOLUME", "Resolume Preset", "Every output and slice, for Arena", (".xml",), _write_resolume),
-    _row("NDISPLAY", "Unreal nDisplay", "The configuration and its meshes", (".ndisplay",), write_ndisplay_config),
-    _row("DISGUISE", "disguise", "A mesh for each screen, in place", (".obj",), _write_disguise),
-    _row("PIXEL_MAP", "Pixel Maps", "Of the canvas, and of each output", (".png",), _write_pixel_maps),
-    _row("CABINETS", "Cabinet List", "With places, angles and ports", (".csv",), _write_cabinets)
-    ._replace(refusal=_without_wall),
-    _row("PLAN", "Plan", "Top view and elevation to scale, with floor marks and totals", (".svg",), write_plan),
-    _row("WIRING", "Wiring Map", "The data runs, seen from behind", (".svg",), write_wiring)
-    ._replace(refusal=_without_wall),
-    _row("GLTF", "glTF", "All screens with their pictures", (".glb", ".gltf"), _write_gltf)
-    ._replace(is_companion=is_gltf_companion),
-])  # fmt: skip
+)  # fmt: skip

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,15 +12,17 @@ from ..blender.context import metres_per_unit
 from ..blender.meshes import read, vectors
 from ..blender.scratch import temporary
 from ..core.arrays import Array
-from ..core.canvas import Rect
+from ..core.audience import view_point
+from ..core.patch import Part
 from ..core.surface import unit
 from ..export.exporters import in_empty_scene
-from ..export.ndisplay import DisplayPart, parts_of, save_fbx
+from ..export.ndisplay import DisplayPart, Viewpoint, parts_of, save_fbx, save_parts
 from ..export.sheets import named, uv_of
-from .audience import audience_view
+from .layout import samples_of
+from .members import Member
 from .model import StageModel
 
-_EYE, _NODE = "DefaultViewPoint", "node_1"
+_EYE = "DefaultViewPoint"
 _EYE_HEIGHT = 1.7
 # Unreal is left-handed. Its FBX import flips Y too.
 _FLIP = np.array([1, -1, 1])
@@ -28,27 +31,37 @@ Entry = dict[str, object]
 
 
 def write_ndisplay_config(stage: StageModel, path: Path) -> None:
-    """Writes one node, whose window is the canvas, with a viewport for each part of a screen."""
-    members, (width, height), eye = stage.members, stage.canvas, _eye(stage)
-    screens, viewports, meshes = {}, {}, {}
+    """Writes a node for each output, with a viewport for each part of a screen that lies on it."""
+    patch, eye = stage.patch, _eye(stage)
+    screens, meshes = {}, {}
+    viewports: dict[int, Entry] = defaultdict(dict)
     with temporary():
-        for screen, member, label in zip(stage.screens, members, stage.file_names, strict=True):
-            for part, name in _named(parts_of(screen), label):
-                meshes[name], flat = part.mesh, _as_rectangle(part)
-                # The user gives a curved part's component its mesh, which has the stage's origin.
-                screens[name] = flat or {"size": {"width": 1, "height": 1}, **_pose(np.zeros(3))}
-                kind, key = ("simple", "screen") if flat else ("mesh", "mesh_component")
-                viewports[f"vp_{name}"] = {
-                    "camera": _EYE,
-                    "region": _region(member.region, part),
-                    "projectionPolicy": {"type": kind, "parameters": {key: name}},
-                }
+        for member, label, parts in _display_parts(stage, eye, on_outputs=True):
+            for number, part in enumerate(parts, 1):
+                # No label has two underscores in a row, so a mesh's name is never an object's.
+                meshes[name := f"{label}__{number}"] = part.mesh
+                # A Screen component is flat. For a curved part the user adds a Static Mesh one of this name.
+                policy = {"type": "mesh", "parameters": {"mesh_component": name}}
+                if flat := _as_rectangle(part):
+                    screens[name], policy = flat, {"type": "simple", "parameters": {"screen": name}}
+                fed = next(each for each in patch.parts_of(member.feed) if each.own.overlaps(part.pixels))
+                viewport = {"camera": _EYE, "region": _region(fed, part), "projectionPolicy": policy}
+                viewports[fed.output][f"vp_{name}"] = viewport
         with in_empty_scene():
             for name, mesh in meshes.items():
                 save_fbx([named(name, mesh)], path.with_name(f"{path.stem}_{name}.fbx"))
     camera = {"interpupillaryDistance": 6.4, "swapEyes": False, "stereoOffset": "none", **_pose(eye)}
-    window = {"x": 0, "y": 0, "w": width, "h": height}
-    node = {"host": "127.0.0.1", "sound": True, "fullScreen": False, "window": window, "viewports": viewports}
+    window = dict(zip("xywh", (0, 0, *patch.output_size), strict=True))
+    nodes = {
+        f"node_{output}": {
+            "host": "127.0.0.1",
+            "sound": output == 1,
+            "fullScreen": False,
+            "window": window,
+            "viewports": viewports[output],
+        }
+        for output in patch.by_output
+    }
     config = {
         "description": path.stem,
         "version": "5.00",
@@ -56,33 +69,55 @@ def write_ndisplay_config(stage: StageModel, path: Path) -> None:
         "misc": {"bOverrideViewportsFromExternalConfig": True, "bOverrideTransformsFromExternalConfig": True},
         "scene": {"xforms": {}, "cameras": {_EYE: camera}, "screens": screens},
         "cluster": {
-            "primaryNode": {"id": _NODE},
+            "primaryNode": {"id": "node_1"},
             "sync": {
                 "renderSyncPolicy": {"type": "ethernet", "parameters": {}},
                 "inputSyncPolicy": {"type": "ReplicatePrimary", "parameters": {}},
             },
-            "nodes": {_NODE: node},
+            "nodes": nodes,
         },
     }
     path.write_text(json.dumps({"nDisplay": config}, indent="\t"), encoding="utf-8")
 
 
-def _named(parts: list[DisplayPart], label: str) -> Iterator[tuple[DisplayPart, str]]:
-    """Names the parts. No label has two underscores in a row, so a mesh's name is never an object's."""
-    return ((part, f"{label}__{number}") for number, part in enumerate(parts, 1))
+def write_ndisplay_meshes(stage: StageModel, path: Path) -> None:
+    """Writes all screens into one FBX, cut only where a viewport needs it."""
+    meshes = [part.mesh for *_, parts in _display_parts(stage, stage.eye, on_outputs=False) for part in parts]
+    save_parts(meshes, path)
+
+
+def _display_parts(
+    stage: StageModel, eye: Array | None, *, on_outputs: bool
+) -> Iterator[tuple[Member, str, list[DisplayPart]]]:
+    """Yields each screen with its name in files and its meshes, which may be cut where the outputs cut it."""
+    screens = stage.screens
+    boxes = _second_uv_boxes([screen.size for screen in screens])
+    for screen, member, label, box in zip(screens, stage.members, stage.file_names, boxes, strict=True):
+        windows = [part.own for part in stage.patch.parts_of(member.feed)] if on_outputs else None
+        yield member, label, parts_of(screen, windows, Viewpoint(eye, member.orientation), box)
+
+
+def _second_uv_boxes(sizes: list[tuple[float, float]]) -> Array:
+    """Lays the screens side by side in the UV square, at one density. Each box is its lower left and its size."""
+    side = max(math.sqrt(sum(map(math.prod, sizes))), *(width for width, _ in sizes))
+    corners, x, y, top = [], 0.0, 0.0, 0.0
+    for width, height in sizes:
+        if x + width > side:
+            x, y = 0, top
+        corners.append((x, y))
+        x, top = x + width, max(top, y + height)
+    return np.stack([corners, sizes], axis=1) / max(side, top)
 
 
 def _eye(stage: StageModel) -> Array:
     if (eye := stage.eye) is not None:
         return eye
-    (x, y, _), _ = audience_view([screen.surface() for screen in stage.screens])
-    return np.array([x, y, _EYE_HEIGHT / metres_per_unit()])
+    return view_point([samples_of([member]) for member in stage.members], _EYE_HEIGHT / metres_per_unit())
 
 
-def _region(whole: Rect, part: DisplayPart) -> dict[str, int]:
-    left, right = (round(float(end[0]) * whole.width) for end in (part.low, part.high))
-    bottom, top = (round(float(1 - end[1]) * whole.height) for end in (part.low, part.high))
-    return {"x": whole.x + left, "y": whole.y + top, "w": right - left, "h": bottom - top}
+def _region(fed: Part, part: DisplayPart) -> dict[str, int]:
+    x, y, width, height = part.pixels
+    return {"x": fed.target.x + x - fed.own.x, "y": fed.target.y + y - fed.own.y, "w": width, "h": height}
 
 
 def _as_rectangle(part: DisplayPart) -> Entry | None:

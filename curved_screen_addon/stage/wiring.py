@@ -5,54 +5,50 @@ from pathlib import Path
 
 import numpy as np
 
-from ..add.api import Screen
 from ..blender.ui import counted
 from ..core.arrays import Array
-from ..core.cabling import Run, route
+from ..core.cabling import route
+from ..core.patch import Feed, Port
 from ..core.pixel_map import cabinet_name
 from .model import StageModel
-from .svg import GREY, MARGIN, WIDTH, Sheet, ink
+from .outline import CORNERS
+from .svg import COLUMN, GREY, Sheet, Sheets, ink
 
-# On paper: the most that a cabinet takes, and the least that a column's label does.
-_LARGEST, _SMALLEST = 11, 6
-# On paper: the rows' labels, and a run in the list.
-_GUTTER, _ENTRY = 8, 79
-_ROOM = WIDTH - 2 * MARGIN - _GUTTER
-_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+# On paper: the most that a cabinet takes, and the room for the rows' and columns' labels.
+_LARGEST, _GUTTER = 11, np.array([8, 4])
+_ROOM = np.array([4 * COLUMN, 200]) - _GUTTER
 
 
 def write_wiring(stage: StageModel, path: Path) -> None:
-    cabling = stage.cabling()
     rule = f"A port carries {stage.port_pixels:,} pixels, counted as the rectangle round its cabinets."
-    sheet = Sheet(
-        "Data wiring, seen from behind",
-        f"Column 1 is on the right. Each run starts at its port's number. {rule}",
-    )
-    x, top, bottom = float(WIDTH), 0.0, MARGIN + 12.0
-    for wall, runs in cabling.items():
-        width = max(_GUTTER + min(_LARGEST * wall.grid[0], _ROOM), _ENTRY)
-        if x + width > WIDTH - MARGIN:
-            x, top = MARGIN, bottom + 10
-        title = f"{wall.object.name}: {counted(len(runs), 'port')}"
-        sheet.text(title, x, top, min(4, 1.7 * width / len(title)), font_weight="bold")
-        below = _draw_wall(sheet, wall, runs, x, top + 7)
-        bottom = max(bottom, _list_runs(sheet, wall, runs, (x, below), int(width // _ENTRY)))
-        x += width + 4
-    sheet.write(path, bottom)
+    note = f"Column 1 is on the right. Each run starts at its port's number. {rule}"
+    sheets, walls = Sheets("data wiring, seen from behind", note, stage.revision), stage.walls
+    for wall, (feed, ports) in zip(walls, stage.patch.ports.items(), strict=True):
+        grid, shape = np.array(feed.present.shape[::-1]), np.array(wall.cabinet_size)
+        cell = shape * min(_LARGEST / shape.min(), *(_ROOM / grid / shape))
+        title = f"{feed.name}: {counted(len(ports), 'port')}"
+        lines = [_described(port, math.prod(wall.cabinet_pixels)) for port in ports]
+        width, height = grid * cell + _GUTTER
+        sheet, corner = sheets.section(title, "black", lines, (width, height + 3))
+        _draw_wall(sheet, feed, ports, corner + _GUTTER, cell)
+    sheets.write(path)
 
 
-def _draw_wall(sheet: Sheet, wall: Screen, runs: dict[int, Run], left: float, top: float) -> float:
-    (columns, rows), (width, height) = wall.grid, wall.cabinet_size
-    across = min(_LARGEST, _ROOM / columns)
-    cell = np.array([across, min(across * height / width, 2 * _LARGEST)])
-    side = float(cell.min())
+def _described(port: Port, pixels: int) -> str:
+    number, part, run = port
+    load = int(np.prod(np.ptp(run, axis=0) + 1)) * pixels
+    ends = f"{cabinet_name(*run[0])} to {cabinet_name(*run[-1])}"
+    return f"Port {number}, output {part.output}: {ends}, {counted(len(run), 'cabinet')}, {load:,} px"
+
+
+def _draw_wall(sheet: Sheet, feed: Feed, ports: list[Port], corner: Array, cell: Array) -> None:
+    (rows, columns), side = feed.present.shape, float(cell.min())
 
     def at(cabinets: object) -> Array:
-        return (np.array(cabinets) * (-1, 1) + (columns + 0.5, -0.5)) * cell + (left + _GUTTER, top)
+        return (np.array(cabinets) * (-1, 1) + (columns + 0.5, -0.5)) * cell + corner
 
-    for port, run in runs.items():
-        centres = at(run)
-        sheet.lines(centres[:, None] + _SQUARE * cell, "white", side / 30, ink(port, 0.22, 1))
+    for port, _, run in ports:
+        sheet.lines(at(run)[:, None] + (CORNERS - 0.5) * cell, "white", side / 30, ink(port, 0.22, 1))
         # A way round a hole is drawn aside, as it passes cabinets that it doesn't feed there.
         way, fed = route(run), iter(run)
         due, asides = next(fed), []
@@ -60,38 +56,21 @@ def _draw_wall(sheet: Sheet, wall: Screen, runs: dict[int, Run], left: float, to
             asides.append(cabinet != due)
             due = due if asides[-1] else next(fed, due)
         centres = at(way) + np.array(asides)[:, None] * side / 4
-        sheet.lines([centres], ink(port), side / 14)
+        sheet.lines([centres], ink(port), side / 14, stroke_linejoin="round")
         steps = np.diff(centres, axis=0)
         ways = steps / np.linalg.norm(steps, axis=1, keepdims=True) * side / 7
         middles, wings = centres[:-1] + steps / 2, ways[:, ::-1] * (0.8, -0.8)
-        sheet.lines(
-            np.stack([middles - ways + wings, middles + ways, middles - ways - wings], axis=1),
-            "none",
-            0,
-            ink(port),
-        )
+        arrows = np.stack([middles - ways + wings, middles + ways, middles - ways - wings], axis=1)
+        sheet.lines(arrows, "none", 0, ink(port))
         sheet.dot(centres[-1], side / 8, ink(port))
         sheet.dot(centres[0], side * 0.4, ink(port))
         x, y = centres[0]
         sheet.text(
-            str(port), x, y + side * 0.15, side * 0.44, fill="white", text_anchor="middle", font_weight="bold"
+            str(port), x, y + side * 0.15, side * 0.42, fill="white", text_anchor="middle", font_weight="bold"
         )
-    for column in range(1, columns + 1, int(_SMALLEST // across) + 1):
-        sheet.label(f"C{column}", (at((column, 0))[0], top - 2), 2.3, fill=GREY)
-    for row in range(1, rows + 1, int(3 // cell[1]) + 1):
-        sheet.label(f"R{row}", (left + _GUTTER / 2, at((0, row))[1]), 2.3, fill=GREY)
-    return float(top + rows * cell[1])
-
-
-def _list_runs(
-    sheet: Sheet, wall: Screen, runs: dict[int, Run], corner: tuple[float, float], across: int
-) -> float:
-    pixels, y = math.prod(wall.cabinet_pixels), corner[1]
-    for index, (port, run) in enumerate(runs.items()):
-        load = int(np.prod(np.ptp(run, axis=0) + 1)) * pixels
-        ends = f"{cabinet_name(*run[0])} to {cabinet_name(*run[-1])}"
-        x, y = corner[0] + index % across * _ENTRY, corner[1] + 5 + index // across * 4
-        sheet.text(
-            f"Port {port}: {ends}, {counted(len(run), 'cabinet')}, {load:,} px", x, y, 2.7, fill=ink(port)
-        )
-    return y
+    for gap in feed.gaps:
+        sheet.lines([at([(gap + 0.5, 0.5), (gap + 0.5, rows + 0.5)])], width=0.5, stroke_dasharray="1.5 1")
+    for column in range(1, columns + 1):
+        sheet.label(f"C{column}", (at((column, 0))[0], corner[1] - 2), 2.3, fill=GREY)
+    for row in range(1, rows + 1):
+        sheet.label(f"R{row}", (corner[0] - 4, at((0, row))[1]), 2.3, fill=GREY)

@@ -53,8 +53,8 @@ def test_a_long_wall_is_folded_into_the_fewest_outputs_and_a_small_one_stays_who
 def test_a_wall_stays_on_one_output_where_that_costs_none():
     sizes = {"Main": 24, "Ceiling": 12, "Left": 2, "Right": 2}
     tiles = [Tile(name, Rect(0, 0, 176 * columns, 1408), (176, 176)) for name, columns in sizes.items()]
-    names = [{each.screen for each in output.slices} for output in pack(tiles, (3840, 2160))]
-    assert len(names) == 2 and not names[0] & names[1]
+    names = [sorted(each.screen for each in output.slices) for output in pack(tiles, (3840, 2160))]
+    assert names == [["Main"] * 3, ["Ceiling", "Left", "Right"]]
 
 
 def test_refusals():

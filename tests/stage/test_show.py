@@ -2,9 +2,7 @@
 
 import csv
 import json
-import re
 import xml.etree.ElementTree as ET
-from itertools import pairwise
 
 import bpy
 import numpy as np
@@ -15,7 +13,7 @@ from curved_screen_addon import api
 from curved_screen_addon.blender.handlers import flush
 from tests.support.blender import add_object
 from tests.support.scene import census, corners
-from tests.support.stage import add_screens, add_wall
+from tests.support.stage import add_screens, add_wall, read_picture
 from tests.support.user_data import user_data_kept
 
 pytestmark = pytest.mark.usefixtures("trees")
@@ -34,8 +32,7 @@ def stage():
 
 
 def pixels(path):
-    image = bpy.data.images.load(str(path))
-    return np.reshape(image.pixels, (*image.size[:][::-1], 4))[::-1, :, :3]
+    return read_picture(path)[..., :3]
 
 
 def rect(element):
@@ -100,22 +97,84 @@ def test_the_folder_agrees_with_itself(stage, tmp_path):
 
 
 def test_unreal_gets_flat_screens_and_names_its_meshes(stage, tmp_path):
-    totem = stage.screens[0]
+    totem, stage.output_size = stage.screens[0], (400, 200)
     totem.object.rotation_euler = (0.2, 0.3, 0.5)
     path = stage.export(tmp_path / "stage", "ndisplay")
     config, found = json.loads(path.read_text())["nDisplay"], screen_corners(path)
     assert [*config["scene"]["cameras"]["DefaultViewPoint"]["location"].values()] == [50, 400, 150]
-    viewports = config["cluster"]["nodes"][config["cluster"]["primaryNode"]["id"]]["viewports"].values()
-    for screen, viewport in zip(stage.screens, viewports, strict=True):
-        policy = viewport["projectionPolicy"]
+    viewports = [each for node in config["cluster"]["nodes"].values() for each in node["viewports"].values()]
+    for policy in (viewport["projectionPolicy"] for viewport in viewports):
         [name] = policy["parameters"].values()
-        assert (tmp_path / f"stage_{name}.fbx").exists() and (*viewport["region"].values(),) == stage.region(
-            screen
-        )
-        assert policy["type"] == ("mesh" if screen.radius else "simple")
-        assert screen.radius or np.allclose(
-            found[name], screen.point_at([(0, 1), (1, 0)]) * (100, -100, 100), atol=0.01
-        )
+        assert (tmp_path / f"stage_{name}.fbx").exists()
+        assert (policy["type"], name in found) == (("mesh", False) if "Main" in name else ("simple", True))
+    assert np.allclose(found["Left_Totem__1"], totem.point_at([(0, 1), (1, 0)]) * (100, -100, 100), atol=0.01)
+
+
+@pytest.mark.parametrize("kind", ["dome", "volume"])
+def test_the_view_point_is_inside_and_no_viewport_is_too_wide(kind, tmp_path):
+    if kind == "dome":
+        screen, centre = api.add_dome(diameter=2, resolution=64), (0, 0)
+    else:
+        screen = add_wall("Wall", 60, 1, angle=130, pixels=320)
+        centre = 0, 100 * screen.radius
+    stage = api.add_stage([screen])
+    stage.output_size = (32_000, 400)
+    config = json.loads(stage.export(tmp_path / "stage.ndisplay").read_text())["nDisplay"]
+    x, y, z = config["scene"]["cameras"]["DefaultViewPoint"]["location"].values()
+    assert np.allclose((x, y), centre, rtol=0.01, atol=1) and (0 < z < 100 if kind == "dome" else z == 170)
+    regions = [each["region"] for each in config["cluster"]["nodes"]["node_1"]["viewports"].values()]
+    assert len(regions) > 1 and max(each["w"] for each in regions) <= 15_360
+    for path in tmp_path.glob("*.fbx"):
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        bpy.ops.import_scene.fbx(filepath=str(path))
+        ways = corners()[::5, :3] - np.array([x, -y, z]) / 100
+        ways /= np.linalg.norm(ways, axis=1, keepdims=True)
+        assert (ways @ ways.mean(axis=0)).min() > 0
+
+
+def test_an_fbx_has_all_meshes_and_a_show_only_the_chosen_servers_files(tmp_path):
+    stage = api.add_stage([add_wall(name, 2, 2, (x, 0, 0)) for x, name in enumerate(("wall", "Wall"))])
+    show = stage.export(tmp_path / "show")
+    assert len({path.name.casefold() for path in (show / "disguise").iterdir()}) == 3
+    stage.media_server = "RESOLUME"
+    names = {path.name for path in stage.export(show).iterdir()}
+    assert "resolume.xml" in names and not names & {"unreal", "disguise"}
+    bpy.ops.import_scene.fbx(filepath=str(stage.export(tmp_path / "x.fbx")))
+    assert sorted(obj.name for obj in bpy.context.selected_objects) == ["x_mesh_1", "x_mesh_2"]
+
+
+def test_a_folder_of_version_2_is_taken_over_and_a_users_file_is_not(tmp_path):
+    stage = api.add_stage([add_wall("Wall", 2, 2)])
+    stage.media_server = "RESOLUME"
+    for name in ("plan.svg", "gone.obj", "mine.txt"):
+        (tmp_path / name).write_text("old")
+    with pytest.raises(api.CurvedScreenError, match=r"plan\.svg"):
+        stage.export(tmp_path, "SHOW")
+    contents = "Canvas: 1 x 1 pixels. Every file has the same origin.\n\nplan.svg\ngone.obj\n"
+    (tmp_path / "show_contents.txt").write_text(contents)
+    stage.export(tmp_path, "SHOW")
+    assert [path.name for path in tmp_path.glob("*.*") if path.read_text("utf-8") == "old"] == ["mine.txt"]
+
+
+@pytest.mark.parametrize("how", ["ARRAY", "MIRROR", "live mirror"])
+def test_cabinets_that_cant_be_counted_stop_the_export(how, tmp_path):
+    wall = add_wall("Wall", 2, 2, (3, 0, 0))
+    stage = api.add_stage([wall])
+    wall.object.modifiers.new("Harmless", "DISPLACE")
+    stage.export(tmp_path / "fine.csv")
+    if how == "live mirror":
+        wall.object.parent = add_object("Center")
+        api.mirror_children(wall.object.parent)
+    else:
+        wall.object.modifiers.new("More", how)
+    for subject in (stage, wall):
+        with pytest.raises(api.CurvedScreenError, match=r'"Wall".*can.t be counted'):
+            subject.export(tmp_path / "a.csv")
+
+
+def test_a_script_is_warned_of_what_cant_be_built(tmp_path):
+    with pytest.warns(UserWarning, match='"Wall": Joint 1 can.t be built'):
+        api.add_stage([add_wall("Wall", 3, 1, angle=120)]).export(tmp_path / "a.csv")
 
 
 def test_ours_are_made_like_the_real_examples(stage, samples, tmp_path):
@@ -131,26 +190,6 @@ def test_ours_are_made_like_the_real_examples(stage, samples, tmp_path):
     ours = kinds(ET.parse(stage.export(tmp_path / "out.xml")).getroot())
     theirs = kinds(ET.parse(samples / "stage/resolume-preset.xml").getroot())
     assert theirs <= ours and all("OutputDeviceVirtual" in each for each in ours - theirs)
-
-
-@pytest.mark.parametrize(
-    ("unit", "scale", "chord"), [("METERS", 1, "2.7321 m"), ("MILLIMETERS", 0.001, "2732.1 mm")]
-)
-def test_the_plan_is_to_scale_in_the_scenes_units(unit, scale, chord, tmp_path):
-    units = bpy.context.scene.unit_settings
-    units.length_unit, units.scale_length = unit, scale
-    wall = add_wall(NAME, 6, 2)
-    wall.joint_angles = np.radians([0, 30, 0, 30, 0])
-    plan = ET.parse(api.add_stage([wall]).export(tmp_path / "plan.svg"))
-    words = " ".join(plan.getroot().itertext())
-    assert all(
-        each in words for each in (NAME, f"chord {chord}", "30°", "112.2 kg", "2,280 W", "planning figures")
-    )
-    ratio = float(re.search(r"1:([\d.]+)", words)[1])
-    marks = [(float(each.get("cx")), float(each.get("cy"))) for each in plan.iterfind("{*}circle")]
-    assert np.allclose(
-        [np.hypot(*np.subtract(*pair)) * ratio for pair in pairwise(marks)], [500] * 6, atol=0.1
-    )
 
 
 def test_the_wiring_map_is_seen_from_behind(tmp_path):
@@ -179,9 +218,18 @@ def test_a_stage_of_every_kind_of_screen(tmp_path):
     stage = api.add_stage([*screens, api.add_screen(resolution=(160, 90))])
     stage.output_size = (256, 256)
     names = {path.name for path in stage.export(tmp_path / "show").iterdir()}
-    assert names == {"resolume.xml", "unreal", "disguise", "pixel_maps", "plan.svg", "show_contents.txt"}
+    assert {
+        "resolume.xml",
+        "unreal",
+        "disguise",
+        "pixel_maps",
+        "plan.svg",
+    } <= names and "wiring.svg" not in names
     words = " ".join(ET.parse(tmp_path / "show/plan.svg").getroot().itertext())
-    assert "Spans X 8 m to 10 m, Y -1 m to 1 m" in words and "Above the origin: 0 m to 4 m" in words
+    assert (
+        "Spans X 8.000 m to 10.000 m, Y -1.000 m to 1.000 m" in words
+        and "Above the origin: 0.000 m to 4.000 m" in words
+    )
 
 
 def test_a_second_show_takes_its_own_stale_files_away_and_no_others(tmp_path):
@@ -206,8 +254,12 @@ def test_the_suffix_chooses_unless_a_target_does(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.csv", "b.XML", "v1.2.svg"]
 
 
-def test_a_name_steps_aside_for_a_doorway(tmp_path):
+def test_a_name_steps_aside_for_a_doorway_and_for_the_numbers(tmp_path):
     wall = add_wall("Main", 12, 4, pixels=32)
     wall.remove_cabinets([(column, row) for column in (6, 7) for row in (2, 3, 4)])
     canvas = pixels(api.add_stage([wall]).export(tmp_path / "map.png"))
     assert not canvas[34:-2, 5 * 32 + 2 : 7 * 32 - 2].any()
+    wall.object.name = "Another name"
+    changed = (pixels(api.Stage(wall).export(tmp_path / "map.png")) != canvas).any(axis=(1, 2))
+    # A cabinet's number and name lie between 33% and 78% of its height.
+    assert changed.any() and not changed.reshape(4, 32)[:, 11:25].any()

@@ -11,8 +11,8 @@ from tests.support.mirror import add_collection
 from tests.support.stage import add_wall
 
 
-@pytest.mark.parametrize("method", ["AUTO", "VIEWS"])
-def test_each_pixel_shows_what_the_eye_sees_through_it(method, trees, tmp_path):
+@pytest.mark.parametrize(("method", "layout"), [("AUTO", "AUDIENCE"), ("VIEWS", "PACKED")])
+def test_each_pixel_shows_what_the_eye_sees_through_it(method, layout, trees, tmp_path):
     """The sky's colour is its direction, so each pixel tells where its ray went."""
     scene, eye = bpy.context.scene, np.array([0.3, -2.5, 1.1])
     scene.world = bpy.data.worlds.new("Directions")
@@ -24,11 +24,13 @@ def test_each_pixel_shows_what_the_eye_sees_through_it(method, trees, tmp_path):
     scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 16, False
     set_output_format(scene.render.image_settings, "OPEN_EXR")
     scene.render.image_settings.color_depth = "32"
+    wall = add_wall("Wall", 6, 4, angle=40, pixels=6)
+    wall.object.scale.x = -1
     stage = api.add_stage([
-        add_wall("Wall", 6, 4, angle=40, pixels=6),
-        add_wall("Floor", 4, 3, (0, -1.5, 0), (-np.pi / 2, 0, 0), pixels=8),
+        wall,
+        add_wall("Floor", 4, 3, (0.8, -1.2, 0), (-np.pi / 2, 0, np.pi / 2), pixels=8),
         add_wall("Ceiling", 4, 2, (0, 0, 2), (np.pi / 2, 0, 0), pixels=8),
-    ])  # fmt: skip
+    ], layout)  # fmt: skip
     with pytest.raises(api.CurvedScreenError, match="no viewer"):
         stage.render_content(tmp_path / "content.exr")
     stage.add_viewer().location = eye
@@ -44,6 +46,6 @@ def test_each_pixel_shows_what_the_eye_sees_through_it(method, trees, tmp_path):
     for screen in stage.screens:
         x, y, width, height = stage.region(screen)
         hits = screen.ray_cast(eye, rays[y : y + height, x : x + width].reshape(-1, 3))
-        found = (hits.uv * (1, -1) + (0, 1)) * (width, height)
+        found = (hits.picture_uv * (1, -1) + (0, 1)) * stage.canvas - (x, y)
         assert np.abs(found - np.indices((height, width)).reshape(2, -1).T[:, ::-1] - 0.5).max() < 0.25
         assert screen.picture == image and screen.crop != (0, 0, 1, 1)

@@ -2,6 +2,9 @@
 
 from math import radians
 
+import bpy
+import numpy as np
+
 from curved_screen_addon import api
 
 
@@ -21,3 +24,11 @@ def add_screens(pixels=16):
         add_wall("Ceiling", 8, 4, (0, -1, 3.2), (radians(90), 0, 0), pixels=pixels),
         add_wall("Left Totem", 2, 6, (-6, -3, 0), (0, 0, 0.5), pixels=pixels),
     ]
+
+
+def read_picture(path):
+    """RGBA, with the top row first."""
+    image = bpy.data.images.load(str(path))
+    pixels = np.empty((*image.size[:][::-1], 4), np.float32)
+    image.pixels.foreach_get(pixels.ravel())
+    return pixels[::-1]

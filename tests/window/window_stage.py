@@ -38,7 +38,7 @@ def test_make_a_stage_duplicate_a_totem_undo_and_export():
     assert len(stage.screens) == 4 and stage.canvas == before
     select(bpy.data.objects["Right Totem"])
     with driver.in_view():
-        bpy.context.scene.curved_screen_place.place = (1300, 0)
+        bpy.ops.curved_screen.stage_place(x=1300, y=0)
     assert stage.region(bpy.data.objects["Right Totem"])[:2] == (1300, 0)
     yield from driver.wait_for(lambda: tuple(stage.picture.size) == stage.canvas)
     stage.viewer = add_object("Eye", location=(0, -6, 1.6))

@@ -25,7 +25,7 @@ BAD = (None, float("nan"), -1e40, "nonsense", b"x", [], (1, "x"), {"a": 1}, obje
 # Where one of those has a meaning: None for "none", a name as text, an empty list for nothing to do.
 MEANT = {
     "None": ("leave_out =", "picture =", "viewer =", "limits ="),
-    "'nonsense'": ("cabinet_model =",),
+    "'nonsense'": ("cabinet_model =", "revision ="),
     "[]": (
         "normal_at(uv)", "picture_uv(uv)", "point_at(uv)", "ray_cast(origins)", "ray_cast(directions)", "skipped =",
         "remove_cabinets(cabinets)", "restore_cabinets(cabinets)", "add(objects)", "import_tilt(filepath)",

@@ -77,7 +77,10 @@ def _gist(path):
 def assert_as_recorded(found, record):
     """Within 2 mm, for a division may change within its tolerance."""
     assert found["printed"] == [pytest.approx(line, rel=1e-4, abs=1e-5) for line in record["printed"]]
-    assert found["files"] == {name: pytest.approx(gist, abs=2e-3) for name, gist in record["files"].items()}
+    # A later version may write more files, such as further sheets of a plan.
+    assert {name: found["files"].get(name) for name in record["files"]} == {
+        name: pytest.approx(gist, abs=2e-3) for name, gist in record["files"].items()
+    }
     assert len(found["shown"]) == len(record["shown"])
     for bounds in record["shown"]:
         assert pytest.approx(bounds, abs=2e-3) in found["shown"]

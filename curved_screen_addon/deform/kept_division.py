@@ -113,7 +113,9 @@ def _after_step(keeper: _Keeper, changes: Changes) -> None:
                 bent[_holder(inputs)].append(inputs)
             elif keeper.has_helpers:
                 _let_go(obj)
-    if changes.updates:
+    # Setting an angle that isn't held measures the shape with the bend switched off, between the steps.
+    is_measuring = bool(bent) and not any(each[0].modifier.show_viewport for each in bent.values())
+    if changes.updates and not is_measuring:
         keeper.moving, keeper.last_step = {}, changes.event
     for holder, bends in bent.items():
         settings = _settings(holder)
@@ -121,7 +123,7 @@ def _after_step(keeper: _Keeper, changes: Changes) -> None:
         is_step = changes.event is Event.AFTER_FRAME or bool(changed)
         # A handler that has changed an input causes a second evaluation, whose result no handler sees.
         is_step = is_step and _numbers(holder) == _numbers(holder.evaluated_get(depsgraph))
-        idle = [inputs.object for inputs in bends if _is_idle(keeper, inputs, changes, is_step=is_step)]
+        idle = [inputs.object for inputs in bends if _is_idle(keeper, inputs, changes, is_step=is_step or is_measuring)]
         if is_step and (names := _worth_keeping(idle, depsgraph)):
             keeper.moving[holder.name] = changed, names
     if keeper.moving or keeper.has_helpers:
@@ -149,7 +151,7 @@ def _is_idle(keeper: _Keeper, inputs: Inputs, changes: Changes, *, is_step: bool
 
 
 def _worth_keeping(members: list[Object], depsgraph: Depsgraph) -> list[str]:
-    shown = [obj.evaluated_get(depsgraph) for obj in members]
+    shown = [obj.evaluated_get(depsgraph) for obj in members if obj.modifiers[-1].show_viewport]
     shown = [obj for obj in shown if not obj.get(HELPER) and stack_state(obj) is not None]
     seconds = sum(obj.modifiers[-1].execution_time for obj in shown)
     return [obj.name for obj in shown] if seconds >= _WORTH * len(bpy.data.objects) else []
@@ -214,7 +216,7 @@ def _inputs_of(obj: Object, modifier: Modifier) -> Inputs | None:
 
 def _last_bend(obj: Object) -> Inputs | None:
     """Finds our modifier, if it is the last: only then does the object show that modifier's own result."""
-    return _inputs_of(obj, obj.modifiers[-1]) if obj.modifiers and obj.modifiers[-1].show_viewport else None
+    return _inputs_of(obj, obj.modifiers[-1]) if obj.modifiers else None
 
 
 def _let_go(obj: Object) -> None:

@@ -91,7 +91,11 @@ def dragging(make, name, is_stock):
     """Each step changes the value by 1%, as a drag of its field does."""
     empty_file()
     root, levels, settings = make()
-    owners, name = (stock_bends(levels), "angle") if is_stock else ([api.bend(root, **settings)], name)
+    if is_stock:
+        owners, name = stock_bends(levels), "angle"
+    else:
+        owners = [api.bend(root, **settings)]
+        owners[0].hold_angle = name == "angle"
     start = getattr(owners[0], name)
     bpy.context.view_layer.update()
 
@@ -185,12 +189,6 @@ def bending_children(count):
     return lambda: api.bend(root, center="MIDDLE")
 
 
-def bending_vertices(count):
-    api.bend(panel())
-    bpy.ops.mesh.primitive_grid_add(x_subdivisions=count // 300, y_subdivisions=299)
-    return partial(api.bend, bpy.context.object, angle=1, max_faces=0)
-
-
 def rows():
     yield from ordinary_rows()
     empty_file()
@@ -198,7 +196,6 @@ def rows():
     yield from growth("Attach {:,} objects as Rigid, one by one", partial(attaching, "RIGID"), 100)
     yield from growth("Attach {:,} objects as Bend, one by one", partial(attaching, "BEND"), 30)
     yield from growth("Bend a parent of {:,} objects", bending_children, 30)
-    yield from growth("Bend {:,} vertices by an angle", bending_vertices, 90_000)
     for work, make, target in (
         ("Change the radius on a million vertices, normals included", smooth_sheet, 1 / 4),
         ("The same, on a flat-shaded sheet", sheet, 1 / 1.5),

@@ -1,6 +1,7 @@
 """A division is kept during playback and drags, and that never changes what is shown or saved."""
 
 import random
+from functools import partial
 
 import bpy
 import numpy as np
@@ -74,9 +75,9 @@ def play(frames=3):
         scene.frame_set(scene.frame_current + 1)
 
 
-def drag(bend, steps=3):
+def drag(bend, steps=3, name="radius"):
     for _ in range(steps):
-        bend.radius *= 1.001
+        setattr(bend, name, getattr(bend, name) * 1.001)
         bpy.context.view_layer.update()
 
 
@@ -166,7 +167,7 @@ def test_any_edit_shows_at_once(seed):
 def test_it_is_divided_once_for_playback_and_for_a_drag(make):
     obj = make()
     bend = keyed_bend(obj)
-    for work in (play, lambda steps: drag(bend, steps)):
+    for work in (play, partial(drag, bend), partial(drag, bend, name="angle")):
         work(2)
         first = kept(obj)
         work(3)

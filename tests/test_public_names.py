@@ -4,6 +4,7 @@ import inspect
 import re
 
 import bpy
+import pytest
 
 from curved_screen_addon import api
 from curved_screen_addon.nodes.tree import KNOWN
@@ -44,9 +45,18 @@ def operator_names():
         yield f"ops.{name}"
         for each in getattr(bpy.ops.curved_screen, name).get_rna_type().properties[1:]:
             yield f"ops.{name}({each.identifier}: {each.type})"
-            yield from (
-                f"ops.{name}({each.identifier}={item.identifier})" for item in getattr(each, "enum_items", ())
-            )
+            if each.type == "ENUM":
+                yield from (f"ops.{name}({each.identifier}={item})" for item in items_of(name, each))
+
+
+def items_of(operator, enum):
+    """Blender tells the items that a function gives only when it refuses another."""
+    if enum.enum_items:
+        return enum.enum_items.keys()
+    properties = bpy.context.window_manager.operator_properties_last(f"curved_screen.{operator}")
+    with pytest.raises(TypeError) as refusal:
+        setattr(properties, enum.identifier, "?")
+    return re.findall(r"'(\w+)'", str(refusal.value).partition("not found in")[2])
 
 
 def input_names():

@@ -54,7 +54,7 @@ def deform(
             np.where(
                 abs(keyed := graph.input(spec.name)) >= np.abs(now) * 0.9999,
                 keyed,
-                graph.switch(is_stepped & (np.abs(now) > 0), _stepped(now), now),
+                graph.switch(graph.switch(is_stepped, np.abs(now) > 0, False), _stepped(now), now),
             )
             for spec, now in zip(TIGHTEST, (curve.k, curve.k_vertical), strict=True)
         )

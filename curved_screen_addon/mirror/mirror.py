@@ -138,7 +138,7 @@ def _store_settings(parent: Object, symmetry: Symmetry, options: MirrorOptions) 
     return Mirror(parent)
 
 
-class Part(View):
+class MirrorPart(View):
     """How its nearest mirror shows one of a parent's descendants."""
 
     object: Object

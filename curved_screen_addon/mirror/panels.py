@@ -13,7 +13,7 @@ from ..core.errors import CurvedScreenError
 from ..nodes.fields import Fields
 from ..nodes.tree import KIND
 from .menu import CHOICES
-from .mirror import Mirror, Part
+from .mirror import Mirror, MirrorPart
 from .operators import active_mirror, can_be_part, outsiders
 from .pen import Pen, draw_pen, pen_of
 from .reconcile import LastSync
@@ -45,7 +45,9 @@ _FIELDS = Fields(
         set=_switch,
     ),
 )
-_PART = Fields("curved_screen_part", Part, lambda context: Part(context.object) if context.object else None)
+_PART = Fields(
+    "curved_screen_part", MirrorPart, lambda context: MirrorPart(context.object) if context.object else None
+)
 _PEN = Fields("curved_screen_stroke", Pen, lambda context: pen_of(context.object))
 
 
@@ -170,7 +172,7 @@ def _draw_settings(context: Context, layout: UILayout, parent: Object) -> None:
 
 
 def _draw_part(context: Context, layout: UILayout, obj: Object) -> None:
-    parent, way, column = sure(mirror_parent_of(obj.parent)), Part(obj).way, layout.column()
+    parent, way, column = sure(mirror_parent_of(obj.parent)), MirrorPart(obj).way, layout.column()
     column.use_property_split = False
     _PART.draw(column, "way", expand=True)
     if has(obj, SYMMETRIC):

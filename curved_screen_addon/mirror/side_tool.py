@@ -15,7 +15,7 @@ from ..blender.preferences import SHORTCUTS, Shortcut
 from ..blender.registry import in_viewport
 from ..blender.undo import store_whole_file
 from ..core.arrays import Array, transformed
-from .mirror import Mirror, Part
+from .mirror import Mirror, MirrorPart
 from .picking import on_screen, part_under
 from .rainbow import shows_something
 from .reconcile import LastSync
@@ -43,7 +43,7 @@ def _copy_under(context: Context, pointer: tuple[int, int]) -> tuple[Object, int
         return None
     if not found:
         misses = on_screen(context, _middles(part, parent))[0] - pointer
-    elif found.point and Part(part).way == "WELD":
+    elif found.point and MirrorPart(part).way == "WELD":
         misses = _middles(part, parent) - found.point
     else:
         world = np.array(parent.matrix_world)
@@ -131,7 +131,7 @@ def _label_sides() -> None:
     if context.mode == "OBJECT" or not (part and sure(context.space_data.overlay).show_overlays):
         return
     parent = mirror_parent_of(part.parent)
-    if not parent or parent.session_uid not in cache_of(LastSync).copies or Part(part).way == "SINGLE":
+    if not parent or parent.session_uid not in cache_of(LastSync).copies or MirrorPart(part).way == "SINGLE":
         return
     if not (Mirror(parent).enabled and shows_something(part)):
         return

@@ -56,6 +56,7 @@ def sync(survey: Survey, arrivals: Arrivals, *, may_remove: bool) -> tuple[Desir
     nested = {key for desired in wanted.rigs.values() for key in desired.inner}
     stored = nested | {key for key in wanted.rigs if not _scenes(survey, key)}
     rigs, roots = _sound_rigs(survey, wanted, stored), _root_collections(survey, wanted)
+    closed = _closed_folders(rigs)
     _discard(survey, _unwanted(survey, rigs, roots), may_remove=may_remove)
     folders, names = {key[:2]: rig.folder for key, rig in rigs.items()}, _folder_names(survey, wanted)
     spare: list[Object] = []
@@ -81,7 +82,7 @@ def sync(survey: Survey, arrivals: Arrivals, *, may_remove: bool) -> tuple[Desir
         set_members(root, root.children, [rigs[key].store or rigs[key].sources for key in keys])
         _link_only_to(survey, root, frozenset([sure(scene.collection)]))
     _discard(survey, spare, may_remove=may_remove)
-    _set_visibility(rigs, wanted)
+    _set_visibility(rigs, wanted, closed)
     hue.prepare_materials(
         obj for desired in wanted.rigs.values() if any(desired.hues) for obj in desired.sources
     )
@@ -248,20 +249,17 @@ def _layer_collections(layer: ViewLayer) -> list[LayerCollection]:
     return nodes
 
 
-def _set_visibility(rigs: dict[RigKey, Rig], wanted: DesiredState) -> None:
+def _set_visibility(rigs: dict[RigKey, Rig], wanted: DesiredState, closed: set[Object]) -> None:
     """Keeps our collections out of every view layer, and hides the copies wherever their sources are hidden."""
     batches = {copy: wanted.rigs[key].batch for key, rig in rigs.items() for copy in rig.copies}
     if not batches:
         return
-    layers, folders = view_layers(), defaultdict[Object, list[Object]](list)
-    for rig in rigs.values():
-        folders[rig.folder] += rig.copies
-    closed = {folder for folder, copies in folders.items() if _is_closed(folder, copies, layers)}
+    folders = _copies_by_folder(rigs)
     disabled = {copy: folder in closed for folder, copies in folders.items() for copy in copies}
     set_switch("hide_select", dict.fromkeys([*folders, *batches], True))
     set_switch("hide_viewport", dict.fromkeys(folders, False) | disabled)
     set_switch("hide_render", {copy: batch.hide_render for copy, batch in batches.items()})
-    for layer in layers:
+    for layer in view_layers():
         nodes = _layer_collections(layer)
         for node in nodes:
             if has(sure(node.collection), ROLE) and not node.exclude:
@@ -277,12 +275,21 @@ def _set_visibility(rigs: dict[RigKey, Rig], wanted: DesiredState) -> None:
     _join_local_views(rigs, wanted)
 
 
-def _is_closed(folder: Object, copies: list[Object], layers: list[ViewLayer]) -> bool:
-    """Tells whether the user has closed a folder's eye. Hide Unselected closes those of its copies too."""
-    return any(
-        folder.hide_get(view_layer=layer) and not all(copy.hide_get(view_layer=layer) for copy in copies)
-        for layer in layers
-    )
+def _copies_by_folder(rigs: dict[RigKey, Rig]) -> dict[Object, list[Object]]:
+    folders: dict[Object, list[Object]] = defaultdict(list)
+    for rig in rigs.values():
+        folders[rig.folder] += rig.copies
+    return folders
+
+
+def _closed_folders(rigs: dict[RigKey, Rig]) -> set[Object]:
+    """Finds the folders whose eye the user has closed. Hide Unselected closes those of their copies too."""
+    return {
+        folder
+        for layer in view_layers()
+        for folder, copies in _copies_by_folder(rigs).items()
+        if folder.hide_get(view_layer=layer) and not all(copy.hide_get(view_layer=layer) for copy in copies)
+    }
 
 
 def _join_local_views(rigs: dict[RigKey, Rig], wanted: DesiredState) -> None:

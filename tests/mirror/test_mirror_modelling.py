@@ -7,7 +7,7 @@ import pytest
 from mathutils import Matrix
 
 from curved_screen_addon import api
-from curved_screen_addon.mirror.mirror import Part
+from curved_screen_addon.mirror.mirror import MirrorPart
 from curved_screen_addon.mirror.operators import active_mirror
 from tests.support.blender import add_camera, add_object
 from tests.support.mirror import (
@@ -163,7 +163,7 @@ def test_an_applied_weld_is_single(ship):
     mirror.weld(hull)
     select(hull)
     bpy.ops.object.modifier_apply(modifier=hull.modifiers[0].name)
-    assert len(shown()["Cube"]) == 1 and Part(hull).way == "SINGLE"
+    assert len(shown()["Cube"]) == 1 and MirrorPart(hull).way == "SINGLE"
 
 
 @pytest.mark.parametrize("options", [{}, {"replace": True}, {"join": True}])
@@ -171,7 +171,7 @@ def test_an_applied_weld_is_single(ship):
 def test_a_bake_shows_what_the_mirror_showed(ship, options, enabled):
     mirror, hull, _ = ship
     mirror.weld(hull)
-    Part(add_stroke(mirror.parent)).way = "SINGLE"
+    MirrorPart(add_stroke(mirror.parent)).way = "SINGLE"
     mirror.enabled = enabled
     before = points()
     api.bake(mirror.parent, **options)
@@ -182,8 +182,8 @@ def test_single_and_weld_leave_the_children_mirrored(ship):
     _, hull, wing = ship
     wing.parent = hull
     for way, count in (("SINGLE", 1), ("WELD", 1), ("COPY", 2)):
-        Part(hull).way = way
-        assert (Part(hull).way, len(shown()["Cube"]), len(shown()["Wing"])) == (way, count, 2)
+        MirrorPart(hull).way = way
+        assert (MirrorPart(hull).way, len(shown()["Cube"]), len(shown()["Wing"])) == (way, count, 2)
 
 
 def test_off_keeps_every_setting(ship):
@@ -214,6 +214,15 @@ def test_the_eye_of_the_mirrors_empty_hides_its_copies(tmp_path):
     assert_right(total=6)
 
 
+def test_hide_unselected_leaves_the_selected_part_its_copy():
+    parent, (stroke, _) = add_sketch()
+    api.mirror_children(parent)
+    bpy.context.view_layer.update()
+    for obj in set(bpy.context.view_layer.objects) - {stroke}:
+        obj.hide_set(True)
+    assert_right(total=2)
+
+
 def test_helpers_are_few_and_named_apart():
     parent, (stroke, _) = add_sketch()
     add_collection("Wings", stroke)
@@ -241,7 +250,7 @@ def test_changing_sides_changes_nothing_on_any_frame(ship, settings, copy):
     mirror, hull, wing = ship
     mirror.weld(hull)
     tip, badge = add_stroke(wing, name="Tip"), add_stroke(hull, name="Badge")
-    Part(badge).way = "SINGLE"
+    MirrorPart(badge).way = "SINGLE"
     api.mirror_children(mirror.parent, order=3, **settings)
     mirror.parent.rotation_euler = (0.2, 0.1, 0.3)
 

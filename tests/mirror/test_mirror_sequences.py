@@ -12,7 +12,7 @@ from mathutils.kdtree import KDTree
 
 from curved_screen_addon import api
 from curved_screen_addon.blender import handlers
-from curved_screen_addon.mirror.mirror import Part
+from curved_screen_addon.mirror.mirror import MirrorPart
 from tests.support.mirror import (
     add_collection,
     add_cube,
@@ -193,7 +193,7 @@ class Artist:
         sketch = self.sketch()
         child, is_out = self.random.choice(hierarchy(sketch)[1:]), self.random.random() < 0.7
         api.Mirror(sketch).leave_out(child, is_out)
-        assert Part(child).way == ("SINGLE" if is_out else "COPY")
+        assert MirrorPart(child).way == ("SINGLE" if is_out else "COPY")
 
     def remove_the_mirror(self):
         sketch = self.sketch()

@@ -5,7 +5,7 @@ import pytest
 from mathutils import Matrix
 
 from curved_screen_addon import api
-from curved_screen_addon.mirror.mirror import Part
+from curved_screen_addon.mirror.mirror import MirrorPart
 from tests.support.blender import add_object
 from tests.support.mirror import add_cube, add_sketch, add_stroke, assert_right, shown
 from tests.support.scene import nothing_freed_after_updates, reopen, select
@@ -80,7 +80,7 @@ def test_what_maps_onto_itself_is_shown_once_while_it_stays_on_the_plane():
     def counts():
         return [len(shown()[name]) for name in ("Cube", "Ear")]
 
-    assert counts() == [1, 2] and Part(head).way == "SINGLE"
+    assert counts() == [1, 2] and MirrorPart(head).way == "SINGLE"
     head.location.x = 0.01
     assert counts() == [2, 2]
     head.location.x = 0

@@ -120,7 +120,7 @@ class CURVED_SCREEN_PT_viewer(ScreenPanel):
         layout.operator("curved_screen.look_through_viewer", icon="VIEW_CAMERA")
         layout.separator()
         layout.prop_search(pickers, "leave_out_name", context.blend_data, "collections")
-        draw_rendering(context, layout, f"{prefix}render_content")
+        _draw_rendering(context, layout, f"{prefix}render_content")
         layout.operator(f"{prefix}preview_content", icon="IMAGE_DATA")
         column = layout.column(align=True)
         column.operator("curved_screen.set_up_content_scene", icon="SCENE_DATA")
@@ -145,7 +145,7 @@ def _read_outs(context: Context, layout: UILayout, seen: Sight) -> None:
         ui.paragraph(context, layout, "Part of the display faces away from the viewer", "INFO")
 
 
-def draw_rendering(context: Context, layout: UILayout, operator: str) -> None:
+def _draw_rendering(context: Context, layout: UILayout, operator: str) -> None:
     scene, column = context.scene, layout.column()
     column.prop(scene.render, "filepath", text="Output")
     column.prop(scene, "curved_screen_content_size")

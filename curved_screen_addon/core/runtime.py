@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from .arrays import Array, Value
-from .bend import Triple, bend, bend_normal, curvature
+from .bend import Triple, bend, bend_normal, curvature, nonzero
 from .errors import checked_choice
 from .translate import MATRIX, SCALAR, Formula, Language, ShaderSource
 
@@ -25,6 +25,30 @@ def curved_screen_bend_normal(
     bent = bend_normal((normal[0], -normal[2], normal[1]), (point[0], -point[2], point[1]), k, k_vertical)
     size = np.sqrt(bent[0] * bent[0] + bent[1] * bent[1] + bent[2] * bent[2])
     return bent[0] / size, bent[2] / size, -bent[1] / size
+
+
+def curved_screen_unbend(point: Triple, radius: Value, radius_vertical: Value, amount: Value) -> Triple:
+    """The point of the flat shape that goes to this one."""
+    x, z = _unrolled(point[0], point[2], nonzero(curvature(radius, amount)))
+    y, z = _unrolled(point[1], z, nonzero(curvature(radius_vertical, amount)))
+    return x, y, z
+
+
+def _unrolled(along: Value, out: Value, k: Value) -> tuple[Value, Value]:
+    sine, cosine = k * along, 1 - k * out
+    reach = np.sqrt(sine * sine + cosine * cosine)
+    return np.arctan2(sine, cosine) / k, (2 * out - k * (along * along + out * out)) / (1 + reach)
+
+
+def curved_screen_meet(origin: Triple, way: Triple, radius: Value, amount: Value) -> Value:
+    """How many times `way` a ray goes until it enters the front of the cylinder. Negative or NaN if it never does."""
+    k = nonzero(curvature(radius, amount))
+    a = k * (way[0] * way[0] + way[2] * way[2])
+    b = k * (origin[0] * way[0] + origin[2] * way[2]) - way[2]
+    c = k * (origin[0] * origin[0] + origin[2] * origin[2]) - 2 * origin[2]
+    root = np.sqrt(b * b - a * c)
+    # Each form loses its digits where the other keeps them.
+    return np.where(b < 0, (root - b) / a, -c / (b + root))
 
 
 def curved_screen_mirror(
@@ -51,6 +75,7 @@ def _cosine(angle: Value) -> Value:
 
 
 _CALLS = {"absolute": "abs({0})", **{name: f"{name}({{0}})" for name in ("floor", "sqrt", "sin", "cos")}}
+_CALLS["arctan2"] = "atan2({0}, {1})"
 _ON_GPU: dict[str, str | Formula] = {**_CALLS, "sin": _sine, "cos": _cosine}
 SHADERS = {
     "GLSL": Language(
@@ -63,7 +88,6 @@ SHADERS = {
         reserved={"point": "position"},
     ),
 }
-# For rays and rigid attachments, which the GPU doesn't see.
 SCRIPTS = {
     "JAVASCRIPT": Language(
         {SCALAR: "", 2: "", 3: ""}, {name: f"Math.{call}" for name, call in _CALLS.items()},
@@ -76,7 +100,23 @@ SCRIPTS = {
         local="\tvar {name}: {type} = {value}", result="\treturn {}", choice="{1} if {0} else {2}", comment="# {}",
     ),
 }  # fmt: skip
+LICENCE = "SPDX-License-Identifier: MIT"
+# Shader Graph's Custom Function node calls a function by this ending, and takes its results from `out`.
+_SHADER_GRAPH = """
+void CurvedScreenBend_float(float3 Position, float3 Normal, float3 Scale, float Radius, float VerticalRadius,
+                            float Amount, out float3 BentPosition, out float3 BentNormal) {
+    float3 unbent = Position * Scale;
+    BentPosition = curved_screen_bend(unbent, Radius, VerticalRadius, Amount) / Scale;
+    BentNormal = normalize(curved_screen_bend_normal(Normal / Scale, unbent, Radius, VerticalRadius, Amount) * Scale);
+}
+
+void CurvedScreenMirror_float(float3 WorldPosition, float4x4 Parent, float4x4 ParentInverse, float4x4 Operation,
+                              out float3 CopyPosition) {
+    CopyPosition = curved_screen_mirror(WorldPosition, Parent, ParentInverse, Operation);
+}
+"""
 _HEADER = (
+    LICENCE,
     "Curved Screen: generated from the formulas that the Blender add-on runs. It needs nothing else.",
     "The frame is glTF's: X right, Y up, and the picture facing +Z. Amount goes from 0 (flat) to 1.",
     "To keep the radius under a scale s: bend(point * s) / s, normalize(bend_normal(normal / s, point * s) * s).",
@@ -85,7 +125,8 @@ _HEADER = (
 
 def shader_source(language: str = "GLSL") -> str:
     """Returns GLSL or HLSL with `curved_screen_bend`, `curved_screen_bend_normal` and `curved_screen_mirror`."""
-    return _include(SHADERS[checked_choice("Language", language, tuple(SHADERS))])
+    language = checked_choice("Language", language, tuple(SHADERS))
+    return _include(SHADERS[language], _SHADER_GRAPH if language == "HLSL" else "")
 
 
 def godot_source() -> str:
@@ -93,20 +134,19 @@ def godot_source() -> str:
     return _include(SHADERS["GLSL"]._replace(variable="{}_"))
 
 
-def _include(dialect: Language) -> str:
-    header, functions = _written(dialect, curved_screen_mirror)
-    return (
-        f"{header}\n#ifndef CURVED_SCREEN_INCLUDED\n#define CURVED_SCREEN_INCLUDED\n\n{functions}\n\n#endif\n"
-    )
+def _include(dialect: Language, ending: str = "") -> str:
+    header = "\n".join(map(dialect.comment.format, _HEADER))
+    functions = _functions(dialect, curved_screen_mirror)
+    return f"{header}\n#ifndef CURVED_SCREEN_INCLUDED\n#define CURVED_SCREEN_INCLUDED\n\n{functions}{ending}\n#endif\n"
 
 
 def script_source(language: str) -> str:
-    return "{}\n\n{}\n".format(*_written(SCRIPTS[language]))
+    return _functions(SCRIPTS[language], curved_screen_unbend, curved_screen_meet)
 
 
-def _written(language: Language, *more: Formula) -> tuple[str, str]:
+def _functions(language: Language, *more: Formula) -> str:
     source = ShaderSource(language)
     formulas: list[Formula] = [curved_screen_bend, curved_screen_bend_normal, *more]
     for formula in formulas:
         source.define(formula)
-    return "\n".join(map(language.comment.format, _HEADER)), "\n\n".join(source.functions)
+    return "\n\n".join(source.functions) + "\n"

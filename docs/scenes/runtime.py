@@ -19,5 +19,12 @@ def build() -> None:
 def render(path: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         api.export_runtime(bpy.data.objects["CurvedScreen"], Path(folder) / "export", "THREE")
-        [result] = play("THREE", Path(folder), {"size": (1200, 600), "example": [{"Radius": 2.4}]})
+        [result] = play(
+            "THREE",
+            Path(folder),
+            {
+                "size": (1200, 600),
+                "steps": [{"page": "index.html", "sliders": {"Radius": 2.4}, "mouse": [(600, 300)]}],
+            },
+        )
     save_picture(path, result["picture"][..., :3])

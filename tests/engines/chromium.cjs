@@ -5,15 +5,52 @@ const { chromium } = require('playwright-core');
 
 const folder = process.argv[2];
 const job = JSON.parse(fs.readFileSync(path.join(folder, 'job.json')));
+const results = [];
 
 function fileAt(url) {
-    const [, name] = new URL(url).pathname.split(/^\/(.*)/);
+    const name = new URL(url).pathname.slice(1);
     if (name.startsWith('node_modules/')) return path.join(process.env.NODE_PATH, '..', name);
-    return path.join(name === 'three.html' ? __dirname : path.join(folder, 'export'), name);
+    return path.join(name.startsWith('three') ? __dirname : path.join(folder, 'export'), name);
+}
+
+async function capture(page, result) {
+    // Two frames, since the first may have been under way.
+    await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    await page.screenshot({ path: path.join(folder, `${results.length}.png`) });
+    results.push(result);
+}
+
+async function playSteps(page) {
+    for (const { page: name, sliders = {}, mouse = [], key, until } of job.steps) {
+        if (name) await page.goto(`http://localhost/${name}`);
+        await page.waitForSelector('canvas');
+        if (until) await page.waitForFunction(until);
+        for (const [label, value] of Object.entries(sliders)) {
+            await page.locator('label').filter({ hasText: RegExp(`^${label}`) }).locator('input').fill(`${value}`);
+        }
+        for (const move of mouse) await (Array.isArray(move) ? page.mouse.move(...move) : page.mouse[move]());
+        if (key) await page.keyboard.press(key);
+        await capture(page, { pointed: await page.evaluate(() => document.getElementById('pointed')?.value) });
+    }
+}
+
+/** Runs a module of the tests, whose `play` calls `save` for each result. */
+async function playScript(page, browser) {
+    const session = await browser.newBrowserCDPSession();
+    await page.exposeFunction('save', ({ picture, ...result }) => {
+        if (picture) fs.writeFileSync(path.join(folder, `${results.length}.png`), picture.split(',')[1], 'base64');
+        results.push(result);
+    });
+    await page.exposeFunction('cpuSeconds', async () => {
+        const { processInfo } = await session.send('SystemInfo.getProcessInfo');
+        return processInfo.filter(({ type }) => type === 'renderer').reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+    });
+    await page.goto('http://localhost/three.html');
+    await page.evaluate(async (given) => (await import(`./three_${given.script}.js`)).play(given), job);
 }
 
 async function main() {
-    const args = ['--use-angle=swiftshader', '--enable-unsafe-swiftshader'];
+    const args = ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--js-flags=--expose-gc'];
     const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args });
     const page = await browser.newPage({ viewport: { width: job.size[0], height: job.size[1] } });
     const errors = [];
@@ -21,23 +58,8 @@ async function main() {
     page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
     // No request leaves the browser.
     await page.route('**', (route) => route.fulfill({ path: fileAt(route.request().url()) }));
-    await page.goto(`http://export.test/${job.shots ? 'three.html' : 'index.html'}`);
-    const results = [];
     try {
-        for (const [index, shot] of (job.shots ?? []).entries()) {
-            const { picture, ...result } = await page.evaluate((given) => window.shoot(...given), [job, shot]);
-            fs.writeFileSync(path.join(folder, `${index}.png`), picture.split(',')[1], 'base64');
-            results.push(result);
-        }
-        for (const [index, sliders] of (job.example ?? []).entries()) {
-            for (const [label, value] of Object.entries(sliders)) {
-                await page.locator('label').filter({ hasText: RegExp(`^${label}`) }).locator('input').fill(`${value}`);
-            }
-            await page.waitForSelector('input');
-            await page.mouse.move(job.size[0] / 2, job.size[1] / 2);
-            await page.screenshot({ path: path.join(folder, `${index}.png`) });
-            results.push({ pointed: await page.locator('#pointed').textContent() });
-        }
+        await (job.steps ? playSteps(page) : playScript(page, browser));
     } catch (error) {
         errors.push(error.stack);
     }

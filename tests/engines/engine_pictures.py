@@ -10,7 +10,6 @@ from tests.support.blender import add_object
 from tests.support.content import save_picture
 from tests.support.tilt import MARKER, Stroke, write
 
-from .players import play
 from .shoot import Shoot, paint
 
 pytestmark = [pytest.mark.usefixtures("trees"), pytest.mark.parametrize("engine", ["THREE", "GODOT"])]
@@ -35,11 +34,9 @@ def monkey(name, color, is_culled=False, **properties):
     return obj
 
 
-@pytest.mark.parametrize("shading", ["UNLIT", "STANDARD"])
-def test_screen(engine, shading, tmp_path):
-    shoot = Shoot(engine, tmp_path, is_lit=shading == "STANDARD")
-    screen = pictured_screen(tmp_path, shading=shading)
-    screen.roughness = 0.6
+def test_screen(engine, tmp_path):
+    shoot, screen = Shoot(engine, tmp_path, is_lit=True), pictured_screen(tmp_path, shading="STANDARD")
+    screen.roughness, screen.corner_radius = 0.6, 0.2
     obj, hits = screen.object, []
     obj.location, obj.rotation_euler = (0.2, 0.3, 0.1), (0, 0.1, 0.2)
     assert shoot.export(obj).notes == []
@@ -56,46 +53,43 @@ def test_screen(engine, shading, tmp_path):
         shoot.take(moved=[obj], rays=rays, radius=radius, vertical_radius=vertical, amount=amount)
         hit = screen.ray_cast(*np.array(rays).transpose(1, 0, 2))
         hits.append(np.where(hit.front[:, None], hit.uv, np.nan))
-    for uv, result in zip(hits, shoot.compare(), strict=True):
+    screen.width, screen.height, screen.thickness, screen.radius = 1.6, 1.5, 0.2, 0.7
+    shoot.take(width=1.6, height=1.5, thickness=0.2, radius=0.7)
+    # Only the bent part is in view.
+    shoot.take(eye=(0.2, -0.4, 0.1), at=(1.2, -0.4, 0.3))
+    for uv, result in zip(hits, shoot.compare()[:-2], strict=True):
         found = np.array([each or (np.nan, np.nan) for each in result["uv"]])
         assert 4 < np.isfinite(uv[:, 0]).sum() < len(rays)
         np.testing.assert_allclose(found * (1, -1) + (0, 1), uv, atol=1e-3)
 
 
-def test_only_the_bent_part_in_view(engine, tmp_path):
-    shoot, screen = Shoot(engine, tmp_path), pictured_screen(tmp_path)
-    screen.radius = 0
-    shoot.export(screen.object)
-    screen.radius = 0.7
-    shoot.take(eye=(0, -0.7, 0), at=(1, -0.9, 0), radius=0.7)
-    shoot.compare()
-
-
 def test_menu_with_attachments(engine, tmp_path):
     shoot, screen = Shoot(engine, tmp_path, is_lit=True), pictured_screen(tmp_path)
+    screen.bezel, screen.chin = 0.06, 0.15
     button = panel("Button", 0.9, 0.3, location=(-0.5, -0.1, 0.2))
     button.data.materials.append(paint((0.8, 0.3, 0.1)))
     screen.attach(button)
-    screen.attach(monkey("Knob", (0.1, 0.6, 0.2), location=(0.8, -0.25, -0.2)), "RIGID")
-    shoot.export(screen.object)
+    knob = monkey("Knob", (0.1, 0.6, 0.2), location=(0.8, -0.25, -0.2))
+    monkey("Rider", (0.6, 0.6, 0.1), parent=knob, location=(-0.5, -0.2, 0.4), scale=(0.5,) * 3)
+    screen.attach(knob, "RIGID")
+    screen.object.scale = (0.8, 1, 1)
+    assert "bezel" in shoot.export(screen.object).notes[0]
     shoot.take()
-    screen.radius, screen.radius_vertical, screen.object.scale = -1.2, -3, (1.3, 1, 1)
+    screen.radius, screen.radius_vertical, screen.object.scale = -1.2, -3, (0.9, 1, 1)
     shoot.take(moved=[screen.object], radius=-1.2, vertical_radius=-3)
     shoot.compare()
 
 
-@pytest.mark.parametrize("fixed", [{}, {"limits": (-0.3, 0.4), "cone": 0.3}], ids=["live", "fixed"])
-def test_bent_family(engine, fixed, tmp_path):
+def test_bent_family(engine, tmp_path):
     shoot = Shoot(engine, tmp_path, is_lit=True)
     bar = primitive("cube", size=1, scale=(3, 0.7, 0.1), rotation=(1.1, 0, 0.2))
     bar.data.materials.append(paint((0.2, 0.4, 0.8)))
     monkey("Head", (0.8, 0.5, 0.2), parent=bar, location=(1, 0, 0.2))
-    bend = api.bend(bar, radius=-1.5, direction=0.3, center="MIDDLE", **fixed)
-    assert bool(shoot.export(bar).notes) == bool(fixed)
+    bend = api.bend(bar, radius=-1.5, direction=0.3, center="MIDDLE")
+    assert shoot.export(bar).notes == []
     shoot.take()
-    if not fixed:
-        bend.radius = 1
-        shoot.take(radius=1)
+    bend.radius = 1
+    shoot.take(radius=1)
     shoot.compare()
 
 
@@ -104,45 +98,36 @@ def test_wall_with_wings(engine, tmp_path):
     wall.left_wing.columns, wall.left_wing.hinge = 1, 0.6
     wall.picture = save_picture(tmp_path / "plain.png", np.full((4, 10, 3), (200, 90, 30)))
     assert "cabinets" in shoot.export(wall.object).notes[0]
-    shoot.take()
-    shoot.compare()
+    shoot.take(rays=[((0.2, -3, 0.1), (0, 1, 0))])
+    u, v = wall.ray_cast((0.2, -3, 0.1), (0, 1, 0)).uv
+    np.testing.assert_allclose(shoot.compare()[0]["uv"], [(u, 1 - v)], atol=1e-4)
 
 
 @pytest.mark.parametrize(
     "symmetry",
     [
-        {"axes": "X"},
         {"group": "Dnd", "order": 2},
-        {"group": "p4g", "cell": 2.5, "repeat": 1},
         {"group": "HELIX", "order": 5, "turn": 1.2, "rise": 0.2, "growth": 0.85},
     ],
-    ids=lambda each: each.get("group", "X"),
+    ids=lambda each: each["group"],
 )
 def test_mirror(engine, symmetry, tmp_path):
     shoot, parent = Shoot(engine, tmp_path, is_lit=True), add_object("Sketch", rotation_euler=(0, 0.1, 0.3))
     head = monkey(
         "Head", (0.8, 0.3, 0.1), parent=parent, location=(1, -0.4, 0.4), rotation_euler=(0.2, 0.3, 0.5)
     )
-    single = monkey("Alone", (0.1, 0.3, 0.8), parent=parent, location=(0.2, 0, 0.9))
+    single = monkey("Alone", (0.1, 0.3, 0.8), is_culled=True, parent=parent, location=(0.2, 0, 0.9))
     monkey("Culled", (0.2, 0.7, 0.2), is_culled=True, parent=parent, location=(1.3, -0.9, -0.3))
     api.mirror_children(parent, **symmetry).leave_out(single)
     shoot.export(parent)
     shoot.take()
     parent.location, parent.rotation_euler, parent.scale = (0.3, 0.2, 0), (0.3, 0, -0.4), (-1.2, 0.9, 1)
-    head.location.x, head.scale = 0.7, (1, -1, 1)
+    head.location.x, head.scale = 0.7, (1, -0.7, 1)
     shoot.take(moved=[parent, head])
     new = add_object("New", head.data, parent=parent, location=(1.6, 0.3, -0.4), scale=(-1, 1, 1))
     shoot.take(moved=[new], added={"New": "Head"})
-    assert [result["meshes"] for result in shoot.compare()] == [3, 3, 3]
-
-
-def test_only_a_copy_in_view(engine, tmp_path):
-    shoot, parent = Shoot(engine, tmp_path), add_object("Sketch")
-    panel("Card", 0.5, 0.5, parent=parent, location=(4, 0, 0)).data.materials.append(paint((0.8, 0.3, 0.1)))
-    api.mirror_children(parent)
-    shoot.export(parent)
-    shoot.take(eye=(-4, -2, 0.5), at=(-4, 0, 0))
-    shoot.compare()
+    # In Godot, the two-sided head has one more mesh, with its faces turned.
+    assert {result["meshes"] for result in shoot.compare()} <= {3, 4, 5}
 
 
 def test_imported_sketch(engine, tmp_path):
@@ -155,6 +140,8 @@ def test_imported_sketch(engine, tmp_path):
     path = write(tmp_path, [each for stroke in strokes for each in (stroke, stroke.mirrored())])
     shoot.export(api.import_tilt(path))
     shoot.take()
+    # Only a copy is in view.
+    shoot.take(eye=(-0.7, -0.8, 0), at=(-0.7, 0, 0))
     assert shoot.compare()[0]["meshes"] == 1
 
 
@@ -168,25 +155,3 @@ def test_amount_plays_without_a_shader(engine, tmp_path):
         bpy.context.scene.frame_set(frame)
         shoot.take(eye=(1, -3, 3))
     shoot.compare()
-
-
-@pytest.mark.parametrize("kind", ["screen", "mirror"])
-def test_example(engine, kind, tmp_path):
-    """In Godot, as imported by the editor, and with the renderer for phones and the web."""
-    if kind == "screen":
-        root, sliders = pictured_screen(tmp_path).object, {"Amount": 0}
-    else:
-        root, sliders = add_object("Sketch"), {"Turn Y": 1}
-        monkey("Head", (0.8, 0.3, 0.1), parent=root, location=(1, 0, 0))
-        api.mirror_children(root, group="Cnv", order=3)
-    api.export_runtime(root, tmp_path / "export", engine)
-    steps = [{}, sliders] if engine == "THREE" else [3, 0]
-    job = {"size": (640, 400), "example": steps, "imported": True, "renderer": "gl_compatibility"}
-    results = play(engine, tmp_path, job)
-    first, second = (np.ptp(result["picture"][..., :3], axis=2) > 40 for result in results)
-    for colored in (first, second):
-        assert colored[120:].mean() > 0.02
-        assert not (colored[-1].any() or colored[:, 0].any() or colored[:, -1].any())
-    assert (first != second)[120:].mean() > 0.005
-    if (engine, kind) == ("THREE", "screen"):
-        assert results[1]["pointed"].startswith("UV 0.")

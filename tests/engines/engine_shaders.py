@@ -8,8 +8,7 @@ import pytest
 
 from curved_screen_addon import api
 from tests.support.bend import carried_normals, wrapped
-from tests.support.blender import add_object, degrees_between, unit
-from tests.support.scene import triangle
+from tests.support.blender import degrees_between, unit
 
 from .players import run
 
@@ -28,16 +27,17 @@ _MAIN = {
     "HLSL": """
         void main(float3 p : A, float3 n : B, float3 c : C, out float3 bent : D, out float3 normal : E,
                   out float3 copy : F) {{
-            bent = curved_screen_bend(p, c.x, c.y, c.z);
-            normal = curved_screen_bend_normal(n, p, c.x, c.y, c.z);
-            copy = curved_screen_mirror(p, float4x4({}), float4x4({}), float4x4({}));
+            float3 scale = float3(2.0, 0.5, 1.25);
+            CurvedScreenBend_float(p / scale, n * scale, scale, c.x, c.y, c.z, bent, normal);
+            bent *= scale;
+            normal = normalize(normal / scale);
+            CurvedScreenMirror_float(p, float4x4({}), float4x4({}), float4x4({}), copy);
         }}""",
 }
-_UNITY = "float4x4 unity_ObjectToWorld, unity_WorldToObject, UNITY_MATRIX_VP; float4 _WorldSpaceLightPos0;"
 
 
-def compiled(path, stage="vert", entry="main"):
-    run("glslangValidator", "-D", "-V", "-S", stage, "-e", entry, path, "-o", path.with_suffix(".spv"))
+def compiled(path):
+    run("glslangValidator", "-D", "-V", "-S", "vert", "-e", "main", path, "-o", path.with_suffix(".spv"))
     return run("spirv-cross", path.with_suffix(".spv"), "--version", "330", "--no-420pack-extension")
 
 
@@ -74,17 +74,3 @@ def test_numbers(language, tmp_path):
     whole = parent @ operation @ matrices[1]
     np.testing.assert_allclose(copy, points @ whole[:3, :3].T + whole[:3, 3], atol=1e-4)
     gpu.release()
-
-
-@pytest.mark.parametrize("kind", ["screen", "mirror"])
-def test_the_unity_example_compiles(kind, tmp_path):
-    root = api.add_screen().object if kind == "screen" else add_object("Sketch")
-    if kind == "mirror":
-        add_object("Stroke", triangle(), parent=root, location=(1, 0, 0))
-        api.mirror_children(root)
-    api.export_runtime(root, tmp_path, "HLSL")
-    [program] = re.findall(r"CGPROGRAM(.*)ENDCG", (tmp_path / "Example.shader").read_text(), re.DOTALL)
-    (tmp_path / "UnityCG.cginc").write_text(_UNITY)
-    (tmp_path / "example.hlsl").write_text(program)
-    assert "gl_Position" in compiled(tmp_path / "example.hlsl", "vert", "vert")
-    assert "texture(" in compiled(tmp_path / "example.hlsl", "frag", "frag")

@@ -1,5 +1,5 @@
 extends SceneTree
-## Plays job.json on the export in export/, and saves what it shows.
+## Plays the steps of job.json with the mouse, and saves what it shows. Other scripts replace `play`.
 
 var job: Dictionary = JSON.parse_string(FileAccess.get_file_as_string("res://job.json"))
 var results := []
@@ -8,78 +8,43 @@ var results := []
 func _initialize() -> void:
 	root.size = Vector2i(job.size[0], job.size[1])
 	await process_frame
-	if job.has("shots"):
-		await play_shots()
-	else:
-		await play_example()
+	await play()
 	FileAccess.open("res://results.json", FileAccess.WRITE).store_string(JSON.stringify(results))
 	quit()
 
 
-func play_example() -> void:
-	var example: Node = load("res://export/example.tscn").instantiate()
-	root.add_child(example)
-	var player: AnimationPlayer = example.get_node("AnimationPlayer")
-	player.speed_scale = 0
-	for time: float in job.example:
-		player.seek(time, true)
+func play() -> void:
+	var scene: Node
+	var place := Vector2.ZERO
+	var is_down := false
+	for step: Dictionary in job.steps:
+		if step.has("page"):
+			if scene:
+				scene.free()
+			scene = load("res://" + step.page).instantiate()
+			root.add_child(scene)
+			await process_frame
+		if step.has("time"):
+			scene.get_node("AnimationPlayer").speed_scale = 0
+			scene.get_node("AnimationPlayer").seek(step.time, true)
+		for move: Variant in step.get("mouse", []):
+			var event: InputEventMouse = InputEventMouseMotion.new() if move is Array else InputEventMouseButton.new()
+			if move is Array:
+				place = Vector2(move[0], move[1])
+			else:
+				is_down = move == "down"
+				event.button_index = MOUSE_BUTTON_LEFT
+				event.pressed = is_down
+			event.position = place
+			event.button_mask = int(is_down)
+			root.push_input(event)
+			await process_frame
+		if step.has("key"):
+			root.push_input(InputEventKey.new())
+			await process_frame
+		for frame in int(step.get("frames", 0)):
+			await process_frame
 		await save({})
-
-
-func play_shots() -> void:
-	root.transparent_bg = true
-	var camera := Camera3D.new()
-	camera.fov = job.fov
-	camera.far = 30
-	var sun := DirectionalLight3D.new()
-	sun.basis = Basis.looking_at(-vector(job.sun))
-	sun.shadow_enabled = true
-	sun.shadow_blur = 0.2
-	sun.directional_shadow_max_distance = 15
-	var ground := MeshInstance3D.new()
-	ground.mesh = PlaneMesh.new()
-	ground.mesh.size = Vector2(8, 8)
-	ground.mesh.material = StandardMaterial3D.new()
-	ground.mesh.material.albedo_color = Color(0.5, 0.5, 0.5).linear_to_srgb()
-	ground.mesh.material.diffuse_mode = BaseMaterial3D.DIFFUSE_LAMBERT
-	ground.mesh.material.specular_mode = BaseMaterial3D.SPECULAR_DISABLED
-	ground.position.y = -1.5
-	ground.visible = job.floor
-	camera.environment = Environment.new()
-	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_DISABLED
-	camera.environment.reflected_light_source = Environment.REFLECTION_SOURCE_DISABLED
-	var model := load_model()
-	for node: Node in [camera, sun, ground, model]:
-		root.add_child(node)
-	for shot: Dictionary in job.shots:
-		camera.transform = matrix(shot.camera)
-		for setting: String in shot.settings:
-			model.set(setting, shot.settings[setting])
-		for stroke_name: String in shot.added:
-			var stroke := MeshInstance3D.new()
-			stroke.name = stroke_name
-			var like: MeshInstance3D = model.find_child(shot.added[stroke_name], true, false)
-			stroke.mesh = like.mesh
-			model.add_child(stroke)
-		for node_name: String in shot.moved:
-			(model.find_child(node_name, true, false) if node_name else model).transform = matrix(shot.moved[node_name])
-		if job.animated:
-			var player: AnimationPlayer = model.get_node("AnimationPlayer")
-			player.play(player.get_animation_list()[0], -1, 0)
-			player.seek(shot.time, true)
-		var hits: Array = shot.rays.map(func(ray: Array) -> Variant: return model.ray_uv(vector(ray[0]), vector(ray[1])))
-		var result := {"uv": hits.map(func(uv: Variant) -> Variant: return null if uv == null else [uv.x, uv.y])}
-		await save(result)
-		result.meshes = meshes_below(model, {}).size()
-
-
-func load_model() -> Node3D:
-	if not job.animated:
-		return load("res://export/curved_screen.tscn").instantiate()
-	var document := GLTFDocument.new()
-	var state := GLTFState.new()
-	document.append_from_file("res://export/model.glb", state)
-	return document.generate_scene(state)
 
 
 func save(result: Dictionary) -> void:
@@ -89,18 +54,5 @@ func save(result: Dictionary) -> void:
 	results.append(result)
 
 
-func meshes_below(node: Node, found: Dictionary) -> Dictionary:
-	if node is MeshInstance3D:
-		found[node.mesh] = true
-	for child in node.get_children(true):
-		meshes_below(child, found)
-	return found
-
-
 func vector(parts: Array) -> Vector3:
 	return Vector3(parts[0], parts[1], parts[2])
-
-
-func matrix(rows: Array) -> Transform3D:
-	var columns := range(4).map(func(at: int) -> Vector3: return Vector3(rows[at], rows[at + 4], rows[at + 8]))
-	return Transform3D(columns[0], columns[1], columns[2], columns[3])

@@ -9,10 +9,9 @@ from mathutils import Matrix, Vector
 from curved_screen_addon import api
 from curved_screen_addon.blender.versions import node_tree_of
 from tests.support.bend import primitive
-from tests.support.blender import ROOT, add_camera, add_object, render
-from tests.support.content import save_picture
+from tests.support.blender import add_camera, add_object, render
 
-from .players import play
+from .players import keep, play
 
 SIZE, FOV, SUN = (320, 200), 35, Vector((0.45, -0.6, 0.66)).normalized()
 UP = Matrix.Rotation(-math.pi / 2, 4, "X")
@@ -48,6 +47,7 @@ class Shoot:
     def __init__(self, engine, folder, is_lit=False, **options):
         self.engine, self.folder, self.expected = engine, folder, []
         self.job = {
+            "script": "shots",
             "size": SIZE,
             "fov": FOV,
             "sun": (UP @ SUN)[:],
@@ -104,8 +104,7 @@ class Shoot:
         """Leaves the pictures in build/engines, Blender's on the left. Returns each shot's result."""
         results = play(self.engine, self.folder, self.job)
         pairs = list(zip(self.expected, (result["picture"] for result in results), strict=True))
-        (kept := ROOT / "build" / "engines").mkdir(parents=True, exist_ok=True)
-        save_picture(kept / f"{self.folder.name}.png", np.vstack([np.hstack(pair) for pair in pairs]))
+        keep(self.folder.name, pairs)
         figures = np.array([_differences(*pair) for pair in pairs])
         print(
             f"{self.folder.name}: pixels off the outline, mean error and 99th percentile\n{figures.round(2)}"

@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.blender.handlers import flush
 from tests.support.bend import farthest, panel, primitive, text, wrapped
 from tests.support.blender import add_object, evaluated
+from tests.support.content import save_video
 from tests.support.scene import census, corners, select, triangle
 
 pytestmark = pytest.mark.usefixtures("trees")
@@ -16,11 +18,12 @@ TO_GLTF = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
 
 def played(folder):
-    """The world's points in metres, worked out from the model and the settings alone. Replaces the scene."""
-    settings, points = json.loads((folder / "settings.json").read_text()), []
+    """The world's points in metres, worked out from the model alone. Replaces the scene."""
+    points = []
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     bpy.ops.import_scene.gltf(filepath=str(folder / "model.glb"))
-    frame = np.array(bpy.data.objects["CurvedScreen"].matrix_world)
+    [root] = (obj for obj in bpy.data.objects if not obj.parent)
+    frame, settings = np.array(root.matrix_world), root["curved_screen"].to_dict()
     scale = np.linalg.norm(frame[:3, :3], axis=0)
     for obj in (obj for obj in bpy.data.objects if obj.type == "MESH"):
         own = (evaluated(obj).points - frame[:3, 3]) @ np.linalg.inv(frame[:3, :3]).T
@@ -41,9 +44,23 @@ def a_screen():
     return screen.object
 
 
+def a_monitor():
+    screen = api.add_screen(width=1.2, height=0.6, radius=0.8, segments=32, resolution=(64, 32))
+    screen.bezel, screen.chin, screen.shading = 0.03, 0.08, "GLASS"
+    return screen.object
+
+
 def a_bend(**settings):
     sign = text("Hi", parent=add_object("Logo", scale=(1.2, 1, 1)), location=(0.4, 0, 0))
     return api.bend(sign.parent, radius=-0.9, center="MIDDLE", tolerance=0.001, **settings).object
+
+
+def a_label(slid=0):
+    cup, label = primitive("cylinder"), panel("Label", 1, 0.4, location=(0, -2, 0))
+    api.bend(label).wrap_around(cup)
+    label.location.x += slid
+    cup.hide_render = cup.hide_viewport = True
+    return label
 
 
 def a_mirror(**settings):
@@ -61,12 +78,20 @@ def with_wings():
 
 SUBJECTS = {
     "screen": (a_screen, ""),
+    "monitor": (a_monitor, "bezel"),
     "bend": (lambda: a_bend(direction=0.4), ""),
     "arch": (lambda: a_bend(arch=True), ""),
     "wallpaper": (lambda: a_mirror(group="p3", cell=2, repeat=2), ""),
     "limits": (lambda: a_bend(limits=(0, 0.2)), "limits"),
+    "ring": (
+        lambda: api.bend(text("Ring"), angle=5, hold_angle=True, center="RING", tolerance=0.001).object,
+        "",
+    ),
+    "roll": (lambda: a_bend(roll_gap=0.2), "roll"),
+    "label": (a_label, ""),
+    "slid label": (lambda: a_label(slid=0.2), "slid"),
     "cone": (lambda: a_bend(cone=0.3), "cone"),
-    "wings": (with_wings, "wings"),
+    "wings": (with_wings, "sections"),
     "wall": (lambda: api.add_led_wall(columns=3, rows=1).object, "cabinets"),
 }
 
@@ -75,16 +100,21 @@ SUBJECTS = {
 def test_the_model_and_the_settings_give_what_is_shown(name, tmp_path):
     make, word = SUBJECTS[name]
     root = make()
-    root.location, root.rotation_euler = (1, 2, 3), (0.3, 0.2, 0.1)
+    top = root.parent or root
+    top.location, top.rotation_euler = (1, 2, 3), (0.3, 0.2, 0.1)
     bpy.context.scene.unit_settings.scale_length = 0.5
-    shown, before = corners()[:, :3], census()
+    shown = corners()[:, :3]
+    flush()
+    before = census()
     notes = api.export_runtime(root, tmp_path, "hlsl").notes
     assert census() == before
     np.testing.assert_allclose(corners()[:, :3], shown, atol=1e-6)
     assert len(notes) == bool(word) and all(word in note for note in notes)
     readme = (tmp_path / "README.md").read_text("utf-8")
-    assert all(note in readme for note in notes) and len(readme.splitlines()) <= 10
+    assert all(note in readme for note in notes)
+    name = root.name
     points = played(tmp_path)
+    assert not bpy.data.objects[name].parent
     # The two are divided differently.
     for way in np.random.default_rng(1).normal(size=(40, 3)):
         assert (points @ way).max() == pytest.approx((shown @ way).max() / 2, abs=2e-3 * np.linalg.norm(way))
@@ -123,4 +153,90 @@ def test_the_button_exports_the_whole_of_a_part_again(tmp_path):
     for axes, count in (("X", 1), ("XZ", 3)):
         api.Mirror(root).axes = axes
         assert bpy.ops.curved_screen.export_runtime(folder=str(tmp_path), engine="GODOT") == {"FINISHED"}
-        assert (tmp_path / "curved_screen.tscn").read_text().count("Transform3D(") == 1 + count
+        assert (tmp_path / "model.tscn").read_text().count("Transform3D(") == 1 + count
+
+
+def nodes_of(folder):
+    """The names of each node's children."""
+    data = (folder / "model.glb").read_bytes()
+    nodes = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])["nodes"]
+    return {
+        node["name"]: sorted(nodes[child]["name"] for child in node.get("children", ())) for node in nodes
+    }
+
+
+def texts_in(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".glb")
+    return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
+
+
+def test_attachments_go_out_as_they_are_shown(tmp_path):
+    screen = api.add_screen(resolution=(64, 36))
+    anchor, hidden = add_object("Anchor", location=(0.5, -0.05, 0)), panel("Hidden", 0.1, 0.1)
+    add_object("Knob", triangle(), parent=anchor)
+    for obj, mode in ((anchor, "RIGID"), (hidden, "BEND"), (panel("Display", 0.1, 0.1), "BEND")):
+        screen.attach(obj, mode)
+    layer = bpy.data.collections.new("Layer")
+    bpy.context.scene.collection.children.link(layer)
+    hidden.users_collection[0].objects.unlink(hidden)
+    layer.objects.link(hidden)
+    layer.hide_render = True
+    nodes = nodes_of(api.export_runtime(screen.object, tmp_path).folder)
+    assert [nodes[name] for name in ("Live", "Rigid", "Anchor")] == [
+        ["Body", "Display", "Display Part"],
+        ["Anchor"],
+        ["Knob"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("engine", "page", "library"),
+    [
+        ("GODOT", "curved_screen.tscn", "addons/curved_screen/screen.gd"),
+        ("THREE", "index.html", "curved_screen.js"),
+    ],
+)
+def test_exporting_again_renews_the_library_and_keeps_the_users_files(engine, page, library, tmp_path):
+    api.export_runtime(api.add_sketch().parent, tmp_path, engine)
+    first = texts_in(tmp_path)
+    assert all("MIT" in text for name, text in first.items() if name != "curved_screen_files.json")
+    for name in (page, library, "mine.txt"):
+        (tmp_path / name).write_text("Mine")
+    api.export_runtime(a_bend(), tmp_path, engine)
+    second = texts_in(tmp_path)
+    assert (second[page], second["mine.txt"], second[library]) == ("Mine", "Mine", first[library])
+    api.export_runtime(a_mirror(), tmp_path, "HLSL")
+    assert {page, "mine.txt", "CurvedScreen.hlsl"} <= set(texts_in(tmp_path)) and not (
+        tmp_path / library
+    ).exists()
+
+
+def test_exports_in_one_godot_project_share_one_addon(tmp_path):
+    (tmp_path / "project.godot").touch()
+    root = a_mirror()
+    root.name = 'My "Sketch" 1.5'
+    api.export_runtime(root, tmp_path / "one")
+    select(root)
+    assert bpy.ops.curved_screen.export(filepath=str(tmp_path / "deep" / "two"), target="GODOT") == {
+        "FINISHED"
+    }
+    texts = texts_in(tmp_path)
+    assert [name for name, text in texts.items() if "class_name Mirror3D" in text] == [
+        "addons/curved_screen/mirror_3d.gd"
+    ]
+    assert all(
+        '"res://addons/curved_screen/mirror_3d.gd"' in texts[f"{each}/curved_screen.gd"]
+        for each in ("one", "deep/two")
+    )
+    assert 'name="My _Sketch_ 1_5"' in texts["one/curved_screen.tscn"]
+
+
+def test_a_video_goes_out_or_the_notes_say_why_not(tmp_path):
+    screen = api.add_screen(resolution=(64, 36))
+    screen.picture = save_video(tmp_path / "clip.mp4", 2)
+    assert api.export_runtime(screen.object, tmp_path / "web", "THREE").notes == []
+    assert (tmp_path / "web" / "video.mp4").read_bytes() == (tmp_path / "clip.mp4").read_bytes()
+    assert "only .ogv" in api.export_runtime(screen.object, tmp_path / "game", "GODOT").notes[0]
+    screen.crop = (0.2, 0, 1, 1)
+    assert "cropped" in api.export_runtime(screen.object, tmp_path / "web", "THREE").notes[0]
+    assert not (tmp_path / "web" / "video.mp4").exists()

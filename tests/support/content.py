@@ -49,7 +49,8 @@ def save_video(path, length, fps=30):
     scene.frame_end, scene.render.fps, scene.view_settings.view_transform = length, fps, "Standard"
     scene.render.resolution_x, scene.render.resolution_y, scene.render.filepath = 32, 16, str(path)
     set_output_format(scene.render.image_settings, "FFMPEG")
-    scene.render.ffmpeg.format, scene.render.ffmpeg.codec = "MPEG4", "H264"
+    kind = ("OGG", "THEORA") if path.suffix == ".ogv" else ("MPEG4", "H264")
+    scene.render.ffmpeg.format, scene.render.ffmpeg.codec = kind
     scene.render.ffmpeg.constant_rate_factor = "PERC_LOSSLESS"
     bpy.ops.render.render(animation=True, scene=scene.name)
     bpy.data.scenes.remove(scene)

@@ -10,150 +10,193 @@ from typing import NamedTuple
 import numpy as np
 from mathutils import Matrix, Vector
 
-from ...core.runtime import godot_source, script_source, shader_source
-from .subject import RuntimeCurve
+from ...core.runtime import LICENCE, godot_source, script_source, shader_source
+from ...nodes.socket_spec import Stored
 
 _TEMPLATES = Path(__file__).parent / "templates"
 # From Blender's axes to glTF's.
 TO_GLTF = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
+ADDON = "addons/curved_screen"
+_COMMENTS = {".gd": "# {}", ".tscn": "; {}", ".html": "<!-- {} -->", ".js": "// {}", ".gdshader": "// {}"}
+_IMPORTS = {
+    "three": "./node_modules/three/build/three.module.js",
+    "three/webgpu": "./node_modules/three/build/three.webgpu.js",
+    "three/addons/": "./node_modules/three/examples/jsm/",
+}
 
 
 class EngineFigures(NamedTuple):
-    """The templates' numbers, in metres and glTF's axes. The example shows `reach` round `middle`, in the frame."""
+    """The templates' values, in metres and glTF's axes. The example shows `reach` round `middle`, in the frame."""
 
+    name: str
     frame: Matrix
-    curve: RuntimeCurve
-    operations: list[Matrix] | None
+    # The model's `extras`. Matrices are by rows.
+    settings: dict[str, Stored]
     middle: Vector
     reach: float
     notes: list[str]
+    # Whether the Godot project that the folder lies in has the addon.
+    shares_addon: bool
 
     @property
-    def kind(self) -> str:
-        return "bend" if self.operations is None else "mirror"
+    def is_mirror(self) -> bool:
+        return "operations" in self.settings
 
     @property
-    def view(self) -> tuple[Vector, Vector, float]:
-        """The example's eye, what it looks at, and how far apart they are."""
+    def view(self) -> tuple[Vector, Vector, dict[str, float]]:
+        """The example's eye, what it looks at, and how near and far it sees."""
         target, distance = self.frame @ self.middle, 2.8 * self.reach * max(np.abs(self.frame.to_scale()[:]))
         way = (self.frame.to_3x3() @ Vector((0.2, 0.3, 1))).normalized()
-        return target + way * distance, target, distance
+        return (
+            target + way * distance,
+            target,
+            {"near": number(distance / 100), "far": number(distance * 100)},
+        )
 
 
 class Engine(NamedTuple):
     label: str
     description: str
     files: Callable[[EngineFigures], dict[str, str]]
+    # The suffixes of the videos that it plays.
+    videos: tuple[str, ...]
 
 
-def _filled(name: str, **values: object) -> str:
-    """Returns a template, with a value for each @name@."""
-    return re.sub(r"@(\w+)@", lambda found: str(values[found[1]]), (_TEMPLATES / name).read_text("utf-8"))
-
-
-def _readme(folder: str, figures: EngineFigures) -> dict[str, str]:
-    return {
-        "README.md": _filled(f"{folder}/{figures.kind}.md", notes=" ".join(figures.notes)).rstrip() + "\n"
-    }
-
-
-def _number(value: float) -> float:
+def number(value: float) -> float:
     return float(f"{value:.8g}")
 
 
-def _numbers(values: Matrix | Vector | list[float]) -> list[float]:
-    return list(map(_number, np.array(values).flat))
+def numbers(values: Matrix | Vector) -> list[float]:
+    return list(map(number, np.array(values).flat))
 
 
-def _settings(figures: EngineFigures) -> str:
-    """Returns the settings as JSON, with matrices by rows."""
-    if figures.operations is not None:
-        rows = (json.dumps(_numbers(each)) for each in figures.operations)
-        return '{"operations": [\n    ' + ",\n    ".join(rows) + "\n]}"
-    *lengths, keep_radius = figures.curve
-    names = ("radius", "verticalRadius", "amount", "keepRadius")
-    return json.dumps(dict(zip(names, (*_numbers(lengths), keep_radius), strict=True)), indent=4)
+def _folder(name: str, /, **values: object) -> dict[str, str]:
+    """Returns a folder's templates by name, with a value for each @name@."""
+    return {
+        path.name: re.sub(r"@(\w+)@", lambda found: str(values[found[1]]), path.read_text("utf-8"))
+        for path in sorted((_TEMPLATES / name).iterdir())
+    }
+
+
+def _licensed(files: dict[str, str]) -> dict[str, str]:
+    """Starts each file of code with its licence, and adds the licence's text."""
+    for name, text in files.items():
+        comment = _COMMENTS.get(Path(name).suffix)
+        files[name] = (f"{comment.format(LICENCE)}\n{text}" if comment else text).rstrip() + "\n"
+    return files | _folder("licence")
 
 
 def _transform(matrix: Matrix) -> str:
-    return f"Transform3D({', '.join(map(str, _numbers(matrix.to_3x3()) + _numbers(matrix.translation)))})"
+    return f"Transform3D({', '.join(map(str, numbers(matrix.to_3x3()) + numbers(matrix.translation)))})"
+
+
+def godot_addon() -> dict[str, str]:
+    formulas = {"formulas.gd": f"@tool\n{script_source('GDSCRIPT')}", "formulas.gdshaderinc": godot_source()}
+    examples = {f"examples/{name}": text for name, text in _folder("godot_examples").items()}
+    return _licensed(_folder("godot_addon") | formulas | examples)
+
+
+def _godot_properties(settings: dict[str, Stored]) -> dict[str, str]:
+    """Returns the lines of the model's scene. Godot stores only what differs from them in the user's."""
+    lines, resources, paths = [], "", ""
+    for name, value in settings.items():
+        if name == "operations":
+            matrices = (_transform(Matrix(np.reshape(rows, (4, 4)).tolist())) for rows in value)
+            lines.append(f"operations = Array[Transform3D]([{', '.join(matrices)}])")
+        elif name == "fit":
+            lines.append(f"fit = {('FIT', 'FILL', 'STRETCH').index(value)}")
+        elif name != "video":
+            lines.append(re.sub("([A-Z])", r"_\1", name).lower() + f" = {json.dumps(value)}")
+    if video := settings.get("video"):
+        resources = f'[ext_resource type="VideoStream" path="{video["file"]}" id="2"]\n'
+        paths = ' node_paths=PackedStringArray("picture_node")'
+        lines += [
+            'picture_node = NodePath("Video")',
+            '\n[node name="Video" type="VideoStreamPlayer" parent="."]',
+        ]
+        lines += [
+            "visible = false",
+            'stream = ExtResource("2")',
+            "autoplay = true",
+            f"loop = {json.dumps(video['loop'])}",
+        ]
+    return {"properties": "\n".join(lines), "resources": resources, "paths": paths}
 
 
 def _godot(figures: EngineFigures) -> dict[str, str]:
-    eye, target, distance = figures.view
+    eye, target, depths = figures.view
     turn = TO_GLTF.to_quaternion() @ (TO_GLTF.inverted() @ (eye - target)).to_track_quat("Z", "Y")
-    camera = Matrix.Translation(eye[:]) @ turn.to_matrix().to_4x4()
-    if figures.operations is None:
-        lines = [
-            f"{name} = {json.dumps(value if isinstance(value, bool) else _number(value))}"
-            for name, value in figures.curve._asdict().items()
-        ]
-        animated, keys = "amount", "[0.0, 1.0]"
-    else:
-        lines = [f"operations = Array[Transform3D]([{', '.join(map(_transform, figures.operations))}])"]
+    if figures.is_mirror:
         turned = figures.frame @ Matrix.Rotation(math.pi / 3, 4, "Y")
         animated, keys = "transform", f"[{_transform(figures.frame)}, {_transform(turned)}]"
-    view = {"camera": _transform(camera), "near": _number(distance / 100), "far": _number(distance * 100)}
-    return {
-        "curved_screen.gdshaderinc": godot_source(),
-        "curved_screen.gd": _filled(f"godot/{figures.kind}.gd"),
-        "curved_screen.tscn": _filled(
-            "godot/curved_screen.tscn", transform=_transform(figures.frame), properties="\n".join(lines)
-        ),
-        "example.tscn": _filled("godot/example.tscn", animated=animated, keys=keys, **view),
-        **{name: _filled(f"godot/{name}") for name in ("material.gdshader", "materials.gd")},
-        **({"formulas.gd": f"@tool\n{script_source('GDSCRIPT')}"} if figures.operations is None else {}),
-        **_readme("godot", figures),
-    }
+        shared, own = "mirror_3d.gd", "mirror.gd"
+    else:
+        animated, keys = "amount", "[0.0, 1.0]"
+        shared, own = "curved_screen_3d.gd", "screen.gd"
+    files = _folder(
+        "godot",
+        name=json.dumps(re.sub(r'[.:@/"%]', "_", figures.name), ensure_ascii=False),
+        script=f"res://{ADDON}/{shared}" if figures.shares_addon else f"{ADDON}/{own}",
+        transform=_transform(figures.frame),
+        camera=_transform(Matrix.Translation(eye[:]) @ turn.to_matrix().to_4x4()),
+        animated=animated,
+        keys=keys,
+        notes=" ".join(figures.notes),
+        **depths,
+        **_godot_properties(figures.settings),
+    )
+    addon = {} if figures.shares_addon else {f"{ADDON}/{name}": text for name, text in godot_addon().items()}
+    return _licensed(files | {"curved_screen.gdshaderinc": godot_source()}) | addon
 
 
 def _three(figures: EngineFigures) -> dict[str, str]:
-    eye, target, distance = figures.view
-    if figures.operations is None:
-        far = _number(max(4 * figures.reach, abs(figures.curve.radius), abs(figures.curve.vertical_radius)))
+    eye, target, depths = figures.view
+    if figures.is_mirror:
+        sliders = [(f"Turn {axis.upper()}", ["rotation", axis], -3.15, 3.15) for axis in "xyz"]
+    else:
+        radii = {"Radius": "radius", "Vertical Radius": "verticalRadius"}
+        far = number(max(4 * figures.reach, *(abs(figures.settings[name]) for name in radii.values())))
         sliders = [
-            ("Radius", ["radius"], -far, far),
-            ("Vertical Radius", ["verticalRadius"], -far, far),
+            *((label, [name], -far, far) for label, name in radii.items()),
             ("Amount", ["amount"], 0, 1),
         ]
-    else:
-        sliders = [(f"Turn {axis.upper()}", ["rotation", axis], -3.15, 3.15) for axis in "xyz"]
-    far = _number(max(3, abs(figures.frame.to_scale().x)))
-    view = {
-        "eye": _numbers(eye),
-        "target": _numbers(target),
-        "near": _number(distance / 100),
-        "far": _number(distance * 100),
-    }
-    return {
-        "curved_screen.glsl.js": f"export default /* glsl */ `\n{shader_source('GLSL')}`;\n",
-        "curved_screen.js": _filled(f"three/{figures.kind}.js"),
-        "settings.js": f"export default {_settings(figures)};\n",
-        "index.html": _filled(
-            "three/index.html", sliders=json.dumps([*sliders, ("Scale X", ["scale", "x"], -far, far)]), **view
-        ),
-        **{name: _filled(f"three/{name}") for name in ("materials.js", "package.json")},
-        **({"formulas.js": script_source("JAVASCRIPT")} if figures.operations is None else {}),
-        **_readme("three", figures),
-    }
+    far = number(max(3, abs(figures.frame.to_scale().x)))
+    files = _folder(
+        "three",
+        imports=json.dumps({"imports": _IMPORTS}, indent=4),
+        sliders=json.dumps([*sliders, ("Scale X", ["scale", "x"], -far, far)]),
+        eye=numbers(eye),
+        target=numbers(target),
+        notes=" ".join(figures.notes),
+        **depths,
+    )
+    parts = _folder("three_module")
+    files["curved_screen.js"] = "\n".join(
+        [parts.pop("load.js"), *parts.values(), script_source("JAVASCRIPT")]
+    )
+    files["curved_screen.glsl.js"] = f"export default /* glsl */ `\n{shader_source('GLSL')}`;"
+    files["settings.js"] = (
+        f"// A copy of the model's settings, to read.\nexport default {json.dumps(figures.settings)};"
+    )
+    return _licensed(files)
 
 
 def _hlsl(figures: EngineFigures) -> dict[str, str]:
-    # ShaderLab reads no exponents.
-    curve = {
-        name: np.format_float_positional(_number(value), trim="0")
-        for name, value in figures.curve._asdict().items()
-    }
-    return {
-        "CurvedScreen.hlsl": shader_source("HLSL"),
-        "Example.shader": _filled(f"hlsl/{figures.kind}.shader", **curve),
-        "settings.json": f"{_settings(figures)}\n",
-        **_readme("hlsl", figures),
-    }
+    files = {"CurvedScreen.hlsl": shader_source("HLSL"), "settings.json": json.dumps(figures.settings)}
+    return _licensed(_folder("hlsl", notes=" ".join(figures.notes)) | files)
 
 
 ENGINES = {
-    "GODOT": Engine("Godot 4", "A scene to drop into a project", _godot),
-    "THREE": Engine("three.js", "An ES module, and a page with sliders", _three),
-    "HLSL": Engine("HLSL", "The include, and the example of a Unity shader", _hlsl),
+    "GODOT": Engine(
+        "Godot 4", "A scene and an addon, in which the curve or the mirror stays live", _godot, (".ogv",)
+    ),
+    "THREE": Engine(
+        "three.js",
+        "A model and an ES module, in which the curve or the mirror stays live",
+        _three,
+        (".mp4", ".webm"),
+    ),
+    "HLSL": Engine(
+        "Unity", "The flat model, and HLSL functions that bend or mirror it in Shader Graph", _hlsl, ()
+    ),
 }

@@ -27,12 +27,15 @@ from ...deform.deformable import needs_subdividing, wrapping_of
 from ...deform.groups.bend import BEND
 from ...deform.stack import add_modifier
 from ...mirror.desired_state import is_copied
+from ...picture.display import displays_of
 from ...screen.groups.screen_mesh import FORMAT
 from ...screen.model import display_faces, is_screen, own_faces
 from ..sheets import part_of
 from .subject import Subject
 
 GROUPS = ("Live", "Rigid", "Single")
+# The engines find nodes by these names, so no object of the user's may have one.
+_RESERVED = (*GROUPS, "Display", "Body", "Bars", "Collider")
 # Of the width. At half a turn across and a quarter turn up, the divided shape is this close to the curve.
 _TOLERANCE = 5e-4
 _MOST_FACES = 100_000
@@ -41,6 +44,7 @@ _MOST_FACES = 100_000
 class ModelPart(NamedTuple):
     """One mesh of the model. `matrix` leads into the subject's frame, in metres."""
 
+    source: Object
     name: str
     group: str
     mesh: Mesh
@@ -48,32 +52,84 @@ class ModelPart(NamedTuple):
 
 
 class Model(NamedTuple):
+    # The root comes first.
     objects: list[Object]
     # The root's matrix, and two corners of the box round all parts in its space. In metres.
     frame: Matrix
     box: Array
     # What the file lacks.
     missing: list[str]
+    # The screens that play a video, of which it has one frame.
+    videos: list[Object]
 
 
 def build_model(subject: Subject) -> Model:
     """Makes the objects, in no collection. The caller's scratch space removes them."""
-    hierarchy, metres = hierarchy_of(subject.root, for_export=True), Matrix.Scale(metres_per_unit(), 4)
-    parts = _parts(subject, _flat_snapshot(subject, hierarchy), metres @ subject.frame.inverted_safe())
-    if not parts:
+    is_mirror, metres = subject.operations is not None, Matrix.Scale(metres_per_unit(), 4)
+    hierarchy = hierarchy_of(subject.root, for_export=True, may_be_empty=is_mirror)
+    still, to_frame = _flat_snapshot(subject, hierarchy), metres @ subject.frame.inverted_safe()
+    parts = _parts(subject, still, to_frame)
+    if not parts and not is_mirror:
         raise CurvedScreenError(f'"{subject.root.name}" renders no surface to export')
-    if subject.operations is None:
+    if not is_mirror:
         parts = [_applied(part) if part.group == "Live" else part for part in parts]
     box = _box(parts)
     if subject.flattener:
         parts = _divided(parts, subject, box)
     frame = metres @ subject.frame @ metres.inverted()
-    root = _node("CurvedScreen", None, None, frame)
+    root = _node(node_name(subject.root), None, None, frame)
     groups = {name: _node(name, None, root, Matrix()) for name in GROUPS}
-    placed = [_applied(part) if has_shear(np.array(part.matrix)) else part for part in parts]
-    objects = [_node(part.name, part.mesh, groups[part.group], part.matrix) for part in placed]
+    objects = [_placed(part, groups[part.group], Matrix()) for part in parts if part.group != "Rigid"]
+    objects += _rigid_nodes(subject, still, parts, groups["Rigid"], to_frame)
     assign_stroke_materials(objects)
-    return Model([root, *groups.values(), *objects], frame, box, _missing(hierarchy))
+    videos = [obj for obj, display in displays_of(still.shapes) if display.is_moving]
+    return Model([root, *groups.values(), *objects], frame, box, _missing(hierarchy), videos)
+
+
+def node_name(obj: Object) -> str:
+    return f"{obj.name} Part" if obj.name in _RESERVED else obj.name
+
+
+def _placed(part: ModelPart, parent: Object, to_parent: Matrix) -> Object:
+    part = part._replace(matrix=to_parent @ part.matrix)
+    # A node can't hold a shear, and Godot lights a two-sided face from behind under a negative scale.
+    if has_shear(np.array(part.matrix)) or part.matrix.is_negative:
+        part = _applied(part)
+    return _node(part.name, part.mesh, parent, part.matrix)
+
+
+def _rigid_nodes(
+    subject: Subject, still: Snapshot, parts: list[ModelPart], group: Object, to_frame: Matrix
+) -> list[Object]:
+    """Makes a node for each rigid attachment, also an empty one. Its children go below it, to move with it."""
+    nodes, anchors = [], dict[Object, Object]()
+    for source in still.hierarchy.sources:
+        if source not in still.hierarchy.shown or _group(subject, still.hierarchy, source, set()) != "Rigid":
+            continue
+        own = [part for part in parts if part.source == source]
+        matrix = to_frame @ still.worlds[source]
+        if source.type == "EMPTY":
+            matrix @= Matrix.Scale(1 / metres_per_unit(), 4)
+        # Only the topmost is put on the curve. One that is hidden leaves that to each of its children.
+        anchor = next((anchors[each] for each in ancestors(source) if each in anchors), None)
+        if anchor is None or not own:
+            to_anchor = anchor.matrix_basis.inverted_safe() if anchor else Matrix()
+            is_plain = (
+                len(own) == 1
+                and np.allclose(np.array(own[0].matrix), np.array(matrix), atol=1e-6)
+                and not has_shear(np.array(matrix))
+            )
+            nodes.append(
+                _node(
+                    node_name(source),
+                    own.pop().mesh if is_plain else None,
+                    anchor or group,
+                    to_anchor @ matrix,
+                )
+            )
+            anchor = anchor or anchors.setdefault(source, nodes[-1])
+        nodes += [_placed(part, anchor, anchor.matrix_basis.inverted_safe()) for part in own]
+    return nodes
 
 
 def _node(name: str, mesh: Mesh | None, parent: Object | None, matrix: Matrix) -> Object:
@@ -103,8 +159,9 @@ def _parts(subject: Subject, still: Snapshot, to_frame: Matrix) -> list[ModelPar
         if not mesh.polygons:
             continue
         _paint(mesh, materials)
-        name = f"{source.name} Part" if source.name in (*GROUPS, "Display", "CurvedScreen") else source.name
-        part = ModelPart(name, _group(subject, still.hierarchy, source, members), mesh, world)
+        part = ModelPart(
+            source, node_name(source), _group(subject, still.hierarchy, source, members), mesh, world
+        )
         own = _split_screen(part, root) if source == root and is_screen(root) else [part]
         copies = still.copies(tuple(each for each in still.mirroring(source) if each[0] != subject.mirror))
         parts += [each._replace(matrix=to_frame @ copy.matrix @ world) for copy in copies for each in own]
@@ -153,7 +210,7 @@ def _split_screen(part: ModelPart, screen: Object) -> list[ModelPart]:
         ("Joined", "Single", ~is_ours),
     )
     return [
-        ModelPart(name, group, part_of(mesh, faces), part.matrix)
+        part._replace(name=name, group=group, mesh=part_of(mesh, faces))
         for name, group, faces in kinds
         if faces.any()
     ]
@@ -167,6 +224,8 @@ def _applied(part: ModelPart) -> ModelPart:
 
 
 def _box(parts: list[ModelPart]) -> Array:
+    if not parts:
+        return np.array([(-0.5,) * 3, (0.5,) * 3])
     points = np.vstack(
         [transformed(vectors(part.mesh.vertices, "co"), np.array(part.matrix)) for part in parts]
     )

@@ -1,14 +1,13 @@
-"""Export for Run Time."""
+"""The operator that scripts export to an engine with. The Export dialog has the same targets."""
 
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, StringProperty
-from bpy.types import Menu, Object
+from bpy.types import Object
 
 from ...blender import ui
 from ...blender.context import Context, sure
 from ...blender.files import file_name
-from ...blender.registry import in_menu
 from ..operators import ExportOperator
 from .engines import ENGINES
 from .export import export_runtime
@@ -16,12 +15,13 @@ from .subject import runtime_root
 
 
 class CURVED_SCREEN_OT_export_runtime(ExportOperator):
-    """Write a folder for a game engine or a web page, where a shader keeps the curve or the mirror live"""
+    """Write a folder for a game engine or a web page, where the curve or the mirror stays live"""
 
     bl_idname = "curved_screen.export_runtime"
-    bl_label = "Export for Run Time"
+    bl_label = "Export to Game Engine"
     missing = "Select a screen, a bent object or a mirror's parent"
     choice = "engine"
+    bl_options = {"INTERNAL"}
 
     engine: EnumProperty(
         name="Engine",
@@ -46,10 +46,3 @@ class CURVED_SCREEN_OT_export_runtime(ExportOperator):
         exported = export_runtime(sure(context.object), self.folder or self.filepath, self.engine)
         self.report_info(f'Exported "{exported.folder}": its README.md says what to do next')
         self.warn([" ".join(exported.notes)])
-
-
-@in_menu("TOPBAR_MT_file_export")
-def _draw_export_menu(menu: Menu, context: object) -> None:
-    sure(menu.layout).operator(
-        CURVED_SCREEN_OT_export_runtime.bl_idname, text="Curved Screen for Run Time (folder)"
-    )

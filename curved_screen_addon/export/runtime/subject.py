@@ -1,5 +1,6 @@
-"""What the shader functions can carry of an object, and what they can't."""
+"""What an engine can keep live of an object, and what it can't."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +32,7 @@ class RuntimeCurve(NamedTuple):
 
 
 class Subject(NamedTuple):
-    """What is exported. `frame` leads from the shader's space, in which a bend faces -Y, to the world."""
+    """What is exported. `frame` leads from the engine's node, in which a bend faces -Y, to the world."""
 
     root: Object
     frame: Matrix
@@ -43,6 +44,8 @@ class Subject(NamedTuple):
     # The parent of the mirror that stays live, and its operations without the identity.
     mirror: Object | None = None
     operations: list[Matrix] | None = None
+    # The lengths from which an engine makes a screen's own geometry, by their names there.
+    size: Mapping[str, float] = {}
 
 
 def runtime_root(obj: Object | None) -> Object | None:
@@ -89,12 +92,19 @@ def _screen(root: Object, world: Matrix) -> Subject:
     surface = screen.profile_surface()
     reasons = {
         "the curve of its cabinets": screen.is_wall,
-        "the curve, for it has wings": len(surface.profile.sections) > 1,
+        "the curve, for it has several sections": len(surface.profile.sections) > 1,
         "the curve, for other modifiers follow it": is_mesh_shaped(root),
     }
     if fixed := [reason for reason, applies in reasons.items() if applies]:
         return Subject(root, _rigid(world), fixed)
-    return Subject(root, Matrix(surface.matrix.tolist()), [], _curve(screen.inputs), screen.inputs)
+    size = {"width": screen.width, "height": screen.height, "cornerRadius": screen.corner_radius}
+    if screen.bezel or screen.chin:
+        fixed.append("the size of its body, for it has a bezel")
+    else:
+        size["thickness"] = screen.thickness
+    return Subject(
+        root, Matrix(surface.matrix.tolist()), fixed, _curve(screen.inputs), screen.inputs, size=size
+    )
 
 
 def _bend(root: Object, world: Matrix) -> Subject:
@@ -104,9 +114,21 @@ def _bend(root: Object, world: Matrix) -> Subject:
         list(each.object.modifiers)[each.object.modifiers.find(each.modifier.name) :]
         for each in members_of(leader)
     ]
+    flat, settings, origin = measure(leader), leader.clamped(), origin_of(leader)
+    radius, axis = flat.radius(settings), settings["Around"]
+    with showing([origin, axis or origin]) as depsgraph:
+        frame = origin.evaluated_get(depsgraph).matrix_world @ Matrix(
+            np.linalg.pinv(flat.to_bent(settings)).tolist()
+        )
+        to_axis = frame.inverted_safe() @ (axis or origin).evaluated_get(depsgraph).matrix_world
+    # A label's nodes move it only if its object's axis is not the axis of its own curve.
+    is_centered = np.allclose(np.array(to_axis)[:2, 2:], [(0, 0), (0, -radius)], atol=1e-5)
     reasons = {
+        "the curve, for it is a roll": settings["Roll Gap"],
+        "the curve, for the label was slid or lies on a ball": axis
+        and (settings["Vertical Radius"] or not is_centered),
         "the curve, for it has limits": leader["Use Limits"],
-        "the curve, for it is a cone": leader["Cone"] and leader["Radius"],
+        "the curve, for it is a cone": leader["Cone"] and radius,
         "the curve, for it has several bends": len(bends) > 1,
         "the curve, for other modifiers follow it": any(
             each.show_render and not is_ours(each) and shapes_geometry(each)
@@ -116,10 +138,7 @@ def _bend(root: Object, world: Matrix) -> Subject:
     }
     if fixed := [reason for reason, applies in reasons.items() if applies]:
         return Subject(root, _rigid(world), fixed)
-    origin, from_origin = origin_of(leader), measure(leader).from_origin
-    with showing([origin]) as depsgraph:
-        frame = origin.evaluated_get(depsgraph).matrix_world @ Matrix(np.linalg.pinv(from_origin).tolist())
-    return Subject(root, frame, [], _curve(leader), leader)
+    return Subject(root, frame, [], _curve(leader)._replace(radius=radius), leader)
 
 
 def _curve(inputs: Inputs) -> RuntimeCurve:

@@ -190,7 +190,8 @@ class RecolorLines(ui.ActiveOperator):
         color = active.color
         for obj in {active.object, *context.selected_objects}:
             if obj.mode == active.object.mode and (pen := self.pen_of(obj)):
-                pen.color = color
+                if pen.color != color:
+                    pen.color = color
                 pen.recolor()
                 sure(obj.data).update_tag()
         store_whole_file()

@@ -1,18 +1,21 @@
 """Gives results animation of their own: copied, pruned, or keyed from samples."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
+from types import SimpleNamespace
 from typing import Any, cast
 
+import bpy
 import numpy as np
 from bpy.types import ID, Action, Object, bpy_struct
 from mathutils import Matrix
 
 from ..blender.context import sure
 from ..blender.meshes import mesh_of, set_normals, vectors
-from ..blender.scratch import copy_of
+from ..blender.scratch import claim, copy_of
 from ..blender.versions import all_curves, assign_action, fcurves, played, players
 from ..core.arrays import Array
+from .clips import CLIP, Clip, Frames, Reel
 from .shapes import SampledShape, key_of
 
 TRANSFORMS = ("location", "rotation_", "scale", "delta_")
@@ -63,6 +66,7 @@ def own_actions(block: ID | None, copies: dict[Action, Action]) -> None:
         if action not in copies:
             copy = copy_of(action)
             copies[action] = copies[copy] = copy
+            copy[CLIP] = action.get(CLIP, action.name)
         assign_action(player, copies[action], player)
 
 
@@ -115,26 +119,26 @@ def add_shape_keys(obj: Object, key: Any, shape: SampledShape) -> list[Any]:
     return blocks[len(blocks) - len(targets) :]
 
 
-def key_path(obj: Object, poses: list[Matrix], frames: range) -> None:
-    """Keys the poses in the object's own rotation mode, which must not be Axis Angle."""
+def path_samples(obj: Object, poses: list[Matrix]) -> dict[str, Array]:
+    """Splits the poses into the object's own channels. Its rotation mode must not be Axis Angle."""
     mode: Any = obj.rotation_mode
     parts = [pose.decompose() for pose in poses]
     turns = [turn if mode == "QUATERNION" else turn.to_euler(mode) for _, turn, _ in parts]
     for before, after in pairwise(turns):
         after.make_compatible(before)  # type: ignore[arg-type]
-    key_samples(obj, "location", frames, np.array([part[0] for part in parts]))
-    key_samples(
-        obj, "rotation_quaternion" if mode == "QUATERNION" else "rotation_euler", frames, np.array(turns)
-    )
-    key_samples(obj, "scale", frames, np.array([part[2] for part in parts]))
+    return {
+        "location": np.array([part[0] for part in parts]),
+        "rotation_quaternion" if mode == "QUATERNION" else "rotation_euler": np.array(turns),
+        "scale": np.array([part[2] for part in parts]),
+    }
 
 
-def key_samples(owner: "bpy_struct[object]", name: str, frames: range, values: Array) -> None:
-    """Keys a property linearly, from its values (frames × components). Holds get only their ends."""
-    owner.keyframe_insert(name, frame=frames[0])
-    path = name if owner.id_data == owner else owner.path_from_id(name)
-    for curve in fcurves(owner.id_data):
-        if curve.data_path == path:
+def key_samples(block: ID, samples: Mapping[str, Array], frames: Sequence[int]) -> None:
+    """Keys each data path linearly, from its values (frames × components). Holds get only their ends."""
+    for path in samples:
+        block.keyframe_insert(path, frame=frames[0])
+    for curve in fcurves(block):
+        if (values := samples.get(curve.data_path)) is not None:
             column = values.reshape(len(values), -1)[:, curve.array_index]
             changes = np.diff(column) != 0
             needed = np.r_[True, changes] | np.r_[changes, True]
@@ -143,3 +147,32 @@ def key_samples(owner: "bpy_struct[object]", name: str, frames: range, values: A
             for point in curve.keyframe_points:
                 point.interpolation = "LINEAR"
             curve.update()
+
+
+def key_clips(block: Any, samples: Mapping[str, Array], frames: Frames) -> None:
+    """Keys each clip that changes anything: that of the active actions in the block's, and any other in a track."""
+    animation = block.animation_data_create()
+    for clip in frames.clips if isinstance(frames, Reel) else [Clip(frames, slice(None))]:
+        if all(np.allclose(values[clip.rows], values[0], rtol=0, atol=1e-6) for values in samples.values()):
+            continue
+        own, slot = animation.action, SimpleNamespace(action_slot=getattr(animation, "action_slot", None))
+        if clip.track or not own:
+            # Blender would key into the action of a related data-block.
+            animation.action = claim(bpy.data.actions.new("Sampled"))
+        key_samples(block, {path: values[clip.rows] for path, values in samples.items()}, clip.frames)
+        if clip.track:
+            animation.action[CLIP], track = clip.name, animation.nla_tracks.new()
+            strip = track.strips.new(clip.name, clip.frames[0], animation.action)
+            assign_action(strip, animation.action, animation)
+            # The exporter plays each track alone, and meanwhile the object rests as it is now.
+            track.name, track.mute = clip.track, True
+            assign_action(animation, own, slot)
+
+
+def name_active_clip(obj: Object, name: str | None, fallback: str) -> None:
+    """Puts the active actions of an export's object in the clip of this name, or else in that of its own action."""
+    animations = [block.animation_data for block in (obj, key_of(obj)) if block and block.animation_data]
+    actions = [each.action for each in animations if each.action]
+    name = name or next((action[CLIP] for action in actions if action.get(CLIP)), fallback)
+    for action in actions:
+        action[CLIP] = name

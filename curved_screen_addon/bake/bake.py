@@ -1,30 +1,34 @@
 """Bakes a hierarchy: reads all of it first, and only then changes anything."""
 
+import warnings
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ..blender.baked import BAKED, is_baked_away, retire, show_sources
 from ..blender.checks import has, require_object
 from ..blender.context import current
 from ..blender.handlers import flush, paused, request_reconcile
 from ..blender.hierarchy import HELPER
-from ..blender.scratch import discard, remove_unused, rollback
+from ..blender.scratch import Scratch, discard, remove_unused, rollback
 from ..core.errors import CurvedScreenError, Length, checked_flag, checked_number
 from ..deform.attachment.record import is_go_between
 from ..deform.bending.middle import MARKER
 from ..mirror.settings import MIRROR, PART_MARKS, is_mirrored, mirror_parent_of
 from ..screen.model import is_screen
 from ..tilt import settings as imported
+from .backup import Backup
+from .clips import CLIP
 from .copies import finish_results
 from .hand_over import Memberships, References
 from .joining import join_hierarchy
 from .results import Outcome, Results, forget_settings
-from .snapshot import Snapshot, snapshot
+from .shells import report_on
+from .snapshot import Snapshot, snapshot_steps
 from .sources import Hierarchy, hierarchy_of, is_shaped, require_few
-from .steps import finish
+from .steps import Steps, finish
 from .timeline import frames_of
 
 
@@ -67,10 +71,13 @@ def bake(
         if merge_distance is None
         else checked_number("Merge Distance", merge_distance, 0, unit=Length),
     )
-    return bake_hierarchy(obj, options).objects
+    objects = finish(bake_hierarchy(obj, options)).objects
+    if options.bisect and not (report := report_on(objects[0])).is_closed:
+        warnings.warn(f'"{objects[0].name}" is {report}', stacklevel=2)
+    return objects
 
 
-def bake_hierarchy(obj: Object, options: BakeOptions) -> Baked:
+def bake_hierarchy(obj: Object, options: BakeOptions) -> Steps[Baked]:
     root = obj if is_screen(require_object(obj)) or is_mirrored(obj) else imported.root_of(obj) or obj
     with ExitStack() as on_failure:
         hierarchy = _prepared(root, options, on_failure)
@@ -78,23 +85,24 @@ def bake_hierarchy(obj: Object, options: BakeOptions) -> Baked:
         old_data = {each.data for each in (*hierarchy.sources, *hierarchy.others) if each.data}
         with paused(), rollback() as scratch:
             if options.join or options.bisect:
-                outcome = finish(
-                    join_hierarchy(
-                        hierarchy,
-                        replace=options.replace,
-                        bisect=options.bisect,
-                        merge_distance=options.merge_distance,
-                    )
+                outcome = yield from join_hierarchy(
+                    hierarchy,
+                    replace=options.replace,
+                    bisect=options.bisect,
+                    merge_distance=options.merge_distance,
                 )
             else:
-                outcome = _make_objects(hierarchy, options, scratch)
+                outcome = yield from _make_objects(hierarchy, options, scratch)
         on_failure.pop_all()
     with paused():
         removed = _retire_sources(hierarchy, outcome, options)
         others = [each for each in others if each not in removed]
         if removed:
             discard(list(removed))
-        remove_unused(scratch.blocks().union(old_data))
+        made = scratch.blocks()
+        for action in (block for block in made if isinstance(block, Action)):
+            action.pop(CLIP, None)
+        remove_unused(made.union(old_data))
     request_reconcile("mirror")
     current().view_layer.update()
     objects = outcome.objects
@@ -119,10 +127,11 @@ def _prepared(root: Object, options: BakeOptions, undo: ExitStack) -> Hierarchy:
     return hierarchy_of(root)
 
 
-def _make_objects(hierarchy: Hierarchy, options: BakeOptions, undo: ExitStack) -> Outcome:
+def _make_objects(hierarchy: Hierarchy, options: BakeOptions, undo: Scratch) -> Steps[Outcome]:
     sources = set(hierarchy.sources)
     memberships, references = Memberships(hierarchy.sources), References(sources)
-    read = snapshot(
+    yield "Reading the shapes"
+    read = yield from snapshot_steps(
         hierarchy,
         frames_of([hierarchy.root, *hierarchy.sources]),
         shape_keys=options.shape_keys,
@@ -136,10 +145,15 @@ def _make_objects(hierarchy: Hierarchy, options: BakeOptions, undo: ExitStack) -
     replaced = sources - spared if options.replace and not any(map(is_shaped, spared)) else set()
     fixed = references.needed_origins(sources - spared)
 
+    yield "Making the objects"
+    backup = Backup(replaced, undo)
     results = Results(read, replaced)
     references.hand_over(results, paths, undo)
+    yield "Making the copies"
     finish_results(results, {results.of[source] for source in fixed})
+    yield "Finishing"
     memberships.pass_on(results.made)
+    backup.drop()
     objects = [obj for made in results.made.values() for obj in made]
     objects.sort(key=lambda obj: not obj.data and obj != results.of.get(hierarchy.root))
     return Outcome(

@@ -15,14 +15,14 @@ from ..blender.hierarchy import ancestors
 from ..blender.meshes import read
 from ..blender.pointers import pointers, remove_modifier, repoint
 from ..blender.scratch import claim
-from ..blender.versions import all_curves
+from ..blender.versions import all_curves, fcurves
 from ..core.errors import CurvedScreenError
 from ..screen.groups.screen_mesh import display_uv_map
 from ..screen.model import is_screen
-from .animation import drop_curves
+from .animation import TRANSFORMS, drop_curves, name_active_clip
+from .clips import Frames, reel_of
 from .copies import finish_results
-from .materials import assign_stroke_materials
-from .motion import is_on_helper
+from .motion import has_own_constraints, own_parent
 from .results import Results
 from .shapes import key_of
 from .snapshot import Snapshot, snapshot
@@ -58,11 +58,16 @@ def placement(obj: Object, in_place: bool) -> Matrix:
     return Matrix(frame.tolist())
 
 
-def shown_copy(root: Object, matrix: Matrix, *, in_place: bool, is_still: bool = False) -> ExportCopy:
-    """Copies all that renders of the root and below it, under `matrix`. `is_still` takes this frame alone."""
+def shown_copy(
+    root: Object, matrix: Matrix, *, in_place: bool, is_still: bool = False, by_clip: bool = False
+) -> ExportCopy:
+    """Copies all that renders of the root and below it, under `matrix`. `is_still` takes this frame alone.
+
+    `by_clip` samples each action alone, for glTF, and not the scene's timeline.
+    """
     if not in_place:
         matrix = matrix @ placement(root, in_place=False)
-    copy = _copy(shown_hierarchy(root), matrix, in_world=in_place, is_still=is_still)
+    copy = _copy(shown_hierarchy(root), matrix, in_world=in_place, is_still=is_still, by_clip=by_clip)
     if not any(
         obj.is_instancer or (isinstance(obj.data, Mesh) and obj.data.vertices) for obj in copy.objects
     ):
@@ -75,25 +80,40 @@ def export_copy(root: Object, matrix: Matrix, *, in_world: bool) -> list[Object]
 
     The copy stands at `matrix` or, `in_world`, moves under that as the root does in the world.
     """
-    return _copy(hierarchy_of(root, for_export=True), matrix, in_world=in_world, is_still=False).objects
+    return _copy(
+        hierarchy_of(root, for_export=True), matrix, in_world=in_world, is_still=False, by_clip=True
+    ).objects
 
 
-def _copy(hierarchy: Hierarchy, matrix: Matrix, *, in_world: bool, is_still: bool) -> ExportCopy:
+def _copy(
+    hierarchy: Hierarchy, matrix: Matrix, *, in_world: bool, is_still: bool, by_clip: bool
+) -> ExportCopy:
     root, now, sources = hierarchy.root, current().scene.frame_current, set(hierarchy.sources)
     # What is bent with the root may lie outside it.
     tops = [obj for obj in hierarchy.sources if sources.isdisjoint(ancestors(obj))]
-    frames = range(now, now + 1) if is_still else frames_of([root, *hierarchy.sources])
-    taken = snapshot(hierarchy, frames, shape_keys=not is_still, as_tubes=True, in_world=tops)
-    results = Results(taken)
+    frames: Frames = range(now, now + 1) if is_still else frames_of([root, *hierarchy.sources])
+    # An exporter sees only keyframes.
+    steered = {obj: own_parent(obj) for obj in hierarchy.sources if obj not in tops and _is_steered(obj)}
+    if by_clip:
+        frames = reel_of(hierarchy.sources, frames_of(hierarchy.sources), by_track=False)
+    taken = snapshot(
+        hierarchy, frames, shape_keys=not is_still, as_tubes=True, followed=dict.fromkeys(tops) | steered
+    )
+    results = Results(taken, for_export=True)
     for obj in results.of.values():
         repoint((each for each in pointers(obj) if not each.reads_a_modifier), results.of)
-    start = matrix if in_world else matrix @ taken.worlds[root].inverted_safe()
     for top in tops:
-        poses = taken.motion.worlds[top].poses if in_world else [taken.worlds[top]]
-        obj = results.of[top]
-        obj.parent, obj.matrix_parent_inverse = None, Matrix()
-        results.follow(obj, [start @ pose for pose in poses] if in_world or top != root else [matrix])
+        poses = taken.motion.followed[top].poses
+        if not in_world:
+            poses[:] = [Matrix() if top == root else taken.worlds[root].inverted_safe() @ taken.worlds[top]]
+        poses[:] = [matrix @ pose for pose in poses]
+    # A root that only its own keyframes move keeps them, with their clips.
+    keeps_keys = in_world and matrix == Matrix() and not (root.parent or _is_steered(root))
+    results.follow_all({top: None for top in tops if not (keeps_keys and top == root)} | steered)
     finish_results(results)
+    lead = next((obj.animation_data.action.name for obj in hierarchy.sources if fcurves(obj)), None)  # type: ignore[union-attr]
+    for obj in results.source_of:
+        name_active_clip(obj, lead, f"{root.name} Curve")
     shown = {obj for obj, source in results.source_of.items() if source in hierarchy.shown}
     for obj in {each for one in shown for each in ancestors(one)} - shown:
         # It is there only to carry its children.
@@ -101,7 +121,7 @@ def _copy(hierarchy: Hierarchy, matrix: Matrix, *, in_world: bool, is_still: boo
             obj.data = claim(bpy.data.meshes.new(obj.name))
             obj.modifiers.clear()
     needed = shown.union(*map(ancestors, shown))
-    objects = _shown([obj for obj in results.source_of if obj in needed])
+    objects = always_shown([obj for obj in results.source_of if obj in needed])
     for obj in objects:
         if isinstance(obj.data, Mesh):
             _put_rendered_layers_first(obj.data, is_display=is_screen(results.source_of[obj]))
@@ -111,8 +131,14 @@ def _copy(hierarchy: Hierarchy, matrix: Matrix, *, in_world: bool, is_still: boo
             for modifier in list(obj.modifiers):
                 remove_modifier(obj, modifier)
     blocks = [block for obj in objects for block in (obj, key_of(obj)) if block]
-    moves = any(map(all_curves, blocks)) or any(obj.constraints or obj.rigid_body for obj in objects)
+    moves = any(map(all_curves, blocks))
     return ExportCopy(objects, _notes(taken), moves)
+
+
+def _is_steered(obj: Object) -> bool:
+    drivers = obj.animation_data.drivers if obj.animation_data else ()
+    is_driven = any(curve.data_path.startswith(TRANSFORMS) for curve in drivers)
+    return bool(is_driven or has_own_constraints(obj) or obj.rigid_body or obj.parent_type == "BONE")
 
 
 def _put_rendered_layers_first(mesh: Mesh, *, is_display: bool) -> None:
@@ -144,23 +170,7 @@ def _notes(taken: Snapshot) -> list[str]:
     return [*notes[:3], f"and {len(notes) - 3:,} more"] if len(notes) > 3 else notes
 
 
-def stand_ins(sources: list[Object]) -> dict[Object, Object]:
-    """Makes for each source one plain object that moves as it does."""
-    # An exporter doesn't see that our helpers move these.
-    carried = list(filter(is_on_helper, sources))
-    hierarchy = Hierarchy(sources[0], sources, {}, [], set(sources))
-    taken = snapshot(hierarchy, frames_of(sources), with_pivots=False, in_world=carried)
-    results = Results(taken)
-    for source, track in taken.motion.worlds.items():
-        obj = results.of[source]
-        obj.parent, obj.parent_type = None, "OBJECT"
-        results.follow(obj, track.poses)
-    results.write_keys(sources[0].name)
-    assign_stroke_materials(_shown(list(results.of.values())))
-    return results.of
-
-
-def _shown(objects: list[Object]) -> list[Object]:
+def always_shown(objects: list[Object]) -> list[Object]:
     for obj in objects:
         drop_curves(obj, lambda path: path in SWITCHES)
     for name in SWITCHES:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Container, Mapping
 from contextlib import ExitStack
-from functools import partial
 
 import bpy
 from bpy.types import ID, Collection, Curve, Object
@@ -13,7 +12,6 @@ from ..blender.context import current, refresh_view_layers, sure
 from ..blender.hierarchy import takes_objects
 from ..blender.pointers import Pointer, pointers, users_of
 from ..blender.scratch import change
-from .animation import key_samples
 from .motion import DrivingSetting, rides_on_data
 from .results import Results
 from .shapes import key_of
@@ -123,7 +121,7 @@ def _keyed_property(results: Results, setting: DrivingSetting) -> str:
     name = f"Setting {list(settings).index(setting) + 1}"
     if not has(obj, name):
         obj[name] = float(settings[setting][0])
-        results.key(obj, partial(key_samples, obj, f'["{name}"]', results.frames, settings[setting]))
+        results.samples[obj][f'["{name}"]'] = settings[setting]
     return f'["{name}"]'
 
 

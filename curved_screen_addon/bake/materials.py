@@ -5,10 +5,11 @@ from typing import Any, cast
 
 import bpy
 import numpy as np
-from bpy.types import Image, Material, Mesh, Object
+from bpy.types import Image, Material, Mesh, Node, Object
 
 from ..blender.context import sure
 from ..blender.evaluation import forget_us
+from ..blender.hierarchy import HELPER
 from ..blender.meshes import items_of, read
 from ..blender.pointers import pointers
 from ..blender.scratch import copy_of
@@ -25,13 +26,13 @@ from ..picture.generated import packed_image
 from ..picture.material import BODY
 from ..screen.groups.screen_mesh import display_uv_map
 from ..screen.model import is_screen
-from ..tilt.groups import MESH_ACROSS, MESH_COLOR
+from ..tilt.groups import MESH_ACROSS, MESH_COLOR, MESH_GLOW
 from ..tilt.materials import STROKE_MATERIALS
 from .animation import own_actions
 from .shapes import SampledShape
 from .still import still_picture
 
-_EDGE_UV, _EXPORT_COLOR = "Edge", "Color Rec.709"
+_EDGE_UV, _EXPORT_COLOR = "Edge", "Export Color"
 _FRAME = "For glTF"
 
 
@@ -45,14 +46,24 @@ def is_turning(obj: Object) -> bool:
     )
 
 
+def has_live_material(obj: Object) -> bool:
+    """Whether an exporter can't read one of its materials as it is."""
+    materials = (slot.material for slot in obj.material_slots if slot.material)
+    return is_turning(obj) or any(display_in(each) and not _gltf_frames(each) for each in materials)
+
+
+def _gltf_frames(material: Material) -> list[Node]:
+    return [node for node in material.node_tree.nodes if node.label == _FRAME] if material.node_tree else []
+
+
 def as_principled(original: Material) -> Material:
     """Returns one of our baked materials as a Principled BSDF, which is all that FBX, OBJ and USD read."""
-    if not any(node.label == _FRAME for node in nodes_in(original.node_tree)):
+    if not _gltf_frames(original):
         return original
     material = copy_of(original)
     tree = sure(material.node_tree)
     # A bake of a bake has several such frames, and the exporter's output is in the last.
-    *_, frame = (node for node in tree.nodes if node.label == _FRAME)
+    frame = _gltf_frames(material)[-1]
     kept = [node for node in tree.nodes if node.parent == frame]
     for node in [node for node in tree.nodes if node not in kept and node.type != "FRAME"]:
         tree.nodes.remove(node)
@@ -75,7 +86,7 @@ def as_principled(original: Material) -> Material:
 
 def assign_display_materials(shapes: Mapping[Object, SampledShape], *, in_place: bool = False) -> None:
     """Gives each screen's shape copies of our materials. `in_place` changes those that it alone has."""
-    screens = [obj for obj in bpy.data.objects if is_screen(obj)]
+    screens = [obj for obj in bpy.data.objects if is_screen(obj) and not obj.get(HELPER)]
     for source in (each for each in screens if each in shapes):
         screen, shape = PictureSettings(source), shapes[source]
         materials = sure(shape.own).materials
@@ -162,30 +173,34 @@ def _add_display_output(screen: PictureSettings, display: Display, uv_map: str) 
 
 def assign_stroke_materials(objects: Iterable[Object]) -> None:
     """Gives a baked sketch materials of its own. A glow's soft edge becomes a texture."""
-    own: dict[Material, Material] = {}
+    own: dict[tuple[Material, str], Material] = {}
     for obj in (obj for obj in objects if isinstance(obj.data, Mesh) and MESH_COLOR in obj.data.attributes):
-        for slot in obj.material_slots:
-            shading = next(
-                (kind for kind, spec in STROKE_MATERIALS.items() if spec.describes(slot.material)), None
-            )
-            if shading is not None:
-                material = cast(Material, slot.material)
-                if material not in own:
-                    own[material] = _stroke_material(material, shading)
-                slot.material = own[material]
-                _add_stroke_data(cast(Mesh, obj.data), shading)
+        shadings = {
+            index: kind
+            for index, slot in enumerate(obj.material_slots)
+            for kind, spec in STROKE_MATERIALS.items()
+            if spec.describes(slot.material)
+        }
+        if not shadings:
+            continue
+        layer = _add_stroke_data(
+            cast(Mesh, obj.data), [index for index, kind in shadings.items() if kind == GLOW]
+        )
+        for index, shading in shadings.items():
+            key = cast(Material, obj.material_slots[index].material), layer
+            if key not in own:
+                own[key] = _stroke_material(*key, shading)
+            obj.material_slots[index].material = own[key]
 
 
-def _stroke_material(shared: Material, shading: int) -> Material:
+def _stroke_material(shared: Material, layer: str, shading: int) -> Material:
     material, takes_hue = _own_copy(shared), shared.get(TAKES_HUE)
     forget_us(material)
     if takes_hue:
         material[TAKES_HUE] = takes_hue
     graph = Graph(material.node_tree)
     with graph.frame(_FRAME):
-        color = graph.add(
-            "ShaderNodeVertexColor", layer_name=MESH_COLOR if works_in_rec709() else _EXPORT_COLOR
-        )
+        color = graph.add("ShaderNodeVertexColor", layer_name=layer)
         lit = {"Base Color": color, "Roughness": 0.6, "Specular IOR Level": 0.2}
         if shading == GLOW:
             place = {"Vector": graph.add("ShaderNodeUVMap", uv_map=_EDGE_UV)}
@@ -201,27 +216,40 @@ def _stroke_material(shared: Material, shading: int) -> Material:
     return material
 
 
-def _add_stroke_data(mesh: Mesh, shading: int) -> None:
-    if shading == GLOW and _EDGE_UV not in mesh.uv_layers:
-        values = (
-            read(items_of(mesh, MESH_ACROSS), "value")
-            if MESH_ACROSS in mesh.attributes
-            else np.zeros(len(mesh.vertices), np.float32)
+def _add_stroke_data(mesh: Mesh, glowing_slots: list[int]) -> str:
+    """Adds what glTF needs, and returns the name of the colours for it.
+
+    It can't add light. So a glow gets its hue at full brightness, and its own brightness as its opacity.
+    """
+    if works_in_rec709() and not glowing_slots:
+        return MESH_COLOR
+    if _EXPORT_COLOR in mesh.attributes:
+        return _EXPORT_COLOR
+    vertices = read(mesh.loops, "vertex_index", dtype=np.int32)
+    colors = read(items_of(mesh, MESH_COLOR), "color", 4)
+    colors = colors[vertices] if mesh.attributes[MESH_COLOR].domain == "POINT" else colors
+    colors[:, :3] = (colors[:, :3] @ to_rec709()).clip(0)
+    if glowing_slots:
+        slots, sizes = (
+            read(mesh.polygons, name, dtype=np.int32) for name in ("material_index", "loop_total")
         )
-        along = (values[read(mesh.loops, "vertex_index", dtype=np.int32)] + 1) / 2
-        sure(mesh.uv_layers.new(name=_EDGE_UV)).uv.foreach_set("vector", np.repeat(along, 2))
-    if not works_in_rec709() and _EXPORT_COLOR not in mesh.attributes:
-        colors, domain = (
-            read(items_of(mesh, MESH_COLOR), "color", 4),
-            mesh.attributes[MESH_COLOR].domain,
-        )
-        colors[:, :3] = (colors[:, :3] @ to_rec709()).clip(0)
-        mesh.attributes.new(_EXPORT_COLOR, "FLOAT_COLOR", domain)
-        items_of(mesh, _EXPORT_COLOR).foreach_set("color", colors.ravel())
+        glows, brightness = np.isin(np.repeat(slots, sizes), glowing_slots), colors[:, :3].max(axis=1)
+        colors[glows, :3] /= brightness[glows, None].clip(1e-6)
+        if MESH_GLOW in mesh.attributes:
+            brightness *= 1 + read(items_of(mesh, MESH_GLOW), "value")[vertices]
+        has_edge = MESH_ACROSS in mesh.attributes
+        across = read(items_of(mesh, MESH_ACROSS), "value")[vertices] if has_edge else np.zeros(len(vertices))
+        # The texture's rows go by the square root, so that dim glows have enough of them.
+        places = np.c_[(across + 1) / 2, np.sqrt(brightness.clip(0, 1))]
+        sure(mesh.uv_layers.new(name=_EDGE_UV)).uv.foreach_set("vector", places.astype(np.float32).ravel())
+    mesh.attributes.new(_EXPORT_COLOR, "FLOAT_COLOR", "CORNER")
+    items_of(mesh, _EXPORT_COLOR).foreach_set("color", colors.ravel())
+    return _EXPORT_COLOR
 
 
 def _soft_edge() -> Image:
-    """Makes a white picture with the glow's falloff as its alpha."""
-    pixels = np.full((1, 64, 4), 255, np.uint8)
-    pixels[..., 3] = 255 * (2 * (1 - np.abs(np.linspace(-1, 1, 64))) ** 3).clip(0, 1)
+    """Makes a white picture whose alpha is the glow's falloff across, and its brightness upward."""
+    pixels = np.full((64, 64, 4), 255, np.uint8)
+    falloff, brightness = 2 * (1 - np.abs(np.linspace(-1, 1, 64))) ** 3, np.linspace(1, 0, 64) ** 2
+    pixels[..., 3] = 255 * np.outer(brightness, falloff).clip(0, 1)
     return packed_image("Soft Edge", Raster(pixels).png())

@@ -15,6 +15,7 @@ from ..blender.hierarchy import HELPER, ancestors
 from ..blender.scratch import Scratch
 from ..core.arrays import Array
 from ..deform.attachment.rigid import is_pinned, pinned_space, slides
+from .clips import Frames
 from .sources import Hierarchy
 from .timeline import play
 
@@ -35,7 +36,8 @@ class Motion:
     spaces: dict[Object, Track] = field(default_factory=dict)
     # For a source whose copies can't move as it does: its place.
     places: dict[Object, Track] = field(default_factory=dict)
-    worlds: dict[Object, Track] = field(default_factory=dict)
+    # For a source that was asked for: its place in the space of the parent that was given.
+    followed: dict[Object, Track] = field(default_factory=dict)
     # These go with the modifiers, so the drivers need their values.
     settings: dict[DrivingSetting, Array] = field(default_factory=dict)
 
@@ -64,18 +66,18 @@ def rides_on_data(obj: Object) -> bool:
 def read_motion(
     hierarchy: Hierarchy,
     reshaped: Container[Object | None],
-    frames: range,
+    frames: Frames,
     depsgraph: Depsgraph,
     *,
     settings: Collection[DrivingSetting],
-    in_world: Collection[Object],
+    followed: Mapping[Object, Object | None],
     shapes_move: bool,
 ) -> Motion:
     carried = [
         obj
         for obj in hierarchy.sources
         if obj != hierarchy.root
-        and obj not in in_world
+        and obj not in followed
         and (is_on_helper(obj) or (obj.parent in reshaped and rides_on_data(obj)))
     ]
     # Constraints and simulations work in the world, and a bone or a vertex lies between a mirror and its child.
@@ -98,7 +100,7 @@ def read_motion(
     return Motion(
         dict(zip(carried, spaces, strict=True)),
         _tracks(steered, frames, depsgraph, _world),
-        _tracks(dict.fromkeys(in_world), frames, depsgraph, _world),
+        _tracks(followed, frames, depsgraph, _world),
         {setting: np.array(samples, float) for setting, samples in values.items()},
     )
 
@@ -122,7 +124,7 @@ def _parent_space(probe: Object, depsgraph: Depsgraph) -> Matrix:
 
 def _tracks(
     parents: Mapping[Object, Object | None],
-    frames: range | None,
+    frames: Frames | None,
     depsgraph: Depsgraph,
     matrix_of: Callable[[Object, Depsgraph], Matrix],
 ) -> dict[Object, Track]:

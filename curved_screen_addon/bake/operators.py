@@ -1,41 +1,70 @@
 """Bake, and the way back to what it has hidden."""
 
+import time
 from collections import Counter
+from contextvars import copy_context
+from typing import Any
 
 import bpy
-from bpy.props import BoolProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Object, UILayout
 
 from ..blender import ui
 from ..blender.baked import RESULTS, is_baked_away, results_of, show_sources
 from ..blender.checks import has
-from ..blender.context import Context, sure
+from ..blender.context import Context, current, sure
 from ..blender.handlers import cache_of
 from ..blender.hierarchy import ancestors, topmost
 from ..core.errors import CurvedScreenError
 from ..mirror.settings import is_mirrored, mirror_parent_of
 from ..screen.ui import active_screen
 from .bake import Baked, BakeOptions, bake_hierarchy
+from .shells import report_on
 from .sources import is_shaped, nearest_root
+from .steps import Steps, finish
+
+# Seconds of work after which the window shows the progress, and looks for Esc.
+_SLICE = 0.2
+_RESULTS = [
+    ("OBJECTS", "Objects", "An object for each part and each copy, with its animation"),
+    ("MESH", "One Mesh", "One mesh of everything, pencil strokes too, as it is on this frame"),
+    (
+        "SOLID",
+        "Solid for Printing",
+        "One mesh that is cut at the mirror planes, welded, and has no faces inside",
+    ),
+]
 
 
 def _option(name: str, description: str, *, default: bool = False) -> object:
     return BoolProperty(name=name, description=description, default=default, options={"SKIP_SAVE"})
 
 
+@ui.in_object_menu(30, "OBJECT_DATA")
 class CURVED_SCREEN_OT_bake(ui.Operator):
     """Turn the selected screens, bends and mirrors into plain objects, ready for any exporter"""
 
     bl_idname = "curved_screen.bake"
     bl_label = "Bake"
 
+    result: EnumProperty(
+        name="Make", description="What the bake gives", items=_RESULTS, options={"SKIP_SAVE"}
+    )
     replace: _option("Replace", "Turn the sources themselves into plain objects, instead of hiding them")
     shape_keys: _option(
         "Shape Keys", "Keep shapes that change. Off takes this frame's shape alone", default=True
     )
-    join: _option("Join", "Make one mesh of everything, pencil strokes too, as it is on this frame")
-    bisect: _option(
-        "Bisect", "Also cut at the mirror planes, weld the seams and unite what crosses, for printing"
+    merge_distance: FloatProperty(
+        name="Merge Distance",
+        description="Close a rim that is this near to a mirror plane. 0 takes 1 mm, or less for a tiny model",
+        min=0,
+        precision=4,
+        subtype="DISTANCE",
+        options={"SKIP_SAVE"},
+    )
+    join: BoolProperty(name="Join", description="For scripts: One Mesh", options={"HIDDEN", "SKIP_SAVE"})
+    bisect: BoolProperty(
+        name="Solid", description="For scripts: Solid for Printing", options={"HIDDEN", "SKIP_SAVE"}
     )
 
     @classmethod
@@ -46,25 +75,109 @@ class CURVED_SCREEN_OT_bake(ui.Operator):
             else "Select a screen, a bent object or a mirror"
         )
 
+    def invoke(self, context: Any, event: Any) -> ui.Result:
+        # The dialog doesn't know which object a panel has pointed at.
+        self.roots = _roots(context)
+        result: ui.Result = context.window_manager.invoke_props_dialog(self, confirm_text="Bake")
+        return result
+
+    def draw(self, context: Any) -> None:
+        layout = sure(self.layout)
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.column().prop(self, "result", expand=True)
+        layout.prop(self, "replace")
+        if self.result != "MESH":
+            layout.prop(self, "shape_keys" if self.result == "OBJECTS" else "merge_distance")
+
     def run(self, context: Context) -> None:
+        finish(self._bake(context))
+
+    def execute(self, context: Any) -> ui.Result:
+        if not self.options.is_invoke or self.options.is_repeat or bpy.app.background:
+            return super().execute(context)
+        # What the bake claims must not take in what Blender's other work makes between two steps.
+        self.steps, self.variables, self.timer = self._bake(context), copy_context(), None
+        if (result := self._advance(context)) == {"RUNNING_MODAL"}:
+            self.timer = context.window_manager.event_timer_add(0.01, window=context.window)
+            context.window_manager.modal_handler_add(self)
+        return result
+
+    def modal(self, context: Any, event: Any) -> ui.Result:
+        """Takes every event, since the file is half changed."""
+        if event.type == "ESC":
+            self.cancel(context)
+            self.report_info("Bake was cancelled, and has changed nothing")
+            return {"CANCELLED"}
+        return self._advance(context) if event.type == "TIMER" else {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        """Stops the work. If it isn't finished, that takes it back."""
+        if steps := getattr(self, "steps", None):
+            self.variables.run(steps.close)
+            if self.timer:
+                context.window_manager.event_timer_remove(self.timer)
+            if context.workspace:
+                context.workspace.status_text_set(None)
+
+    def _advance(self, context: Any) -> ui.Result:
+        end, status = time.monotonic() + _SLICE, None
+        try:
+            while (status := self.variables.run(next, self.steps, None)) and time.monotonic() < end:
+                status = None
+        except CurvedScreenError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        finally:
+            if not status:
+                self.cancel(context)
+        if status:
+            context.workspace.status_text_set(f"Bake: {status}. Esc cancels")
+        return {"RUNNING_MODAL" if status else "FINISHED"}
+
+    def _bake(self, context: Context) -> Steps[None]:
         ui.leave_mode(context)
-        baked: list[Baked] = []
-        # A panel may point at an object that isn't selected, such as the parent of the selected stroke.
-        is_selection = not context.object or context.object in context.selected_objects
-        chosen = context.selected_objects if is_selection else filter(None, [context.object])
-        roots = topmost(map(nearest_root, chosen))
-        # Redo doesn't know the panel's object, and a viewer is in no screen's hierarchy.
-        if roots == [context.object] and not (is_shaped(roots[0]) or is_mirrored(roots[0])):
-            roots = [active_screen(context) or roots[0]]
         options = BakeOptions(
-            replace=self.replace, shape_keys=self.shape_keys, join=self.join, bisect=self.bisect
+            replace=self.replace,
+            shape_keys=self.shape_keys,
+            join=self.join or self.result == "MESH",
+            bisect=self.bisect or self.result == "SOLID",
+            merge_distance=self.merge_distance or None,
         )
-        self.run_on_each(roots, lambda obj: baked.append(bake_hierarchy(obj, options)))
+        roots = _roots(context) if self.options.is_repeat else getattr(self, "roots", None) or _roots(context)
+        baked: list[Baked] = []
+        refusals = []
+        for root in roots:
+            try:
+                steps = bake_hierarchy(root, options)
+                # Once one is baked, a cancelled operator would leave it without an undo step.
+                baked.append(finish(steps) if baked else (yield from steps))
+            except CurvedScreenError as error:
+                refusals.append(str(error))
+        if not baked:
+            raise CurvedScreenError("; ".join(refusals))
         made = [obj for each in baked for obj in each.objects]
         others = [obj for each in baked for obj in each.others if obj.type != "CAMERA"]
-        ui.select_only(context, [obj for obj in (*others, *reversed(made)) if obj.visible_get()])
-        self.report_info(_summary(made, options))
-        self.warn(_warnings(made, [name for each in baked for name in each.spared]))
+        ui.select_only(current(), [obj for obj in (*others, *reversed(made)) if obj.visible_get()])
+        reports = {obj.name: report_on(obj) for obj in made if options.bisect}
+        faults = [f'"{name}" is {report}' for name, report in reports.items() if not report.is_closed]
+        if not faults:
+            self.report_info(
+                f"Baked a solid: {'; '.join(map(str, reports.values()))}"
+                if reports
+                else _summary(made, options)
+            )
+        self.warn([*refusals, *faults, *_warnings(made, [name for each in baked for name in each.spared])])
+
+
+def _roots(context: Context) -> list[Object]:
+    # A panel may point at an object that isn't selected, such as the parent of the selected stroke.
+    is_selection = not context.object or context.object in context.selected_objects
+    chosen = context.selected_objects if is_selection else filter(None, [context.object])
+    roots = topmost(map(nearest_root, chosen))
+    # Redo doesn't know the panel's object, and a viewer is in no screen's hierarchy.
+    if roots == [context.object] and not (is_shaped(roots[0]) or is_mirrored(roots[0])):
+        return [active_screen(context) or roots[0]]
+    return roots
 
 
 def _summary(made: list[Object], options: BakeOptions) -> str:
@@ -81,7 +194,7 @@ def _summary(made: list[Object], options: BakeOptions) -> str:
 def _warnings(made: list[Object], spared: list[str]) -> list[str]:
     warnings = []
     if any(obj.type == "GREASEPENCIL" for obj in made):
-        warnings.append("Exporters skip pencil strokes: tick Join to make a mesh of them")
+        warnings.append("Blender's own exporters skip pencil strokes: choose One Mesh, or use Export")
     if spared:
         more = f" and {len(spared) - 1:,} more" if len(spared) > 1 else ""
         warnings.append(

@@ -15,6 +15,7 @@ from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import KIND
 from ..tilt.groups import MESH_COLOR
 from ..tilt.materials import STROKE_MATERIALS
+from .clips import Frames
 from .geometry import EvaluatedGeometry, points_of
 from .timeline import in_sight, play
 
@@ -34,7 +35,7 @@ def applied_modifiers(obj: Object) -> list[Modifier]:
     ]
 
 
-def applied_drawing(source: Object, frames: range | None, depsgraph: Depsgraph) -> ID:
+def applied_drawing(source: Object, frames: Frames | None, depsgraph: Depsgraph) -> ID:
     """Returns its data with our modifiers applied. A frame on which the shape changes gets a drawing of its own."""
     changes, context = _changes(source, frames, depsgraph) if frames else [], current()
     with Scratch() as scratch:
@@ -53,7 +54,7 @@ def applied_drawing(source: Object, frames: range | None, depsgraph: Depsgraph) 
         return sure(obj.data)
 
 
-def _changes(source: Object, frames: range, depsgraph: Depsgraph) -> list[int]:
+def _changes(source: Object, frames: Frames, depsgraph: Depsgraph) -> list[int]:
     changes, last = [], None
     for _ in play(frames, [source]):
         drawn = (layer.current_frame() for layer in layers_of(source.evaluated_get(depsgraph)))

@@ -17,7 +17,7 @@ from ..nodes.modifier import Inputs, find_modifier
 from ..nodes.socket_spec import GEOMETRY, SocketSpec
 from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import TreeSpec
-from ..tilt.groups import ORDER, REPLAY, REVEAL, STROKES
+from ..tilt.groups import ORDER, REPLAY, REVEAL, STROKES, order_of_drawing
 from .geometry import points_of
 from .timeline import add_nodes
 
@@ -107,13 +107,8 @@ def reveal_whole(undo: ExitStack, sources: list[Object]) -> None:
     add_nodes(
         undo,
         dict.fromkeys(sources, 0),
-        lambda graph, strokes: graph.store(strokes, DRAWN, _or_last(graph.attribute(ORDER)), "FLOAT"),
+        lambda graph, strokes: graph.store(strokes, DRAWN, order_of_drawing(graph), "FLOAT"),
     )
-
-
-def _or_last(order: Any) -> Any:
-    """Lines that were drawn after the import have no order, and come last."""
-    return np.where(order > 0, order, 1)
 
 
 def order_hulls(source: Object, mesh: Mesh) -> None:
@@ -122,7 +117,8 @@ def order_hulls(source: Object, mesh: Mesh) -> None:
     order, drawn = strokes.attributes.get(ORDER), mesh.attributes.get(DRAWN)
     if not (order and drawn) or (values := read(items_of(mesh, DRAWN), "value")).all():
         return
-    points, orders = points_of(strokes), _or_last(read(items_of(strokes, ORDER), "value"))
+    points, orders = points_of(strokes), read(items_of(strokes, ORDER), "value")
+    orders[orders <= 0] = 1
     tree = KDTree(len(points))
     for index, point in enumerate(points.tolist()):
         tree.insert(point, index)

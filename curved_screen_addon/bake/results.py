@@ -1,7 +1,7 @@
 """Makes the objects. Each starts as its whole source, and only what was ours is changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from ..blender.hierarchy import OURS
 from ..blender.pointers import remove_modifier
 from ..blender.scratch import claim, copy_of
 from ..blender.versions import all_curves, key_as_one_clip, players
-from ..core.arrays import has_shear
+from ..core.arrays import Array, has_shear
 from ..deform.attachment.rigid import unpin
 from ..mirror.settings import LEFT_OUT
 from . import animation, pencil, replay
@@ -47,13 +47,17 @@ class Outcome(NamedTuple):
 class Results:
     """The plain objects of a snapshot. `made` has each source's; the first stands in its place, or is the source."""
 
-    def __init__(self, snapshot: Snapshot, replaced: Collection[Object] = ()) -> None:
+    def __init__(
+        self, snapshot: Snapshot, replaced: Collection[Object] = (), *, for_export: bool = False
+    ) -> None:
+        self._for_export = for_export
         self.snapshot, self.motion, self.frames = snapshot, snapshot.motion, sure(snapshot.frames)
         assign_display_materials(snapshot.shapes, in_place=bool(replaced))
         self.of = {each: each if each in replaced else _twin(each) for each in snapshot.hierarchy.sources}
         self.made = {source: [obj] for source, obj in self.of.items()}
         self.source_of = {obj: source for source, obj in self.of.items()}
-        self._writers: dict[ID, list[Callable[[], None]]] = defaultdict(list)
+        # The values that `write_keys` will key on each data-block, by data path.
+        self.samples: dict[ID, dict[str, Array]] = defaultdict(dict)
         self._actions: dict[Action, Action] = {}
         self._fill(snapshot.shapes)
         for source, space in self.motion.spaces.items():
@@ -123,25 +127,33 @@ class Results:
         if len(poses) > 1:
             if obj.rotation_mode == "AXIS_ANGLE":
                 obj.rotation_mode = "QUATERNION"
-            self.key(obj, partial(animation.key_path, obj, poses, self.frames))
+            self.samples[obj] |= animation.path_samples(obj, poses)
         obj.matrix_basis = poses[0]
 
-    def key(self, block: ID, write: Callable[[], None]) -> None:
-        self._writers[block].append(write)
+    def follow_all(self, parents: Mapping[Object, Object | None]) -> None:
+        """Gives the result of each source the poses that the snapshot has followed it to, in this parent's space."""
+        for source, parent in parents.items():
+            obj = self.of[source]
+            obj.parent, obj.parent_type = parent and self.of.get(parent, parent), "OBJECT"
+            obj.matrix_parent_inverse = Matrix()
+            self.follow(obj, self.motion.followed[source].poses)
 
     def write_keys(self, name: str) -> None:
-        def write(block: ID) -> None:
-            for each in self._writers[block]:
-                each()
-
-        for block in self._writers:
+        for block, samples in self.samples.items():
             if any(sure(player.action).users > 1 for player in players(block)):
                 animation.own_actions(block, {})
-        # With the motion that the root has already.
-        played = next(iter(self.of.values())).animation_data
-        action = played.action if played and played.action and is_local(played.action) else None
-        key_as_one_clip(f"{name} Curve", {block: partial(write, block) for block in self._writers}, action)
-        self._writers.clear()
+            if self._for_export:
+                animation.key_clips(block, samples, self.frames)
+        if not self._for_export:
+            # With the motion that the root has already.
+            played = next(iter(self.of.values())).animation_data
+            action = played.action if played and played.action and is_local(played.action) else None
+            writers = {
+                block: partial(animation.key_samples, block, samples, self.frames)
+                for block, samples in self.samples.items()
+            }
+            key_as_one_clip(f"{name} Curve", writers, action)
+        self.samples.clear()
 
     def _separate(self, obj: Object, own_data: dict[ID, ID] | None) -> None:
         """Separates a result from its source, so that an edit of one leaves the other alone."""
@@ -188,9 +200,7 @@ class Results:
             weights = sure(shape.morph).weights[:, index]
             block.value = weights[0]
             if len(weights) > 1:
-                self.key(
-                    sure(key_of(obj)), partial(animation.key_samples, block, "value", self.frames, weights)
-                )
+                self.samples[sure(key_of(obj))][block.path_from_id("value")] = weights
         obj.active_shape_key_index = active
 
     def _instance(self, source: Object, geometry: EvaluatedGeometry) -> None:

@@ -16,10 +16,12 @@ from ..deform.deformable import is_deformed
 from ..nodes.modifier import Inputs
 from ..nodes.tree import KIND, KNOWN
 from . import pencil, replay
+from .clips import Frames, Reel
 from .geometry import EvaluatedGeometry, close_tube, has_generated, points_of, shapes_geometry, shown_by
 from .shapes import SampledShape, key_of, read_frame_meshes, read_moving, read_still
 from .sources import LINES, Hierarchy, is_shaped
 from .sources import has_surface as has_surface
+from .steps import Steps
 from .timeline import add_nodes, ask_for_generated, time_dependent, use_render_settings
 
 
@@ -41,8 +43,8 @@ def read_as_meshes(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, 
 
 
 def read_shapes(
-    sources: list[Object], frames: range | None, depsgraph: Depsgraph, *, keep_unrevealed: bool
-) -> dict[Object, SampledShape]:
+    sources: list[Object], frames: Frames | None, depsgraph: Depsgraph, *, keep_unrevealed: bool
+) -> Steps[dict[Object, SampledShape]]:
     """Reads the sources that show anything but their own data. Without `frames`, it reads this frame alone."""
     changed = [source for source in sources if _differs_from_data(source, frames)]
     revealed = [
@@ -58,7 +60,10 @@ def read_shapes(
             if has_generated(source):
                 ask_for_generated(undo, source)
         replay.reveal_whole(undo, sketches)
-        shapes = _read_over_time(undo, others, frames, depsgraph) if frames else read_still(others, depsgraph)
+        if frames:
+            shapes = yield from _read_over_time(undo, others, frames, depsgraph)
+        else:
+            shapes = read_still(others, depsgraph)
     for source in sketches:
         shapes[source].is_revealed = True
     for source in changed:
@@ -69,7 +74,7 @@ def read_shapes(
     return shapes
 
 
-def _differs_from_data(source: Object, frames: range | None) -> bool:
+def _differs_from_data(source: Object, frames: Frames | None) -> bool:
     if any(map(shapes_geometry, source.modifiers)) or (
         source.instance_type == "COLLECTION" and not source.data
     ):
@@ -84,8 +89,8 @@ def _differs_from_data(source: Object, frames: range | None) -> bool:
 
 
 def _read_over_time(
-    undo: ExitStack, sources: list[Object], frames: range, depsgraph: Depsgraph
-) -> dict[Object, SampledShape]:
+    undo: ExitStack, sources: list[Object], frames: Frames, depsgraph: Depsgraph
+) -> Steps[dict[Object, SampledShape]]:
     depsgraph.update()
     inside = {
         each: set(each.instance_collection.all_objects)
@@ -95,19 +100,22 @@ def _read_over_time(
     restless = time_dependent(obj for objects in inside.values() for obj in objects)
     # An instance of a collection in which things move stays one.
     sources = [source for source in sources if not restless & inside.get(source, set())]
-    moving = time_dependent([source for source in sources if source.data], shapes=True)
+    moving = {source for source in sources if source.data}
+    # A clip of a reel may be muted now.
+    if not (isinstance(frames, Reel) and frames.clips):
+        moving = time_dependent(moving, shapes=True)
     instancing = {source for source, _, matrix in shown_by(moving, depsgraph) if matrix is not None}
     places = {source: len(source.modifiers) for source in instancing}
     add_nodes(undo, places, lambda graph, geometry: graph.add("GeometryNodeRealizeInstances", {0: geometry}))
-    shapes = read_moving(sources, moving, frames, depsgraph)
+    shapes = yield from read_moving(sources, moving, frames, depsgraph)
     unsteady = [source for source, shape in shapes.items() if not shape.is_steady or shape.keys is None]
     with ExitStack() as evenly:
         divided = [source for source in unsteady if _divide_evenly(evenly, source, shapes[source])]
-        for source, shape in read_moving(divided, moving, frames, depsgraph).items():
+        for source, shape in (yield from read_moving(divided, moving, frames, depsgraph)).items():
             before = shapes[source]
             if shape.keys is not None and (shape.is_steady or (before.keys is None and not before.is_steady)):
                 shapes[source] = shape
-    read_frame_meshes(
+    yield from read_frame_meshes(
         {source: shape for source, shape in shapes.items() if not shape.is_steady}, frames, depsgraph
     )
     return {

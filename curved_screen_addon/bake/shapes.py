@@ -8,10 +8,13 @@ from bpy.types import ID, Depsgraph, Key, Mesh, Object
 
 from ..blender.context import metres_per_unit, sure
 from ..blender.scratch import change
+from ..blender.versions import fcurves
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..core.morph import Morph, fit_morph
+from .clips import Frames
 from .geometry import EvaluatedGeometry, plain_data, points_of, read_geometry, shown_by, structure_of
+from .steps import Steps
 from .timeline import play
 
 # The shape keys' error, in metres and as a share of the object's size: the smaller one holds.
@@ -50,16 +53,16 @@ def read_still(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, Samp
 
 
 def read_moving(
-    sources: list[Object], moving: set[Object], frames: range, depsgraph: Depsgraph
-) -> dict[Object, SampledShape]:
+    sources: list[Object], moving: set[Object], frames: Frames, depsgraph: Depsgraph
+) -> Steps[dict[Object, SampledShape]]:
     """Reads shapes as shape keys. One that is not steady still has to be given its frame meshes."""
     keyed = [source for source in sources if key_of(source)]
     shapes = read_still([source for source in sources if not key_of(source)], depsgraph)
     shapes |= _read_keys(keyed, depsgraph)
     watched = [source for source in sources if source in moving and shapes[source].own]
-    tracks = _record(watched, shapes, frames, depsgraph)
+    tracks = yield from _record(watched, shapes, frames, depsgraph)
     # Keys that hold still are mixed before the modifiers, and will be mixed after them.
-    tracks |= _record([each for each in keyed if each not in moving], shapes, None, depsgraph)
+    tracks |= yield from _record([each for each in keyed if each not in moving], shapes, None, depsgraph)
     for source, track in tracks.items():
         shape = shapes[source]
         if any(offsets.any() for offsets in track):
@@ -69,10 +72,13 @@ def read_moving(
     return shapes
 
 
-def read_frame_meshes(shapes: dict[Object, SampledShape], frames: range, depsgraph: Depsgraph) -> None:
+def read_frame_meshes(
+    shapes: dict[Object, SampledShape], frames: Frames, depsgraph: Depsgraph
+) -> Steps[None]:
     known: dict[tuple[Object, int, int], ID] = {}
     held = 0
-    for _ in play(frames, shapes):
+    for row, _ in enumerate(play(frames, shapes), 1):
+        yield f"Storing frame {row:,} of {len(frames):,}"
         meshes = {}
         for source, shown, matrix in shown_by(shapes, depsgraph):
             if matrix is None:
@@ -114,8 +120,8 @@ def _read_keys(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, Samp
 
 
 def _record(
-    sources: list[Object], shapes: dict[Object, SampledShape], frames: range | None, depsgraph: Depsgraph
-) -> dict[Object, list[Array]]:
+    sources: list[Object], shapes: dict[Object, SampledShape], frames: Frames | None, depsgraph: Depsgraph
+) -> Steps[dict[Object, list[Array]]]:
     """Records on each frame, or on this one, how far the points are from the mix of the user's keys.
 
     Where only attributes change, the shape is not steady, and still gets shape keys for the exporters.
@@ -127,9 +133,13 @@ def _record(
         for source in sources
     }
     bases = {source: points_of(shapes[source].data) for source in sources}
+    if isinstance(frames, range):
+        _within_limit(sum(len(bases[source]) * _keyed_frames(source, frames) for source in sources))
     tracks: dict[Object, list[Array]] = {source: [] for source in sources}
     held = 0
-    for _ in play(frames, sources):
+    for row, _ in enumerate(play(frames, sources), 1):
+        if frames:
+            yield f"Reading frame {row:,} of {len(frames):,}"
         missing = {source for source in tracks if len(bases[source])}
         for source, shown, matrix in shown_by(tracks, depsgraph):
             if matrix is None:
@@ -149,6 +159,15 @@ def _record(
             shapes[source].is_steady = False
             del tracks[source]
     return {source: track for source, track in tracks.items() if isinstance(shapes[source].data, Mesh)}
+
+
+def _keyed_frames(source: Object, frames: range) -> int:
+    """Counts the frames on which a keyed setting of its modifiers changes, so that too many are refused at once."""
+    curves = [
+        curve for curve in fcurves(source) if curve.data_path.startswith("modifiers[") and not curve.mute
+    ]
+    values = [[curve.evaluate(frame) for frame in frames] for curve in curves]
+    return int(np.diff(values).any(axis=0).sum()) if curves else 0
 
 
 def _topology(data: ID | None) -> int:

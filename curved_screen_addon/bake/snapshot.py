@@ -1,8 +1,8 @@
 """The one reading of a hierarchy as plain geometry, for Bake, Join and every export. It changes no source."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Depsgraph, Material, Mesh, Object
@@ -11,11 +11,13 @@ from mathutils import Matrix, Vector
 from ..blender.meshes import maps_onto_itself, vectors
 from ..core.arrays import Array, transformed
 from ..mirror.desired_state import is_copied
+from .clips import Frames
 from .geometry import points_of
 from .motion import DrivingSetting, Motion, read_motion
 from .sampling import has_surface, read_as_meshes, read_pivots, read_shapes
 from .shapes import SampledShape, key_of
 from .sources import LINES, Hierarchy
+from .steps import Steps, finish
 from .timeline import in_sight, play
 
 # The parent of each mirror that copies an object, inner ones first, with the operations that add nothing.
@@ -41,7 +43,7 @@ class MirrorCopy(NamedTuple):
 @dataclass
 class Snapshot:
     hierarchy: Hierarchy
-    frames: range | None
+    frames: Frames | None
     # Of the sources that show anything but their own data.
     shapes: dict[Object, SampledShape]
     # On the current frame.
@@ -80,21 +82,28 @@ class Snapshot:
         return copies
 
 
-def snapshot(
+def snapshot(hierarchy: Hierarchy, frames: Frames | None, **options: Any) -> Snapshot:
+    """Takes a snapshot at once, with the options of `snapshot_steps`."""
+    return finish(snapshot_steps(hierarchy, frames, **options))
+
+
+def snapshot_steps(
     hierarchy: Hierarchy,
-    frames: range | None,
+    frames: Frames | None,
     *,
     shape_keys: bool = True,
     keep_unrevealed: bool = False,
     with_pivots: bool = True,
     as_tubes: bool = False,
     settings: Collection[DrivingSetting] = (),
-    in_world: Collection[Object] = (),
-) -> Snapshot:
+    shaped: Container[Object] | None = None,
+    followed: Mapping[Object, Object | None] | None = None,
+) -> Steps[Snapshot]:
     """Reads the sources over these frames. Without frames, it reads all that renders now, as meshes.
 
     `as_tubes` reads pencil strokes and hair as this frame's meshes.
-    `settings` and the world matrices of the objects `in_world` are read on each frame too.
+    With `shaped`, the other sources keep their modifiers. `settings` are read on each frame too, and so is
+    the place of each `followed` object in the space of the parent that is given for it.
     """
     objects = [hierarchy.root, *hierarchy.mirrors, *hierarchy.sources]
     with in_sight(objects) as depsgraph:
@@ -105,20 +114,27 @@ def snapshot(
             return Snapshot(hierarchy, None, shapes, worlds, _repeats(hierarchy, shapes, None, depsgraph))
         lines = [obj for obj in hierarchy.sources if as_tubes and obj.type in LINES]
         solids = [obj for obj in hierarchy.sources if not (as_tubes and obj.type in LINES)]
-        shapes = read_shapes(
+        solids = [obj for obj in solids if shaped is None or obj in shaped]
+        shapes = yield from read_shapes(
             solids, frames if shape_keys else None, depsgraph, keep_unrevealed=keep_unrevealed
         )
         shapes |= read_as_meshes(lines, depsgraph)
         pivots = read_pivots(hierarchy, depsgraph) if with_pivots else {}
         motion = read_motion(
-            hierarchy, shapes, frames, depsgraph, settings=settings, in_world=in_world, shapes_move=shape_keys
+            hierarchy,
+            shapes,
+            frames,
+            depsgraph,
+            settings=settings,
+            followed=followed or {},
+            shapes_move=shape_keys,
         )
         repeats = _repeats(hierarchy, shapes, frames, depsgraph)
     return Snapshot(hierarchy, frames, shapes, worlds, repeats, motion, pivots)
 
 
 def _repeats(
-    hierarchy: Hierarchy, shapes: dict[Object, SampledShape], frames: range | None, depsgraph: Depsgraph
+    hierarchy: Hierarchy, shapes: dict[Object, SampledShape], frames: Frames | None, depsgraph: Depsgraph
 ) -> dict[tuple[Object, Object], frozenset[int]]:
     """Finds the copies that add nothing on any frame."""
     operations = {parent: np.array(mirror.operations) for parent, mirror in hierarchy.mirrors.items()}
@@ -153,6 +169,8 @@ def _forms(source: Object, shape: SampledShape | None) -> list[Array]:
     if not isinstance(data, Mesh) or not data.vertices or source.particle_systems or source.is_instancer:
         return []
     points = points_of(data)
+    if not shape and source.modifiers:
+        return []
     if not shape:
         key = key_of(source)
         return [points, *(vectors(block.data, "co") for block in key.key_blocks)] if key else [points]

@@ -15,6 +15,7 @@ from ..blender.scratch import Scratch, change, claim
 from ..blender.versions import all_curves, played, players
 from ..deform.groups.inputs import AS_RENDERED
 from ..nodes.tracer import Graph, Socket
+from .clips import Frames, Reel
 
 # How far past the scene's range keyframes are followed.
 _MOST_EXTRA_FRAMES = 1000
@@ -32,7 +33,7 @@ def frames_of(objects: list[Object]) -> range:
     return range(min(ends), max(ends) + 1)
 
 
-def play(frames: range | None, objects: Iterable[Object], *, shapes: bool = False) -> Iterator[set[Object]]:
+def play(frames: Frames | None, objects: Iterable[Object], *, shapes: bool = False) -> Iterator[set[Object]]:
     """Steps through the frames, or stays on this one, and yields those of the objects that were evaluated anew.
 
     It stops early if none of them depends on time. With `shapes`, only a change of geometry counts.
@@ -50,14 +51,18 @@ def play(frames: range | None, objects: Iterable[Object], *, shapes: bool = Fals
         )
 
     now, subframe = scene.frame_current, scene.frame_subframe
+    cues = frames.cues if isinstance(frames, Reel) else {}
     try:
-        with watching_frames(note):
-            for frame in frames:
+        with watching_frames(note), ExitStack() as clip:
+            for row, frame in enumerate(frames):
+                if row in cues:
+                    clip.close()
+                    cues[row](clip)
                 changed.clear()
                 scene.frame_set(frame)
-                if frame != frames[0] and not changed & watched:
+                if row and not cues and not changed & watched:
                     return
-                yield watched if frame == frames[0] else watched.intersection(changed)
+                yield watched.intersection(changed) if row else watched
     finally:
         scene.frame_set(now, subframe=subframe)
 

@@ -23,8 +23,10 @@ def spaces_used(obj: Object) -> set[str]:
         elif node.type.startswith("TEX_") and node.type != "TEX_IMAGE":
             if "Vector" in node.inputs and not node.inputs["Vector"].is_linked:
                 found.add("Generated")
-        elif node.type in ("VECT_TRANSFORM", "TANGENT") or (
-            node.type == "OBJECT_INFO" and node.outputs["Location"].is_linked
+        elif (
+            node.type in ("VECT_TRANSFORM", "TANGENT")
+            or "OBJECT" in getattr(node, "space", "")
+            or (node.type == "OBJECT_INFO" and node.outputs["Location"].is_linked)
         ):
             found.add("Object")
     return found

@@ -1,6 +1,7 @@
 """Every difference between the releases of Blender that the add-on runs on."""
 
 from collections.abc import Callable, Mapping
+from types import SimpleNamespace
 from typing import Any
 
 import bpy
@@ -114,6 +115,14 @@ def gltf_needs_topmost_parent() -> bool:
     From 5.3 it takes each object whose first collection, by name, is not also its parent's first.
     """
     return bpy.app.version < (5, 3)
+
+
+def after_gltf_export(settings: dict[str, Any], work: Callable[[], None]) -> None:
+    """Has the running glTF export do this after the last hook of every other add-on."""
+    if bpy.app.version >= (4, 5):
+        settings["gltf_user_extensions"].append(SimpleNamespace(post_export_hook=lambda _: work()))
+    else:
+        settings["post_export_callbacks"].append(lambda _: work())
 
 
 CAN_SET_NORMALS = bpy.app.version >= (4, 5)

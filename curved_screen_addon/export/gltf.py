@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import ID, Object
 from mathutils import Matrix
 
+from ..bake.clips import clip_names, merged_clips
 from ..bake.export_copy import export_copy, placement, shown_copy, source_name
 from ..bake.materials import is_turning
 from ..bake.origins import moves
@@ -26,7 +27,7 @@ from .exporters import run_exporter
 
 
 def write_shown_gltf(root: Object, path: Path, in_place: bool) -> list[str]:
-    objects, notes, _ = shown_copy(root, Matrix.Scale(metres_per_unit(), 4), in_place=in_place)
+    objects, notes, _ = shown_copy(root, Matrix.Scale(metres_per_unit(), 4), in_place=in_place, by_clip=True)
     save_gltf(objects, path)
     return notes
 
@@ -88,6 +89,8 @@ def save_gltf(
     data = path.read_bytes()
     end = 20 + int.from_bytes(data[12:16], "little")
     gltf = _finished(json.loads(data[20:end] if is_binary else data), ours)
+    if "animations" in gltf:
+        gltf["animations"] = merged_clips(gltf["animations"], clip_names(objects))
     if finish:
         finish(gltf)
     text = json.dumps(gltf).encode()

@@ -70,7 +70,6 @@ class ExportOperator(ExportHelper, ui.ActiveOperator):
 
     def draw(self, context: Any) -> None:
         layout = sure(self.layout)
-        layout.use_property_split, layout.use_property_decorate = True, False
         self.draw_targets(layout)
         target = self.targets().get(getattr(self, self.choice))
         if target and target.has_place:

@@ -4,11 +4,13 @@ import bpy
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.bake.bake import BakeOptions, bake_hierarchy
 from curved_screen_addon.blender.baked import results_of, show_sources
-from tests.export.test_export import glb
 from tests.support import tilt
 from tests.support.bend import panel, primitive, text
 from tests.support.blender import add_object
+from tests.support.mirror import add_strokes_of_every_kind, assert_same_rows
+from tests.support.scene import census, corners, triangle
 from tests.support.user_data import user_data_kept
 
 pytestmark = pytest.mark.usefixtures("trees")
@@ -103,17 +105,35 @@ def test_back_to_source_restores_collisions():
     assert not any(baked.rigid_body.collision_collections)
 
 
-@pytest.mark.parametrize("options", [{}, {"export_hierarchy_full_collections": True}], ids=str)
-def test_blenders_exporter_gets_the_curve_in_every_scene(tmp_path, gltf_hooks, options):
-    screen = api.add_screen(width=2, height=1, radius=1, thickness=0, segments=4)
-    screen.picture = None
-    bpy.ops.scene.new(type="LINK_COPY")
-    bpy.context.view_layer.update()
-    before = blocks()
-    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "a.glb"), **options)
-    description = glb(tmp_path / "a.glb")[0]
-    parts = [part for mesh in description["meshes"] for part in mesh["primitives"]]
-    boxes = [description["accessors"][part["attributes"]["POSITION"]] for part in parts]
-    # One radian to each side is 1 - cos(1) deep.
-    assert boxes and all(box["max"][2] - box["min"][2] == pytest.approx(0.46, abs=0.01) for box in boxes)
-    assert len(description["scenes"]) == 2 and blocks() == before
+def test_replace_can_be_cancelled_at_every_step(root):
+    name, wanted = root.name, corners()
+    if root.type == "EMPTY":
+        tube, *others = add_strokes_of_every_kind(root)
+        bpy.data.batch_remove(others)
+        add_object("Plain", triangle(), parent=tube, location=(1, 1, 1)).rotation_euler.x = 1
+        wanted = corners()
+    options = BakeOptions(replace=True, shape_keys=True, join=False, bisect=False)
+    before = census("objects", "meshes", "curves", "actions", "materials")
+    for last in ("Reading", "Making the copies", "Finishing"):
+        steps = bake_hierarchy(bpy.data.objects[name], options)
+        assert any(status.startswith(last) for status in steps)
+        steps.close()
+        assert census(*before) == before
+        assert_same_rows(corners(), wanted)
+    if name == "CurvedScreen":
+        screen = api.Screen(bpy.data.objects[name])
+        bpy.context.scene.frame_set(3)
+        assert screen.amount == 1
+
+
+def test_too_many_frames_are_refused_before_they_are_played(monkeypatch):
+    monkeypatch.setattr("curved_screen_addon.bake.shapes.MOST_POINTS", 1000)
+    screen = api.add_screen(segments=4)
+    for frame, screen.amount in ((1, 0), (200, 1)):
+        screen.keyframe("amount", frame)
+    steps = bake_hierarchy(
+        screen.object, BakeOptions(replace=False, shape_keys=True, join=False, bisect=False)
+    )
+    next(steps)
+    with pytest.raises(api.CurvedScreenError, match="vertices × frames"):
+        next(steps)

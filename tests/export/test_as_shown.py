@@ -199,7 +199,7 @@ def test_each_format_holds_what_renders(seed, suffix, rendered, tmp_path):
     assert_same(rendered(), wanted, HELD[suffix])
 
 
-@pytest.mark.parametrize("suffix", [".fbx", ".usdc"])
+@pytest.mark.parametrize("suffix", [".glb", ".fbx", ".usdc"])
 def test_motion_names_and_metres(suffix, rendered, tmp_path):
     scene = bpy.context.scene
     scene.frame_end, scene.unit_settings.scale_length = 5, 0.5

@@ -142,7 +142,6 @@ def test_live_in_gltf_with_the_add_on(sketch, option, gltf_hooks, tmp_path):
 
 
 def test_a_mirrored_screen_is_curved_in_gltf_with_full_collection_hierarchy(gltf_hooks, trees, tmp_path):
-    """Both of our extensions work on this tree, whose nodes may be collections."""
     parent, strokes = add_sketch()
     screen = api.add_screen(radius=1).object
     screen.parent, screen.location = parent, (3, 0, 0)

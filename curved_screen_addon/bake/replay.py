@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
-from typing import Any, cast
+from typing import cast
 
 import bpy
 import numpy as np

@@ -53,7 +53,7 @@ class Target(NamedTuple):
     is_placed: Callable[[Any], bool] = lambda _: False
 
 
-class Subject(NamedTuple):
+class SubjectKind(NamedTuple):
     """A class that has targets. `find` gives the instance that an object stands for, if any."""
 
     kind: type
@@ -66,8 +66,8 @@ class Subject(NamedTuple):
 TARGETS: list[Target] = []
 # Where two have a target of the same name, the dialog offers that of the first.
 SUBJECTS = [
-    Subject(Measures, "", lambda obj: Measures(obj) if is_screen(obj) else None),
-    Subject(Object, "", nearest_root),
+    SubjectKind(Measures, "", lambda obj: Measures(obj) if is_screen(obj) else None),
+    SubjectKind(Object, "", nearest_root),
 ]
 
 

@@ -11,7 +11,7 @@ from ..add.api import Screen
 from ..blender.files import FilePath
 from ..core.canvas import Rect
 from ..core.errors import CurvedScreenError
-from ..export.targets import SUBJECTS, Subject, export
+from ..export.targets import SUBJECTS, SubjectKind, export
 from ..mirror.desired_state import is_copied
 from ..mirror.settings import LEFT_OUT, mirror_parent_of
 from ..picture.display import find_display
@@ -142,4 +142,4 @@ def add_stage(screens: Iterable[ScreenLike], layout: str = "PACKED") -> Stage:
     return Stage(objects[0])
 
 
-SUBJECTS.insert(0, Subject(Stage, "STAGE_", lambda obj: Stage(obj) if find_stage(obj) else None))
+SUBJECTS.insert(0, SubjectKind(Stage, "STAGE_", lambda obj: Stage(obj) if find_stage(obj) else None))

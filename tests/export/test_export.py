@@ -45,7 +45,10 @@ def glb(path):
 def state():
     context = bpy.context
     kinds = ("objects", "meshes", "materials", "images", "collections", "node_groups", "scenes")
-    blocks = [[(block.name, block.users) for block in getattr(bpy.data, kind)] for kind in kinds]
+    # A name with a dot in front is a cache's.
+    blocks = [
+        [(each.name, each.users) for each in getattr(bpy.data, kind) if each.name[0] != "."] for kind in kinds
+    ]
     return blocks, context.selected_objects, context.object, context.scene.frame_current, context.collection
 
 

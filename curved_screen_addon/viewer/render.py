@@ -149,7 +149,8 @@ class _Writer:
             low, high = np.rint(np.cumsum([(x, y), size or screen.resolution], axis=0) * scale).astype(int)
             pixels = orientation.turned(tuple(np.maximum(high - low, LEAST_SIDE).tolist()))
             sized = {frame: pose.with_resolution(pixels) for frame, pose in by_frame.items()}
-            self.parts.append((way(screen, self.source, sized, self.folder), *low.tolist(), orientation))
+            left, top = low.tolist()
+            self.parts.append((way(screen, self.source, sized, self.folder), left, top, orientation))
         self.render.use_sequencer, self.render.use_compositing = True, False
         self.channel = max((strip.channel for strip in strips(self.scene)), default=0) + 1
 

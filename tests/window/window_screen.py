@@ -195,7 +195,7 @@ def test_a_j_shaped_volume_with_a_door():
     yield from add(
         bpy.ops.curved_screen.add_led_wall, columns=18, rows=6, joint_angle=0.174533, preset="ROE BP2V2"
     )
-    yield from add(bpy.ops.curved_screen.add_section, side="RIGHT", columns=8)
+    yield from add(bpy.ops.curved_screen.add_section, side="RIGHT", columns=8, joint_angle=0, hinge=0)
     yield from look(12, (0, -2, 1.5), turn=-0.5)
 
     def pick(operator, *places):
@@ -282,8 +282,10 @@ def test_the_angle_drags_through_flat():
     assert angles[1] > 0 > angles[-1] and np.ptp(np.diff(angles[1:])) < 0.05, angles
     yield from undo()
     assert active().radius == 2
+    yield from move(x - 5, y)
     yield from move(x, y)
     yield from press("I")
+    assert active().object.animation_data
     active().radius = 5
     bpy.context.scene.frame_set(2)
     assert active().radius == 2

@@ -110,7 +110,7 @@ def test_the_panel_follows_the_viewer_into_the_content_scene_and_back():
     ui.select_only(bpy.context, [wall.add_viewer()])
     with driver.panels_open("viewer"):
         yield from driver.open_sidebar()
-        assert "curved_screen.look_through_viewer" in (yield from driver.drawn_in("viewer"))
+        assert "curved_screen.look_through_viewer" in (yield from driver.drawn_in("viewer_open"))
         press("look_through_viewer")
         yield from driver.screenshot("viewer_in_a_volume")
         assert wall.viewer.data.lens > 15

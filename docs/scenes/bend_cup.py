@@ -1,4 +1,4 @@
-"""A flat label, and the same one on a tapered cup."""
+"""A flat label, and the same one on a tapered cup and on a ball."""
 
 import math
 from typing import Any
@@ -33,9 +33,14 @@ def build() -> None:
     mesh = bpy.data.meshes.new("Cup")
     mesh.from_pydata([(r, 0, z) for r, z in _OUTLINE], [(i, i + 1) for i in range(len(_OUTLINE) - 1)], [])
     mesh.materials.append(studio.material("Paper", (0.75, 0.73, 0.68)))
-    cup = studio.add("Cup", mesh, location=(0.06, 0, 0))
+    cup = studio.add("Cup", mesh, location=(0, 0, 0))
     cup.modifiers.new("Lathe", "SCREW").steps = cup.modifiers[0].render_steps = 96
     cup.modifiers.new("Edges", "EDGE_SPLIT")
-    _label(-0.06, 0, 0.056)
-    api.bend(_label(0.04, -0.15, 0.056)).wrap_around(cup)
-    studio.camera((0, -0.42, 0.14), (0, 0, 0.055))
+    _label(-0.115, 0, 0.056)
+    api.bend(_label(0, -0.15, 0.056)).wrap_around(cup)
+    bpy.ops.mesh.primitive_uv_sphere_add(segments=96, ring_count=48, radius=0.055, location=(0.115, 0, 0.055))
+    bpy.ops.object.shade_smooth()
+    ball = bpy.context.object
+    ball.data.materials.append(studio.material("Glaze", (0.03, 0.12, 0.35), 0.2))
+    api.bend(_label(0.07, -0.15, 0.065)).wrap_around(ball)
+    studio.camera((0, -0.52, 0.16), (0, 0, 0.055))

@@ -78,7 +78,7 @@ def test_attach_and_detach_are_one_undo_step_each():
     yield from driver.screenshot("attach_rigid")
     yield from run("attach", mode="BEND")
     yield from driver.screenshot("attach_bent")
-    assert "curved_screen.detach" in (yield from driver.drawn_in("attachment"))
+    assert "curved_screen.detach" in (yield from driver.drawn_in("attachments"))
     assert (yield from driver.drawn_in("screen"))
     yield from run("detach")
     assert depth("Button") == 0
@@ -111,22 +111,25 @@ def test_handles_set_the_curve_and_the_limits():
     yield from drag_handle("START", -0.7)
     yield from drag_handle("END", -0.3)
     assert np.allclose(api.Bend(bpy.context.object).limits, (-0.3, 0.7), atol=0.05)
+    yield from drag_handle("DIRECTION", 0.3)
+    assert abs(api.Bend(bpy.context.object).direction - 0.3) < 0.05
     with driver.panels_open():
         yield from driver.screenshot_sidebar("bend_limits", 1)
+    yield from driver.undo()
     yield from driver.undo()
     yield from driver.undo()
     bend = api.Bend(bpy.context.object)
     assert bend.limits is None and abs(bend.angle - angle) < 1e-5
 
 
-def test_a_label_goes_round_a_cup_and_out_to_an_engine():
+def test_a_label_goes_round_a_cup_and_opens_the_export_dialog():
     label = text("Coffee", 0, location=(0, -2, 0), scale=(0.6,) * 3)
     yield from start(label, primitive("cone", radius1=0.7, radius2=1))
     yield from run("wrap_around")
     yield from driver.screenshot("bend_wrapped")
     assert api.Bend(label).cone > 0.1
     assert bpy.context.object == label
-    yield from run("export_runtime")
+    yield from run("export")
     yield from driver.screenshot("bend_export")
     for window in bpy.context.window_manager.windows[1:]:
         with bpy.context.temp_override(window=window, area=window.screen.areas[0]):

@@ -9,6 +9,7 @@ from ...blender.evaluation import showing
 from ...blender.handlers import Changes
 from ...blender.hierarchy import HELPER, new_object
 from ...blender.pointers import reparent
+from ...blender.versions import fcurves
 from ...nodes.modifier import Inputs
 from ..derived_inputs import keyed_values
 from .bend_group import (
@@ -68,10 +69,19 @@ def remeasure_groups(changes: Changes) -> None:
                 if (link := link_of(bend)) and link.id not in updates and (leader := leading(bend)):
                     leaders[link.id, link.data_path] = leader
     for leader in leaders.values():
-        if leader["Hold Angle"] and leader["Middle"] and is_local(leader["Middle"]):
+        if leader["Hold Angle"] and leader["Middle"] and is_local(leader["Middle"]) and _is_still(leader):
             mark_middle(leader)
             # Otherwise the measuring would count as the next edit.
             current().view_layer.update()
+
+
+def _is_still(leader: Inputs) -> bool:
+    """Whether the group's flat shape is the same on every frame. If not, its size would depend on the last edit's."""
+    origin = origin_of(leader)
+    for obj in (bend.object for bend in members_of(leader)):
+        if (obj != origin and fcurves(obj)) or obj.find_armature() or getattr(obj.data, "shape_keys", None):
+            return False
+    return True
 
 
 def copy_marker(marker: Object, origin: Object, role: str) -> Object:

@@ -115,6 +115,9 @@ class CURVED_SCREEN_PT_bend_quality(_BendPanel):
     def draw_body(self, context: Context, layout: UILayout) -> None:
         obj = sure(context.object)
         FIELDS.draw(layout, "tolerance", "max_faces")
-        if bends := bends_on(obj):
-            bends[active_index(obj)].draw(layout, "Subdivide")
+        own = bends_on(obj)[active_index(obj)] if bends_on(obj) else None
+        if own:
+            own.draw(layout, "Subdivide")
         FIELDS.draw(layout, "max_angle", "steady")
+        if own:
+            own.draw(layout, "Divide in Steps")

@@ -16,4 +16,4 @@ def build() -> None:
     studio.box("Backing", (0, 0, -0.007), (7, 1.1, 0.002), studio.material("Jute", (0.5, 0.36, 0.2), 1)).parent = carpet
     studio.text("WELCOME", 0.42, gold, parent=carpet, location=(-1.15, 0, 0.0078))
     api.bend(carpet, radius=0.24, limits=(0, math.inf), roll_gap=0.025)
-    studio.camera((0.9, -3.6, 1.5), (1, 0, 0.1))
+    studio.camera((1.5, -3.9, 1.5), (1.15, 0, 0.12))

@@ -68,7 +68,7 @@ def test_a_drag_freezes_an_animated_menu_until_it_rests():
     groups = []
 
     def note(*_):
-        groups.append(logo.modifiers[0].node_group.name)
+        groups.append(logo.modifiers[0].node_group["curved_screen_kind"])
 
     bpy.app.handlers.depsgraph_update_post.append(note)
     yield from driver.press("G")
@@ -90,7 +90,7 @@ def test_render_animation_thaws_before_its_first_frame():
     yield from start(screen.object)
 
     def note(*_):
-        seen.append(logo.modifiers[0].node_group.name)
+        seen.append(logo.modifiers[0].node_group["curved_screen_kind"])
 
     for _ in range(4):
         screen.object.location.x += 0.1

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...blender.versions import without_radius
 from ...core.arrays import Value
+from ...core.bend import FLAT
 from ...nodes.socket_spec import GEOMETRY
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, clamped_input, menu_input
@@ -14,7 +15,7 @@ from . import inputs as specs
 from .bend_facing import AUTO_FACING
 from .bend_geometry import carry, deform
 from .bend_label import LABEL
-from .bend_measure import CURVATURE, HELD_RADIUS, INNERMOST, WARNINGS
+from .bend_measure import HELD_RADIUS, INNERMOST, WARNINGS
 from .bend_normals import has_attribute
 from .bend_parts import MAPPING
 from .bend_space import SPACE, matrix
@@ -47,7 +48,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         span = _widened(graph, limits, *(graph.input(spec.name) for spec in specs.SWEPT))
     with graph.frame("A fold measures the shape as it was before the other folds"):
         geometry = graph.add("GeometryNodeRealizeInstances", {0: graph.input("Geometry")})
-        is_fold, unfolded = (graph.input(specs.FOLD.name) > 0) & is_limited, _unfolded_position(graph)
+        is_fold, unfolded = graph.switch(is_limited, graph.input(specs.FOLD.name) > 0, False), _unfolded_position(graph)
         flat = graph.switch(is_fold, graph.move(geometry, unfolded), geometry)
         geometry = graph.switch(is_fold, _with_unfolded(geometry, unfolded), geometry)
     shape = _shape(graph, flat, limits, gap)
@@ -85,7 +86,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
             "Vertical Curvature": vertical,
         }
         bulged = MAPPING.call(graph, {**vectors, **bulge})
-        is_bulged = shape.is_label & (abs(full_vertical) > 0)
+        is_bulged = graph.switch(shape.is_label, abs(full_vertical) > 0, False)
         shift, _, _ = _direction(unfolded - graph.add("GeometryNodeInputPosition"), shape.to_flat)
         inputs = {
             **settings,
@@ -125,9 +126,7 @@ def _shape(graph: Graph, flat: Socket, limits: Span, gap: Socket) -> _Shape:
         }
         extent = {"Geometry": flat, "To Bent": to_bent, "Low": limits.low, "High": limits.high, "Gap": gap}
         held = HELD_RADIUS.call(graph, {**inputs, **extent})
-        radius, tightest = (
-            graph.switch(is_held, held[name], graph.input("Radius")) for name in ("Radius", "Tightest")
-        )
+        radius = graph.switch(is_held, held["Radius"], graph.input("Radius"))
     with graph.frame("A ring has the center of its circle at the origin"):
         is_ring = center >= specs.CENTER.numbers["RING"]
         step = carry(graph.vector((0, 0, 0)), graph.product(to_bent, origin)) + graph.vector((0, radius, 0))
@@ -136,11 +135,12 @@ def _shape(graph: Graph, flat: Socket, limits: Span, gap: Socket) -> _Shape:
         axis, is_label = _relative(graph, "Around")
         curve = {"Radius": radius, "Vertical Radius": graph.input("Vertical Radius"), "Cone": cone}
         label = LABEL.call(graph, {"Axis": axis, "To Bent": space["To Bent"], **curve})
+        radius = graph.switch(is_label, label["Radius"], radius)
         return _Shape(
             to_flat=graph.switch(is_label, label["To Flat"], space["To Flat"]),
             to_bent=graph.switch(is_label, label["To Bent"], to_bent),
-            radius=graph.switch(is_label, label["Radius"], radius),
-            tightest=graph.switch(is_label, label["Radius"], tightest),
+            radius=radius,
+            tightest=graph.switch(is_held, held["Tightest"], radius),
             is_moved=is_ring | is_label,
             is_label=is_label,
             upright=graph.switch(is_label, label["Upright"], to_bent),
@@ -154,7 +154,8 @@ def _relative(graph: Graph, name: str) -> tuple[Socket, Socket]:
 
 
 def _curvature(radius: Socket) -> Socket:
-    return CURVATURE.call(radius.graph, {"Radius": radius})[0]
+    """Returns `core.bend.curvature`, in fewer nodes. Each node that runs costs time on every frame."""
+    return radius.graph.switch(abs(radius) < FLAT, 0.0, 1 / radius)
 
 
 def _direction(vector: Socket, transform: Socket) -> Socket:

@@ -16,22 +16,6 @@ from .bend_space import TO_BENT, TO_FLAT
 from .divide_measure import SPAN_INPUTS
 
 
-def _build_curvature(graph: Graph) -> Mapping[str, Value]:
-    with graph.frame("A radius of zero means flat"):
-        return {"Curvature": bend.curvature(graph.input("Radius"))}
-
-
-CURVATURE = TreeSpec(
-    "Bend Curvature",
-    1,
-    "One over the radius",
-    (SocketSpec("Radius", subtype="DISTANCE"),),
-    _build_curvature,
-    outputs=(SocketSpec("Curvature"),),
-    is_modifier=False,
-)
-
-
 def _build_held_radius(graph: Graph) -> Mapping[str, Value]:
     with graph.frame("The box of a group, or else of this geometry. At a slant, a box is too wide"):
         geometry, marker = graph.input("Geometry"), graph.input("Middle")
@@ -99,40 +83,38 @@ INNERMOST = TreeSpec(
 
 def _build_warnings(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Judged by the bounding box"):
-        geometry, box, gap = (
-            graph.input("Geometry"),
-            _flat_box(graph, graph.input("Flat")),
-            graph.input("Gap"),
-        )
+        box, gap = _flat_box(graph, graph.input("Flat")), graph.input("Gap")
         curvatures: list[Value] = [graph.input(spec.name) for spec in CURVATURES]
         k, k_vertical = curvatures
-        (_, front, bottom), (_, back, top) = box["Min"], box["Max"]
-        left, right = _from_start(graph, box)
-        is_roll, (_, _, inner) = gap > 0, bend.spiral(np.maximum(right, -left), k, gap)
-        angle = np.maximum(np.where(is_roll, 0, abs(k * (right - left))), abs(k_vertical * (top - bottom)))
-        depth = np.minimum(
-            np.minimum(inner * front, inner * back), np.minimum(k_vertical * front, k_vertical * back)
+        is_roll, is_limited, (left, right) = gap > 0, graph.input("Limited"), _from_start(graph, box)
+        inner = graph.switch(is_roll, bend.spiral(np.maximum(right, -left), k, gap)[2], k)
+        width, _, height = box["Max"] - box["Min"]
+        width = graph.switch(is_roll, 0.0, graph.switch(is_limited, right - left, width))
+        angle = np.maximum(abs(k * width), abs(k_vertical * height))
+        (_, front, _), (_, back, _), both = box["Min"], box["Max"], graph.vector((inner, k_vertical, 0))
+        depth, depth_vertical, _ = graph.apply("minimum", both * front, both * back)
+        is_past = np.minimum(depth, depth_vertical) < -1.0001
+        is_past = graph.switch(is_roll, is_past | (np.abs(inner) > np.abs(k) * 100), is_past)
+    with graph.frame("Blender leaves a group as soon as it has its outputs, so this one waits for the warnings"):
+        past = graph.add(
+            "GeometryNodeSwitch",
+            {
+                "Switch": is_roll,
+                "True": "The roll runs past its center: lower Roll Gap, or make the curve gentler",
+                "False": "It reaches past the center of the curve and turns inside out: make the curve gentler",
+            },
+            input_type="STRING",
         )
-        is_inside_out = depth < -1.0001
-        for is_suspect, message in (
-            (graph.input("Limited") & graph.input("Reversed"), "The limits are in the wrong order"),
-            (
-                angle > math.tau * 1.0001,
-                "It wraps more than 360° and overlaps itself: make the curve gentler",
-            ),
-            (
-                is_inside_out & ~is_roll,
-                "It reaches past the center of the curve and turns inside out: make the curve gentler",
-            ),
-            (
-                is_roll & (is_inside_out | (np.abs(inner) > np.abs(k) * 100)),
-                "The roll runs past its center: lower Roll Gap, or make the curve gentler",
-            ),
-        ):
-            # Blender leaves a group as soon as it has its outputs, so this one has to wait for the warning.
-            is_shown = graph.add("GeometryNodeWarning", {"Show": is_suspect, "Message": message})
-            geometry = graph.switch(is_shown, geometry, geometry)
-    return {"Geometry": geometry}
+        shown = [
+            graph.add("GeometryNodeWarning", {"Show": is_suspect, "Message": message})
+            for is_suspect, message in (
+                (graph.switch(is_limited, graph.input("Reversed"), False), "The limits are in the wrong order"),
+                (angle > math.tau * 1.0001, "It wraps more than 360° and overlaps itself: make the curve gentler"),
+                (is_past, past),
+            )
+        ]
+        geometry = graph.input("Geometry")
+        return {"Geometry": graph.switch(shown[0] | shown[1] | shown[2], geometry, geometry)}
 
 
 WARNINGS = TreeSpec(

@@ -8,7 +8,7 @@ from ...core.arrays import Value
 from ...nodes.socket_spec import SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
-from .bend_geometry import in_own_space, unit
+from .bend_geometry import carry, in_own_space, unit
 from .bend_space import TO_BENT, TO_FLAT
 from .divide_measure import SPAN_INPUTS
 
@@ -113,7 +113,7 @@ def _build_mapping(graph: Graph) -> Mapping[str, Socket]:
         is_plain, settings = _without_matrices(graph, to_flat, curvatures)
         fast = BEND_POINT.call(graph, {**vectors, **settings})
         normal = graph.switch(graph.input("Sheet"), fast["Normal"], unit(fast["Normal"]))
-        is_fast = is_plain & ~(graph.input("Limited") | is_rolled | graph.input("Moved"))
+        is_fast = is_plain & (graph.input("Limited") + graph.input("Gap") + graph.input("Moved") <= 0)
         return {
             "Position": graph.switch(is_fast, fast["Position"], general[0]),
             "Normal": graph.switch(is_fast, normal, general[1]),
@@ -124,18 +124,23 @@ def _without_matrices(
     graph: Graph, to_flat: Socket, curvatures: Mapping[str, Value]
 ) -> tuple[Value, dict[str, Value]]:
     """Whether `to_flat` only swaps, flips and evenly scales axes, and Bend Point's settings if so."""
-    cells = graph.node("FunctionNodeSeparateMatrix", {0: to_flat})
-    across, depth, up, shift = (
-        *(tuple(cells[f"Column {column} Row {row}"] for column in (1, 2, 3)) for row in (1, 2, 3)),
-        tuple(cells[f"Column 4 Row {row}"] for row in (1, 2, 3)),
+    rows = graph.add("FunctionNodeTransposeMatrix", {0: to_flat})
+    across, depth, up = (
+        graph.add("FunctionNodeTransformDirection", {0: axis, 1: rows})
+        for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))
     )
     # Flipping the depth is the same as flipping the curvature, and the arc is symmetric otherwise.
-    scale = depth[0] + depth[1] + depth[2]
+    scale = graph.vector_math("DOT_PRODUCT", depth, (1, 1, 1))
     size = abs(scale)
-    along_x, along_z = abs(depth[0]) > size / 2, abs(depth[2]) > size / 2
-    stray = graph.vector_math("LENGTH", shift)
-    for row, expected in ((across, (~along_x, along_x, 0)), (up, (0, along_z, ~along_z))):
-        stray += graph.vector_math("DISTANCE", abs(graph.vector(row)), graph.vector(expected) * size)
+    # Of a depth that lies along one axis, these are 0 or 1.
+    along_x, _, along_z = graph.vector_math("FLOOR", abs(depth) / size + 0.5)
+    expected = (
+        graph.switch(along_x, (0, 1, 0), (1, 0, 0)) * size,
+        graph.switch(along_z, (0, 1, 0), (0, 0, 1)) * size,
+    )
+    stray = graph.vector_math("LENGTH", carry(graph.vector((0, 0, 0)), to_flat))
+    for row, axis in zip((across, up), expected, strict=True):
+        stray += graph.vector_math("DISTANCE", abs(row), axis)
     settings = {name: k * scale for name, k in curvatures.items()}
     return stray < size * 1e-6, {**settings, "Depth Is X": along_x, "Depth Is Z": along_z}
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import bpy
+import numpy as np
 from bpy.types import Object, Scene
 
 from ..blender.checks import has, is_local
@@ -11,7 +12,7 @@ from ..nodes.modifier import Inputs
 from ..nodes.tree import is_in_file
 from . import kept_division
 from .bending import ui_cache
-from .bending.bend_group import bends_on, is_link, link_of
+from .bending.bend_group import STEADYING, bends_on, is_link, link_of, set_on_group
 from .bending.helpers import remove_left_over, sync_helpers
 from .bending.middle import remeasure_groups, sync_middle
 from .deformable import DEFORMERS, is_deformed, is_ours
@@ -22,10 +23,8 @@ from .derived_inputs import (
     keyed_values,
     note_vertex_data,
     set_on_deformers,
-    set_rounded,
     tightest,
 )
-from .groups.inputs import SWEPT, TIGHTEST, WIDEST
 from .obstacles import remove_starter, starter_of
 from .record import RECORD, record_of
 from .stack import drop_deformer, put_in_order, remove_drivers
@@ -143,7 +142,7 @@ def _steady(bend: Inputs) -> None:
         return keyed_values(bend, *names) if bend["Steady"] else []
 
     limits = keyed("Limit Start", "Limit End") or [0.0]
-    values = (tightest(keyed("Radius")), tightest(keyed("Vertical Radius")), min(limits), max(limits))
-    for spec, value in zip((*TIGHTEST, *SWEPT), values, strict=True):
-        set_rounded(bend, spec.name, value)
-    set_rounded(bend, WIDEST.name, max(keyed("Angle"), key=abs, default=0.0))
+    widest = max(keyed("Angle"), key=abs, default=0.0)
+    values = (tightest(keyed("Radius")), tightest(keyed("Vertical Radius")), min(limits), max(limits), widest)
+    if not np.allclose(bend.read(*STEADYING), values, rtol=1e-6, atol=0):
+        set_on_group(bend, dict(zip(STEADYING, values, strict=True)))

@@ -17,10 +17,21 @@ from ...nodes.modifier import Inputs, find_modifier
 from ...nodes.socket_spec import Stored
 from ..deformable import deformers
 from ..groups.bend import BEND
+from ..groups.inputs import SWEPT, TIGHTEST, WIDEST
 
-# Only commands change these, so they need no driver, which would take time on each frame.
-COPIED = ("Middle", "Around", "Label Offset", "Number")
-_OWN = ("Geometry", "Origin", "Subdivide", "Keep Vertices", "Keep Indices", "Keep Generated", "Divide in Steps", "Kept Division")
+# Only the add-on changes these, so they need no driver, which would take time on each frame.
+STEADYING = tuple(spec.name for spec in (*TIGHTEST, *SWEPT, WIDEST))
+COPIED = ("Middle", "Around", "Label Offset", "Number", *STEADYING)
+_OWN = (
+    "Geometry",
+    "Origin",
+    "Subdivide",
+    "Keep Vertices",
+    "Keep Indices",
+    "Keep Generated",
+    "Divide in Steps",
+    "Kept Division",
+)
 SHARED = tuple(spec.name for spec in BEND.inputs if spec.name not in (*_OWN, *COPIED))
 CONTROLLER = "bend settings"
 # Blender doesn't run a driver again when another driver changes the modifier input that it reads. It does once

@@ -13,16 +13,18 @@ from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, clamped_input, menu_input
 from . import inputs as specs
 from .bend_facing import AUTO_FACING
-from .bend_geometry import carry, deform
+from .bend_geometry import carry, deform, in_own_space
 from .bend_label import LABEL
 from .bend_measure import HELD_RADIUS, INNERMOST, WARNINGS
 from .bend_normals import has_attribute
-from .bend_parts import MAPPING
+from .bend_parts import BEND_POINT, MAPPING
 from .bend_space import SPACE, matrix
 from .divide_measure import FullCurve, Span
 
 # Where each point was before the first fold.
 _UNFOLDED = ".curved_screen_flat"
+# On a smaller mesh, looking for the quick way takes longer than that saves.
+_FEW_POINTS = 5000
 
 
 class _Shape(NamedTuple):
@@ -48,16 +50,20 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         span = _widened(graph, limits, *(graph.input(spec.name) for spec in specs.SWEPT))
     with graph.frame("A fold measures the shape as it was before the other folds"):
         geometry = graph.add("GeometryNodeRealizeInstances", {0: graph.input("Geometry")})
-        is_fold, unfolded = graph.switch(is_limited, graph.input(specs.FOLD.name) > 0, False), _unfolded_position(graph)
+        is_fold, unfolded = (
+            graph.switch(is_limited, graph.input(specs.FOLD.name) > 0, False),
+            _unfolded_position(graph),
+        )
         flat = graph.switch(is_fold, graph.move(geometry, unfolded), geometry)
         geometry = graph.switch(is_fold, _with_unfolded(geometry, unfolded), geometry)
     shape = _shape(graph, flat, limits, gap)
     with graph.frame("Curvature"):
         amount, full_vertical = clamped_input(graph, specs.AMOUNT), _curvature(graph.input("Vertical Radius"))
+        vertical = full_vertical * amount
         settings = {
             "To Flat": shape.to_flat,
             "Curvature": _curvature(shape.radius) * amount,
-            "Vertical Curvature": full_vertical * amount,
+            "Vertical Curvature": vertical,
             "Gap": gap,
             **limits.sockets(),
         }
@@ -69,38 +75,36 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         rim = np.where(abs(keyed) >= abs(full) * 0.9999, keyed, full)
         roll = {"To Flat": shape.to_flat, "Curvature": rim, "Low": span.low, "High": span.high, "Gap": gap}
         full = graph.switch(gap > 0, INNERMOST.call(graph, {"Geometry": flat, **roll})[0], full)
+        is_stepped = graph.input(specs.STEPPED.name)
         curve = FullCurve(shape.to_flat, full, full_vertical, clamped_input(graph, specs.TOLERANCE))
     with graph.frame("A sheet's normals only turn, which saves time"):
         box = graph.node("GeometryNodeBoundBox", {0: geometry, **without_radius()})
         width, depth, height = abs(_direction(box["Max"] - box["Min"], shape.to_flat))
         is_sheet = (depth < (width + height) * 1e-7) & ~has_attribute(geometry, "custom_normal")
 
+    def bulge(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
+        inputs = {"Position": position, "Normal": normal, "Curvature": 0, "Vertical Curvature": vertical}
+        bulged = BEND_POINT.call(graph, inputs)
+        return bulged["Position"], bulged["Normal"]
+
     def mapping(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
         # A label takes its curve from bottom to top before it leans, and so lies true on any part of a ball.
-        vectors = {"Position": position, "Normal": normal}
-        vertical = settings["Vertical Curvature"]
-        bulge = {
-            "To Flat": shape.upright,
-            "To Bent": shape.upright,
-            "Curvature": 0,
-            "Vertical Curvature": vertical,
-        }
-        bulged = MAPPING.call(graph, {**vectors, **bulge})
+        bulged = in_own_space(shape.upright, bulge)(position, normal)
         is_bulged = graph.switch(shape.is_label, abs(full_vertical) > 0, False)
         shift, _, _ = _direction(unfolded - graph.add("GeometryNodeInputPosition"), shape.to_flat)
         inputs = {
-            **settings,
-            **{name: graph.switch(is_bulged, bulged[name], vector) for name, vector in vectors.items()},
+            "Position": graph.switch(is_bulged, bulged[0], position),
+            "Normal": graph.switch(is_bulged, bulged[1], normal),
             "Vertical Curvature": graph.switch(is_bulged, 0.0, vertical),
             "Shift": graph.switch(is_fold, shift, 0.0),
+            "General": graph.switch(graph.sizes(geometry)["Point Count"] < _FEW_POINTS, True, shape.is_moved),
         }
-        flags = {"Sheet": is_sheet, "Fold": is_fold, "Moved": shape.is_moved}
-        bent = MAPPING.call(graph, {**inputs, **flags, "To Bent": shape.to_bent})
+        bent = MAPPING.call(
+            graph, {**settings, **inputs, "To Bent": shape.to_bent, "Sheet": is_sheet, "Fold": is_fold}
+        )
         return bent["Position"], bent["Normal"]
 
-    return {
-        "Geometry": deform(graph, geometry, curve, mapping, span=span, is_stepped=graph.input(specs.STEPPED.name))
-    }
+    return {"Geometry": deform(graph, geometry, curve, mapping, span=span, is_stepped=is_stepped)}
 
 
 def _shape(graph: Graph, flat: Socket, limits: Span, gap: Socket) -> _Shape:

@@ -95,7 +95,9 @@ def _build_warnings(graph: Graph) -> Mapping[str, Socket]:
         depth, depth_vertical, _ = graph.apply("minimum", both * front, both * back)
         is_past = np.minimum(depth, depth_vertical) < -1.0001
         is_past = graph.switch(is_roll, is_past | (np.abs(inner) > np.abs(k) * 100), is_past)
-    with graph.frame("Blender leaves a group as soon as it has its outputs, so this one waits for the warnings"):
+    with graph.frame(
+        "Blender leaves a group as soon as it has its outputs, so this one waits for the warnings"
+    ):
         past = graph.add(
             "GeometryNodeSwitch",
             {
@@ -108,8 +110,14 @@ def _build_warnings(graph: Graph) -> Mapping[str, Socket]:
         shown = [
             graph.add("GeometryNodeWarning", {"Show": is_suspect, "Message": message})
             for is_suspect, message in (
-                (graph.switch(is_limited, graph.input("Reversed"), False), "The limits are in the wrong order"),
-                (angle > math.tau * 1.0001, "It wraps more than 360° and overlaps itself: make the curve gentler"),
+                (
+                    graph.switch(is_limited, graph.input("Reversed"), False),
+                    "The limits are in the wrong order",
+                ),
+                (
+                    angle > math.tau * 1.0001,
+                    "It wraps more than 360° and overlaps itself: make the curve gentler",
+                ),
                 (is_past, past),
             )
         ]

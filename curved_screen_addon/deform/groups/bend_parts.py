@@ -113,7 +113,7 @@ def _build_mapping(graph: Graph) -> Mapping[str, Socket]:
         is_plain, settings = _without_matrices(graph, to_flat, curvatures)
         fast = BEND_POINT.call(graph, {**vectors, **settings})
         normal = graph.switch(graph.input("Sheet"), fast["Normal"], unit(fast["Normal"]))
-        is_fast = is_plain & (graph.input("Limited") + graph.input("Gap") + graph.input("Moved") <= 0)
+        is_fast = graph.switch(graph.input("General") | graph.input("Limited") | is_rolled, False, is_plain)
         return {
             "Position": graph.switch(is_fast, fast["Position"], general[0]),
             "Normal": graph.switch(is_fast, normal, general[1]),
@@ -147,12 +147,12 @@ def _without_matrices(
 
 _SHEET = SocketSpec("Sheet", "Bool", description="The normals are of length 1, and all along the depth")
 _FOLD = SocketSpec("Fold", "Bool", description="There is a shift")
-_MOVED = SocketSpec("Moved", "Bool", description="To Bent differs from To Flat by more than a lean")
+_GENERAL = SocketSpec("General", "Bool", description="Go through the matrices, whatever they are")
 MAPPING = TreeSpec(
     "Bend Mapping",
     3,
     "Bend a point and its normal that are given in the object's space",
-    (*_VECTORS, TO_FLAT, *CURVATURES, TO_BENT, *SPAN_INPUTS, _SHEET, GAP, _SHIFT, _FOLD, _MOVED),
+    (*_VECTORS, TO_FLAT, *CURVATURES, TO_BENT, *SPAN_INPUTS, _SHEET, GAP, _SHIFT, _FOLD, _GENERAL),
     _build_mapping,
     outputs=(_VECTORS[0], SocketSpec("Normal", "Vector")),
     is_modifier=False,

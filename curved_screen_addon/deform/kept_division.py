@@ -61,6 +61,7 @@ class _Keeper:
     # By the names of those objects: which settings the last step changed, and the bent objects without a helper.
     moving: dict[str, tuple[set[int], list[str]]] = field(default_factory=dict)
     last_step: Event | None = None
+    was_off: bool = False
     has_helpers: bool = False
     has_unused: bool = False
 
@@ -93,7 +94,8 @@ def _before_step(keeper: _Keeper, event: Event) -> None:
             due += [bpy.data.objects.get((member, None)) for member in members]
     if not due:
         return
-    keeper.moving, is_safe = {}, not _has_simulations()
+    # A render reads the file from its own thread.
+    keeper.moving, is_safe = {}, not (bpy.app.is_job_running("RENDER") or _has_simulations())
     for obj in filter(None, due):
         track = keeper.tracks[obj.session_uid]
         if is_safe and (inputs := _last_bend(obj)):
@@ -113,8 +115,9 @@ def _after_step(keeper: _Keeper, changes: Changes) -> None:
                 bent[_holder(inputs)].append(inputs)
             elif keeper.has_helpers:
                 _let_go(obj)
-    # Setting an angle that isn't held measures the shape with the bend switched off, between the steps.
-    is_measuring = bool(bent) and not any(each[0].modifier.show_viewport for each in bent.values())
+    # Between the steps, a panel or a script may measure the shape: it switches the bend off, and on again.
+    is_off = bool(bent) and not any(each[0].modifier.show_viewport for each in bent.values())
+    is_measuring, keeper.was_off = is_off or keeper.was_off, is_off
     if changes.updates and not is_measuring:
         keeper.moving, keeper.last_step = {}, changes.event
     for holder, bends in bent.items():
@@ -122,9 +125,9 @@ def _after_step(keeper: _Keeper, changes: Changes) -> None:
         changed, keeper.settings[holder.session_uid] = _changed(keeper, holder, settings), settings
         is_step = changes.event is Event.AFTER_FRAME or bool(changed)
         # A handler that has changed an input causes a second evaluation, whose result no handler sees.
-        is_step = is_step and _numbers(holder) == _numbers(holder.evaluated_get(depsgraph))
-        idle = [inputs.object for inputs in bends if _is_idle(keeper, inputs, changes, is_step=is_step or is_measuring)]
-        if is_step and (names := _worth_keeping(idle, depsgraph)):
+        may_keep = (is_step or is_measuring) and _numbers(holder) == _numbers(holder.evaluated_get(depsgraph))
+        idle = [inputs.object for inputs in bends if _is_idle(keeper, inputs, changes, may_keep=may_keep)]
+        if is_step and may_keep and (names := _worth_keeping(idle, depsgraph)):
             keeper.moving[holder.name] = changed, names
     if keeper.moving or keeper.has_helpers:
         request_rest()
@@ -136,17 +139,17 @@ def _changed(keeper: _Keeper, holder: Object, settings: list[object]) -> set[int
     return {place for place, (before, now) in enumerate(pairs) if before != now}
 
 
-def _is_idle(keeper: _Keeper, inputs: Inputs, changes: Changes, *, is_step: bool) -> bool:
+def _is_idle(keeper: _Keeper, inputs: Inputs, changes: Changes, *, may_keep: bool) -> bool:
     """Keeps or drops the helper of a modifier. Returns whether it had none, and may get one."""
     obj = inputs.object
     track = keeper.tracks[obj.session_uid]
     if keeper.has_helpers and (helper := inputs[KEPT.name]):
         # A duplicate starts with the helper of its original.
-        if not (is_step and helper.session_uid == track.helper and _keep(obj, helper, track, changes)):
+        if not (may_keep and helper.session_uid == track.helper and _keep(obj, helper, track, changes)):
             _let_go(obj)
             track.give_up()
         return False
-    track.wait -= is_step
+    track.wait -= may_keep
     return track.wait < 0
 
 

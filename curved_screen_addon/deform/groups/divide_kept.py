@@ -6,6 +6,7 @@ is empty or only the settings differ, they divide, and leave on the result all t
 
 from collections.abc import Mapping
 
+from ...blender.versions import CAN_SET_NORMALS
 from ...nodes.socket_spec import SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
@@ -79,7 +80,8 @@ def _build_look_up(graph: Graph) -> Mapping[str, Socket]:
         divided, normal = graph.capture(kept, graph.attribute(_NORMAL, "FLOAT_VECTOR"), "VECTOR", "CORNER")
         removal = {"Geometry": divided, "Name": f"{_PREFIX}*"}
         divided = graph.add("GeometryNodeRemoveAttribute", removal, pattern_mode="WILDCARD")
-        is_divided = stored(_DIVIDED, "BOOLEAN")
+        # Blender 4.3 changes the shading even of a fine mesh, and sets no normals that would spoil the kept one.
+        is_divided = stored(_DIVIDED, "BOOLEAN") if CAN_SET_NORMALS else True
         return {
             "Mesh": graph.switch(is_divided, divided, mesh),
             "Normal": graph.switch(is_divided, normal, graph.add("GeometryNodeInputNormal")),

@@ -99,7 +99,9 @@ def _angle_cells(rows: list[list[str]]) -> list[str]:
         for index in range(max(map(len, body)))
     }
     numbering = [index for index, cells in columns.items() if _is_numbering(cells)]
-    others = [index for index, cells in columns.items() if index not in numbering and any(map(_is_angle, cells))]
+    others = [
+        index for index, cells in columns.items() if index not in numbering and any(map(_is_angle, cells))
+    ]
     titled = [index for index in others if _ANGLE_TITLE.search("".join(header[index : index + 1]))]
     if len(columns) == 1 and (not header or _ANGLE_TITLE.search(header[0])):
         return columns[0]

@@ -28,4 +28,4 @@ def build() -> None:
 
 
 def render(path: Path) -> None:
-    studio.render(path, (1200, 480))
+    studio.render(path, (1200, 480), samples=12)

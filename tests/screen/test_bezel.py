@@ -79,6 +79,18 @@ def test_each_section_of_a_rig_has_its_own_as_far_as_the_gap_allows():
     assert len(top) == 8 and max(furthest(top, ends), furthest(np.array(ends), top)) < 1e-6
 
 
+@pytest.mark.parametrize("radius", [1.5, -1, 0.4])
+def test_a_curved_rig_has_all_of_its_frames(radius):
+    screen = api.add_screen(0.6, 0.3, radius, thickness=0, segments=32)
+    screen.bezel = 0.008
+    for side, gap in (("LEFT", 0.016), ("RIGHT", 0.02), ("RIGHT", 0)):
+        screen.add_section(side, radius=radius, hinge=0.35, gap=gap)
+    a, b, c, d = quads(evaluated(screen.object), 1).swapaxes(0, 1)
+    areas = np.linalg.norm(np.cross(c - a, d - b), axis=1) / 2
+    assert areas.min() > 1e-5
+    assert areas.sum() == pytest.approx((2.4 + 6 * 0.008) * 0.316 - 2.4 * 0.3, rel=1e-3)
+
+
 def test_a_section_added_by_hand_is_like_its_opposite_or_its_neighbour():
     screen = api.add_screen(0.6, 0.3, 1.5, segments=1)
     screen.bezel = 0.01

@@ -38,8 +38,10 @@ def _build_bezel(graph: Graph) -> dict[str, Socket]:
         offset = graph.vector((across, 0.0, bezel * upward * level - lower * (1 - level) * 0.5))
         mesh, offset = graph.capture(graph.input("Geometry"), offset, "VECTOR")
     with graph.frame("Extrude the rim, so that the new faces have its material and no area in UV space"):
+        # The matrix that the widths come from can't be averaged over a face.
+        at_left, at_right, _ = graph.on_domain((left, right, 0.0), "POINT")
         is_framed = (
-            (on_left & (left > 0)) | (on_right & (right > 0)) | (c < -0.01) | (c * bezel > bezel * 0.01)
+            (on_left & (at_left > 0)) | (on_right & (at_right > 0)) | (c < -0.01) | ((c > 0.01) & (bezel > 0))
         )
         inputs = {"Mesh": mesh, "Selection": is_framed, "Offset Scale": 0, "Individual": False}
         grown = graph.node("GeometryNodeExtrudeMesh", inputs)

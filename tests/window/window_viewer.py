@@ -114,6 +114,8 @@ def test_the_panel_follows_the_viewer_into_the_content_scene_and_back():
         press("look_through_viewer")
         yield from driver.screenshot("viewer_in_a_volume")
         assert wall.viewer.data.lens > 15
+        yield from driver.move(driver.region("UI").x + 4, driver.region("UI").y + 200)
+        yield from driver.press("PAGE_DOWN")
         yield from driver.click_button("set_up_content_scene")
     content = driver.window().scene
     bpy.data.scenes["Scene"].collection.objects.link(bpy.data.objects.new("Later", None))

@@ -13,15 +13,18 @@ def test_bake_a_wall_go_back_and_export_it():
     wall = api.add_led_wall(6, 3, cabinet_pixels=(8, 8), standing=True)
     wall.object.scale.x = 1.5
     ui.select_only(bpy.context, [wall.object])
-    with driver.panels_open("export"), tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder:
         yield from driver.open_sidebar()
         yield from driver.click_button("curved_screen.bake(")
+        yield from driver.screenshot("bake_dialog")
+        yield from driver.press("RET")
+        yield from driver.wait_for(lambda: not wall.object.visible_get())
         yield from driver.screenshot("baked")
         baked = bpy.context.view_layer.objects.active
         assert baked.name == "LEDWall Baked" and not wall.object.visible_get()
         yield from driver.click_button("show_source")
         assert wall.object.select_get() and not baked.visible_get()
-        yield from driver.click_button("CABINETS")
+        yield from driver.click_button("curved_screen.export(")
         yield from driver.wait_for(lambda: len(bpy.context.window_manager.windows) > 1)
         browser = bpy.context.window_manager.windows[-1]
         area = browser.screen.areas[0]
@@ -30,5 +33,5 @@ def test_bake_a_wall_go_back_and_export_it():
         yield from driver.screenshot("export_browser")
         with bpy.context.temp_override(window=browser, area=area, region=area.regions[-1]):
             bpy.ops.file.execute()
-        yield from driver.wait_for(Path(folder, "LEDWall.csv").exists)
+        yield from driver.wait_for(Path(folder, "LEDWall.glb").exists)
         yield from driver.screenshot("exported")

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Mesh, Object
 
 from ..blender.context import metres_per_unit
 from ..blender.evaluation import showing
@@ -14,14 +14,18 @@ from ..screen.groups.screen_mesh import UV_MAP
 from ..screen.measures import Measures
 from ..screen.model import display_faces
 from .exporters import run_exporter
-from .sheets import display_sheet, named, uv_of
+from .sheets import display_sheets, named, uv_of
 
 MOST_VERTICES = 150_000
 
 
 def write_disguise(screen: Measures, path: Path, in_place: bool) -> None:
     require_few_vertices(screen)
-    save_obj([for_disguise(screen, path.stem, in_place=in_place)], path)
+    [mesh] = display_sheets({screen: Orientation()}, in_place, metres_per_unit())
+    if not in_place:
+        points = vectors(mesh.vertices, "co")
+        mesh.vertices.foreach_set("co", (points - (points.min(axis=0) + points.max(axis=0)) / 2).ravel())
+    save_obj([for_disguise(screen, mesh, path.stem)], path)
 
 
 def require_few_vertices(screen: Measures) -> None:
@@ -44,18 +48,12 @@ def require_few_vertices(screen: Measures) -> None:
         )
 
 
-def for_disguise(
-    screen: Measures, name: str, *, in_place: bool, orientation: Orientation | None = None
-) -> Object:
-    """Makes an object of the display, with UVs that fill 0..1. Unless it is in place, it is centred."""
-    mesh = display_sheet(screen, in_place, metres_per_unit(), orientation)
-    points = vectors(mesh.vertices, "co")
+def for_disguise(screen: Measures, mesh: Mesh, name: str) -> Object:
+    """Makes an object of a screen's display, with UVs that fill 0..1."""
     if screen.is_own_mesh:
         uv = uv_of(mesh)
         filled = (uv - uv.min(axis=0)) / np.ptp(uv, axis=0).clip(1e-9)
         mesh.uv_layers[UV_MAP].uv.foreach_set("vector", filled.ravel())
-    if not in_place:
-        mesh.vertices.foreach_set("co", (points - (points.min(axis=0) + points.max(axis=0)) / 2).ravel())
     return named(f"{name}_mesh", mesh)
 
 

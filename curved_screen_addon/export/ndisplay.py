@@ -12,8 +12,8 @@ from bpy.types import Mesh, Object
 from ..blender.context import sure
 from ..blender.evaluation import showing
 from ..core.arrays import Array
-from ..core.canvas import Orientation, Rect
-from ..core.surface import spread, unit
+from ..core.canvas import Orientation, Rect, Size
+from ..core.surface import Surface, spread, unit
 from ..screen.groups.screen_mesh import UV_MAP
 from ..screen.measures import Measures
 from ..viewer.viewer_refs import eye_of, viewer_of
@@ -34,29 +34,27 @@ class DisplayPart(NamedTuple):
     pixels: Rect
 
 
-class Viewpoint(NamedTuple):
-    """How a display is seen: by which eye if any, and which way round."""
-
-    eye: Array | None
-    orientation: Orientation = Orientation()
+def narrow_rects(
+    screen: Measures, windows: Sequence[Rect], eye: Array | None, orientation: Orientation
+) -> list[Rect]:
+    """Cuts windows of a screen's pixels, at cabinet edges, into rectangles that one viewport can draw."""
+    cell = screen.cabinet_pixels if screen.is_wall else (1, 1)
+    cutter = _Cutter(screen.surface(), cell, eye, orientation)
+    return [rect for window in windows for rect in cutter.narrow(window)]
 
 
 def parts_of(
-    screen: Measures, windows: Sequence[Rect] | None, view: Viewpoint, box: Array, in_place: bool = True
+    sheet: Mesh, size: Size, rects: list[Rect], box: Array, *, cuts_faces: bool
 ) -> list[DisplayPart]:
-    """Makes meshes, each within one window of the screen's pixels. Without windows, no face is cut.
+    """Makes a mesh for each rectangle of a display's pixels.
 
     In each, UV0 fills 0..1. UV1 runs on across them, within `box`: its lower left, and its size.
     """
-    cutter = _Cutter(screen, view)
-    whole, size = Rect(0, 0, *cutter.surface.resolution), cutter.pixels
-    rects = [rect for window in windows or [whole] for rect in cutter.narrow(window)]
-    sheet = display_sheet(screen, in_place, orientation=view.orientation)
     corners = np.array([[(each.x, each.bottom), (each.right, each.y)] for each in rects]) / size * (1, -1) + (
         0,
         1,
     )
-    if windows:
+    if cuts_faces:
         cut_at(sheet, corners)
     faces, parts = faces_of(sheet), []
     for low, high in corners:
@@ -65,7 +63,7 @@ def parts_of(
         # The faces may use only some of the pixels.
         left, bottom = np.floor(faces.low[group].min(axis=0) * size + 0.02).astype(int).tolist()
         right, top = np.ceil(faces.high[group].max(axis=0) * size - 0.02).astype(int).tolist()
-        pixels = Rect(left, int(size[1]) - top, max(right - left, 1), max(top - bottom, 1))
+        pixels = Rect(left, size[1] - top, max(right - left, 1), max(top - bottom, 1))
         mesh = sheet if len(rects) == 1 else part_of(sheet, group)
         uv = uv_of(mesh)
         sure(mesh.uv_layers.new(name="EvenUV")).uv.foreach_set("vector", (box[0] + uv * box[1]).ravel())
@@ -80,7 +78,8 @@ def write_ndisplay(screen: Measures, path: Path, in_place: bool) -> None:
         with showing([viewer]):
             eye = eye_of(viewer)
     box = np.array([(0, 0), (min(aspect, 1), min(1 / aspect, 1))])
-    parts = parts_of(screen, None, Viewpoint(eye), box, in_place)
+    rects = narrow_rects(screen, [Rect(0, 0, *(size := screen.resolution))], eye, Orientation())
+    parts = parts_of(display_sheet(screen, in_place), size, rects, box, cuts_faces=False)
     save_parts([part.mesh for part in parts], path)
 
 
@@ -98,13 +97,11 @@ def save_fbx(objects: list[Object], path: Path) -> None:
     run_exporter("export_scene.fbx", objects, path, **axes, **units, mesh_smooth_type="EDGE", bake_anim=False)
 
 
-class _Cutter:
-    """Cuts a screen's pixels, at cabinet edges, into rectangles that one viewport can draw."""
-
-    def __init__(self, screen: Measures, view: Viewpoint) -> None:
-        self.surface, self.view = screen.surface(), view
-        self.pixels = np.array(self.surface.resolution)
-        self.cell = screen.cabinet_pixels if screen.is_wall else (1, 1)
+class _Cutter(NamedTuple):
+    surface: Surface
+    cell: Size
+    eye: Array | None
+    orientation: Orientation
 
     def narrow(self, rect: Rect, rounds: int = 0) -> Iterator[Rect]:
         ways = self._ways(rect)
@@ -136,11 +133,11 @@ class _Cutter:
 
     def _ways(self, rect: Rect) -> Array:
         """Returns, for rows of samples, the normal and the way to the eye. They are NaN where there is no display."""
-        shares = (rect[:2] + spread(33, 17).clip(1e-6, 1 - 1e-6) * rect[2:]) / self.pixels
-        uv = self.view.orientation.flipped_uv(shares * (1, -1) + (0, 1))
+        shares = (rect[:2] + spread(33, 17).clip(1e-6, 1 - 1e-6) * rect[2:]) / self.surface.resolution
+        uv = self.orientation.flipped_uv(shares * (1, -1) + (0, 1))
         ways = [self.surface.normal_at(uv)]
-        if self.view.eye is not None:
-            ways.append(unit(self.view.eye - self.surface.point_at(uv)))
+        if self.eye is not None:
+            ways.append(unit(self.eye - self.surface.point_at(uv)))
         return np.where(self.surface.covers(uv)[:, None, None], np.stack(ways, axis=1), np.nan).reshape(
             17, 33, -1, 3
         )

@@ -1,6 +1,6 @@
 """A screen's display alone, as the meshes that media servers and engines take."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 from mathutils import Matrix
 
-from ..blender.evaluation import plain_mesh, showing
+from ..blender.evaluation import mesh_from, showing
 from ..blender.meshes import items_of, read, set_normals, transform, vectors
 from ..blender.scratch import claim, copy_of
 from ..core.arrays import Array
@@ -48,14 +48,26 @@ def placement(screen: Measures, in_place: bool) -> Array:
     return frame
 
 
-def display_sheet(
-    screen: Measures, in_place: bool, scale: float = 1, orientation: Orientation | None = None
-) -> Mesh:
-    """Makes a mesh of the display: connected, with one UV map and no materials. `orientation` flips its UVs."""
-    obj = screen.object
-    if obj.mode != "OBJECT":
+def display_sheet(screen: Measures, in_place: bool) -> Mesh:
+    return display_sheets({screen: Orientation()}, in_place)[0]
+
+
+def display_sheets(screens: Mapping[Measures, Orientation], in_place: bool, scale: float = 1) -> list[Mesh]:
+    """Makes a mesh of each display: connected, with no materials, and one UV map that its orientation flips.
+
+    All are read first, as each new mesh makes Blender work through the whole scene when it is next asked.
+    """
+    if any(screen.object.mode != "OBJECT" for screen in screens):
         raise CurvedScreenError("Meshes are exported in Object Mode")
-    matrix, mesh = placement(screen, in_place), plain_mesh(obj)
+    with showing(objects := [screen.object for screen in screens]) as depsgraph:
+        matrices = [
+            Matrix.Scale(scale, 4) @ Matrix(placement(screen, in_place).tolist()) for screen in screens
+        ]
+        meshes = [mesh_from(obj.evaluated_get(depsgraph), obj) for obj in objects]
+    return list(map(_sheet, objects, meshes, matrices, screens.values()))
+
+
+def _sheet(obj: Object, mesh: Mesh, matrix: Matrix, orientation: Orientation) -> Mesh:
     is_display = display_faces(mesh, obj)
     if not is_display.any():
         raise CurvedScreenError(f'"{obj.name}" shows no display: check its modifiers')
@@ -64,9 +76,9 @@ def display_sheet(
     for name in [layer.name for layer in mesh.uv_layers if layer.name != kept]:
         mesh.uv_layers.remove(mesh.uv_layers[name])
     mesh.uv_layers[0].name = UV_MAP
-    if orientation:
+    if orientation.flip_u or orientation.flip_v:
         mesh.uv_layers[UV_MAP].uv.foreach_set("vector", orientation.flipped_uv(uv_of(mesh)).ravel())
-    transform(mesh, Matrix.Scale(scale, 4) @ Matrix(matrix.tolist()))
+    transform(mesh, matrix)
     return part_of(mesh, is_display)
 
 

@@ -1,9 +1,12 @@
 """What a stage sets on its screens' displays, and puts back when one is taken out."""
 
+from collections.abc import Container
+
 import bpy
 from bpy.types import FCurve, Image, Object
 
-from ..blender.checks import is_local
+from ..blender.checks import has, is_local
+from ..blender.handlers import cache_of
 from ..blender.scratch import copy_of
 from ..blender.versions import all_curves, node_tree_of
 from ..core.canvas import Size
@@ -13,6 +16,7 @@ from ..picture.generated import Fitting, image_of, is_test_picture
 from ..picture.groups import CROP, FIT, OFFSET, TILING
 from ..picture.picture import AFTER_CHOICE, PATTERNS, hold_first_frame, show, show_pattern, wanted_pattern
 from ..screen.measures import Measures
+from ..screen.ui import STAGE
 from .maps import StageMap
 from .members import Member, canvas_of, find_stage, laid_out, record, recorded, shared_settings
 
@@ -27,15 +31,16 @@ def editable_display(obj: Object) -> Display | None:
     return display if display and not display.material.library else None
 
 
-def show_regions(members: list[Member]) -> None:
-    """Crops each display to its region. Screens that share a material get one each, as their crops differ."""
+def show_regions(members: list[Member], only: Container[Object] | None = None) -> None:
+    """Crops the displays to their regions. Screens that share a material get one each, as their crops differ."""
     canvas, seen = canvas_of(members), set()
     for member in members:
         obj, slot = member.object, display_slot(member.object)
-        if slot and slot.material in seen and is_local(obj):
-            slot.link, slot.material = "OBJECT", copy_of(slot.material)
-        if display := editable_display(obj):
-            seen.add(display.material)
+        is_due = only is None or obj in only
+        if slot and slot.material in seen and is_local(obj) and editable_display(obj):
+            slot.link, slot.material, is_due = "OBJECT", copy_of(slot.material), True
+        seen.add(slot.material if slot else None)
+        if is_due and (display := editable_display(obj)):
             display.write(dict(zip(_INPUTS, _showing(member, canvas), strict=True)))
 
 
@@ -132,10 +137,21 @@ def _pass_on(obj: Object) -> None:
             show(other, None)
 
 
+class DrawnMaps(dict[int, Fitting]):
+    """Each staged screen's pixel map, by session UID. The reconcile empties it, and redraws what has changed."""
+
+
 def _pixel_map(screen: Measures) -> Fitting | None:
-    if not (stage := find_stage(screen.object)):
+    maps = cache_of(DrawnMaps)
+    if not has(screen.object, STAGE):
         return None
-    return Fitting(_map_of(list(map(recorded, stage[1]))))
+    if screen.object.session_uid not in maps and (stage := find_stage(screen.object)):
+        maps.update(
+            dict.fromkeys(
+                (obj.session_uid for obj in stage[1]), Fitting(_map_of(list(map(recorded, stage[1]))))
+            )
+        )
+    return maps.get(screen.object.session_uid)
 
 
 def _map_of(members: list[Member]) -> StageMap:

@@ -70,7 +70,7 @@ def _wall_figures(item: Outline) -> Iterator[str]:
         yield _listed("Joints", list(map(degrees, item.joints)))
     for number, opening in enumerate(item.openings, 1):
         yield f"Opening {number}: {_opening(item, opening)}"
-    yield from _loads(wall.weight, *wall.power)
+    yield from _loads(*item.present.sum() * np.array([wall.cabinet_weight, *wall.cabinet_power]))
     if weight := wall.cabinet_weight:
         if item.is_upright:
             loads = [" + ".join(_mass(count * weight) for count in _stacks(each)) for each in item.present.T]

@@ -26,7 +26,9 @@ def _edges(words: str) -> Array:
         triangles = read(mesh.loop_triangles, "vertices", 3, np.int32)
         corners = vectors(mesh.vertices, "co")[triangles, :2] * (1, -1)
         corners -= corners.min(axis=(0, 1))
-    bpy.data.batch_remove([obj, text])
+    # Nothing uses them, and a search for users would go through the whole file.
+    bpy.data.objects.remove(obj, do_unlink=False)
+    bpy.data.curves.remove(text, do_unlink=False)
     return np.stack([corners, np.roll(corners, -1, axis=1)], axis=2).reshape(-1, 2, 2)
 
 

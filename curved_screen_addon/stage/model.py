@@ -15,7 +15,7 @@ from ..blender.files import FilePath, file_name
 from ..blender.handlers import cache_of
 from ..core.arrays import Array
 from ..core.cabling import CORNERS, DIRECTIONS, PORT_PIXELS, Run, as_corner
-from ..core.canvas import MAX_SIDE, Rect, Size, bounds, checked_canvas
+from ..core.canvas import MAX_SIDE, Orientation, Rect, Size, bounds, checked_canvas
 from ..core.errors import CurvedScreenError, checked_count
 from ..core.outputs import Output
 from ..core.patch import Patch
@@ -24,6 +24,7 @@ from ..nodes.setting import Setting, View, computed
 from ..nodes.socket_spec import Choice, SocketSpec, Stored
 from ..picture.display import find_display
 from ..picture.files import open_picture
+from ..screen.measures import Measures
 from ..screen.model import ScreenModel, is_wall
 from ..screen.ui import STAGE
 from ..viewer.viewer_refs import eye_of
@@ -150,6 +151,10 @@ class StageModel(View):
     def screens(self) -> list[Screen]:
         """The screens as they lie on the canvas, from the left."""
         return [Screen(each.object, self.read_only) for each in self.members]
+
+    @property
+    def orientations(self) -> dict[Measures, Orientation]:
+        return {screen: member.orientation for screen, member in zip(self.screens, self.members, strict=True)}
 
     @property
     def _shared(self) -> _SharedSettings:

@@ -1,24 +1,37 @@
 """Keeps each screen's record and its part of the picture true, as screens change, come and go."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bpy.types import ID, Object
 
 from ..blender.checks import has, is_local
 from ..blender.handlers import Changes, Event, cache_of, reconciles, request_rest
-from ..picture.picture import redraw_if_stale
+from ..core.canvas import Size
+from ..picture.picture import redraw_if_stale, wanted_pattern
 from ..screen.measures import Measures
 from ..screen.ui import STAGE
-from .displays import show_regions
-from .members import all_stages, laid_out, new_id, record, recorded, scale_of, shared_settings, stage_id
+from .displays import DrawnMaps, show_regions
+from .members import (
+    all_stages,
+    canvas_of,
+    laid_out,
+    new_id,
+    record,
+    recorded,
+    scale_of,
+    shared_settings,
+    stage_id,
+)
 
 
 @dataclass
 class _StageCache:
-    """Spares a file without a stage the search for one."""
+    """Spares a file without a stage the search for one, and a drag the cropping of every screen."""
 
     may_have_stage: bool = True
+    # The size that each stage's screens were last cropped for.
+    canvases: dict[str, Size] = field(default_factory=dict)
 
 
 @reconciles("stage")
@@ -28,23 +41,30 @@ def reconcile(changes: Changes) -> None:
     elif changes.is_whole_file:
         sync_stages(is_at_rest=changes.is_at_rest)
     elif cache_of(_StageCache).may_have_stage and _may_concern_a_stage(changes):
-        sync_stages(updated=changes.objects)
+        sync_stages(updated=changes.objects, has_edited_material=changes.has("MATERIAL"))
 
 
-def sync_stages(*, updated: list[Object] | None = None, is_at_rest: bool = False) -> None:
+def sync_stages(
+    *, updated: list[Object] | None = None, has_edited_material: bool = False, is_at_rest: bool = False
+) -> None:
     """Records where each screen is shown, and crops its picture to that. The pixel map waits for a drag to end.
 
     With `updated`, only those screens can have changed their size.
     """
-    stages = all_stages()
-    cache_of(_StageCache).may_have_stage = bool(stages)
+    stages, maps = all_stages(), cache_of(DrawnMaps)
+    drawn = dict(maps)
+    maps.clear()
+    cache_of(_StageCache).may_have_stage, canvases = bool(stages), cache_of(_StageCache).canvases
     for key, objects in stages.items():
         members = laid_out(objects, () if updated is None else set(objects).difference(updated))
         is_changed = record(members, key, shared_settings(members))
-        show_regions(members)
+        # A screen that has gone changes no record, but may change the canvas.
+        is_same = canvases.get(key) == (canvas := canvas_of(members)) and not is_changed
+        show_regions(members, updated if is_same and not has_edited_material else None)
+        canvases[key] = canvas
         if not is_at_rest:
             request_rest()
-        elif is_changed:
+        elif drawn.get(objects[0].session_uid) != wanted_pattern(Measures(objects[0], read_only=True)):
             # The pictures have had their turn, and were drawn from the old records.
             for obj in objects:
                 redraw_if_stale(Measures(obj, read_only=True))

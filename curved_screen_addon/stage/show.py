@@ -16,7 +16,7 @@ from ..export.cabinets import Columns, cabinet_columns, require_countable, write
 from ..export.disguise import for_disguise, require_few_vertices, save_obj
 from ..export.exporters import in_empty_scene
 from ..export.gltf import write_gltf
-from ..export.sheets import display_sheet, uv_of
+from ..export.sheets import display_sheet, display_sheets, uv_of
 from ..export.targets import TARGETS, Target, is_gltf_companion
 from ..screen.model import is_wall
 from .floor_plan import write_plan
@@ -40,6 +40,10 @@ class _MeasuredOnce(StageModel):
     @cached_property
     def members(self) -> list[Member]:
         return super().members
+
+    @cached_property
+    def screens(self) -> list[Screen]:
+        return super().screens
 
     @cached_property
     def patch(self) -> Patch:
@@ -118,10 +122,9 @@ def _write_disguise(stage: StageModel, path: Path) -> None:
     for screen in (screens := stage.screens):
         require_few_vertices(screen)
     with temporary():
-        objects = {
-            name: for_disguise(screen, name, in_place=True, orientation=member.orientation)
-            for screen, member, name in zip(screens, stage.members, stage.file_names, strict=True)
-        }
+        meshes = display_sheets(stage.orientations, in_place=True, scale=metres_per_unit())
+        names = stage.file_names
+        objects = dict(zip(names, map(for_disguise, screens, meshes, names), strict=True))
         with in_empty_scene():
             save_obj(list(objects.values()), path)
             for name, obj in objects.items():

@@ -13,11 +13,12 @@ from ..blender.meshes import read, vectors
 from ..blender.scratch import temporary
 from ..core.arrays import Array
 from ..core.audience import view_point
+from ..core.canvas import Rect
 from ..core.patch import Part
 from ..core.surface import unit
 from ..export.exporters import in_empty_scene
-from ..export.ndisplay import DisplayPart, Viewpoint, parts_of, save_fbx, save_parts
-from ..export.sheets import named, uv_of
+from ..export.ndisplay import DisplayPart, narrow_rects, parts_of, save_fbx, save_parts
+from ..export.sheets import display_sheets, named, uv_of
 from .layout import samples_of
 from .members import Member
 from .model import StageModel
@@ -90,11 +91,16 @@ def _display_parts(
     stage: StageModel, eye: Array | None, *, on_outputs: bool
 ) -> Iterator[tuple[Member, str, list[DisplayPart]]]:
     """Yields each screen with its name in files and its meshes, which may be cut where the outputs cut it."""
-    screens = stage.screens
-    boxes = _second_uv_boxes([screen.size for screen in screens])
-    for screen, member, label, box in zip(screens, stage.members, stage.file_names, boxes, strict=True):
-        windows = [part.own for part in stage.patch.parts_of(member.feed)] if on_outputs else None
-        yield member, label, parts_of(screen, windows, Viewpoint(eye, member.orientation), box)
+    members, rects = stage.members, []
+    for screen, member in zip(stage.screens, members, strict=True):
+        windows = [Rect(0, 0, *member.pixels)]
+        if on_outputs:
+            windows = [part.own for part in stage.patch.parts_of(member.feed)]
+        rects.append(narrow_rects(screen, windows, eye, member.orientation))
+    boxes = _second_uv_boxes([screen.size for screen in stage.screens])
+    sheets = display_sheets(stage.orientations, in_place=True)
+    for member, label, sheet, own, box in zip(members, stage.file_names, sheets, rects, boxes, strict=True):
+        yield member, label, parts_of(sheet, member.pixels, own, box, cuts_faces=on_outputs)
 
 
 def _second_uv_boxes(sizes: list[tuple[float, float]]) -> Array:

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 import curved_screen_addon
 from curved_screen_addon.nodes.tree import KNOWN
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.formats")
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -72,7 +72,7 @@ def test_library(engine, renderer, tmp_path):
         engine, tmp_path, {"script": "library", "size": (240, 120), "renderer": renderer, "curves": curves}
     )
     shown = {result["name"]: result["picture"] for result in results if "picture" in result}
-    keep(f"library_{renderer}", np.reshape([*shown.values(), shown["empty"]][:14], (7, 2, 120, 240, -1)))
+    keep(f"library_{renderer}", np.reshape(list(shown.values()), (7, 2, 120, 240, -1)))
 
     def rows(name, xs, ys):
         return [letters(shown[name], xs, y) for y in ys]
@@ -114,6 +114,8 @@ def test_library(engine, renderer, tmp_path):
         assert rows(name, -xs, (0.4, 0.7)) == copies, name
         for side in (xs, -xs):
             assert rows(name, side, (-0.4, -0.7)) == (copies if is_fourfold else ["." * 7] * 2), name
+    assert rows("nested", -xs, (-0.4, -0.7)) == [".g..y..", "...bcm."]
+    assert rows("nested", xs, (0.4, -0.4)) == [".g..y.w"] * 2
 
 
 @pytest.mark.parametrize(("engine", "renderer"), RENDERERS)

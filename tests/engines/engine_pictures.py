@@ -99,7 +99,7 @@ def test_wall_with_wings(engine, tmp_path):
     wall.picture = save_picture(tmp_path / "plain.png", np.full((4, 10, 3), (200, 90, 30)))
     assert "cabinets" in shoot.export(wall.object).notes[0]
     shoot.take(rays=[((0.2, -3, 0.1), (0, 1, 0))])
-    u, v = wall.ray_cast((0.2, -3, 0.1), (0, 1, 0)).uv
+    [(u, v)] = wall.ray_cast((0.2, -3, 0.1), (0, 1, 0)).uv
     np.testing.assert_allclose(shoot.compare()[0]["uv"], [(u, 1 - v)], atol=1e-4)
 
 

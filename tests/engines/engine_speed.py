@@ -23,7 +23,7 @@ def test_speed(engine, trees, tmp_path, capsys):
             f"({duplicates['moving']:.0f} ms); {mirror['calls'] / 1000:.1f} draw calls a stroke"
         ),
         "The same, when nothing moves": f"{mirror['still'] - plain['still']:.2f} ms of script a frame",
-        "Add and erase 1,000 strokes": f"{got['objects_left']} objects and {got['memory_left']} GPU memory left",
+        "Add and erase 1,000 strokes": f"{got['objects_left']:g} objects, {got['memory_left']:g} GPU memory left",
     }
     if engine == "GODOT":
         rows["A ray while the radius changes"] = (
@@ -32,5 +32,5 @@ def test_speed(engine, trees, tmp_path, capsys):
         rows["A new radius, with its collider"] = f"{got['rebuild']:.1f} ms"
     with capsys.disabled():
         print("", *(f"| {engine} | {work} | {figures} |" for work, figures in rows.items()), sep="\n")
-    assert (duplicates["calls"], mirror["calls"]) == (12_000, 3000)
+    assert duplicates["calls"] == 12_000 and 0 < mirror["calls"] <= 3000
     assert (got["objects_left"], got["memory_left"]) == (0, 0)

@@ -175,3 +175,9 @@ func play_mirror() -> void:
 	mirror.free()
 	root.add_child(copy)
 	await save({name = "copied mirror"})
+	var outer := Mirror.new()
+	outer.axes = "Y"
+	root.add_child(outer)
+	copy.reparent(outer)
+	await process_frame
+	await save({name = "nested"})

@@ -73,7 +73,8 @@ class Shoot:
             ].default_value = 0
 
     def export(self, root):
-        self.root = root
+        # A screen's scale goes into its size.
+        self.root, self.unscale = root, Matrix.Diagonal((*root.scale, 1)).inverted()
         return api.export_runtime(root, self.folder / "export", self.engine)
 
     def take(self, eye=(1.5, -5, 2), at=(0, 0, 0), moved=(), added=None, rays=(), **settings):
@@ -90,8 +91,9 @@ class Shoot:
         shot = {
             "camera": _rows(UP @ self.camera.matrix_world),
             "moved": {
-                "" if obj == self.root else obj.name: _rows(UP @ obj.matrix_local @ UP.inverted())
+                name: _rows(UP @ obj.matrix_local @ (Matrix() if name else self.unscale) @ UP.inverted())
                 for obj in moved
+                for name in ["" if obj == self.root else obj.name]
             },
             "added": added or {},
             "rays": [[(UP @ Vector(each))[:] for each in ray] for ray in rays],

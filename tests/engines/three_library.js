@@ -111,6 +111,8 @@ async function playMirror(job) {
     await shoot('one axis');
     scene.remove(mirror).add(copy);
     await shoot('copied mirror');
+    scene.add(new Mirror({ axes: 'Y' }).add(copy));
+    await shoot('nested');
 }
 
 export async function play(job) {

@@ -12,7 +12,7 @@ function strokes() {
 }
 
 async function cost(work, count) {
-    for (let frame = 0; frame < count / 2; frame++) work();
+    for (let frame = 0; frame < count; frame++) work();
     const start = await cpuSeconds();
     for (let frame = 0; frame < count; frame++) work();
     return ((await cpuSeconds()) - start) * 1000 / count;
@@ -43,7 +43,7 @@ export async function play(job) {
     result.mirror = await measure(mirror.add(...strokes()));
     const made = [];
     mirror.traverse((node) => node.isMesh && made.push(new WeakRef(node)));
-    for (const stroke of mirror.children.filter((child) => child.isMesh)) stroke.removeFromParent().geometry.dispose();
+    mirror.children.filter((child) => child.isMesh).forEach((stroke) => stroke.removeFromParent().geometry.dispose());
     renderer.render(mirror.parent, camera);
     await new Promise((done) => setTimeout(done, 50));
     await gc({ type: 'major', execution: 'async' });

@@ -24,9 +24,13 @@ def played(folder):
     bpy.ops.import_scene.gltf(filepath=str(folder / "model.glb"))
     [root] = (obj for obj in bpy.data.objects if not obj.parent)
     frame, settings = np.array(root.matrix_world), root["curved_screen"].to_dict()
-    scale = np.linalg.norm(frame[:3, :3], axis=0)
+    scale = np.linalg.norm(frame[:3, :3], axis=0) if settings.get("keepRadius") else 1
     for obj in (obj for obj in bpy.data.objects if obj.type == "MESH"):
         own = (evaluated(obj).points - frame[:3, 3]) @ np.linalg.inv(frame[:3, :3]).T
+        if obj.name == "Display" and "width" in settings:
+            np.testing.assert_allclose(np.ptp(own, axis=0), (settings["width"], 0, settings["height"]), atol=1e-5)
+        if obj.name == "Body" and "thickness" in settings:
+            assert np.ptp(own[:, 1]) == pytest.approx(settings["thickness"], abs=1e-5)
         if obj.parent.name == "Live" and "operations" in settings:
             operations = TO_GLTF.T @ np.reshape(settings["operations"], (-1, 4, 4)) @ TO_GLTF
             own = np.vstack([own, *(own @ each[:3, :3].T + each[:3, 3] for each in operations)])
@@ -37,9 +41,10 @@ def played(folder):
     return np.vstack(points)
 
 
-def a_screen():
+def a_screen(keep_radius=True):
     screen = api.add_screen(width=1.2, height=0.6, radius=0.8, radius_vertical=-3, segments=16)
-    screen.amount, screen.object.scale = 0.6, (-1.5, 1, 0.8)
+    screen.amount, screen.object.scale = 0.6, (-1.5, 2, 0.8)
+    screen.keep_radius = keep_radius
     screen.attach(panel("Live", 0.3, 0.2, location=(0.3, -0.02, 0.1)))
     return screen.object
 
@@ -78,6 +83,7 @@ def with_wings():
 
 SUBJECTS = {
     "screen": (a_screen, ""),
+    "stretched": (lambda: a_screen(keep_radius=False), ""),
     "monitor": (a_monitor, "bezel"),
     "bend": (lambda: a_bend(direction=0.4), ""),
     "arch": (lambda: a_bend(arch=True), ""),

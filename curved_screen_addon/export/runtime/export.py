@@ -21,7 +21,7 @@ from ..gltf import require_picture, save_gltf
 from ..targets import TARGETS, Target, writing
 from .engines import ADDON, ENGINES, TO_GLTF, Engine, EngineFigures, godot_addon, number, numbers
 from .model import Model, build_model, node_name
-from .subject import Subject, runtime_root, subject_of
+from .subject import LiveSubject, runtime_root, subject_of
 
 # How the README of a 2.0 export starts, and its other files that aren't the user's to edit.
 _OLD_TITLES = (b"# A live bend", b"# A live mirror")
@@ -100,7 +100,7 @@ def _save_model(model: Model, name: str, settings: dict[str, Stored], path: Path
     save_gltf(model.objects, path, finish=describe_root, export_animations=False)
 
 
-def _settings(subject: Subject) -> dict[str, Stored]:
+def _settings(subject: LiveSubject) -> dict[str, Stored]:
     scale, curve = metres_per_unit(), subject.curve
     if subject.operations is not None:
         into = TO_GLTF @ Matrix.Scale(scale, 4)
@@ -112,7 +112,7 @@ def _settings(subject: Subject) -> dict[str, Stored]:
     return settings | {"amount": number(curve.amount), "keepRadius": curve.keep_radius}
 
 
-def _notes(subject: Subject, model: Model) -> list[str]:
+def _notes(subject: LiveSubject, model: Model) -> list[str]:
     notes = []
     if subject.fixed:
         notes.append(f"Not live, but real geometry: {'; '.join(subject.fixed)}.")
@@ -121,7 +121,7 @@ def _notes(subject: Subject, model: Model) -> list[str]:
     return notes
 
 
-def _video_refusal(obj: Object, subject: Subject, engine: Engine) -> str | None:
+def _video_refusal(obj: Object, subject: LiveSubject, engine: Engine) -> str | None:
     """Says why a screen's video can't play in an engine as it does here."""
     screen, display = PictureSettings(obj), sure(find_display(obj))
     image, corners = sure(display.image), np.array([(0.01, 0.02), (0.97, 0.99)])
@@ -153,7 +153,7 @@ def _copy_video(obj: Object, folder: Path) -> dict[str, Stored]:
 
 
 def _figures(
-    subject: Subject, model: Model, settings: dict[str, Stored], notes: list[str], *, shares_addon: bool
+    subject: LiveSubject, model: Model, settings: dict[str, Stored], notes: list[str], *, shares_addon: bool
 ) -> EngineFigures:
     low, high = (TO_GLTF @ Vector(corner.tolist()) for corner in model.box)
     operations = np.reshape([np.identity(4).ravel(), *settings.get("operations", ())], (-1, 4, 4))

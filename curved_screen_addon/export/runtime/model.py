@@ -31,7 +31,7 @@ from ...picture.display import displays_of
 from ...screen.groups.screen_mesh import FORMAT
 from ...screen.model import display_faces, is_screen, own_faces
 from ..sheets import part_of
-from .subject import Subject
+from .subject import LiveSubject
 
 GROUPS = ("Live", "Rigid", "Single")
 # The engines find nodes by these names, so no object of the user's may have one.
@@ -63,7 +63,7 @@ class Model(NamedTuple):
     videos: list[Object]
 
 
-def build_model(subject: Subject) -> Model:
+def build_model(subject: LiveSubject) -> Model:
     """Makes the objects, in no collection. The caller's scratch space removes them."""
     is_mirror, metres = subject.operations is not None, Matrix.Scale(metres_per_unit(), 4)
     hierarchy = hierarchy_of(subject.root, for_export=True, may_be_empty=is_mirror)
@@ -99,7 +99,7 @@ def _placed(part: ModelPart, parent: Object, to_parent: Matrix) -> Object:
 
 
 def _rigid_nodes(
-    subject: Subject, still: Snapshot, parts: list[ModelPart], group: Object, to_frame: Matrix
+    subject: LiveSubject, still: Snapshot, parts: list[ModelPart], group: Object, to_frame: Matrix
 ) -> list[Object]:
     """Makes a node for each rigid attachment, also an empty one. Its children go below it, to move with it."""
     nodes, anchors = [], dict[Object, Object]()
@@ -139,7 +139,7 @@ def _node(name: str, mesh: Mesh | None, parent: Object | None, matrix: Matrix) -
     return obj
 
 
-def _flat_snapshot(subject: Subject, hierarchy: Hierarchy) -> Snapshot:
+def _flat_snapshot(subject: LiveSubject, hierarchy: Hierarchy) -> Snapshot:
     if subject.operations is not None:
         hierarchy = hierarchy.with_left_out({subject.root})
     with ExitStack() as undo:
@@ -150,7 +150,7 @@ def _flat_snapshot(subject: Subject, hierarchy: Hierarchy) -> Snapshot:
     return still
 
 
-def _parts(subject: Subject, still: Snapshot, to_frame: Matrix) -> list[ModelPart]:
+def _parts(subject: LiveSubject, still: Snapshot, to_frame: Matrix) -> list[ModelPart]:
     """Lists the meshes, with the copies of every mirror but the one that stays live."""
     root, bend = subject.root, subject.flattener
     members = {each.object for each in members_of(bend)} if bend and bend.spec is BEND else set()
@@ -169,7 +169,7 @@ def _parts(subject: Subject, still: Snapshot, to_frame: Matrix) -> list[ModelPar
     return parts
 
 
-def _group(subject: Subject, hierarchy: Hierarchy, source: Object, members: set[Object]) -> str:
+def _group(subject: LiveSubject, hierarchy: Hierarchy, source: Object, members: set[Object]) -> str:
     root = subject.root
     if live := subject.mirror:
         return "Live" if source in hierarchy.mirrors[live].mirrored and is_copied(source, live) else "Single"
@@ -232,7 +232,7 @@ def _box(parts: list[ModelPart]) -> Array:
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
-def _divided(parts: list[ModelPart], subject: Subject, box: Array) -> list[ModelPart]:
+def _divided(parts: list[ModelPart], subject: LiveSubject, box: Array) -> list[ModelPart]:
     """Divides the live parts for any radius that is likely to be set later, by a bend with an Amount of 0."""
     width, _, height = box[1] - box[0]
     size, curve, scale = max(width, height), subject.curve, metres_per_unit()

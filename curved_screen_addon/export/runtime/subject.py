@@ -12,6 +12,7 @@ from ...bake.sources import nearest_root
 from ...blender.checks import require_object
 from ...blender.evaluation import showing
 from ...blender.hierarchy import ancestors, descendants
+from ...blender.meshes import mesh_of
 from ...core.arrays import has_shear
 from ...core.errors import CurvedScreenError
 from ...deform.bending.bend_group import bends_of, members_of, origin_of, require_leading
@@ -20,6 +21,7 @@ from ...deform.deformable import is_ours
 from ...mirror.mirror import Mirror
 from ...mirror.settings import is_mirrored
 from ...nodes.modifier import Inputs
+from ...screen.base_mesh import applied_transform
 from ...screen.model import ScreenModel, is_mesh_shaped, is_screen
 from ...tilt import settings as imported
 
@@ -31,7 +33,7 @@ class RuntimeCurve(NamedTuple):
     keep_radius: bool = True
 
 
-class Subject(NamedTuple):
+class LiveSubject(NamedTuple):
     """What is exported. `frame` leads from the engine's node, in which a bend faces -Y, to the world."""
 
     root: Object
@@ -61,7 +63,7 @@ def _mirrors_in(root: Object) -> list[Object]:
     return list(filter(is_mirrored, (root, *descendants(root)) if imported.root_of(root) else (root,)))
 
 
-def subject_of(obj: Object) -> Subject:
+def subject_of(obj: Object) -> LiveSubject:
     if not (root := runtime_root(require_object(obj))):
         raise CurvedScreenError(f'"{obj.name}" is not a screen, a bent object or a mirror\'s parent')
     # The mirror that the object belongs to comes first, and stays live.
@@ -77,7 +79,7 @@ def subject_of(obj: Object) -> Subject:
     if has_shear(np.array(subject.frame)):
         # A node of glTF can't hold a shear.
         fixed = [*subject.fixed, "the whole shape, which is sheared"]
-        return Subject(root, Matrix(), fixed, operations=[] if mirrors else None)
+        return LiveSubject(root, Matrix(), fixed, operations=[] if mirrors else None)
     return subject
 
 
@@ -85,10 +87,10 @@ def _rigid(world: Matrix) -> Matrix:
     return Matrix.LocRotScale(world.translation[:], world.to_quaternion(), None)
 
 
-def _screen(root: Object, world: Matrix) -> Subject:
+def _screen(root: Object, world: Matrix) -> LiveSubject:
     screen = ScreenModel(root)
     if not screen.has_flat_state:
-        return Subject(root, _rigid(world), [f"the shape of a {screen.noun}"])
+        return LiveSubject(root, _rigid(world), [f"the shape of a {screen.noun}"])
     surface = screen.profile_surface()
     reasons = {
         "the curve of its cabinets": screen.is_wall,
@@ -96,18 +98,20 @@ def _screen(root: Object, world: Matrix) -> Subject:
         "the curve, for other modifiers follow it": is_mesh_shaped(root),
     }
     if fixed := [reason for reason, applies in reasons.items() if applies]:
-        return Subject(root, _rigid(world), fixed)
-    size = {"width": screen.width, "height": screen.height, "cornerRadius": screen.corner_radius}
+        return LiveSubject(root, _rigid(world), fixed)
+    frame = Matrix(surface.matrix.tolist())
+    # While it keeps its radius, the frame has no scale, and the size has it instead.
+    scaled = np.array(frame.inverted() @ world) @ applied_transform(mesh_of(root))
+    across, deep, up = np.linalg.norm(scaled[:3, :3], axis=0).tolist()
+    size = {"width": screen.width * across, "height": screen.height * up, "cornerRadius": screen.corner_radius}
     if screen.bezel or screen.chin:
         fixed.append("the size of its body, for it has a bezel")
     else:
-        size["thickness"] = screen.thickness
-    return Subject(
-        root, Matrix(surface.matrix.tolist()), fixed, _curve(screen.inputs), screen.inputs, size=size
-    )
+        size["thickness"] = screen.thickness * deep
+    return LiveSubject(root, frame, fixed, _curve(screen.inputs), screen.inputs, size=size)
 
 
-def _bend(root: Object, world: Matrix) -> Subject:
+def _bend(root: Object, world: Matrix) -> LiveSubject:
     bends = bends_of(root)
     leader = require_leading(bends[0])
     stacks = [
@@ -137,8 +141,8 @@ def _bend(root: Object, world: Matrix) -> Subject:
         ),
     }
     if fixed := [reason for reason, applies in reasons.items() if applies]:
-        return Subject(root, _rigid(world), fixed)
-    return Subject(root, frame, [], _curve(leader)._replace(radius=radius), leader)
+        return LiveSubject(root, _rigid(world), fixed)
+    return LiveSubject(root, frame, [], _curve(leader)._replace(radius=radius), leader)
 
 
 def _curve(inputs: Inputs) -> RuntimeCurve:
@@ -146,9 +150,9 @@ def _curve(inputs: Inputs) -> RuntimeCurve:
     return RuntimeCurve(*(values[name] for name in ("Radius", "Vertical Radius", "Amount", "Keep Radius")))
 
 
-def _mirror(root: Object, mirrors: list[Object], world: Matrix) -> Subject:
+def _mirror(root: Object, mirrors: list[Object], world: Matrix) -> LiveSubject:
     live, *others = mirrors
     operations = [Matrix(each.tolist()) for each in Mirror(live).operations[1:]]
     reasons = {"the curve of its bend": bends_of(root), "the copies of other mirror planes": others}
     fixed = [reason for reason, applies in reasons.items() if applies]
-    return Subject(root, world, fixed, mirror=live, operations=operations)
+    return LiveSubject(root, world, fixed, mirror=live, operations=operations)

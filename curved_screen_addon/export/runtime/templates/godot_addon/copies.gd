@@ -6,36 +6,20 @@ const Surface := preload("surface.gd")
 const SHARED := ["cast_shadow", "layers", "transparency", "material_overlay", "extra_cull_margin", "sorting_offset", "gi_mode"]
 
 var node: Node3D
-var _stroke: MeshInstance3D
-var _is_instanced: bool
+# The mirror's set of nodes that it has to look at.
+var _due: Dictionary
 var _nodes: Array[GeometryInstance3D] = []
 var _state := []
-# What is compared in each frame.
-var _transform: Transform3D
 var _mesh: Mesh
-var _override: Material
-var _first_override: Material
-var _has_surface := false
-var _is_changed := false
 # The mesh with its faces turned, if that is needed.
 var _turned: ArrayMesh
 
 
-func _init(source: Node3D) -> void:
+func _init(source: Node3D, due: Dictionary) -> void:
 	node = source
-	_stroke = source as MeshInstance3D
-	_is_instanced = source is MultiMeshInstance3D
+	_due = due
 	node.visibility_changed.connect(_notice)
-
-
-func is_stale() -> bool:
-	if _is_changed or node.transform != _transform:
-		return true
-	if not _stroke:
-		return _is_instanced
-	return _stroke.mesh != _mesh or _stroke.material_override != _override or (
-		_has_surface and _stroke.get_surface_override_material(0) != _first_override
-	)
+	_notice()
 
 
 func release() -> void:
@@ -46,49 +30,50 @@ func release() -> void:
 	_nodes.clear()
 
 
-func follow(mirror: Node3D, operations: Array[Transform3D], holder: Node3D) -> void:
-	var multimesh: MultiMesh = node.multimesh if _is_instanced else null
-	var is_changed := _is_changed
-	_is_changed = false
-	_transform = node.transform
-	_watch(_stroke.mesh if _stroke else multimesh.mesh if multimesh else null)
-	var overrides := range(_stroke.get_surface_override_material_count()).map(_stroke.get_surface_override_material) if _stroke else []
-	_override = node.material_override if node is GeometryInstance3D else null
-	_has_surface = not overrides.is_empty()
-	_first_override = overrides[0] if overrides else null
+## `symmetry` changes whenever the mirror's operations do, or the sign of its scale.
+func follow(mirror: Node3D, holder: Node3D, symmetry: Array) -> void:
+	var stroke := node as MeshInstance3D
+	var multimesh: MultiMesh = node.multimesh if node is MultiMeshInstance3D else null
+	if node is MultiMeshInstance3D:
+		# Nothing tells when its instances change.
+		_due[node.get_instance_id()] = true
+	_watch(stroke.mesh if stroke else multimesh.mesh if multimesh else null)
 	if not (_mesh and _mesh.get_surface_count() and node.is_visible_in_tree()):
 		_state = []
 		release()
 		return
-	var place := _transform
+	var overrides := range(stroke.get_surface_override_material_count()).map(stroke.get_surface_override_material) if stroke else []
+	var override: Material = node.material_override
+	var place := node.transform
 	var above := node.get_parent_node_3d()
 	while above and above != mirror:
 		place = above.transform * place
 		above = above.get_parent_node_3d()
 	var materials := range(_mesh.get_surface_count()).map(func(at: int) -> Material:
-		return _override if _override else overrides[at] if at < overrides.size() and overrides[at] else _mesh.surface_get_material(at)
+		return override if override else overrides[at] if at < overrides.size() and overrides[at] else _mesh.surface_get_material(at)
 	)
 	var shared := _shared(materials)
 	var is_reflected := mirror.global_basis.determinant() < 0
-	var state := [operations, place, _mesh, materials, shared, node.get_aabb(), is_reflected, materials.any(Surface.needs_turning)]
+	var needs_turning := materials.any(Surface.needs_turning)
+	var state := [symmetry, place, _mesh, materials, shared, node.get_aabb(), needs_turning]
 	state += [multimesh.buffer, multimesh.visible_instance_count] if multimesh else []
-	if state == _state and not is_changed:
+	if state == _state:
 		return
 	_state = state
 	# An instance has one material for all its surfaces, and its normals are only right under an even scale.
 	var is_single := multimesh == null and (not place.basis.is_conformal() or (overrides.size() > 1 and overrides.any(is_instance_valid)))
 	var sides := [[], []]
-	for operation in operations:
+	for operation: Transform3D in mirror.operations:
 		var copy := operation * place
 		sides[int((copy.basis.determinant() < 0) != is_reflected)].append(copy)
 	var index := 0
 	for side in 2:
-		var is_turned: bool = side == 1 and sides[side] and state[7]
+		var is_turned: bool = side == 1 and needs_turning
 		for transforms: Array in sides[side].map(func(each: Transform3D) -> Array: return [each]) if is_single else [sides[side]]:
 			if transforms:
 				var copy := _copy(index, is_single, holder)
 				_show(copy, transforms, _turned_mesh() if is_turned else _mesh, (side == 1 and not is_turned) != is_reflected, multimesh)
-				copy.material_override = _override if _override or is_single else _first_override
+				copy.material_override = override if override or is_single or overrides.is_empty() else overrides[0]
 				for surface in overrides.size() if is_single else 0:
 					copy.set_surface_override_material(surface, overrides[surface])
 				for property: String in shared:
@@ -99,7 +84,8 @@ func follow(mirror: Node3D, operations: Array[Transform3D], holder: Node3D) -> v
 
 
 func _notice() -> void:
-	_is_changed = true
+	_due[node.get_instance_id()] = true
+	_state = []
 	_turned = null
 
 

@@ -5,7 +5,7 @@ extends "model.gd"
 
 const Copies := preload("copies.gd")
 ## A new transform, mesh or material shows at once. What seldom changes is checked for this many strokes a frame.
-const CHECKED := 12
+const CHECKED := 8
 
 ## The axes that are reflected, such as "X" or "XZ".
 @export var axes := "X":
@@ -21,16 +21,19 @@ const CHECKED := 12
 @export var operations: Array[Transform3D] = [Transform3D.FLIP_X]:
 	set(value):
 		operations = value.filter(func(each: Transform3D) -> bool: return not each.is_equal_approx(Transform3D.IDENTITY))
-		_due.merge(_records)
 
 var _holder := Node3D.new()
-# The Copies of each Node3D below this one, and those of them that have to be looked at, by instance ID.
+# The Copies of each Node3D below this one, and the set of those that have to be looked at, by instance ID.
 var _records := {}
 var _due := {}
-var _list: Array[Copies] = []
-var _is_listed := false
+# Godot has no signal for these. They are compared in each frame, which is quickest in plain lists.
+var _nodes: Array[Node3D] = []
+var _transforms: Array[Transform3D] = []
+var _strokes: Array[MeshInstance3D] = []
+# For each stroke its mesh, its material and that of its first surface.
+var _looks := []
 var _turn := 0
-var _is_reflected := false
+var _symmetry := []
 
 
 func _init() -> void:
@@ -50,24 +53,37 @@ func _notification(what: int) -> void:
 func refresh() -> void:
 	if not is_inside_tree():
 		return
-	if _is_reflected != (global_basis.determinant() < 0):
-		_is_reflected = not _is_reflected
-		_due.merge(_records)
-	if not _is_listed:
-		_list.assign(_records.values())
-		_is_listed = true
-	for copies in _list:
-		if copies.is_stale():
-			_touch(copies.node)
-	for count in mini(CHECKED, _list.size()):
-		_turn = (_turn + 1) % _list.size()
-		_due[_list[_turn].node.get_instance_id()] = _list[_turn]
-	for copies: Copies in _due.values():
-		copies.follow(self, operations, _holder)
-	_due.clear()
+	var symmetry := [operations.hash(), global_basis.determinant() < 0]
+	if symmetry != _symmetry:
+		_symmetry = symmetry
+		get_children(true).map(_touch)
+	_find_changes()
+	for count in mini(CHECKED, _nodes.size()):
+		_turn = (_turn + 1) % _nodes.size()
+		_due[_nodes[_turn].get_instance_id()] = true
+	for id: int in _due.keys():
+		_due.erase(id)
+		_records[id].follow(self, _holder, symmetry)
 
 
-func _take_on(settings: Dictionary, _model_scale: Vector3) -> void:
+func _find_changes() -> void:
+	var at := 0
+	for node in _nodes:
+		if node.get_transform() != _transforms[at]:
+			_transforms[at] = node.transform
+			_touch(node)
+		at += 1
+	at = 0
+	for stroke in _strokes:
+		var first: Variant = stroke.get_surface_override_material(0) if stroke.get_surface_override_material_count() else null
+		if stroke.get_mesh() != _looks[at] or stroke.get_material_override() != _looks[at + 1] or first != _looks[at + 2]:
+			for part in 3:
+				_looks[at + part] = [stroke.mesh, stroke.material_override, first][part]
+			_touch(stroke)
+		at += 3
+
+
+func _take_on(settings: Dictionary) -> void:
 	if settings.has("operations"):
 		operations = Array(settings.operations.map(func(rows: Array) -> Transform3D:
 			var columns := range(4).map(func(at: int) -> Vector3: return Vector3(rows[at], rows[at + 4], rows[at + 8]))
@@ -90,10 +106,12 @@ func _add(node: Node) -> void:
 	var parent := node.get_parent()
 	var is_stroke := node != _holder and node.name != "Single" if parent == self else parent and _records.has(parent.get_instance_id())
 	if is_stroke and node is Node3D:
-		var id := node.get_instance_id()
-		_records[id] = Copies.new(node)
-		_due[id] = _records[id]
-		_is_listed = false
+		_records[node.get_instance_id()] = Copies.new(node, _due)
+		_nodes.append(node)
+		_transforms.append(node.transform)
+		if node is MeshInstance3D:
+			_strokes.append(node)
+			_looks.resize(3 * _strokes.size())
 
 
 func _remove(node: Node) -> void:
@@ -102,12 +120,16 @@ func _remove(node: Node) -> void:
 		_records[id].release()
 		_records.erase(id)
 		_due.erase(id)
-		_list.clear()
-		_is_listed = false
+		_transforms.remove_at(_nodes.find(node))
+		_nodes.erase(node)
+		if node is MeshInstance3D:
+			for part in 3:
+				_looks.remove_at(3 * _strokes.find(node))
+			_strokes.erase(node)
 
 
 func _touch(node: Node) -> void:
 	if _records.has(node.get_instance_id()):
-		_due[node.get_instance_id()] = _records[node.get_instance_id()]
+		_due[node.get_instance_id()] = true
 		for child in node.get_children(true):
 			_touch(child)

@@ -59,7 +59,7 @@ func _build() -> void:
 	for group in root.get_children():
 		root.remove_child(group)
 		_add_group(group)
-	_take_on(root.get_meta("extras", {}).get("curved_screen", {}), root.scale.abs())
+	_take_on(root.get_meta("extras", {}).get("curved_screen", {}))
 	scene.free()
 
 
@@ -69,7 +69,7 @@ func _add_group(group: Node) -> Node:
 	return group
 
 
-func _take_on(_settings: Dictionary, _model_scale: Vector3) -> void:
+func _take_on(_settings: Dictionary) -> void:
 	pass
 
 

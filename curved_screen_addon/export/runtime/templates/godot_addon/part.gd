@@ -98,7 +98,12 @@ func _divide(bend: Bend, to_flat: Transform3D) -> void:
 		_division = division
 		_surfaces.clear()
 		for surface in _flat.get_surface_count():
-			_surfaces.append(Surface.new(_flat.surface_get_arrays(surface), _flat.get_meta("polygons", []), to_flat.basis, steps))
+			var own_steps := steps if _primitive(surface) == Mesh.PRIMITIVE_TRIANGLES else Vector2.INF
+			_surfaces.append(Surface.new(_flat.surface_get_arrays(surface), _flat.get_meta("polygons", []), to_flat.basis, own_steps))
+
+
+func _primitive(surface: int) -> Mesh.PrimitiveType:
+	return _flat.surface_get_primitive_type(surface) if _flat is ArrayMesh else Mesh.PRIMITIVE_TRIANGLES
 
 
 func _forget() -> void:
@@ -143,7 +148,7 @@ func _show(surfaces: Array, is_shaded: bool) -> void:
 			arrays = tool.commit_to_arrays()
 		if not is_shaded and node.global_basis.determinant() < 0 and Surface.needs_turning(material):
 			Surface.turn_faces(arrays)
-		mesh.add_surface_from_arrays(_flat.surface_get_primitive_type(surface) if _flat is ArrayMesh else Mesh.PRIMITIVE_TRIANGLES, arrays)
+		mesh.add_surface_from_arrays(_primitive(surface), arrays)
 		mesh.surface_set_material(surface, BentMaterial.like(material) if is_shaded else _flat.surface_get_material(surface))
 	mesh.set_meta("flat_mesh", _flat)
 	if is_shaded:

@@ -150,7 +150,7 @@ func refresh() -> void:
 	_collide()
 
 
-func _take_on(settings: Dictionary, model_scale: Vector3) -> void:
+func _take_on(settings: Dictionary) -> void:
 	for setting: String in settings:
 		set(setting.to_snake_case(), Fit[settings.fit] if setting == "fit" else settings[setting])
 	for group in ["Live", "Rigid"].filter(func(each: String) -> bool: return not _groups.has(each)):
@@ -158,9 +158,6 @@ func _take_on(settings: Dictionary, model_scale: Vector3) -> void:
 	collider = _add_group(_named(StaticBody3D.new(), "Collider"))
 	for node: MeshInstance3D in _groups.Live.find_children("*", "MeshInstance3D", true, false):
 		node.mesh.set_meta("is_divided", true)
-	for node: Node3D in _groups.Rigid.get_children():
-		# A rigid attachment keeps the size that it had in Blender's world.
-		node.set_meta("flat_transform", Transform3D(node.basis.scaled(model_scale if keep_radius else Vector3.ONE), node.position))
 	_generated = {}
 	_outline = []
 	_collided = []
@@ -250,6 +247,8 @@ func _show_picture() -> void:
 		var slot := "emission_texture" if material.emission_enabled and material.albedo_color.v == 0 else "albedo_texture"
 		_covered = [material, texture, slot, material.get(slot)]
 		material.set(slot, texture)
+		if slot == "emission_texture" and material.emission.v > 0:
+			material.emission_operator = BaseMaterial3D.EMISSION_OP_MULTIPLY
 		if picture is SubViewport and picture.transparent_bg:
 			material.transparency = BaseMaterial3D.TRANSPARENCY_ALPHA
 		if _generated:
@@ -302,7 +301,7 @@ func _pieces(bend: Bend) -> Array[Dictionary]:
 
 func _gather(pieces: Array[Dictionary], attachment: Node, node: Node3D, bends: bool, to_flat: Transform3D, to_bent: Transform3D) -> void:
 	if node is GeometryInstance3D and (node is not MeshInstance3D or node.mesh):
-		var is_bent := bends and node is MeshInstance3D
+		var is_bent: bool = bends and node is MeshInstance3D and node.mesh is not ImmediateMesh
 		var box: AABB = Part.flat_of(node).get_aabb() if is_bent else node.get_aabb()
 		pieces.append({attachment = attachment, node = node, is_bent = is_bent, box = box, to_flat = to_flat, to_bent = to_bent})
 	for child in node.get_children():

@@ -1,4 +1,5 @@
 const FLIP = new Matrix4().makeScale(-1, 1, 1);
+const isBelow = (node, top) => Boolean(node) && (node === top || isBelow(node.parent, top));
 const isSame = (a, b) => a.elements.every((cell, at) => Math.abs(cell - b.elements[at]) < 1e-9);
 
 /**
@@ -9,7 +10,7 @@ export class Mirror extends THREE.Group {
     #axes = 'X';
     #order = 1;
     #operations;
-    #holder = Object.assign(new THREE.Object3D(), { name: 'Copies' });
+    #holder = Object.assign(new THREE.Object3D(), { name: 'Copies', updateMatrixWorld() {} });
     #records = new Map();
     #visit = 0;
 
@@ -62,12 +63,12 @@ export class Mirror extends THREE.Group {
     }
 
     updateMatrixWorld(force) {
-        // The strokes go first, so that screens and mirrors among them are up to date.
-        this.#holder.removeFromParent();
+        // The copies go last, when screens and mirrors among the strokes are up to date.
         super.updateMatrixWorld(force);
         this.#follow();
-        this.add(this.#holder);
-        this.#holder.updateMatrixWorld(true);
+        // They are the first child, so that the last is always the newest stroke.
+        if (!this.#holder.parent) this.children.unshift(Object.assign(this.#holder, { parent: this }));
+        super.updateMatrixWorld.call(this.#holder, true);
     }
 
     #setSymmetry(axes, order) {
@@ -82,22 +83,23 @@ export class Mirror extends THREE.Group {
     }
 
     #follow() {
-        const [records, visit] = [this.#records, ++this.#visit];
+        const [records, visit, single] = [this.#records, ++this.#visit, childOf(this, 'Single')];
         let isChanged = false;
-        const descend = (parent, above) => {
+        const descend = (parent, above, isNested) => {
             for (const node of parent.children) {
-                if (!node.visible || (parent === this && (node.userData.name ?? node.name) === 'Single')) continue;
+                if (!node.visible || node === single || node === this.#holder) continue;
                 const place = above ? above.clone().multiply(node.matrix) : node.matrix;
-                if (node.geometry) {
+                // An inner mirror's instancers are copied in place of the strokes that they draw.
+                if (node.geometry && !(isNested && Object.hasOwn(node, 'intersectsFrustum'))) {
                     let record = records.get(node);
-                    if (!record) records.set(node, (record = new Copies(node, this.#operations)));
+                    if (!record) records.set(node, (record = new Copies(node, this, isNested)));
                     record.visit = visit;
                     if (record.follow(place)) isChanged = true;
                 }
-                if (node.children.length) descend(node, place);
+                if (node.children.length) descend(node, place, isNested || node instanceof Mirror);
             }
         };
-        descend(this, null);
+        descend(this, null, false);
         records.forEach((record, stroke) => {
             if (record.visit === visit) return;
             record.dispose();
@@ -119,30 +121,39 @@ class Copies {
     #material;
     #version;
     #kind;
+    #isCulled;
+    #inView = (frustum) => !isBelow(this.stroke, this.mirror) && frustum.intersectsObject(this.stroke);
 
-    constructor(stroke, operations) {
-        Object.assign(this, { stroke, operations });
+    constructor(stroke, mirror, isNested) {
+        Object.assign(this, { stroke, mirror, isNested });
     }
 
     /** Returns whether it has new nodes. */
     follow(place) {
-        const { material, geometry, count, instanceMatrix, instanceColor } = this.stroke;
+        const { material, geometry, count, instanceMatrix, instanceColor, frustumCulled } = this.stroke;
+        if (!geometry.boundingSphere) geometry.computeBoundingSphere();
         const bounds = geometry.boundingSphere ?? this.#bounds;
         const version = instanceMatrix ? [count, instanceMatrix.version, instanceColor?.version].join() : geometry;
-        const isStill = material === this.#material && version === this.#version;
+        const isStill = material === this.#material && version === this.#version && frustumCulled === this.#isCulled;
         if (isStill && place.equals(this.#place) && bounds.equals(this.#bounds)) return false;
-        [this.#material, this.#version] = [material, version];
+        [this.#material, this.#version, this.#isCulled] = [material, version, frustumCulled];
         this.#place.copy(place);
         this.#bounds.copy(bounds);
-        const matrices = this.operations.map((operation) => operation.clone().multiply(place));
+        const isInstanced = takesInstancing(this.stroke);
+        // Switching a material between instanced and plain drawing costs more than all the copies. So the instancer
+        // draws the stroke too, and the stroke tells the renderer that it is out of view.
+        const drawsStroke = isInstanced && frustumCulled && !this.isNested && !instanceMatrix
+            && 'intersectsFrustum' in this.stroke && this.stroke.onBeforeRender === THREE.Mesh.prototype.onBeforeRender;
+        const matrices = this.mirror.operations.map((operation) => operation.clone().multiply(place));
+        if (drawsStroke) matrices.unshift(place);
         // A negative scale has to be a node's, or three.js would draw the faces inside out.
         const sides = [1, -1].map((sign) => matrices.filter((each) => each.determinant() * sign > 0));
-        const isInstanced = takesInstancing(this.stroke);
-        const kind = [isInstanced, instanceMatrix?.count, !instanceColor, ...sides.map((side) => side.length)].join();
+        const kind = [isInstanced, drawsStroke, instanceMatrix?.count, !instanceColor, ...sides.map((side) => side.length)].join();
         const isNew = kind !== this.#kind;
         if (isNew) {
             this.dispose();
             this.#kind = kind;
+            if (drawsStroke) this.stroke.intersectsFrustum = this.#inView;
             this.nodes = isInstanced
                 ? sides.flatMap((side, at) => (side.length ? new Instancer(this.stroke, side.length, at) : []))
                 : matrices.map(() => new Duplicate(this.stroke));
@@ -152,6 +163,7 @@ class Copies {
     }
 
     dispose() {
+        if (this.stroke.intersectsFrustum === this.#inView) delete this.stroke.intersectsFrustum;
         // Disposing of an instanced stroke's duplicate would free the stroke's own buffers.
         for (const node of this.nodes) if (node instanceof Instancer || !node.isInstancedMesh) node.dispose?.();
     }

@@ -27,11 +27,7 @@ export class CurvedScreen extends THREE.Group {
         const live = childOf(this, 'Live');
         for (const node of live.children) withRole(node, node === childOf(live, 'Display') ? 'fixed' : 'bent');
         live.traverse((node) => node.geometry && DIVIDED.add(node.geometry));
-        for (const node of childOf(this, 'Rigid')?.children ?? []) {
-            // A rigid attachment keeps the size that it had in Blender's world.
-            if (this.keepRadius) node.scale.multiply(new Vector3(...model.scale.toArray().map(Math.abs)));
-            withRole(node, 'rigid');
-        }
+        for (const node of childOf(this, 'Rigid')?.children ?? []) withRole(node, 'rigid');
         const generate = (name, material) => live.add(withRole(
             childOf(live, name) ?? Object.assign(new THREE.Mesh(undefined, material), { name }), name.toLowerCase()));
         if (!model || 'width' in settings) {
@@ -48,7 +44,7 @@ export class CurvedScreen extends THREE.Group {
     /** The Mesh that shows the picture. It takes any material. A bent model has none. */
     get display() {
         this.updateWorldMatrix(true, false);
-        return this.#member('display') ?? this.#member('fixed');
+        return this.#display;
     }
 
     /** Takes a Texture, a render target, a canvas, a video, an image or null, and gives the Texture. */
@@ -79,6 +75,7 @@ export class CurvedScreen extends THREE.Group {
      * `uv` is the place on the display and `pixel` that in the picture, both from the upper left.
      */
     hit(ray) {
+        this.updateWorldMatrix(true, true);
         const hits = this.#members().filter((node) => ['bent', 'rigid'].includes(roleOf(node)))
             .map((object) => this.#hitMeshes(ray, object));
         return [...hits, this.#hitDisplay(ray)].filter(Boolean).sort((a, b) => a.distance - b.distance)[0] ?? null;
@@ -86,7 +83,8 @@ export class CurvedScreen extends THREE.Group {
 
     /** The UV at which a Ray in world space meets the display, through any attachment, or null. */
     rayUV(ray) {
-        return (this.display ? this.#hitDisplay(ray) : this.hit(ray))?.uv ?? null;
+        this.updateWorldMatrix(true, true);
+        return (this.#display ? this.#hitDisplay(ray) : this.hit(ray))?.uv ?? null;
     }
 
     /** Moves a point of the flat screen to where it is shown, in this group's space. */
@@ -109,7 +107,7 @@ export class CurvedScreen extends THREE.Group {
         source.#takePictureOff?.();
         const children = recursive ? source.children : [childOf(source, 'Live')];
         this.add(...children.map((child) => child.clone()));
-        const display = this.#member('display') ?? this.#member('fixed');
+        const display = this.#display;
         if (display?.material?.map !== undefined) display.material = display.material.clone();
         this.picture = source.#ownsPicture ? source.#picture.image : source.#picture;
         this.#outlineKey = undefined;
@@ -136,6 +134,10 @@ export class CurvedScreen extends THREE.Group {
     #members() {
         const groups = [childOf(this, 'Live'), childOf(this, 'Rigid'), this];
         return groups.flatMap((group) => group?.children.filter(roleOf) ?? []);
+    }
+
+    get #display() {
+        return this.#member('display') ?? this.#member('fixed');
     }
 
     #member(role) {
@@ -175,7 +177,7 @@ export class CurvedScreen extends THREE.Group {
     }
 
     #followPicture(bend) {
-        const display = this.#member('display') ?? this.#member('fixed');
+        const display = this.#display;
         const [picture, material] = [this.#picture, display?.material];
         if (!material) return;
         this.#takePictureOff?.();
@@ -194,7 +196,8 @@ export class CurvedScreen extends THREE.Group {
         if (map?.isRenderTargetTexture) display.onBeforeRender = (renderer) => (this.#isWebGPU = !renderer.isWebGLRenderer);
         const isTopFirst = Boolean(map && (map.isRenderTargetTexture ? this.#isWebGPU : !map.flipY));
         const [half, corner] = [new Vector2(this.width / 2, this.height / 2), this.#corner(bend)];
-        const key = [...half, ...corner, ...this.#span(bend), this.thickness, isTopFirst, map?.id, display.id].join();
+        const look = [isTopFirst, map?.id, material.id, material.transparent];
+        const key = [...half, ...corner, ...this.#span(bend), this.thickness, ...look].join();
         if (key === this.#outlineKey) return;
         this.#outlineKey = key;
         material.needsUpdate = true;
@@ -219,7 +222,7 @@ export class CurvedScreen extends THREE.Group {
     }
 
     #hitDisplay(ray) {
-        const display = this.display;
+        const display = this.#display;
         if (!display || roleOf(display) === 'fixed') return display && this.#hitMeshes(ray, display);
         const bend = new Bend(this);
         const toBend = this.matrixWorld.clone().invert().premultiply(bend.stretch);
@@ -238,7 +241,6 @@ export class CurvedScreen extends THREE.Group {
     }
 
     #hitMeshes(ray, object) {
-        object.updateWorldMatrix(true, true);
         const [raycaster, meshes] = [new THREE.Raycaster(ray.origin, ray.direction.clone().normalize()), []];
         raycaster.layers.enableAll();
         object.traverseVisible((node) => node.isMesh && meshes.push(node));
@@ -248,7 +250,7 @@ export class CurvedScreen extends THREE.Group {
         const [bend, { point, distance, uv }] = [new Bend(this), hit];
         const found = { point, normal: normalOf(hit), distance, object };
         if (this.#member('display')) {
-            const bent = this.worldToLocal(point.clone()).multiply(bend.scale).toArray();
+            const bent = point.clone().applyMatrix4(this.matrixWorld.clone().invert()).multiply(bend.scale).toArray();
             return { ...found, ...this.#place(bend, new Vector3(...curved_screen_unbend(bent, ...bend.curve))) };
         }
         if (object.userData.hasFlippedRows) uv.y = 1 - uv.y;

@@ -18,12 +18,15 @@ class CURVED_SCREEN_OT_key_field(ui.ActiveOperator):
     @classmethod
     def active(cls, context: Context) -> tuple[View, str] | None:
         block, path, _ = getattr(context, "property", None) or (None, "", 0)
-        group, _, name = path.partition(".")
-        fields = getattr(getattr(block, group, None), "fields", None)
-        if not isinstance(fields, Fields) or not (view := fields.active(context)):
+        group, _, name = path.removesuffix("_in_cm").removesuffix("_in_mm").rpartition(".")
+        if block != context.scene or context.region.active_panel_category != ui.TAB:
             return None
-        name = name.removesuffix("_in_cm").removesuffix("_in_mm")
-        return (view, name) if name in view.settings() else None
+        # Blender 4.3 leaves the group out of the path, so there the field's name has to tell.
+        groups = [group] if group else [each for each in dir(block) if each.startswith("curved_screen")]
+        owners = (getattr(getattr(block, each, None), "fields", None) for each in groups)
+        views = (each.active(context) for each in owners if isinstance(each, Fields))
+        found = {view.setting(name): view for view in views if view and name in view.settings()}
+        return (found.popitem()[1], name) if len(found) == 1 else None
 
     def work(self, context: Context, active: tuple[View, str]) -> None:
         view, name = active

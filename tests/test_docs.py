@@ -8,9 +8,19 @@ import pytest
 from tests.formats.manual import PAGES, RECORDS, SCRIPTS, assert_as_recorded, outcome
 
 
+# Where the changelog has an upgrade step: the line of the script that it replaces, and the new one.
+UPGRADES = {
+    "2-docs/shapes.md": (
+        "wall.fit_arc(radius=4, arc_angle=radians(180))",
+        "wall.columns, wall.joint_angle = 24, radians(7.5)",
+    ),
+}
+
+
 @pytest.mark.parametrize("name", RECORDS)
 def test_released_examples_give_what_they_gave(name, tmp_path, trees):
-    assert_as_recorded(outcome("\n".join(RECORDS[name]["script"]), tmp_path), RECORDS[name])
+    script = "\n".join(RECORDS[name]["script"]).replace(*UPGRADES.get(name, ("", "")))
+    assert_as_recorded(outcome(script, tmp_path), RECORDS[name])
 
 
 RELEASED = {"\n".join(record["script"]).strip() for record in RECORDS.values()}

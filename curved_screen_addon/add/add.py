@@ -119,9 +119,10 @@ def add_corner(
             screen.inputs.update({"Width": left, "Radius": 0, "Right Hinge": way * angle})
         screen.inputs.update({"Right Width": right, "Height": height, "Resolution Y": pixels_down})
         screen.update({"segments": 32, "thickness": 0.01 / metres_per_unit()})
-        # A movie needs an even width.
-        pairs = round(screen.profile_at_rest().total_width / height * pixels_down / 2)
-        screen.resolution = 2 * max(pairs, 1), pixels_down
+        across = screen.profile_at_rest().total_width / height * pixels_down
+        # A movie needs an even width. From 1,000 pixels on, they stay square within 0.1%.
+        step = 2 if across >= 1000 else 1
+        screen.resolution = max(step * round(across / step), 1), pixels_down
     return screen
 
 

@@ -27,13 +27,11 @@ FRAMES = {
 }
 
 
-@pytest.mark.parametrize("is_dense", [False, True])
-def test_positions_match_the_formula(is_dense):
-    """A dense mesh takes a quicker way through the nodes."""
-    obj = primitive("ico_sphere", subdivisions=6, radius=0.6) if is_dense else primitive("monkey", size=1)
+def test_positions_match_the_formula():
+    obj = primitive("monkey", size=1)
     flat = evaluated(obj).points
     random = np.random.default_rng(3)
-    for facing in list(FRAMES) * 3:
+    for facing in list(FRAMES) * 8:
         radius, vertical = random.choice([-1, 0, 1], 2) * 10 ** random.uniform(0, 2, 2) ** 2
         amount = random.uniform(0.01, 1)
         api.bend(obj, radius, facing, radius_vertical=vertical, amount=amount, max_faces=0)

@@ -129,6 +129,9 @@ def test_a_label_goes_round_a_cup_and_opens_the_export_dialog():
     yield from driver.screenshot("bend_wrapped")
     assert api.Bend(label).cone > 0.1
     assert bpy.context.object == label
+    with driver.in_view():
+        bpy.ops.transform.translate(value=(1, 0, 0.4))
+    yield from driver.screenshot("bend_slid")
     yield from run("export")
     yield from driver.screenshot("bend_export")
     for window in bpy.context.window_manager.windows[1:]:

@@ -29,6 +29,7 @@ def _mode_buttons(layout: UILayout, chosen: str | None = None) -> None:
 class CURVED_SCREEN_PT_attachments(ScreenPanel):
     bl_label = "Attachments"
     bl_order = 70
+    bl_options = set()
 
     @classmethod
     def visible(cls, context: Context) -> bool:

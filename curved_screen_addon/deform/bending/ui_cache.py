@@ -17,6 +17,8 @@ from .flat import Flat, measure
 
 # These settings leave the flat geometry as it is.
 _CURVE = ("Angle", "Radius", "Amount", "Vertical Radius", "Cone", "Limit Start", "Limit End", "Roll Gap")
+# These change it.
+_SPACE = ("Direction", "Facing", "Arch", "Center", "Keep Radius", "Hold Angle")
 _UNKNOWN = Flat(np.eye(4), np.zeros(3), np.zeros(3), np.zeros((2, 3)), np.zeros((2, 3)))
 
 
@@ -30,6 +32,7 @@ class _Measured:
     members: frozenset[int] = frozenset()
     # The values of _CURVE at the last update. None if the geometry may have changed since it was measured.
     curve: list[object] | None = None
+    space: list[object] | None = None
     is_timer_set: bool = False
 
 
@@ -77,7 +80,7 @@ def note_edits(changed: list[Object]) -> None:
     known = cache_of(_Measured)
     if known.curve and any(obj.session_uid in known.members for obj in changed):
         leaders = (bend for obj in changed for bend in bends_on(obj) if _key(bend) == known.key)
-        curve = next((leader.read(*_CURVE) for leader in leaders), None)
+        curve = next((each.read(*_CURVE) for each in leaders if each.read(*_SPACE) == known.space), None)
         known.curve = None if curve == known.curve else curve
 
 
@@ -90,6 +93,7 @@ def measure_active() -> None:
         context.view_layer.update()
         known.members = frozenset(member.object.session_uid for member in members_of(bend.inputs))
         known.key, known.curve = _key(bend.inputs), bend.inputs.read(*_CURVE)
+        known.space = bend.inputs.read(*_SPACE)
         for window in context.window_manager.windows:
             for area in sure(window.screen).areas:
                 area.tag_redraw()

@@ -23,8 +23,6 @@ from .divide_measure import FullCurve, Span
 
 # Where each point was before the first fold.
 _UNFOLDED = ".curved_screen_flat"
-# On a smaller mesh, looking for the quick way takes longer than that saves.
-_FEW_POINTS = 5000
 
 
 class _Shape(NamedTuple):
@@ -97,7 +95,8 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
             "Normal": graph.switch(is_bulged, bulged[1], normal),
             "Vertical Curvature": graph.switch(is_bulged, 0.0, vertical),
             "Shift": graph.switch(is_fold, shift, 0.0),
-            "General": graph.switch(graph.sizes(geometry)["Point Count"] < _FEW_POINTS, True, shape.is_moved),
+            # A part of a group seldom lies so that the quick way fits, and looking for that takes time.
+            "General": shape.is_moved | _relative(graph, "Origin")[1],
         }
         bent = MAPPING.call(
             graph, {**settings, **inputs, "To Bent": shape.to_bent, "Sheet": is_sheet, "Fold": is_fold}

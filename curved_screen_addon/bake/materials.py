@@ -10,10 +10,11 @@ from bpy.types import Image, Material, Mesh, Node, Object
 from ..blender.context import sure
 from ..blender.evaluation import forget_us
 from ..blender.hierarchy import HELPER
-from ..blender.meshes import items_of, read
+from ..blender.meshes import items_of, mesh_of, read, vectors
 from ..blender.pointers import pointers
 from ..blender.scratch import copy_of
 from ..blender.shading import nodes_in, to_rec709, works_in_rec709
+from ..core.arrays import Array
 from ..core.raster import Raster
 from ..core.tilt.brushes import GLOW, LIT
 from ..mirror.hue import HUE, TAKES_HUE
@@ -24,7 +25,7 @@ from ..picture.display import Display, display_in, find_display
 from ..picture.files import picture_size
 from ..picture.generated import packed_image
 from ..picture.material import BODY
-from ..screen.groups.screen_mesh import display_uv_map
+from ..screen.groups.screen_mesh import FORMAT, display_uv_map
 from ..screen.model import is_screen
 from ..tilt.groups import MESH_ACROSS, MESH_COLOR, MESH_GLOW
 from ..tilt.materials import STROKE_MATERIALS
@@ -44,12 +45,6 @@ def is_turning(obj: Object) -> bool:
     return any(
         getattr(node, "attribute_name", "") == HUE for each in materials for node in nodes_in(each.node_tree)
     )
-
-
-def has_live_material(obj: Object) -> bool:
-    """Whether an exporter can't read one of its materials as it is."""
-    materials = (slot.material for slot in obj.material_slots if slot.material)
-    return is_turning(obj) or any(display_in(each) and not _gltf_frames(each) for each in materials)
 
 
 def _gltf_frames(material: Material) -> list[Node]:
@@ -84,11 +79,39 @@ def as_principled(original: Material) -> Material:
     return material
 
 
+class _ConvertedScreen(PictureSettings):
+    """What Blender's Convert leaves of a screen: its material, and its aspect on the vertices."""
+
+    converted: Object
+
+    def __init__(self, obj: Object) -> None:
+        self.converted = obj
+
+    @property
+    def object(self) -> Object:
+        return self.converted
+
+    @property
+    def picture_aspect(self) -> float:
+        return float(vectors(items_of(mesh_of(self.object), FORMAT), "vector")[:, 0].max())
+
+    def unfolded(self, uv: Array) -> Array:
+        return uv
+
+
+def is_converted_screen(obj: Object) -> bool:
+    """Whether it has a screen's mesh and live material, which an exporter can't read, but is no screen."""
+    if not isinstance(obj.data, Mesh) or FORMAT not in obj.data.attributes or is_screen(obj):
+        return False
+    return bool((display := find_display(obj)) and not _gltf_frames(display.material))
+
+
 def assign_display_materials(shapes: Mapping[Object, SampledShape], *, in_place: bool = False) -> None:
     """Gives each screen's shape copies of our materials. `in_place` changes those that it alone has."""
     screens = [obj for obj in bpy.data.objects if is_screen(obj) and not obj.get(HELPER)]
-    for source in (each for each in screens if each in shapes):
-        screen, shape = PictureSettings(source), shapes[source]
+    views = [PictureSettings(each) for each in screens if each in shapes]
+    for screen in (*views, *map(_ConvertedScreen, filter(is_converted_screen, shapes))):
+        source, shape = screen.object, shapes[screen.object]
         materials = sure(shape.own).materials
         uv_map = display_uv_map(cast(Mesh, shape.data))
         shared = {slot.material for obj in screens if obj != source for slot in obj.material_slots}

@@ -18,6 +18,7 @@ from ..nodes.tree import KIND, KNOWN
 from . import pencil, replay
 from .clips import Frames, Reel
 from .geometry import EvaluatedGeometry, close_tube, has_generated, points_of, shapes_geometry, shown_by
+from .materials import is_converted_screen
 from .shapes import SampledShape, key_of, read_frame_meshes, read_moving, read_still
 from .sources import LINES, Hierarchy, is_shaped
 from .sources import has_surface as has_surface
@@ -75,6 +76,8 @@ def read_shapes(
 
 
 def _differs_from_data(source: Object, frames: Frames | None) -> bool:
+    if is_converted_screen(source):
+        return True
     if any(map(shapes_geometry, source.modifiers)) or (
         source.instance_type == "COLLECTION" and not source.data
     ):

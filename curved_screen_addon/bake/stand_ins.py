@@ -17,7 +17,7 @@ from .animation import name_active_clip
 from .clips import Frames, reel_of
 from .copies import finish_results
 from .export_copy import always_shown
-from .materials import has_live_material
+from .materials import is_converted_screen, is_turning
 from .motion import is_on_helper, own_parent
 from .results import Results
 from .snapshot import snapshot
@@ -39,11 +39,11 @@ def is_live(obj: Object) -> bool:
 
 
 def _needs_stand_in(obj: Object) -> bool:
-    return obj.type != "GREASEPENCIL" and (_has_our_shape(obj) or _is_carried(obj) or has_live_material(obj))
+    return obj.type != "GREASEPENCIL" and (_has_our_shape(obj) or _is_carried(obj) or is_turning(obj))
 
 
 def _has_our_shape(obj: Object) -> bool:
-    return obj.type != "GREASEPENCIL" and (is_shaped(obj) or has(obj, WELD))
+    return obj.type != "GREASEPENCIL" and (is_shaped(obj) or has(obj, WELD) or is_converted_screen(obj))
 
 
 def _is_carried(obj: Object) -> bool:

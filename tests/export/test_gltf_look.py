@@ -12,7 +12,7 @@ from tests.support import tilt
 from tests.support.bend import farthest, panel
 from tests.support.blender import read_image
 from tests.support.content import noise, save_picture
-from tests.support.scene import corners
+from tests.support.scene import corners, select
 
 pytestmark = pytest.mark.usefixtures("trees")
 
@@ -57,6 +57,15 @@ def test_gltf_has_the_curve_the_alpha_the_attachments_and_the_motion(tmp_path, w
     assert farthest(corners()[:, :3], wanted) < 0.002
     bpy.context.scene.frame_set(1)
     assert np.ptp(corners()[:, 1]) < 0.1
+
+
+def test_a_converted_screen_keeps_its_fitted_picture(tmp_path, gltf_hooks):
+    screen, pixels = api.add_screen(width=2, height=1, segments=2), noise(8, 8)
+    screen.picture, screen.fit = save_picture(tmp_path / "p.png", pixels), "FILL"
+    select(screen.object)
+    bpy.ops.object.convert(target="MESH")
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "a.glb"))
+    assert np.array_equal(glb(tmp_path / "a.glb")[1], pixels[2:6])
 
 
 def test_a_bright_display_glows(tmp_path):

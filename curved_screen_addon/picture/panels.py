@@ -36,10 +36,9 @@ def _display(context: Context, layout: UILayout) -> Display:
     return display
 
 
-class CURVED_SCREEN_PT_picture(ScreenPanel):
+class _Picture(ScreenPanel):
     bl_label = "Picture"
     bl_order = 20
-    bl_options = set()
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         if not active_display(context):
@@ -80,6 +79,22 @@ class CURVED_SCREEN_PT_picture(ScreenPanel):
             _draw_video(context, layout, display)
         if is_staged(context):
             _draw_color(context, layout, display)
+
+
+class CURVED_SCREEN_PT_picture(_Picture):
+    bl_options = set()
+
+    @classmethod
+    def visible(cls, context: Context) -> bool:
+        return not is_staged(context)
+
+
+class CURVED_SCREEN_PT_staged_picture(_Picture):
+    """Starts closed, since the Stage panel above it has what is needed most."""
+
+    @classmethod
+    def visible(cls, context: Context) -> bool:
+        return is_staged(context)
 
 
 def _draw_video(context: Context, layout: UILayout, display: Display) -> None:

@@ -38,6 +38,10 @@ class Rect(NamedTuple):
             self.x < other.right and other.x < self.right and self.y < other.bottom and other.y < self.bottom
         )
 
+    def within(self, other: "Rect") -> "Rect":
+        x, y = max(self.x, other.x), max(self.y, other.y)
+        return Rect(x, y, min(self.right, other.right) - x, min(self.bottom, other.bottom) - y)
+
     def rest(self, width: int, height: int, *, tall: bool) -> list["Rect"]:
         """Returns what is left beside and below its upper left corner. With `tall`, the first has its height."""
         beside = Rect(self.x + width, self.y, self.width - width, self.height if tall else height)

@@ -1,7 +1,7 @@
 """Displays as meshes for Unreal's nDisplay, which draws each through one perspective view."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -34,13 +34,11 @@ class DisplayPart(NamedTuple):
     pixels: Rect
 
 
-def narrow_rects(
-    screen: Measures, windows: Sequence[Rect], eye: Array | None, orientation: Orientation
-) -> list[Rect]:
-    """Cuts windows of a screen's pixels, at cabinet edges, into rectangles that one viewport can draw."""
+def narrow_rects(screen: Measures, eye: Array | None, orientation: Orientation) -> list[Rect]:
+    """Cuts a screen's pixels, at cabinet edges, into rectangles that one viewport can draw."""
     cell = screen.cabinet_pixels if screen.is_wall else (1, 1)
     cutter = _Cutter(screen.surface(), cell, eye, orientation)
-    return [rect for window in windows for rect in cutter.narrow(window)]
+    return list(cutter.narrow(Rect(0, 0, *cutter.surface.resolution)))
 
 
 def parts_of(
@@ -78,8 +76,8 @@ def write_ndisplay(screen: Measures, path: Path, in_place: bool) -> None:
         with showing([viewer]):
             eye = eye_of(viewer)
     box = np.array([(0, 0), (min(aspect, 1), min(1 / aspect, 1))])
-    rects = narrow_rects(screen, [Rect(0, 0, *(size := screen.resolution))], eye, Orientation())
-    parts = parts_of(display_sheet(screen, in_place), size, rects, box, cuts_faces=False)
+    rects = narrow_rects(screen, eye, Orientation())
+    parts = parts_of(display_sheet(screen, in_place), screen.resolution, rects, box, cuts_faces=False)
     save_parts([part.mesh for part in parts], path)
 
 

@@ -68,8 +68,8 @@ _DIRECTION = _menu("Direction", "Whether cables follow columns or rows", DIRECTI
 _LAYOUTS = (
     Choice(
         "AUDIENCE",
-        "As the Audience Sees It",
-        "Real gaps, heights and sizes, so that one picture runs unbroken",
+        "Audience",
+        "As the audience sees it: real gaps, heights and sizes, so that one picture runs unbroken",
     ),
     Choice("PACKED", "Packed", "Side by side without gaps, pixel for pixel"),
 )

@@ -4,6 +4,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,6 @@ from ..blender.meshes import read, vectors
 from ..blender.scratch import temporary
 from ..core.arrays import Array
 from ..core.audience import view_point
-from ..core.canvas import Rect
 from ..core.patch import Part
 from ..core.surface import unit
 from ..export.exporters import in_empty_scene
@@ -34,13 +34,12 @@ Entry = dict[str, object]
 def write_ndisplay_config(stage: StageModel, path: Path) -> None:
     """Writes a node for each output, with a viewport for each part of a screen that lies on it."""
     patch, eye = stage.patch, _eye(stage)
-    screens, meshes = {}, {}
+    screens, files = {}, defaultdict(list)
     viewports: dict[int, Entry] = defaultdict(dict)
     with temporary():
-        for member, label, parts in _display_parts(stage, eye, on_outputs=True):
+        for member, file, parts in _display_parts(stage, eye, on_outputs=True):
             for number, part in enumerate(parts, 1):
-                # No label has two underscores in a row, so a mesh's name is never an object's.
-                meshes[name := f"{label}__{number}"] = part.mesh
+                files[file].append((name := f"{file}_{number}" if len(parts) > 1 else file, part.mesh))
                 # A Screen component is flat. For a curved part the user adds a Static Mesh one of this name.
                 policy = {"type": "mesh", "parameters": {"mesh_component": name}}
                 if flat := _as_rectangle(part):
@@ -49,8 +48,8 @@ def write_ndisplay_config(stage: StageModel, path: Path) -> None:
                 viewport = {"camera": _EYE, "region": _region(fed, part), "projectionPolicy": policy}
                 viewports[fed.output][f"vp_{name}"] = viewport
         with in_empty_scene():
-            for name, mesh in meshes.items():
-                save_fbx([named(name, mesh)], path.with_name(f"{path.stem}_{name}.fbx"))
+            for file, meshes in files.items():
+                save_fbx(list(starmap(named, meshes)), path.with_name(f"{path.stem}_{file}.fbx"))
     camera = {"interpupillaryDistance": 6.4, "swapEyes": False, "stereoOffset": "none", **_pose(eye)}
     window = dict(zip("xywh", (0, 0, *patch.output_size), strict=True))
     nodes = {
@@ -90,17 +89,22 @@ def write_ndisplay_meshes(stage: StageModel, path: Path) -> None:
 def _display_parts(
     stage: StageModel, eye: Array | None, *, on_outputs: bool
 ) -> Iterator[tuple[Member, str, list[DisplayPart]]]:
-    """Yields each screen with its name in files and its meshes, which may be cut where the outputs cut it."""
-    members, rects = stage.members, []
-    for screen, member in zip(stage.screens, members, strict=True):
-        windows = [Rect(0, 0, *member.pixels)]
-        if on_outputs:
-            windows = [part.own for part in stage.patch.parts_of(member.feed)]
-        rects.append(narrow_rects(screen, windows, eye, member.orientation))
+    """Yields each narrow part of a screen, with its name and its meshes: one, or one for each of its slices."""
+    narrows = [narrow_rects(screen, eye, orientation) for screen, orientation in stage.orientations.items()]
     boxes = _second_uv_boxes([screen.size for screen in stage.screens])
     sheets = display_sheets(stage.orientations, in_place=True)
-    for member, label, sheet, own, box in zip(members, stage.file_names, sheets, rects, boxes, strict=True):
-        yield member, label, parts_of(sheet, member.pixels, own, box, cuts_faces=on_outputs)
+    for member, label, sheet, narrow, box in zip(
+        stage.members, stage.file_names, sheets, narrows, boxes, strict=True
+    ):
+        rects = narrow
+        if on_outputs:
+            slices = [part.own for part in stage.patch.parts_of(member.feed)]
+            rects = [rect.within(own) for rect in narrow for own in slices if rect.overlaps(own)]
+        groups = defaultdict(list)
+        for part in parts_of(sheet, member.pixels, rects, box, cuts_faces=on_outputs):
+            groups[next(rect for rect in narrow if rect.overlaps(part.pixels))].append(part)
+        # No label has two underscores in a row, so a mesh's name is never an object's.
+        yield from ((member, f"{label}__{number}", parts) for number, parts in enumerate(groups.values(), 1))
 
 
 def _second_uv_boxes(sizes: list[tuple[float, float]]) -> Array:

@@ -2,6 +2,8 @@
 
 import tempfile
 
+import bpy
+
 from curved_screen_addon import api
 from tests.support.stage import add_wall
 
@@ -27,6 +29,17 @@ def making(count):
     return lambda: api.add_stage(screens)
 
 
+def dragging(count):
+    wall = api.add_stage(totems(count)).screens[0]
+
+    def drag():
+        for step in range(10):
+            wall.joint_angle = step / 100
+            bpy.context.view_layer.update()
+
+    return drag
+
+
 def rows():
     def long_wall(cabinets):
         return exporting([add_wall("Wall", cabinets // 10, 10, angle=90, pixels=176)])
@@ -34,3 +47,4 @@ def rows():
     yield from growth("Export Show, {:,} cabinets of 176 × 176 pixels", long_wall, 160)
     yield from growth("Export Show, {:,} screens", lambda count: exporting(totems(count)), 4)
     yield from growth("Make Stage of {:,} screens", making, 4)
+    yield from growth("Drag one wall in a stage of {:,} screens", dragging, 12)

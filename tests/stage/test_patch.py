@@ -122,6 +122,8 @@ def test_every_file_is_a_view_of_one_patch(seed, tmp_path):
         assert f"Port {port}, output {output}: {first} to {last}, {len(run)} cabinet" in wiring
 
     nodes = json.loads(stage.export(tmp_path / "u.ndisplay").read_text())["nDisplay"]["cluster"]["nodes"]
+    for path in tmp_path.glob("u_*.fbx"):
+        bpy.ops.import_scene.fbx(filepath=str(path))
     boxes, densities = defaultdict(list), []
     for (output, parts), node in zip(slices.items(), nodes.values(), strict=True):
         assert (node["window"]["w"], node["window"]["h"]) == stage.output_size == maps[output].shape[1::-1]
@@ -130,8 +132,7 @@ def test_every_file_is_a_view_of_one_patch(seed, tmp_path):
                 viewport["projectionPolicy"]["parameters"].values(),
                 viewport["region"].values(),
             )
-            bpy.ops.import_scene.fbx(filepath=str(tmp_path / f"u_{name}.fbx"))
-            [obj] = bpy.context.selected_objects
+            obj = bpy.data.objects[name]
             obj.data.transform(obj.matrix_world)
             screen = screens[name.split("__")[0].replace("_", " ")]
             for face in obj.data.polygons:

@@ -105,7 +105,7 @@ def test_unreal_gets_flat_screens_and_names_its_meshes(stage, tmp_path):
     viewports = [each for node in config["cluster"]["nodes"].values() for each in node["viewports"].values()]
     for policy in (viewport["projectionPolicy"] for viewport in viewports):
         [name] = policy["parameters"].values()
-        assert (tmp_path / f"stage_{name}.fbx").exists()
+        assert any(name.encode() in each.read_bytes() for each in tmp_path.glob("*.fbx"))
         assert (policy["type"], name in found) == (("mesh", False) if "Main" in name else ("simple", True))
     assert np.allclose(found["Left_Totem__1"], totem.point_at([(0, 1), (1, 0)]) * (100, -100, 100), atol=0.01)
 

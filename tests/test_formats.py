@@ -94,10 +94,10 @@ def test_opens_without_the_add_on(path, tmp_path):
         assert_as_saved(path, tmp_path, with_add_on=False)
 
 
-@pytest.mark.parametrize("name", ["shapes", "stage", "whole_bends", "moving_bakes"])
+@pytest.mark.parametrize("name", ["shapes", "stage", "whole_bends", "moving_bakes", "products"])
 def test_opens_as_saved_after_its_node_groups_are_rebuilt(name, tmp_path):
     """As the next release will open it."""
-    path = FIXTURES[-1].with_stem(name)
+    [*_, path] = (each for each in FIXTURES if each.stem == name)
     outdated = shutil.copytree(path.parent, tmp_path / "outdated") / path.name
     with without_the_add_on():
         open_file(outdated)

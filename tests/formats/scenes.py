@@ -245,11 +245,42 @@ def moving_bakes(folder):
         api.bake(root)
 
 
+def products(_):
+    monitor = named(api.add_screen(segments=3, resolution=(32, 18), shading="GLASS"), "Monitor", (0, 0, 0))
+    monitor.add_section("LEFT", 1, 2, hinge=0.3, gap=0.1)
+    key(monitor, bezel=(0.02, 0.04), chin=(0.05, 0.1), amount=(0.2, 1))
+    knob = panel("Knob", 0.1, 0.1, location=(0.2, -0.05, -0.2))
+    key_object(knob, "location", (0.2, -0.05, -0.2), (0.8, -0.05, 0.1))
+    monitor.attach(knob, mode="RIGID")
+    monitor.attach(panel("Label", 0.5, 0.1, location=(0, -0.02, 0.3)))
+    dome = named(api.add_dome(2, resolution=32), "Panorama", (0, 6, 0))
+    dome.segments, dome.projection = 8, "EQUIRECTANGULAR"
+
+    carpet = panel("Carpet", 2, 0.5, location=(4, 0, 0))
+    roll = api.bend(carpet, radius=0.3, limits=(0.1, 1), roll_gap=0.05, tolerance=0.02)
+    key(roll, limits=((0.1, 1), (0.5, 1)))
+    band = panel("Band", 1, 0.2, location=(4, 0, 2))
+    panel("Buckle", 0.2, 0.1, location=(0.2, -0.02, 0), parent=band)
+    key(api.bend(band, angle=1, hold_angle=True, tolerance=0.02), angle=(1, 4))
+    cup = primitive("cone", vertices=12, radius1=0.5, radius2=0.8, location=(-4, 0, 0))
+    api.bend(panel("Wrapped", 0.6, 0.4, location=(-4, -1, 0)), tolerance=0.02).wrap_around(cup, offset=0.01)
+
+    hull = primitive("cube", size=1, location=(0.2, 0, 5))
+    api.mirror_objects([hull, add_stroke(None, (1, 0, 5), name="Wing")]).weld(hull)
+    api.mirror_objects([add_stroke(None, (1, 0, 7), name="Alone")]).enabled = False
+
+    walls = [api.add_led_wall(2, 1, cabinet_pixels=(side, side), standing=True) for side in (8, 4)]
+    for wall, x in zip(walls, (-1, 1), strict=True):
+        wall.object.location = (x, 0, -4)
+    api.add_stage(walls, layout="AUDIENCE").revision = "B"
+
+
 SCENES = {
     number: {build.__name__: build for build in builds}
     for number, builds in (
         ("1", (screens, bends, sketches, pictures, viewer, baked)),
         ("2", (shapes, stage, whole_bends, patterns, moving_bakes, viewer)),
+        ("3", (products,)),
     )
 }
 

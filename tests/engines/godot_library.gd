@@ -160,6 +160,9 @@ func play_mirror() -> void:
 	for at in strokes.size():
 		strokes[at].position = Vector3(0.2 + 0.25 * at, 0.4, 0)
 		(mirror if at < 5 else groups[at - 5]).add_child(strokes[at])
+	# Forward+ compiles a new kind of drawing in the background, and leaves it out until then.
+	for frame in 10:
+		await process_frame
 	await save({name = "strokes"})
 	strokes[0].material_override.albedo_color = Color.BLUE
 	strokes[1].material_override = paint(Color.GREEN)

@@ -23,6 +23,7 @@ func _init(source: Node3D, due: Dictionary) -> void:
 
 
 func release() -> void:
+	_show_original(true)
 	for copy in _nodes:
 		if is_instance_valid(copy):
 			copy.hide()
@@ -63,7 +64,9 @@ func follow(mirror: Node3D, holder: Node3D, symmetry: Array) -> void:
 	# An instance has one material for all its surfaces, and its normals are only right under an even scale.
 	var is_single := multimesh == null and (not place.basis.is_conformal() or (overrides.size() > 1 and overrides.any(is_instance_valid)))
 	var sides := [[], []]
-	for operation: Transform3D in mirror.operations:
+	# Drawing the stroke as one more instance saves a third of the draw calls.
+	var draws_stroke := stroke != null and not is_single and _is_plain(stroke, materials)
+	for operation: Transform3D in ([Transform3D.IDENTITY] if draws_stroke else []) + Array(mirror.operations):
 		var copy := operation * place
 		sides[int((copy.basis.determinant() < 0) != is_reflected)].append(copy)
 	var index := 0
@@ -81,6 +84,24 @@ func follow(mirror: Node3D, holder: Node3D, symmetry: Array) -> void:
 				index += 1
 	while _nodes.size() > index:
 		_nodes.pop_back().free()
+	_show_original(not draws_stroke)
+
+
+## Whether an instance looks just like the stroke, and only one mirror has it.
+static func _is_plain(stroke: MeshInstance3D, materials: Array) -> bool:
+	var mirrors := 0
+	var above := stroke.get_parent()
+	while above:
+		mirrors += int("operations" in above)
+		above = above.get_parent()
+	var is_special := stroke.skin or stroke.get_blend_shape_count() or stroke.visibility_range_begin or stroke.visibility_range_end
+	return mirrors == 1 and not is_special and not materials.any(func(each: Material) -> bool: return each is ShaderMaterial)
+
+
+## Leaves the node's own `visible` as it is.
+func _show_original(is_shown: bool) -> void:
+	if node is MeshInstance3D:
+		RenderingServer.instance_set_visible(node.get_instance(), is_shown and node.is_visible_in_tree())
 
 
 func _notice() -> void:

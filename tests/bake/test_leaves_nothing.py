@@ -90,6 +90,15 @@ def test_a_bake_leaves_nothing_unused(root, options):
     assert [block for block in blocks() - before if not block.users] == []
 
 
+def test_back_to_source_keeps_a_walls_holes():
+    wall = api.add_led_wall(columns=4, rows=2, cabinet_pixels=(8, 8))
+    wall.remove_cabinets([(1, 1), (2, 1), (3, 1)])
+    wanted = corners()
+    api.bake(wall.object)
+    show_sources(wall.object)
+    assert_same_rows(corners(), wanted)
+
+
 def test_back_to_source_restores_collisions():
     parent, cube = add_object("Sketch"), primitive("cube", size=1)
     cube.parent, cube.location.x = parent, 2

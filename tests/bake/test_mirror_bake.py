@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
+from curved_screen_addon.blender.versions import node_tree_of
 from tests.support.blender import add_object, evaluated
 from tests.support.mirror import (
     add_sketch,
@@ -84,6 +85,15 @@ def test_uvs_colours_and_materials_stay_with_their_corners():
         mesh = evaluated(obj)
         assert np.allclose(mesh.uv, abs(mesh.corners[:, [0, 2]]))
         assert (obj.material_slots[0].material, obj.color[:]) == (paint, (1, 0, 0, 1))
+
+
+def test_a_copy_with_an_object_space_normal_map_keeps_its_reflected_axes():
+    parent, (stroke,) = add_sketch(1)
+    stroke.active_material = material = bpy.data.materials.new("Relief")
+    node_tree_of(material).nodes.new("ShaderNodeNormalMap").space = "OBJECT"
+    api.mirror_children(parent)
+    live = shown()["Stroke"]
+    assert_same_rows([obj.matrix_world for obj in api.bake(parent)], live)
 
 
 def test_hidden_strokes_are_baked_hidden_and_the_sources_can_come_back():

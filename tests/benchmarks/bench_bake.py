@@ -1,5 +1,8 @@
 """Bakes and exports, each against itself at a tenth of the size."""
 
+import os
+import subprocess
+import tarfile
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -7,10 +10,17 @@ from pathlib import Path
 import bpy
 
 from curved_screen_addon import api
-from tests.support.blender import add_object
+from tests.support.blender import ROOT, add_object, run_in_new_blender
 from tests.support.scene import triangle
 
-from .measure import growth
+from .measure import Row, growth
+
+RELEASE_2_0 = "7bd9329"
+_TIMED = """
+from tests.benchmarks.bench_bake import baking, partial, sketch, triangle
+from tests.benchmarks.measure import cost
+print("Took", cost(baking(partial(sketch, triangle)), {})[0])
+"""
 
 
 def tube(name):
@@ -50,7 +60,23 @@ def baking(make, **options):
     return lambda size: partial(api.bake, make(size), **options)
 
 
+def against_release(count):
+    """Runs the same bake here and in a checkout of 2.0, each in a new Blender."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Path(folder, "release.tar")
+        subprocess.run(["git", "archive", "-o", archive, RELEASE_2_0], cwd=ROOT, check=True)
+        with tarfile.open(archive) as files:
+            files.extractall(Path(folder, "release"), filter="data")
+        outputs = [
+            run_in_new_blender(_TIMED.format(count), folder, {**os.environ, "PYTHONPATH": str(checkout)})
+            for checkout in (ROOT, Path(folder, "release"))
+        ]
+    ours, peer = (float(output.split("Took")[1].split()[0]) for output in outputs)
+    return Row(f"Bake {count:,} mesh strokes", "2.0", ours, peer, 0.5, "CPU ms")
+
+
 def rows():
+    yield against_release(4000)
     meshes, tubes = partial(sketch, triangle), partial(sketch, tube)
     yield from growth("Bake {:,} mesh strokes with Replace", baking(meshes, replace=True), 400)
     yield from growth("Bake {:,} drawn tubes with Replace", baking(tubes, replace=True), 400)

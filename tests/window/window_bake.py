@@ -24,7 +24,7 @@ def test_bake_a_wall_go_back_and_export_it():
         assert baked.name == "LEDWall Baked" and not wall.object.visible_get()
         yield from driver.click_button("show_source")
         assert wall.object.select_get() and not baked.visible_get()
-        yield from driver.click_button("curved_screen.export(")
+        yield from driver.click_button("curved_screen.export(", share=0.65)
         yield from driver.wait_for(lambda: len(bpy.context.window_manager.windows) > 1)
         browser = bpy.context.window_manager.windows[-1]
         area = browser.screen.areas[0]
@@ -35,3 +35,19 @@ def test_bake_a_wall_go_back_and_export_it():
             bpy.ops.file.execute()
         yield from driver.wait_for(Path(folder, "LEDWall.glb").exists)
         yield from driver.screenshot("exported")
+
+
+def test_esc_cancels_a_long_bake():
+    screen, bpy.context.scene.frame_end = api.add_screen(resolution=(16, 8)), 3000
+    for frame, screen.amount in ((1, 0), (3000, 1)):
+        screen.keyframe("amount", frame)
+    ui.select_only(bpy.context, [screen.object])
+    yield from driver.open_sidebar()
+    yield from driver.click_button("curved_screen.bake(")
+    yield from driver.press("RET")
+    yield from driver.wait_for(lambda: bpy.context.scene.frame_current > 1)
+    yield from driver.screenshot("bake_progress")
+    yield from driver.press("ESC")
+    yield from driver.wait_for(lambda: not driver.window().modal_operators)
+    assert list(bpy.data.objects) == [screen.object] and screen.object.visible_get()
+    assert bpy.context.scene.frame_current == 1

@@ -82,7 +82,9 @@ def point_count(geometry: Socket, component: str = "POINTCLOUD") -> Socket:
 def look_up(table: Socket, key: Triple) -> tuple[Socket, list[Socket]]:
     """Returns whether the table has a row with this key, and that row's values."""
     graph, rows, place = table.graph, rows_of(table), table.graph.vector(key)
-    index = graph.add("GeometryNodeSampleNearest", {"Geometry": rows, "Sample Position": place})
+    # Blender 5.3 finds only the first vertex of a mesh whose reader has been hidden and shown again.
+    points = graph.add("GeometryNodeMeshToPoints", {0: rows})
+    index = graph.add("GeometryNodeSampleNearest", {"Geometry": points, "Sample Position": place})
     fields = [
         graph.add("GeometryNodeInputPosition"),
         *(graph.attribute(name, "FLOAT_VECTOR") for name in VALUES),
@@ -223,10 +225,10 @@ def _part(
 
 _CENTRE = SocketSpec("Centre")
 _SECTIONS = _part(
-    "Section List", "A screen's sections, left to right", (SHAPE, _TABLE), _build_sections, _POINTS
+    "Section List", "A screen's sections, left to right", (SHAPE, _TABLE), _build_sections, _POINTS, version=2
 )
 _LINKS = _part(
-    "Links", "Each piece's width and joint", (_POINTS, SHAPE, _TABLE), _build_links, _POINTS, _CENTRE
+    "Links", "Each piece's width and joint", (_POINTS, SHAPE, _TABLE), _build_links, _POINTS, _CENTRE, version=2
 )
 _SUMS = _part(
     "Sums",

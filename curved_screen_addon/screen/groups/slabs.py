@@ -92,7 +92,7 @@ def _build_placed(graph: Graph) -> dict[str, Socket]:
 
 
 _TILES = TreeSpec(
-    ".Curved Screen Tiles", 1, "The flat boxes of a screen or a wall",
+    ".Curved Screen Tiles", 2, "The flat boxes of a screen or a wall",
     (SocketSpec("Points", "Geometry"), SHAPE, TABLE._replace(panel=""),
      *map(SocketSpec, ("Low", "High", "Thickness", "Tiles", "Columns", "Rows"))),
     _build_tiles, is_modifier=False,

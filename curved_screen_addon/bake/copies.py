@@ -68,13 +68,15 @@ class _Copier:
 
     def copy(self, obj: Object, parent: Object, before: Matrix) -> None:
         """Copies an object with its descendants. `before` lies between `parent` and the object's parent space."""
-        children = self.children[obj]
+        source, children = self.results.source_of[obj], self.children[obj]
+        if obj in self.skipped:
+            # What it instances is skipped with it.
+            children = [child for child in children if self.results.source_of[child] != source]
         is_skipped = obj in self.skipped and all(each.parent_type == "OBJECT" for each in children)
         if is_skipped and not (children and moves(obj)):
             for child in children:
                 self.copy(child, parent, before @ obj.matrix_parent_inverse @ obj.matrix_basis)
             return
-        source = self.results.source_of[obj]
         copy = self.results.add(source, _as_empty(obj) if is_skipped else copy_of(obj))
         self.hues[copy] = self.hue or self.hues.get(obj, 0)
         reparent(copy, parent)

@@ -217,7 +217,9 @@ def _mirrors(survey: Survey, live: list[Object]) -> dict[Object, MirrorLayout]:
         }
         require_few(parent, len(mirrored) + wanted.copies.get(parent, 0))
         operations = [Matrix(each.tolist()) for each in Mirror(parent).operations]
-        mirrors[parent] = MirrorLayout(operations, hues(parent), mirrored, _with_parents(mirrored, parent))
+        shown = slice(None if Mirror(parent).enabled else 1)
+        members = _with_parents(mirrored, parent)
+        mirrors[parent] = MirrorLayout(operations[shown], hues(parent)[shown], mirrored, members)
     return mirrors
 
 

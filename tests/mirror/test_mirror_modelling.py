@@ -171,7 +171,12 @@ def test_an_applied_weld_is_single(ship):
 def test_a_bake_shows_what_the_mirror_showed(ship, options, enabled):
     mirror, hull, _ = ship
     mirror.weld(hull)
-    MirrorPart(add_stroke(mirror.parent)).way = "SINGLE"
+    prop = bpy.data.collections.new("Prop")
+    prop.objects.link(bpy.data.objects.new("Prop", add_stroke(mirror.parent).data))
+    instance = add_object("Instance", instance_type="COLLECTION", instance_collection=prop)
+    instance.parent, instance.location.x = mirror.parent, 3
+    for part in (instance, add_stroke(mirror.parent, (1, 1, 1))):
+        MirrorPart(part).way = "SINGLE"
     mirror.enabled = enabled
     before = points()
     api.bake(mirror.parent, **options)

@@ -228,7 +228,13 @@ _SECTIONS = _part(
     "Section List", "A screen's sections, left to right", (SHAPE, _TABLE), _build_sections, _POINTS, version=2
 )
 _LINKS = _part(
-    "Links", "Each piece's width and joint", (_POINTS, SHAPE, _TABLE), _build_links, _POINTS, _CENTRE, version=2
+    "Links",
+    "Each piece's width and joint",
+    (_POINTS, SHAPE, _TABLE),
+    _build_links,
+    _POINTS,
+    _CENTRE,
+    version=2,
 )
 _SUMS = _part(
     "Sums",

@@ -84,13 +84,15 @@ def test_bent_family(engine, tmp_path):
     shoot = Shoot(engine, tmp_path, is_lit=True)
     bar = primitive("cube", size=1, scale=(3, 0.7, 0.1), rotation=(1.1, 0, 0.2))
     bar.data.materials.append(paint((0.2, 0.4, 0.8)))
-    monkey("Head", (0.8, 0.5, 0.2), parent=bar, location=(1, 0, 0.2))
+    head = monkey("Head", (0.8, 0.5, 0.2), parent=bar, location=(1, 0, 0.2))
+    # With so many vertices, Godot bends it in the shader.
+    head.modifiers.new("Smooth", "SUBSURF").levels = 2
     bend = api.bend(bar, radius=-1.5, direction=0.3, center="MIDDLE")
     assert shoot.export(bar).notes == []
     shoot.take()
     bend.radius = 1
     shoot.take(radius=1)
-    shoot.compare()
+    assert all(result["shaders"] for result in shoot.compare() if engine == "GODOT")
 
 
 def test_wall_with_wings(engine, tmp_path):

@@ -46,7 +46,9 @@ func play() -> void:
 		var hits: Array = shot.rays.map(func(ray: Array) -> Variant: return model.ray_uv(vector(ray[0]), vector(ray[1])))
 		var result := {"uv": hits.map(func(uv: Variant) -> Variant: return null if uv == null else [uv.x, uv.y])}
 		await save(result)
-		result.meshes = meshes_below(model, {}).size()
+		var meshes := meshes_below(model, {}).keys()
+		result.meshes = meshes.size()
+		result.shaders = meshes.any(func(mesh: Mesh) -> bool: return mesh and mesh.surface_get_material(0) is ShaderMaterial)
 
 
 func load_model() -> Node3D:

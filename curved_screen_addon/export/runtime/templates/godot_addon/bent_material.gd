@@ -25,7 +25,10 @@ static func like(source: Material) -> ShaderMaterial:
 		"SEE_THROUGH": base.transparency != BaseMaterial3D.TRANSPARENCY_DISABLED,
 		"CUT_OUT": base.transparency == BaseMaterial3D.TRANSPARENCY_ALPHA_SCISSOR,
 	}
-	var defines := "".join(features.keys().filter(features.get).map(func(each: String) -> String: return "#define %s\n" % each))
+	var defines := ""
+	for feature: String in features:
+		if features[feature]:
+			defines += "#define %s\n" % feature
 	if not _variants.has(defines):
 		_variants[defines] = Shader.new()
 		_variants[defines].code = defines + SHADER.code.replace('#include "', '#include "%s/' % SHADER.resource_path.get_base_dir())

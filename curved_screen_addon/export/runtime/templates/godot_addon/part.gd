@@ -43,7 +43,7 @@ func follow(bend: Bend, to_flat: Transform3D, to_bent: Transform3D) -> void:
 	_divide(bend, to_flat)
 	var count: int = _surfaces.reduce(func(sum: int, each: Surface) -> int: return sum + each.arrays[0].size(), 0)
 	var is_large := _flat.has_meta("is_divided") and count > MOST_VERTICES and node.name != "Display"
-	var is_shaded: bool = is_large and bend.curvatures != Vector2.ZERO and materials.count(null) == materials.size()
+	var is_shaded: bool = is_large and bend.curvatures != Vector2.ZERO and not materials.any(is_instance_valid)
 	if not (is_shaded and was_shaded):
 		_show(_surfaces.map(func(each: Surface) -> Array: return each.arrays) if is_shaded else _bend(bend, to_flat, to_bent), is_shaded)
 	node.custom_aabb = to_bent.affine_inverse() * bend.bounds(to_flat * _flat.get_aabb()) if is_shaded else AABB()

@@ -58,7 +58,7 @@ def _build_body(material: Material, graph: Graph) -> None:
     graph.node("ShaderNodeOutputMaterial", {"Surface": surface}).node.location = (300, 0)
 
 
-DISPLAY = MaterialSpec("Screen Display", 1, _build_display, was_ours=display_in)
+DISPLAY = MaterialSpec("Screen Display", 2, _build_display, was_ours=display_in)
 BODY = MaterialSpec("Screen Body", 1, _build_body, was_ours=lambda material: has(material, _BODY))
 
 

@@ -29,7 +29,7 @@ def _build_lines(graph: Graph) -> Mapping[str, Socket]:
 
 LINES = TreeSpec(
     "Bend Divide Lines",
-    2,
+    3,
     "Divide curves or strokes, so that they can follow a curve",
     (
         SocketSpec("Lines", "Geometry"),

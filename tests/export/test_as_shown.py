@@ -71,10 +71,14 @@ def rendered():
 
 
 def assert_same(got, wanted, columns=COLOR):
+    got, wanted = (np.unique(rows[:, columns].round(4), axis=0) for rows in (got, wanted))
+    # Some formats keep a colour in a byte.
+    near = 0.01
     for first, second in ((got, wanted), (wanted, got)):
-        error = max(float(np.abs(first[:, columns] - row).max(axis=1).min()) for row in second[:, columns])
-        # Some formats keep a colour in a byte.
-        assert error < 0.01
+        # The rows are sorted by X, so only a few can be near.
+        starts, ends = (np.searchsorted(first[:, 0], second[:, 0] + side) for side in (-near, near))
+        for row, start, end in zip(second, starts, ends, strict=True):
+            assert (np.abs(first[start:end] - row).max(axis=1) < near).any(), row
 
 
 def reopened(path):
@@ -151,7 +155,7 @@ def random_scene(seed):
         root, **[{"axes": "X"}, {"axes": "XZ"}, {"group": "Cnv", "order": 3}][seed % 3]
     )
     mirror.leave_out(parts[-1])
-    api.bend(parts[-2], radius=2).subdivide = False
+    api.bend(parts[-2], radius=2)
     return root
 
 

@@ -28,7 +28,9 @@ def played(folder):
     for obj in (obj for obj in bpy.data.objects if obj.type == "MESH"):
         own = (evaluated(obj).points - frame[:3, 3]) @ np.linalg.inv(frame[:3, :3]).T
         if obj.name == "Display" and "width" in settings:
-            np.testing.assert_allclose(np.ptp(own, axis=0), (settings["width"], 0, settings["height"]), atol=1e-5)
+            np.testing.assert_allclose(
+                np.ptp(own, axis=0), (settings["width"], 0, settings["height"]), atol=1e-5
+            )
         if obj.name == "Body" and "thickness" in settings:
             assert np.ptp(own[:, 1]) == pytest.approx(settings["thickness"], abs=1e-5)
         if obj.parent.name == "Live" and "operations" in settings:

@@ -155,7 +155,7 @@ def random_scene(seed):
         root, **[{"axes": "X"}, {"axes": "XZ"}, {"group": "Cnv", "order": 3}][seed % 3]
     )
     mirror.leave_out(parts[-1])
-    api.bend(parts[-2], radius=2)
+    api.bend(parts[-2], radius=2).subdivide = False
     return root
 
 

@@ -158,7 +158,9 @@ def _repeats(
     for parent, mirror in hierarchy.mirrors.items():
         for obj in mirror.members:
             # Such as a lamp or a camera that is only the parent of what is mirrored.
-            if (obj.data or obj.is_instancer) and not (obj in mirror.mirrored and is_copied(obj, parent, lights=True)):
+            if (obj.data or obj.is_instancer) and not (
+                obj in mirror.mirrored and is_copied(obj, parent, lights=True)
+            ):
                 repeats[parent, obj] = frozenset(range(1, len(mirror.operations)))
     return repeats
 

@@ -76,7 +76,7 @@ class Mapping(NamedTuple):
     def in_file(self, u: Value, v: Value) -> tuple[Value, Value]:
         """Maps a point from the upright picture to the image as Blender holds it."""
         u, v = turned_back(u, v, self.stored[1])
-        return u + self.stored[0] * (1 - 2 * u), v
+        return u * (1 - 2 * self.stored[0]) + self.stored[0], v
 
     @property
     def is_turned(self) -> bool:

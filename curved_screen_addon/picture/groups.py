@@ -1,6 +1,7 @@
 """The two shader groups of a display's material: one in front of its image node, and one behind."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
@@ -58,7 +59,8 @@ def part_of_whole(u: Value, v: Value, resolution: Sequence[Value], read: Read) -
 
 
 def _mixed(first: Value, second: Value, share: Value) -> Value:
-    return first + (second - first) * share
+    """Reads each end once. The glTF exporter walks every path through a material, and each reuse doubles those."""
+    return first * (1 - share) + second * share
 
 
 def _attribute(graph: Graph, name: str) -> Socket:
@@ -70,7 +72,7 @@ def _build_fit(graph: Graph) -> dict[str, Value]:
     with graph.frame("Real pixels"):
         aspect, *resolution = _attribute(graph, FORMAT)
         plain, spare = graph.add("ShaderNodeUVMap", uv_map=UV_MAP), _attribute(graph, SPARE_UV_MAP)
-        u, v, _ = plain + (spare - plain) * _attribute(graph, HAS_SPARE_UV_MAP)
+        u, v, _ = cast(Socket, _mixed(plain, spare, _attribute(graph, HAS_SPARE_UV_MAP)))
         shown, gap = graph.input("Show Pixels"), clamped_input(graph, FIT.socket_spec("Pixel Gap"))
         light: Value = 1.0
         uv: list[Value] = []
@@ -103,9 +105,9 @@ def _build_shading(graph: Graph) -> dict[str, Socket]:
     with graph.frame("Colour"):
         alpha = 1 + (read("Alpha") - 1) * read("Use Picture")
         mended = graph.vector([video_color(part, alpha) for part in read("Picture")])
-        correction = graph.vector_math("SUBTRACT", mended, read("Picture"))
-        picture = read("Picture") + correction * read("Deep Video")
-        picture = graph.vector_math("MULTIPLY", picture, alpha + (1 - alpha) * read("Use Alpha"))
+        as_read = graph.vector_math("MULTIPLY", read("Picture"), 1 - read("Deep Video"))
+        picture = as_read + mended * read("Deep Video")
+        picture = graph.vector_math("MULTIPLY", picture, _mixed(alpha, 1.0, read("Use Alpha")))
         tinted = (1 + (picture - 1) * read("Use Picture")) * read("Color")
         is_dark = graph.node("ShaderNodeNewGeometry")["Backfacing"] * (1 - read("Both Sides"))
         color = tinted * (read("Mask") * (1 - is_dark))
@@ -113,10 +115,12 @@ def _build_shading(graph: Graph) -> dict[str, Socket]:
         unlit = graph.add("ShaderNodeEmission", {"Color": color, "Strength": read("Brightness")})
         surface = {"Base Color": color, "Metallic": read("Metallic"), "Roughness": read("Roughness")}
         standard = graph.add("ShaderNodeBsdfPrincipled", surface)
-        shader = graph.add("ShaderNodeMixShader", {0: read("Standard"), 1: unlit, 2: standard})
         pane = {"Base Color": (0.0, 0.0, 0.0, 1.0), "Roughness": read("Roughness")}
-        glass = graph.add("ShaderNodeAddShader", {0: unlit, 1: graph.add("ShaderNodeBsdfPrincipled", pane)})
-        shader = graph.add("ShaderNodeMixShader", {0: -read("Standard"), 1: shader, 2: glass})
+        glass = graph.add(
+            "ShaderNodeMixShader", {0: -read("Standard"), 2: graph.add("ShaderNodeBsdfPrincipled", pane)}
+        )
+        glowing = graph.add("ShaderNodeAddShader", {0: unlit, 1: glass})
+        shader = graph.add("ShaderNodeMixShader", {0: read("Standard"), 1: glowing, 2: standard})
     with graph.frame("What shows through"):
         cover = read("Opacity") * (1 + (alpha * np.minimum(read("Mask"), 1) - 1) * read("Use Alpha"))
         clear = graph.add("ShaderNodeBsdfTransparent")

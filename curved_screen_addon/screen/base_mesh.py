@@ -78,7 +78,9 @@ def may_be_scaled(mesh: Mesh) -> bool:
         return False
     first, rest = edited[0], edited.layers.float_vector[REST]
     return not all(
-        math.isclose((edited[end].co - first.co).length, (edited[end][rest] - first[rest]).length, rel_tol=2e-6)
+        math.isclose(
+            (edited[end].co - first.co).length, (edited[end][rest] - first[rest]).length, rel_tol=2e-6
+        )
         for end in _PROBES
     )
 

@@ -41,7 +41,9 @@ def shown(obj):
         "warnings": [warning.message for warning in obj.modifiers[-1].node_warnings],
     }
     # Blender's Boolean lists the edges in another order each time.
-    for each in (each for each in mesh.attributes if each.domain != "EDGE" and not each.name.startswith(UNSTEADY)):
+    for each in (
+        each for each in mesh.attributes if each.domain != "EDGE" and not each.name.startswith(UNSTEADY)
+    ):
         name = next(
             (name for name in ("vector", "color") if each.data and hasattr(each.data[0], name)), "value"
         )

@@ -103,7 +103,11 @@ def _screen(root: Object, world: Matrix) -> LiveSubject:
     # While it keeps its radius, the frame has no scale, and the size has it instead.
     scaled = np.array(frame.inverted() @ world) @ applied_transform(mesh_of(root))
     across, deep, up = np.linalg.norm(scaled[:3, :3], axis=0).tolist()
-    size = {"width": screen.width * across, "height": screen.height * up, "cornerRadius": screen.corner_radius}
+    size = {
+        "width": screen.width * across,
+        "height": screen.height * up,
+        "cornerRadius": screen.corner_radius,
+    }
     if screen.bezel or screen.chin:
         fixed.append("the size of its body, for it has a bezel")
     else:

@@ -29,7 +29,14 @@ def _build_screen(graph: Graph) -> dict[str, Socket]:
     width, height, thickness, amount = map(read, ("Width", "Height", "Thickness", "Amount"))
     resolution = read("Resolution X"), read("Resolution Y")
     with graph.frame("Is the base mesh the slab that is wanted?"):
-        others = (*wing_names("Left"), *wing_names("Right"), "Vertical Radius", "Corner Radius", "Bezel", "Chin")
+        others = (
+            *wing_names("Left"),
+            *wing_names("Right"),
+            "Vertical Radius",
+            "Corner Radius",
+            "Bezel",
+            "Chin",
+        )
         misfits = [
             graph.sizes(base_mesh)["Face Count"] - (given["Segments"] * 4 + 2),
             base_mesh_shift(graph, base_mesh, missing=1.0),
@@ -41,14 +48,18 @@ def _build_screen(graph: Graph) -> dict[str, Socket]:
         is_other = graph.vector_math("LENGTH", sum(lengths))
     with graph.frame("Flat slab. Scale comes before the bend"):
         (across, deep, up), k = scale, curvature(given["Radius"], amount)
-        figures = ScreenFigures(width * across, height * up, k, 0.0, 0.0, Section(), Section(), 0.0, amount, across)
+        figures = ScreenFigures(
+            width * across, height * up, k, 0.0, 0.0, Section(), Section(), 0.0, amount, across
+        )
         unit = graph.attribute(UNIT, "FLOAT_VECTOR")
         x, y, z = unit * (figures.width, thickness * deep, figures.height)
         u, _, v = unit + 0.5
         mesh = with_uv(graph, base_mesh, (u, v), figures.width / figures.height, resolution)
     with graph.frame("Bend, and divide the scale out again. A slab's normals only turn"):
         inputs = {"Vector": graph.on_domain(graph.add("GeometryNodeInputNormal"), "FACE"), "Angle": x * -k}
-        mesh = with_normals(graph, mesh, graph.add("ShaderNodeVectorRotate", inputs, rotation_type="Z_AXIS") * scale)
+        mesh = with_normals(
+            graph, mesh, graph.add("ShaderNodeVectorRotate", inputs, rotation_type="Z_AXIS") * scale
+        )
         mesh = graph.move(mesh, graph.vector((*arc(x, y, k), z)) / scale)
         unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
         mesh = publish(graph, mesh, pack_figures(graph, figures), unscale)

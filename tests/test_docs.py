@@ -7,7 +7,7 @@ import pytest
 
 from tests.formats.manual import PAGES, RECORDS, SCRIPTS, assert_as_recorded, outcome
 
-
+MOVED_TO_THE_ADDON = ("panel/materials.gd", "panel/formulas.gd", "panel/material.gdshader")
 # Where the changelog has an upgrade step: the line of the script that it replaces, and the new one.
 UPGRADES = {
     "2-docs/shapes.md": (
@@ -20,7 +20,8 @@ UPGRADES = {
 @pytest.mark.parametrize("name", RECORDS)
 def test_released_examples_give_what_they_gave(name, tmp_path, trees):
     script = "\n".join(RECORDS[name]["script"]).replace(*UPGRADES.get(name, ("", "")))
-    assert_as_recorded(outcome(script, tmp_path), RECORDS[name])
+    files = {file: gist for file, gist in RECORDS[name]["files"].items() if file not in MOVED_TO_THE_ADDON}
+    assert_as_recorded(outcome(script, tmp_path), {**RECORDS[name], "files": files})
 
 
 RELEASED = {"\n".join(record["script"]).strip() for record in RECORDS.values()}

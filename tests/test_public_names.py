@@ -74,7 +74,7 @@ def documented(names, manual):
     words = set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`]+`", manual, re.DOTALL)))) - HOMONYMS
     for name in names:
         if group := re.match(r"nodes\.(.*)\[", name):
-            is_shown = f"Group > {group[1]}*" in manual
+            is_shown = f"**{group[1]}** is also in **Add Modifier" in manual
         else:
             bare = re.sub(r"^\w+\.([A-Z]\w+\.)?|: [A-Z]+\)|(: \w+)=.*", r"\2", name)
             is_shown = set(re.findall(r"[A-Za-z]\w*", bare)) <= words

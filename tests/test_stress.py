@@ -190,7 +190,7 @@ def test_limits(setting, within, beyond):
         (lambda: api.add_led_wall(4000, 1, cabinet_pixels=(1, 1)), lambda: api.add_led_wall(4001, 1), "4,000"),
         (lambda: api.add_led_wall(1, 1000, cabinet_pixels=(1, 1)), lambda: api.add_led_wall(1, 1001), "1,000"),
         (lambda: api.add_led_wall(400, 250, cabinet_pixels=(1, 1)), lambda: api.add_led_wall(401, 250), "100,000"),
-        (lambda: api.add_dome(aperture=2 * np.pi), lambda: api.add_dome(aperture=6.3), "at most 6.28"),
+        (lambda: api.add_dome(aperture=2 * np.pi), lambda: api.add_dome(aperture=6.3), "at most 360°"),
         (lambda: sectioned(100), lambda: sectioned(101), "at most 100 sections"),
     ],
     ids=["columns", "rows", "cabinets", "aperture", "sections"],

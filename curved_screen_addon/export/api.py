@@ -7,13 +7,16 @@ from bpy.types import Object
 from ..bake.sources import nearest_root
 from ..blender.checks import require_object
 from ..blender.files import FilePath
+from ..core.errors import checked_flag
 from ..viewer.api import ViewerView
 from . import openxr, targets
 
 
 def export(obj: Object, filepath: FilePath, target: str | None = None, *, in_place: bool = True) -> Path:
     """Writes the screen, bend, mirror or sketch that the object belongs to as it is shown, and returns the path."""
-    return targets.export(nearest_root(require_object(obj)), filepath, target, in_place)
+    return targets.export(
+        nearest_root(require_object(obj)), filepath, target, checked_flag("In Place", in_place)
+    )
 
 
 class ExportView(ViewerView):

@@ -8,6 +8,7 @@ import pytest
 from mathutils import Matrix
 
 from curved_screen_addon import api
+from curved_screen_addon.blender.handlers import flush
 from curved_screen_addon.blender.versions import CAN_SET_NORMALS
 from tests.support.bend import (
     carried_normals,
@@ -255,6 +256,8 @@ def test_a_label_outlasts_blenders_commands_and_remove_puts_it_back():
     bend.offset = 0.003
     assert gaps(label, cup, cup_wall) == pytest.approx(0.003, abs=1e-5)
     bpy.ops.curved_screen.wrap_around()
+    # A kept division has a helper of its own until then.
+    flush()
     assert (bend.offset, len(bpy.data.objects)) == (pytest.approx(0.003), 3)
     select(cup, label)
     bpy.ops.object.duplicate_move(TRANSFORM_OT_translate={"value": (1, 0, 0)})
@@ -270,6 +273,7 @@ def test_a_label_outlasts_blenders_commands_and_remove_puts_it_back():
     assert evaluated(baked).points == pytest.approx(shown, abs=1e-5)
     bend.remove()
     assert (label.parent, label.location[:]) == (None, pytest.approx((0, -0.1, 0.05)))
+    flush()
     assert len(census("objects")["objects"]) == 4
 
 

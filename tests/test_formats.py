@@ -14,7 +14,7 @@ from curved_screen_addon.deform.groups.bend_normals import NORMALS
 from curved_screen_addon.nodes.tree import KNOWN
 from tests.formats.results import results, settings, shown
 from tests.formats.scenes import FRAMES, PRESETS
-from tests.support.scene import without_the_add_on
+from tests.support.scene import select, without_the_add_on
 
 FIXTURES = sorted(Path(__file__).parent.glob("formats/*/*.blend"))
 each_fixture = pytest.mark.parametrize("path", FIXTURES, ids=lambda path: f"{path.parent.name}-{path.stem}")
@@ -147,3 +147,15 @@ def test_saved_presets_apply(folder, monkeypatch, trees):
         found, wanted = add(preset=f"My {kind}"), PRESETS[kind]()
         for name in names.split():
             assert getattr(found, name) == pytest.approx(getattr(wanted, name), rel=1e-5), name
+
+
+def test_a_sketch_of_format_1_keeps_its_strokes_through_apply_scale():
+    open_file(FIXTURES[0].with_stem("sketches"))
+    strokes = next(
+        obj for obj in bpy.data.objects if obj.type == "CURVES" and obj.modifiers and obj.visible_get()
+    )
+    strokes.scale = (0.1, 0.1, 0.1)
+    before = shown()[strokes.name][:, :3]
+    select(strokes)
+    bpy.ops.object.transform_apply(location=False, rotation=False)
+    assert np.abs(shown()[strokes.name][:, :3] - before).max() < 1e-5

@@ -7,10 +7,11 @@ from typing import cast
 import bpy
 from bpy.types import FCurve, FModifierLimits, Object, RigidBodyObject
 
+from .changes import Changes, Event
 from .checks import has, is_local
 from .context import current, sure
 from .evaluation import set_switch
-from .handlers import Changes, Event, reconciles
+from .handlers import reconciles
 from .hierarchy import descendants
 from .pointers import pointers, repoint, users_of
 from .versions import all_curves

@@ -12,9 +12,10 @@ from dataclasses import dataclass, field
 import bpy
 from bpy.types import Depsgraph, Mesh, Modifier, NodesModifier, Object
 
+from ..blender.changes import Changes, Event
 from ..blender.checks import is_local
 from ..blender.context import sure
-from ..blender.handlers import Changes, Event, cache_of, request_rest
+from ..blender.handlers import cache_of, request_rest
 from ..blender.hierarchy import HELPER, ancestors
 from ..blender.meshes import items_of, mesh_of, vectors, write_vectors
 from ..blender.registry import while_enabled

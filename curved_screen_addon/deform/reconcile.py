@@ -6,8 +6,9 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
+from ..blender.changes import Changes, Event
 from ..blender.checks import has, is_local
-from ..blender.handlers import Changes, Event, cache_of, reconciles
+from ..blender.handlers import cache_of, reconciles
 from ..nodes.modifier import Inputs
 from ..nodes.tree import is_in_file
 from . import kept_division

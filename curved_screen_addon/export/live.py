@@ -16,9 +16,10 @@ from ..bake.export_copy import source_name
 from ..bake.shapes import key_of
 from ..bake.stand_ins import StandIns, is_live, stand_ins
 from ..blender.baked import is_superseded
+from ..blender.changes import Changes
 from ..blender.checks import has
 from ..blender.context import current, sure
-from ..blender.handlers import Changes, flush, journal_of, paused, reconciles, request_rest
+from ..blender.handlers import flush, journal_of, paused, reconciles, request_rest
 from ..blender.hierarchy import HELPER, Children, ancestors
 from ..blender.registry import in_gltf_export
 from ..blender.scratch import Scratch, claim, remove, rollback

@@ -6,7 +6,8 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, Object, Window
 
-from ..blender.handlers import Changes, Event, cache_of, journal_of, reconciles, request_reconcile
+from ..blender.changes import Changes, Event
+from ..blender.handlers import cache_of, journal_of, reconciles, request_reconcile
 from ..blender.hierarchy import Survey
 from ..blender.meshes import read
 from ..core.errors import CurvedScreenError

@@ -2,8 +2,9 @@
 
 import bpy
 
+from ..blender.changes import Changes, Event
 from ..blender.checks import is_local
-from ..blender.handlers import Changes, Event, reconciles
+from ..blender.handlers import reconciles
 from .material import MATERIALS
 from .tree import KIND, KNOWN
 

@@ -6,7 +6,8 @@ import bpy
 from bpy.types import Material
 
 from ..blender import ui
-from ..blender.handlers import Changes, Event, cache_of, reconciles, request_reconcile, request_rest
+from ..blender.changes import Changes, Event
+from ..blender.handlers import cache_of, reconciles, request_reconcile, request_rest
 from ..blender.registry import in_viewport
 from ..core.errors import CurvedScreenError
 from ..nodes.tree import is_in_file

@@ -9,8 +9,9 @@ import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 from gpu_extras.batch import batch_for_shader
 
+from ..blender.changes import Changes
 from ..blender.context import Context, current, sure
-from ..blender.handlers import Changes, cache_of
+from ..blender.handlers import cache_of
 from ..blender.meshes import mesh_of
 from ..blender.registry import in_viewport, while_enabled
 from ..core.arrays import Array

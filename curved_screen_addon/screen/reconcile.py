@@ -2,7 +2,8 @@
 
 import bpy
 
-from ..blender.handlers import Changes, Event, cache_of, reconciles
+from ..blender.changes import Changes, Event
+from ..blender.handlers import cache_of, reconciles
 from ..nodes.modifier import Inputs
 from .applied_scale import applied_scale, is_animated, move_into_settings, obstacle
 from .kinds import kind_of

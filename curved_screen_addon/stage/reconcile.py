@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from bpy.types import ID, Object
 
+from ..blender.changes import Changes, Event
 from ..blender.checks import has, is_local
-from ..blender.handlers import Changes, Event, cache_of, reconciles, request_rest
+from ..blender.handlers import cache_of, reconciles, request_rest
 from ..core.canvas import Size
 from ..picture.picture import redraw_if_stale, wanted_pattern
 from ..screen.measures import Measures

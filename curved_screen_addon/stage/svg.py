@@ -151,12 +151,12 @@ class Sheets:
         project = Path(bpy.data.filepath).stem or "Untitled"
         for number, sheet in enumerate(self.sheets, 1):
             title = f"{project}: {self.title}"
-            issue = f"{date.today()}, revision {self.revision}, sheet {number} of {len(self.sheets)}"
+            edition = f"{date.today()}, revision {self.revision}, sheet {number} of {len(self.sheets)}"
             # Words go on top of all lines.
             sheet.root[:] = sorted(sheet.root, key=lambda element: element.tag == "text")
             sheet.root.insert(0, child(None, "title", title))
             sheet.text(title, MARGIN, MARGIN + 5, min(6, 280 / _width(title)), font_weight="bold")
-            sheet.text(issue, WIDTH - MARGIN, MARGIN + 5, min(4, 110 / _width(issue)), text_anchor="end")
+            sheet.text(edition, WIDTH - MARGIN, MARGIN + 5, min(4, 110 / _width(edition)), text_anchor="end")
             sheet.text(self.note, MARGIN, MARGIN + 11, fill=GREY)
             sheet.lines([[(MARGIN, TOP - 3), (WIDTH - MARGIN, TOP - 3)]])
             write_xml(sheet.root, path if number == 1 else path.with_stem(f"{path.stem}_{number}"))

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 import bpy
 
+from ..blender.changes import Changes, Event
 from ..blender.checks import has
-from ..blender.handlers import Changes, Event, journal_of, reconciles
+from ..blender.handlers import journal_of, reconciles
 from ..blender.scratch import LEFTOVER, Scratch, remove
 from ..core.errors import CurvedScreenError
 

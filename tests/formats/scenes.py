@@ -265,7 +265,7 @@ def products(_):
     cup = primitive("cone", vertices=12, radius1=0.5, radius2=0.8, location=(-4, 0, 0))
     api.bend(panel("Wrapped", 0.6, 0.4, location=(-4, -1, 0)), tolerance=0.02).wrap_around(cup, offset=0.01)
 
-    hull = primitive("cube", size=1, location=(0.2, 0, 5))
+    hull = primitive("cube", size=1, location=(0.5, 0, 5))
     api.mirror_objects([hull, add_stroke(None, (1, 0, 5), name="Wing")]).weld(hull)
     api.mirror_objects([add_stroke(None, (1, 0, 7), name="Alone")]).enabled = False
 

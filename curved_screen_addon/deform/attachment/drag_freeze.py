@@ -13,9 +13,10 @@ import numpy as np
 from bpy.types import Depsgraph, FCurve, Object, Scene
 from mathutils import Matrix
 
+from ...blender.changes import Changes
 from ...blender.checks import is_local
 from ...blender.context import sure
-from ...blender.handlers import Changes, cache_of, request_reconcile, request_rest
+from ...blender.handlers import cache_of, request_reconcile, request_rest
 from ...blender.hierarchy import HELPER, Survey, ancestors, remove_helper
 from ...blender.meshes import items_of, mesh_of
 from ...blender.registry import while_enabled

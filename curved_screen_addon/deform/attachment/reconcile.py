@@ -3,9 +3,10 @@
 import bpy
 from bpy.types import Object
 
+from ...blender.changes import Changes, Event
 from ...blender.checks import has, is_local
 from ...blender.context import sure
-from ...blender.handlers import Changes, Event, reconciles, request_reconcile
+from ...blender.handlers import reconciles, request_reconcile
 from ...blender.hierarchy import ATTACHMENT, HELPER, Survey
 from ...nodes.tree import is_in_file
 from ..groups.attach import ANCHOR, BENT

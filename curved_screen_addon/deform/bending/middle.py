@@ -3,10 +3,10 @@
 import numpy as np
 from bpy.types import CopyTransformsConstraint, Object
 
+from ...blender.changes import Changes
 from ...blender.checks import is_local
 from ...blender.context import current
 from ...blender.evaluation import showing
-from ...blender.handlers import Changes
 from ...blender.hierarchy import HELPER, new_object
 from ...blender.pointers import reparent
 from ...blender.versions import fcurves

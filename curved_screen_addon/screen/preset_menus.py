@@ -45,7 +45,10 @@ class _AddPreset(AddPresetBase):
     @staticmethod
     def as_filename(name: str) -> str:  # type: ignore[override]
         """Keeps the dot of a pitch such as "PL3.9", which Blender would turn into a space."""
-        return ".".join(map(AddPresetBase.as_filename, name.split("."))).strip(".")  # type: ignore[arg-type]
+        dotted = ".".join(map(AddPresetBase.as_filename, name.split("."))).strip(".")  # type: ignore[arg-type]
+        # Blender refuses a file name that one of our presets has, so there its own spelling stays.
+        is_taken = dotted in {path.stem for path in ROOT.glob("presets/*/*/*.py")}
+        return str(AddPresetBase.as_filename(name)) if is_taken else dotted  # type: ignore[arg-type]
 
 
 class CURVED_SCREEN_OT_monitor_preset_add(_AddPreset, bpy.types.Operator):  # type: ignore[misc]

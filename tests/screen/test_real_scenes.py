@@ -146,10 +146,7 @@ def test_a_users_preset_may_have_the_name_of_ours(tmp_path, monkeypatch):
     select(screen.object)
     screen.thickness, screen.cabinet_model = 0.08, 'It\'s "mine"'
     bpy.ops.curved_screen.cabinet_preset_add(name="ROE Ruby RB2.6")
-    mine = api.add_led_wall(2, 1, preset="ROE Ruby RB2.6")
-    assert api.add_led_wall(2, 1, preset="rb2.6").thickness == mine.thickness
-    monkeypatch.setenv("BLENDER_USER_SCRIPTS", str(tmp_path / "someone else"))
-    ours = api.add_led_wall(2, 1, preset="ROE Ruby RB2.6")
+    ours, mine = (api.add_led_wall(2, 1, preset=name) for name in ("ROE Ruby RB2.6", "rb2.6"))
     assert (ours.thickness, mine.thickness, mine.weight, *mine.power) == pytest.approx(
         (0.073, 0.08, 17, 320, 160)
     )

@@ -5,9 +5,9 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Literal, cast
 
-import bpy
 from bpy.types import ID, Depsgraph, DepsgraphUpdate, Material, Object, Scene, ViewLayer
 
+from .context import windows
 from .hierarchy import Survey
 
 IdType = Literal["SCENE", "OBJECT", "COLLECTION", "MATERIAL", "NODETREE", "MESH", "IMAGE", "ACTION"]
@@ -55,8 +55,7 @@ class Changes:
         """The scene's view layers that windows show, or else all of them."""
         if not self.scene:
             return []
-        windows = [window for manager in bpy.data.window_managers for window in manager.windows]
-        shown = [window.view_layer for window in windows if window.scene == self.scene]
+        shown = [window.view_layer for window in windows() if window.scene == self.scene]
         return shown or list(self.scene.view_layers)
 
     @cached_property

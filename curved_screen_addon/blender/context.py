@@ -56,6 +56,11 @@ RENDER_SETTINGS = (
 )  # fmt: skip
 
 
+def windows() -> list[types.Window]:
+    """Lists the open windows. Unlike the context, this is right in every handler."""
+    return [window for manager in bpy.data.window_managers for window in manager.windows]
+
+
 def refresh_view_layers(scene: Scene) -> None:
     """Brings the view layers up to date. After a data-block has been removed, rendering one would crash."""
     for layer in scene.view_layers:

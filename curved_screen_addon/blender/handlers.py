@@ -15,7 +15,7 @@ import bpy
 from bpy.types import ID, BlendImportContext, Depsgraph, Scene
 
 from .changes import Changes, Event
-from .context import current, refresh_view_layers
+from .context import current, refresh_view_layers, windows
 from .hierarchy import OURS
 from .scratch import LEFTOVER, Scratch
 
@@ -63,6 +63,7 @@ class _Dispatcher:
         self.memory = _Memory()
         self.timers: set[Callable[[], float | None]] = set()
         self.pauses = self.interruptions = 0
+        self.shown_scenes: list[int] = []
         self.is_reconciling = False
         self.is_render_waiting = False
         self.is_own_import = False
@@ -99,7 +100,7 @@ def _instance(instances: dict[type, object], kind: type[T]) -> T:
 
 def note_ours() -> None:
     """Tells the dispatcher that a command has put something of ours in the file."""
-    _state.memory.has_ours = True
+    _state.memory.has_ours, _state.shown_scenes = True, _shown_scenes()
     # A script's `read_factory_settings` disables every add-on, and the script goes on using `api`.
     _add_handlers()
 
@@ -214,6 +215,7 @@ def _drop_caches() -> None:
 
 def _after_load(*_: object) -> None:
     _state.memory = _Memory()
+    _state.shown_scenes = _shown_scenes()
     _dispatch(Changes(Event.OPEN))
 
 
@@ -246,11 +248,25 @@ def _before_update(scene: Scene, *_: object) -> None:
 
 def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode == "VIEWPORT":
+        if _state.memory.has_ours:
+            _state.shown_scenes = _shown_scenes()
         _dispatch(Changes(Event.AFTER_UPDATE, scene, depsgraph))
 
 
 def _before_frame(scene: Scene, *_: object) -> None:
-    _dispatch(Changes(Event.BEFORE_FRAME, scene))
+    if get_ident() != _MAIN_THREAD or not _has_ours():
+        return
+    before, _state.shown_scenes = _state.shown_scenes, _shown_scenes()
+    if before != _state.shown_scenes:
+        # A window has changed scenes. Blender 4.3 crashes if a graph changes before its first evaluation.
+        _state.memory.stale.update(FEATURES)
+        request_rest()
+    else:
+        _dispatch(Changes(Event.BEFORE_FRAME, scene))
+
+
+def _shown_scenes() -> list[int]:
+    return [window.scene.session_uid for window in windows() if window.scene]
 
 
 def _after_frame(scene: Scene, depsgraph: Depsgraph | None) -> None:
@@ -329,6 +345,7 @@ def listen() -> None:
 
 def _catch_up() -> None:
     _drop_caches()
+    _state.shown_scenes = _shown_scenes()
     _dispatch(Changes(Event.OPEN))
 
 

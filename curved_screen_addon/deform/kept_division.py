@@ -14,7 +14,7 @@ from bpy.types import Depsgraph, Mesh, Modifier, NodesModifier, Object
 
 from ..blender.changes import Changes, Event
 from ..blender.checks import is_local
-from ..blender.context import sure
+from ..blender.context import sure, windows
 from ..blender.handlers import cache_of, request_rest
 from ..blender.hierarchy import HELPER, ancestors
 from ..blender.meshes import items_of, mesh_of, vectors, write_vectors
@@ -257,8 +257,7 @@ def _has_simulations() -> bool:
 
 def _is_busy() -> bool:
     """Whether a slow frame or a pause in a drag has only looked like a rest."""
-    windows = (window for manager in bpy.data.window_managers for window in manager.windows)
-    return any(window.modal_operators or sure(window.screen).is_animation_playing for window in windows)
+    return any(window.modal_operators or sure(window.screen).is_animation_playing for window in windows())
 
 
 def release() -> None:

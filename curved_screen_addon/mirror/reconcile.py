@@ -4,9 +4,10 @@ from operator import attrgetter
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph, Object, Window
+from bpy.types import Depsgraph, Object
 
 from ..blender.changes import Changes, Event
+from ..blender.context import windows
 from ..blender.handlers import cache_of, journal_of, reconciles, request_reconcile
 from ..blender.hierarchy import Survey
 from ..blender.meshes import read
@@ -30,7 +31,6 @@ class LastSync:
     def __init__(self) -> None:
         self.has_run = self.has_mirrors = self.has_cutters = False
         self.looks = b""
-        self.scenes = _shown_scenes()
         # Our empties whose eyes matter, and the view layers in which they and the sources were hidden.
         self.empties: list[Object] = []
         self.hidden: dict[Object, Layers] = {}
@@ -69,11 +69,6 @@ def _before_evaluation(changes: Changes, last: LastSync) -> None:
     """Syncs ahead of the update, so that Blender rebuilds its dependency graph once for a source and its copy."""
     is_due = changes.is_whole_file or not last.has_run
     if changes.event is Event.BEFORE_FRAME:
-        if (scenes := _shown_scenes()) != last.scenes:
-            # A window has changed scenes. Blender 4.3 crashes if a graph changes before its first evaluation.
-            last.scenes = scenes
-            request_reconcile("mirror")
-            return
         # A script's `frame_set` takes in pending changes, and no update follows that would report a new look.
         is_due = is_due or (changes.has("OBJECT") and look.fingerprint() != last.looks)
     adoptions, arrivals = journal_of(Adoptions), journal_of(Arrivals)
@@ -91,7 +86,7 @@ def _has_scene_changed(changes: Changes, last: LastSync) -> bool:
     if changes.has("OBJECT") or changes.has("COLLECTION"):
         return True
     # The scene alone changes with a selection, a new frame or the eye.
-    if any(window.screen and window.screen.is_animation_playing for window in _windows()):
+    if any(window.screen and window.screen.is_animation_playing for window in windows()):
         return False
     if last.has_cutters:
         return True
@@ -139,7 +134,7 @@ def _sync(changes: Changes, last: LastSync) -> None:
     }
     last.copies = {parent.session_uid: count for parent, count in wanted.copies.items()}
     last.refusals = {parent.session_uid: text for parent, text in wanted.refusals.items()}
-    last.candidates, last.scenes = candidates_of(changes.survey, wanted.hierarchies), _shown_scenes()
+    last.candidates = candidates_of(changes.survey, wanted.hierarchies)
     last.survey.forget()
     changes.survey.forget()
     journal_of(Adoptions).note_active(_active_object(changes))
@@ -161,17 +156,9 @@ def _sources() -> list[Object]:
     return [obj for holder in look.holders() for obj in holder.objects]
 
 
-def _windows() -> list[Window]:
-    return [window for manager in bpy.data.window_managers for window in manager.windows]
-
-
-def _shown_scenes() -> list[int]:
-    return [window.scene.session_uid for window in _windows() if window.scene]
-
-
 def _active_object(changes: Changes) -> Object | None:
     """Returns the active object of the scene that has changed or, after an undo or a load, of the first window."""
-    layers = changes.view_layers or [window.view_layer for window in _windows()]
+    layers = changes.view_layers or [window.view_layer for window in windows()]
     return next((layer.objects.active for layer in layers if layer), None)
 
 

@@ -15,7 +15,7 @@ from mathutils import Matrix
 
 from ...blender.changes import Changes
 from ...blender.checks import is_local
-from ...blender.context import sure
+from ...blender.context import sure, windows
 from ...blender.handlers import cache_of, request_reconcile, request_rest
 from ...blender.hierarchy import HELPER, Survey, ancestors, remove_helper
 from ...blender.meshes import items_of, mesh_of
@@ -133,7 +133,7 @@ def _may_freeze(inputs: Inputs) -> bool:
     obj, path = inputs.object, inputs.modifier.path_from_id()
     if any(curve.data_path.startswith(path) for curve in _users_curves(obj)):
         return False
-    if any(window.modal_operators for manager in bpy.data.window_managers for window in manager.windows):
+    if any(window.modal_operators for window in windows()):
         return True
     return not any(
         _users_curves(each) or each.constraints or each.rigid_body for each in (obj, *ancestors(obj))

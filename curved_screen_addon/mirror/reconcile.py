@@ -149,7 +149,7 @@ def _in_local_views(last: LastSync) -> list[list[bool]]:
     if not (views := local_views()):
         return []
     objects = [*filter(None, map(parent_of, last.empties)), *_sources()]
-    return [[obj.local_view_get(space) for obj in objects] for space, _ in views]
+    return [[obj.visible_get(view_layer=layer, viewport=space) for obj in objects] for space, layer in views]
 
 
 def _sources() -> list[Object]:

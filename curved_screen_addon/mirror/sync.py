@@ -294,13 +294,13 @@ def _closed_folders(rigs: dict[RigKey, Rig]) -> set[Object]:
 
 def _join_local_views(rigs: dict[RigKey, Rig], wanted: DesiredState) -> None:
     """Shows copies in each Local View that holds their parent, or all that they show."""
+    # In Blender 4.3, `local_view_get` is false for every object.
     for space, layer in local_views():
         present = set(layer.objects)
         for key, rig in rigs.items():
             is_shown = any(
-                all(obj in present and obj.local_view_get(space) for obj in needed)
+                all(obj in present and obj.visible_get(view_layer=layer, viewport=space) for obj in needed)
                 for needed in ([rig.parent], wanted.rigs[key].sources)
             )
             for copy in present.intersection(rig.copies):
-                if copy.local_view_get(space) != is_shown:
-                    copy.local_view_set(space, is_shown)
+                copy.local_view_set(space, is_shown)

@@ -3,7 +3,7 @@
 import bpy
 from bpy.types import BooleanModifier, Collection, Object, SpaceView3D, ViewLayer
 
-from ..blender.context import sure
+from ..blender.context import sure, windows
 from ..blender.hierarchy import collections_under
 
 Layers = frozenset[ViewLayer]
@@ -32,8 +32,7 @@ def local_views() -> list[tuple[SpaceView3D, ViewLayer]]:
     """Lists the 3D views that are in Local View, each with the view layer that it shows."""
     return [
         (space, window.view_layer)
-        for manager in bpy.data.window_managers
-        for window in manager.windows
+        for window in windows()
         for area in getattr(window.screen, "areas", ())
         if isinstance(space := area.spaces.active, SpaceView3D) and space.local_view and window.view_layer
     ]

@@ -45,6 +45,11 @@ def test_bend_bake_and_remove_are_one_undo_step_each():
     assert depth("Panel") > 0.7 and depth("Text") > 0.3
     for name in ("bake", "bend_remove"):
         yield from run(name)
+        if name == "bake":
+            yield from driver.press("RET")
+            yield from driver.wait_for(
+                lambda: "Panel Baked" in bpy.data.objects and not driver.window().modal_operators
+            )
         assert not bpy.context.view_layer.objects.active.modifiers
         yield from driver.undo()
         assert len(bpy.data.objects) == 4 and depth("Text") > 0.3

@@ -343,6 +343,8 @@ def test_drawing_a_pendant_that_prints():
     petal = [(-0.1, 0.4, 0), (0.3, 0.6, 0), (0.6, 0.9, 0), (0.3, 1.3, 0), (-0.1, 1.5, 0)]
     yield from driver.drag(*map(driver.on_screen, petal))
     yield from run(bpy.ops.curved_screen.bake, join=True, bisect=True)
+    yield from driver.press("RET")
+    yield from driver.wait_for(lambda: bpy.context.mode == "OBJECT" and not driver.window().modal_operators)
     yield from driver.screenshot("mirror_pendant")
     [pendant] = (obj for obj in bpy.context.view_layer.objects.selected if obj.type == "MESH")
     assert set(np.bincount([loop.edge_index for loop in pendant.data.loops])) == {2}

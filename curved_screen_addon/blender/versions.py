@@ -250,6 +250,6 @@ def mark_as_data(image_settings: Any) -> None:
 
 def node_tree_of(owner: Any) -> Any:
     """Returns the node tree of a material or world."""
-    if bpy.app.version < (5, 0):
+    if bpy.app.version < (5, 0) and not owner.use_nodes:
         owner.use_nodes = True
     return owner.node_tree

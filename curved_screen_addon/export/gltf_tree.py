@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol
 
+import bpy
 from bpy.types import Collection, Object
 from mathutils import Matrix
 
@@ -79,29 +80,33 @@ def _by_parent(tree: Tree) -> Iterator[None]:
         settings[_BY_COLLECTION] = before
 
 
+def _is_our_collection(block: Object | Collection | None) -> bool:
+    collection = block.instance_collection if isinstance(block, Object) else block
+    return isinstance(collection, Collection) and has(collection, HELPER)
+
+
 def forget_our_collections(tree: Tree) -> None:
     """Makes Full Collection Hierarchy what it would be without them.
 
     The exporter files an object under its first collection, which may be ours, and parts it from a parent in another.
     """
-    ours = [
-        node
-        for node in tree.nodes.values()
-        if isinstance(node.blender_object, Collection) and has(node.blender_object, HELPER)
-    ]
-    listed = {obj for node in ours for obj in node.blender_object.all_objects}  # type: ignore[union-attr]
+    # From 5.3, what a copy instances lies under the copy itself, and not under a node for our collection.
+    ours = [node for node in tree.nodes.values() if _is_our_collection(node.blender_object)]
+    listed = {
+        obj for collection in bpy.data.collections if has(collection, HELPER) for obj in collection.objects
+    }
     for node in ours:
         if node.uuid in tree.nodes:
             remove(tree, node)
     survey, nodes = Survey(), nodes_by_object(tree)
-    homes = {node.blender_object: node for node in tree.nodes.values()}
+    node_of = {node.blender_object: node for node in tree.nodes.values()}
     members = {each for obj in listed for each in (obj, *survey.descendants(obj)) if not has(each, HELPER)}
     for obj in sorted(members, key=lambda obj: (len(ancestors(obj)), obj.name_full)):
         own = survey.collections(obj)
         beside = nodes[obj.parent][:1] if obj.parent and own & survey.collections(obj.parent) else []
-        home = next(iter(beside or [homes[each] for each in own if each in homes]), None)
-        if home and not nodes[obj]:
-            nodes[obj] = [add(tree, obj, home, Matrix(), defaultdict(list))]
+        above = next(iter(beside or [node_of[each] for each in own if each in node_of]), None)
+        if above and not nodes[obj]:
+            nodes[obj] = [add(tree, obj, above, Matrix(), defaultdict(list))]
             tree.recursive_filter_tag(nodes[obj][0].uuid, None)
         elif beside and isinstance(tree.nodes[nodes[obj][0].parent_uuid or ""].blender_object, Collection):
             move(tree, nodes[obj][0], beside[0])

@@ -219,7 +219,8 @@ def test_motion_names_and_metres(suffix, rendered, tmp_path):
     api.mirror_children(ship)
     wanted = {frame: rendered(frame) / 2 for frame in (5, 3, 1)}
     reopened(exported(ship, tmp_path / f"ship{suffix}"))
-    assert bpy.data.objects["Wing"].parent == bpy.data.objects["Ship"]
+    # The USD importer of 4.5 makes an empty and a mesh of a parent, and numbers one of them.
+    assert bpy.data.objects["Wing"].parent.name.removesuffix(".001" if suffix == ".usdc" else "") == "Ship"
     for frame, rows in wanted.items():
         assert_same(rendered(frame), rows, PLACE)
 

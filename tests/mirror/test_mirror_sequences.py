@@ -414,7 +414,8 @@ def test_the_users_data_stays_theirs(seed, tmp_path):
                 mirror = api.mirror_children(plain, group="Cnv", order=2, hue_shift=1, lights=True)
                 bpy.context.view_layer.update()
                 mirror.remove()
-            assert not any(obj.keys() for obj in hierarchy(plain))
+            # Before Blender 5, reading an object's Cycles settings stores a group for them.
+            assert {key for obj in hierarchy(plain) for key in obj.keys()} <= {"cycles"}  # noqa: SIM118
 
 
 def test_undo_past_a_link_that_no_step_has_stored(as_one_step):

@@ -48,7 +48,7 @@ class _AddPreset(AddPresetBase):
         dotted = ".".join(map(AddPresetBase.as_filename, name.split("."))).strip(".")  # type: ignore[arg-type]
         # Blender refuses a file name that one of our presets has, so there its own spelling stays.
         is_taken = dotted in {path.stem for path in ROOT.glob("presets/*/*/*.py")}
-        return str(AddPresetBase.as_filename(name)) if is_taken else dotted  # type: ignore[arg-type]
+        return str(AddPresetBase.as_filename(name)) if is_taken else dotted
 
 
 class CURVED_SCREEN_OT_monitor_preset_add(_AddPreset, bpy.types.Operator):  # type: ignore[misc]

@@ -51,10 +51,11 @@ class Shells:
 
     def boxes_meet(self, groups: Array, near: float) -> bool:
         """Tells whether the bounding boxes of any two shells in different groups do."""
-        return any(
-            ((self.low <= high + near) & (self.high >= low - near)).all(axis=1)[groups != group].any()
-            for low, high, group in zip(self.low, self.high, groups, strict=True)
-        )
+        for low, high, group in zip(self.low, self.high, groups, strict=True):
+            is_other = groups != group
+            if ((self.low[is_other] <= high + near) & (self.high[is_other] >= low - near)).all(axis=1).any():
+                return True
+        return False
 
     def cavities(self) -> dict[int, list[int]]:
         """Finds the shells that face the other way than one around them, each with those around it."""

@@ -32,7 +32,10 @@ class Shells:
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         areas = np.linalg.norm(normals, axis=1) / 2
         self.area = self._sum(self.of_triangle, areas)
-        heights = ((corners[:, 0] - self.low[self.of_triangle]) * normals).sum(axis=1)
+        # Measured from one of its own corners, a flat shell has no volume.
+        origins = np.zeros((self.count, 3))
+        origins[self.of_triangle] = corners[:, 0]
+        heights = ((corners[:, 0] - origins[self.of_triangle]) * normals).sum(axis=1)
         self.volume = self._sum(self.of_triangle, heights / 6)
         moments = [self._sum(self.of_triangle, areas * axis) for axis in corners.mean(axis=1).T]
         self.middle = np.transpose(moments) / self.area.clip(1e-30)[:, None]

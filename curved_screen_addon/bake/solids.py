@@ -231,7 +231,7 @@ def _cleaned(mesh: Mesh, shortest: float, thinnest: float, *, is_hollow: bool) -
     mesh = _finish(edit, mesh)
     shells = Shells(mesh)
     volume = np.abs(shells.volume) if is_hollow else shells.volume
-    edit = _without(mesh, shells.faces(volume < thinnest * shells.area))
+    edit = _without(mesh, shells.faces(volume <= thinnest * shells.area))
     edit.normal_update()
     # Where the surface touches itself, a slicer would weld it into a pinch.
     for vertex in bmesh.ops.find_doubles(edit, verts=edit.verts[:], dist=shortest / 10)["targetmap"]:

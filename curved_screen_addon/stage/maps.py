@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..blender.lettering import lettering
 from ..core.arrays import Array
 from ..core.canvas import Rect, Size
 from ..core.patch import Feed, Patch
 from ..core.pixel_map import PixelMap
 from ..core.raster import Raster
-from .lettering import lettering
 
 # What a graphics card takes, and can be drawn again at each change.
 _LONGEST_TEXTURE, _MOST_TEXELS = 8192, 8192 * 1024

@@ -1,4 +1,4 @@
-"""Names on pixel maps, in Blender's own font. A text object gives its outlines in every version."""
+"""Words as pixels, in Blender's own font. A text object gives its outlines in every version."""
 
 import math
 from functools import lru_cache
@@ -6,10 +6,10 @@ from functools import lru_cache
 import bpy
 import numpy as np
 
-from ..blender.meshes import read, vectors
-from ..blender.scratch import claim
 from ..core.arrays import Array
 from ..core.tilt.runs import ramp
+from .meshes import read, vectors
+from .scratch import claim
 
 # Scan lines in each row of pixels.
 _FINE = 4

@@ -14,8 +14,7 @@ from ..blender.hierarchy import ATTACHMENT, HELPER, MESH_LIKE, Survey, ancestors
 from ..core.errors import CurvedScreenError
 from ..deform.bending.bend_group import bent_with, leader_of, root_of
 from ..deform.deformable import is_deformed
-from ..mirror.desired_state import desired_state, is_mirrorable, mirrored_descendants
-from ..mirror.hue import hues
+from ..mirror.desired_state import desired_state, hues, is_mirrorable, mirrored_descendants
 from ..mirror.mirror import Mirror, require_local
 from ..mirror.settings import is_mirrored
 from ..nodes.modifier import find_modifier

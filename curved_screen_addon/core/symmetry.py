@@ -36,6 +36,11 @@ class Symmetry(NamedTuple):
     rise: float = 0.1
     growth: float = 1.0
 
+    @property
+    def is_point_group(self) -> bool:
+        """Whether the operations take the copies onto each other. Those of a helix or a wallpaper lead away."""
+        return self.group not in (HELIX, *WALLPAPER_GROUPS)
+
     def require_within_limits(self) -> None:
         """Refuses settings that are good one by one, but give too many or too large copies together."""
         if self.group in WALLPAPER_GROUPS:

@@ -2,35 +2,56 @@
 
 import colorsys
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import bpy
 import numpy as np
-from bpy.types import ID, Material, Mesh, Node, NodesModifier, NodeTree, Object
+from bpy.types import ID, Curve, Material, Mesh, Node, NodesModifier, NodeTree, Object
 
 from ..blender.checks import has, is_local
 from ..blender.context import sure
-from ..blender.hierarchy import Survey
 from ..blender.meshes import read
 from ..blender.scratch import copy_of
-from ..blender.versions import get_input, input_property
+from ..blender.versions import input_values
+from ..core.arrays import Array
 from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import KIND
-from .desired_state import mirrored_descendants
-from .rainbow import spread
-from .settings import settings_of
+from .settings import MirrorSettings
+from .weld import seen_from
 
 HUE = "curved_screen_hue"
 # In a material of ours, the name of the node that gives the stroke's colour.
 COLOR_NODE = "Stroke Color"
 # On a material whose colour node may be turned.
 TAKES_HUE = "curved_screen_takes_hue"
+# A step off every plane and axis, for a part whose middle lies on one.
+_ASIDE = np.array([1e-4, 1e-2, 1e-4])
 
 
-def hues(parent: Object) -> list[float]:
-    """Lists the turn of hue, from 0 to 1, for each of a mirror's operations."""
-    symmetry, options = settings_of(parent)
-    parts = mirrored_descendants(Survey(), parent) if options.hue_shift else []
-    return spread(parent, symmetry, options.hue_shift, parts)
+def spread(parent: Object, settings: MirrorSettings, parts: Iterable[Object]) -> list[float]:
+    """Lists a turn from 0 to 1 for each operation. They rise with the angle of the first part's copies about Z."""
+    operations = settings.symmetry.operations()
+    steps = np.arange(len(operations))
+    if settings.hue_shift and settings.symmetry.is_point_group:
+        middle = _first_middle(parent, parts)
+        x, y, _ = (operations[:, :3, :3] @ (middle + _ASIDE * (np.linalg.norm(middle) or 1) / 100)).T
+        angles = np.arctan2(y, x)
+        steps = np.argsort(np.argsort(((angles - angles[0]) / np.pi / 2).round(9) % 1, kind="stable"))
+    return list((settings.hue_shift * steps / len(steps) % 1).tolist())
+
+
+def shows_something(part: Object) -> bool:
+    """Tells whether a part has a size. Blender gives a curve without lines that of a cube."""
+    is_blank = isinstance(part.data, Curve) and part.type == "CURVE" and not part.data.splines
+    return bool(part.data and any(part.dimensions[:]) and not is_blank)
+
+
+def _first_middle(parent: Object, parts: Iterable[Object]) -> Array:
+    """Returns the middle of the first part that shows something, in the parent's space."""
+    for part in parts:
+        if shows_something(part):
+            return seen_from(parent, part, np.array(part.bound_box)).mean(axis=0)
+    return np.zeros(3)
 
 
 def color_node(material: Material | None) -> Node | None:
@@ -39,7 +60,7 @@ def color_node(material: Material | None) -> Node | None:
 
 
 def takes_hue(obj: Object) -> bool:
-    return any(color_node(each) for each in _materials(obj) if isinstance(each, Material))
+    return any(map(color_node, _materials(obj)))
 
 
 def prepare_materials(sources: Iterable[Object]) -> None:
@@ -95,16 +116,11 @@ def _turned(color: Sequence[float], turn: float) -> tuple[float, ...]:
     return (*colorsys.hsv_to_rgb((hue + turn) % 1, saturation, value), color[3])
 
 
-def _materials(obj: Object) -> list[object]:
+def _materials(obj: Object) -> list[Material]:
     """Lists the materials in an object's slots, and those that its modifiers set."""
-    found: list[object] = [slot.material for slot in obj.material_slots]
-    for modifier in obj.modifiers:
-        if isinstance(modifier, NodesModifier) and modifier.node_group and modifier.node_group.interface:
-            for item in modifier.node_group.interface.items_tree:
-                is_material = getattr(item, "socket_type", "") == "NodeSocketMaterial"
-                if is_material and (slot := input_property(modifier, getattr(item, "identifier", ""))):
-                    found.append(get_input(*slot))
-    return found
+    inputs = (input_values(each) for each in obj.modifiers if isinstance(each, NodesModifier))
+    found = chain((slot.material for slot in obj.material_slots), *inputs)
+    return [each for each in found if isinstance(each, Material)]
 
 
 def _set_turning(material: Material, *, is_on: bool) -> None:
@@ -112,8 +128,8 @@ def _set_turning(material: Material, *, is_on: bool) -> None:
     source, tree = color_node(material), material.node_tree
     if not (source and tree):
         return
-    chain = _turning_nodes(tree)
-    if is_on and not chain:
+    turning = _turning_nodes(tree)
+    if is_on and not turning:
         graph, old = Graph(tree), set(tree.nodes)
         attribute = graph.node("ShaderNodeAttribute", attribute_type="INSTANCER", attribute_name=HUE)
         turned = sure(graph.add("ShaderNodeHueSaturation", {"Hue": (attribute[2] + 0.5) % 1}).socket.node)
@@ -121,22 +137,22 @@ def _set_turning(material: Material, *, is_on: bool) -> None:
         graph.connect(turned, {"Color": Socket(graph, source.outputs[0])})
         for place, node in enumerate(node for node in tree.nodes if node not in old):
             node.location = (source.location.x + 180 * (place - 3), source.location.y + 240)
-    elif chain and not is_on:
-        _hand_over(tree, chain[-1], source)
-        for node in chain:
+    elif turning and not is_on:
+        _hand_over(tree, turning[-1], source)
+        for node in turning:
             tree.nodes.remove(node)
 
 
 def _turning_nodes(tree: NodeTree) -> list[Node]:
     """Follows the links from the hue attribute to its Hue/Saturation node. Names could be those of a user's nodes."""
     following = {link.from_node: sure(link.to_node) for link in tree.links}
-    chain = [node for node in tree.nodes if getattr(node, "attribute_name", "") == HUE][:1]
-    while chain and chain[-1].type != "HUE_SAT":
-        node = following.get(chain[-1])
-        if not node or node in chain or node.type not in ("MATH", "HUE_SAT"):
+    found = [node for node in tree.nodes if getattr(node, "attribute_name", "") == HUE][:1]
+    while found and found[-1].type != "HUE_SAT":
+        node = following.get(found[-1])
+        if not node or node in found or node.type not in ("MATH", "HUE_SAT"):
             return []
-        chain.append(node)
-    return chain
+        found.append(node)
+    return found
 
 
 def _hand_over(tree: NodeTree, old: Node, new: Node) -> None:

@@ -1,18 +1,17 @@
-"""What an instance takes from its instancer, and not from the object that it shows."""
+"""How a source looks, and what hides it. An instance takes both from its instancer, so the copies must match."""
 
 from operator import attrgetter
 from typing import NamedTuple
 
 import bpy
-import numpy as np
-from bpy.types import Collection, Object
+from bpy.types import BooleanModifier, Collection, Object, SpaceView3D, ViewLayer
 
-from ..blender.context import RENDER_SETTINGS, sure
+from ..blender.context import RENDER_SETTINGS, refresh_view_layers, sure, windows
 from ..blender.drivers import DriverSource, drive
-from ..blender.meshes import read
+from ..blender.hierarchy import collections_under
 from ..blender.versions import fcurves
-from .settings import ROLE
 
+Layers = frozenset[ViewLayer]
 _SWITCHES = tuple(name for name in RENDER_SETTINGS if name != "pass_index")
 _READ_SWITCHES = attrgetter(*_SWITCHES)
 _NAMES = {"color", *RENDER_SETTINGS}
@@ -50,22 +49,57 @@ class Look(NamedTuple):
                     setattr(copy, name, value)
 
 
-def holders() -> list[Collection]:
-    """Lists the few collections that together hold every source."""
-    return [each for each in bpy.data.collections if each.get(ROLE) in ("holder", "store")]
-
-
-def fingerprint() -> bytes:
-    """Packs the look of every source. Blender doesn't say which property an update was for."""
-    columns = []
-    for objects in (each.objects for each in holders()):
-        columns += [read(objects, "color", 4), read(objects, "pass_index", dtype=np.int32)]
-        columns += [read(objects, name, dtype=bool) for name in _SWITCHES]
-    return b"".join(each.tobytes() for each in columns)
-
-
 def _animated_paths(obj: Object) -> set[tuple[str, int]]:
     if not (animation := obj.animation_data):
         return set()
     curves = (*fcurves(obj), *animation.drivers)
     return {(curve.data_path, curve.array_index) for curve in curves if curve.data_path in _NAMES}
+
+
+def view_layers() -> list[ViewLayer]:
+    """Lists the view layers of all scenes, each brought up to date."""
+    for scene in bpy.data.scenes:
+        # Until then, `layer.objects` may list what has been deleted.
+        refresh_view_layers(scene)
+    return [layer for scene in bpy.data.scenes for layer in scene.view_layers]
+
+
+def hidden_by_the_eye(objects: list[Object], layers: list[ViewLayer]) -> dict[Object, Layers]:
+    """Finds the view layers in which each of these objects is hidden."""
+    hidden_in: dict[Object, Layers] = {}
+    for layer in layers:
+        for obj in objects:
+            if obj.hide_get(view_layer=layer):
+                hidden_in[obj] = hidden_in.get(obj, frozenset()) | {layer}
+    return hidden_in
+
+
+def local_views() -> list[tuple[SpaceView3D, ViewLayer]]:
+    """Lists the 3D views that are in Local View, each with the view layer that it shows."""
+    return [
+        (space, window.view_layer)
+        for window in windows()
+        for area in getattr(window.screen, "areas", ())
+        if isinstance(space := area.spaces.active, SpaceView3D) and space.local_view and window.view_layer
+    ]
+
+
+def rendered_collections() -> set[Collection]:
+    """Finds the collections that some view layer renders."""
+    found = [sure(layer.layer_collection) for layer in view_layers()]
+    for node in found:
+        found += [child for child in node.children if not sure(child.collection).hide_render]
+    return {sure(node.collection) for node in found if not node.exclude}
+
+
+def cutter_collections() -> set[Collection]:
+    """Finds the collections that a Boolean cuts with. It stops working if they hold anything but meshes."""
+    return {
+        collection
+        for obj in bpy.data.objects
+        for modifier in obj.modifiers or ()
+        if isinstance(modifier, BooleanModifier)
+        and modifier.operand_type == "COLLECTION"
+        and modifier.collection
+        for collection in collections_under(modifier.collection)
+    }

@@ -19,26 +19,24 @@ from ..blender.scratch import rollback
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError, checked_flag
 from ..core.symmetry import AXES, Symmetry
-from ..nodes.dict_store import DictStore
 from ..nodes.setting import View, computed
 from ..nodes.socket_spec import Choice, SocketSpec, Stored
 from .adoption import parent_in_place
-from .desired_state import MAX_EMPTIES, desired_state, is_mirrorable, mirrored_descendants
+from .desired_state import MAX_EMPTIES, desired_mirrors, is_mirrorable, mirrored_descendants
 from .reconcile import LastSync
 from .settings import (
     LEFT_OUT,
     MIRROR,
     PART_MARKS,
-    SETTINGS,
     SINGLE,
     SYMMETRIC,
-    MirrorOptions,
     MirrorSettings,
-    as_settings,
+    MirrorView,
+    by_name,
+    changed,
     is_mirrored,
     mirror_parent_of,
-    stored_values,
-    symmetry_of,
+    settings_of,
     weld_of,
 )
 from .sides import swap
@@ -62,23 +60,19 @@ def mirror_children(
     require_local(parent)
     if has(parent, HELPER):
         raise CurvedScreenError(f'"{parent.name}" is a helper of the add-on, and takes no mirror')
-    given = {
-        Mirror.setting(name): value
-        for name, value in dict(settings, axes=axes, group=group, order=order).items()
-    }
-    values = {setting.name: setting.checked(value) for setting, value in given.items() if value is not None}
+    given = dict(settings, axes=axes, group=group, order=order)
+    declared = {name: Mirror.setting(name) for name in given}
+    values = {name: declared[name].checked(value) for name, value in given.items() if value is not None}
     if "axes" in values and values.setdefault("group", AXES) != AXES:
         raise CurvedScreenError("Give either axes or a group, not both")
-    symmetry, options = as_settings(
-        (stored_values(parent) if is_mirrored(parent) else _first_values()) | values
-    )
-    if not _is_far_from_limits(parent, symmetry):
+    wanted = changed(settings_of(parent) if is_mirrored(parent) else _first_settings(), values)
+    if not _is_far_from_limits(parent, wanted.symmetry):
         survey = Survey()
         if not is_mirrored(parent):
             below = mirrored_descendants(survey, parent, with_left_out=True)
-            options = options._replace(lights=_takes_lights(parent, below, values.get("lights")))
-        _require_within_limits(survey, parent, symmetry, options)
-    return _store_settings(parent, symmetry, options)
+            wanted = wanted._replace(lights=_takes_lights(parent, below, values.get("lights")))
+        _require_within_limits(survey, parent, wanted)
+    return _store_settings(parent, wanted)
 
 
 def mirror_objects(objects: Object | Iterable[Object], **settings: Stored) -> "Mirror":
@@ -123,17 +117,17 @@ def new_parent(name: str, collections: Iterable[Collection] = ()) -> Object:
 
 def start_mirror(parent: Object, *, adopt: bool = False) -> "Mirror":
     """Mirrors a new parent in X. It is known to be within the limits, and needs no children yet."""
-    return _store_settings(parent, *as_settings({**_first_values(), "adopt": adopt}))
+    return _store_settings(parent, _first_settings()._replace(adopt=adopt))
 
 
-def _first_values() -> dict[str, Stored]:
-    """Returns the default lengths in the scene's units."""
+def _first_settings() -> MirrorSettings:
+    """Returns the defaults, with their lengths in the scene's units."""
     first, units = Symmetry(), 1 / metres_per_unit()
-    return {"cell": tuple(side * units for side in first.cell), "rise": first.rise * units}
+    return MirrorSettings(Symmetry(cell=tuple(side * units for side in first.cell), rise=first.rise * units))
 
 
-def _store_settings(parent: Object, symmetry: Symmetry, options: MirrorOptions) -> "Mirror":
-    parent[MIRROR] = {**symmetry._asdict(), **options._asdict()}
+def _store_settings(parent: Object, settings: MirrorSettings) -> "Mirror":
+    parent[MIRROR] = by_name(settings)
     _request_sync(parent)
     return Mirror(parent)
 
@@ -176,33 +170,7 @@ def _clear_way(part: Object) -> None:
     _request_sync(part)
 
 
-class _MirrorStore(DictStore):
-    """The parent's property. Its keys are the names of the settings, and it holds a pair as one value."""
-
-    def __init__(self, parent: Object) -> None:
-        specs = (spec for setting in SETTINGS.values() for spec in setting.socket_specs)
-        super().__init__(parent, "A mirror", specs, MIRROR)
-
-    def load(self) -> dict[str, Stored]:
-        return {
-            spec.name: part
-            for name, value in stored_values(self.object).items()
-            for spec, part in zip(
-                SETTINGS[name].socket_specs, value if isinstance(value, tuple) else [value], strict=True
-            )
-        }
-
-    def save(self, values: dict[str, Stored]) -> None:
-        settings: dict[str, Stored] = {}
-        for name, setting in SETTINGS.items():
-            parts = [values.get(spec.name, spec.default) for spec in setting.socket_specs]
-            settings[name] = tuple(parts) if len(parts) > 1 else parts[0]
-        if settings["group"] != AXES:
-            del settings["axes"]
-        mirror_children(self.object, **settings)
-
-
-class Mirror(MirrorSettings):
+class Mirror(MirrorView):
     """A view of the mirror on a parent. Of `axes` and `group`, the one that is not in use reads None."""
 
     parent: Object
@@ -217,14 +185,18 @@ class Mirror(MirrorSettings):
             raise CurvedScreenError(f'"{self.parent.name}" has no mirror')
         return self.parent
 
-    @property
-    def _store(self) -> DictStore:
-        return _MirrorStore(self.checked_parent)
+    def _read(self, name: str) -> Stored:
+        values = by_name(settings_of(self.checked_parent))
+        values["group" if values["group"] == AXES else "axes"] = None
+        return values[name]
+
+    def _write(self, name: str, value: Stored) -> None:
+        mirror_children(self.checked_parent, **{name: value})
 
     @property
     def operations(self) -> Array:
         """Each M as a 4 × 4 matrix in the parent's space, the identity first."""
-        return symmetry_of(self.checked_parent).operations().copy()
+        return settings_of(self.checked_parent).symmetry.operations().copy()
 
     def add(self, objects: Object | Iterable[Object]) -> None:
         """Makes these children of the parent, where they stand. Those that are in the mirror stay as they are."""
@@ -343,20 +315,18 @@ def _takes_lights(parent: Object, below: list[Object], lights: bool | None) -> b
     return kinds == {"LIGHT"} if lights is None else lights
 
 
-def _require_within_limits(
-    survey: Survey, parent: Object, symmetry: Symmetry, options: MirrorOptions
-) -> None:
+def _require_within_limits(survey: Survey, parent: Object, settings: MirrorSettings) -> None:
     """Refuses settings that take a mirror, or one around it, past a limit."""
-    refusals = desired_state(survey, {parent: (symmetry, options)}).refusals
+    refusals = desired_mirrors(survey, {parent: settings}).refusals
     for obj in (parent, *ancestors(parent)):
-        if obj in refusals and (obj == parent or obj not in desired_state(survey).refusals):
+        if obj in refusals and (obj == parent or obj not in desired_mirrors(survey, {}).refusals):
             raise CurvedScreenError(refusals[obj])
 
 
-def _request_sync(changed: Object) -> None:
+def _request_sync(obj: Object) -> None:
     """Has the copies catch up at Blender's next update, so that a script's loop syncs once."""
     note_ours()
-    changed.update_tag(refresh={"OBJECT"})
+    obj.update_tag(refresh={"OBJECT"})
     request_reconcile("mirror")
 
 

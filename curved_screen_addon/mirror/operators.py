@@ -1,11 +1,12 @@
-"""The buttons of the Mirror panel."""
+"""The buttons of the Mirror panel, and the rows of a symmetry that it shares with Adjust Last Operation."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import EnumProperty
-from bpy.types import Event, Object, OperatorProperties
+from bpy.props import BoolVectorProperty, EnumProperty
+from bpy.types import Event, Object, OperatorProperties, UILayout
 from mathutils import Matrix
 
 from ..blender import ui
@@ -14,13 +15,13 @@ from ..blender.context import Context, sure
 from ..blender.handlers import flush
 from ..blender.hierarchy import ATTACHMENT, HELPER, ancestors
 from ..blender.versions import brush_size
-from ..core.symmetry import AXES
-from ..nodes.fields import given, takes
+from ..core import wallpaper
+from ..core.symmetry import AXES, AXIAL_GROUPS, HELIX, WALLPAPER_GROUPS
+from ..nodes.fields import field, given, takes
+from ..nodes.setting import Setting
 from ..nodes.socket_spec import Stored
 from .mirror import Mirror, mirror_children, mirror_objects
-from .pen import RecolorLines
 from .rig import mirror_of
-from .rows import cell_size_field, draw_symmetry, planes_field
 from .settings import SYMMETRIC, is_mirrored
 from .strokes import add_sketch, add_stroke
 
@@ -37,6 +38,43 @@ def _view_size(context: Context, share: float) -> float | None:
     """Returns a share of the 3D view's distance, as a round number."""
     view = getattr(context.space_data, "region_3d", None)
     return float(f"{view.view_distance * share:.1g}") if view else None
+
+
+def planes_field() -> Stored:
+    """Defines three switches that read and set their owner's `axes`. The last one stays on."""
+    return BoolVectorProperty(
+        name="Axes",
+        description="Reflect along this axis of the parent",
+        options={"SKIP_SAVE"},
+        get=lambda owner: [axis in owner.axes for axis in "XYZ"],  # type: ignore[attr-defined]
+        set=lambda owner, flags: setattr(owner, "axes", "".join(compress("XYZ", flags)) or owner.axes),  # type: ignore[attr-defined]
+    )
+
+
+def cell_size_field() -> Stored:
+    """Defines one length that reads and sets both sides of its owner's `cell`."""
+    return field(
+        Setting[float](Mirror.cell.socket_specs[0], label="Cell"),
+        options={"SKIP_SAVE"},
+        get=lambda owner: owner.cell[0],
+        set=lambda owner, size: setattr(owner, "cell", (size, size)),
+    )
+
+
+def draw_symmetry(layout: UILayout, owner: object, group: str) -> None:
+    """Draws the settings that count for this group."""
+    if group == AXES:
+        row = layout.row(heading="Axes", align=True)
+        for index, axis in enumerate("XYZ"):
+            row.prop(owner, "planes", index=index, text=axis, toggle=True)
+    elif group in AXIAL_GROUPS:
+        layout.prop(owner, "order")
+    elif group == HELIX:
+        for name in ("order", "turn", "rise", "growth"):
+            layout.prop(owner, name)
+    elif group in WALLPAPER_GROUPS:
+        layout.prop(owner, "cell" if wallpaper.GROUPS[group][0] == wallpaper.RECTANGLE else "cell_size")
+        layout.prop(owner, "repeat")
 
 
 class _OnMirror(ui.ActiveOperator):
@@ -223,10 +261,6 @@ def _size_brush(context: Context, radius: float) -> None:
     brush, name = brush_size(context.tool_settings) or (None, "size")
     if name != "size":
         setattr(brush, name, radius if name.endswith("radius") else 2 * radius)
-
-
-class CURVED_SCREEN_OT_recolor_lines(RecolorLines):
-    bl_idname = "curved_screen.recolor_lines"
 
 
 def _can_draw_in(parent: Object) -> bool:

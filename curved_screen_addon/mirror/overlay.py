@@ -15,7 +15,7 @@ from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import WALLPAPER_GROUPS, Symmetry
 from .rig import mirror_of
-from .settings import symmetry_of
+from .settings import settings_of
 
 _BLUE, _AMBER = (0.25, 0.75, 1.0), (1.0, 0.8, 0.3)
 _RIM_SEGMENTS = 64
@@ -66,7 +66,7 @@ def _draw() -> None:
     if not parent or not sure(context.space_data.overlay).show_overlays:
         return
     try:
-        symmetry = symmetry_of(parent)
+        symmetry = settings_of(parent).symmetry
     except CurvedScreenError:
         # Damaged settings have no planes. The panel names the damage.
         return

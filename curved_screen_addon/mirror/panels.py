@@ -14,11 +14,10 @@ from ..nodes.fields import Fields
 from ..nodes.tree import KIND
 from .menu import CHOICES
 from .mirror import Mirror, MirrorPart
-from .operators import active_mirror, can_be_part, outsiders
-from .pen import Pen, draw_pen, pen_of
+from .operators import active_mirror, can_be_part, cell_size_field, draw_symmetry, outsiders, planes_field
+from .pen import draw_pen, pen_of
 from .reconcile import LastSync
 from .rig import mirror_of
-from .rows import cell_size_field, draw_symmetry, planes_field
 from .settings import SYMMETRIC, is_mirrored, mirror_parent_of, settings_of
 from .weld import OPEN_AT_PLANE, touches_a_plane
 
@@ -48,7 +47,6 @@ _FIELDS = Fields(
 _PART = Fields(
     "curved_screen_part", MirrorPart, lambda context: MirrorPart(context.object) if context.object else None
 )
-_PEN = Fields("curved_screen_stroke", Pen, lambda context: pen_of(context.object))
 
 
 class _InMirror(ui.Panel):
@@ -84,9 +82,9 @@ class CURVED_SCREEN_PT_mirror(_InMirror):
         except CurvedScreenError as error:
             ui.paragraph(context, layout, str(error), icon="ERROR")
         if obj != parent and pen_of(obj) and not _has_own_panel(obj):
-            draw_pen(context, layout, _PEN, "curved_screen.recolor_lines")
+            draw_pen(context, layout)
         children = parent.children
-        if not children or any(map(pen_of, (obj, *children))):
+        if not children or any(each.type in ("CURVE", "GREASEPENCIL") for each in (obj, *children)):
             _draw_new_stroke(layout, "New Stroke")
         if context.mode != "OBJECT":
             draw_done(layout)
@@ -153,19 +151,18 @@ def _has_own_panel(obj: Object) -> bool:
 
 
 def _draw_settings(context: Context, layout: UILayout, parent: Object) -> None:
-    (symmetry, options), column = settings_of(parent), layout.column()
-    column.enabled, column.active = is_local(parent), options.enabled
+    settings, column = settings_of(parent), layout.column()
+    symmetry = settings.symmetry
+    column.enabled, column.active = is_local(parent), settings.enabled
     row = column.split(factor=0.4)
     name = row.row()
     name.alignment = "RIGHT"
     name.label(text="Symmetry")
-    row.menu(
-        "CURVED_SCREEN_MT_symmetry", text=next(each.label for each in CHOICES if each.name == symmetry.group)
-    )
+    row.menu("CURVED_SCREEN_MT_symmetry", text={each.name: each.label for each in CHOICES}[symmetry.group])
     draw_symmetry(column, getattr(context.scene, _FIELDS.name), symmetry.group)
     if not is_local(parent):
         ui.paragraph(context, layout, "Linked: change this mirror in its own file.", icon="LINKED")
-    elif problem := cache_of(LastSync).refusals.get(parent.session_uid) or _FIELDS.refusal():
+    elif problem := cache_of(LastSync).wanted.refusals.get(parent) or _FIELDS.refusal():
         ui.paragraph(context, layout, problem, icon="ERROR")
     elif (count := len(symmetry.operations())) > 2:
         ui.read_out(column, "Shown", ui.counted(count, "time"))

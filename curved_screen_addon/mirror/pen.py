@@ -1,5 +1,6 @@
 """The color and thickness of the next line. Those already drawn keep theirs."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -166,30 +167,30 @@ def new_pencil_material() -> Material:
     return material
 
 
+# By the type of object. The sketch import adds its own.
+PENS: dict[str, Callable[[Object], Pen | None]] = {"CURVE": TubePen, "GREASEPENCIL": PencilPen}
+_FIELDS = Fields("curved_screen_stroke", Pen, lambda context: pen_of(context.object))
+
+
 def pen_of(obj: Object | None) -> Pen | None:
-    kind = {"CURVE": TubePen, "GREASEPENCIL": PencilPen}.get(obj.type) if obj else None
-    return kind(obj) if kind and obj else None
+    return PENS[obj.type](obj) if obj and obj.type in PENS else None
 
 
-class RecolorLines(ui.ActiveOperator):
-    """The base of the button that goes with a pen. Subclasses say which objects have one."""
+class CURVED_SCREEN_OT_recolor_lines(ui.ActiveOperator):
+    """Give the selected lines this color"""
 
+    bl_idname = "curved_screen.recolor_lines"
     bl_label = "Recolor Selected"
-    bl_description = "Give the selected lines this color"
     missing = "Select a drawn line"
-
-    @staticmethod
-    def pen_of(obj: Object | None) -> Pen | None:
-        return pen_of(obj)
 
     @classmethod
     def active(cls, context: Context) -> Pen | None:
-        return cls.pen_of(context.object)
+        return pen_of(context.object)
 
     def work(self, context: Context, active: Pen) -> None:
         color = active.color
         for obj in {active.object, *context.selected_objects}:
-            if obj.mode == active.object.mode and (pen := self.pen_of(obj)):
+            if obj.mode == active.object.mode and (pen := pen_of(obj)):
                 if pen.color != color:
                     pen.color = color
                 pen.recolor()
@@ -197,13 +198,13 @@ class RecolorLines(ui.ActiveOperator):
         store_whole_file()
 
 
-def draw_pen(context: Context, layout: UILayout, fields: Fields, recolor: str) -> None:
+def draw_pen(context: Context, layout: UILayout) -> None:
     """Draws the pen's rows, and the operator that recolors."""
     layout.label(text="Next Line")
-    fields.draw(layout, "color")
+    _FIELDS.draw(layout, "color")
     if sure(context.object).type != "GREASEPENCIL":
-        fields.draw(layout, "thickness")
+        _FIELDS.draw(layout, "thickness")
     elif context.mode == "PAINT_GREASE_PENCIL" and (size := brush_size(context.tool_settings)):
         layout.prop(*size, text="Thickness")
     if context.mode != "PAINT_GREASE_PENCIL":
-        layout.operator(recolor, icon="BRUSH_DATA")
+        layout.operator("curved_screen.recolor_lines", icon="BRUSH_DATA")

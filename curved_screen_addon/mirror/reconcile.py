@@ -1,5 +1,6 @@
 """Decides when to sync. A file without a mirror costs almost nothing, and so does a transform or an edit."""
 
+from collections.abc import Iterable
 from operator import attrgetter
 
 import bpy
@@ -7,20 +8,17 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 
 from ..blender.changes import Changes, Event
-from ..blender.context import windows
+from ..blender.context import sure, windows
 from ..blender.handlers import cache_of, journal_of, reconciles, request_reconcile
 from ..blender.hierarchy import Survey
 from ..blender.meshes import read
-from ..core.errors import CurvedScreenError
-from . import look
 from .adoption import Adoptions
-from .rainbow import spread
-from .rig import parent_of
-from .settings import settings_of
+from .desired_state import DesiredState
+from .hue import spread
+from .look import Layers, Look, hidden_by_the_eye, local_views, view_layers
 from .symmetric import Boxes, Candidates, candidates_of
 from .sync import Arrivals, sync
 from .undo_links import LinkRecord
-from .visibility import Layers, hidden_by_the_eye, local_views, view_layers
 
 _IS_SHADING = attrgetter("is_updated_shading")
 
@@ -29,16 +27,12 @@ class LastSync:
     """What the last sync found. It tells which updates can be passed over, and what the panel has to say."""
 
     def __init__(self) -> None:
-        self.has_run = self.has_mirrors = self.has_cutters = False
-        self.looks = b""
+        self.has_run = False
+        self.wanted = DesiredState()
         # Our empties whose eyes matter, and the view layers in which they and the sources were hidden.
         self.empties: list[Object] = []
         self.hidden: dict[Object, Layers] = {}
         self.local_views: list[list[bool]] = []
-        # For each mirror with a hue shift: its parts and its turns of hue, which depend on where those are.
-        self.rainbows: dict[Object, tuple[list[Object], list[float]]] = {}
-        self.copies: dict[int, int] = {}
-        self.refusals: dict[int, str] = {}
         self.candidates: list[Candidates] = []
         # For the calls that a script makes before the next sync, and the number of objects that it has indexed.
         self.survey, self.surveyed = Survey(), 0
@@ -52,7 +46,7 @@ def reconcile(changes: Changes) -> None:
         journal_of(LinkRecord).take_back()
     elif event is Event.IMPORT:
         journal_of(Arrivals).is_imported = True
-    elif last.has_run and not (last.has_mirrors or changes.is_whole_file):
+    elif last.has_run and not (last.wanted.has_mirrors or changes.is_whole_file):
         return
     elif event in (Event.BEFORE_UPDATE, Event.BEFORE_FRAME):
         _before_evaluation(changes, last)
@@ -67,12 +61,16 @@ def reconcile(changes: Changes) -> None:
 
 def _before_evaluation(changes: Changes, last: LastSync) -> None:
     """Syncs ahead of the update, so that Blender rebuilds its dependency graph once for a source and its copy."""
-    is_due = changes.is_whole_file or not last.has_run
-    if changes.event is Event.BEFORE_FRAME:
-        # A script's `frame_set` takes in pending changes, and no update follows that would report a new look.
-        is_due = is_due or (changes.has("OBJECT") and look.fingerprint() != last.looks)
+    try:
+        is_due = changes.is_whole_file or not last.has_run or _has_scene_changed(changes, last)
+        if changes.event is Event.BEFORE_FRAME and changes.has("OBJECT"):
+            # A script's `frame_set` takes in pending changes, and no update follows that would report a new look.
+            is_due = is_due or _has_new_look(last.wanted.looks, last)
+    except ReferenceError:
+        # An object was deleted without an update, as in a scene that no window shows.
+        is_due = True
     adoptions, arrivals = journal_of(Adoptions), journal_of(Arrivals)
-    if is_due or _has_scene_changed(changes, last):
+    if is_due:
         if not arrivals.is_imported:
             adoptions.adopt(_active_object(changes), arrivals.newest)
         _sync(changes, last)
@@ -88,13 +86,7 @@ def _has_scene_changed(changes: Changes, last: LastSync) -> bool:
     # The scene alone changes with a selection, a new frame or the eye.
     if any(window.screen and window.screen.is_animation_playing for window in windows()):
         return False
-    if last.has_cutters:
-        return True
-    try:
-        return _hidden(last) != last.hidden
-    except ReferenceError:
-        # An object was deleted without an update, as in a scene that no window shows.
-        return True
+    return bool(last.wanted.cutters) or _hidden(last) != last.hidden
 
 
 def _after_evaluation(changes: Changes, depsgraph: Depsgraph, last: LastSync) -> None:
@@ -105,14 +97,16 @@ def _after_evaluation(changes: Changes, depsgraph: Depsgraph, last: LastSync) ->
         marks = [each.update(depsgraph, boxes) for each in last.candidates if is_edit or each.untested]
         # Blender says what is in a Local View only after the update.
         marks.append(changes.has("SCENE") and _in_local_views(last) != last.local_views)
-        for parent, (parts, hues) in last.rainbows.items() if is_edit else ():
-            symmetry, options = settings_of(parent)
-            marks.append(spread(parent, symmetry, options.hue_shift, parts) != hues)
-    except (ReferenceError, CurvedScreenError):
-        # An object was deleted or a setting damaged without an update, as in a scene that no window shows.
+        if is_edit:
+            # The turns of hue depend on where the first part is.
+            shifted = (pair for pair in last.wanted.mirrors.items() if pair[1].settings.hue_shift)
+            marks += [spread(parent, each.settings, each.hierarchy) != each.hues for parent, each in shifted]
+            restyled = (sure(each.id).original for each in filter(_IS_SHADING, depsgraph.updates))
+            marks.append(_has_new_look(restyled, last))
+    except ReferenceError:
+        # An object was deleted without an update, as in a scene that no window shows.
         marks = [True]
-    is_restyled = is_edit and last.has_run and any(map(_IS_SHADING, depsgraph.updates))
-    if any(marks) or (is_restyled and look.fingerprint() != last.looks):
+    if any(marks):
         _sync(changes, last)
         # This sync could only unlink what is spare. The next one removes it.
         request_reconcile("mirror")
@@ -124,36 +118,34 @@ def _sync(changes: Changes, last: LastSync) -> None:
         arrivals.newest = _newest()
     # An earlier feature may have changed the file since it made the survey.
     changes.survey.forget()
-    wanted, last.empties = sync(changes.survey, arrivals, may_remove=changes.may_remove)
+    last.wanted, last.empties = sync(changes.survey, arrivals, may_remove=changes.may_remove)
     arrivals.newest, arrivals.is_imported = _newest(), False
-    last.has_run, last.has_mirrors, last.has_cutters = True, wanted.has_mirrors, bool(wanted.cutters)
-    if last.has_mirrors:
-        last.hidden, last.looks, last.local_views = _hidden(last), look.fingerprint(), _in_local_views(last)
-    last.rainbows = {
-        parent: (wanted.hierarchies[parent][1], hues) for parent, hues in wanted.hues.items() if any(hues)
-    }
-    last.copies = {parent.session_uid: count for parent, count in wanted.copies.items()}
-    last.refusals = {parent.session_uid: text for parent, text in wanted.refusals.items()}
-    last.candidates = candidates_of(changes.survey, wanted.hierarchies)
+    last.has_run, last.hidden, last.local_views = True, _hidden(last), _in_local_views(last)
+    last.candidates = candidates_of(changes.survey, last.wanted.mirrors)
     last.survey.forget()
     changes.survey.forget()
     journal_of(Adoptions).note_active(_active_object(changes))
 
 
+def _has_new_look(blocks: Iterable[object], last: LastSync) -> bool:
+    """Tells whether a source among these looks different. Blender doesn't say which property an update was for."""
+    looks = last.wanted.looks
+    return any(isinstance(obj, Object) and obj in looks and Look.of(obj) != looks[obj] for obj in blocks)
+
+
 def _hidden(last: LastSync) -> dict[Object, Layers]:
-    return hidden_by_the_eye(_sources() + last.empties, view_layers())
+    return hidden_by_the_eye([*last.wanted.looks, *last.empties], view_layers())
 
 
 def _in_local_views(last: LastSync) -> list[list[bool]]:
     """Tells for each Local View which of the mirrors' parents and sources it holds."""
-    if not (views := local_views()):
-        return []
-    objects = [*filter(None, map(parent_of, last.empties)), *_sources()]
-    return [[obj.visible_get(view_layer=layer, viewport=space) for obj in objects] for space, layer in views]
-
-
-def _sources() -> list[Object]:
-    return [obj for holder in look.holders() for obj in holder.objects]
+    return [
+        [
+            obj.visible_get(view_layer=layer, viewport=space)
+            for obj in (*last.wanted.mirrors, *last.wanted.looks)
+        ]
+        for space, layer in local_views()
+    ]
 
 
 def _active_object(changes: Changes) -> Object | None:

@@ -31,6 +31,7 @@ from .settings import ROLE, mirror_parent_of
 NUMBER = "curved_screen_rig_number"
 _NAMED_AFTER = "curved_screen_named_after"
 _IDENTITY = Matrix.Identity(4)
+_Pose = tuple[Vector, Quaternion, Vector]
 
 
 class Rig(NamedTuple):
@@ -81,10 +82,12 @@ class Rig(NamedTuple):
 
     def pose(self, wanted: DesiredRig) -> list[Object]:
         """Gives each operation a copy, reusing those that there are. Returns the spare ones."""
-        poses = _poses(wanted.symmetry)
+        poses = _poses(wanted.mirror.settings.symmetry)
         spare = self.copies[len(poses) :]
         self.copies[len(poses) :] = [self.copies[0].copy() for _ in poses[len(self.copies) :]]  # type: ignore[misc]
-        for number, (copy, pose, hue) in enumerate(zip(self.copies, poses, wanted.hues[1:], strict=True)):
+        for number, (copy, pose, hue) in enumerate(
+            zip(self.copies, poses, wanted.mirror.hues[1:], strict=True)
+        ):
             if (copy.location, copy.rotation_quaternion, copy.scale) != pose:
                 copy.location, copy.rotation_quaternion, copy.scale = pose
             if (copy.get(NUMBER), copy.get(HUE)) != (number, hue):
@@ -109,26 +112,20 @@ class Rig(NamedTuple):
                 copy.name = copy_name
 
 
-class _CopyPose(NamedTuple):
-    location: Vector
-    rotation: Quaternion
-    scale: Vector
-
-
 @lru_cache(maxsize=64)
-def _poses(symmetry: Symmetry) -> list[_CopyPose]:
+def _poses(symmetry: Symmetry) -> list[_Pose]:
     """Splits each operation but the identity into a location, a rotation and a scale."""
     return [_pose(Matrix(operation)) for operation in symmetry.operations()[1:].tolist()]
 
 
-def _pose(operation: Matrix) -> _CopyPose:
+def _pose(operation: Matrix) -> _Pose:
     """Splits one operation. Flips of whole axes need no rotation, and so stay exact."""
     diagonal = tuple(operation[axis][axis] for axis in range(3))
     turn = operation.to_3x3()
     if turn == Matrix.Diagonal(diagonal):
-        return _CopyPose(operation.translation, Quaternion(), Vector(diagonal))
+        return operation.translation, Quaternion(), Vector(diagonal)
     size = turn.col[2].length * (-1 if turn.is_negative else 1)  # type: ignore[index]
-    return _CopyPose(operation.translation, (turn * (1 / size)).to_quaternion(), Vector((size,) * 3))
+    return operation.translation, (turn * (1 / size)).to_quaternion(), Vector((size,) * 3)
 
 
 def parent_of(copy: Object) -> Object | None:

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bpy.types import MirrorModifier, Object
 
 from ..blender.hierarchy import ancestors
 from ..core.errors import CurvedScreenError
 from ..core.symmetry import AXES, MAX_ORDER, Symmetry, as_pair, checked_axes
-from ..nodes.setting import Setting, SettingOf, View
+from ..nodes.setting import Computed, View
 from ..nodes.socket_spec import SocketSpec, Stored
 from .menu import CHOICES
+
+T = TypeVar("T")
 
 MIRROR = "curved_screen_mirror"
 # On the parent: the name of its newest curve. Looking through its children is a pass over the file.
@@ -35,97 +37,84 @@ PART_MARKS = (LEFT_OUT, VERDICTS, SYMMETRIC, SINGLE, WELD, ADOPTED)
 ROLE = "curved_screen_mirror_role"
 
 
-class MirrorOptions(NamedTuple):
+class MirrorSettings(NamedTuple):
+    symmetry: Symmetry
     adopt: bool = False
     lights: bool = False
     hue_shift: float = 0.0
     enabled: bool = True
 
 
-class _Axes(Setting[str | None]):
-    """The axes to reflect in. Setting them also chooses that kind of symmetry."""
+class _Key(Computed[T]):
+    """A key of the parent's property. It decides which objects exist, so it takes no keyframes."""
 
-    def read(self, view: View) -> str | None:
-        return super().read(view) if self.store(view)["Group"] == AXES else None
-
-    def spread(self, view: View, value: Stored) -> dict[str, Stored]:
-        return {**super().spread(view, value), "Group": AXES}
+    def __init__(self, *specs: SocketSpec, **options: object) -> None:
+        super().__init__(lambda view: view._read(self.name), "", *specs, **options)
+        self.setter(lambda view, value: view._write(self.name, value))
 
 
-class _Group(Setting[str | None]):
-    def read(self, view: View) -> str | None:
-        group = super().read(view)
-        return None if group == AXES else group
-
-
-def _pair(spec: SocketSpec) -> SettingOf[View, Stored]:
-    specs = (spec._replace(name=f"{spec.name} {axis}") for axis in "XY")
-    return SettingOf(*specs, store="_store", label=spec.name, parse=as_pair)
-
-
-def _single(spec: SocketSpec, **ui_options: float) -> SettingOf[View, Stored]:
-    return SettingOf(spec._replace(ui_options=ui_options), store="_store")
+def _pair(spec: SocketSpec) -> _Key[Stored]:
+    return _Key(*(spec._replace(name=f"{spec.name} {axis}") for axis in "XY"), label=spec.name, parse=as_pair)
 
 
 _FIRST = Symmetry()
 
 
-class MirrorSettings(View):
-    """The settings of a mirror. They decide which objects exist, so they take no keyframes."""
+class MirrorView(View):
+    """Declares a mirror's settings. `Mirror` reads and writes them."""
 
-    axes = _Axes(
-        SocketSpec("Axes", "String", _FIRST.axes, "Any mix of X, Y and Z"), store="_store", parse=checked_axes
+    axes = _Key[str | None](
+        SocketSpec("Axes", "String", _FIRST.axes, "Any mix of X, Y and Z"), parse=checked_axes
     )
-    group = _Group(
-        SocketSpec("Group", "Int", AXES, "How the children repeat", choices=CHOICES),
-        store="_store",
-        label="Symmetry",
+    group = _Key[str | None](
+        SocketSpec("Group", "Int", AXES, "How the children repeat", choices=CHOICES), label="Symmetry"
     )
-    order: SettingOf[View, int] = _single(
+    order = _Key[int](
         SocketSpec(
             "Order", "Int", _FIRST.order, "How many steps there are about the parent's Z", 1, MAX_ORDER
         )
     )
-    cell: SettingOf[View, tuple[float, float]] = _pair(
+    cell = _pair(
         SocketSpec(
             "Cell", "Float", _FIRST.cell[0], "The size of the tile that repeats", 1e-6, 1e6, "DISTANCE"
         )
     )
-    repeat: SettingOf[View, tuple[int, int]] = _pair(
+    repeat = _pair(
         SocketSpec(
             "Repeat", "Int", _FIRST.repeat[0], "How many cells there are along the parent's X and Y", 1,
             ui_options={"subtype": "XYZ", "soft_max": 20},
         )
     )  # fmt: skip
-    turn: SettingOf[View, float] = _single(
+    turn = _Key[float](
         SocketSpec("Turn", "Float", _FIRST.turn, "From each copy to the next", -math.tau, math.tau, "ANGLE")
     )
-    rise: SettingOf[View, float] = _single(
+    rise = _Key[float](
         SocketSpec("Rise", "Float", _FIRST.rise, "From each copy to the next, along Z", -1e6, 1e6, "DISTANCE")
     )
-    growth: SettingOf[View, float] = _single(
-        SocketSpec("Growth", "Float", _FIRST.growth, "How many times larger each copy is", 0.01, 100),
-        soft_min=0.5, soft_max=2, step=0.2, precision=3,
+    growth = _Key[float](
+        SocketSpec(
+            "Growth", "Float", _FIRST.growth, "How many times larger each copy is", 0.01, 100,
+            ui_options={"soft_min": 0.5, "soft_max": 2, "step": 0.2, "precision": 3},
+        )
     )  # fmt: skip
-    adopt: SettingOf[View, bool] = _single(
+    adopt = _Key[bool](
         SocketSpec("Adopt New Objects", "Bool", False, "What you add while this is active joins it")
     )
-    lights: SettingOf[View, bool] = _single(SocketSpec("Lights", "Bool", False, "Mirror lamps too"))
-    hue_shift: SettingOf[View, float] = _single(
+    lights = _Key[bool](SocketSpec("Lights", "Bool", False, "Mirror lamps too"))
+    hue_shift = _Key[float](
         SocketSpec(
             "Hue Shift", "Float", 0.0,
             "Turns of hue to spread over the copies of tubes and imported strokes. Solid view doesn't show it",
-            -100, 100,
-        ),
-        soft_min=-1, soft_max=1,
+            -100, 100, ui_options={"soft_min": -1, "soft_max": 1},
+        )
     )  # fmt: skip
-    enabled: SettingOf[View, bool] = _single(
+    enabled = _Key[bool](
         SocketSpec("Enabled", "Bool", True, "Show the copies. Without them, every setting is kept")
     )
 
 
 # The parent's property has these same keys.
-SETTINGS = MirrorSettings.settings()
+_SETTINGS = MirrorView.settings()
 
 
 def is_mirrored(obj: object) -> bool:
@@ -138,6 +127,12 @@ def mirror_parent_of(obj: Object | None) -> Object | None:
     return next(filter(is_mirrored, (obj, *ancestors(obj))), None) if obj else None
 
 
+def chain_to(parent: Object, part: Object) -> list[Object]:
+    """Lists a part, and its ancestors below the mirror's parent."""
+    chain = [part, *ancestors(part)]
+    return chain[: chain.index(parent)]
+
+
 def weld_of(obj: Object) -> MirrorModifier | None:
     """Finds the modifier that welds a part."""
     uid = obj.get(WELD)
@@ -145,27 +140,27 @@ def weld_of(obj: Object) -> MirrorModifier | None:
     return None if uid is None else next((each for each in mirrors if each.persistent_uid == uid), None)
 
 
-def stored_values(parent: Object) -> dict[str, Stored]:
-    """Reads a mirror's settings by name. An older file lacks some of them."""
+def settings_of(parent: Object) -> MirrorSettings:
+    """Reads a mirror's settings. An older file lacks some of them."""
     try:
-        values = {name: SETTINGS[name].checked(value) for name, value in parent[MIRROR].to_dict().items()}
+        values = {name: _SETTINGS[name].checked(value) for name, value in parent[MIRROR].to_dict().items()}
     except (KeyError, AttributeError, CurvedScreenError) as error:
         raise CurvedScreenError(
             f'The mirror settings of "{parent.name}" are damaged: remove the mirror and add it again'
         ) from error
-    return values
+    return changed(MirrorSettings(_FIRST), values)
 
 
-def as_settings(values: Mapping[str, Stored]) -> tuple[Symmetry, MirrorOptions]:
-    """Sorts checked values into a symmetry and options, and refuses a symmetry that is too large."""
-    symmetry = Symmetry(**{name: values[name] for name in Symmetry._fields if name in values})
+def changed(settings: MirrorSettings, values: Mapping[str, Stored]) -> MirrorSettings:
+    """Returns the settings with these checked values, and refuses a symmetry that is too large."""
+    symmetry = settings.symmetry._replace(**{name: values[name] for name in values.keys() & Symmetry._fields})
     symmetry.require_within_limits()
-    return symmetry, MirrorOptions(**{name: values[name] for name in MirrorOptions._fields if name in values})
+    return settings._replace(
+        symmetry=symmetry, **{name: values[name] for name in values.keys() - Symmetry._fields}
+    )
 
 
-def settings_of(parent: Object) -> tuple[Symmetry, MirrorOptions]:
-    return as_settings(stored_values(parent))
-
-
-def symmetry_of(parent: Object) -> Symmetry:
-    return settings_of(parent)[0]
+def by_name(settings: MirrorSettings) -> dict[str, Stored]:
+    """Lists the settings as the parent's property holds them."""
+    values = settings._asdict()
+    return {**values.pop("symmetry")._asdict(), **values}

@@ -15,11 +15,11 @@ from ..blender.preferences import SHORTCUTS, Shortcut
 from ..blender.registry import in_viewport
 from ..blender.undo import store_whole_file
 from ..core.arrays import Array, transformed
+from .hue import shows_something
 from .mirror import Mirror, MirrorPart
 from .picking import on_screen, part_under
-from .rainbow import shows_something
 from .reconcile import LastSync
-from .settings import mirror_parent_of, symmetry_of
+from .settings import mirror_parent_of
 from .weld import real_middle
 
 _ORANGE, _GREY = (1, 0.65, 0.2, 1), (0.85, 0.85, 0.85, 1)
@@ -29,7 +29,7 @@ _MOST_LABELS = 7
 
 def _middles(part: Object, parent: Object) -> Array:
     """Returns the middle of a part and of each of its copies, in the world."""
-    middles = symmetry_of(parent).operations()[:, :3] @ (*real_middle(part), 1)
+    middles = Mirror(parent).operations[:, :3] @ (*real_middle(part), 1)
     return transformed(middles, np.array(parent.matrix_world))
 
 
@@ -47,9 +47,7 @@ def _copy_under(context: Context, pointer: tuple[int, int]) -> tuple[Object, int
         misses = _middles(part, parent) - found.point
     else:
         world = np.array(parent.matrix_world)
-        copies = (
-            world @ symmetry_of(parent).operations() @ np.linalg.pinv(world) @ np.array(part.matrix_world)
-        )
+        copies = world @ Mirror(parent).operations @ np.linalg.pinv(world) @ np.array(part.matrix_world)
         misses = (copies - np.array(found.matrix)).reshape(-1, 16)
     return part, int(np.linalg.norm(misses, axis=1).argmin())
 
@@ -79,7 +77,7 @@ class CURVED_SCREEN_OT_mirror_swap(ui.Operator):
         if self.use_pointer:
             return self._swap_at(context, event)
         parent = mirror_parent_of(context.object.parent)
-        if parent and len(context.objects_in_mode) < 2 and len(symmetry_of(parent).operations()) == 2:
+        if parent and len(context.objects_in_mode) < 2 and len(Mirror(parent).operations) == 2:
             return self.execute(context)
         context.window.cursor_modal_set("EYEDROPPER")
         context.workspace.status_text_set("Click the copy to work on, or press Esc")
@@ -131,7 +129,7 @@ def _label_sides() -> None:
     if context.mode == "OBJECT" or not (part and sure(context.space_data.overlay).show_overlays):
         return
     parent = mirror_parent_of(part.parent)
-    if not parent or parent.session_uid not in cache_of(LastSync).copies or MirrorPart(part).way == "SINGLE":
+    if not parent or parent not in cache_of(LastSync).wanted.mirrors or MirrorPart(part).way == "SINGLE":
         return
     if not (Mirror(parent).enabled and shows_something(part)):
         return

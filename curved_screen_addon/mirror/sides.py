@@ -11,7 +11,6 @@ from ..blender.context import sure
 from ..blender.evaluation import showing
 from ..blender.hierarchy import Survey, ancestors
 from ..core.errors import CurvedScreenError, checked_count
-from ..core.symmetry import HELIX, WALLPAPER_GROUPS
 from .desired_state import is_copied, is_mirrorable, mirrored_descendants
 from .hue import takes_hue
 from .settings import mirror_parent_of, settings_of, weld_of
@@ -25,21 +24,21 @@ def swap(part: Object, parent: Object, copy: int) -> None:
 
     The copied parts above and below it go along, since each copy moves with the copy of its parent.
     """
-    symmetry, options = settings_of(parent)
-    if symmetry.group in (HELIX, *WALLPAPER_GROUPS):
+    settings = settings_of(parent)
+    if not settings.symmetry.is_point_group:
         raise CurvedScreenError(f'The whole pattern of "{parent.name}" would move: work on the original')
     survey = Survey()
     moving = {obj for obj in mirrored_descendants(survey, parent) if _has_sides(obj, parent)}
-    if part not in moving or not options.enabled:
+    if part not in moving or not settings.enabled:
         raise CurvedScreenError(f'"{part.name}" has no copy')
-    operations = symmetry.operations()
+    operations = settings.symmetry.operations()
     operation = Matrix(operations[checked_count("Copy", copy, 1, len(operations) - 1)].tolist())
     top = [part, *takewhile(moving.__contains__, ancestors(part))][-1]
     branch = [top, *survey.descendants(top)]
     moving.intersection_update(branch)
     for obj in [obj for obj in branch if obj in moving]:
         _require_free(obj, parent, moving)
-        if options.hue_shift and takes_hue(obj):
+        if settings.hue_shift and takes_hue(obj):
             raise CurvedScreenError(f'The colors of "{obj.name}" would change: set Hue Shift to 0 first')
     # Where a part stays behind its parent, or the reverse, its parent inverse makes up the difference.
     joints = [require_editable(obj) for obj in branch if (obj in moving) != (obj.parent in moving)]

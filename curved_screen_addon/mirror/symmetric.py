@@ -15,12 +15,13 @@ from bpy.types import Depsgraph, Object
 
 from ..blender.checks import has, is_local
 from ..blender.evaluation import shown_points
-from ..blender.hierarchy import MESH_LIKE, Survey, ancestors
+from ..blender.hierarchy import MESH_LIKE, Survey
 from ..blender.meshes import maps_onto_itself, read
 from ..blender.versions import all_curves
 from ..core.arrays import Array, transformed
-from ..core.symmetry import HELIX, WALLPAPER_GROUPS, Symmetry
-from .settings import LEFT_OUT, SYMMETRIC, TESTED, VERDICTS, WELD
+from ..core.symmetry import Symmetry
+from .desired_state import DesiredMirror
+from .settings import LEFT_OUT, SYMMETRIC, TESTED, VERDICTS, WELD, chain_to
 
 _DEFORMING = {
     "ARMATURE",
@@ -67,7 +68,9 @@ class Candidates:
         self, parent: Object, symmetry: Symmetry, sources: list[Object], marked: set[Object]
     ) -> None:
         self.parent, self.symmetry = parent, symmetry
-        self.generators = _generators(self.symmetry)
+        # A point group's generators follow its identity, and there are at most three. In a helix or a
+        # wallpaper, nothing is its own image.
+        self.generators = symmetry.operations()[1 : 4 if symmetry.is_point_group else 1]
         seed = crc32((self.generators.round(6) + 0.0).tobytes())
         self.key = str(seed)
         self.passed = [obj for obj in sources if obj in marked and is_local(obj)]
@@ -92,10 +95,8 @@ class Candidates:
         if not (passed := _evaluated(self.passed, depsgraph)):
             return False
         # These are few, and a drag must not cost a pass over the file.
-        worlds, corners = (
-            np.array([obj.matrix_world for obj in passed]),
-            np.array([obj.bound_box for obj in passed]),
-        )
+        worlds = np.array([obj.matrix_world for obj in passed])
+        corners = np.array([obj.bound_box for obj in passed])
         placements, has_changed = self._placements(passed, worlds, corners), False
         for obj in passed:
             is_single = obj in placements and self._stays_on_plane(obj, placements[obj])
@@ -113,11 +114,8 @@ class Candidates:
         untested, self.untested = self.untested, {}
         objects = _evaluated(untested, depsgraph)
         for obj, placement in self._placements(objects, *boxes.of(objects)).items():
-            if (
-                is_local(obj)
-                and self.key not in obj.get(VERDICTS, ())
-                and self._passes(obj, placement, depsgraph)
-            ):
+            is_open = is_local(obj) and self.key not in obj.get(VERDICTS, ())
+            if is_open and self._passes(obj, placement, depsgraph):
                 obj[VERDICTS] = {**obj.get(VERDICTS, {}), self.key: placement.offset.tolist()}
                 self.passed.append(obj)
         self._record({*self.parent.get(TESTED, ()), *(untested[obj] for obj in objects)})
@@ -153,22 +151,18 @@ class Candidates:
         if offset is None or has(obj, LEFT_OUT):
             return False
         moved = min(np.abs(placement.offset).max(), np.abs(placement.offset - offset[:]).max())
-        chain = [obj, *ancestors(obj)]
-        return bool(moved <= placement.tolerance) and not any(
-            map(_can_move, chain[: chain.index(self.parent)])
-        )
+        return bool(moved <= placement.tolerance) and not any(map(_can_move, chain_to(self.parent, obj)))
 
 
-def candidates_of(
-    survey: Survey, hierarchies: dict[Object, tuple[Symmetry, list[Object]]]
-) -> list[Candidates]:
-    """Gives each source to its nearest mirror. `hierarchies` has the inner ones first."""
+def candidates_of(survey: Survey, mirrors: dict[Object, DesiredMirror]) -> list[Candidates]:
+    """Gives each source to its nearest mirror. `mirrors` has the inner ones first."""
     # A welded part is tested once its weld is gone.
     found, taken = [], {obj for obj in survey.marked(WELD) if has(obj, WELD)}
     marked = {*survey.marked(VERDICTS), *survey.marked(SYMMETRIC)}
-    for parent, (symmetry, members) in hierarchies.items():
-        found.append(Candidates(parent, symmetry, [obj for obj in members if obj not in taken], marked))
-        taken.update(members)
+    for parent, mirror in mirrors.items():
+        own = [obj for obj in mirror.hierarchy if obj not in taken]
+        found.append(Candidates(parent, mirror.settings.symmetry, own, marked))
+        taken.update(own)
     return [each for each in found if each.untested or each.passed]
 
 
@@ -180,14 +174,6 @@ def _evaluated(objects: Iterable[Object], depsgraph: Depsgraph) -> list[Object]:
         for obj in objects
         if obj.visible_get(view_layer=layer) or obj.evaluated_get(depsgraph).is_evaluated
     ]
-
-
-def _generators(symmetry: Symmetry) -> Array:
-    """Returns the operations that give all the others. Nothing is its own image in a helix or a wallpaper."""
-    if symmetry.group in (HELIX, *WALLPAPER_GROUPS):
-        return np.empty((0, 4, 4))
-    # A point group's generators follow its identity, and there are at most three.
-    return symmetry.operations()[1:4]
 
 
 def _can_move(obj: Object) -> bool:

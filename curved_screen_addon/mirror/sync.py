@@ -13,6 +13,7 @@ from ..blender.evaluation import forget_us, set_switch
 from ..blender.hierarchy import NOWHERE, Collections, Survey, active_collection
 from . import hue
 from .desired_state import DesiredRig, DesiredState, RigKey, desired_state, editable
+from .look import local_views, view_layers
 from .rig import NUMBER, Rig, has_role, new_rig_collection, set_hidden
 from .settings import (
     LAST_CURVE,
@@ -27,7 +28,6 @@ from .settings import (
     mirror_parent_of,
 )
 from .undo_links import Linkable, link, linked_to, set_members, unlink
-from .visibility import local_views, view_layers
 from .weld import follow_mirror
 
 
@@ -84,7 +84,7 @@ def sync(survey: Survey, arrivals: Arrivals, *, may_remove: bool) -> tuple[Desir
     _discard(survey, spare, may_remove=may_remove)
     _set_visibility(rigs, wanted, closed)
     hue.prepare_materials(
-        obj for desired in wanted.rigs.values() if any(desired.hues) for obj in desired.sources
+        obj for desired in wanted.rigs.values() if any(desired.mirror.hues) for obj in desired.sources
     )
     return wanted, [obj for rig in rigs.values() for obj in (rig.folder, rig.copies[0])]
 

@@ -14,8 +14,8 @@ from ..blender.checks import has
 from ..blender.context import sure
 from ..blender.handlers import journal_of
 from ..blender.registry import while_enabled
+from .look import view_layers
 from .settings import ROLE
-from .visibility import view_layers
 
 Linkable = Object | Collection
 

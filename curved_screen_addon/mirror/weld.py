@@ -7,7 +7,7 @@ from bpy.types import Mesh, MirrorModifier, Modifier, Object
 
 from ..blender.checks import data_of, has
 from ..blender.context import metres_per_unit, sure
-from ..blender.hierarchy import Survey, ancestors
+from ..blender.hierarchy import Survey
 from ..blender.meshes import read, vectors
 from ..core.arrays import Array, transformed
 from ..core.errors import CurvedScreenError
@@ -16,7 +16,7 @@ from ..nodes.modifier import Inputs, find_modifier
 from ..nodes.socket_spec import GEOMETRY, SocketSpec
 from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import KIND, TreeSpec
-from .settings import LEFT_OUT, WELD, mirror_parent_of, settings_of, weld_of
+from .settings import LEFT_OUT, WELD, chain_to, mirror_parent_of, settings_of, weld_of
 
 # Points this near to their mirror images are merged: a millimetre, or that share of a part under a metre.
 _NEAR = 0.001
@@ -84,13 +84,13 @@ def follow_mirror(part: Object, survey: Survey) -> None:
         remove_weld(part)
         return
     try:
-        symmetry, options = settings_of(parent)
+        settings = settings_of(parent)
     except CurvedScreenError:
         # The panel names the damage.
         return
-    chain = [part, *ancestors(part)]
-    is_left_out = any(obj.get(LEFT_OUT) for obj in chain[: chain.index(parent)])
-    is_on = options.enabled and symmetry.group == AXES and not is_left_out
+    is_left_out = any(obj.get(LEFT_OUT) for obj in chain_to(parent, part))
+    symmetry = settings.symmetry
+    is_on = settings.enabled and symmetry.group == AXES and not is_left_out
     if (modifier.show_viewport, modifier.show_render) != (is_on, is_on):
         modifier.show_viewport = modifier.show_render = is_on
     if find_modifier(part, OPEN_AT_PLANE):
@@ -101,14 +101,14 @@ def follow_mirror(part: Object, survey: Survey) -> None:
         if axes[axis] != (name in symmetry.axes):
             axes[axis] = not axes[axis]
             # The side that has more of the part is kept.
-            along = _seen_from(parent, part, _own_points(part))[:, axis]
+            along = seen_from(parent, part, _own_points(part))[:, axis]
             flips[axis] = bool(along.min() + along.max() < -_NEAR * np.ptp(along))
 
 
 def touches_a_plane(part: Object, parent: Object) -> bool:
     """Tells whether the box of a part reaches one of the planes that a weld could join it across."""
-    symmetry = settings_of(parent)[0]
-    corners = _seen_from(parent, part, np.array(part.bound_box))
+    symmetry = settings_of(parent).symmetry
+    corners = seen_from(parent, part, np.array(part.bound_box))
     reach = _NEAR * np.ptp(corners, axis=0).max()
     touches = (corners.min(axis=0) <= reach) & (corners.max(axis=0) >= -reach)
     return symmetry.group == AXES and any(touches["XYZ".index(name)] for name in symmetry.axes)
@@ -117,12 +117,11 @@ def touches_a_plane(part: Object, parent: Object) -> bool:
 def real_middle(part: Object) -> Array:
     """Returns the middle of what can be edited of a part, in its mirror's space. A weld shows more than that."""
     parent, modifier = sure(mirror_parent_of(part.parent)), weld_of(part)
-    corners = _seen_from(parent, part, np.array(part.bound_box))
+    corners = seen_from(parent, part, np.array(part.bound_box))
     if modifier and modifier.show_viewport:
         sides = np.where(np.array(modifier.use_bisect_flip_axis), -1, 1)
         corners = np.where(np.array(modifier.use_axis) & (corners * sides < 0), 0, corners)
-    middle: Array = (corners.min(axis=0) + corners.max(axis=0)) / 2
-    return middle
+    return (corners.min(axis=0) + corners.max(axis=0)) / 2
 
 
 def _reach(part: Object, parent: Object) -> float:
@@ -133,7 +132,7 @@ def _reach(part: Object, parent: Object) -> float:
 
 def _has_cap(part: Object, parent: Object) -> bool:
     """Tells whether a face of the part lies in one of the parent's three planes."""
-    is_on = np.abs(_seen_from(parent, part, _own_points(part))) < _reach(part, parent)
+    is_on = np.abs(seen_from(parent, part, _own_points(part))) < _reach(part, parent)
     mesh = data_of(part, Mesh)
     corners, starts = (
         read(mesh.loops, "vertex_index", dtype=np.int32),
@@ -149,5 +148,6 @@ def _own_points(part: Object) -> Array:
     return points if len(points) else np.zeros((1, 3))
 
 
-def _seen_from(parent: Object, part: Object, points: Array) -> Array:
+def seen_from(parent: Object, part: Object, points: Array) -> Array:
+    """Takes points from a part's own space into its mirror's."""
     return transformed(points, np.array(parent.matrix_world.inverted_safe() @ part.matrix_world))

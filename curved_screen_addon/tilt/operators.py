@@ -12,11 +12,9 @@ from ..blender import ui
 from ..blender.context import Context, sure
 from ..blender.registry import in_menu
 from ..core.errors import CurvedScreenError
-from ..mirror.pen import RecolorLines
 from ..mirror.settings import is_mirrored
 from ..nodes.fields import takes
 from .importing import import_tilt, summary
-from .pen import pen_of
 from .settings import Sketch, root_of
 
 _UNSAVED: ui.Result = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
@@ -139,11 +137,6 @@ class CURVED_SCREEN_OT_sketch_select(_OnSketch):
     def work(self, context: Context, root: Object) -> None:
         ui.leave_mode(context)
         ui.select_only(context, [root])
-
-
-class CURVED_SCREEN_OT_sketch_recolor(RecolorLines):
-    bl_idname = "curved_screen.sketch_recolor"
-    pen_of = staticmethod(pen_of)
 
 
 class CURVED_SCREEN_FH_tilt(bpy.types.FileHandler):

@@ -5,14 +5,10 @@ from bpy.types import Object, UILayout
 from ..blender import ui
 from ..blender.context import Context, sure
 from ..mirror.panels import draw_done
-from ..mirror.pen import Pen, draw_pen
+from ..mirror.pen import draw_pen, pen_of
 from ..mirror.settings import is_mirrored, mirror_parent_of
-from ..nodes.fields import Fields
 from .groups import REVEAL
-from .pen import pen_of
 from .settings import Sketch, root_of
-
-_PEN = Fields("curved_screen_sketch_pen", Pen, lambda context: pen_of(context.object))
 
 
 class CURVED_SCREEN_PT_sketch(ui.Panel):
@@ -35,7 +31,7 @@ class CURVED_SCREEN_PT_sketch(ui.Panel):
                 sketch.inputs.draw(layout, name)
         if context.mode != "OBJECT":
             if pen_of(obj):
-                draw_pen(context, layout, _PEN, "curved_screen.sketch_recolor")
+                draw_pen(context, layout)
             if mirror_parent_of(obj):
                 layout.operator("curved_screen.mirror_swap", icon="ARROW_LEFTRIGHT")
             draw_done(layout)

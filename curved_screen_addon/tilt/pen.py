@@ -1,7 +1,7 @@
 """The pen of an imported sketch. Its modifier draws each new line as a tube, until the pen changes."""
 
 import numpy as np
-from bpy.types import Curves, Object
+from bpy.types import Curves
 
 from ..blender.checks import data_of
 from ..blender.meshes import read
@@ -64,5 +64,4 @@ class SketchPen(pen.Pen):
         return np.zeros((count, width) if width > 1 else count)
 
 
-def pen_of(obj: Object | None) -> pen.Pen | None:
-    return SketchPen(obj) if obj and obj.type == "CURVES" and find_modifier(obj, STROKES) else pen.pen_of(obj)
+pen.PENS["CURVES"] = lambda obj: SketchPen(obj) if find_modifier(obj, STROKES) else None

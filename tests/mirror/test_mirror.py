@@ -292,14 +292,14 @@ def test_too_many_copies_are_refused_or_suspended():
     api.mirror_children(outer, group="Ih")
     inner.parent = outer
     bpy.context.view_layer.update()
-    assert "18,001 objects × 119 copies" in handlers.cache_of(reconcile.LastSync).refusals[outer.session_uid]
+    assert "18,001 objects × 119 copies" in handlers.cache_of(reconcile.LastSync).wanted.refusals[outer]
     api.Mirror(inner).group = "AXES"
     before = census()
     with pytest.raises(api.CurvedScreenError, match="limit is 2,000,000"):
         api.mirror_children(inner, group="Ih")
     assert census() == before and api.Mirror(inner).axes == "X"
     bpy.context.view_layer.update()
-    assert handlers.cache_of(reconcile.LastSync).copies[outer.session_uid] == 301 * 119
+    assert handlers.cache_of(reconcile.LastSync).wanted.copies[outer] == 301 * 119
 
 
 def test_too_many_collections_are_refused():

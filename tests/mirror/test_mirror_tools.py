@@ -9,7 +9,7 @@ import pytest
 from curved_screen_addon import api
 from curved_screen_addon.blender import handlers
 from curved_screen_addon.blender.versions import node_tree_of
-from curved_screen_addon.mirror import hue, reconcile
+from curved_screen_addon.mirror import desired_state, reconcile
 from curved_screen_addon.mirror.look import Look
 from tests.support import tilt
 from tests.support.blender import add_camera, add_object, render
@@ -195,7 +195,7 @@ def test_hue_turns_from_copy_to_copy_and_in_the_bake(make, tmp_path):
 
     live = hues()
     assert live == pytest.approx([0.2, 0, 0.4, 0.6], abs=0.01)
-    assert sorted(live) == pytest.approx(hue.hues(parent), abs=0.01)
+    assert sorted(live) == pytest.approx(desired_state.hues(parent), abs=0.01)
     assert len(own.node_tree.nodes) == nodes
     api.bake(parent)
     assert hues() == pytest.approx(live, abs=0.01)

@@ -9,7 +9,7 @@ import pytest
 
 from curved_screen_addon import api
 from curved_screen_addon.core.tilt import brushes
-from curved_screen_addon.tilt.pen import pen_of
+from curved_screen_addon.mirror.pen import pen_of
 from tests.support.blender import add_camera, render
 from tests.support.scene import select
 from tests.support.tilt import LIGHT, MARKER, Stroke, in_blender, scribbles, shown, with_copies, word, write
@@ -79,7 +79,7 @@ def test_lines_drawn_into_a_sketch_keep_their_look_and_come_last(tmp_path):
     bpy.ops.object.mode_set(mode="EDIT")
     obj.data.attributes[".selection"].data[3].value = True
     pen.color = (0, 1, 0)
-    bpy.ops.curved_screen.sketch_recolor()
+    bpy.ops.curved_screen.recolor_lines()
     assert [look_at(5), look_at(9)] == [([0, 1, 0], 0.1), ([0, 0, 1], 0.3)]
     api.Sketch(root).reveal = 0.99
     assert shown().points[:, 2].max() < 1

@@ -1,6 +1,7 @@
 """Where a point of the display lies in its picture. Computes on arrays, and emits a material's nodes on sockets."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ def place_in_crop(
     along: Value, tiling: Value, offset: Value, zoom: Value, low: Value, high: Value
 ) -> tuple[Value, Value]:
     """Returns the coordinate in the picture, and how far that is beyond the crop: above 0 on a black bar."""
-    tile = np.floor(np.clip(along, _EDGE, 1 - _EDGE) * tiling + offset)
+    tile = np.floor(np.minimum(np.maximum(along, _EDGE), 1 - _EDGE) * tiling + offset)
     centred = (along * tiling + (offset - 0.5) - tile) * zoom
     return (low + high) * 0.5 + centred * (high - low), np.abs(centred) - (0.5 + _EDGE)
 
@@ -86,19 +87,15 @@ class Mapping(NamedTuple):
         left, bottom, right, top = self.crop
         return np.maximum(right - left, LEAST_CROP), np.maximum(top - bottom, LEAST_CROP)
 
-    def whole_aspect(self, display_aspect: Value) -> Value:
-        width, height = self.size
-        return width * self.pixel_aspect / np.maximum(height, 1) + (1 - np.sign(width)) * display_aspect
-
-    def aspect(self, display_aspect: Value) -> Value:
-        """Returns width over height of the cropped and tiled picture, before it is turned."""
-        across, up = self.spans()
+    def wider(self, display_aspect: Value) -> Value:
+        """Returns the aspect of the cropped and tiled picture over that of an upright display."""
+        (width, height), (across, up) = self.size, self.spans()
+        whole = width * self.pixel_aspect / np.maximum(height, 1) / display_aspect + (1 - np.sign(width))
         columns, rows = (np.maximum(np.abs(count), _EDGE) for count in self.tiling)
-        return self.whole_aspect(display_aspect) * across * columns / (up * rows)
+        return whole * (across * columns / (up * rows))
 
     def axes(self, display_aspect: Value) -> tuple[Axis, Axis]:
-        display_aspect = self.upright(display_aspect)
-        wider = self.aspect(display_aspect) / display_aspect
+        wider = self.wider(self.upright(display_aspect))
         zooms = (np.maximum(ratio**self.fit, 1) ** self.fit for ratio in (1 / wider, wider))
         across, up = (
             Axis(tiling, offset, zoom, low, low + span)
@@ -114,11 +111,12 @@ def behind_gaps(u: Value, gaps_before: Value, gaps: Value) -> Value:
     return u * (1 - gaps) + gaps_before
 
 
-def equirectangular(u: Value, v: Value, aperture: Value) -> tuple[Value, Value]:
-    """Maps a point of a dome master to a panorama with the front in its middle and the zenith along its top."""
-    right, front = u * 2 - 1, 1 - v * 2
-    from_zenith = np.sqrt(right * right + front * front) * aperture * 0.5
-    return 0.5 + np.arctan2(right, front) / math.tau, 1 - from_zenith / math.pi
+def equirectangular(right: Value, front: Value, reach: Value, aperture: Value) -> tuple[Value, Value]:
+    """Maps a dome master to a panorama with the front in its middle and the zenith along its top.
+
+    The point lies `reach` from the master's middle: that far to the right, and that far toward the bottom.
+    """
+    return 0.5 + np.arctan2(right, front) / math.tau, 1 - reach * (aperture / math.pi)
 
 
 def real_pixel(along: Value, pixels: Value, gap: Value) -> tuple[Value, Value]:
@@ -128,9 +126,14 @@ def real_pixel(along: Value, pixels: Value, gap: Value) -> tuple[Value, Value]:
     return centre, is_lit / (1 - gap)
 
 
-def video_color(value: Value, alpha: Value) -> Value:
+def _power(value: Value, exponent: Value) -> Value:
+    return np.maximum(value, 0.0) ** exponent
+
+
+def video_color(
+    value: Value, alpha: Value, is_deep: Value = 1.0, power: Callable[[Value, Value], Value] = _power
+) -> Value:
     """Restores a deep video's straight colours, which Blender divides by their alpha while it decodes sRGB."""
-    encoded = alpha * np.maximum(value / np.maximum(alpha, _EDGE), 0.0) ** (1 / 2.4) + (1 - alpha) * (
-        0.055 / 1.055
-    )
-    return encoded**2.4
+    gamma = 1 + 1.4 * is_deep
+    lifted = power(value, 1 / gamma) * alpha ** (1 - 1 / gamma)
+    return power(lifted + (1 - alpha) * (0.055 / 1.055 * is_deep), gamma)

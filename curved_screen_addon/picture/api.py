@@ -195,7 +195,7 @@ class PictureSettings(Measures):
         if not self.has_flat_state:
             raise CurvedScreenError(f'"{self.object.name}" keeps its shape: choose Fit, Fill or Stretch')
         width, height = self.size
-        aspect = float(mapping.upright(mapping.aspect(1.0))) * self.aspect / self.picture_aspect
+        aspect = float(mapping.upright(mapping.wider(1.0))) * self.aspect / self.picture_aspect
         if self.is_wall:
             self.height *= width / aspect / height
         else:
@@ -205,7 +205,8 @@ class PictureSettings(Measures):
 
     def match_projection(self) -> None:
         """Takes a dome's picture as equirectangular if it is twice as wide as high, and else as a dome master."""
-        is_panorama = abs(float(require_display(self.object).mapping.whole_aspect(1.0)) - 2) < 0.01
+        whole = require_display(self.object).mapping._replace(crop=(0, 0, 1, 1), tiling=(1, 1))
+        is_panorama = abs(float(whole.wider(1.0)) - 2) < 0.01
         self.projection = "EQUIRECTANGULAR" if is_panorama else "DOME_MASTER"
 
     @property

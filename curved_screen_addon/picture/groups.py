@@ -1,12 +1,17 @@
-"""The two shader groups of a display's material: one in front of its image node, and one behind."""
+"""The two shader groups of a display's material: one in front of its image node, and one behind.
 
+Blender's glTF exporter walks every path through a material, and each value that is read twice doubles those.
+So u and v travel as one vector, and are read as seldom as can be.
+"""
+
+import math
 from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
 
 from ..core.arrays import Value
-from ..core.fit import FITS, Mapping, behind_gaps, equirectangular, real_pixel, turned_back, video_color
+from ..core.fit import FITS, Axis, Mapping, behind_gaps, equirectangular, real_pixel, video_color
 from ..nodes.socket_spec import Choice, SocketSpec
 from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import TreeSpec, clamped_input
@@ -18,7 +23,7 @@ CROP = ("Crop Left", "Crop Bottom", "Crop Right", "Crop Top")
 TILING, OFFSET = ("Tiling X", "Tiling Y"), ("Offset X", "Offset Y")
 SIZE = ("Picture Width", "Picture Height")
 STORED, WHOLE = ("Stored Flip", "Stored Turn"), ("Whole X", "Whole Y")
-_WHITE = (1.0, 1.0, 1.0, 1.0)
+_WHITE, _UPPER_LEFT = (1.0, 1.0, 1.0, 1.0), (0.0, 1.0, 0.0)
 _FITS = (
     Choice("FIT", "Fit", "Show the whole picture, with black bars where its shape differs", FITS["FIT"]),
     Choice("FILL", "Fill", "Cover the display, and cut off what is left over", FITS["FILL"]),
@@ -49,18 +54,16 @@ def mapping(read: Read) -> Mapping:
     return Mapping._make([fit, size, crop, tiling, offset, read("Turn"), read("Pixel Aspect"), stored])
 
 
-def part_of_whole(u: Value, v: Value, resolution: Sequence[Value], read: Read) -> tuple[Value, Value]:
-    """Maps a wall onto the upper left of a pixel map that was drawn for more pixels than it has now."""
-    across, down = (
+def part_of_whole(resolution: Sequence[Value], read: Read) -> list[Value]:
+    """Returns the share that a wall has, each way, of a pixel map that was drawn for more pixels than it has now."""
+    return [
         1 + np.sign(read(name)) * (pixels / np.maximum(read(name), 1) - 1)
         for name, pixels in zip(WHOLE, resolution, strict=True)
-    )
-    return u * across, 1 - (1 - v) * down
+    ]
 
 
-def _mixed(first: Value, second: Value, share: Value) -> Value:
-    """Reads each end once. The glTF exporter walks every path through a material, and each reuse doubles those."""
-    return first * (1 - share) + second * share
+def _mixed(first: Value, second: Value, share: Value) -> Socket:
+    return cast(Socket, first * (1 - share) + second * share)
 
 
 def _attribute(graph: Graph, name: str) -> Socket:
@@ -68,59 +71,67 @@ def _attribute(graph: Graph, name: str) -> Socket:
     return graph.node("ShaderNodeAttribute", attribute_name=name)["Vector"]
 
 
+def _turned_back(uv: Socket, degrees: Value) -> Socket:
+    inputs = {"Vector": uv, "Center": (0.5, 0.5, 0.0), "Angle": degrees * (math.pi / 180)}
+    return uv.graph.add("ShaderNodeVectorRotate", inputs, rotation_type="Z_AXIS")
+
+
 def _build_fit(graph: Graph) -> dict[str, Value]:
+    def pair(u: Value, v: Value) -> Socket:
+        return graph.vector((u, v, 0.0))
+
     with graph.frame("Real pixels"):
         aspect, *resolution = _attribute(graph, FORMAT)
         plain, spare = graph.add("ShaderNodeUVMap", uv_map=UV_MAP), _attribute(graph, SPARE_UV_MAP)
-        u, v, _ = cast(Socket, _mixed(plain, spare, _attribute(graph, HAS_SPARE_UV_MAP)))
-        shown, gap = graph.input("Show Pixels"), clamped_input(graph, FIT.socket_spec("Pixel Gap"))
-        light: Value = 1.0
-        uv: list[Value] = []
-        for along, pixels in zip((u, v), resolution, strict=True):
-            centre, lit = real_pixel(along, pixels, gap)
-            uv.append(_mixed(along, centre, shown))
-            light *= 1 + (lit - 1) * shown
+        uv, shown = _mixed(plain, spare, _attribute(graph, HAS_SPARE_UV_MAP)), graph.input("Show Pixels")
+        centre, lit = real_pixel(uv, pair(*resolution), clamped_input(graph, FIT.socket_spec("Pixel Gap")))
+        across, up, _ = cast(Socket, 1 + (lit - 1) * shown)
+        uv, light = _mixed(uv, centre, shown), across * up
     with graph.frame("Behind a rig's bezels, or all round a dome"):
         before, gaps, aperture = _attribute(graph, LAYOUT)
         is_behind, is_panorama = graph.input("Behind Bezels"), graph.input("Projection") * np.sign(aperture)
-        plane = behind_gaps(uv[0], before * is_behind, gaps * is_behind), uv[1]
-        panorama = equirectangular(uv[0], uv[1], aperture)
-        uv = [_mixed(*ends, is_panorama) for ends in zip(plane, panorama, strict=True)]
+        plane = behind_gaps(uv, pair(before * is_behind, 0.0), pair(gaps * is_behind, 0.0))
+        right, front, _ = outward = (uv - 0.5) * (1.0, -1.0, 0.0)
+        panorama = equirectangular(right, front, graph.vector_math("LENGTH", outward), aperture)
+        uv = _mixed(plane, pair(*panorama), is_panorama)
     with graph.frame("Fit"):
         fitted = mapping(graph.input)
-        axes = fitted.axes(_mixed(aspect / (1 - gaps * is_behind), 2.0, is_panorama))
+        axes = Axis(*map(pair, *fitted.axes(_mixed(aspect / (1 - gaps * is_behind), 2.0, is_panorama))))
     with graph.frame("Place"):
-        place, upright = [], turned_back(*part_of_whole(uv[0], uv[1], resolution, graph.input), fitted.turn)
-        for axis, share, texels in zip(axes, upright, fitted.size, strict=True):
-            inside, beyond = axis.place(share)
-            # Half a texel in, so that nothing from beyond the crop is blended in. Blender's x / 0 is 0.
-            margin = 0.5 / texels
-            place.append(np.clip(inside, axis.low + margin, axis.high - margin))
-            light *= 1 - np.maximum(np.sign(beyond), 0)
-        return {"Vector": graph.vector(fitted.in_file(*place)), "Mask": light}
+        uv = (uv - _UPPER_LEFT) * pair(*part_of_whole(resolution, graph.input)) + _UPPER_LEFT
+        inside, beyond = axes.place(_turned_back(uv, fitted.turn))
+        # Half a texel in, so that nothing from beyond the crop is blended in. Blender's x / 0 is 0.
+        margin = 0.5 / pair(*fitted.size)
+        inside = np.minimum(np.maximum(inside, axes.low + margin), axes.high - margin)
+        flip, turn = fitted.stored
+        in_file = _turned_back(cast(Socket, inside), turn) * pair(1 - 2 * flip, 1.0) + pair(flip, 0.0)
+        on_bar = graph.vector_math("DOT_PRODUCT", np.maximum(np.sign(beyond), 0), (1.0, 1.0, 0.0))
+        return {"Vector": in_file, "Mask": light * (1 - np.sign(on_bar))}
 
 
 def _build_shading(graph: Graph) -> dict[str, Socket]:
+    def power(color: Value, exponent: Value) -> Socket:
+        # Vector Math has no Power before Blender 4.5. Here it only makes a vector of the colour.
+        return graph.vector_math("ADD", graph.add("ShaderNodeGamma", {0: color, 1: exponent}))
+
     read = graph.input
     with graph.frame("Colour"):
         alpha = 1 + (read("Alpha") - 1) * read("Use Picture")
-        mended = graph.vector([video_color(part, alpha) for part in read("Picture")])
-        as_read = graph.vector_math("MULTIPLY", read("Picture"), 1 - read("Deep Video"))
-        picture = as_read + mended * read("Deep Video")
-        picture = graph.vector_math("MULTIPLY", picture, _mixed(alpha, 1.0, read("Use Alpha")))
+        picture = video_color(read("Picture"), alpha, read("Deep Video"), power)
+        picture *= _mixed(alpha, 1.0, read("Use Alpha"))
         tinted = (1 + (picture - 1) * read("Use Picture")) * read("Color")
         is_dark = graph.node("ShaderNodeNewGeometry")["Backfacing"] * (1 - read("Both Sides"))
         color = tinted * (read("Mask") * (1 - is_dark))
     with graph.frame("Unlit, Lit or Glass"):
         unlit = graph.add("ShaderNodeEmission", {"Color": color, "Strength": read("Brightness")})
+        # The glTF exporter reads the first Principled BSDF, and black under the glow is right for it.
+        pane = {"Base Color": (0.0, 0.0, 0.0, 1.0), "Roughness": read("Roughness")}
+        reflection = graph.add("ShaderNodeBsdfPrincipled", pane)
+        glass = graph.add("ShaderNodeMixShader", {0: -read("Standard"), 2: reflection})
         surface = {"Base Color": color, "Metallic": read("Metallic"), "Roughness": read("Roughness")}
         standard = graph.add("ShaderNodeBsdfPrincipled", surface)
-        pane = {"Base Color": (0.0, 0.0, 0.0, 1.0), "Roughness": read("Roughness")}
-        glass = graph.add(
-            "ShaderNodeMixShader", {0: -read("Standard"), 2: graph.add("ShaderNodeBsdfPrincipled", pane)}
-        )
-        glowing = graph.add("ShaderNodeAddShader", {0: unlit, 1: glass})
-        shader = graph.add("ShaderNodeMixShader", {0: read("Standard"), 1: glowing, 2: standard})
+        shader = graph.add("ShaderNodeMixShader", {0: read("Standard"), 1: unlit, 2: standard})
+        shader = graph.add("ShaderNodeAddShader", {0: shader, 1: glass})
     with graph.frame("What shows through"):
         cover = read("Opacity") * (1 + (alpha * np.minimum(read("Mask"), 1) - 1) * read("Use Alpha"))
         clear = graph.add("ShaderNodeBsdfTransparent")
@@ -137,7 +148,7 @@ def _flag(name: str, description: str) -> SocketSpec:
 
 FIT = TreeSpec(
     name="Curved Screen Fit",
-    version=3,
+    version=4,
     description="Fits, crops and tiles a picture on a screen",
     inputs=(
         SocketSpec("Fit", "Float", "FIT", "How the picture meets the display", -1, 1, choices=_FITS),
@@ -177,7 +188,7 @@ FIT = TreeSpec(
 
 SHADING = TreeSpec(
     name="Curved Screen Shading",
-    version=3,
+    version=4,
     description="Shows a picture on a screen: glowing, lit or under glass",
     inputs=(
         SocketSpec("Picture", "Color", _WHITE),

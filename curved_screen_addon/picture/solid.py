@@ -35,7 +35,7 @@ _VERTEX = """void main() {
 }"""
 _GLSL = Language(
     types={1: "float", 2: "vec2"},
-    calls={"floor": "floor({0})", "clip": "clamp({0}, {1}, {2})", "absolute": "abs({0})"},
+    calls={"floor": "floor({0})", "minimum": "min({0}, {1})", "maximum": "max({0}, {1})", "absolute": "abs({0})"},
 )
 _FRAGMENT = """void main() {
   for (int i = 0; i < 16 && look.marks[i].w > 0.0; i++) {
@@ -57,7 +57,8 @@ class DrawnMesh:
 
     def __init__(self, obj: Object, depsgraph: Depsgraph) -> None:
         mesh = mesh_of(obj.evaluated_get(depsgraph))
-        self.points, _, self.uv = triangles_of(mesh, display_faces(mesh, obj))
+        triangles = triangles_of(mesh, display_faces(mesh, obj))
+        self.points, self.uv = triangles.points, triangles.uv
         self._batches: dict[object, gpu.types.GPUBatch] = {}
 
     def batch(self, screen: PictureSettings) -> gpu.types.GPUBatch:
@@ -129,7 +130,8 @@ def _look(screen: PictureSettings, display: Display) -> Array:
     """Returns the rows that the shader reads. The turns are affine, so three points tell each."""
     mapping, (u, v) = display.mapping, np.array([[0.0, 1, 0], [0, 0, 1]])
     across, up = mapping.axes(screen.picture_aspect)
-    turned = turned_back(*part_of_whole(u, v, screen.resolution, display.read), mapping.turn)
+    wide, high = part_of_whole(screen.resolution, display.read)
+    turned = turned_back(u * wide, 1 - (1 - v) * high, mapping.turn)
     affine = [(b - a, c - a, a, 0) for a, b, c in np.array([*turned, *mapping.in_file(u, v)])]
     brightness = 1 if screen.shading == "STANDARD" else display.read("Brightness")
     # The side that stays dark: 1 for the back, -1 for the front, or 0 for neither.

@@ -31,7 +31,8 @@ def unfolded(screen: Measures, uv: Array) -> Array:
     """Maps (..., 2) points of the display into that area. Where it is the display, returns `uv` itself."""
     u, v = uv[..., 0], uv[..., 1]
     if is_panorama(screen):
-        return np.stack(equirectangular(u, v, screen.aperture), axis=-1)
+        right, front = u - 0.5, 0.5 - v
+        return np.stack(equirectangular(right, front, np.hypot(right, front), screen.aperture), axis=-1)
     if _is_behind_gaps(screen):
         profile = screen.profile_surface().profile
         before = np.r_[0, profile.gaps.cumsum()] / (profile.total_width + profile.gaps.sum())

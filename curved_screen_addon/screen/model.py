@@ -31,7 +31,7 @@ from .groups.profile import JOINT
 from .groups.screen_mesh import FORMAT, UV_MAP, display_uv_map
 from .groups.sheet import sheet_source
 from .kinds import DOME_KIND, KINDS, SMOOTH_KIND, WALL_KIND, Kind, kind_of
-from .mesh_surface import MeshSurface, triangles_of
+from .mesh_surface import MeshSurface, corner_vertices, triangles_of
 from .store import ScreenInputs
 from .table import read_table, write_table
 
@@ -335,8 +335,7 @@ def shown_surface(shown: Object) -> Surface:
 def own_faces(mesh: Mesh) -> Array:
     """Picks the faces that are the screen's, and not of something that the user has joined to it."""
     starts = read(mesh.polygons, "loop_start", dtype=np.int32)
-    vertices = read(mesh.loops, "vertex_index", dtype=np.int32)[starts]
-    return vectors(items_of(mesh, FORMAT), "vector")[vertices, 1] > 0.5
+    return vectors(items_of(mesh, FORMAT), "vector")[corner_vertices(mesh)[starts], 1] > 0.5
 
 
 def display_faces(mesh: Mesh, screen: Object) -> Array:

@@ -27,17 +27,20 @@ def kept_scale(graph: Graph, world_scale: Socket) -> Socket:
     return graph.switch(graph.input("Keep Radius"), scale, (1.0, 1.0, 1.0))
 
 
-def base_mesh_shift(graph: Graph, base_mesh: Socket, missing: float) -> Socket:
-    """Returns more than 0 if a vertex has left its place. One that never had a place counts as `missing`."""
-    rest = graph.node("GeometryNodeInputNamedAttribute", {"Name": REST}, data_type="FLOAT_VECTOR")
-    shift = graph.vector_math("DISTANCE", graph.add("GeometryNodeInputPosition"), rest[0])
-    inputs = {"Geometry": base_mesh, "Attribute": graph.switch(rest["Exists"], shift, missing)}
+def base_mesh_shift(graph: Graph, base_mesh: Socket, is_counted: object = True) -> Socket:
+    """Returns more than 0 if a vertex has left its place, or never had one."""
+    shift = graph.vector_math("DISTANCE", graph.add("GeometryNodeInputPosition"), _rest(graph)[0])
+    inputs = {"Geometry": base_mesh, "Selection": is_counted, "Attribute": shift}
     return graph.node("GeometryNodeAttributeStatistic", inputs)["Sum"]
+
+
+def _rest(graph: Graph) -> Outputs:
+    return graph.node("GeometryNodeInputNamedAttribute", {"Name": REST}, data_type="FLOAT_VECTOR")
 
 
 def bend_framing(graph: Graph, base_mesh: Socket) -> BendFraming:
     """Returns the scale and the frame. Both count what has been applied to the base mesh."""
-    own, is_moved = own_transform(graph), base_mesh_shift(graph, base_mesh, missing=0.0)
+    own, is_moved = own_transform(graph), base_mesh_shift(graph, base_mesh, _rest(graph)["Exists"])
     moved = APPLIED_TRANSFORM.call(graph, {"Geometry": base_mesh, "World": own["Transform"]})
     scale = kept_scale(graph, graph.switch(is_moved, moved["Scale"], own["Scale"]))
     unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ...core.arrays import Value
 from ...core.base_mesh import UNIT
 from ...core.bend import arc, curvature
 from ...core.segments import Section, fitting_corner
@@ -11,7 +12,7 @@ from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, reader
 from .bezel import BEZEL
 from .frame import base_mesh_shift, bend_framing, kept_scale, own_transform
-from .inputs import SCREEN_INPUTS, ScreenFigures, screen_figures, wing_names
+from .inputs import LARGEST, SCREEN_INPUTS, SMALLEST, ScreenFigures, screen_figures, wing_names
 from .link import publish
 from .profile import TracedProfile, pack_figures, point_count, rows_of
 from .screen_mesh import with_normals, with_uv
@@ -19,47 +20,44 @@ from .slabs import bent_slabs, flat_slabs
 
 # A vertical curve gets a row for each such angle, up to a limit.
 _ROW_ANGLE, _MOST_ROWS = math.radians(0.5), 256
+# The inputs that are 0 on a plain slab.
+_OTHERS = (*wing_names("Left"), *wing_names("Right"), "Vertical Radius", "Corner Radius", "Bezel", "Chin")
 
 
 def _build_screen(graph: Graph) -> dict[str, Socket]:
-    """Bends the base mesh while that is the slab that is wanted, which is twice as fast as building one."""
+    """Bends the base mesh while that is the slab that is wanted, which is twice as fast as building one.
+
+    A mesh this small costs by the node, so values go three at a time where they can.
+    """
     # All inputs come from one node, and go to the builder last. Else Blender 4.5 searches that at each change.
     given, read = {each.name: graph.input(each.name) for each in SCREEN_INPUTS}, reader(graph, SCREEN_INPUTS)
     base_mesh, scale = given["Geometry"], kept_scale(graph, own_transform(graph)["Scale"])
-    width, height, thickness, amount = map(read, ("Width", "Height", "Thickness", "Amount"))
-    resolution = read("Resolution X"), read("Resolution Y")
+    resolution, amount = (read("Resolution X"), read("Resolution Y")), read("Amount")
     with graph.frame("Is the base mesh the slab that is wanted?"):
-        others = (
-            *wing_names("Left"),
-            *wing_names("Right"),
-            "Vertical Radius",
-            "Corner Radius",
-            "Bezel",
-            "Chin",
-        )
+        faces = graph.add("ShaderNodeMath", {0: given["Segments"], 1: 4, 2: 2}, operation="MULTIPLY_ADD")
         misfits = [
-            graph.sizes(base_mesh)["Face Count"] - (given["Segments"] * 4 + 2),
-            base_mesh_shift(graph, base_mesh, missing=1.0),
-            thickness <= 0,
+            graph.sizes(base_mesh)["Face Count"] - faces,
+            base_mesh_shift(graph, base_mesh),
+            given["Thickness"] <= 0,
             point_count(rows_of(given["Table"]), "MESH"),
-            *(given[name] for name in others),
+            *(given[name] for name in _OTHERS),
         ]
-        lengths = (abs(graph.vector(misfits[first : first + 3])) for first in range(0, len(misfits), 3))
-        is_other = graph.vector_math("LENGTH", sum(lengths))
+        is_other: Value = 0.0
+        for first in range(0, len(misfits), 3):
+            three = graph.vector(misfits[first : first + 3])
+            is_other = graph.vector_math("MULTIPLY_ADD", three, three, is_other)
     with graph.frame("Flat slab. Scale comes before the bend"):
-        (across, deep, up), k = scale, curvature(given["Radius"], amount)
-        figures = ScreenFigures(
-            width * across, height * up, k, 0.0, 0.0, Section(), Section(), 0.0, amount, across
-        )
+        size = graph.vector([given[name] for name in ("Width", "Thickness", "Height")])
+        width, _, height = size = np.minimum(np.maximum(size, (SMALLEST, 0.0, SMALLEST)), LARGEST) * scale
+        (across, _, _), k = scale, curvature(given["Radius"], amount)
+        figures = ScreenFigures(width, height, k, 0.0, 0.0, Section(), Section(), 0.0, amount, across)
         unit = graph.attribute(UNIT, "FLOAT_VECTOR")
-        x, y, z = unit * (figures.width, thickness * deep, figures.height)
-        u, _, v = unit + 0.5
-        mesh = with_uv(graph, base_mesh, (u, v), figures.width / figures.height, resolution)
+        (x, y, z), (u, _, v) = unit * size, unit + 0.5
+        mesh = with_uv(graph, base_mesh, (u, v), width / height, resolution)
     with graph.frame("Bend, and divide the scale out again. A slab's normals only turn"):
-        inputs = {"Vector": graph.on_domain(graph.add("GeometryNodeInputNormal"), "FACE"), "Angle": x * -k}
-        mesh = with_normals(
-            graph, mesh, graph.add("ShaderNodeVectorRotate", inputs, rotation_type="Z_AXIS") * scale
-        )
+        inputs = {"Vector": graph.on_domain(graph.add("GeometryNodeInputNormal"), "FACE"), "Angle": x * k}
+        turned = graph.add("ShaderNodeVectorRotate", inputs, rotation_type="Z_AXIS", invert=True)
+        mesh = with_normals(graph, mesh, turned * scale)
         mesh = graph.move(mesh, graph.vector((*arc(x, y, k), z)) / scale)
         unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
         mesh = publish(graph, mesh, pack_figures(graph, figures), unscale)
@@ -100,7 +98,7 @@ def _build_any_screen(graph: Graph) -> dict[str, Socket]:
 
 BUILT = TreeSpec(
     name=".Curved Screen Builder",
-    version=4,
+    version=5,
     description="Builds a screen of any settings",
     inputs=SCREEN_INPUTS,
     build=_build_any_screen,
@@ -109,7 +107,7 @@ BUILT = TreeSpec(
 
 SCREEN = TreeSpec(
     name="Curved Screen",
-    version=3,
+    version=4,
     description="A display that bends to a radius and keeps its width along the arc",
     inputs=SCREEN_INPUTS,
     build=_build_screen,

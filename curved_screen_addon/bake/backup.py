@@ -5,6 +5,7 @@ from typing import Any, cast
 import bpy
 from bpy.types import ID, Action, Mesh, Object
 
+from ..blender.checks import has
 from ..blender.context import current, sure
 from ..blender.evaluation import forget_us, selecting
 from ..blender.hierarchy import HELPER, OURS
@@ -13,6 +14,7 @@ from ..blender.scratch import Scratch, claim, discard, remove
 from ..blender.versions import all_curves
 from .animation import own_actions
 from .clips import CLIP
+from .shader_inputs import BAKED_RANDOM
 from .timeline import in_sight
 
 # All that a bake may change of a plain object, other than its data and materials. A parent resets those after it.
@@ -75,6 +77,7 @@ class _Note:
         self.type, self.data = obj.type, obj.data
         self.values = [_by_value(getattr(obj, name)) for name in _PROPERTIES]
         self.slots = [(slot.link, slot.material) for slot in obj.material_slots]
+        self.has_random = has(obj, BAKED_RANDOM)
         self.marks = {key: _by_value(value) for key, value in obj.items() if key.startswith(OURS)}
 
     def restore(self, obj: Object) -> None:
@@ -84,6 +87,8 @@ class _Note:
                 setattr(obj, name, value)
         for slot, (link, material) in zip(obj.material_slots, self.slots, strict=False):
             slot.link, slot.material = link, material
+        if not self.has_random:
+            obj.pop(BAKED_RANDOM, None)
         for key, value in self.marks.items():
             obj[key] = value
 

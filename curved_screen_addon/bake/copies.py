@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Container
 
 import bpy
-from bpy.types import ID, Object
+from bpy.types import ID, Mesh, Object
 from mathutils import Matrix
 
 from ..blender.baked import stop_colliding
@@ -16,13 +16,17 @@ from .materials import assign_stroke_materials
 from .motion import Track
 from .origins import moves, tidy_origins
 from .results import Results
+from .shader_inputs import BAKED_RANDOM, GENERATED, RANDOM, Variants, random_of, store_coordinates
 from .sources import MirrorLayout
+from .timeline import in_sight
 
 
 def finish_results(results: Results, fixed: Container[Object] = ()) -> None:
     """Writes the keyframes, adds the copies and tidies up. The `fixed` results keep their origins."""
     results.write_keys(results.snapshot.hierarchy.root.name)
     hues = _add_copies(results)
+    if not results.for_export:
+        _keep_shader_inputs(results)
     objects, pivots = list(results.source_of), results.snapshot.pivots
     if any(hues.values()):
         turned: dict[tuple[ID, float], ID] = {}
@@ -33,6 +37,34 @@ def finish_results(results: Results, fixed: Container[Object] = ()) -> None:
         obj: pivots[source] for obj, source in results.source_of.items() if source in pivots and obj.data
     }
     tidy_origins(objects, hues, moved, fixed)
+
+
+def _keep_shader_inputs(results: Results) -> None:
+    """Keeps each result's Random, and the Generated coordinates of Baked Frames, whose modifier would lose them."""
+    shapes, variants = results.snapshot.shapes, Variants(is_joined=False)
+    stored: dict[Object, set[str]] = defaultdict(set)
+    for source, shape in shapes.items():
+        if (
+            shape.own
+            and shape.frame_meshes
+            and any(GENERATED in variants.inputs_of(each) for each in shape.own.materials)
+        ):
+            for mesh in {each for each in shape.frame_meshes if isinstance(each, Mesh)}:
+                store_coordinates(mesh, [GENERATED])
+            stored |= {obj: {GENERATED} for obj in results.made[source] if obj.data == shape.data}
+    if (randoms := results.snapshot.randoms).is_read:
+        origins = {each.data: each.origin for shape in shapes.values() for each in shape.instances}
+        with in_sight(list(results.source_of)) as depsgraph:
+            worlds = {obj: obj.evaluated_get(depsgraph).matrix_world.copy() for obj in results.source_of}
+        for obj, source in results.source_of.items():
+            if obj.data and any(RANDOM in variants.inputs_of(slot.material) for slot in obj.material_slots):
+                if (value := randoms.at(origins.get(obj.data, source), worlds[obj])) != random_of(obj):
+                    obj[BAKED_RANDOM] = value
+                    stored[obj].add(RANDOM)
+    for obj, names in stored.items():
+        for slot in obj.material_slots:
+            if (variant := variants.of(slot.material, names)) != slot.material:
+                slot.link, slot.material = "OBJECT", variant
 
 
 def _add_copies(results: Results) -> dict[Object, float]:

@@ -1,13 +1,14 @@
 """What Blender shows of an object on one frame, as plain data."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple, cast
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, cast
 
 import bmesh
 import bpy
 import numpy as np
 from bpy.types import ID, Curve, Depsgraph, Material, Mesh, Modifier, Object
 from mathutils import Matrix
+from mathutils.kdtree import KDTree
 
 from ..blender.context import sure
 from ..blender.evaluation import forget_us, mesh_from
@@ -60,7 +61,7 @@ def shown_by(
     for instance in depsgraph.object_instances:
         shown = cast(Object, instance.object)
         source = cast(Object, (sure(instance.parent) if instance.is_instance else shown).original)
-        if source not in wanted or instance.particle_system or not _has_content(shown):
+        if source not in wanted or instance.particle_system or not has_content(shown):
             continue
         is_own = shown.original == source
         if is_own and source not in seen and instance.matrix_world == wanted[source].matrix_world:
@@ -80,9 +81,7 @@ def read_geometry(
     for source, shown, matrix in shown_by(sources, depsgraph):
         origin, materials = cast(Object, shown.original), _materials(shown)
         if matrix is None:
-            own[source] = EvaluatedGeometry(source, plain_data(shown), materials, Matrix())
-            if has_generated(source):
-                _keep_generated(source, mesh_of(shown), cast(Mesh, own[source].data))
+            own[source] = EvaluatedGeometry(source, own_data(source, shown), materials, Matrix())
             continue
         if (key := sure(shown.data).as_pointer()) not in made:
             made[key] = plain_data(shown)
@@ -99,9 +98,12 @@ def read_geometry(
     return own, instances
 
 
-def _keep_generated(source: Object, shown: Mesh, mesh: Mesh) -> None:
-    points = vectors(shown.vertices, "undeformed_co")
-    if not np.allclose(points, points_of(shown), rtol=0, atol=1e-6):
+def own_data(source: Object, shown: Object) -> ID:
+    """Returns a source's own geometry, on which Generated coordinates lie as they do on the source."""
+    if not (isinstance(mesh := plain_data(shown), Mesh) and has_generated(source)):
+        return mesh
+    points = vectors(mesh_of(shown).vertices, "undeformed_co")
+    if not np.allclose(points, points_of(mesh), rtol=0, atol=1e-6):
         flat = mesh.texco_mesh = claim(bpy.data.meshes.new(f"{mesh.name} Flat"))
         flat.vertices.add(len(points))
         flat.vertices.foreach_set("co", points.ravel())
@@ -109,6 +111,7 @@ def _keep_generated(source: Object, shown: Mesh, mesh: Mesh) -> None:
     for target in filter(None, (mesh, mesh.texco_mesh)):
         target.use_auto_texspace = False
         target.texspace_location, target.texspace_size = original.texspace_location, original.texspace_size
+    return mesh
 
 
 def plain_data(shown: Object) -> ID:
@@ -125,6 +128,23 @@ def plain_data(shown: Object) -> ID:
 def points_of(data: object) -> Array:
     position = data.attributes.get("position") if hasattr(data, "attributes") else None
     return vectors(position.data, "vector") if position else np.empty((0, 3), np.float32)
+
+
+def store(mesh: Mesh, name: str, kind: Any, domain: Any, values: Array) -> None:
+    """Stores an attribute, in place of any of that name."""
+    if old := mesh.attributes.get(name):
+        mesh.attributes.remove(old)
+    mesh.attributes.new(name, kind, domain)
+    dtype = np.int32 if kind == "INT" else np.float32
+    items_of(mesh, name).foreach_set(_VALUES[kind][0], values.astype(dtype).ravel())
+
+
+def tree_of(points: Sequence[Any]) -> KDTree:
+    tree = KDTree(len(points))
+    for index, point in enumerate(points):
+        tree.insert(point, index)
+    tree.balance()
+    return tree
 
 
 def structure_of(data: object, *, with_attributes: bool) -> int:
@@ -162,7 +182,7 @@ def _may_instance(source: Object) -> bool:
     return source.instance_type == "COLLECTION" or any(each.type == "NODES" for each in source.modifiers)
 
 
-def _has_content(shown: Object) -> bool:
+def has_content(shown: Object) -> bool:
     if shown.type in _CONTENT:
         return len(getattr(shown.data, _CONTENT[shown.type])) > 0
     return shown.type in ("VOLUME", "LIGHT")

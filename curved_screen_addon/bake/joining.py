@@ -27,6 +27,7 @@ from .motion import has_own_constraints
 from .pencil import layers_of
 from .results import Outcome
 from .sampling import has_surface
+from .shader_inputs import PER_OBJECT, Variants, store_coordinates, with_object_info
 from .shapes import key_of
 from .snapshot import MeshPart, Mirroring, Snapshot, snapshot
 from .sources import Hierarchy
@@ -143,9 +144,12 @@ def _assemble(still: Snapshot, merge_distance: float | None) -> Steps[Mesh]:
     bisect = merge_distance is not None
     root, mirrors, palette = still.hierarchy.root, still.hierarchy.mirrors, _Palette()
     world, into_root = still.worlds[root], still.worlds[root].inverted_safe()
-    groups: dict[Mirroring, list[tuple[Mesh, Matrix]]] = defaultdict(list)
-    for part in still.parts():
-        palette.take(part.mesh, part.materials)
+    variants = Variants(is_joined=True)
+    groups: dict[tuple[Mirroring, frozenset[str], int | None], list[MeshPart]] = defaultdict(list)
+    for number, part in enumerate(still.parts()):
+        names = set[str]().union(*map(variants.inputs_of, part.materials))
+        store_coordinates(part.mesh, names)
+        palette.take(part.mesh, [variants.of(each, names) for each in part.materials])
         mesh, mirroring = part.mesh, still.mirroring(part.source)
         if merge_distance is not None:
             yield f'Cutting "{part.source.name}"'
@@ -153,17 +157,28 @@ def _assemble(still: Snapshot, merge_distance: float | None) -> Steps[Mesh]:
         if mesh != part.mesh:
             # What is left of a symmetric part needs all of its copies.
             mirroring = tuple((parent, frozenset()) for parent, _ in mirroring)
-        groups[mirroring].append((mesh, into_root @ part.matrix))
+        # A part that reads Object Info goes alone, since each of its copies has values of its own.
+        info = frozenset(names.intersection(PER_OBJECT))
+        groups[mirroring, info, number if info else None].append(part._replace(mesh=mesh))
     placed = []
-    for mirroring, members in groups.items():
-        yield f"Joining {counted(len(members), 'part')}"
-        mesh, copies = _joined(members), still.copies(mirroring)
+    for (mirroring, info, _), parts in groups.items():
+        yield f"Joining {counted(len(parts), 'part')}"
+        mesh, copies = (
+            _joined([(each.mesh, into_root @ each.matrix) for each in parts]),
+            still.copies(mirroring),
+        )
         if bisect and HAS_MANIFOLD_SOLVER:
             united = yield from solids.unite(palette.give(mesh), may_cross_itself=True)
             mesh = _joined([(united, Matrix())])
         is_turned = any(any(mirrors[parent].hues) for parent, _ in mirroring)
         turned = palette.turned(mesh, {copy.hue for copy in copies}) if is_turned else {}
-        placed += [(turned.get(copy.hue, mesh), into_root @ copy.matrix @ world) for copy in copies]
+        for copy in copies:
+            own = turned.get(copy.hue, mesh)
+            if info:
+                own = with_object_info(
+                    own, info, parts[0].origin, copy.matrix @ parts[0].matrix, still.randoms
+                )
+            placed.append((own, into_root @ copy.matrix @ world))
     yield "Joining the copies"
     mesh = palette.give(_joined(placed))
     if not mesh.vertices:

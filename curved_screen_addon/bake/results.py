@@ -50,7 +50,7 @@ class Results:
     def __init__(
         self, snapshot: Snapshot, replaced: Collection[Object] = (), *, for_export: bool = False
     ) -> None:
-        self._for_export = for_export
+        self.for_export = for_export
         self.snapshot, self.motion, self.frames = snapshot, snapshot.motion, sure(snapshot.frames)
         assign_display_materials(snapshot.shapes, in_place=bool(replaced))
         self.of = {each: each if each in replaced else _twin(each) for each in snapshot.hierarchy.sources}
@@ -142,9 +142,9 @@ class Results:
         for block, samples in self.samples.items():
             if any(sure(player.action).users > 1 for player in players(block)):
                 animation.own_actions(block, {})
-            if self._for_export:
+            if self.for_export:
                 animation.key_clips(block, samples, self.frames)
-        if not self._for_export:
+        if not self.for_export:
             # With the motion that the root has already.
             played = next(iter(self.of.values())).animation_data
             action = played.action if played and played.action and is_local(played.action) else None
@@ -226,7 +226,8 @@ def _twin(source: Object) -> Object:
     obj = copy_of(source)
     if obj.override_library:
         obj = claim(obj.make_local(clear_liboverride=True))
-    obj.name = f"{source.name} Baked"
+    # Assigning the name would first search the file for the object.
+    obj.rename(f"{source.name} Baked")
     return obj
 
 

@@ -17,13 +17,13 @@ from ..nodes.modifier import Inputs
 from ..nodes.tree import KIND, KNOWN
 from . import pencil, replay
 from .clips import Frames, Reel
-from .geometry import EvaluatedGeometry, close_tube, has_generated, points_of, shapes_geometry, shown_by
+from .geometry import EvaluatedGeometry, close_tube, points_of, shapes_geometry, shown_by
 from .materials import is_converted_screen
 from .shapes import SampledShape, key_of, read_frame_meshes, read_moving, read_still
 from .sources import LINES, Hierarchy, is_shaped
 from .sources import has_surface as has_surface
 from .steps import Steps
-from .timeline import add_nodes, ask_for_generated, time_dependent, use_render_settings
+from .timeline import add_nodes, time_dependent, use_render_settings
 
 
 def read_as_meshes(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, SampledShape]:
@@ -58,8 +58,6 @@ def read_shapes(
     with ExitStack() as undo:
         for source in others:
             use_render_settings(undo, source)
-            if has_generated(source):
-                ask_for_generated(undo, source)
         replay.reveal_whole(undo, sketches)
         if frames:
             shapes = yield from _read_over_time(undo, others, frames, depsgraph)
@@ -132,9 +130,7 @@ def _needs_its_modifiers(source: Object, shape: SampledShape, is_moving: bool) -
     """Whether plain data would render otherwise. Instances that are left of a moving source are not meshes."""
     nodes = (node for each in source.modifiers for node in nodes_in(getattr(each, "node_group", None)))
     return bool(
-        (is_moving and shape.instances)
-        or (shape.frame_meshes and has_generated(source))
-        or any(node.bl_idname == "GeometryNodeIsViewport" for node in nodes)
+        (is_moving and shape.instances) or any(node.bl_idname == "GeometryNodeIsViewport" for node in nodes)
     )
 
 

@@ -13,7 +13,7 @@ from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..core.morph import Morph, fit_morph
 from .clips import Frames
-from .geometry import EvaluatedGeometry, plain_data, points_of, read_geometry, shown_by, structure_of
+from .geometry import EvaluatedGeometry, own_data, points_of, read_geometry, shown_by, structure_of
 from .steps import Steps
 from .timeline import play
 
@@ -85,7 +85,7 @@ def read_frame_meshes(
                 points = points_of(shown.data)
                 stamp = source, structure_of(shown.data, with_attributes=True), hash(points.tobytes())
                 if stamp not in known:
-                    known[stamp], held = plain_data(shown), _within_limit(held + len(points))
+                    known[stamp], held = own_data(source, shown), _within_limit(held + len(points))
                 meshes[source] = known[stamp]
         for source, shape in shapes.items():
             shape.frame_meshes.append(meshes.get(source))

@@ -15,6 +15,7 @@ from .clips import Frames
 from .geometry import points_of
 from .motion import DrivingSetting, Motion, read_motion
 from .sampling import has_surface, read_as_meshes, read_pivots, read_shapes
+from .shader_inputs import Randoms
 from .shapes import SampledShape, key_of
 from .sources import LINES, Hierarchy
 from .steps import Steps, finish
@@ -25,9 +26,10 @@ Mirroring = tuple[tuple[Object, frozenset[int]], ...]
 
 
 class MeshPart(NamedTuple):
-    """A source's own mesh, or one of its instances. `matrix` leads into the world."""
+    """A source's own mesh, or one of its instances of `origin`. `matrix` leads into the world."""
 
     source: Object
+    origin: Object
     mesh: Mesh
     materials: list[Material | None]
     matrix: Matrix
@@ -48,6 +50,7 @@ class Snapshot:
     shapes: dict[Object, SampledShape]
     # On the current frame.
     worlds: dict[Object, Matrix]
+    randoms: Randoms
     # For a mirror's parent and an object: the operations whose copy would lie on the object or on an earlier copy.
     repeats: dict[tuple[Object, Object], frozenset[int]]
     motion: Motion = field(default_factory=Motion)
@@ -59,7 +62,7 @@ class Snapshot:
             for geometry in (shape.own, *shape.instances):
                 if geometry and isinstance(geometry.data, Mesh):
                     matrix = self.worlds[source] @ geometry.matrix
-                    yield MeshPart(source, geometry.data, geometry.materials, matrix)
+                    yield MeshPart(source, geometry.origin, geometry.data, geometry.materials, matrix)
 
     def mirroring(self, source: Object) -> Mirroring:
         return tuple(
@@ -108,10 +111,12 @@ def snapshot_steps(
     objects = [hierarchy.root, *hierarchy.mirrors, *hierarchy.sources]
     with in_sight(objects) as depsgraph:
         worlds = {obj: obj.evaluated_get(depsgraph).matrix_world.copy() for obj in objects}
+        randoms = Randoms(depsgraph)
         if frames is None:
             shown = [obj for obj in hierarchy.sources if obj in hierarchy.shown and has_surface(obj)]
             shapes = read_as_meshes(shown, depsgraph)
-            return Snapshot(hierarchy, None, shapes, worlds, _repeats(hierarchy, shapes, None, depsgraph))
+            repeats = _repeats(hierarchy, shapes, None, depsgraph)
+            return Snapshot(hierarchy, None, shapes, worlds, randoms, repeats)
         lines = [obj for obj in hierarchy.sources if as_tubes and obj.type in LINES]
         solids = [obj for obj in hierarchy.sources if not (as_tubes and obj.type in LINES)]
         solids = [obj for obj in solids if shaped is None or obj in shaped]
@@ -130,7 +135,7 @@ def snapshot_steps(
             shapes_move=shape_keys,
         )
         repeats = _repeats(hierarchy, shapes, frames, depsgraph)
-    return Snapshot(hierarchy, frames, shapes, worlds, repeats, motion, pivots)
+    return Snapshot(hierarchy, frames, shapes, worlds, randoms, repeats, motion, pivots)
 
 
 def _repeats(

@@ -16,6 +16,7 @@ from ..blender.versions import all_curves, played, players
 from ..deform.groups.inputs import AS_RENDERED
 from ..nodes.tracer import Graph, Socket
 from .clips import Frames, Reel
+from .geometry import has_generated
 
 # How far past the scene's range keyframes are followed.
 _MOST_EXTRA_FRAMES = 1000
@@ -104,6 +105,8 @@ def use_render_settings(undo: ExitStack, obj: Object) -> None:
     for axis in "uv":
         if fine := getattr(obj.data, f"render_resolution_{axis}", 0):
             change(undo, obj.data, **{f"resolution_{axis}": fine})
+    if (obj.modifiers or getattr(obj.data, "shape_keys", None)) and has_generated(obj):
+        _ask_for_generated(undo, obj)
 
 
 def add_nodes(undo: ExitStack, places: dict[Object, int], build: Callable[[Graph, Socket], Socket]) -> None:
@@ -121,7 +124,7 @@ def add_nodes(undo: ExitStack, places: dict[Object, int], build: Callable[[Graph
         modifier.node_group = tree
 
 
-def ask_for_generated(undo: ExitStack, obj: Object) -> None:
+def _ask_for_generated(undo: ExitStack, obj: Object) -> None:
     """Makes Blender work out Generated coordinates. Outside a render, only a particle system asks for them."""
     undo.callback(setattr, obj.particle_systems, "active_index", obj.particle_systems.active_index or 0)
     modifier = _add_modifier(undo, obj, "PARTICLE_SYSTEM", len(obj.modifiers))

@@ -155,7 +155,7 @@ def _parts(subject: LiveSubject, still: Snapshot, to_frame: Matrix) -> list[Mode
     root, bend = subject.root, subject.flattener
     members = {each.object for each in members_of(bend)} if bend and bend.spec is BEND else set()
     parts = []
-    for source, mesh, materials, world in still.parts():
+    for source, _, mesh, materials, world in still.parts():
         if not mesh.polygons:
             continue
         _paint(mesh, materials)

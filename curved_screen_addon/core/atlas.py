@@ -74,8 +74,8 @@ class Atlas:
         return triangles, weights
 
     def _overlaps(self, triangles: Array) -> Array:
-        middles = sum(self.corners[triangles].swapaxes(0, 1).astype(float)) / 3
-        return (self.locate(middles, skip=triangles)[1].T > 1e-3).all(axis=0)
+        middles = reduce(np.add, self.corners[triangles].swapaxes(0, 1).astype(float)) / 3
+        return reduce(np.logical_and, self.locate(middles, skip=triangles)[1].T > 1e-3)
 
     def faults(self) -> list[str]:
         count, found = len(self.corners), []

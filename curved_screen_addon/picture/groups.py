@@ -85,7 +85,7 @@ def _build_fit(graph: Graph) -> dict[str, Value]:
         plain, spare = graph.add("ShaderNodeUVMap", uv_map=UV_MAP), _attribute(graph, SPARE_UV_MAP)
         uv, shown = _mixed(plain, spare, _attribute(graph, HAS_SPARE_UV_MAP)), graph.input("Show Pixels")
         centre, lit = real_pixel(uv, pair(*resolution), clamped_input(graph, FIT.socket_spec("Pixel Gap")))
-        across, up, _ = cast(Socket, 1 + (lit - 1) * shown)
+        across, up, _ = 1 + (lit - 1) * shown
         uv, light = _mixed(uv, centre, shown), across * up
     with graph.frame("Behind a rig's bezels, or all round a dome"):
         before, gaps, aperture = _attribute(graph, LAYOUT)

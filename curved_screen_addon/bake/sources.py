@@ -8,14 +8,14 @@ from bpy.types import Collection, LayerCollection, Object
 from mathutils import Matrix
 
 from ..blender.baked import BAKED, BAKED_AWAY, is_baked_away, results_of
-from ..blender.checks import has, require_editable
+from ..blender.checks import has, require_editable, require_local
 from ..blender.context import current, sure
 from ..blender.hierarchy import ATTACHMENT, HELPER, MESH_LIKE, Survey, ancestors, topmost
 from ..core.errors import CurvedScreenError
 from ..deform.bending.bend_group import bent_with, leader_of, root_of
 from ..deform.deformable import is_deformed
 from ..mirror.desired_state import desired_state, hues, is_mirrorable, mirrored_descendants
-from ..mirror.mirror import Mirror, require_local
+from ..mirror.mirror import Mirror
 from ..mirror.settings import is_mirrored
 from ..nodes.modifier import find_modifier
 from ..screen.model import is_screen
@@ -128,7 +128,7 @@ def hierarchy_of(root: Object, *, for_export: bool = False, may_be_empty: bool =
         shown.add(root)
     else:
         for parent in mirrors:
-            require_local(parent)
+            require_local(parent, "mirror")
         for source in sources:
             require_editable(source)
     _require_object_mode(sources)

@@ -43,6 +43,15 @@ def require_unlinked(block: ID) -> None:
         raise CurvedScreenError(f'"{block.name}" is linked from another file: make it local{cure}')
 
 
+def require_local(obj: object, what: str) -> Object:
+    """Refuses a linked object or an override, whose mirror or stage belongs to its own file."""
+    if not is_local(found := require_object(obj)):
+        raise CurvedScreenError(
+            f'"{found.name}" is linked from another file: make it local, or change its {what} in that file'
+        )
+    return found
+
+
 def has(block: ID, key: str) -> bool:
     """Tells whether a data-block has this custom property. The stubs don't know `key in block`."""
     return key in block  # type: ignore[operator]

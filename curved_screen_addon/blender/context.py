@@ -1,5 +1,7 @@
 """Blender's context and scene, with typed access to the pointers that its stubs call optional."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Protocol, TypeVar, cast
 
 import bpy
@@ -71,3 +73,14 @@ def refresh_view_layers(scene: Scene) -> None:
 def metres_per_unit() -> float:
     units = current().scene.unit_settings
     return units.scale_length if units.system != "NONE" else 1.0
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[float], None]]:
+    """Shows Blender's own counter, at the mouse pointer. What it yields takes the share that is done."""
+    manager = current().window_manager
+    manager.progress_begin(0, 1)
+    try:
+        yield manager.progress_update
+    finally:
+        manager.progress_end()

@@ -145,14 +145,13 @@ def _side_by_side(screens: Sequence[Samples], forward: Array) -> list[Unrolled]:
         _Line(_offsets(screen, turn)[:, 0], screen.points * (1, 1, 0), unit(np.cross(_UP, screen.normals)))
         for screen, turn in zip(screens, turns, strict=True)
     ]
-    feet, starts = (
-        np.vstack([line.feet for line in lines]),
-        np.cumsum([0, *(len(line.feet) for line in lines)]),
-    )
+    # The rows of an upright screen's samples have the same feet.
+    distinct = [np.unique(line.feet, axis=0) for line in lines]
+    feet, starts = np.vstack(distinct), np.cumsum([0, *map(len, distinct)])
     distances, nearest = np.full(len(lines), np.inf), np.zeros(len(lines), int)
     lefts, last = {0: 0.0}, 0
     while len(lefts) < len(lines):
-        own = lines[last].feet
+        own = distinct[last]
         squares = ((own**2).sum(1)[:, None] - 2 * own @ feet.T).min(axis=0) + (feet**2).sum(1)
         reach = np.minimum.reduceat(squares, starts[:-1])
         nearest[reach < distances], distances = last, np.minimum(reach, distances)

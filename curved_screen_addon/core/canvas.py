@@ -11,6 +11,8 @@ from .errors import CurvedScreenError
 MAX_SIDE, MAX_PIXELS = 32_768, 16_384**2
 
 Size = tuple[int, int]
+# For each gap in a screen that the canvas keeps: where it is and how wide, as shares of the screen's own width.
+Spaces = tuple[tuple[float, float], ...]
 
 
 class Rect(NamedTuple):
@@ -52,12 +54,14 @@ class Rect(NamedTuple):
 class Orientation(NamedTuple):
     """How a screen's picture lies on the canvas.
 
-    The flips take a mirrored screen's UVs to those of the screen as it is built. Then it is turned clockwise.
+    The flips take a mirrored screen's UVs to those of the screen as it is built. Then its gaps are
+    opened, and it is turned clockwise.
     """
 
     flip_u: bool = False
     flip_v: bool = False
     quarter_turns: int = 0
+    spaces: Spaces = ()
 
     @classmethod
     def of(cls, matrix: Array) -> "Orientation":
@@ -75,11 +79,22 @@ class Orientation(NamedTuple):
         return pixels[:: -1 if self.flip_v else 1, :: -1 if self.flip_u else 1]
 
     def on_canvas(self, pixels: Array) -> Array:
-        """Flips and turns a screen's picture, which has its top row first."""
-        return np.rot90(self.flipped(pixels), -self.quarter_turns)
+        """Flips, spaces and turns a screen's picture, which has its top row first."""
+        return np.rot90(spaced(self.flipped(pixels), self.spaces), -self.quarter_turns)
 
     def turned(self, size: Size) -> Size:
         return (size[1], size[0]) if self.quarter_turns % 2 else size
+
+
+def stretch(spaces: Spaces) -> float:
+    """Returns how many times wider a screen is with its gaps."""
+    return 1 + sum(width for _, width in spaces)
+
+
+def spaced(pixels: Array, spaces: Spaces) -> Array:
+    """Puts blank columns into a screen's picture, where its gaps are."""
+    places, widths = np.rint(np.reshape(spaces, (-1, 2)).T * pixels.shape[1]).astype(int)
+    return np.insert(pixels, places.repeat(widths), 0, axis=1) if spaces else pixels
 
 
 def bounds(regions: Sequence[Rect]) -> Size:

@@ -7,13 +7,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Array
 from .cabling import Run, cabling
-from .canvas import Orientation, Rect, Size
+from .canvas import Orientation, Rect, Size, Spaces
 from .errors import CurvedScreenError
 from .outputs import Output, Slice, Tile, pack
 from .profile_surface import ProfileSurface
@@ -45,8 +46,9 @@ def as_built(wall: ProfileSurface) -> BuiltWall:
 class Feed(NamedTuple):
     """What a screen takes from the canvas.
 
-    `region` holds its `pixels`, scaled and after `turn` quarter turns clockwise. `cell` is a cabinet's pixels,
-    or None. `gaps` are the columns with a gap on their right. Meshes of one UV layout have one `picture`.
+    `region` holds its `pixels` and `spaces`, scaled and after `turn` quarter turns clockwise. `cell` is a
+    cabinet's pixels, or None. `gaps` are the columns with a gap on their right. Meshes of one UV layout have
+    one `picture`.
     """
 
     name: str
@@ -57,6 +59,7 @@ class Feed(NamedTuple):
     cell: Size | None = None
     missing: tuple[tuple[int, int], ...] = ()
     gaps: tuple[int, ...] = ()
+    spaces: Spaces = ()
 
     @property
     def present(self) -> Array:
@@ -70,11 +73,25 @@ class Feed(NamedTuple):
     def on_canvas(self, own: Rect) -> Rect:
         """Returns where some of its own pixels lie on the canvas."""
         (left, top, width, height), (across, down) = own, self.pixels
+        for place, space in reversed(self._spaces_in_pixels()):
+            left, width = left + space * (place <= left), width + space * (left < place < left + width)
+            across += space
         for _ in range(self.turn):
             left, top, width, height, across, down = down - top - height, left, height, width, down, across
         x, right = (round(at * self.region.width / across) for at in (left, left + width))
         y, bottom = (round(at * self.region.height / down) for at in (top, top + height))
         return Rect(self.region.x + x, self.region.y + y, right - x, bottom - y)
+
+    def tiles(self) -> Iterator[Tile]:
+        """Yields the stretches of its own pixels that are unbroken on the canvas."""
+        across, down = self.pixels
+        for left, right in pairwise(sorted({0, across, *(place for place, _ in self._spaces_in_pixels())})):
+            yield Tile(self.name, Rect(left, 0, right - left, down), self.cell or (1, 1))
+
+    def _spaces_in_pixels(self) -> list[tuple[int, int]]:
+        return [
+            (round(place * self.pixels[0]), round(width * self.pixels[0])) for place, width in self.spaces
+        ]
 
 
 class Part(NamedTuple):
@@ -89,6 +106,10 @@ class Part(NamedTuple):
     def source(self) -> Rect:
         return self.feed.on_canvas(self.own)
 
+    def on_output(self, own: Rect) -> Rect:
+        """Returns where some of these pixels lie on the output."""
+        return own._replace(x=self.target.x + own.x - self.own.x, y=self.target.y + own.y - self.own.y)
+
 
 class Port(NamedTuple):
     """A data port. Its `run` has (column, row) in cable order, all within one part."""
@@ -96,16 +117,6 @@ class Port(NamedTuple):
     number: int
     part: Part
     run: Run
-
-
-class Cabinet(NamedTuple):
-    column: int
-    row: int
-    canvas: Rect
-    output: int
-    target: Rect
-    port: int
-    place_in_run: int
 
 
 @dataclass(frozen=True)
@@ -123,7 +134,7 @@ class Patch:
         """The parts of all outputs. Screens that share a picture are there once, as the first of them."""
         firsts = {(feed.picture, feed.region): feed for feed in reversed(self.feeds)}
         feeds = {feed.name: feed for feed in self.feeds if firsts[feed.picture, feed.region] is feed}
-        tiles = [Tile(name, Rect(0, 0, *feed.pixels), feed.cell or (1, 1)) for name, feed in feeds.items()]
+        tiles = [tile for feed in feeds.values() for tile in feed.tiles()]
         return [
             Part(feeds[name], own, number, target)
             for number, output in enumerate(pack(tiles, self.output_size), 1)
@@ -176,13 +187,18 @@ class Patch:
             for run in runs:
                 yield part, [(column + left, row + top) for column, row in run]
 
-    def cabinets(self, feed: Feed) -> list[Cabinet]:
-        """Lists a wall's cabinets as one reads."""
-        cabinets, (across, down) = [], feed.cell or feed.pixels
+    def cabinets(self, feed: Feed) -> dict[str, tuple[int, ...]]:
+        """Lists where a wall's cabinets are patched, as one reads, under the headings of the cabinet list."""
+        rows, (across, down) = {}, feed.cell or feed.pixels
         for number, part, run in self.ports[feed]:
             for place, (column, row) in enumerate(run, 1):
                 own = Rect((column - 1) * across, (row - 1) * down, across, down)
-                x, y = part.target.x + own.x - part.own.x, part.target.y + own.y - part.own.y
-                target = Rect(x, y, across, down)
-                cabinets.append(Cabinet(column, row, feed.on_canvas(own), part.output, target, number, place))
-        return sorted(cabinets, key=lambda each: (each.row, each.column))
+                rows[row, column] = (
+                    *feed.on_canvas(own)[:2],
+                    number,
+                    place,
+                    part.output,
+                    *part.on_output(own)[:2],
+                )
+        headings = "canvas_x", "canvas_y", "port", "place_in_run", "output", "output_x", "output_y"
+        return dict(zip(headings, zip(*(rows[key] for key in sorted(rows)), strict=True), strict=True))

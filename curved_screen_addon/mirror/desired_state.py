@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bpy.types import Collection, Object, ViewLayer
 
-from ..blender.baked import BAKED
+from ..blender.baked import BAKED, RESULTS
 from ..blender.checks import has, is_local
 from ..blender.context import sure
 from ..blender.hierarchy import HELPER, NOWHERE, Collections, Survey, ancestors
@@ -160,10 +160,14 @@ def desired_mirrors(survey: Survey, proposed: Mapping[Object, MirrorSettings]) -
     parents = dict.fromkeys([*survey.marked(MIRROR), *proposed])
     state = DesiredState(bool(parents))
     marked = {obj for key in (SYMMETRIC, SINGLE, WELD) for obj in survey.marked(key)}
+    # In a rig, Blender would go on working through the sources that a bake has hidden.
+    baked = {obj for obj in survey.marked(RESULTS) if obj.hide_render and obj.hide_viewport}
     in_use = [obj for obj in parents if survey.all_children.get(obj) and survey.collections(obj)]
     for parent in sorted(in_use, key=lambda obj: len(ancestors(obj)), reverse=True):
         hierarchy = mirrored_descendants(survey, parent)
-        parts = [obj for obj in hierarchy if not (obj in marked and _is_single(obj, parent))]
+        parts = [
+            obj for obj in hierarchy if not (obj in baked or (obj in marked and _is_single(obj, parent)))
+        ]
         inner = [obj for obj in hierarchy if state.copies.get(obj)]
         level = 1 + max((state.mirrors[obj].level for obj in inner), default=0)
         try:

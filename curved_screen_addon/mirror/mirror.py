@@ -10,7 +10,7 @@ from mathutils import Matrix
 from numpy.typing import ArrayLike
 
 from ..blender.baked import show_sources
-from ..blender.checks import has, is_local, require_editable, require_object
+from ..blender.checks import has, is_local, require_editable, require_local, require_object
 from ..blender.context import current, metres_per_unit, sure
 from ..blender.evaluation import showing
 from ..blender.handlers import cache_of, flush, note_ours, request_reconcile
@@ -57,7 +57,7 @@ def mirror_children(
     **settings: object,
 ) -> "Mirror":
     """Shows the parent's descendants again. On a mirrored parent, it changes the settings that are given."""
-    require_local(parent)
+    require_local(parent, "mirror")
     if has(parent, HELPER):
         raise CurvedScreenError(f'"{parent.name}" is a helper of the add-on, and takes no mirror')
     given = dict(settings, axes=axes, group=group, order=order)
@@ -163,7 +163,7 @@ class MirrorPart(View):
 
 def _clear_way(part: Object) -> None:
     if weld_of(part):
-        require_local(part)
+        require_local(part, "mirror")
         remove_weld(part)
     for key in (LEFT_OUT, SYMMETRIC, SINGLE):
         part.pop(key, None)
@@ -219,7 +219,7 @@ class Mirror(MirrorView):
 
     def weld(self, child: Object, welded: bool = True) -> None:
         """Makes a mesh one closed surface across the planes or, with False, takes that back."""
-        require_local(self._checked_child(child))
+        require_local(self._checked_child(child), "mirror")
         if (nearest := mirror_parent_of(child.parent)) != self.parent:
             raise CurvedScreenError(f'"{child.name}" belongs to the mirror of "{sure(nearest).name}"')
         if checked_flag("Welded", welded) == bool(weld_of(child)):
@@ -266,7 +266,7 @@ class Mirror(MirrorView):
         show_sources(self.checked_parent)
 
     def remove(self) -> None:
-        require_local(self.checked_parent)
+        require_local(self.checked_parent, "mirror")
         self.show_strokes()
         children = [each for each in Survey().descendants(self.parent) if not each.library]
         for child in children:
@@ -280,13 +280,6 @@ class Mirror(MirrorView):
                     child.pop(key, None)
         _request_sync(self.parent)
         flush()
-
-
-def require_local(obj: Object) -> None:
-    if not is_local(require_object(obj)):
-        raise CurvedScreenError(
-            f'"{obj.name}" is linked from another file: make it local, or change its mirror in that file'
-        )
 
 
 def _is_far_from_limits(parent: Object, symmetry: Symmetry) -> bool:

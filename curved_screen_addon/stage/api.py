@@ -9,7 +9,7 @@ from bpy.types import Image, Object
 
 from ..add.api import Screen
 from ..blender.files import FilePath
-from ..core.canvas import Rect
+from ..core.canvas import Rect, stretch
 from ..core.errors import CurvedScreenError
 from ..export.targets import SUBJECTS, SubjectKind, export
 from ..mirror.desired_state import is_copied
@@ -19,10 +19,10 @@ from ..viewer.api import ContentRendering
 from ..viewer.preview import show_content
 from ..viewer.render import CanvasPart, RenderCanvas
 from . import show as show
-from .displays import overriding_curves, play_across
+from .displays import overriding_curves, play_across, take_over
 from .layout import arranged
-from .members import Member, find_stage, new_id, shared_settings
-from .model import ScreenLike, StageModel, checked_newcomers, ready_displays
+from .members import Member, ScreenLike, checked_newcomers, find_stage, new_id, shared_settings
+from .model import StageModel
 from .reconcile import sync_stages
 
 _MIRRORED = "Its mirrored copies are not on the canvas: duplicate the screen instead"
@@ -72,7 +72,7 @@ class Stage(ContentRendering, StageModel):
 def _has_moved(stage: StageModel) -> bool:
     """Whether the audience's view has changed since the screens were arranged."""
     try:
-        return bool(
+        return (
             arranged(stage.objects, "AUDIENCE")[1]["Arranged"] != shared_settings(stage.members)["Arranged"]
         )
     except CurvedScreenError:
@@ -124,9 +124,12 @@ def content_canvas(stage: StageModel) -> RenderCanvas:
 
 
 def _canvas_part(member: Member) -> CanvasPart:
-    size = member.region[2:]
+    """Gives a screen its region, less the gaps that are opened in its picture after the render."""
+    orientation = member.orientation
+    width, height = orientation.turned(member.region[2:])
+    size = orientation.turned((round(width / stretch(orientation.spaces)), height))
     return CanvasPart(
-        Screen(member.object), *member.region[:2], None if size == member.pixels else size, member.orientation
+        Screen(member.object), *member.region[:2], None if size == member.pixels else size, orientation
     )
 
 
@@ -136,9 +139,9 @@ def add_stage(screens: Iterable[ScreenLike], layout: str = "PACKED") -> Stage:
         raise CurvedScreenError(f"Expected a list of screens, not {screens!r}")
     key, objects = new_id(), checked_newcomers(screens)
     members, settings = arranged(objects, Stage.setting("layout").checked(layout))
-    ready_displays(objects)
+    take_over(objects)
     play_across(key, members, settings, None, objects[0])
-    sync_stages(updated=[])
+    sync_stages((), ())
     return Stage(objects[0])
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Container
 
 import bpy
-from bpy.types import FCurve, Image, Object
+from bpy.types import FCurve, Image, Material, Object
 
 from ..blender.checks import has, is_local
+from ..blender.context import current
 from ..blender.handlers import cache_of
 from ..blender.scratch import copy_of
 from ..blender.versions import all_curves, node_tree_of
@@ -14,7 +15,15 @@ from ..nodes.socket_spec import Stored
 from ..picture.display import Display, display_slot, find_display
 from ..picture.generated import Fitting, image_of, is_test_picture
 from ..picture.groups import CROP, FIT, OFFSET, TILING
-from ..picture.picture import AFTER_CHOICE, PATTERNS, hold_first_frame, show, show_pattern, wanted_pattern
+from ..picture.picture import (
+    AFTER_CHOICE,
+    PATTERNS,
+    copy_timing,
+    hold_first_frame,
+    show,
+    show_pattern,
+    wanted_pattern,
+)
 from ..screen.measures import Measures
 from ..screen.ui import STAGE
 from .maps import StageMap
@@ -31,25 +40,35 @@ def editable_display(obj: Object) -> Display | None:
     return display if display and not display.material.library else None
 
 
-def show_regions(members: list[Member], only: Container[Object] | None = None) -> None:
-    """Crops the displays to their regions. Screens that share a material get one each, as their crops differ."""
-    canvas, seen = canvas_of(members), set()
+class _Crops(dict[int, tuple[object, ...]]):
+    """What each material was last given, by session UID. It spares a drag the cropping of every screen."""
+
+
+def show_regions(members: list[Member], edited: Container[Material] | None = None) -> None:
+    """Crops the displays to their regions. With `edited`, no other materials have been changed by the user.
+
+    Screens that share a material get one each, as their crops differ.
+    """
+    canvas, crops, seen = canvas_of(members), cache_of(_Crops), set()
     for member in members:
-        obj, slot = member.object, display_slot(member.object)
-        is_due = only is None or obj in only
-        if slot and slot.material in seen and is_local(obj) and editable_display(obj):
-            slot.link, slot.material, is_due = "OBJECT", copy_of(slot.material), True
-        seen.add(slot.material if slot else None)
+        obj, wanted = member.object, _showing(member, canvas)
+        if not ((slot := display_slot(obj)) and (material := slot.material)):
+            continue
+        if material in seen and is_local(obj) and editable_display(obj):
+            slot.link, slot.material = "OBJECT", (material := copy_of(material))
+        seen.add(material)
+        is_due = edited is None or material in edited or crops.get(material.session_uid) != wanted
         if is_due and (display := editable_display(obj)):
-            display.write(dict(zip(_INPUTS, _showing(member, canvas), strict=True)))
+            display.write(dict(zip(_INPUTS, wanted, strict=True)))
+            crops[material.session_uid] = wanted
 
 
 def _showing(member: Member, canvas: Size) -> tuple[object, ...]:
     """Returns the inputs that show a region the right way round, on a screen that may be mirrored or turned."""
-    (width, height), region, (flip_u, flip_v, turns) = canvas, member.region, member.orientation
+    (width, height), region, (flip_u, flip_v, turns, spaces) = canvas, member.region, member.orientation
     tiling = member.orientation.turned((-1 if flip_u else 1, -1 if flip_v else 1))
     crop = region.x / width, 1 - region.bottom / height, region.right / width, 1 - region.y / height
-    return "STRETCH", False, "DOME_MASTER", str(-90 * turns % 360), *tiling, 0, 0, *crop
+    return "STRETCH", bool(spaces), "DOME_MASTER", str(-90 * turns % 360), *tiling, 0, 0, *crop
 
 
 def overriding_curves(display: Display) -> list[FCurve]:
@@ -59,32 +78,40 @@ def overriding_curves(display: Display) -> list[FCurve]:
     return [curve for curve in curves if curve.data_path in paths]
 
 
-def take_over(obj: Object) -> None:
-    """Notes how a joining screen's display is, and mutes the animation that would override its region."""
-    if not (display := editable_display(obj)):
-        return
-    curves = overriding_curves(display)
-    obj[_BEFORE] = {
-        "inputs": {name: display.inputs[name] for name in _INPUTS},
-        "muted": {str(number): curve.data_path for number, curve in enumerate(curves)},
-        "timing": list(map(int, _timing_of(display))),
-        "picture": None if is_test_picture(display.image) else display.image,
-    }
-    for curve in curves:
-        curve.mute = True
+def take_over(objects: list[Object]) -> None:
+    """Notes how the displays of joining screens are, and mutes the animation that would override their regions."""
+    # This gives a script's fresh duplicate a material of its own.
+    current().view_layer.update()
+    for obj in objects:
+        if display := editable_display(obj):
+            curves = overriding_curves(display)
+            obj[_BEFORE] = {
+                "inputs": dict(zip(_INPUTS, display.inputs.read(*_INPUTS), strict=True)),
+                "muted": {str(number): curve.data_path for number, curve in enumerate(curves)},
+                "timing": [display.playback.frame_start, int(display.playback.use_cyclic)],
+                "picture": None if is_test_picture(display.image) else display.image,
+            }
+            for curve in curves:
+                curve.mute = True
 
 
 def hand_back(obj: Object) -> None:
     """Puts back what `take_over` noted. Without a note, as in format 2, the display gets its defaults."""
     before = obj[_BEFORE].to_dict() if obj.get(_BEFORE) else {}
-    if display := editable_display(obj):
-        display.write(before.get("inputs") or {name: FIT.socket_spec(name).default for name in _INPUTS})
-        _show(obj, display, before.get("picture"))
-        _set_timing(display, before.get("timing") or _timing_of(display))
-        for curve in all_curves(node_tree_of(display.material)):
-            if curve.data_path in before.get("muted", {}).values():
-                curve.mute = False
     obj.pop(_BEFORE, None)
+    if not (display := editable_display(obj)):
+        return
+    display.write(before.get("inputs") or {name: FIT.socket_spec(name).default for name in _INPUTS})
+    if not (image := before.get("picture")):
+        show_pattern(display, wanted_pattern(Measures(obj, read_only=True)))
+    elif display.image != image:
+        show(display, image)
+    if before:
+        display.playback.frame_start, display.playback.use_cyclic = before["timing"]
+        hold_first_frame(display)
+    for curve in all_curves(node_tree_of(display.material)):
+        if curve.data_path in before.get("muted", {}).values():
+            curve.mute = False
 
 
 def play_across(
@@ -103,26 +130,9 @@ def play_across(
     for display in filter(None, (editable_display(member.object) for member in members)):
         if display.image != image:
             show(display, image)
-        _set_timing(display, _timing_of(lead or display))
+        copy_timing(display, lead or display)
     if not image.users and is_test_picture(image):
         bpy.data.images.remove(image)
-
-
-def _show(obj: Object, display: Display, image: Image | None) -> None:
-    if image is None:
-        show_pattern(display, wanted_pattern(Measures(obj, read_only=True)))
-    elif display.image != image:
-        show(display, image)
-
-
-def _timing_of(display: Display) -> tuple[int, bool]:
-    return display.playback.frame_start, display.playback.use_cyclic
-
-
-def _set_timing(display: Display, timing: tuple[int, bool]) -> None:
-    if _timing_of(display) != tuple(timing):
-        display.playback.frame_start, display.playback.use_cyclic = timing
-        hold_first_frame(display)
 
 
 def _pass_on(obj: Object) -> None:
@@ -146,11 +156,8 @@ def _pixel_map(screen: Measures) -> Fitting | None:
     if not has(screen.object, STAGE):
         return None
     if screen.object.session_uid not in maps and (stage := find_stage(screen.object)):
-        maps.update(
-            dict.fromkeys(
-                (obj.session_uid for obj in stage[1]), Fitting(_map_of(list(map(recorded, stage[1]))))
-            )
-        )
+        fitting = Fitting(_map_of(list(map(recorded, stage[1]))))
+        maps.update({obj.session_uid: fitting for obj in stage[1]})
     return maps.get(screen.object.session_uid)
 
 

@@ -3,13 +3,14 @@
 import colorsys
 import math
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from ..blender.lettering import lettering
 from ..core.arrays import Array
-from ..core.canvas import Rect, Size
+from ..core.canvas import Rect, Size, spaced, stretch
 from ..core.patch import Feed, Patch
 from ..core.pixel_map import PixelMap
 from ..core.raster import Raster
@@ -46,7 +47,7 @@ class StageMap(NamedTuple):
         pixels = np.zeros((height, width, 3), np.uint8)
         for feed in _back_to_front(self.feeds):
             if (part := _upright(pixels, feed, self.share)).size:
-                part[:] = _screen_map(feed, (part.shape[1], part.shape[0]))
+                part[:] = _filling(part, _screen_map(feed, (part.shape[1], part.shape[0])), feed)
         return Raster(pixels)
 
 
@@ -56,7 +57,7 @@ def full_maps(size: Size, patch: Patch) -> Iterator[Raster]:
     canvas = np.zeros((*size[::-1], 3), np.uint8)
     for feed in _back_to_front(tuple(own)):
         part = _upright(canvas, feed)
-        part[:] = _resized(own[feed], (part.shape[1], part.shape[0]))
+        part[:] = _filling(part, own[feed], feed)
     yield Raster(canvas)
     for parts in patch.by_output.values():
         pixels = np.zeros((*patch.output_size[::-1], 3), np.uint8)
@@ -74,7 +75,7 @@ def template(size: Size, lit: dict[Feed, Array]) -> Raster:
         drawn = Raster(np.empty((height, width, 3), np.uint8))
         drawn.pixels[:] = np.multiply(color_of(feed.picture, 0.6, 0.6), 255)
         _draw_name(drawn, feed, f"{feed.region.width} × {feed.region.height}", is_numbered=False)
-        is_lit = _resized(lit[feed], (width, height))
+        is_lit = _filling(part, lit[feed], feed)
         np.copyto(part[..., :3], drawn.pixels, where=is_lit[..., None])
         part[..., 3][is_lit] = 255
     return Raster(pixels)
@@ -95,6 +96,13 @@ def _upright(canvas: Array, feed: Feed, share: float = 1) -> Array:
     region = feed.region
     x, y, right, bottom = (round(at * share) for at in (region.x, region.y, region.right, region.bottom))
     return np.rot90(canvas[y:bottom, x:right], feed.turn)
+
+
+def _filling(part: Array, picture: Array, feed: Feed) -> Array:
+    """Scales a screen's picture to its part of the canvas, and opens its gaps."""
+    height, width = part.shape[:2]
+    picture = _resized(picture, (max(round(width / stretch(feed.spaces)), 1), height))
+    return _resized(spaced(picture, feed.spaces), (width, height))
 
 
 def _resized(pixels: Array, size: Size) -> Array:
@@ -146,9 +154,7 @@ def _plate_place(feed: Feed, size: Array, levels: Array | None) -> Array:
     All are shares of the screen.
     """
     across, down = 0.5 + np.outer(0.95 - size, np.linspace(-0.5, 0.5, 21 if feed.missing else 3))
-    places = np.stack(np.meshgrid(across, down if levels is None else levels, indexing="ij"), -1).reshape(
-        -1, 2
-    )
+    places = np.array(list(product(across, down if levels is None else levels)))
     grid = np.array(feed.present.shape[::-1])
     holes = (np.reshape(feed.missing, (-1, 2)) - 0.5) / grid
     covered = [(np.abs(holes - place) < (size + 1 / grid) / 2).all(axis=1).sum() for place in places]

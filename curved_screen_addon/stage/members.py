@@ -2,30 +2,36 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar
 
 import bpy
+import numpy as np
 from bpy.types import Object, Scene
 
-from ..blender.checks import has, is_local
-from ..blender.context import sure
+from ..blender.checks import has, is_local, require_local, require_object
+from ..blender.context import current, sure
 from ..blender.hierarchy import HELPER
-from ..core.canvas import Orientation, Rect, Size, bounds, free_place
+from ..core.canvas import Orientation, Rect, Size, Spaces, bounds, free_place, stretch
+from ..core.errors import CurvedScreenError
 from ..core.patch import Feed, as_built
 from ..core.profile_surface import ProfileSurface
 from ..nodes.socket_spec import Stored
 from ..screen.measures import Measures
-from ..screen.model import is_screen, is_wall
+from ..screen.model import ScreenModel, is_screen, is_wall
 from ..screen.ui import STAGE
+
+T = TypeVar("T")
+MAX_SCREENS = 256
+ScreenLike = ScreenModel | Object
 
 
 class Member(NamedTuple):
     """A screen on the canvas.
 
     `given` is the region that a command gave it, and `region` is where it is shown at its present size.
-    `scale` is the object's when it was measured. The rest are those of its `Feed`.
+    The rest are those of its `Feed`.
     """
 
     object: Object
@@ -35,7 +41,6 @@ class Member(NamedTuple):
     region: Rect
     pixels: Size
     orientation: Orientation
-    scale: tuple[float, ...]
     cell: Size = (1, 1)
     missing: tuple[tuple[int, int], ...] = ()
     gaps: tuple[int, ...] = ()
@@ -45,10 +50,9 @@ class Member(NamedTuple):
 
     @property
     def feed(self) -> Feed:
-        cell, turn = self.cell if is_wall(self.object) else None, self.orientation.quarter_turns
-        return Feed(
-            self.object.name, self.picture, self.region, self.pixels, turn, cell, self.missing, self.gaps
-        )
+        name, cell = self.object.name, self.cell if is_wall(self.object) else None
+        *_, turn, spaces = self.orientation
+        return Feed(name, self.picture, self.region, self.pixels, turn, cell, self.missing, self.gaps, spaces)
 
 
 def stage_id(obj: Object) -> str | None:
@@ -88,10 +92,34 @@ def find_stage(obj: Object) -> tuple[str, list[Object]] | None:
     return next(((key, objects) for key, objects in stages.items() if obj in objects), None)
 
 
+def objects_of(screens: ScreenLike | Iterable[ScreenLike]) -> list[Object]:
+    """Takes a screen, its object, or a list of either."""
+    each = screens if isinstance(screens, Iterable) and not isinstance(screens, str) else [screens]
+    views = (screen if isinstance(screen, ScreenModel) else ScreenModel(screen) for screen in each)
+    if not (objects := list(dict.fromkeys(require_object(view.object) for view in views))):
+        raise CurvedScreenError(f"Expected 1 to {MAX_SCREENS} screens, not an empty list")
+    return objects
+
+
+def checked_newcomers(screens: ScreenLike | Iterable[ScreenLike], present: int = 0) -> list[Object]:
+    objects = objects_of(screens)
+    if len(objects) + present > MAX_SCREENS:
+        raise CurvedScreenError(f"A stage has 1 to {MAX_SCREENS} screens, not {len(objects) + present:,}")
+    in_scene = set(current().scene.objects)
+    for obj in objects:
+        if stage_id(require_local(obj, "stage")):
+            raise CurvedScreenError(f'"{obj.name}" is in a stage already: take it out of that first')
+        if is_wall(obj) and not Measures(obj).cabinet_count:
+            raise CurvedScreenError(f'"{obj.name}" has no cabinets: put some back')
+        if obj not in in_scene:
+            raise CurvedScreenError(f'"{obj.name}" is not in this scene')
+    return objects
+
+
 def recorded(obj: Object) -> Member:
     """Reads a screen as of the last reconcile. Format 2 has only a number, a region, a cell and the holes."""
     record = obj[STAGE].to_dict()
-    number, region, holes = record["number"], record["region"], record.get("missing", ())
+    number, region = record["number"], record["region"]
     flip_u, flip_v, turn = record.get("orientation", (0, 0, 0))
     return Member(
         obj,
@@ -100,12 +128,15 @@ def recorded(obj: Object) -> Member:
         Rect(*record.get("given", region)),
         Rect(*region),
         tuple(record.get("pixels", region[2:])),
-        Orientation(bool(flip_u), bool(flip_v), turn),
-        tuple(record.get("scale", ())),
+        Orientation(bool(flip_u), bool(flip_v), turn, _in_pairs(record.get("spaces", ()))),
         tuple(record["cell"]),
-        tuple(zip(holes[::2], holes[1::2], strict=True)),
+        _in_pairs(record.get("missing", ())),
         tuple(record.get("gaps", ())),
     )
+
+
+def _in_pairs(values: Sequence[T]) -> tuple[tuple[T, T], ...]:
+    return tuple(zip(values[::2], values[1::2], strict=True))
 
 
 def shared_settings(members: list[Member]) -> dict[str, Stored]:
@@ -115,60 +146,69 @@ def shared_settings(members: list[Member]) -> dict[str, Stored]:
     return settings
 
 
-def record(members: list[Member], key: str, settings: Mapping[str, Stored]) -> bool:
-    """Writes the records that differ, and returns whether there were any."""
-    is_changed = False
+def record(members: list[Member], key: str, settings: Mapping[str, Stored]) -> None:
+    """Writes the records that differ."""
     for member in members:
         wanted: dict[str, object] = {"id": key, "number": member.number, "picture": member.picture}
-        for name in ("given", "region", "pixels", "orientation", "cell", "gaps"):
+        for name in ("given", "region", "pixels", "cell", "gaps"):
             wanted[name] = list(map(int, getattr(member, name)))
-        wanted |= {"missing": [*chain(*member.missing)], "scale": [*member.scale], "shared": dict(settings)}
+        wanted["orientation"], wanted["shared"] = list(map(int, member.orientation[:3])), dict(settings)
+        wanted["missing"], wanted["spaces"] = [*chain(*member.missing)], [*chain(*member.orientation.spaces)]
         obj = member.object
         if is_local(obj) and (not hasattr(obj.get(STAGE), "to_dict") or obj[STAGE].to_dict() != wanted):
-            obj[STAGE], is_changed = wanted, True
-    return is_changed
+            obj[STAGE] = wanted
 
 
-def scale_of(obj: Object) -> tuple[float, ...]:
-    return tuple(round(each, 5) for each in obj.matrix_world.to_scale()[:])
+def measured(obj: Object, *, as_seen: bool = False) -> tuple[Member, tuple[float, float] | None]:
+    """Returns a screen with its own pixels at the canvas's corner, and its true size. `as_seen` keeps its gaps.
 
-
-def measured(obj: Object, old: Member | None = None, density: float = 0) -> Member:
-    """Returns the screen at its present size, at the corner that it was given or else the canvas's.
-
-    With a `density`, in pixels for each unit of length, its region has its true size.
+    Only a command can measure the size of a user's mesh, as that takes evaluating it.
     """
     screen = Measures(obj, read_only=True)
     surface = None if screen.is_own_mesh else screen.ideal()
     pixels = surface.resolution if surface else screen.resolution
-    orientation = Orientation.of(surface.matrix) if surface and screen.has_flat_state else Orientation()
-    whole = Rect(0, 0, *pixels)
-    member = Member(obj, 0, 0, whole, whole, pixels, orientation, scale_of(obj))
+    member = Member(obj, 0, 0, Rect(0, 0, *pixels), Rect(0, 0, *pixels), pixels, Orientation())
+    if not isinstance(surface, ProfileSurface):
+        return member, surface.size if surface else None
     if screen.is_wall:
-        wall = as_built(cast(ProfileSurface, surface))
+        wall = as_built(surface)
         member = member._replace(cell=screen.cabinet_pixels, missing=wall.missing, gaps=wall.gaps)
-    if not old:
-        return member
-    orientation = orientation._replace(quarter_turns=old.orientation.quarter_turns)
-    size = pixels
-    if density:
-        # Only a command can measure a user's mesh, as that takes evaluating it.
-        size = orientation.turned(old.given[2:])
-        if surface:
-            size = max(round(surface.size[0] * density), 1), max(round(surface.size[1] * density), 1)
-    region = Rect(*old.given[:2], *orientation.turned(size))
+    orientation = Orientation.of(surface.matrix)
+    spaces = _spaces(surface, orientation) if as_seen else ()
+    width, height = surface.size
+    return member._replace(orientation=orientation._replace(spaces=spaces)), (width * stretch(spaces), height)
+
+
+def _spaces(surface: ProfileSurface, orientation: Orientation) -> Spaces:
+    """Lists a screen's gaps from the audience's left, each as wide as a whole number of its pixels."""
+    across, profile = surface.resolution[0], surface.profile
+    widths = np.rint(profile.gaps / profile.total_width * across) / across
+    places = 1 - surface.seams[1:-1] if orientation.flip_u else surface.seams[1:-1]
+    return tuple(sorted(zip(places[widths > 0].tolist(), widths[widths > 0].tolist(), strict=True)))
+
+
+def remeasured(old: Member) -> Member:
+    """Returns a staged screen at its present size, at the corner that it was given."""
+    # In pixels for each unit of length. A packed stage has none.
+    density = shared_settings([old]).get("Density", 0)
+    member, true_size = measured(old.object, as_seen=bool(density))
+    orientation = member.orientation._replace(quarter_turns=old.orientation.quarter_turns)
+    size = old.given[2:] if density else orientation.turned(member.pixels)
+    if density and true_size:
+        width, height = (max(round(side * density), 1) for side in true_size)
+        size = orientation.turned((width, height))
+    region = Rect(*old.given[:2], *size)
     return member._replace(
         number=old.number, picture=old.picture, given=old.given, region=region, orientation=orientation
     )
 
 
-def laid_out(objects: list[Object], unchanged: Container[Object] = ()) -> list[Member]:
-    """Works out where the screens are shown now, from left to right. The `unchanged` aren't measured again."""
+def laid_out(objects: list[Object], changed: Container[Object] | None = None) -> list[Member]:
+    """Works out where the screens are shown now, from left to right. With `changed`, only those are measured."""
     originals: dict[int, Member] = {}
-    duplicates, olds = [], list(map(recorded, objects))
-    density = shared_settings(olds).get("Density", 0)
-    for old in olds:
-        member = old if old.object in unchanged else measured(old.object, old, density)
+    duplicates = []
+    for old in map(recorded, objects):
+        member = remeasured(old) if changed is None or old.object in changed else old
         if originals.setdefault(member.number, member) is not member:
             duplicates.append(member)
     members = _fitted(list(originals.values()))

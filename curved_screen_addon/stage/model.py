@@ -8,11 +8,10 @@ import numpy as np
 from bpy.types import Collection, Image, Object
 
 from ..add.api import Screen
-from ..blender.checks import is_local
+from ..blender.checks import is_local, require_local
 from ..blender.context import current, sure
-from ..blender.evaluation import showing
 from ..blender.files import FilePath, file_name
-from ..blender.handlers import cache_of
+from ..blender.handlers import cache_of, is_listening, is_paused
 from ..core.arrays import Array
 from ..core.cabling import CORNERS, DIRECTIONS, PORT_PIXELS, Run, as_corner
 from ..core.canvas import MAX_SIDE, Orientation, Rect, Size, bounds, checked_canvas
@@ -25,27 +24,24 @@ from ..nodes.socket_spec import Choice, SocketSpec, Stored
 from ..picture.display import find_display
 from ..picture.files import open_picture
 from ..screen.measures import Measures
-from ..screen.model import ScreenModel, is_wall
 from ..screen.ui import STAGE
-from ..viewer.viewer_refs import eye_of
+from ..viewer.viewer_refs import leave_out_of
 from .displays import hand_back, play_across, take_over
-from .layout import arranged, joining
+from .layout import arranged, joining, shared_eye, shared_viewer
 from .members import (
     Member,
+    ScreenLike,
     all_stages,
     canvas_of,
+    checked_newcomers,
     find_stage,
     laid_out,
-    measured,
+    objects_of,
     record,
     recorded,
     shared_settings,
-    stage_id,
 )
 from .reconcile import sync_stages
-
-MAX_SCREENS = 256
-ScreenLike = Screen | Object
 
 
 def _pixels(name: str, description: str, default: tuple[int, int], low: int = 1) -> list[SocketSpec]:
@@ -103,7 +99,7 @@ class _SharedSettings(DictStore):
 
     def save(self, values: dict[str, Stored]) -> None:
         record(self.stage._editable_members(), self.stage.key, values)
-        sync_stages()
+        sync_stages((), ())
 
 
 class StageModel(View):
@@ -120,7 +116,7 @@ class StageModel(View):
     revision = Setting[str](_REVISION, store="_shared")
 
     def __init__(self, screen: ScreenLike, read_only: bool = False) -> None:
-        obj = object_of(screen)
+        obj = objects_of([screen])[0]
         if not (stage := find_stage(obj)):
             raise CurvedScreenError(f'"{obj.name}" is in no stage')
         self.key, self.read_only = stage[0], read_only
@@ -139,13 +135,14 @@ class StageModel(View):
 
     @property
     def members(self) -> list[Member]:
-        if self.read_only:
-            # The reconcile keeps the records true, where it can write them.
-            objects = self.objects
-            return laid_out(objects, unchanged=set(filter(is_local, objects)))
-        # A driver may set a screen's size.
-        current().view_layer.update()
-        return laid_out(self.objects)
+        if not self.read_only:
+            # A driver may set a screen's size.
+            current().view_layer.update()
+        objects = self.objects
+        if is_paused() or not is_listening():
+            return laid_out(objects)
+        # The reconcile keeps the records true of the screens that Blender evaluates and that it may write to.
+        return laid_out(objects, {obj for obj in objects if not (is_local(obj) and obj.visible_get())})
 
     @property
     def screens(self) -> list[Screen]:
@@ -163,7 +160,7 @@ class StageModel(View):
     def _keep(self, members: list[Member], settings: Mapping[str, Stored]) -> None:
         """Gives each screen the place where it is shown, so that a change to the layout moves no other."""
         record([member.placed_at(member.region) for member in members], self.key, settings)
-        sync_stages()
+        sync_stages(())
 
     @computed(*_CANVAS, label="Canvas")
     def canvas(self) -> Size:
@@ -184,15 +181,14 @@ class StageModel(View):
     @layout.setter
     def _set_layout(self, layout: str) -> None:
         if layout != self.layout:
-            members = self._editable_members()
-            self._keep(*_arranged_anew([member.object for member in members], members, layout))
+            self._arrange(layout)
 
     def region(self, screen: ScreenLike) -> Rect:
         """Returns (x, y, width, height), from the canvas's upper left."""
-        return self._member(screen).region
+        return self._among([screen])[0].region
 
     def place(self, screen: ScreenLike, x: int, y: int) -> None:
-        member, members = self._member(screen), self._editable_members()
+        [member], members = self._among([screen]), self._editable_members()
         region = member.region._replace(
             x=checked_count("X", x, 0, MAX_SIDE), y=checked_count("Y", y, 0, MAX_SIDE)
         )
@@ -210,31 +206,42 @@ class StageModel(View):
 
     def arrange(self) -> None:
         """Lays all screens out anew, on the smallest canvas."""
+        self._arrange(self.layout)
+
+    def _arrange(self, layout: str) -> None:
         members = self._editable_members()
-        self._keep(*_arranged_anew([member.object for member in members], members, self.layout))
+        moved, settings = arranged([member.object for member in members], layout, members)
+        self._keep(moved, shared_settings(members) | settings)
 
-    def add(self, screen: ScreenLike) -> None:
-        """Puts a screen where the audience sees it or, if packed, in a free place.
+    def add(self, screen: ScreenLike | Iterable[ScreenLike]) -> None:
+        """Puts one screen or several where the audience sees them or, if packed, in free places.
 
-        It shows the stage's picture, and takes its viewer and Leave Out.
+        They show the stage's picture, and take its viewer and Leave Out.
         """
         members = [member.placed_at(member.region) for member in self._editable_members()]
-        [obj] = checked_newcomers([screen], len(members))
+        newcomers, settings, grown = (
+            checked_newcomers(screen, len(members)),
+            shared_settings(members),
+            members,
+        )
         if self.layout == "AUDIENCE":
-            grown, settings = _arranged_anew([*self.objects, obj], members, "AUDIENCE")
+            grown, changed = arranged([*self.objects, *newcomers], "AUDIENCE", members)
+            settings |= changed
         else:
-            grown, settings = [*members, joining(measured(obj), members)], shared_settings(members)
-            checked_canvas(*bounds([Rect(0, 0, *canvas_of(members)), grown[-1].region]))
+            for obj in newcomers:
+                grown = [*grown, joining(obj, grown)]
+            checked_canvas(*canvas_of(grown))
         image, viewer, left_out = self.picture, self.viewer, self.leave_out
-        ready_displays([obj])
+        take_over(newcomers)
         self._keep(grown, settings)
-        Screen(obj).viewer, Screen(obj).leave_out = viewer if viewer != obj else None, left_out
+        for obj in newcomers:
+            Screen(obj).viewer, Screen(obj).leave_out = viewer if viewer != obj else None, left_out
         self._show(image, members[0].object)
 
-    def remove(self, screen: ScreenLike | None = None) -> None:
-        """Takes one screen out or, without one, all. Each gets back the picture that it had."""
+    def remove(self, screen: ScreenLike | Iterable[ScreenLike] | None = None) -> None:
+        """Takes one screen or several out or, without any, all. Each gets back the picture that it had."""
         members = self._editable_members()
-        leaving, settings = members if screen is None else [self._member(screen)], shared_settings(members)
+        leaving, settings = members if screen is None else self._among(screen), shared_settings(members)
         for member in leaving:
             del member.object[STAGE]
             hand_back(member.object)
@@ -260,7 +267,7 @@ class StageModel(View):
     @property
     def viewer(self) -> Object | None:
         """The eye of all screens, or None."""
-        return next(filter(None, (Screen(obj).viewer for obj in self.objects)), None)
+        return shared_viewer(self.objects)
 
     @viewer.setter
     def viewer(self, eye: Object | None) -> None:
@@ -272,7 +279,7 @@ class StageModel(View):
     @property
     def leave_out(self) -> Collection | None:
         """A collection of real surroundings, which the content doesn't show. Or None."""
-        return next(filter(None, (Screen(obj).leave_out for obj in self.objects)), None)
+        return next(filter(None, map(leave_out_of, self.objects)), None)
 
     @leave_out.setter
     def leave_out(self, collection: Collection | None) -> None:
@@ -281,10 +288,7 @@ class StageModel(View):
 
     @property
     def eye(self) -> Array | None:
-        if not (viewer := self.viewer):
-            return None
-        with showing([viewer]):
-            return eye_of(viewer)
+        return shared_eye(self.objects)
 
     @property
     def file_names(self) -> list[str]:
@@ -303,10 +307,7 @@ class StageModel(View):
         members, shared = self.members, self._shared
         checked_canvas(*canvas_of(members))
         width, height, *cabling = shared.read(*(spec.name for spec in (*_OUTPUT, _PORT, _START, _DIRECTION)))
-        patch, latest = (
-            Patch([member.feed for member in members], (width, height), *cabling),
-            cache_of(_Latest),
-        )
+        patch, latest = Patch([each.feed for each in members], (width, height), *cabling), cache_of(_Latest)
         if patch != latest.patch:
             latest.patch = patch
         return sure(latest.patch)
@@ -350,62 +351,13 @@ class StageModel(View):
             if member.feed in ports
         }
 
-    def _member(self, screen: ScreenLike) -> Member:
-        obj = object_of(screen)
-        for member in self.members:
-            if member.object == obj:
-                return member
-        raise CurvedScreenError(f'"{obj.name}" is not in this stage')
+    def _among(self, screens: ScreenLike | Iterable[ScreenLike]) -> list[Member]:
+        objects, members = objects_of(screens), {member.object: member for member in self.members}
+        if strangers := [obj for obj in objects if obj not in members]:
+            raise CurvedScreenError(f'"{strangers[0].name}" is not in this stage')
+        return [members[obj] for obj in objects]
 
     def _editable_members(self) -> list[Member]:
-        members = self.members
-        for member in members:
-            _require_local(member.object)
-        return members
-
-
-def object_of(screen: ScreenLike) -> Object:
-    return Screen(screen.object if isinstance(screen, ScreenModel) else screen).object
-
-
-def _require_local(obj: Object) -> None:
-    if not is_local(obj):
-        raise CurvedScreenError(
-            f'"{obj.name}" is linked from another file: make it local, or change its stage there'
-        )
-
-
-def checked_newcomers(screens: Iterable[ScreenLike], present: int = 0) -> list[Object]:
-    objects = list(dict.fromkeys(map(object_of, screens)))
-    if not 0 < len(objects) + present <= MAX_SCREENS:
-        raise CurvedScreenError(f"A stage has 1 to {MAX_SCREENS} screens, not {len(objects) + present:,}")
-    for obj in objects:
-        _require_local(obj)
-        if stage_id(obj):
-            raise CurvedScreenError(f'"{obj.name}" is in a stage already: take it out of that first')
-        if is_wall(obj) and not Screen(obj).cabinet_count:
-            raise CurvedScreenError(f'"{obj.name}" has no cabinets: put some back')
-        if current().scene not in obj.users_scene:
-            raise CurvedScreenError(f'"{obj.name}" is not in this scene')
-    return objects
-
-
-def ready_displays(objects: list[Object]) -> None:
-    """Readies displays for a stage. The update gives a script's fresh duplicate a material of its own."""
-    current().view_layer.update()
-    for obj in objects:
-        take_over(obj)
-
-
-def _arranged_anew(
-    objects: list[Object], members: list[Member], layout: str
-) -> tuple[list[Member], dict[str, Stored]]:
-    """Returns the screens in their new places, each with the colour that it had, and the stage's settings."""
-    moved, settings = arranged(objects, layout)
-    numbers = {member.object: member.number for member in members}
-    spare = max(numbers.values()) + 1
-    renumbered = {each.number: numbers.get(each.object, spare) for each in moved}
-    moved = [
-        each._replace(number=renumbered[each.number], picture=renumbered[each.picture]) for each in moved
-    ]
-    return moved, {**shared_settings(members), "Canvas X": 0, "Canvas Y": 0, **settings}
+        for obj in self.objects:
+            require_local(obj, "stage")
+        return self.members

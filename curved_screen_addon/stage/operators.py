@@ -87,7 +87,7 @@ class CURVED_SCREEN_OT_stage_add(_OnStage):
     bl_label = "Add Selected to Stage"
 
     def work(self, context: Context, stage: Stage) -> None:
-        self.run_on_each(newcomers(context), stage.add)
+        stage.add(newcomers(context))
 
 
 class CURVED_SCREEN_OT_stage_remove(_OnStage):
@@ -98,7 +98,7 @@ class CURVED_SCREEN_OT_stage_remove(_OnStage):
 
     def work(self, context: Context, stage: Stage) -> None:
         chosen = {active_screen(context), *context.selected_objects}
-        self.run_on_each([obj for obj in stage.objects if obj in chosen], stage.remove)
+        stage.remove([obj for obj in stage.objects if obj in chosen])
 
 
 class CURVED_SCREEN_OT_stage_place(_OnStage):

@@ -44,22 +44,17 @@ class CURVED_SCREEN_PT_make_stage(ui.Panel):
 class CURVED_SCREEN_PT_stage(ui.Panel):
     bl_label = "Stage"
     bl_order = 5
-
-    @classmethod
-    def active(cls, context: Context) -> Stage | None:
-        return active_stage(context)
+    active = staticmethod(active_stage)
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
-        layout.use_property_decorate = False
-        stage = sure(active_stage(context))
+        stage, layout.use_property_decorate = sure(active_stage(context)), False
         layout.operator("curved_screen.stage_show_canvas", text="View Canvas, {} × {}".format(*stage.canvas))
         row = layout.row(align=True)
         row.operator("curved_screen.stage_picture", text="Picture…", icon="FILEBROWSER")
         row.operator("curved_screen.stage_pixel_map", icon="TEXTURE")
         _FIELDS.draw(layout, "media_server")
-        sure(
-            layout.operator("curved_screen.export", text="Export Show…", icon="EXPORT")
-        ).target = "STAGE_SHOW"
+        export = layout.operator("curved_screen.export", text="Export Show…", icon="EXPORT")
+        sure(export).target = "STAGE_SHOW"
         if newcomers(context):
             layout.operator("curved_screen.stage_add", icon="ADD")
         for warning in canvas_warnings(sure(active_screen(context))):
@@ -69,23 +64,14 @@ class CURVED_SCREEN_PT_stage(ui.Panel):
 class _StagePanel(ui.Panel):
     bl_parent_id = "CURVED_SCREEN_PT_stage"
     bl_options = {"DEFAULT_CLOSED"}
-
-    @classmethod
-    def visible(cls, context: Context) -> bool:
-        return bool(active_stage(context))
-
-    def draw_body(self, context: Context, layout: UILayout) -> None:
-        layout.use_property_decorate = False
-        self.show(context, layout, sure(active_stage(context)))
-
-    def show(self, context: Context, layout: UILayout, stage: Stage) -> None:
-        raise NotImplementedError
+    active = staticmethod(active_stage)
 
 
 class CURVED_SCREEN_PT_stage_layout(_StagePanel):
     bl_label = "Canvas and Outputs"
 
-    def show(self, context: Context, layout: UILayout, stage: Stage) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        stage, layout.use_property_decorate = sure(active_stage(context)), False
         _FIELDS.draw(layout, "layout")
         _FIELDS.draw(layout, "canvas")
         column, region = layout.column(align=True), stage.region(sure(active_screen(context)))
@@ -107,7 +93,8 @@ class CURVED_SCREEN_PT_stage_crew(_StagePanel):
         stage = active_stage(context)
         return bool(stage and any(map(is_wall, stage.objects)))
 
-    def show(self, context: Context, layout: UILayout, stage: Stage) -> None:
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        stage, layout.use_property_decorate = sure(active_stage(context)), False
         _FIELDS.draw(layout, "port_pixels", "cable_corner", "cable_direction")
         _FIELDS.draw(layout, "revision")
         column, ports = layout.column(align=True), stage.patch.ports

@@ -6,8 +6,9 @@ from collections import Counter
 from itertools import count
 from pathlib import Path
 
-from ..core.canvas import Rect, Size
-from ..core.patch import Part, Patch
+from ..core.canvas import Rect
+from ..core.patch import Part
+from .model import StageModel
 from .svg import child, write_xml
 
 _VERSION = {"majorVersion": 7, "minorVersion": 27, "microVersion": 0, "revision": 14395}
@@ -15,7 +16,8 @@ _VERSION = {"majorVersion": 7, "minorVersion": 27, "microVersion": 0, "revision"
 _FIRST_ID = 1_700_000_000_000
 
 
-def write_preset(path: Path, canvas: Size, patch: Patch) -> None:
+def write_preset(stage: StageModel, path: Path) -> None:
+    canvas, patch = stage.canvas, stage.patch
     root = child(None, "XmlState", name=path.stem)
     child(root, "versionInfo", None, name="Resolume Arena", **_VERSION)
     setup = child(root, "ScreenSetup", name="ScreenSetup")

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..add.api import Screen
-from ..blender.context import current, metres_per_unit
+from ..blender.context import metres_per_unit, progress
 from ..blender.scratch import temporary
 from ..core.arrays import Array
 from ..core.canvas import Rect
@@ -24,7 +24,7 @@ from .maps import full_maps, template
 from .members import Member
 from .model import StageModel
 from .resolume import write_preset
-from .unreal import write_ndisplay_config, write_ndisplay_meshes
+from .unreal import write_ndisplay
 from .wiring import write_wiring
 
 _CONTENTS = "show_contents.txt"
@@ -53,7 +53,7 @@ class _MeasuredOnce(StageModel):
 def _write_show(stage: StageModel, folder: Path) -> None:
     parts = dict(_parts_of_show(stage))
     # What can be refused is, before the long work.
-    ports, manager = sum(map(len, stage.patch.ports.values())), current().window_manager
+    ports = sum(map(len, stage.patch.ports.values()))
     for screen in stage.screens if "DISGUISE" in parts else ():
         require_few_vertices(screen)
     lines = [
@@ -62,17 +62,14 @@ def _write_show(stage: StageModel, folder: Path) -> None:
         "Outputs: {} of {} x {} pixels.".format(len(stage.patch.by_output), *stage.output_size),
         f"Data ports: {ports}.",
     ]
-    manager.progress_begin(0, len(parts))
-    try:
+    with progress() as show:
         for done, (name, relative) in enumerate(parts.items()):
-            manager.progress_update(done)
+            show(done / len(parts))
             label, description, _, write = _PARTS[name]
             before = _files_in(folder)
             (path := folder / relative).parent.mkdir(parents=True, exist_ok=True)
             write(stage, path)
             lines += ["", f"{label}: {description}", *sorted(_files_in(folder) - before)]
-    finally:
-        manager.progress_end()
     (folder / _CONTENTS).write_text("\n".join([*lines, ""]), encoding="utf-8")
 
 
@@ -104,17 +101,6 @@ def _listed_in(folder: Path) -> list[Path]:
     if not any(line.endswith("Every file has the same origin.") for line in lines[:1]):
         return []
     return [contents, *(folder / name for name in _files_in(folder).intersection(lines))]
-
-
-def _write_resolume(stage: StageModel, path: Path) -> None:
-    write_preset(path, stage.canvas, stage.patch)
-
-
-def _write_ndisplay(stage: StageModel, path: Path) -> None:
-    if path.suffix.lower() == ".fbx":
-        write_ndisplay_meshes(stage, path)
-    else:
-        write_ndisplay_config(stage, path)
 
 
 def _write_disguise(stage: StageModel, path: Path) -> None:
@@ -168,18 +154,8 @@ def _region_row(member: Member) -> Columns:
 def _write_cabinets(stage: StageModel, path: Path) -> None:
     tables = []
     for wall, feed in zip(stage.walls, stage.patch.ports, strict=True):
-        cabinets = stage.patch.cabinets(feed)
-        patched: Columns = {
-            "screen": [feed.name] * len(cabinets),
-            "canvas_x": [each.canvas.x for each in cabinets],
-            "canvas_y": [each.canvas.y for each in cabinets],
-            "port": [each.port for each in cabinets],
-            "place_in_run": [each.place_in_run for each in cabinets],
-            "output": [each.output for each in cabinets],
-            "output_x": [each.target.x for each in cabinets],
-            "output_y": [each.target.y for each in cabinets],
-        }
-        tables.append({**cabinet_columns(wall, in_place=True), **patched})
+        own = cabinet_columns(wall, in_place=True)
+        tables.append({**own, "screen": [feed.name] * len(own["name"]), **stage.patch.cabinets(feed)})
     write_table(tables, path)
 
 
@@ -204,8 +180,8 @@ def _row(name: str, label: str, description: str, suffixes: tuple[str, ...], wri
 
 _PARTS: dict[str, tuple[str, str, tuple[str, ...], Write]] = {
     "SHOW": ("Whole Show", "A folder for the media server and the crew", (), _write_show),
-    "RESOLUME": ("Resolume Preset", "Every output and slice, for Arena", (".xml",), _write_resolume),
-    "NDISPLAY": ("Unreal nDisplay", "The configuration and its meshes", (".ndisplay", ".fbx"), _write_ndisplay),
+    "RESOLUME": ("Resolume Preset", "Every output and slice, for Arena", (".xml",), write_preset),
+    "NDISPLAY": ("Unreal nDisplay", "The configuration and its meshes", (".ndisplay", ".fbx"), write_ndisplay),
     "DISGUISE": ("disguise", "A mesh for each screen, in place", (".obj",), _write_disguise),
     "PIXEL_MAP": ("Pixel Maps", "Of the canvas, and of each output", (".png",), _write_pixel_maps),
     "TEMPLATE": ("Template", "For designers: clear where there are no LEDs, with a table", (".png",), _write_template),

@@ -14,7 +14,6 @@ from ..blender.meshes import read, vectors
 from ..blender.scratch import temporary
 from ..core.arrays import Array
 from ..core.audience import view_point
-from ..core.patch import Part
 from ..core.surface import unit
 from ..export.exporters import in_empty_scene
 from ..export.ndisplay import DisplayPart, narrow_rects, parts_of, save_fbx, save_parts
@@ -31,7 +30,16 @@ _FLIP = np.array([1, -1, 1])
 Entry = dict[str, object]
 
 
-def write_ndisplay_config(stage: StageModel, path: Path) -> None:
+def write_ndisplay(stage: StageModel, path: Path) -> None:
+    if path.suffix.lower() == ".fbx":
+        # All screens in one file, cut only where a viewport needs it.
+        cut = _display_parts(stage, stage.eye, on_outputs=False)
+        save_parts([part.mesh for *_, parts in cut for part in parts], path)
+    else:
+        _write_config(stage, path)
+
+
+def _write_config(stage: StageModel, path: Path) -> None:
     """Writes a node for each output, with a viewport for each part of a screen that lies on it."""
     patch, eye = stage.patch, _eye(stage)
     screens, files = {}, defaultdict(list)
@@ -45,7 +53,8 @@ def write_ndisplay_config(stage: StageModel, path: Path) -> None:
                 if flat := _as_rectangle(part):
                     screens[name], policy = flat, {"type": "simple", "parameters": {"screen": name}}
                 fed = next(each for each in patch.parts_of(member.feed) if each.own.overlaps(part.pixels))
-                viewport = {"camera": _EYE, "region": _region(fed, part), "projectionPolicy": policy}
+                region = dict(zip("xywh", fed.on_output(part.pixels), strict=True))
+                viewport = {"camera": _EYE, "region": region, "projectionPolicy": policy}
                 viewports[fed.output][f"vp_{name}"] = viewport
         with in_empty_scene():
             for file, meshes in files.items():
@@ -78,12 +87,6 @@ def write_ndisplay_config(stage: StageModel, path: Path) -> None:
         },
     }
     path.write_text(json.dumps({"nDisplay": config}, indent="\t"), encoding="utf-8")
-
-
-def write_ndisplay_meshes(stage: StageModel, path: Path) -> None:
-    """Writes all screens into one FBX, cut only where a viewport needs it."""
-    meshes = [part.mesh for *_, parts in _display_parts(stage, stage.eye, on_outputs=False) for part in parts]
-    save_parts(meshes, path)
 
 
 def _display_parts(
@@ -123,11 +126,6 @@ def _eye(stage: StageModel) -> Array:
     if (eye := stage.eye) is not None:
         return eye
     return view_point([samples_of([member]) for member in stage.members], _EYE_HEIGHT / metres_per_unit())
-
-
-def _region(fed: Part, part: DisplayPart) -> dict[str, int]:
-    x, y, width, height = part.pixels
-    return {"x": fed.target.x + x - fed.own.x, "y": fed.target.y + y - fed.own.y, "w": width, "h": height}
 
 
 def _as_rectangle(part: DisplayPart) -> Entry | None:

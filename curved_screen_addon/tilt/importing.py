@@ -1,11 +1,10 @@
 """From .tilt files to sketches in the scene."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from bpy.types import Object
 
-from ..blender.context import current
+from ..blender.context import current, progress
 from ..blender.files import FilePath, absolute_path
 from ..blender.handlers import paused
 from ..blender.scratch import rollback
@@ -41,20 +40,20 @@ def import_tilt(
     paths = [absolute_path(each) for each in ([filepath] if many is None else many)]
 
     roots: list[Object] = []
-    with _progress() as show, rollback(), paused():
+    with progress() as show, rollback(), paused():
         files = [read_tilt(path) for path in paths]
 
-        def progress(share: float) -> None:
+        def report(share: float) -> None:
             show((len(roots) + share) / len(files))
 
         for file in files:
-            progress(0.1)
+            report(0.1)
             strokes = strokes_of(file)
-            progress(0.4)
+            report(0.4)
             planes = find_planes(strokes) if recover_mirrors else []
-            progress(0.7)
+            report(0.7)
             builder = SketchBuilder(file, strokes, planes, grease_pencil=grease_pencil)
-            roots.append(builder.build(settings, lambda share: progress(0.7 + 0.3 * share)))
+            roots.append(builder.build(settings, lambda share: report(0.7 + 0.3 * share)))
             if camera and (pose := camera_of(file)) is not None:
                 builder.add_camera(pose)
     return roots[0] if many is None else roots
@@ -68,14 +67,3 @@ def summary(root: Object) -> str:
     if found.hidden_layers:
         text += f", {counted(found.hidden_layers, 'hidden layer')}"
     return text
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[float], None]]:
-    """Shows Blender's own counter, at the mouse pointer."""
-    manager = current().window_manager
-    manager.progress_begin(0, 1)
-    try:
-        yield manager.progress_update
-    finally:
-        manager.progress_end()

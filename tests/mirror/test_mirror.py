@@ -350,3 +350,11 @@ def test_disabling_leaves_no_handler():
     with without_the_add_on():
         assert not ours() and not hasattr(bpy.types.Scene, "curved_screen_mirror")
     assert before and ours() == before
+
+
+def test_a_baked_source_that_is_shown_by_hand_has_its_copy_again():
+    parent, [stroke] = add_sketch(1)
+    api.bake(api.mirror_children(parent).parent)
+    bpy.context.view_layer.update()
+    stroke.hide_viewport = False
+    assert len(shown()[stroke.name]) == 2

@@ -114,3 +114,42 @@ def test_meshes_of_one_uv_layout_share_one_picture(layout, tmp_path):
     assert {float(line.split()[1]) for line in lines if line.startswith("vt ")} == {0, 1}
     assert read_picture(stage.export(tmp_path / "t.png", "TEMPLATE"))[:, 6:, 3].all()
     assert "Part 1,46,0,40,40" in (tmp_path / "t_regions.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("way", "turn"), [(1, 0), (-1, 0), (1, QUARTER)])
+def test_the_picture_runs_on_behind_the_gaps_of_one_wall(way, turn, tmp_path):
+    wall = add_wall("Wall", 2, 2, rotation=(0, turn, 0))
+    wall.add_section("RIGHT", columns=1, gap=1)
+    wall.add_section("LEFT", columns=2, gap=0.5)
+    wall.object.scale.x = way
+    stage = api.add_stage([wall, add_wall("Totem", 1, 1, (5, 0, 0), pixels=8)], "AUDIENCE")
+    corners = np.vstack([each.point_at([(0, 0), (1, 1)])[:, [0, 2]] for each in stage.screens])
+    origin, uv = (corners[:, 0].min(), corners[:, 1].max()), np.random.default_rng(0).random((9, 2))
+    for screen in stage.screens:
+        wanted = (screen.point_at(uv)[:, [0, 2]] - origin) * (32, -32)
+        assert np.allclose(on_canvas(stage, screen, uv), wanted, atol=0.01)
+    show, (width, height) = stage.export(tmp_path / "show"), stage.canvas
+    x, z = np.meshgrid(origin[0] + (np.arange(width) + 0.5) / 32, origin[1] - (np.arange(height) + 0.5) / 32)
+    rays = np.column_stack([x.ravel(), np.full(x.size, -9), z.ravel()]), (0, 1, 0)
+    is_lit = np.any([each.ray_cast(*rays).hit for each in stage.screens], axis=0).reshape(height, width)
+    sliced = np.zeros_like(is_lit)
+    for _, source, _ in stage.outputs()[0].slices:
+        sliced[source.y : source.bottom, source.x : source.right] = True
+    assert np.array_equal(sliced, is_lit)
+    assert np.array_equal(read_picture(show / "template.png")[..., 3], is_lit)
+    assert np.array_equal(read_picture(show / "pixel_maps/canvas.png")[..., :3].any(axis=2), is_lit)
+    with (show / "cabinets.csv").open(encoding="utf-8-sig") as file:
+        assert all(is_lit[int(row["canvas_y"]), int(row["canvas_x"])] for row in csv.DictReader(file))
+    stage.layout = "PACKED"
+    assert stage.region(wall)[2:] == (80, 32) and not wall.behind_bezels
+
+
+def test_several_screens_join_and_leave_at_once():
+    first, *others = (add_wall(name, 2, 2, (2 * x, 0, 0)) for x, name in enumerate("ABC"))
+    for layout, width in (("AUDIENCE", 160), ("PACKED", 96)):
+        stage = api.add_stage([first], layout)
+        stage.add(others)
+        assert stage.canvas == (width, 32) and stage.screens == [first, *others]
+        stage.remove(others)
+        assert stage.screens == [first]
+        stage.remove()

@@ -11,7 +11,7 @@ import pytest
 
 from curved_screen_addon import api
 from curved_screen_addon.blender.handlers import flush, paused
-from curved_screen_addon.stage import model
+from curved_screen_addon.stage import members
 from tests.support.blender import add_camera, add_object, render
 from tests.support.scene import census, nothing_freed_after_updates, reopen, select, without_the_add_on
 from tests.support.stage import add_screens, add_wall
@@ -274,7 +274,7 @@ def test_refusals_change_nothing():
 def test_limits_just_under_and_just_over(monkeypatch):
     screen, other = api.add_screen(resolution=(16, 16)), api.add_screen(resolution=(16, 16))
     stage = api.add_stage([screen])
-    monkeypatch.setattr(model, "MAX_SCREENS", 1)
+    monkeypatch.setattr(members, "MAX_SCREENS", 1)
     with pytest.raises(api.CurvedScreenError, match="1 to 1 screens, not 2"):
         stage.add(other)
     for fits, past in (((32_768, 16), (32_769, 16)), ((16_384, 16_384), (16_384, 16_385))):

@@ -25,6 +25,7 @@ def test_each_pixel_shows_what_the_eye_sees_through_it(method, layout, trees, tm
     set_output_format(scene.render.image_settings, "OPEN_EXR")
     scene.render.image_settings.color_depth = "32"
     wall = add_wall("Wall", 6, 4, angle=40, pixels=6)
+    wall.add_section("RIGHT", columns=1, gap=0.5)
     wall.object.scale.x = -1
     stage = api.add_stage([
         wall,
@@ -45,7 +46,13 @@ def test_each_pixel_shows_what_the_eye_sees_through_it(method, layout, trees, tm
     rays = np.reshape(image.pixels, (*stage.canvas[::-1], 4))[::-1, :, :3] - 1
     for screen in stage.screens:
         x, y, width, height = stage.region(screen)
-        hits = screen.ray_cast(eye, rays[y : y + height, x : x + width].reshape(-1, 3))
+        ways = rays[y : y + height, x : x + width].reshape(-1, 3)
+        # The canvas stays black in the wall's gap of 8 pixels.
+        is_lit = (ways > -1).any(axis=1)
+        assert (~is_lit).sum() == 8 * height * (screen == wall and layout == "AUDIENCE")
+        # The pixel filter mixes the rays on both sides of it.
+        is_lit &= np.roll(is_lit, 1) & np.roll(is_lit, -1)
+        hits = screen.ray_cast(eye, ways[is_lit])
         found = (hits.picture_uv * (1, -1) + (0, 1)) * stage.canvas - (x, y)
-        assert np.abs(found - np.indices((height, width)).reshape(2, -1).T[:, ::-1] - 0.5).max() < 0.25
+        assert np.abs(found - np.indices((height, width)).reshape(2, -1).T[is_lit, ::-1] - 0.5).max() < 0.25
         assert screen.picture == image and screen.crop != (0, 0, 1, 1)

@@ -122,7 +122,7 @@ def equirectangular(right: Value, front: Value, reach: Value, aperture: Value) -
 def real_pixel(along: Value, pixels: Value, gap: Value) -> tuple[Value, Value]:
     """Returns the centre of the pixel at a coordinate, and the light there: none in a gap, and 1 on average."""
     centre = (np.minimum(np.floor(along * pixels), pixels - 1) + 0.5) / pixels
-    is_lit = np.maximum(np.sign((1 - gap) * 0.5 + _EDGE - np.abs(along - centre) * pixels), 0)
+    is_lit = np.ceil(np.maximum((1 - gap) * 0.5 + _EDGE - np.abs(along - centre) * pixels, 0))
     return centre, is_lit / (1 - gap)
 
 

@@ -105,7 +105,7 @@ def _build_fit(graph: Graph) -> dict[str, Value]:
         inside = np.minimum(np.maximum(inside, axes.low + margin), axes.high - margin)
         flip, turn = fitted.stored
         in_file = _turned_back(cast(Socket, inside), turn) * pair(1 - 2 * flip, 1.0) + pair(flip, 0.0)
-        on_bar = graph.vector_math("DOT_PRODUCT", np.maximum(np.sign(beyond), 0), (1.0, 1.0, 0.0))
+        on_bar = graph.vector_math("DOT_PRODUCT", np.maximum(beyond, 0), (1.0, 1.0, 0.0))
         return {"Vector": in_file, "Mask": light * (1 - np.sign(on_bar))}
 
 
@@ -148,7 +148,7 @@ def _flag(name: str, description: str) -> SocketSpec:
 
 FIT = TreeSpec(
     name="Curved Screen Fit",
-    version=4,
+    version=5,
     description="Fits, crops and tiles a picture on a screen",
     inputs=(
         SocketSpec("Fit", "Float", "FIT", "How the picture meets the display", -1, 1, choices=_FITS),

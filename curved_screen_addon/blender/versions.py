@@ -129,6 +129,7 @@ CAN_SET_NORMALS = bpy.app.version >= (4, 5)
 # Whether Blender itself turns a video as its file's header asks.
 TURNS_VIDEOS = bpy.app.version >= (4, 4)
 HAS_MANIFOLD_SOLVER = bpy.app.version >= (4, 5)
+SEARCHES_FOR_USED_INPUTS = (4, 4) <= bpy.app.version < (5, 0)
 
 
 _TYPED_MODIFIER_INPUTS = bpy.app.version >= (5, 2)

@@ -43,7 +43,8 @@ def is_deformed(obj: Object | None) -> bool:
 
 def deformers(obj: Object, specs: Iterable[TreeSpec] = DEFORMERS) -> list[Inputs]:
     """Lists the inputs of each of its bends, and of its attachment."""
-    return [Inputs(obj, spec, place) for spec in specs for place in range(len(find_modifiers(obj, spec)))]
+    kinds = list(map(_kind_of, obj.modifiers))
+    return [Inputs(obj, spec, place) for spec in specs for place in range(kinds.count(spec.name))]
 
 
 def wrapping_of(obj: Object) -> Inputs | None:
@@ -52,8 +53,12 @@ def wrapping_of(obj: Object) -> Inputs | None:
 
 
 def is_ours(modifier: object) -> bool:
+    return _kind_of(modifier) in _NAMES
+
+
+def _kind_of(modifier: object) -> object:
     tree = modifier.node_group if isinstance(modifier, NodesModifier) else None
-    return tree is not None and tree.get(KIND) in _NAMES
+    return tree and tree.get(KIND)
 
 
 def is_generated(obj: Object) -> bool:

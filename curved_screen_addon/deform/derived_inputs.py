@@ -59,9 +59,3 @@ def keyed_values(inputs: Inputs, *names: str) -> list[float]:
 def tightest(radii: Iterable[float]) -> float:
     """Returns the curvature of the smallest radius that isn't flat."""
     return max((1 / radius for radius in radii if abs(radius) > FLAT), key=abs, default=0.0)
-
-
-def set_rounded(inputs: Inputs, name: str, value: float) -> None:
-    """Sets an input, unless only the rounding to 32 bits differs."""
-    if abs(inputs[name] - value) > abs(value) * 1e-6:
-        inputs[name] = value

@@ -144,6 +144,6 @@ def _steady(bend: Inputs) -> None:
 
     limits = keyed("Limit Start", "Limit End") or [0.0]
     widest = max(keyed("Angle"), key=abs, default=0.0)
-    values = (tightest(keyed("Radius")), tightest(keyed("Vertical Radius")), min(limits), max(limits), widest)
-    if not np.allclose(bend.read(*STEADYING), values, rtol=1e-6, atol=0):
-        set_on_group(bend, dict(zip(STEADYING, values, strict=True)))
+    figures = tightest(keyed("Radius")), tightest(keyed("Vertical Radius")), min(limits), max(limits), widest
+    if not bend.holds(values := dict(zip(STEADYING, figures, strict=True))):
+        set_on_group(bend, values)

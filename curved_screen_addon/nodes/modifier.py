@@ -40,8 +40,8 @@ class Inputs(Store):
     """The inputs of one of our modifiers. `place` counts among the object's modifiers of this kind."""
 
     def __init__(self, obj: Object, spec: TreeSpec, place: int = 0) -> None:
-        super().__init__(obj, spec.name, spec.inputs)
-        self.spec, self.place = spec, place
+        super().__init__(obj, spec.name, ())
+        self.spec, self.place, self.socket_specs = spec, place, spec.inputs_by_name
 
     @classmethod
     def add(cls, obj: Object, spec: TreeSpec, values: Mapping[str, object]) -> Self:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from inspect import get_annotations, getattr_static, getmembers_static
 from types import GenericAlias
-from typing import TYPE_CHECKING, Generic, Self, TypeVar, overload
+from typing import TYPE_CHECKING, ClassVar, Generic, Self, TypeVar, overload
 
 from bpy.types import ID
 
@@ -141,6 +141,12 @@ class View:
     Any other attribute needs an annotation in the class, or setting it is refused as misspelt.
     """
 
+    _declared: ClassVar[frozenset[str]] = frozenset()
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls._declared = frozenset(name for each in cls.__mro__ for name in get_annotations(each))
+
     @classmethod
     def settings(cls) -> dict[str, Setting[Stored]]:
         members = getmembers_static(cls, lambda member: isinstance(member, SettingOf))
@@ -196,7 +202,7 @@ class View:
             member = getattr(type(self), name, None)
             is_settable = hasattr(member, "__set__") and getattr(member, "fset", 1) is not None
             if not is_settable:
-                is_declared = any(name in get_annotations(cls) for cls in type(self).__mro__)
+                is_declared = name in self._declared
                 if not is_declared and member is None:
                     raise self._misspelt(name)
                 if not is_declared or not isinstance(value, type(vars(self).get(name, value))):

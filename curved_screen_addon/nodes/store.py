@@ -2,6 +2,7 @@
 
 import builtins
 from abc import ABC, abstractmethod
+from array import array
 from collections.abc import Iterable, Mapping
 
 from bpy.types import ID, Object, UILayout, bpy_struct
@@ -73,8 +74,12 @@ class Store(ABC):
         self.check(checked)
         for (name, value), slot in zip(checked.items(), self._made(checked), strict=True):
             # Writing the same value would make the viewport render anew.
-            if self.get(self.socket_specs[name], slot) != value:
+            if not _is_same(self.get(self.socket_specs[name], slot), value):
                 self.put(self.socket_specs[name], slot, value)
+
+    def holds(self, values: Mapping[str, Stored]) -> bool:
+        """Tells whether `update` would change nothing."""
+        return all(map(_is_same, self.read(*values), values.values()))
 
     def slot(self, name: str) -> Slot:
         """Finds a value's slot for a keyframe or a driver, and makes it if the file lacks it."""
@@ -151,6 +156,13 @@ class Properties(Store):
 
     def can_draw(self, name: str) -> bool:
         return self.slots([name])[0] is not None
+
+
+def _is_same(stored: Stored, value: Stored) -> bool:
+    """Compares two values. Blender keeps most numbers in 32 bits."""
+    if isinstance(value, tuple):
+        return all(map(_is_same, stored, value))
+    return bool(stored == value or (isinstance(value, float) and stored == array("f", [value])[0]))
 
 
 def _interface(socket_spec: SocketSpec) -> dict[str, Stored]:

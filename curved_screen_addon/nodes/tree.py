@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, cast
 
 import bpy
@@ -11,12 +12,13 @@ from bpy.types import NodesModifier, NodeTree
 
 from ..blender.handlers import cache_of, is_reconciling, note_ours
 from ..blender.scratch import claim
-from ..blender.versions import CAN_SET_NORMALS, forbid_fields, set_input, set_menu
+from ..blender.versions import CAN_SET_NORMALS, SEARCHES_FOR_USED_INPUTS, forbid_fields, set_input, set_menu
 from ..core.errors import CurvedScreenError
 from . import library
 from .layout import tidy
 from .socket_spec import GEOMETRY, SocketSpec
 from .tracer import Graph, Outputs, Socket
+from .usage import mark_as_used
 
 # ID properties on our trees. They identify a tree and its sockets after a user has renamed them.
 KIND = "curved_screen_kind"
@@ -50,11 +52,12 @@ class TreeSpec:
     def describes(self, tree: NodeTree | None) -> bool:
         return tree is not None and bool(tree.get(KIND) == self.name)
 
+    @cached_property
+    def inputs_by_name(self) -> dict[str, SocketSpec]:
+        return {socket_spec.name: socket_spec for socket_spec in self.inputs}
+
     def socket_spec(self, name: str) -> SocketSpec:
-        for socket_spec in self.inputs:
-            if socket_spec.name == name:
-                return socket_spec
-        raise CurvedScreenError(f"{self.name} has no setting {name}")
+        return self.inputs_by_name[name]
 
     def ensure(self) -> Any:
         """Returns this file's own copy of the group, up to date."""
@@ -92,6 +95,8 @@ class TreeSpec:
         results = self.build(graph)
         by_position = {index: results[socket_spec.name] for index, socket_spec in enumerate(self.outputs)}
         graph.connect(graph.new_node("NodeGroupOutput"), by_position)
+        if self.is_modifier and SEARCHES_FOR_USED_INPUTS:
+            mark_as_used(tree, {identifier_of(tree, each.name): each for each in self.inputs})
         tidy(tree)
         _give_menus_defaults(tree, self)
         _give_defaults(tree, added)

@@ -49,7 +49,8 @@ def fingerprint(tree):
             known[node] = digest((settings_of(node, LOOKS), inputs))
         return known[node]
 
-    nodes = {of_node(node) for node in tree.nodes if node.type != "FRAME"}
+    idle = {node.parent for node in tree.nodes if node.type == "GROUP_OUTPUT" and not node.is_active_output}
+    nodes = {of_node(node) for node in tree.nodes if node.type != "FRAME" and node.parent not in idle}
     sockets = [item for item in tree.interface.items_tree if item.item_type == "SOCKET"]
     return digest((sorted(nodes), [(each.identifier, settings_of(each)) for each in sockets]))
 

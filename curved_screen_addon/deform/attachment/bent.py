@@ -6,7 +6,7 @@ from ...blender.drivers import DriverSource, drive
 from ...nodes.modifier import Inputs, find_modifier
 from ...screen.model import ScreenModel, is_screen, link_to
 from ..deformable import wrapping_of
-from ..derived_inputs import keyed_values, set_rounded, tightest
+from ..derived_inputs import keyed_values, tightest
 from ..groups.attach import BENT
 from ..groups.conform import CONFORMED
 from ..stack import add_modifier, put_in_order
@@ -67,4 +67,4 @@ def divide_for_keyframes(obj: Object) -> None:
     is_steady = inputs["Steady"] and is_screen(screen) and ScreenModel(screen).is_smooth
     for name in ("Curvature", "Vertical Curvature"):
         radii = keyed_values(ScreenModel(screen).inputs, *_ON_SCREEN[name][1]) if is_steady else []
-        set_rounded(inputs, f"Tightest {name}", tightest(radii))
+        inputs[f"Tightest {name}"] = tightest(radii)

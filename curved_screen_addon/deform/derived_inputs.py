@@ -4,13 +4,15 @@ from collections.abc import Iterable
 
 from bpy.types import Object
 
-from ..blender.versions import fcurves
+from ..blender.versions import all_curves, fcurves
 from ..core.bend import FLAT
 from ..nodes.modifier import Inputs
 from .deformable import deformers, needs_subdividing
 from .layer_parents import note_layer_parents
 from .obstacles import keeps_generated
 from .record import record_of
+
+_MOVERS = frozenset({"ARMATURE", "CLOTH", "HOOK", "MESH_CACHE", "MESH_SEQUENCE_CACHE", "SOFT_BODY", "WAVE"})
 
 
 def derive_inputs(obj: Object) -> None:
@@ -19,11 +21,17 @@ def derive_inputs(obj: Object) -> None:
     values = {
         "Keep Generated": keeps_generated(obj),
         "Keep Vertices": is_combed or obj.instance_type in ("VERTS", "FACES"),
+        "Moving": _is_moving(obj),
     }
     if note_vertex_data(obj):
         values["Subdivide"] = True
     set_on_deformers(obj, values)
     note_layer_parents(obj)
+
+
+def _is_moving(obj: Object) -> bool:
+    shape_keys = getattr(obj.data, "shape_keys", None)
+    return bool(shape_keys and all_curves(shape_keys)) or any(each.type in _MOVERS for each in obj.modifiers)
 
 
 def note_vertex_data(obj: Object) -> bool:

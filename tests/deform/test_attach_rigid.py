@@ -197,3 +197,13 @@ def test_those_of_older_formats_slide_like_new_ones(file, name):
     old.location.x = new.location.x = 0.6
     assert farthest(before, evaluated(old).points) > 1
     assert farthest(evaluated(new).points, evaluated(old).points) < 1e-5
+
+
+def test_an_edited_constraint_is_not_passed_on_to_the_next_attachment():
+    first = knob()
+    [constraint] = first.constraints
+    constraint.influence, constraint.enabled, constraint.mix_mode = 0.5, False, "REPLACE"
+    second = panel("Second", 0.02, 0.02, location=(-0.4, -0.01, 0.1))
+    api.Screen(first.parent.parent.parent).attach(second, "RIGID")
+    assert_at(-0.4, "Second")
+    assert second.constraints.keys() == [constraint.name]

@@ -330,3 +330,23 @@ def test_curves_that_are_paths_bend_as_one(capfd):
     assert (first.min(), first.max()) == pytest.approx((last.min(), last.max()), abs=1e-3)
     assert child.matrix_world.translation[:] == pytest.approx(place, abs=1e-5)
     assert "cycle" not in "".join(capfd.readouterr())
+
+
+@pytest.mark.parametrize("is_path", [True, False])
+@pytest.mark.parametrize("command", ["Apply Scale", "Set Origin"])
+def test_a_group_stays_when_its_curve_gets_another_space(command, is_path):
+    bpy.ops.curve.primitive_bezier_circle_add()
+    ring, sign = bpy.context.object, panel(location=(4, 0, 0), rotation_euler=(-np.pi / 2, 0, 0))
+    ring.data.extrude, ring.data.use_path, ring.scale = 0.01, is_path, (2, 2, 2)
+    select(sign, ring)
+    bpy.context.view_layer.objects.active = ring
+    bpy.ops.curved_screen.bend(facing="Z", tolerance=0.01)
+    before = evaluated(sign).points
+    select(ring)
+    if command == "Apply Scale":
+        bpy.ops.object.transform_apply(location=False, rotation=False)
+    else:
+        bpy.context.scene.cursor.location = (1, 0.5, 0)
+        bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
+    bpy.context.view_layer.update()
+    assert farthest(before, evaluated(sign).points) < 1e-4

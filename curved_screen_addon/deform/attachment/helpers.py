@@ -38,9 +38,11 @@ def add_helper(obj: Object, kind: str, parent: Object, mesh: Mesh | None = None)
 
 def _collections_beside(parent: Object) -> list[Collection]:
     """Looks in every scene, since a reconcile also mends those that no window shows."""
+    # A search of a collection takes longer the later an object has joined it, so this starts from the screen.
+    screen = next((each for each in (parent, *ancestors(parent)) if not is_go_between(each)), parent)
     collections = {each for scene in bpy.data.scenes for each in collections_under(sure(scene.collection))}
-    found = [each for each in collections if takes_objects(each) and each.objects.get(parent.name) == parent]
-    return found or collections_of(parent)
+    found = [each for each in collections if takes_objects(each) and each.objects.get(screen.name) == screen]
+    return found or collections_of(screen)
 
 
 def add_anchor(obj: Object, parent: Object, spec: TreeSpec, values: Mapping[str, object]) -> Object:

@@ -8,14 +8,14 @@ scales with the screen, and so spreads the places, while the anchor keeps the at
 screen keeps its radius.
 """
 
-from typing import cast
-
+import bpy
 from bpy.types import CopyTransformsConstraint, Depsgraph, FCurve, Object, bpy_struct
 from mathutils import Matrix
 
 from ...blender.checks import has
 from ...blender.context import sure
 from ...blender.drivers import DriverSource, drive
+from ...blender.handlers import cache_of
 from ...blender.versions import all_curves
 from ...nodes.modifier import Inputs, find_modifier
 from ...screen.model import ScreenModel, link_to
@@ -38,6 +38,14 @@ PLACE = "curved_screen_place"
 _PLACE_PATH = f'["{PLACE}"]'
 # A vertex parent's axes are across, up and toward the viewer. This turns them into a screen's.
 _TO_SCREEN_AXES = ((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1))
+_CONSTRAINT = {
+    "mix_mode": "BEFORE_SPLIT", "owner_space": "CUSTOM", "target_space": "CUSTOM", "show_expanded": False,
+    "enabled": True, "influence": 1.0, "remove_target_shear": False, "target": None, "space_object": None,
+}  # fmt: skip
+
+
+class _LastPinned:
+    name = ""
 
 
 def pin(screen: Object, base: Object, world: Matrix, obj: Object, flat_space: Matrix) -> None:
@@ -54,15 +62,28 @@ def pin(screen: Object, base: Object, world: Matrix, obj: Object, flat_space: Ma
     parent_to_object(obj, anchor, unscaled.inverted() @ flat_space)
 
     active = obj.constraints.active
-    constraint = cast(CopyTransformsConstraint, obj.constraints.new("COPY_TRANSFORMS"))
-    constraint.name, constraint.mix_mode, constraint.show_expanded = CONSTRAINT_NAME, "BEFORE_SPLIT", False
-    constraint.owner_space = constraint.target_space = "CUSTOM"
+    _add_constraint(obj)
     # The user's constraints act on the place on the curve, unless they limit the object's own transform.
     index = next(index for index, each in enumerate(obj.constraints) if each.owner_space != "LOCAL")
     obj.constraints.move(len(obj.constraints) - 1, index)
     if active:
         obj.constraints.active = active
     connect(obj)
+
+
+def _add_constraint(obj: Object) -> None:
+    """Copies the last one that was added, if it can. Renaming a new one checks every driver in the file."""
+    last = cache_of(_LastPinned)
+    earlier = bpy.data.objects.get(last.name)
+    model = earlier and earlier.constraints.get(CONSTRAINT_NAME)
+    if isinstance(model, CopyTransformsConstraint) and not sure(earlier).override_library:
+        constraint = obj.constraints.copy(model)
+    else:
+        constraint = sure(obj.constraints.new("COPY_TRANSFORMS"))
+        constraint.name = CONSTRAINT_NAME
+    for name, value in _CONSTRAINT.items():
+        setattr(constraint, name, value)
+    last.name = obj.name
 
 
 def unpin(obj: Object) -> None:

@@ -60,16 +60,22 @@ def sync_middle(leader: Inputs) -> None:
 
 
 def remeasure_groups(changes: Changes) -> None:
-    """Measures a group that holds its angle again, after one of its objects was edited or moved within it."""
+    """Measures a group again, where an edit has left its marker behind."""
     updates, leaders = changes.updates, {}
     for obj in changes.objects:
         if obj.animation_data and (obj.data in updates or updates[obj].is_updated_transform):
+            # Apply Scale and Set Origin change both, and keep only children in place. A path's marker is none.
+            is_applied = is_path(obj) and obj.data in updates and updates[obj].is_updated_transform
             for bend in bends_on(obj):
+                if (link := link_of(bend)) and is_applied and not bend["Origin"]:
+                    leaders[link.id, link.data_path] = leading(bend), True
                 # A controller that is updated too has had a setting changed, or has moved with the whole group.
-                if (link := link_of(bend)) and link.id not in updates and (leader := leading(bend)):
-                    leaders[link.id, link.data_path] = leader
-    for leader in leaders.values():
-        if leader["Hold Angle"] and leader["Middle"] and is_local(leader["Middle"]) and _is_still(leader):
+                elif link and link.id not in updates:
+                    leaders.setdefault((link.id, link.data_path), (leading(bend), False))
+    for leader, is_applied in leaders.values():
+        if not (leader and leader["Middle"] and is_local(leader["Middle"])):
+            continue
+        if is_applied or (leader["Hold Angle"] and _is_still(leader)):
             mark_middle(leader)
             # Otherwise the measuring would count as the next edit.
             current().view_layer.update()

@@ -15,7 +15,7 @@ from ...screen.groups.link import linked_shape
 from ...screen.groups.profile import TracedProfile
 from .bend_geometry import carry, deform, in_own_space, unit
 from .divide_measure import FullCurve
-from .inputs import DIVISION_INPUTS, KEPT, TOLERANCE, UPKEEP_INPUTS
+from .inputs import DIVISION_INPUTS, KEPT, MOVING, TOLERANCE, UPKEEP_INPUTS
 
 # How near a joint counts as on it, as a share of the width.
 _ON_JOINT = 2e-5
@@ -144,9 +144,9 @@ FULL_CURVE = tuple(
 
 BENT = TreeSpec(
     "Curved Screen Attachment",
-    3,
+    4,
     "Bend geometry that is laid out on a flat screen with that screen",
-    (GEOMETRY, SCREEN_INPUT, *DIVISION_INPUTS, *FULL_CURVE, *UPKEEP_INPUTS, TABLE, KEPT),
+    (GEOMETRY, SCREEN_INPUT, *DIVISION_INPUTS, *FULL_CURVE, *UPKEEP_INPUTS, TABLE, KEPT, MOVING),
     partial(_build_bent, _placed_live),
 )
 
@@ -155,7 +155,7 @@ COLUMNS = tuple(
 )
 FROZEN = TreeSpec(
     ".Curved Screen Held Attachment",
-    2,
+    3,
     "The same while the screen is being moved: it reads no transform, so Blender has no reason to run it again",
     (*BENT.inputs, *COLUMNS),
     partial(_build_bent, _placed_frozen),

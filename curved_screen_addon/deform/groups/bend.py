@@ -189,13 +189,14 @@ def _widened(graph: Graph, limits: Span, start: Value, end: Value) -> Span:
 
 BEND = TreeSpec(
     "Curved Screen Bend",
-    3,
+    4,
     "Bend geometry round a true circle",
     (
         GEOMETRY, specs.RADIUS, specs.AMOUNT, specs.VERTICAL_RADIUS, specs.FACING, specs.KEEP_RADIUS, specs.ORIGIN,
         *specs.DIVISION_INPUTS, *specs.SHAPE_INPUTS, *specs.UPKEEP_INPUTS, *specs.SWEPT, specs.MIDDLE,
         specs.STEPPED, specs.KEPT,
         specs.ANGLE, specs.HOLD_ANGLE, specs.ROLL_GAP, specs.WIDEST, specs.AROUND, specs.LIFT, specs.FOLD,
+        specs.MOVING,
     ),
     _build,
     is_listed=True,

@@ -18,7 +18,7 @@ from .inputs import AS_RENDERED, KEPT, MAX_ANGLE, MAX_FACES, TIGHTEST
 # From a position and a normal to the curved ones. `deform` needs that normal to be of length 1.
 Mapping = Callable[[Socket, Socket], tuple[Socket, Socket]]
 
-_PASSED_ON = ("Subdivide", "Keep Indices", KEPT.name)
+_PASSED_ON = ("Subdivide", "Keep Indices", "Moving", KEPT.name)
 
 
 def in_own_space(to_flat: Socket, mapping: Mapping, to_bent: Socket | None = None) -> Mapping:
@@ -45,7 +45,7 @@ def deform(
 ) -> Socket:
     """Divides the geometry and maps it. `creases` are points at whose flat X there is a corner.
 
-    The group needs `DIVISION_INPUTS`, `UPKEEP_INPUTS` and `KEPT`.
+    The group needs `DIVISION_INPUTS`, `UPKEEP_INPUTS`, `KEPT` and `MOVING`.
     """
     with graph.frame("Divide what is too coarse, for the tightest curve of all keyframes"):
         parts = graph.node("GeometryNodeSeparateComponents", {0: geometry})

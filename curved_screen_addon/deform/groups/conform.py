@@ -12,7 +12,7 @@ from ...screen.groups.screen_mesh import display_uv
 from .attach import FRONT, SCREEN_INPUT, object_info, triangle
 from .bend_geometry import deform, in_own_space, unit
 from .divide_measure import FullCurve, statistic
-from .inputs import DIVISION_INPUTS, KEPT, TOLERANCE, UPKEEP_INPUTS
+from .inputs import DIVISION_INPUTS, KEPT, MOVING, TOLERANCE, UPKEEP_INPUTS
 
 # A point walks over the surface in this many steps. Half a turn in all is then 1% short.
 _STEPS = 8
@@ -152,7 +152,7 @@ def _build_conformed(graph: Graph) -> Mapping[str, Socket]:
 
 CONFORMED = TreeSpec(
     "Curved Screen Drape",
-    2,
+    3,
     "Lay geometry onto a dome or a mesh screen",
     (
         GEOMETRY,
@@ -161,6 +161,7 @@ CONFORMED = TreeSpec(
         *DIVISION_INPUTS,
         *UPKEEP_INPUTS,
         KEPT,
+        MOVING,
     ),
     _build_conformed,
 )

@@ -23,11 +23,13 @@ from .divide_measure import (
     statistic,
 )
 from .divide_slice import SLICE
-from .inputs import KEEP_INDICES, MAX_FACES, SUBDIVIDE
+from .inputs import KEEP_INDICES, MAX_FACES, MOVING, SUBDIVIDE
 
 MOST_CUTS = 2048
 # Up to this many faces, an even grid costs no more than slices do.
 _FEW_FACES = 2048
+# Slicing takes as long for one face as subdividing does for about this many.
+_SLICING_COST = 16
 # Rounding must not make a piece of just the right length count as too long.
 _SLACK = 1.02
 
@@ -55,10 +57,11 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Levels of even subdivision"):
         levels = _levels(coarsest(mesh, curve, _reach_after_subdividing(curve.flat(), extent), "Pieces"))
         even_faces = graph.sizes(mesh)["Face Corner Count"] * 4 ** (levels - 1)
-    sliced, crossings = _slice(graph, mesh, curve, extent, budget)
+    sliced, sliced_faces, crossings = _slice(graph, mesh, curve, extent, budget)
     with graph.frame("Slices that cross are slow to make, and save few faces"):
         is_grid = (even_faces <= crossings * 8) & ((even_faces <= budget) | (crossings > budget))
-        is_cheap = graph.switch(even_faces <= _FEW_FACES, True, is_grid)
+        is_quicker = graph.input("Moving") & (even_faces <= np.minimum(sliced_faces * _SLICING_COST, budget))
+        is_cheap = graph.switch(even_faces <= _FEW_FACES, True, is_grid | is_quicker)
         is_forced = (
             graph.input("Subdivide") | graph.input("Keep Indices") | (graph.sizes(mesh)["Face Count"] < 1)
         )
@@ -125,8 +128,8 @@ def _levels(pieces: Value) -> Value:
 
 def _slice(
     graph: Graph, mesh: Socket, curve: FullCurve, extent: Socket, budget: Socket
-) -> tuple[Socket, Socket]:
-    """Returns the sliced mesh, and about how often the slices would cross without a budget."""
+) -> tuple[Socket, Socket, Socket]:
+    """Returns the sliced mesh and, as if without a budget, about how many faces it has and how often slices cross."""
     with graph.frame("As many slices as the tolerance needs and Max Faces allows"):
         density = coarsest(mesh, curve, extent, "Density")
         box = statistic(mesh, curve.flat(), "POINT")
@@ -136,7 +139,8 @@ def _slice(
         across, up = np.minimum(wide, width) * per_width, high * per_height
         # With a share s of the cuts, a face becomes about (1 + s·across)·(1 + s·up) faces.
         linear, square, _ = statistic(mesh, graph.vector((across + up, across * up, 0)), "FACE")["Sum"]
-        room = np.maximum(budget - graph.sizes(mesh)["Face Count"], 0) * 0.8
+        faces = graph.sizes(mesh)["Face Count"]
+        room = np.maximum(budget - faces, 0) * 0.8
         share = np.minimum(2 * room / (linear + np.sqrt(linear * linear + 4 * square * room)), 1)
     with graph.frame("A cut at each limit that lies within the mesh"):
         index, margin = graph.add("GeometryNodeInputIndex"), (last - first) * 1e-5
@@ -160,12 +164,12 @@ def _slice(
                 graph.add("FunctionNodeCombineTransform", {"Rotation": turn}), curve.to_flat
             )
             mesh = SLICE.call(graph, {"Mesh": mesh, "Transform": level, "Cuts": cuts})["Mesh"]
-    return mesh, square
+    return mesh, faces + linear + square, square
 
 
 DIVIDE = TreeSpec(
     "Bend Divide",
-    3,
+    4,
     "Divide a coarse mesh, so that it can follow a curve",
     (
         SocketSpec("Mesh", "Geometry"),
@@ -178,6 +182,7 @@ DIVIDE = TreeSpec(
         ),
         *LATER_INPUTS,
         KEEP_INDICES._replace(panel=""),
+        MOVING._replace(panel=""),
     ),
     _build,
     outputs=(

@@ -114,7 +114,7 @@ def _checksum(geometry: Socket, seed: Socket) -> Socket:
 _MESH, _NORMALS, _, _WARNS = DIVIDE.outputs
 _LOOK_UP = TreeSpec(
     "Bend Look Up Division",
-    1,
+    2,
     "Whether a kept mesh is the division that is asked for",
     (*DIVIDE.inputs, SocketSpec("Kept", "Geometry")),
     _build_look_up,
@@ -129,7 +129,7 @@ _LOOK_UP = TreeSpec(
 
 DIVIDE_ONCE = TreeSpec(
     "Bend Divide Once",
-    1,
+    2,
     "Divide a coarse mesh, unless its division has been kept",
     (*DIVIDE.inputs, KEPT._replace(panel="")),
     _build,

@@ -138,6 +138,9 @@ KEEP_INDICES = SocketSpec(
     "Divide so that children still find the vertices that they hang on",
     panel=_SEEN,
 )
+MOVING = SocketSpec(
+    "Moving", "Bool", False, "The mesh changes on every frame, so divide it in the quickest way", panel=_SEEN
+)
 KEEP_GENERATED = SocketSpec(
     "Keep Generated", "Bool", False,
     "Renders take Generated texture coordinates from the flat shape. Needs the object's Add Rest Position",

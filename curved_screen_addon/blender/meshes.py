@@ -30,11 +30,18 @@ def items_of(mesh: Mesh, attribute: str) -> Any:
     return mesh.attributes[attribute].data  # type: ignore[attr-defined]
 
 
+def write_attribute(owner: Any, name: str, kind: str, domain: str, values: Array) -> None:
+    """Fills an attribute of a mesh, curves or a drawing, and adds it if it is missing."""
+    attribute = owner.attributes.get(name) or owner.attributes.new(name, kind, domain)
+    flat = values.astype({"INT": "int32", "INT8": "int32", "BOOLEAN": "bool"}.get(kind, "float32"), order="C")
+    attribute.data.foreach_set(
+        {"FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}.get(kind, "value"), flat.ravel()
+    )
+
+
 def write_vectors(mesh: Mesh, attribute: str, values: Array) -> None:
     """Stores a vector for each vertex."""
-    if attribute not in mesh.attributes:
-        mesh.attributes.new(attribute, "FLOAT_VECTOR", "POINT")
-    items_of(mesh, attribute).foreach_set("vector", values.astype(np.float32).ravel())
+    write_attribute(mesh, attribute, "FLOAT_VECTOR", "POINT", values)
 
 
 def mesh_of(obj: Object) -> Mesh:

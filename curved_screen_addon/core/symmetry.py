@@ -1,20 +1,48 @@
 """Point groups, wallpaper groups and helices. The main axis is Z; a vertical plane is X = 0."""
 
 import math
-from functools import lru_cache
+from functools import cache, lru_cache
 from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
-from . import wallpaper
 from .arrays import Array
 from .errors import CurvedScreenError
 
 AXES, HELIX = "AXES", "HELIX"
 AXIAL_GROUPS = ("Cn", "Cnv", "Cnh", "Sn", "Dn", "Dnh", "Dnd")
 POLYHEDRAL_GROUPS = ("T", "Th", "Td", "O", "Oh", "I", "Ih")
-WALLPAPER_GROUPS = tuple(wallpaper.GROUPS)
+RECTANGLE, SQUARE, HEXAGON = "rectangle", "square", "hexagon"
+
+# The generators of the 17 wallpaper groups move points (x, y, 1), and count in cells.
+# A hexagonal cell's edges are 60° apart.
+_Generator = tuple[tuple[float, ...], tuple[float, ...]]
+_HALF, _QUARTER = ((-1, 0, 0), (0, -1, 0)), ((0, -1, 0), (1, 0, 0))
+_THIRD, _SIXTH = ((-1, -1, 0), (1, 0, 0)), ((0, -1, 0), (1, 1, 0))
+_MIRROR, _CENTRED = ((-1, 0, 0), (0, 1, 0)), ((1, 0, 0.5), (0, 1, 0.5))
+_GLIDE_BETWEEN = ((-1, 0, 0.5), (0, 1, 0.5))
+_ACROSS_EDGE, _ALONG_EDGE = ((-1, -1, 0), (0, 1, 0)), ((1, 1, 0), (0, -1, 0))
+
+WALLPAPER_GROUPS: dict[str, tuple[str, list[_Generator]]] = {
+    "p1": (RECTANGLE, []),
+    "p2": (RECTANGLE, [_HALF]),
+    "pm": (RECTANGLE, [_MIRROR]),
+    "pg": (RECTANGLE, [((-1, 0, 0), (0, 1, 0.5))]),
+    "cm": (RECTANGLE, [_MIRROR, _CENTRED]),
+    "pmm": (RECTANGLE, [_MIRROR, _HALF]),
+    "pmg": (RECTANGLE, [((-1, 0, 0.5), (0, 1, 0)), _HALF]),
+    "pgg": (RECTANGLE, [_GLIDE_BETWEEN, _HALF]),
+    "cmm": (RECTANGLE, [_MIRROR, _HALF, _CENTRED]),
+    "p4": (SQUARE, [_QUARTER]),
+    "p4m": (SQUARE, [_QUARTER, _MIRROR]),
+    "p4g": (SQUARE, [_QUARTER, _GLIDE_BETWEEN]),
+    "p3": (HEXAGON, [_THIRD]),
+    "p3m1": (HEXAGON, [_THIRD, _ACROSS_EDGE]),
+    "p31m": (HEXAGON, [_THIRD, _ALONG_EDGE]),
+    "p6": (HEXAGON, [_SIXTH]),
+    "p6m": (HEXAGON, [_SIXTH, _ACROSS_EDGE]),
+}
 GROUPS = (AXES, *AXIAL_GROUPS, *POLYHEDRAL_GROUPS, HELIX, *WALLPAPER_GROUPS)
 MAX_ORDER = 120
 MAX_OPERATIONS = 10_000
@@ -44,7 +72,7 @@ class Symmetry(NamedTuple):
     def require_within_limits(self) -> None:
         """Refuses settings that are good one by one, but give too many or too large copies together."""
         if self.group in WALLPAPER_GROUPS:
-            count = len(wallpaper.motif(self.group)) * math.prod(self.repeat)
+            count = len(_motif(self.group)) * math.prod(self.repeat)
             if count > MAX_OPERATIONS:
                 raise CurvedScreenError(
                     f"{self.group} would repeat {count:,} times, and the limit is {MAX_OPERATIONS:,}: lower Repeat"
@@ -102,7 +130,7 @@ def checked_axes(value: object) -> str:
 @lru_cache(maxsize=64)
 def _operations(symmetry: Symmetry) -> Array:
     if symmetry.group in WALLPAPER_GROUPS:
-        flat = wallpaper.operations(symmetry.group, symmetry.cell, symmetry.repeat)
+        flat = _wallpaper(symmetry.group, symmetry.cell, symmetry.repeat)
         matrices = np.tile(np.eye(4), (len(flat), 1, 1))
         matrices[:, :2, [0, 1, 3]] = flat[:, :2]
     elif symmetry.group == HELIX:
@@ -147,14 +175,17 @@ def _generators(symmetry: Symmetry) -> list[Array]:
     }[symmetry.group]
 
 
-def _closure(generators: list[Array]) -> list[Array]:
+def _closure(generators: list[Array], *, in_cell: bool = False) -> Array:
+    """Returns every product of the generators. With `in_cell`, a shift by a whole cell counts as none."""
     elements = [np.eye(3)]
     for element in elements:
         for generator in generators:
             product = generator @ element
+            if in_cell:
+                product[:2, 2] %= 1
             if np.abs(np.array(elements) - product).max(axis=(1, 2)).min() > 1e-6:
                 elements.append(product)
-    return elements
+    return np.array(elements)
 
 
 def _turn(axis: tuple[float, ...], order: int) -> Array:
@@ -163,15 +194,36 @@ def _turn(axis: tuple[float, ...], order: int) -> Array:
 
 def _rotation(axis: tuple[float, ...], angle: float) -> Array:
     cross = np.cross(np.eye(3), np.array(axis) / np.linalg.norm(axis))
-    turn: Array = np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross
-    return turn
+    return np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross
 
 
 def _reflection(normal: tuple[float, ...]) -> Array:
-    reflection: Array = np.eye(3) - 2 * np.outer(normal, normal) / np.dot(normal, normal)
-    return reflection
+    return np.eye(3) - 2 * np.outer(normal, normal) / np.dot(normal, normal)
 
 
 def _fixed_direction(turn: Array) -> Array:
-    direction: Array = np.linalg.svd(turn - np.eye(3))[2][-1]
-    return direction
+    return np.linalg.svd(turn - np.eye(3))[2][-1]
+
+
+def lattice(group: str, cell: tuple[float, ...]) -> Array:
+    """Returns the matrix from cells to lengths. A square or hexagonal cell has one size, the first."""
+    width, height = cell
+    edges = {RECTANGLE: (0, height), SQUARE: (0, width), HEXAGON: (width / 2, width * math.sqrt(3) / 2)}
+    x, y = edges[WALLPAPER_GROUPS[group][0]]
+    return np.array([[width, x, 0], [0, y, 0], [0, 0, 1]])
+
+
+@cache
+def _motif(group: str) -> Array:
+    """Returns the operations within one cell."""
+    return _closure([np.vstack([each, (0, 0, 1)]) for each in WALLPAPER_GROUPS[group][1]], in_cell=True)
+
+
+def _wallpaper(group: str, cell: tuple[float, ...], repeat: tuple[int, ...]) -> Array:
+    """Repeats the motif round the origin, nearest first. Hexagonal rows are staggered, to fill a rectangle."""
+    column, row = np.indices(repeat).reshape(2, -1) - (np.array(repeat)[:, None] - 1) // 2
+    shifts = np.zeros((len(row), 1, 3, 3))
+    shifts[:, 0, :2, 2] = np.column_stack([column - row // 2 * (WALLPAPER_GROUPS[group][0] == HEXAGON), row])
+    in_cells = _motif(group) + shifts[np.argsort(np.hypot(column, row), kind="stable")]
+    frame = lattice(group, cell)
+    return frame @ in_cells.reshape(-1, 3, 3) @ np.linalg.inv(frame)

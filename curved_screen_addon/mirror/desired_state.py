@@ -93,6 +93,8 @@ class DesiredState:
     cutters: set[Collection] = field(default_factory=set)
     # The look of each source.
     looks: dict[Object, Look] = field(default_factory=dict)
+    # The mirrors with too many looks, whose copies have no object colour or pass index.
+    plain: set[Object] = field(default_factory=set)
 
 
 def is_mirrorable(obj: Object, lights: bool = False) -> bool:
@@ -226,6 +228,7 @@ def _batches(
             alike[Batch(place, Look.of(obj), hidden_in, hide_render, obj.type == "LIGHT")].append(obj)
     state.looks |= {obj: batch.look for batch, members in alike.items() for obj in members}
     if len(alike) > MAX_LOOKS or len(alike) * (len(mirror.hues) - 1) > MAX_EMPTIES:
+        state.plain.add(parent)
         exact, alike = alike, defaultdict(list)
         for batch, members in exact.items():
             alike[batch._replace(look=Look(batch.look.switches))] += members

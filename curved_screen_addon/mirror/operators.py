@@ -5,24 +5,27 @@ from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import bpy
-from bpy.props import BoolVectorProperty, EnumProperty
+from bpy.props import BoolProperty, BoolVectorProperty, EnumProperty, IntProperty
 from bpy.types import Event, Object, OperatorProperties, UILayout
 from mathutils import Matrix
 
 from ..blender import ui
 from ..blender.checks import has
 from ..blender.context import Context, sure
+from ..blender.gpu_draw import region_at
 from ..blender.handlers import flush
 from ..blender.hierarchy import ATTACHMENT, HELPER, ancestors
+from ..blender.preferences import SHORTCUTS, Shortcut
+from ..blender.undo import store_whole_file
 from ..blender.versions import brush_size
-from ..core import wallpaper
-from ..core.symmetry import AXES, AXIAL_GROUPS, HELIX, WALLPAPER_GROUPS
+from ..core.symmetry import AXES, AXIAL_GROUPS, HELIX, RECTANGLE, WALLPAPER_GROUPS
 from ..nodes.fields import field, given, takes
 from ..nodes.setting import Setting
 from ..nodes.socket_spec import Stored
 from .mirror import Mirror, mirror_children, mirror_objects
+from .picking import copy_under
 from .rig import mirror_of
-from .settings import SYMMETRIC, is_mirrored
+from .settings import SYMMETRIC, is_mirrored, mirror_parent_of
 from .strokes import add_sketch, add_stroke
 
 # Over the view's distance: the radius of a sketch's first line, about five pixels, and a wallpaper's first cell.
@@ -73,7 +76,7 @@ def draw_symmetry(layout: UILayout, owner: object, group: str) -> None:
         for name in ("order", "turn", "rise", "growth"):
             layout.prop(owner, name)
     elif group in WALLPAPER_GROUPS:
-        layout.prop(owner, "cell" if wallpaper.GROUPS[group][0] == wallpaper.RECTANGLE else "cell_size")
+        layout.prop(owner, "cell" if WALLPAPER_GROUPS[group][0] == RECTANGLE else "cell_size")
         layout.prop(owner, "repeat")
 
 
@@ -293,3 +296,73 @@ class CURVED_SCREEN_OT_mirror_select(_OnMirror):
 
     def work(self, context: Context, mirror: Mirror) -> None:
         ui.select_only(context, [mirror.parent])
+
+
+@ui.in_object_menu(22)
+class CURVED_SCREEN_OT_mirror_swap(ui.Operator):
+    """Swap a part with its copy, to edit it on that side. Nothing changes on screen"""
+
+    bl_idname = "curved_screen.mirror_swap"
+    bl_label = "Work on This Side"
+    # Adjust Last Operation would no longer have the pointer.
+    bl_options = {"UNDO"}
+
+    copy: IntProperty(
+        name="Copy", description="Which of the copies, from 1", default=1, options={"SKIP_SAVE"}
+    )
+    use_pointer: BoolProperty(
+        name="Under the Pointer", description="Take the copy under the pointer", options={"SKIP_SAVE"}
+    )
+
+    @classmethod
+    def poll_reason(cls, context: Context) -> str | None:
+        return None if mirror_parent_of(context.object) else "Select a part of a mirror"
+
+    def invoke(self, context: Any, event: Any) -> ui.Result:
+        """Takes the copy under the pointer for the shortcut. A button waits for a click, if there are several."""
+        if self.use_pointer:
+            return self._swap_at(context, event)
+        parent = mirror_parent_of(context.object.parent)
+        if parent and len(context.objects_in_mode) < 2 and len(Mirror(parent).operations) == 2:
+            return self.execute(context)
+        context.window.cursor_modal_set("EYEDROPPER")
+        context.workspace.status_text_set("Click the copy to work on, or press Esc")
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Event | None) -> ui.Result:
+        if not event or event.value != "PRESS" or event.type not in ("LEFTMOUSE", "RIGHTMOUSE", "ESC"):
+            return {"PASS_THROUGH" if event and event.type in _NAVIGATION else "RUNNING_MODAL"}
+        context.window.cursor_modal_restore()
+        context.workspace.status_text_set(None)
+        return self._swap_at(context, event) if event.type == "LEFTMOUSE" else {"CANCELLED"}
+
+    def _swap_at(self, context: Context, event: Event) -> ui.Result:
+        is_view = context.area and context.area.type == "VIEW_3D"
+        if not (is_view and (region := region_at(context.area, event.mouse_x, event.mouse_y))):
+            return {"CANCELLED"}
+        with context.temp_override(region=region):
+            found = copy_under(context, (event.mouse_x - region.x, event.mouse_y - region.y))
+        if not (found and found[1]):
+            self.report_info(
+                "This is the original already" if found else "There is no copy under the pointer"
+            )
+            return {"CANCELLED"}
+        if context.mode == "OBJECT":
+            ui.select_only(context, found[:1])
+        context.view_layer.objects.active, self.copy = found
+        return self.execute(context)
+
+    def run(self, context: Context) -> None:
+        part = sure(context.object)
+        Mirror(mirror_parent_of(part.parent) or part).swap(part, self.copy)
+        store_whole_file()
+
+
+_NAVIGATION = ("MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM")
+SHORTCUTS.append(
+    Shortcut(
+        "Work on This Side", "Object Non-modal", CURVED_SCREEN_OT_mirror_swap.bl_idname, "Q",
+        shift=True, alt=True, properties=(("use_pointer", True),),
+    )
+)  # fmt: skip

@@ -1,4 +1,4 @@
-"""Draws the planes, axes and cell of the active object's mirror in the viewport."""
+"""Draws the planes, axes and cell of the active object's mirror, and labels the real side of a part in Edit Mode."""
 
 import math
 from functools import lru_cache
@@ -8,16 +8,23 @@ import numpy as np
 from mathutils import Vector
 
 from ..blender.context import current, sure
-from ..blender.gpu_draw import draw_lines, draw_triangles
+from ..blender.gpu_draw import draw_lines, draw_text, draw_triangles
+from ..blender.handlers import cache_of
 from ..blender.registry import in_viewport
-from ..core import wallpaper
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
-from ..core.symmetry import WALLPAPER_GROUPS, Symmetry
+from ..core.symmetry import WALLPAPER_GROUPS, Symmetry, lattice
+from .hue import shows_something
+from .mirror import Mirror, MirrorPart
+from .picking import middles, on_screen
+from .reconcile import LastSync
 from .rig import mirror_of
-from .settings import settings_of
+from .settings import mirror_parent_of, settings_of
 
 _BLUE, _AMBER = (0.25, 0.75, 1.0), (1.0, 0.8, 0.3)
+_ORANGE, _GREY = (1, 0.65, 0.2, 1), (0.85, 0.85, 0.85, 1)
+# With more copies than this, labels would bury the work, and only the original has one.
+_MOST_LABELS = 7
 _RIM_SEGMENTS = 64
 # The discs' radius over the view's distance: like a gizmo, they suit a sketch of any size.
 _SIZE = 0.2
@@ -41,7 +48,7 @@ def _discs(symmetry: Symmetry) -> tuple[Array, Array]:
 @lru_cache(maxsize=8)
 def _tile(group: str, cell: tuple[float, ...]) -> tuple[Array, Array]:
     """Returns the outline of the middle cell; and its mirror lines, with a polygon on each centre of turning."""
-    frame = wallpaper.lattice(group, cell)
+    frame = lattice(group, cell)
     outline = _polygon(4) @ np.array([(0.5, 0.5, 0), (-0.5, 0.5, 0), (0, 0, 0)]) @ frame.T
     near, reach = Symmetry(group, cell=cell, repeat=(5, 5)), np.linalg.norm(outline, axis=2).max()
     marks = [np.empty((0, 2, 3))]
@@ -86,3 +93,23 @@ def _draw() -> None:
         draw_triangles(triangles, (*_BLUE, 0.08 / planes))
         draw_lines(lines, (*_BLUE, 0.8 / math.sqrt(planes)))
         gpu.state.depth_test_set("NONE")
+
+
+@in_viewport("POST_PIXEL")
+def _label_sides() -> None:
+    context = current()
+    part = context.object
+    if context.mode == "OBJECT" or not (part and sure(context.space_data.overlay).show_overlays):
+        return
+    parent = mirror_parent_of(part.parent)
+    if not parent or parent not in cache_of(LastSync).wanted.mirrors or MirrorPart(part).way == "SINGLE":
+        return
+    if not (Mirror(parent).enabled and shows_something(part)):
+        return
+    places, _ = on_screen(context, middles(part, parent))
+    original, *copies = places.tolist()
+    for place in copies if len(copies) <= _MOST_LABELS else ():
+        # Seen along the plane's normal, a copy lies behind its original.
+        if math.dist(place, original) > 40 * context.preferences.system.ui_scale:
+            draw_text("Copy", place[0], place[1], _GREY, centered=True)
+    draw_text("Original", original[0], original[1], _ORANGE, centered=True)

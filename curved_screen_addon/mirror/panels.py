@@ -15,10 +15,10 @@ from ..nodes.tree import KIND
 from .menu import CHOICES
 from .mirror import Mirror, MirrorPart
 from .operators import active_mirror, can_be_part, cell_size_field, draw_symmetry, outsiders, planes_field
-from .pen import draw_pen, pen_of
 from .reconcile import LastSync
 from .rig import mirror_of
 from .settings import SYMMETRIC, is_mirrored, mirror_parent_of, settings_of
+from .strokes import draw_pen, pen_of
 from .weld import OPEN_AT_PLANE, touches_a_plane
 
 
@@ -164,6 +164,10 @@ def _draw_settings(context: Context, layout: UILayout, parent: Object) -> None:
         ui.paragraph(context, layout, "Linked: change this mirror in its own file.", icon="LINKED")
     elif problem := cache_of(LastSync).wanted.refusals.get(parent) or _FIELDS.refusal():
         ui.paragraph(context, layout, problem, icon="ERROR")
+    elif parent in cache_of(LastSync).wanted.plain:
+        ui.paragraph(
+            context, layout, "Too many object colors or pass indices: Bake to give them to the copies."
+        )
     elif (count := len(symmetry.operations())) > 2:
         ui.read_out(column, "Shown", ui.counted(count, "time"))
 

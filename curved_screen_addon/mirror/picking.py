@@ -17,9 +17,11 @@ from ..blender.handlers import cache_of
 from ..blender.hierarchy import MESH_LIKE
 from ..blender.meshes import read, vectors
 from ..blender.preferences import SHORTCUTS, Shortcut
-from ..core.arrays import Array
+from ..core.arrays import Array, transformed
+from .mirror import Mirror, MirrorPart
 from .reconcile import LastSync
 from .settings import ROLE, mirror_parent_of
+from .weld import real_middle
 
 Pixel = tuple[int, int]
 # In pixels: how near a thin source, and how near a point, a click has to be.
@@ -100,6 +102,31 @@ def _pencil_under(context: Context, depsgraph: Depsgraph, pointer: Pixel) -> Sho
                 if (misses < read(attributes["radius"].data, "value") * scales + 2 * _SOURCE_REACH).any():
                     return Showing(obj, matrix, is_copy)
     return None
+
+
+def middles(part: Object, parent: Object) -> Array:
+    """Returns the middle of a part and of each of its copies, in the world."""
+    middles = Mirror(parent).operations[:, :3] @ (*real_middle(part), 1)
+    return transformed(middles, np.array(parent.matrix_world))
+
+
+def copy_under(context: Context, pointer: tuple[int, int]) -> tuple[Object, int] | None:
+    """Finds the part under the pointer and which of its showings that is, or else the active part's nearest."""
+    found = part_under(context, pointer)
+    if found and context.mode != "OBJECT" and found.part.mode == "OBJECT":
+        found = None
+    part = found.part if found else context.object
+    if not (part and (parent := mirror_parent_of(part.parent))):
+        return None
+    if not found:
+        misses = on_screen(context, middles(part, parent))[0] - pointer
+    elif found.point and MirrorPart(part).way == "WELD":
+        misses = middles(part, parent) - found.point
+    else:
+        world = np.array(parent.matrix_world)
+        copies = world @ Mirror(parent).operations @ np.linalg.pinv(world) @ np.array(part.matrix_world)
+        misses = (copies - np.array(found.matrix)).reshape(-1, 16)
+    return part, int(np.linalg.norm(misses, axis=1).argmin())
 
 
 def _pick_point(context: Context, pointer: Pixel, *, extend: bool) -> bool:

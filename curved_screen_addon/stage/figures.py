@@ -134,9 +134,8 @@ def length(value: float) -> str:
     units, metres = current().scene.unit_settings, value * metres_per_unit()
     if units.system == "IMPERIAL":
         hundredths = round(metres / 0.000254)
-        feet, rest = (
-            divmod(abs(hundredths), 1200) if str(units.length_unit) != "INCHES" else (0, abs(hundredths))
-        )
+        is_in_inches = str(units.length_unit) == "INCHES"
+        feet, rest = (0, abs(hundredths)) if is_in_inches else divmod(abs(hundredths), 1200)
         return "-" * (hundredths < 0) + (f"{feet}' " if feet else "") + f'{rest / 100:.2f}"'
     symbol, digits = {"MILLIMETERS": ("mm", 0), "CENTIMETERS": ("cm", 1)}.get(units.length_unit, ("m", 3))
     return f"{round(metres * 1000) / 10**digits:.{digits}f} {symbol}"

@@ -142,8 +142,7 @@ def _in_pairs(values: Sequence[T]) -> tuple[tuple[T, T], ...]:
 def shared_settings(members: list[Member]) -> dict[str, Stored]:
     """Reads the settings of the whole stage. Each screen has a copy, so that any can be deleted."""
     first = min(members, key=lambda member: member.number)
-    settings: dict[str, Stored] = first.object[STAGE]["shared"].to_dict()
-    return settings
+    return first.object[STAGE]["shared"].to_dict()
 
 
 def record(members: list[Member], key: str, settings: Mapping[str, Stored]) -> None:

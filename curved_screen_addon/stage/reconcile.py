@@ -15,7 +15,7 @@ from .displays import DrawnMaps, show_regions
 from .members import all_stages, laid_out, new_id, record, recorded, remeasured, shared_settings, stage_id
 
 
-class _Searched:
+class _StageSearch:
     """Spares a file without a stage the search for one."""
 
     may_have_stage = True
@@ -27,14 +27,18 @@ def reconcile(changes: Changes) -> None:
         _set_apart(changes.imported)
     elif changes.is_whole_file:
         sync_stages(is_at_rest=changes.is_at_rest)
-    elif changes.event is Event.AFTER_UPDATE and cache_of(_Searched).may_have_stage:
+    elif changes.event is Event.AFTER_UPDATE and cache_of(_StageSearch).may_have_stage:
         _after_update(changes)
 
 
 def _after_update(changes: Changes) -> None:
     """Syncs if a screen may have come, gone or changed its region, or a crop may have been edited."""
-    updated = [recorded(obj) for obj in changes.objects if has(obj, STAGE) and stage_id(obj)]
-    changed = {old.object for old in updated if remeasured(old) != old}
+    updated = {obj: changes.updates[obj] for obj in changes.objects if has(obj, STAGE) and stage_id(obj)}
+    # Blender lists every object whenever one is added, but not as moved or reshaped.
+    moved = (
+        obj for obj, update in updated.items() if update.is_updated_geometry or update.is_updated_transform
+    )
+    changed = {old.object for old in map(recorded, moved) if remeasured(old) != old}
     is_regrouped = changes.has("COLLECTION") or (changes.has("SCENE") and changes.has("OBJECT"))
     if changed or is_regrouped or changes.materials:
         sync_stages(changed, set(changes.materials))
@@ -57,7 +61,7 @@ def sync_stages(
     stages, maps = all_stages(), cache_of(DrawnMaps)
     drawn = dict(maps)
     maps.clear()
-    cache_of(_Searched).may_have_stage = bool(stages)
+    cache_of(_StageSearch).may_have_stage = bool(stages)
     for key, objects in stages.items():
         members = laid_out(objects, changed)
         record(members, key, shared_settings(members))

@@ -19,13 +19,12 @@ from ..export.gltf import write_gltf
 from ..export.sheets import display_sheet, display_sheets, uv_of
 from ..export.targets import TARGETS, Target, is_gltf_companion
 from ..screen.model import is_wall
-from .floor_plan import write_plan
+from .drawings import write_plan, write_wiring
 from .maps import full_maps, template
 from .members import Member
 from .model import StageModel
 from .resolume import write_preset
 from .unreal import write_ndisplay
-from .wiring import write_wiring
 
 _CONTENTS = "show_contents.txt"
 # The most samples a side that tell where a display without cabinets is lit.

@@ -53,14 +53,8 @@ def ink(number: int, saturation: float = 0.9, value: float = 0.62) -> str:
 
 def _width(words: str) -> float:
     """Returns about the most that words take, in units of their size."""
-    return sum(
-        1
-        if letter in "MW" or unicodedata.east_asian_width(letter) in "WF"
-        else 0.72
-        if letter.isupper()
-        else 0.58
-        for letter in words
-    )
+    narrow = [each for each in words if each not in "MW" and unicodedata.east_asian_width(each) not in "WF"]
+    return len(words) - len(narrow) + sum(0.72 if each.isupper() else 0.58 for each in narrow)
 
 
 class Sheet:
@@ -82,10 +76,8 @@ class Sheet:
         """Writes words centred, and readable over lines. Where there is no room between others, it is left out."""
         reach, (across, down) = _width(words) * size / 2 + 0.3, np.asarray(at).tolist()
         for right, lower in _STEPS if may_move else _STEPS[:1]:
-            x, y = (
-                min(max(across + right * size, MARGIN + reach), WIDTH - MARGIN - reach),
-                down + lower * size,
-            )
+            x = min(max(across + right * size, MARGIN + reach), WIDTH - MARGIN - reach)
+            y = down + lower * size
             rows = slice(round(2 * y - 1.1 * size), round(2 * y + 1.1 * size))
             box = self._taken[rows, max(round(2 * (x - reach)), 0) : round(2 * (x + reach))]
             if not box.any() and y > TOP:

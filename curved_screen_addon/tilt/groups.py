@@ -56,8 +56,7 @@ def _is(value: Socket, number: int) -> Socket:
 def _chosen(graph: Graph, spec: SocketSpec, attribute: str) -> Socket:
     """Reads the brush's own value, unless the input overrules it."""
     choice = graph.input(spec.name)
-    chosen: Socket = graph.switch(choice > 0, choice - 1, graph.attribute(attribute, "INT"))
-    return chosen
+    return graph.switch(choice > 0, choice - 1, graph.attribute(attribute, "INT"))
 
 
 def order_of_drawing(graph: Graph) -> Socket:
@@ -163,10 +162,8 @@ def _hulls(graph: Graph, strokes: Socket) -> Socket:
 def _with_drawn_strokes(graph: Graph, strokes: Socket) -> Socket:
     """Makes a tube of each stroke that was drawn in Blender. Those have no order, no color and a radius of 1."""
     with graph.frame("Strokes drawn in Blender"):
-        alpha = graph.node("FunctionNodeSeparateColor", {"Color": graph.attribute(COLOR, "FLOAT_COLOR")})[
-            "Alpha"
-        ]
-        is_drawn = (graph.attribute(ORDER) <= 0) & (alpha <= 0)
+        color = graph.node("FunctionNodeSeparateColor", {"Color": graph.attribute(COLOR, "FLOAT_COLOR")})
+        is_drawn = (graph.attribute(ORDER) <= 0) & (color["Alpha"] <= 0)
         inputs = {"Geometry": strokes, "Selection": is_drawn}
         parts = graph.node("GeometryNodeSeparateGeometry", inputs, domain="CURVE")
         radius = graph.add("GeometryNodeInputRadius") * graph.input(DRAWN_THICKNESS.name) / 2

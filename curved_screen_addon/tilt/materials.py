@@ -6,9 +6,9 @@ import bpy
 from bpy.types import Material, Node
 
 from ..blender.context import sure
-from ..blender.scratch import claim
 from ..core.tilt.brushes import GLOW, LIT, UNLIT
 from ..mirror.hue import COLOR_NODE, TAKES_HUE
+from ..mirror.strokes import new_pencil_material
 from ..nodes.gltf_output import show_to_exporter, unlit, with_alpha
 from ..nodes.layout import tidy
 from ..nodes.material import MaterialSpec
@@ -91,9 +91,7 @@ def pencil_material() -> Material:
     for material in bpy.data.materials:
         if material.get(_ROLE) == _PENCIL and not material.library:
             return material
-    material = claim(bpy.data.materials.new(_PENCIL))
+    # The grey is for Solid shading, where the default is black. Elsewhere the vertex colors replace it.
+    material = new_pencil_material(_PENCIL, (0.6, 0.6, 0.6))
     material[_ROLE] = _PENCIL
-    bpy.data.materials.create_gpencil_data(material)
-    # For Solid shading, where the default is black. Elsewhere the vertex colors replace it.
-    sure(material.grease_pencil).color = (0.6, 0.6, 0.6, 1)  # type: ignore[assignment]
     return material

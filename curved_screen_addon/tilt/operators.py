@@ -1,26 +1,30 @@
-"""File > Import, drag and drop, and the buttons of the Imported Sketch panel."""
+"""File > Import, drag and drop, and the Imported Sketch panel with its buttons."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
-from bpy.types import Event, Menu, Object
+from bpy.types import Event, Menu, Object, UILayout
 from bpy_extras.io_utils import ImportHelper, poll_file_object_drop
 
 from ..blender import ui
 from ..blender.context import Context, sure
 from ..blender.registry import in_menu
 from ..core.errors import CurvedScreenError
-from ..mirror.settings import is_mirrored
+from ..mirror.panels import draw_done
+from ..mirror.settings import is_mirrored, mirror_parent_of
+from ..mirror.strokes import draw_pen, pen_of
 from ..nodes.fields import takes
+from .groups import REVEAL
 from .importing import import_tilt, summary
-from .settings import Sketch, root_of
+from .settings import NOT_IMPORTED, Sketch, root_of
 
 _UNSAVED: ui.Result = {"HIDDEN", "SKIP_SAVE", "SKIP_PRESET"}
+_SWITCHES, _LOOKS = ("recover_mirrors", "grease_pencil", "camera"), ("shading", "shape", "glow")
 
 
-@takes(Sketch, "shape", "shading", "glow")
+@takes(Sketch, *_LOOKS)
 class CURVED_SCREEN_OT_import_tilt(ui.Operator, ImportHelper):
     """Import Tilt Brush or Open Brush sketches as editable strokes, with their mirrors live again"""
 
@@ -42,11 +46,6 @@ class CURVED_SCREEN_OT_import_tilt(ui.Operator, ImportHelper):
     )
     camera: BoolProperty(name="Camera", description="Also add the camera that took the sketch's thumbnail")
 
-    if TYPE_CHECKING:
-        glow: float
-        shape: str
-        shading: str
-
     def invoke(self, context: Any, event: Event | None) -> ui.Result:
         """Imports a dropped file at once, and otherwise opens the file browser."""
         if self.filepath or self.directory:
@@ -56,25 +55,17 @@ class CURVED_SCREEN_OT_import_tilt(ui.Operator, ImportHelper):
     def draw(self, context: object) -> None:
         layout = sure(self.layout)
         layout.use_property_split, layout.use_property_decorate = True, False
-        layout.prop(self, "recover_mirrors")
-        layout.prop(self, "grease_pencil")
-        layout.prop(self, "camera")
-        layout.prop(self, "shading")
-        column = layout.column()
-        column.active = not self.grease_pencil
-        column.prop(self, "shape")
-        column.prop(self, "glow")
+        for name in (*_SWITCHES, *_LOOKS):
+            row = layout.row()
+            row.active = not (self.grease_pencil and name in ("shape", "glow"))
+            row.prop(self, name)
 
     def run(self, context: Context) -> None:
         picked = [Path(self.directory, file.name) for file in self.files if file.name]
-        options = (self.recover_mirrors, self.shape, self.shading, self.grease_pencil)
+        options = {name: getattr(self, name) for name in (*_SWITCHES, *_LOOKS)}
         roots: list[Object] = []
-        self.run_on_each(
-            picked or [self.filepath or self.directory],
-            lambda path: roots.append(
-                cast(Object, import_tilt(path, *options, camera=self.camera, glow=self.glow))
-            ),
-        )
+        paths = picked or [self.filepath or self.directory]
+        self.run_on_each(paths, lambda path: roots.append(cast(Object, import_tilt(path, **options))))
         # An edit mode's undo step wouldn't hold the new objects.
         ui.leave_mode(context)
         ui.select_only(context, roots)
@@ -153,3 +144,38 @@ class CURVED_SCREEN_FH_tilt(bpy.types.FileHandler):
 @in_menu("TOPBAR_MT_file_import")
 def import_menu(menu: Menu, context: Context) -> None:
     sure(menu.layout).operator(CURVED_SCREEN_OT_import_tilt.bl_idname, text="Tilt Brush / Open Brush (.tilt)")
+
+
+class CURVED_SCREEN_PT_sketch(ui.Panel):
+    bl_label = "Imported Sketch"
+    bl_order = 17
+
+    @classmethod
+    def active(cls, context: Context) -> Object | None:
+        return root_of(context.object)
+
+    def draw_body(self, context: Context, layout: UILayout) -> None:
+        obj = sure(context.object)
+        sketch = Sketch(obj)
+        if left_out := sketch.object.get(NOT_IMPORTED):
+            ui.paragraph(context, layout, f"Its {left_out} were not imported.", icon="INFO")
+        if not sketch.found.strokes:
+            ui.paragraph(context, layout, "This sketch was saved without any strokes.", icon="INFO")
+            return
+        for name in sketch.inputs.socket_specs:
+            # A key made now would not show in the Timeline.
+            if name != REVEAL.name or sketch.object.select_get():
+                sketch.inputs.draw(layout, name)
+        if context.mode != "OBJECT":
+            if pen_of(obj):
+                draw_pen(context, layout)
+            if mirror_parent_of(obj):
+                layout.operator("curved_screen.mirror_swap", icon="ARROW_LEFTRIGHT")
+            draw_done(layout)
+            return
+        layout.operator("curved_screen.edit_strokes", icon="EDITMODE_HLT")
+        if obj != sketch.object:
+            layout.operator("curved_screen.sketch_select", icon="FILE_PARENT")
+        # A plane's own panel has the buttons.
+        if not is_mirrored(obj):
+            ui.draw_bake_and_export(layout)

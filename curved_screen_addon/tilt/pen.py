@@ -4,20 +4,19 @@ import numpy as np
 from bpy.types import Curves
 
 from ..blender.checks import data_of
-from ..blender.meshes import read
+from ..blender.meshes import read, write_attribute
 from ..core.arrays import Array
 from ..core.tilt.brushes import TUBE
-from ..mirror import pen
+from ..mirror.strokes import PENS, Color, Pen
 from ..nodes.modifier import Inputs, find_modifier
 from .groups import COLOR, DRAWN_COLOR, DRAWN_THICKNESS, ORDER, SHAPE, STROKES
-from .stroke_data import write_attribute
 
 
-class SketchPen(pen.Pen):
-    def read_color(self) -> pen.Color:
+class SketchPen(Pen):
+    def read_color(self) -> Color:
         return tuple(Inputs(self.object, STROKES)[DRAWN_COLOR.name])
 
-    def write_color(self, color: pen.Color) -> None:
+    def write_color(self, color: Color) -> None:
         self._keep_new_lines()
         Inputs(self.object, STROKES)[DRAWN_COLOR.name] = color
 
@@ -64,4 +63,4 @@ class SketchPen(pen.Pen):
         return np.zeros((count, width) if width > 1 else count)
 
 
-pen.PENS["CURVES"] = lambda obj: SketchPen(obj) if find_modifier(obj, STROKES) else None
+PENS["CURVES"] = lambda obj: SketchPen(obj) if find_modifier(obj, STROKES) else None

@@ -17,6 +17,8 @@ from .groups import GLOW_STRENGTH, REPLAY, REVEAL, STROKES, WIDTH
 
 # On a root: what the import found.
 FOUND = "curved_screen_sketch"
+# On a root: what its file holds beside strokes, in words.
+NOT_IMPORTED = "curved_screen_not_imported"
 
 SHAPES = (
     Choice("BRUSH", "By Brush", "Ribbons, tubes or solid hulls, as each stroke's brush draws"),

@@ -2,14 +2,18 @@
 
 from typing import Any, NamedTuple, cast
 
+import bpy
 import numpy as np
 from bpy.types import Curves, bpy_struct
 from mathutils import Color, Matrix
 
-from ..blender.meshes import vectors
+from ..blender.changes import Changes
+from ..blender.checks import has, is_local
+from ..blender.handlers import reconciles
+from ..blender.meshes import vectors, write_attribute
 from ..blender.versions import add_poly_curves
 from ..core.arrays import Array
-from ..core.tilt.rotations import composed
+from ..core.tilt.runs import composed
 from ..core.tilt.strokes import Strokes
 from .groups import BRUSH, COLOR, END_FRAME, FIRST_FRAME, ORDER, ORIENTATION, REST, SHADING, SHAPE, TIME
 
@@ -17,8 +21,6 @@ from .groups import BRUSH, COLOR, END_FRAME, FIRST_FRAME, ORDER, ORIENTATION, RE
 BRUSH_GUIDS = "curved_screen_brushes"
 
 _FREE_NORMALS = 2
-_NUMBERS = {"INT": "int32", "INT8": "int32", "BOOLEAN": "bool"}
-_FIELDS = {"FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}
 
 
 class StrokePart(NamedTuple):
@@ -88,7 +90,12 @@ def _turn(part: StrokePart) -> Array:
     return np.array(part.pose.to_3x3(), float)
 
 
-def write_attribute(owner: Any, name: str, kind: str, domain: str, values: Array) -> None:
-    attribute = owner.attributes.get(name) or owner.attributes.new(name, kind, domain)
-    flat = values.astype(_NUMBERS.get(kind, "float32"), order="C").ravel()
-    attribute.data.foreach_set(_FIELDS.get(kind, "value"), flat)
+@reconciles("sketch")
+def reconcile(changes: Changes) -> None:
+    """Gives the strokes of an older file their rest positions, by which the nodes notice Apply Scale."""
+    if not changes.is_whole_file:
+        return
+    for curves in bpy.data.hair_curves:
+        is_ours = has(curves, BRUSH_GUIDS) and is_local(curves)
+        if is_ours and curves.points and not curves.attributes.get(REST):
+            write_attribute(curves, REST, "FLOAT_VECTOR", "POINT", vectors(curves.position_data, "vector"))

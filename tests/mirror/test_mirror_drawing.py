@@ -6,7 +6,7 @@ import pytest
 
 from curved_screen_addon import api
 from curved_screen_addon.mirror.hue import HUE
-from curved_screen_addon.mirror.pen import pen_of
+from curved_screen_addon.mirror.strokes import pen_of
 from tests.support.scene import select
 
 RED, GREEN, BLUE = np.eye(3).tolist()

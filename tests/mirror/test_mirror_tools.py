@@ -283,3 +283,15 @@ def test_instances_made_real_are_not_mirrored_again(use_hierarchy):
         np.sort([matrix for each in shown().values() for matrix in each], axis=0), before, atol=1e-5
     )
     assert sum(map(is_helper, bpy.data.objects)) == 3
+
+
+def test_past_the_limit_of_looks_the_panel_is_told_and_a_bake_has_the_colours(monkeypatch):
+    monkeypatch.setattr(desired_state, "MAX_LOOKS", 2)
+    parent, strokes = add_sketch(2)
+    api.mirror_children(parent)
+    for red in (0.25, 0.5, 0.75):
+        strokes[0].color[0] = red
+        assert_right(total=2 * len(strokes))
+        assert (parent in handlers.cache_of(reconcile.LastSync).wanted.plain) == (len(strokes) > 2)
+        strokes.insert(0, add_stroke(parent))
+    assert sorted(obj.color[0] for obj in api.bake(parent))[:6] == [0.25, 0.25, 0.5, 0.5, 0.75, 0.75]

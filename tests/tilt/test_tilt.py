@@ -11,7 +11,7 @@ from mathutils import Quaternion
 from mathutils.bvhtree import BVHTree
 
 from curved_screen_addon import api
-from curved_screen_addon.tilt import build
+from curved_screen_addon.tilt import importing
 from tests.support.blender import add_camera, add_object, render, run_in_new_blender, values
 from tests.support.scene import census
 from tests.support.tilt import (
@@ -252,7 +252,7 @@ def test_a_refusal_halfway_leaves_nothing(tmp_path, monkeypatch):
             raise api.CurvedScreenError("Too many")
         return api.mirror_children(parent)
 
-    monkeypatch.setattr(build, "start_mirror", only_one)
+    monkeypatch.setattr(importing, "start_mirror", only_one)
     path, before = three_in_time(tmp_path), census()
     with pytest.raises(api.CurvedScreenError, match="Too many"):
         api.import_tilt([path, path])
@@ -310,3 +310,9 @@ def test_a_refused_bake_leaves_the_sketch_as_it_was(tmp_path):
         api.bake(root)
     assert census() == before
     assert not api.is_mirrored(root)
+
+
+def test_models_and_images_that_are_left_out_are_named(tmp_path, capfd):
+    path = write(tmp_path, [Stroke()], ModelIndex=[{"FilePath": "a.obj"}], Images=[{}], Videos=[])
+    bpy.ops.curved_screen.import_tilt(filepath=str(path))
+    assert "0 mirror planes, without its models and images\n" in capfd.readouterr().out

@@ -9,7 +9,7 @@ import pytest
 
 from curved_screen_addon import api
 from curved_screen_addon.core.tilt import brushes
-from curved_screen_addon.mirror.pen import pen_of
+from curved_screen_addon.mirror.strokes import pen_of
 from tests.support.blender import add_camera, render
 from tests.support.scene import select
 from tests.support.tilt import LIGHT, MARKER, Stroke, in_blender, scribbles, shown, with_copies, word, write

@@ -6,8 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from .brushes import RIBBON
-from .rotations import rotated_by
-from .runs import dot, length, starts_of
+from .runs import dot, length, rotated_by, starts_of
 from .strokes import FORWARD, UP, Strokes
 
 # A millimetre, less some room for Blender's 32-bit floats.
@@ -95,15 +94,13 @@ def _fits(strokes: Strokes, pairs: Array, normals: Array, offsets: Array) -> Arr
             rotated_by(strokes.orientations[first], axis), rotated_by(strokes.orientations[second], axis)
         )
         misses = np.maximum(misses, turn * edges)
-    fits: Array = np.maximum.reduceat(misses, starts_of(counts)) <= TOLERANCE
-    return fits
+    return np.maximum.reduceat(misses, starts_of(counts)) <= TOLERANCE
 
 
 def _apart(pairs: Array) -> Array:
     """Takes every other pair from each chain of pairs that share strokes."""
     chain_start = np.maximum.accumulate(np.where(np.diff(pairs, prepend=-2) > 1, pairs, 0))
-    apart: Array = pairs[(pairs - chain_start) % 2 == 0]
-    return apart
+    return pairs[(pairs - chain_start) % 2 == 0]
 
 
 def _plane(strokes: Strokes, pairs: Array, normal: Array, offset: float) -> Plane:

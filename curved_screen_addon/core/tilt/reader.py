@@ -5,7 +5,6 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from ..errors import CurvedScreenError, checked_count, checked_number
@@ -18,6 +17,7 @@ MAX_BRUSHES = 10_000
 
 _STROKES = ("data.sketch",)
 _METADATA = ("metadata.json", "main.json")
+_MEDIA = {"models": ("ModelIndex", "Models"), "images": ("ImageIndex", "Images"), "videos": ("Videos",)}
 # What zipfile raises on damaged archives. RuntimeError stands for encryption and unknown features.
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
 
@@ -36,8 +36,13 @@ class TiltFile(NamedTuple):
     layers: list[Layer]
     records: Records
     frames: int  # 1 for a still sketch.
-    # As they were read. Only an import that wants the camera looks at these.
-    metadata: Mapping[str, Any] = MappingProxyType({})
+    # As they were read, and not checked.
+    metadata: Mapping[str, Any]
+
+    @property
+    def left_out(self) -> list[str]:
+        """Names what the artist has placed in the sketch beside its strokes."""
+        return [kind for kind, keys in _MEDIA.items() if any(map(self.metadata.get, keys))]
 
 
 def read_tilt(path: Path) -> TiltFile:

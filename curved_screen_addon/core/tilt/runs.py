@@ -6,33 +6,37 @@ from ..arrays import Array
 
 
 def starts_of(counts: Array) -> Array:
-    starts: Array = np.cumsum(counts) - counts
-    return starts
+    return np.cumsum(counts) - counts
 
 
 def ramp(counts: Array) -> Array:
     """Numbers each point within its stroke."""
-    numbers: Array = np.arange(counts.sum()) - np.repeat(starts_of(counts), counts)
-    return numbers
-
-
-def points_of(starts: Array, counts: Array) -> Array:
-    """Returns the indices of the points of some strokes."""
-    indices: Array = np.repeat(starts, counts) + ramp(counts)
-    return indices
+    return np.arange(counts.sum()) - np.repeat(starts_of(counts), counts)
 
 
 def dot(first: Array, second: Array) -> Array:
-    products: Array = np.einsum("ij,ij->i", first, second)
-    return products
+    return np.einsum("ij,ij->i", first, second)
 
 
 def length(vectors: Array) -> Array:
-    lengths: Array = np.sqrt(dot(vectors, vectors))
-    return lengths
+    return np.sqrt(dot(vectors, vectors))
 
 
-def unit(vectors: Array) -> Array:
-    """Normalizes the vectors. Zero stays zero."""
-    units: Array = vectors / np.maximum(length(vectors), 1e-20)[:, None]
-    return units
+def rotated_by(rotations: Array, vectors: Array | tuple[int, ...]) -> Array:
+    """Turns vectors by unit quaternions, one to a row: w, x, y, z."""
+    w, axis = rotations[:, :1], rotations[:, 1:]
+    twice = 2 * np.cross(axis, vectors)
+    return vectors + w * twice + np.cross(axis, twice)
+
+
+def composed(outer: Array, inner: Array) -> Array:
+    """Returns the rotations that do `inner` first."""
+    (a, b, c, d), (w, x, y, z) = outer.T, inner.T
+    return np.column_stack(
+        [
+            a * w - b * x - c * y - d * z,
+            a * x + b * w + c * z - d * y,
+            a * y - b * z + c * w + d * x,
+            a * z + b * y - c * x + d * w,
+        ]
+    )

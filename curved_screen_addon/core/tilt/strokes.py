@@ -1,17 +1,15 @@
 """Turns a file's records into strokes as the app shows them, in metres and Blender's axes."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
+from ..surface import unit
 from .brushes import BRUSHES, Brush
 from .reader import TiltFile, camera_in_room
 from .records import Records
-from .rotations import composed, rotated_by
-from .runs import dot, length, points_of, ramp, starts_of, unit
+from .runs import composed, dot, length, ramp, rotated_by, starts_of
 
 _METRES_PER_UNIT = 0.1
 # The distance, in metres, over which the app lets the width make nine tenths of a change in pressure.
@@ -40,7 +38,8 @@ class Strokes(NamedTuple):
     order: Array  # The share of the drawing that is done with this point: above 0, up to 1.
 
     def points(self, strokes: Array) -> Array:
-        return points_of(self.starts[strokes], self.counts[strokes])
+        """Returns the indices of the points of some strokes."""
+        return np.repeat(self.starts[strokes], self.counts[strokes]) + ramp(self.counts[strokes])
 
 
 def strokes_of(file: TiltFile) -> Strokes:
@@ -84,16 +83,14 @@ def _spans(file: TiltFile) -> Array:
     first = np.minimum(file.records.frames.astype(np.int64), file.frames - 1)
     starts = file.records.layers.astype(np.int64) * file.frames
     drawings = np.unique(starts + first)
-    following = np.append(drawings, np.iinfo(np.int64).max)[
-        np.searchsorted(drawings, starts + first, "right")
-    ]
+    later = np.searchsorted(drawings, starts + first, "right")
+    following = np.append(drawings, np.iinfo(np.int64).max)[later]
     return np.column_stack([first, np.minimum(following - starts, file.frames)])
 
 
 def _points_in_blender(points: Array) -> Array:
     """Converts from Unity, which is left-handed with Y up, as the app's own glTF export does."""
-    converted: Array = points[:, [0, 2, 1]] * np.array([-1, -1, 1]) * _METRES_PER_UNIT
-    return converted
+    return points[:, [0, 2, 1]] * np.array([-1, -1, 1]) * _METRES_PER_UNIT
 
 
 def _rotations_in_blender(quaternions: Array) -> Array:
@@ -142,8 +139,7 @@ def _radii(records: Records, brushes: Array) -> Array:
     shares = thinnest + (1 - thinnest) * pressures
     tapered = taper > 0
     shares[tapered] *= 1 - (numbers / np.repeat(np.maximum(counts - 1, 1), counts))[tapered] ** taper[tapered]
-    radii: Array = shares * np.repeat(np.abs(records.sizes) * scales * width * _METRES_PER_UNIT / 2, counts)
-    return radii
+    return shares * np.repeat(np.abs(records.sizes) * scales * width * _METRES_PER_UNIT / 2, counts)
 
 
 def _lagging(values: Array, kept: Array) -> Array:
@@ -153,8 +149,7 @@ def _lagging(values: Array, kept: Array) -> Array:
         result[reach:] += kept[reach:] * result[:-reach]
         kept[reach:] = kept[reach:] * kept[:-reach]
         reach *= 2
-    lagging: Array = result
-    return lagging
+    return result
 
 
 def _across(positions: Array, orientations: Array, counts: Array) -> Array:
@@ -196,5 +191,4 @@ def _order(records: Records) -> Array:
     done = np.empty_like(lengths)
     done[by_time] = starts_of(lengths[by_time])
     within = (ramp(counts) + 1) * np.repeat(lengths[gesture], counts) / np.repeat(counts, counts)
-    order: Array = (np.repeat(done[gesture], counts) + within) / max(lengths.sum(), 1)
-    return order
+    return (np.repeat(done[gesture], counts) + within) / max(lengths.sum(), 1)

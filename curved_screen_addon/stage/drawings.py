@@ -1,4 +1,4 @@
-"""The plan for the crew: top view and elevation to scale, and each screen unrolled with its floor marks."""
+"""The drawings for the crew: the plan and the wiring map."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from ..blender.context import metres_per_unit
+from ..blender.ui import counted
 from ..core.arrays import Array
+from ..core.cabling import route
+from ..core.patch import Feed, Port
+from ..core.pixel_map import cabinet_name
 from .figures import cabinet_grid, degrees, figures, is_curved, length, runs, totals
 from .model import StageModel
 from .outline import CORNERS, Mark, Outline
@@ -22,12 +26,16 @@ _SCALES = (1, 1.25, 1.5, 2, 2.5, 5, 7.5, 10)
 _VIEW, _PADDING = np.array([2 * COLUMN - 3, 140]), 14
 # On paper: the most that an unrolled wall takes, and the room for its labels on the left and above.
 _UNROLLED, _GUTTER = np.array([4 * COLUMN - 30, 100]), np.array([10, 9])
+# The same for the wiring map: the most that a cabinet takes, the room for labels, and what is left for a wall.
+_LARGEST, _WIRING_GUTTER = 11, np.array([8, 4])
+_WIRING_ROOM = np.array([4 * COLUMN, 200]) - _WIRING_GUTTER
 
 Project = Callable[[Array], Array]
 Marks = dict[Outline, dict[str, Mark]]
 
 
 def write_plan(stage: StageModel, path: Path) -> None:
+    """Writes the top view and elevation to scale, and each screen unrolled with its floor marks."""
     items, numbers = list(map(Outline, stage.members)), count(1)
     marks = {item: {f"M{next(numbers)}": mark for mark in item.marks()} for item in items}
     sheets = Sheets("stage plan", _NOTE, stage.revision)
@@ -167,3 +175,61 @@ def _draw_unrolled(sheets: Sheets, item: Outline, marks: dict[str, Mark]) -> Non
         sheet.lines([[(start, top), (start, y), (end, y), (end, top)]], color, 0.15)
         words = f"{last - first + 1} × {angle}" if last > first else angle
         sheet.label(words, ((start + end) / 2, y - 1.8), 2.4, fill=color)
+
+
+def write_wiring(stage: StageModel, path: Path) -> None:
+    """Writes each wall from behind, where the crew stands."""
+    rule = f"A port carries {stage.port_pixels:,} pixels, counted as the rectangle round its cabinets."
+    note = f"Column 1 is on the right. Each run starts at its port's number. {rule}"
+    sheets, walls = Sheets("data wiring, seen from behind", note, stage.revision), stage.walls
+    for wall, (feed, ports) in zip(walls, stage.patch.ports.items(), strict=True):
+        grid, shape = np.array(feed.present.shape[::-1]), np.array(wall.cabinet_size)
+        cell = shape * min(_LARGEST / shape.min(), *(_WIRING_ROOM / grid / shape))
+        title = f"{feed.name}: {counted(len(ports), 'port')}"
+        lines = [_described(port, math.prod(wall.cabinet_pixels)) for port in ports]
+        width, height = grid * cell + _WIRING_GUTTER
+        sheet, corner = sheets.section(title, "black", lines, (width, height + 3))
+        _draw_wall(sheet, feed, ports, corner + _WIRING_GUTTER, cell)
+    sheets.write(path)
+
+
+def _described(port: Port, pixels: int) -> str:
+    number, part, run = port
+    load = int(np.prod(np.ptp(run, axis=0) + 1)) * pixels
+    ends = f"{cabinet_name(*run[0])} to {cabinet_name(*run[-1])}"
+    return f"Port {number}, output {part.output}: {ends}, {counted(len(run), 'cabinet')}, {load:,} px"
+
+
+def _draw_wall(sheet: Sheet, feed: Feed, ports: list[Port], corner: Array, cell: Array) -> None:
+    (rows, columns), side = feed.present.shape, float(cell.min())
+
+    def at(cabinets: object) -> Array:
+        return (np.array(cabinets) * (-1, 1) + (columns + 0.5, -0.5)) * cell + corner
+
+    for port, _, run in ports:
+        sheet.lines(at(run)[:, None] + (CORNERS - 0.5) * cell, "white", side / 30, ink(port, 0.22, 1))
+        # A way round a hole is drawn aside, as it passes cabinets that it doesn't feed there.
+        way, fed = route(run), iter(run)
+        due, asides = next(fed), []
+        for cabinet in way:
+            asides.append(cabinet != due)
+            due = due if asides[-1] else next(fed, due)
+        centres = at(way) + np.array(asides)[:, None] * side / 4
+        sheet.lines([centres], ink(port), side / 14, stroke_linejoin="round")
+        steps = np.diff(centres, axis=0)
+        ways = steps / np.linalg.norm(steps, axis=1, keepdims=True) * side / 7
+        middles, wings = centres[:-1] + steps / 2, ways[:, ::-1] * (0.8, -0.8)
+        arrows = np.stack([middles - ways + wings, middles + ways, middles - ways - wings], axis=1)
+        sheet.lines(arrows, "none", 0, ink(port))
+        sheet.dot(centres[-1], side / 8, ink(port))
+        sheet.dot(centres[0], side * 0.4, ink(port))
+        x, y = centres[0]
+        sheet.text(
+            str(port), x, y + side * 0.15, side * 0.42, fill="white", text_anchor="middle", font_weight="bold"
+        )
+    for gap in feed.gaps:
+        sheet.lines([at([(gap + 0.5, 0.5), (gap + 0.5, rows + 0.5)])], width=0.5, stroke_dasharray="1.5 1")
+    for column in range(1, columns + 1):
+        sheet.label(f"C{column}", (at((column, 0))[0], corner[1] - 2), 2.3, fill=GREY)
+    for row in range(1, rows + 1):
+        sheet.label(f"R{row}", (corner[0] - 4, at((0, row))[1]), 2.3, fill=GREY)

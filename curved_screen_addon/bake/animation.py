@@ -1,13 +1,14 @@
 """Gives results animation of their own: copied, pruned, or keyed from samples."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, permutations, product
 from types import SimpleNamespace
 from typing import Any, cast
 
 import bpy
 import numpy as np
-from bpy.types import ID, Action, Object, bpy_struct
+from bpy.types import ID, Action, Material, Object, bpy_struct
 from mathutils import Matrix
 
 from ..blender.context import sure
@@ -16,20 +17,23 @@ from ..blender.scratch import claim, copy_of
 from ..blender.versions import all_curves, assign_action, fcurves, played, players
 from ..core.arrays import Array
 from .clips import CLIP, Clip, Frames, Reel
-from .shapes import SampledShape, key_of
+from .geometry import key_of
+from .shapes import SampledShape
 
 TRANSFORMS = ("location", "rotation_", "scale", "delta_")
 _IDENTITY = frozenset({"name", "name_full", "tag", "use_fake_user", "use_extra_user", "is_runtime_data"})
+_RELABELLINGS = [
+    np.diag(signs)[list(order)] for order in permutations(range(3)) for signs in product((1, -1), repeat=3)
+]
 
 
 def copy_properties(source: Any, target: "bpy_struct[object]", skip: tuple[str, ...] = ()) -> None:
     """Copies the plain values that both have, other than those whose names start as in `skip`."""
     for each in target.bl_rna.properties:
         name = each.identifier
-        is_plain = (
-            not each.is_readonly and each.type not in ("POINTER", "COLLECTION") and name not in _IDENTITY
-        )
-        is_wanted = is_plain and not name.startswith(skip) and hasattr(source, name)
+        if each.is_readonly or each.type in ("POINTER", "COLLECTION") or name in _IDENTITY:
+            continue
+        is_wanted = not name.startswith(skip) and hasattr(source, name)
         if (
             is_wanted
             and getattr(source, name) != getattr(target, name)
@@ -70,6 +74,14 @@ def own_actions(block: ID | None, copies: dict[Action, Action]) -> None:
         assign_action(player, copies[action], player)
 
 
+def baked_copy(material: Material) -> Material:
+    copy = copy_of(material)
+    copy.name = f"{material.name} Baked"
+    for block in (copy, copy.node_tree):
+        own_actions(block, {})
+    return copy
+
+
 def drop_curves(obj: Object, is_dropped: Callable[[str], bool]) -> None:
     """Removes keyframes and drivers by data path. Other objects that play the same action keep theirs."""
     if not (animation := obj.animation_data):
@@ -101,9 +113,8 @@ def add_shape_keys(obj: Object, key: Any, shape: SampledShape) -> list[Any]:
     if normals is not None:
         set_normals(mesh, normals)
     mesh.vertices.foreach_set("co", (basis + base).ravel())
-    for block, points in zip(
-        blocks, [*(shape.keys or [basis]), *(basis + each for each in targets)], strict=True
-    ):
+    forms = [*(shape.keys or [basis]), *(basis + each for each in targets)]
+    for block, points in zip(blocks, forms, strict=True):
         block.data.foreach_set("co", (points + base).ravel())
         block.value = 0
     for old, block in zip(olds, blocks, strict=False):
@@ -117,6 +128,27 @@ def add_shape_keys(obj: Object, key: Any, shape: SampledShape) -> list[Any]:
             own[name] = value
     mesh.update()
     return blocks[len(blocks) - len(targets) :]
+
+
+def moves(obj: Object, channels: tuple[str, ...] = TRANSFORMS) -> bool:
+    return bool(obj.constraints or obj.rigid_body) or any(
+        each.data_path.startswith(channels) for each in all_curves(obj)
+    )
+
+
+def without_shear(poses: list[Matrix]) -> tuple[list[Matrix], list[Matrix]]:
+    """Splits each pose into a stretch and a turn, for a parent and its child. Keyframes hold no shear."""
+    stretches, turns, last = [], [], np.eye(3)
+    for pose in poses:
+        axes = np.linalg.svd(np.array(pose)[:3, :3])[2]
+        # Of the ways to name and point those axes, the one nearest to the frame before.
+        last = max(
+            (each @ axes for each in _RELABELLINGS if np.linalg.det(each @ axes) > 0),
+            key=partial(np.vdot, last),
+        )
+        turns.append(Matrix(last.tolist()).to_4x4())
+        stretches.append(pose @ turns[-1].transposed())
+    return stretches, turns
 
 
 def path_samples(obj: Object, poses: list[Matrix]) -> dict[str, Array]:

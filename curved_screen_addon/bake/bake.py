@@ -2,7 +2,6 @@
 
 import warnings
 from contextlib import ExitStack
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from bpy.types import Action, Object
@@ -24,21 +23,12 @@ from .clips import CLIP
 from .copies import finish_results
 from .hand_over import Memberships, References
 from .joining import join_hierarchy
-from .results import Outcome, Results, forget_settings
+from .results import BakeOptions, Outcome, Results, forget_settings
 from .shells import report_on
 from .snapshot import Snapshot, snapshot_steps
 from .sources import Hierarchy, hierarchy_of, is_shaped, require_few
 from .steps import Steps, finish
 from .timeline import frames_of
-
-
-@dataclass(frozen=True, kw_only=True)
-class BakeOptions:
-    replace: bool
-    shape_keys: bool
-    join: bool
-    bisect: bool
-    merge_distance: float | None = None
 
 
 class Baked(NamedTuple):
@@ -62,14 +52,14 @@ def bake(
 
     The sources are hidden or, with `replace`, become the results.
     """
+    if merge_distance is not None:
+        merge_distance = checked_number("Merge Distance", merge_distance, 0, unit=Length)
     options = BakeOptions(
         replace=checked_flag("Replace", replace),
         shape_keys=checked_flag("Shape Keys", shape_keys),
         join=checked_flag("Join", join),
         bisect=checked_flag("Bisect", bisect),
-        merge_distance=None
-        if merge_distance is None
-        else checked_number("Merge Distance", merge_distance, 0, unit=Length),
+        merge_distance=merge_distance,
     )
     objects = finish(bake_hierarchy(obj, options)).objects
     if options.bisect and not (report := report_on(objects[0])).is_closed:
@@ -85,12 +75,7 @@ def bake_hierarchy(obj: Object, options: BakeOptions) -> Steps[Baked]:
         old_data = {each.data for each in (*hierarchy.sources, *hierarchy.others) if each.data}
         with paused(), rollback() as scratch:
             if options.join or options.bisect:
-                outcome = yield from join_hierarchy(
-                    hierarchy,
-                    replace=options.replace,
-                    bisect=options.bisect,
-                    merge_distance=options.merge_distance,
-                )
+                outcome = yield from join_hierarchy(hierarchy, options)
             else:
                 outcome = yield from _make_objects(hierarchy, options, scratch)
         on_failure.pop_all()
@@ -156,9 +141,8 @@ def _make_objects(hierarchy: Hierarchy, options: BakeOptions, undo: Scratch) -> 
     backup.drop()
     objects = [obj for made in results.made.values() for obj in made]
     objects.sort(key=lambda obj: not obj.data and obj != results.of.get(hierarchy.root))
-    return Outcome(
-        objects, {each: made for each, made in results.made.items() if each not in replaced}, set()
-    )
+    hidden = {each: made for each, made in results.made.items() if each not in replaced}
+    return Outcome(objects, hidden, set())
 
 
 def _require_few_objects(read: Snapshot) -> None:

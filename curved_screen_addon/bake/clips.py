@@ -12,6 +12,7 @@ from bpy.types import ID, NlaStrip, Object
 from ..blender.context import current, sure
 from ..blender.scratch import change
 from ..blender.versions import assign_action, played, players
+from .geometry import key_of
 
 # On an action that was made for an export: the name of the clip that it belongs to.
 CLIP = "curved_screen_clip"
@@ -61,11 +62,11 @@ def reel_of(objects: Iterable[Object], frames: range, *, by_track: bool) -> Fram
     reel = Reel()
     for name, members in found.items():
         track_name, first = members[0]
-        spans = [(strip.frame_start, strip.frame_end) for _, strip in members]
-        ends = [end for span in spans for end in span] if by_track else sure(first.action).frame_range[:]
         if by_track:
+            ends = [end for _, strip in members for end in (strip.frame_start, strip.frame_end)]
             cue = partial(_play_track, owners, name)
         else:
+            ends = list(sure(first.action).frame_range[:])
             cue = partial(_play_strips, owners, {strip.id_data: strip for _, strip in members})
         reel.add(range(int(min(ends)), int(max(ends)) + 1), cue, name, track_name)
     if not by_track:
@@ -114,7 +115,7 @@ def _setter(block: ID, path: str) -> Callable[[], None]:
 
 def clip_names(objects: Iterable[Object]) -> dict[str, str]:
     """Returns the clip's name for each action that these copies play."""
-    blocks = (block for obj in objects for block in (obj, getattr(obj.data, "shape_keys", None)) if block)
+    blocks = (block for obj in objects for block in (obj, key_of(obj)) if block)
     actions = (sure(player.action) for block in blocks for player in players(block))
     return {action.name: action[CLIP] for action in actions if action.get(CLIP)}
 

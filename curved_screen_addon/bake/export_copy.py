@@ -1,34 +1,41 @@
-"""Makes plain objects for an exporter, in no collection. The sources stay as they are."""
+"""Makes plain objects for an exporter: a copy of one hierarchy, or stand-ins for all that is live in a scene."""
 
 import re
-from typing import NamedTuple
+from contextlib import ExitStack
+from typing import Literal, NamedTuple, cast
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import ArmatureModifier, Mesh, Object
 from mathutils import Matrix
 
 from ..blender.baked import SWITCHES
+from ..blender.checks import has
 from ..blender.context import current, sure
 from ..blender.evaluation import set_switch, showing
-from ..blender.hierarchy import ancestors
+from ..blender.hierarchy import HELPER, Survey, ancestors
 from ..blender.meshes import read
-from ..blender.pointers import pointers, remove_modifier, repoint
-from ..blender.scratch import claim
+from ..blender.pointers import pointers, remove_modifier, reparent, repoint
+from ..blender.scratch import change, claim
 from ..blender.versions import all_curves, fcurves
 from ..core.errors import CurvedScreenError
+from ..deform.attachment.rigid import is_pinned
+from ..mirror.settings import WELD, mirror_parent_of
 from ..screen.groups.screen_mesh import display_uv_map
 from ..screen.model import is_screen
 from .animation import TRANSFORMS, drop_curves, name_active_clip
 from .clips import Frames, reel_of
 from .copies import finish_results
-from .motion import has_own_constraints, own_parent
+from .geometry import key_of
+from .materials import is_converted_screen, is_turning
+from .motion import has_own_constraints, is_on_helper, own_parent
 from .results import Results
-from .shapes import key_of
 from .snapshot import Snapshot, snapshot
-from .sources import Hierarchy, hierarchy_of, shown_hierarchy
+from .sources import Hierarchy, hierarchy_among, is_shaped, nearest_root
 from .timeline import frames_of
 
+# What a copy holds: this frame alone, the scene's timeline, or each action alone, as glTF does.
+Span = Literal["STILL", "SCENE", "CLIPS"]
 _BAKED = re.compile(r" Baked(\.\d+)?$")
 
 
@@ -58,57 +65,29 @@ def placement(obj: Object, in_place: bool) -> Matrix:
     return Matrix(frame.tolist())
 
 
-def shown_copy(
-    root: Object, matrix: Matrix, *, in_place: bool, is_still: bool = False, by_clip: bool = False
-) -> ExportCopy:
-    """Copies all that renders of the root and below it, under `matrix`. `is_still` takes this frame alone.
-
-    `by_clip` samples each action alone, for glTF, and not the scene's timeline.
-    """
-    if not in_place:
-        matrix = matrix @ placement(root, in_place=False)
-    copy = _copy(shown_hierarchy(root), matrix, in_world=in_place, is_still=is_still, by_clip=by_clip)
-    if not any(
-        obj.is_instancer or (isinstance(obj.data, Mesh) and obj.data.vertices) for obj in copy.objects
-    ):
-        raise CurvedScreenError(f'"{root.name}" shows nothing to export')
-    return copy
-
-
-def export_copy(root: Object, matrix: Matrix, *, in_world: bool) -> list[Object]:
-    """Copies the root, without its parent, and what renders of all that it shapes, mirrors or has attached.
-
-    The copy stands at `matrix` or, `in_world`, moves under that as the root does in the world.
-    """
-    return _copy(
-        hierarchy_of(root, for_export=True), matrix, in_world=in_world, is_still=False, by_clip=True
-    ).objects
-
-
-def _copy(
-    hierarchy: Hierarchy, matrix: Matrix, *, in_world: bool, is_still: bool, by_clip: bool
-) -> ExportCopy:
-    root, now, sources = hierarchy.root, current().scene.frame_current, set(hierarchy.sources)
+def export_copy(hierarchy: Hierarchy, scale: float, span: Span, *, in_place: bool) -> ExportCopy:
+    """Copies what renders of a hierarchy, without its root's parent, at this scale."""
+    root, sources = hierarchy.root, set(hierarchy.sources)
+    matrix = Matrix.Scale(scale, 4) @ (Matrix() if in_place else placement(root, in_place=False))
     # What is bent with the root may lie outside it.
     tops = [obj for obj in hierarchy.sources if sources.isdisjoint(ancestors(obj))]
-    frames: Frames = range(now, now + 1) if is_still else frames_of([root, *hierarchy.sources])
+    frames: Frames = _this_frame() if span == "STILL" else frames_of([root, *hierarchy.sources])
+    if span == "CLIPS":
+        frames = reel_of(hierarchy.sources, frames_of(hierarchy.sources), by_track=False)
     # An exporter sees only keyframes.
     steered = {obj: own_parent(obj) for obj in hierarchy.sources if obj not in tops and _is_steered(obj)}
-    if by_clip:
-        frames = reel_of(hierarchy.sources, frames_of(hierarchy.sources), by_track=False)
-    taken = snapshot(
-        hierarchy, frames, shape_keys=not is_still, as_tubes=True, followed=dict.fromkeys(tops) | steered
-    )
+    followed = dict.fromkeys(tops) | steered
+    taken = snapshot(hierarchy, frames, shape_keys=span != "STILL", for_export=True, followed=followed)
     results = Results(taken, for_export=True)
     for obj in results.of.values():
         repoint((each for each in pointers(obj) if not each.reads_a_modifier), results.of)
     for top in tops:
-        poses = taken.motion.followed[top].poses
-        if not in_world:
+        poses = taken.motion.followed[top]
+        if not in_place:
             poses[:] = [Matrix() if top == root else taken.worlds[root].inverted_safe() @ taken.worlds[top]]
         poses[:] = [matrix @ pose for pose in poses]
     # A root that only its own keyframes move keeps them, with their clips.
-    keeps_keys = in_world and matrix == Matrix() and not (root.parent or _is_steered(root))
+    keeps_keys = in_place and matrix == Matrix() and not (root.parent or _is_steered(root))
     results.follow_all({top: None for top in tops if not (keeps_keys and top == root)} | steered)
     finish_results(results)
     lead = next((obj.animation_data.action.name for obj in hierarchy.sources if fcurves(obj)), None)  # type: ignore[union-attr]
@@ -121,7 +100,7 @@ def _copy(
             obj.data = claim(bpy.data.meshes.new(obj.name))
             obj.modifiers.clear()
     needed = shown.union(*map(ancestors, shown))
-    objects = always_shown([obj for obj in results.source_of if obj in needed])
+    _always_show(objects := [obj for obj in results.source_of if obj in needed])
     for obj in objects:
         if isinstance(obj.data, Mesh):
             _put_rendered_layers_first(obj.data, is_display=is_screen(results.source_of[obj]))
@@ -130,9 +109,12 @@ def _copy(
         if source in taken.shapes and (key_of(obj) or taken.shapes[source].is_revealed):
             for modifier in list(obj.modifiers):
                 remove_modifier(obj, modifier)
-    blocks = [block for obj in objects for block in (obj, key_of(obj)) if block]
-    moves = any(map(all_curves, blocks))
+    moves = any(all_curves(block) for obj in objects for block in (obj, key_of(obj)) if block)
     return ExportCopy(objects, _notes(taken), moves)
+
+
+def _this_frame() -> range:
+    return range(current().scene.frame_current, current().scene.frame_current + 1)
 
 
 def _is_steered(obj: Object) -> bool:
@@ -170,9 +152,100 @@ def _notes(taken: Snapshot) -> list[str]:
     return [*notes[:3], f"and {len(notes) - 3:,} more"] if len(notes) > 3 else notes
 
 
-def always_shown(objects: list[Object]) -> list[Object]:
+def _always_show(objects: list[Object]) -> None:
     for obj in objects:
         drop_curves(obj, lambda path: path in SWITCHES)
     for name in SWITCHES:
         set_switch(name, dict.fromkeys(objects, False))
-    return objects
+
+
+class StandIns(NamedTuple):
+    # Each object that was made, with its source.
+    source_of: dict[Object, Object]
+    # The object that stands where its source does. The others are copies, instances, and empties that carry it.
+    twins: dict[Object, Object]
+    # The sources that the exporter would get wrong. The twins of the others only lead to copies.
+    replaced: set[Object]
+
+
+def is_live(obj: Object) -> bool:
+    return _needs_stand_in(obj) or bool(mirror_parent_of(obj.parent))
+
+
+def _needs_stand_in(obj: Object) -> bool:
+    return obj.type != "GREASEPENCIL" and (_has_our_shape(obj) or _is_carried(obj) or is_turning(obj))
+
+
+def _has_our_shape(obj: Object) -> bool:
+    return obj.type != "GREASEPENCIL" and (is_shaped(obj) or has(obj, WELD) or is_converted_screen(obj))
+
+
+def _is_carried(obj: Object) -> bool:
+    """Whether our helpers move it, which an exporter doesn't see."""
+    return is_pinned(obj) or (obj.parent_type == "VERTEX_3" and is_on_helper(obj))
+
+
+def _rigs(obj: Object) -> list[ArmatureModifier]:
+    return [each for each in obj.modifiers if isinstance(each, ArmatureModifier) and each.object]
+
+
+def stand_ins(exported: list[Object], mode: str | None) -> StandIns:
+    """`mode` is the exporter's Animation Mode, or None if it writes no animation."""
+    everyone = {each for obj in exported for each in (obj, *ancestors(obj)) if not has(each, HELPER)}
+    ordered = sorted(everyone, key=lambda obj: (len(ancestors(obj)), obj.name_full))
+    hierarchy = hierarchy_among(Survey(), ordered, set(exported))
+    members = {obj for mirror in hierarchy.mirrors.values() for obj in mirror.members}
+    replaced = set(filter(_needs_stand_in, exported))
+    if not (sources := [obj for obj in hierarchy.sources if obj in members or obj in replaced]):
+        return StandIns({}, {}, set())
+    # A skin has no mirror image, and glTF can't bend after it. There the rig's motion becomes shape keys.
+    shaped = {obj for obj in sources if _has_our_shape(obj) or (obj in members and _rigs(obj))}
+    skins = {obj: rig for obj in shaped - members for rig in _rigs(obj) if rig == obj.modifiers[-1]}
+    followed = {
+        obj: own_parent(obj)
+        for obj in sources
+        if _is_carried(obj) or (obj in members and obj.parent_type != "OBJECT" and obj not in replaced)
+    }
+    with ExitStack() as undo:
+        for rig in skins.values():
+            change(undo, rig, show_render=False)
+        hierarchy = hierarchy._replace(root=sources[0], sources=sources)
+        frames = _frames(sources, [*shaped, *followed], mode)
+        taken = snapshot(hierarchy, frames, for_export=True, shaped=shaped, followed=followed)
+    results = Results(taken, for_export=True)
+    for obj in results.of.values():
+        if obj.parent in results.of:
+            reparent(obj, results.of[obj.parent])
+    results.follow_all(followed)
+    for source, rig in skins.items():
+        cast(ArmatureModifier, results.of[source].modifiers.new(rig.name, "ARMATURE")).object = rig.object
+    finish_results(results, fixed={results.of[obj] for obj in {*sources} - {*shaped, *followed}})
+    leads = {source: _lead(source) for source in sources}
+    for obj, source in results.source_of.items():
+        name_active_clip(obj, leads[source], f"{nearest_root(source).name} Curve")
+    _always_show(list(results.source_of))
+    return StandIns(results.source_of, results.of, replaced)
+
+
+def _frames(sources: list[Object], sampled: list[Object], mode: str | None) -> Frames:
+    if not mode:
+        return _this_frame()
+    owners = list(dict.fromkeys(each for obj in sampled for each in (obj, *_movers(obj))))
+    frames = frames_of([*sources, *owners])
+    if mode in ("SCENE", "ACTIVE_ACTIONS"):
+        return frames
+    return reel_of(owners, frames, by_track=mode == "NLA_TRACKS")
+
+
+def _movers(obj: Object) -> list[Object]:
+    """Lists the other objects whose keyframes may change its shape, or its place in its parent."""
+    return [nearest_root(obj), *ancestors(obj), *(cast(Object, rig.object) for rig in _rigs(obj))]
+
+
+def _lead(source: Object) -> str | None:
+    """Names the action that curves the source or poses it. Its own motion is part of that clip."""
+    for obj in _movers(source):
+        paths = (curve.data_path for curve in fcurves(obj))
+        if any(path.startswith(("modifiers[", "pose.")) for path in paths):
+            return str(obj.animation_data.action.name)  # type: ignore[union-attr]
+    return None

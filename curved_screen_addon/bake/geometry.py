@@ -1,28 +1,24 @@
 """What Blender shows of an object on one frame, as plain data."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, cast
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, cast
 
 import bmesh
 import bpy
 import numpy as np
-from bpy.types import ID, Curve, Depsgraph, Material, Mesh, Modifier, Object
+from bpy.types import ID, Curve, Depsgraph, Key, Material, Mesh, Modifier, Object
 from mathutils import Matrix
-from mathutils.kdtree import KDTree
 
 from ..blender.context import sure
 from ..blender.evaluation import forget_us, mesh_from
-from ..blender.hierarchy import MESH_LIKE, OURS
-from ..blender.meshes import items_of, mesh_of, read, vectors
+from ..blender.hierarchy import MESH_LIKE
+from ..blender.meshes import integers, items_of, mesh_of, read, vectors
 from ..blender.scratch import claim, copy_of
 from ..blender.shading import spaces_used
 from ..core.arrays import Array
 
 # Text and curves with a surface are missing: Blender reports those as instances of a mesh.
 _CONTENT = {"MESH": "vertices", "CURVES": "points", "POINTCLOUD": "points", "GREASEPENCIL": "layers"}
-_MOVING = (".", "position", "custom_normal", "velocity", OURS)
-_VALUES = {"FLOAT": ("value", 1), "FLOAT2": ("vector", 2), "FLOAT_VECTOR": ("vector", 3),
-           "FLOAT_COLOR": ("color", 4), "BYTE_COLOR": ("color", 4), "INT": ("value", 1)}  # fmt: skip
 
 
 class EvaluatedGeometry(NamedTuple):
@@ -56,7 +52,7 @@ def shown_by(
     seen = {source for source in wanted if source.type == "MESH"}
     # In the file's order: Blender is quickest to add data-blocks in the order of their names.
     yield from ((source, shown, None) for source, shown in wanted.items() if source in seen)
-    if all(source.type == "MESH" and not _may_instance(source) for source in wanted):
+    if len(seen) == len(wanted) and not any(map(_may_instance, wanted)):
         return
     for instance in depsgraph.object_instances:
         shown = cast(Object, instance.object)
@@ -89,11 +85,8 @@ def read_geometry(
     for source in sources:
         if source not in own and source.data:
             shown = source.evaluated_get(depsgraph)
-            data = (
-                mesh_from(shown, source)
-                if source.type in MESH_LIKE
-                else claim(bpy.data.meshes.new(source.name))
-            )
+            is_solid = source.type in MESH_LIKE
+            data = mesh_from(shown, source) if is_solid else claim(bpy.data.meshes.new(source.name))
             own[source] = EvaluatedGeometry(source, data, _materials(shown), Matrix())
     return own, instances
 
@@ -130,38 +123,6 @@ def points_of(data: object) -> Array:
     return vectors(position.data, "vector") if position else np.empty((0, 3), np.float32)
 
 
-def store(mesh: Mesh, name: str, kind: Any, domain: Any, values: Array) -> None:
-    """Stores an attribute, in place of any of that name."""
-    if old := mesh.attributes.get(name):
-        mesh.attributes.remove(old)
-    mesh.attributes.new(name, kind, domain)
-    dtype = np.int32 if kind == "INT" else np.float32
-    items_of(mesh, name).foreach_set(_VALUES[kind][0], values.astype(dtype).ravel())
-
-
-def tree_of(points: Sequence[Any]) -> KDTree:
-    tree = KDTree(len(points))
-    for index, point in enumerate(points):
-        tree.insert(point, index)
-    tree.balance()
-    return tree
-
-
-def structure_of(data: object, *, with_attributes: bool) -> int:
-    """Returns a hash that is the same for two shapes that shape keys can turn into each other."""
-    if not isinstance(data, Mesh):
-        return hash(points_of(data).tobytes())
-    parts = [read(data.loops, "vertex_index", dtype=np.int32), np.array([len(data.vertices)])]
-    if with_attributes:
-        # Rounding hides the noise of interpolating anew.
-        parts += [
-            read(items_of(data, attribute.name), *_VALUES[attribute.data_type]).astype(np.float16)
-            for attribute in data.attributes
-            if attribute.data_type in _VALUES and not attribute.name.startswith(_MOVING)
-        ]
-    return hash(b"".join(part.tobytes() for part in parts))
-
-
 def close_tube(source: Object, mesh: ID) -> None:
     """Welds the caps of a curve to its tube. Blender gives them vertices of their own."""
     if not (isinstance(source.data, Curve) and source.data.use_fill_caps and isinstance(mesh, Mesh)):
@@ -190,3 +151,16 @@ def has_content(shown: Object) -> bool:
 
 def _materials(shown: Object) -> list[Material | None]:
     return [slot.material and cast(Material, slot.material.original) for slot in shown.material_slots]
+
+
+def key_of(obj: Object) -> Key | None:
+    return getattr(obj.data, "shape_keys", None)
+
+
+def corner_colors(mesh: Mesh, name: str) -> Array:
+    colors = read(items_of(mesh, name), "color", 4)
+    return colors[integers(mesh.loops, "vertex_index")] if mesh.attributes[name].domain == "POINT" else colors
+
+
+def corner_slots(mesh: Mesh) -> Array:
+    return np.repeat(integers(mesh.polygons, "material_index"), integers(mesh.polygons, "loop_total"))

@@ -12,9 +12,9 @@ from ..blender.context import current, refresh_view_layers, sure
 from ..blender.hierarchy import takes_objects
 from ..blender.pointers import Pointer, pointers, users_of
 from ..blender.scratch import change
+from .geometry import key_of
 from .motion import DrivingSetting, rides_on_data
 from .results import Results
-from .shapes import key_of
 
 _PATH_USERS = ("FOLLOW_PATH", "CLAMP_TO", "SPLINE_IK", "CURVE")
 
@@ -128,9 +128,8 @@ def _keyed_property(results: Results, setting: DrivingSetting) -> str:
 def _needs_curve(pointer: Pointer, baked: Container[Object]) -> bool:
     if pointer.key == "parent":
         return pointer.owner not in baked and rides_on_data(pointer.owner) and pointer.target.type == "CURVE"
-    return isinstance(pointer.owner, Curve) or (
-        not isinstance(pointer.owner, ID) and getattr(pointer.owner, "type", "") in _PATH_USERS
-    )
+    is_user = not isinstance(pointer.owner, ID) and getattr(pointer.owner, "type", "") in _PATH_USERS
+    return is_user or isinstance(pointer.owner, Curve)
 
 
 def _reads_setting(pointer: Pointer) -> bool:

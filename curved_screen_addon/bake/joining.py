@@ -10,7 +10,7 @@ from mathutils import Matrix
 
 from ..blender.context import RENDER_SETTINGS, metres_per_unit
 from ..blender.hierarchy import OURS, ancestors
-from ..blender.meshes import mesh_of, read, set_normals, transform, vectors
+from ..blender.meshes import integers, items_of, mesh_of, read, set_normals, store, transform, vectors
 from ..blender.pointers import pointers, users_of
 from ..blender.scratch import Scratch, claim, copy_of
 from ..blender.ui import counted
@@ -19,27 +19,23 @@ from ..core.arrays import transformed
 from ..core.errors import CurvedScreenError
 from ..mirror.hue import turn_hue
 from . import replay, solids
-from .geometry import points_of
+from .geometry import corner_colors, key_of, points_of
 from .hand_over import Memberships
-from .layers import keep_rendered_layers, share_layers
 from .materials import assign_display_materials, assign_stroke_materials
-from .motion import has_own_constraints
+from .motion import PARENTING, has_own_constraints
 from .pencil import layers_of
-from .results import Outcome
-from .sampling import has_surface
+from .results import BakeOptions, Outcome
 from .shader_inputs import PER_OBJECT, Variants, store_coordinates, with_object_info
-from .shapes import key_of
 from .snapshot import MeshPart, Mirroring, Snapshot, snapshot
-from .sources import Hierarchy
+from .sources import Hierarchy, has_surface
 from .steps import Steps
 
 # A million take about 1 GB.
 MOST_VERTICES = 5_000_000
+_JOINED_UV, _JOINED_COLOR = "Joined UVs", "Joined Color"
 
 
-def join_hierarchy(
-    hierarchy: Hierarchy, *, replace: bool, bisect: bool, merge_distance: float | None
-) -> Steps[Outcome]:
+def join_hierarchy(hierarchy: Hierarchy, options: BakeOptions) -> Steps[Outcome]:
     root = hierarchy.root
     mirrored = {obj for mirror in hierarchy.mirrors.values() for obj in mirror.mirrored}
     if any(obj.type == "LIGHT" for obj in mirrored & hierarchy.shown):
@@ -53,9 +49,14 @@ def join_hierarchy(
     if not still.shapes:
         raise CurvedScreenError(f'"{root.name}" renders nothing to join')
     assign_display_materials(still.shapes)
-    _require_few_vertices(_vertex_count(still))
-    share_layers(list(dict.fromkeys(part.mesh for part in still.parts())))
-    mesh = yield from _assemble(still, _merge_distance(still, merge_distance) if bisect else None)
+    counts: Counter[Mirroring] = Counter()
+    for part in still.parts():
+        counts[still.mirroring(part.source)] += len(part.mesh.vertices)
+    _require_few_vertices(sum(count * len(still.copies(mirroring)) for mirroring, count in counts.items()))
+    _share_layers(list(dict.fromkeys(part.mesh for part in still.parts())))
+    mesh = yield from _assemble(
+        still, _merge_distance(still, options.merge_distance) if options.bisect else None
+    )
     obj = claim(bpy.data.objects.new(f"{root.name} Baked", mesh))
     mesh_of(obj).name, obj.parent = obj.name, root
     # The result takes its collections, and what an object has only once, from a source that is in sight.
@@ -64,34 +65,13 @@ def join_hierarchy(
         setattr(obj, name, getattr(first, name))
     assign_stroke_materials([obj])
     memberships.pass_on({first: [obj]})
-    merged = _merged(sources, set(still.shapes), obj) if replace else set()
+    merged = _merged(sources, set(still.shapes), obj) if options.replace else set()
     if root in merged:
-        _take_place(obj, root)
-    hidden = {
-        source: [obj] if source == first else []
-        for source in sources
-        if source not in merged and (source.data or source.is_instancer)
-    }
+        for name in (*PARENTING, "matrix_basis"):
+            setattr(obj, name, getattr(root, name))
+    left = (source for source in sources if source not in merged and (source.data or source.is_instancer))
+    hidden = {source: [obj] if source == first else [] for source in left}
     return Outcome([obj], hidden, merged)
-
-
-def _take_place(obj: Object, root: Object) -> None:
-    for name in (
-        "parent",
-        "parent_type",
-        "parent_bone",
-        "parent_vertices",
-        "matrix_parent_inverse",
-        "matrix_basis",
-    ):
-        setattr(obj, name, getattr(root, name))
-
-
-def _vertex_count(still: Snapshot) -> int:
-    counts: Counter[Mirroring] = Counter()
-    for part in still.parts():
-        counts[still.mirroring(part.source)] += len(part.mesh.vertices)
-    return sum(count * len(still.copies(mirroring)) for mirroring, count in counts.items())
 
 
 def _merge_distance(still: Snapshot, given: float | None) -> float:
@@ -116,7 +96,7 @@ class _Palette:
             return
         self._renumbered.add(mesh)
         materials, known = materials or [None], self.materials
-        used = read(mesh.polygons, "material_index", dtype=np.int32).clip(0, len(materials) - 1)
+        used = integers(mesh.polygons, "material_index").clip(0, len(materials) - 1)
         known += [each for each in dict.fromkeys(materials[i] for i in np.unique(used)) if each not in known]
         places = np.array([known.index(each) if each in known else 0 for each in materials], np.int32)
         mesh.polygons.foreach_set("material_index", places[used])
@@ -147,7 +127,7 @@ def _assemble(still: Snapshot, merge_distance: float | None) -> Steps[Mesh]:
     variants = Variants(is_joined=True)
     groups: dict[tuple[Mirroring, frozenset[str], int | None], list[MeshPart]] = defaultdict(list)
     for number, part in enumerate(still.parts()):
-        names = set[str]().union(*map(variants.inputs_of, part.materials))
+        names = variants.read_by(part.materials)
         store_coordinates(part.mesh, names)
         palette.take(part.mesh, [variants.of(each, names) for each in part.materials])
         mesh, mirroring = part.mesh, still.mirroring(part.source)
@@ -158,7 +138,7 @@ def _assemble(still: Snapshot, merge_distance: float | None) -> Steps[Mesh]:
             # What is left of a symmetric part needs all of its copies.
             mirroring = tuple((parent, frozenset()) for parent, _ in mirroring)
         # A part that reads Object Info goes alone, since each of its copies has values of its own.
-        info = frozenset(names.intersection(PER_OBJECT))
+        info = names.intersection(PER_OBJECT)
         groups[mirroring, info, number if info else None].append(part._replace(mesh=mesh))
     placed = []
     for (mirroring, info, _), parts in groups.items():
@@ -193,9 +173,8 @@ def _cut(part: MeshPart, still: Snapshot, merge_distance: float) -> Mesh:
     for parent, _ in still.mirroring(part.source):
         # A plane is a row of four, so it goes into another space by the matrix that leads out of that.
         into_parent = np.array(still.worlds[parent].inverted_safe())
-        in_world = [
-            plane @ into_parent for plane in solids.planes_of(still.hierarchy.mirrors[parent].operations)
-        ]
+        operations = still.hierarchy.mirrors[parent].operations
+        in_world = [plane @ into_parent for plane in solids.planes_of(operations)]
         planes = [plane / np.linalg.norm(plane[:3]) @ np.array(part.matrix) for plane in in_world]
         mesh = solids.cut_sheets(mesh, planes, merge_distance) or mesh
     return mesh
@@ -223,7 +202,8 @@ def _joined(parts: list[tuple[Mesh, Matrix]]) -> Mesh:
     edit.free()
     if is_custom:
         set_normals(whole, np.vstack(normals))
-    keep_rendered_layers(whole, [mesh for mesh, _ in parts])
+    found = (filter(None, (find(mesh) for mesh, _ in parts)) for find in (_rendered_color, _rendered_uv))
+    _render_with(whole, *(next(names, "") for names in found))
     return whole
 
 
@@ -235,11 +215,8 @@ def _merged(sources: list[Object], joined: set[Object], result: Object) -> set[O
         is_missing = _differs(obj, result) if obj in joined else obj.data or obj.is_instancer
         if is_missing or _has_more_than_a_shape(obj):
             needed.add(obj)
-    return (
-        inside
-        - {each for obj in needed & inside for each in (obj, *ancestors(obj))}
-        - ({result.parent} - joined)
-    )
+    kept = {each for obj in needed & inside for each in (obj, *ancestors(obj))}
+    return inside - kept - ({result.parent} - joined)
 
 
 def _has_more_than_a_shape(obj: Object) -> bool:
@@ -257,9 +234,42 @@ def _differs(source: Object, result: Object) -> bool:
     """Tells whether the source differs from the result in something that an object has only once."""
     own = [name for name, _ in source.items() if not (name.startswith(OURS) or hasattr(source, name))]
     is_alike = all(getattr(source, name) == getattr(result, name) for name in RENDER_SETTINGS)
-    return bool(
-        own
-        or source.vertex_groups
-        or not is_alike
-        or (np.array(source.color) != np.array(result.color)).any()
-    )
+    is_alike = is_alike and np.array_equal(np.array(source.color), np.array(result.color))
+    return bool(own or source.vertex_groups or not is_alike)
+
+
+def _share_layers(meshes: list[Mesh]) -> None:
+    """Copies what each mesh renders with to layers of one name, where the names differ. Named layers all stay."""
+    kinds = {(each.name, each.domain, each.data_type) for mesh in meshes for each in mesh.color_attributes}
+    names = [name for name, *_ in kinds]
+    has_other_uvs = len(set(filter(None, map(_rendered_uv, meshes)))) > 1
+    has_other_colors = len(set(filter(None, map(_rendered_color, meshes)))) > 1
+    for mesh in meshes:
+        color, uv = _rendered_color(mesh), _rendered_uv(mesh)
+        # Layers of one name have to be of one kind, too. Floats on corners can hold any other.
+        for name in [each.name for each in mesh.color_attributes if names.count(each.name) > 1]:
+            store(mesh, name, "FLOAT_COLOR", "CORNER", corner_colors(mesh, name))
+        if has_other_colors and color:
+            store(mesh, _JOINED_COLOR, "FLOAT_COLOR", "CORNER", corner_colors(mesh, color))
+            color = _JOINED_COLOR
+        if has_other_uvs and uv:
+            store(mesh, _JOINED_UV, "FLOAT2", "CORNER", read(items_of(mesh, uv), "vector", 2))
+            uv = _JOINED_UV
+        _render_with(mesh, color, uv)
+
+
+def _rendered_uv(mesh: Mesh) -> str:
+    return next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
+
+
+def _rendered_color(mesh: Mesh) -> str:
+    name = mesh.color_attributes.default_color_name
+    return name if name in mesh.color_attributes else ""
+
+
+def _render_with(mesh: Mesh, color: str, uv: str) -> None:
+    if color:
+        mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = color
+    if uv:
+        mesh.uv_layers.active = mesh.uv_layers[uv]
+        mesh.uv_layers[uv].active_render = True

@@ -1,20 +1,23 @@
 """Gives baked objects their own copies of our materials, with a second output in glTF's terms."""
 
+import math
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any, cast
 
 import bpy
 import numpy as np
 from bpy.types import Image, Material, Mesh, Node, Object
 
-from ..blender.context import sure
-from ..blender.evaluation import forget_us
+from ..blender.context import current, sure
+from ..blender.evaluation import forget_us, showing, shown_points
 from ..blender.hierarchy import HELPER
-from ..blender.meshes import items_of, mesh_of, read, vectors
+from ..blender.meshes import integers, items_of, mesh_of, read, store, vectors
 from ..blender.pointers import pointers
-from ..blender.scratch import copy_of
-from ..blender.shading import nodes_in, to_rec709, works_in_rec709
+from ..blender.scratch import Scratch, copy_of
+from ..blender.shading import nodes_in, srgb_bytes, to_rec709, works_in_rec709
 from ..core.arrays import Array
+from ..core.fit import video_color
 from ..core.raster import Raster
 from ..core.tilt.brushes import GLOW, LIT
 from ..mirror.hue import HUE, TAKES_HUE
@@ -25,26 +28,27 @@ from ..picture.display import Display, display_in, find_display
 from ..picture.files import picture_size
 from ..picture.generated import packed_image
 from ..picture.material import BODY
+from ..picture.picture import shown_frame
 from ..screen.groups.screen_mesh import FORMAT, display_uv_map
 from ..screen.model import is_screen
 from ..tilt.groups import MESH_ACROSS, MESH_COLOR, MESH_GLOW
 from ..tilt.materials import STROKE_MATERIALS
-from .animation import own_actions
+from .animation import baked_copy
+from .geometry import corner_colors, corner_slots
 from .shapes import SampledShape
-from .still import still_picture
+from .timeline import add_nodes
 
 _EDGE_UV, _EXPORT_COLOR = "Edge", "Export Color"
 _FRAME = "For glTF"
+LONGEST_SIDE, MOST_TEXELS = 16_384, 4096 * 4096
+_PROBES = np.array([(0.01, 0.02), (0.97, 0.04), (0.3, 0.99)])
 
 
 def is_turning(obj: Object) -> bool:
     """Whether the colour of one of its materials passes through Hue Shift."""
-    materials = [
-        slot.material for slot in obj.material_slots if slot.material and slot.material.get(TAKES_HUE)
-    ]
-    return any(
-        getattr(node, "attribute_name", "") == HUE for each in materials for node in nodes_in(each.node_tree)
-    )
+    materials = filter(None, (slot.material for slot in obj.material_slots))
+    nodes = (node for each in materials if each.get(TAKES_HUE) for node in nodes_in(each.node_tree))
+    return any(getattr(node, "attribute_name", "") == HUE for node in nodes)
 
 
 def _gltf_frames(material: Material) -> list[Node]:
@@ -69,9 +73,8 @@ def as_principled(original: Material) -> Material:
         inputs = {"Base Color": color, "Emission Color": color, "Emission Strength": 1, "Roughness": 1}
         if "BSDF_TRANSPARENT" in nodes:
             alpha: Any = nodes["OUTPUT_MATERIAL"].inputs[0].links[0].from_node.inputs[0]  # type: ignore[index, union-attr]
-            inputs["Alpha"] = (
-                Socket(graph, alpha.links[0].from_socket) if alpha.links else alpha.default_value
-            )
+            links = alpha.links
+            inputs["Alpha"] = Socket(graph, links[0].from_socket) if links else alpha.default_value
         shader = graph.add("ShaderNodeBsdfPrincipled", inputs)
         for node in [node for node in kept if node.type == "OUTPUT_MATERIAL"]:
             tree.nodes.remove(node)
@@ -116,17 +119,19 @@ def assign_display_materials(shapes: Mapping[Object, SampledShape], *, in_place:
         uv_map = display_uv_map(cast(Mesh, shape.data))
         shared = {slot.material for obj in screens if obj != source for slot in obj.material_slots}
         own = {
-            each: each if in_place and each not in shared and not each.library else _own_copy(each)
+            each: each if in_place and each not in shared and not each.library else baked_copy(each)
             for each in dict.fromkeys(materials)
             if each and (display_in(each) or BODY.describes(each))
         }
-        for old, material in own.items():
+        for material in own.values():
             for pointer in pointers(material):
                 if isinstance(pointer.target, Material) and pointer.target in own:
                     pointer.owner.id = own[pointer.target]
             _add_gltf_output(screen, material, uv_map)
-            for data in filter(None, (shape.data, *shape.frame_meshes)):
-                _swap_material(cast(Mesh, data), old, material)
+        for mesh in (each for each in (shape.data, *shape.frame_meshes) if isinstance(each, Mesh)):
+            for index, old in enumerate(mesh.materials[:]):
+                if old in own:
+                    mesh.materials[index] = own[old]
         materials[:] = [own.get(each, each) if each else None for each in materials]
 
 
@@ -140,25 +145,13 @@ def _add_gltf_output(screen: PictureSettings, material: Material, uv_map: str) -
     elif BODY.describes(material) and (screen.opacity < 1 or screen.use_alpha):
         graph = Graph(material.node_tree)
         with graph.frame(_FRAME):
-            inputs = {
-                "Base Color": tuple(material.diffuse_color),  # type: ignore[arg-type]
-                "Alpha": 0.0 if screen.use_alpha else screen.opacity,
-            }
+            color, alpha = (
+                np.array(material.diffuse_color).tolist(),
+                0.0 if screen.use_alpha else screen.opacity,
+            )
+            inputs = {"Base Color": tuple(color), "Alpha": alpha}
             show_to_exporter(graph, graph.add("ShaderNodeBsdfPrincipled", inputs))
         material.use_backface_culling = True
-
-
-def _own_copy(material: Material) -> Material:
-    copy = copy_of(material)
-    copy.name = f"{material.name} Baked"
-    for block in (copy, copy.node_tree):
-        own_actions(block, {})
-    return copy
-
-
-def _swap_material(mesh: Mesh, old: Material, new: Material) -> None:
-    for index in [index for index, each in enumerate(mesh.materials) if each == old]:
-        mesh.materials[index] = new
 
 
 def _add_display_output(screen: PictureSettings, display: Display, uv_map: str) -> None:
@@ -166,7 +159,7 @@ def _add_display_output(screen: PictureSettings, display: Display, uv_map: str) 
     is_lit = screen.shading == "STANDARD"
     brightness = 1.0 if is_lit else screen.brightness
     tint = np.array(screen.color[:3]) * min(brightness, 1)
-    image = still_picture(screen, display, tint) if display.image else None
+    image = _still_picture(screen, display, tint) if display.image else None
     graph = Graph(display.material.node_tree)
     with graph.frame(_FRAME):
         place = {"Vector": graph.add("ShaderNodeUVMap", uv_map=uv_map)}
@@ -196,7 +189,7 @@ def _add_display_output(screen: PictureSettings, display: Display, uv_map: str) 
 
 def assign_stroke_materials(objects: Iterable[Object]) -> None:
     """Gives a baked sketch materials of its own. A glow's soft edge becomes a texture."""
-    own: dict[tuple[Material, str], Material] = {}
+    own = cache(_stroke_material)
     for obj in (obj for obj in objects if isinstance(obj.data, Mesh) and MESH_COLOR in obj.data.attributes):
         shadings = {
             index: kind
@@ -206,18 +199,13 @@ def assign_stroke_materials(objects: Iterable[Object]) -> None:
         }
         if not shadings:
             continue
-        layer = _add_stroke_data(
-            cast(Mesh, obj.data), [index for index, kind in shadings.items() if kind == GLOW]
-        )
+        layer = _add_stroke_data(mesh_of(obj), [index for index, kind in shadings.items() if kind == GLOW])
         for index, shading in shadings.items():
-            key = cast(Material, obj.material_slots[index].material), layer
-            if key not in own:
-                own[key] = _stroke_material(*key, shading)
-            obj.material_slots[index].material = own[key]
+            obj.material_slots[index].material = own(obj.material_slots[index].material, layer, shading)
 
 
 def _stroke_material(shared: Material, layer: str, shading: int) -> Material:
-    material, takes_hue = _own_copy(shared), shared.get(TAKES_HUE)
+    material, takes_hue = baked_copy(shared), shared.get(TAKES_HUE)
     forget_us(material)
     if takes_hue:
         material[TAKES_HUE] = takes_hue
@@ -242,21 +230,16 @@ def _stroke_material(shared: Material, layer: str, shading: int) -> Material:
 def _add_stroke_data(mesh: Mesh, glowing_slots: list[int]) -> str:
     """Adds what glTF needs, and returns the name of the colours for it.
 
-    It can't add light. So a glow gets its hue at full brightness, and its own brightness as its opacity.
+    It has no way to add light. So a glow gets its hue at full brightness, and its own brightness as its opacity.
     """
     if works_in_rec709() and not glowing_slots:
         return MESH_COLOR
     if _EXPORT_COLOR in mesh.attributes:
         return _EXPORT_COLOR
-    vertices = read(mesh.loops, "vertex_index", dtype=np.int32)
-    colors = read(items_of(mesh, MESH_COLOR), "color", 4)
-    colors = colors[vertices] if mesh.attributes[MESH_COLOR].domain == "POINT" else colors
+    vertices, colors = integers(mesh.loops, "vertex_index"), corner_colors(mesh, MESH_COLOR)
     colors[:, :3] = (colors[:, :3] @ to_rec709()).clip(0)
     if glowing_slots:
-        slots, sizes = (
-            read(mesh.polygons, name, dtype=np.int32) for name in ("material_index", "loop_total")
-        )
-        glows, brightness = np.isin(np.repeat(slots, sizes), glowing_slots), colors[:, :3].max(axis=1)
+        glows, brightness = np.isin(corner_slots(mesh), glowing_slots), colors[:, :3].max(axis=1)
         colors[glows, :3] /= brightness[glows, None].clip(1e-6)
         if MESH_GLOW in mesh.attributes:
             brightness *= 1 + read(items_of(mesh, MESH_GLOW), "value")[vertices]
@@ -265,8 +248,7 @@ def _add_stroke_data(mesh: Mesh, glowing_slots: list[int]) -> str:
         # The texture's rows go by the square root, so that dim glows have enough of them.
         places = np.c_[(across + 1) / 2, np.sqrt(brightness.clip(0, 1))]
         sure(mesh.uv_layers.new(name=_EDGE_UV)).uv.foreach_set("vector", places.astype(np.float32).ravel())
-    mesh.attributes.new(_EXPORT_COLOR, "FLOAT_COLOR", "CORNER")
-    items_of(mesh, _EXPORT_COLOR).foreach_set("color", colors.ravel())
+    store(mesh, _EXPORT_COLOR, "FLOAT_COLOR", "CORNER", colors)
     return _EXPORT_COLOR
 
 
@@ -276,3 +258,69 @@ def _soft_edge() -> Image:
     falloff, brightness = 2 * (1 - np.abs(np.linspace(-1, 1, 64))) ** 3, np.linspace(1, 0, 64) ** 2
     pixels[..., 3] = 255 * np.outer(brightness, falloff).clip(0, 1)
     return packed_image("Soft Edge", Raster(pixels).png())
+
+
+def _still_picture(screen: PictureSettings, display: Display, tint: Array) -> Image:
+    """Returns the fitted picture, or the picture itself if it fills the display as it is."""
+    image = cast(Image, display.image)
+    size = picture_size(image)
+    is_srgb = image.depth == 24 and str(sure(image.colorspace_settings).name) == "sRGB"
+    is_unmoved = not display.mapping.is_turned and np.allclose(screen.picture_uv(_PROBES), _PROBES, atol=1e-6)
+    if image.source == "FILE" and is_srgb and is_unmoved and np.allclose(tint, 1):
+        return image
+    width, height = _texels(screen, display, size)
+    grid = np.meshgrid((np.arange(width) + 0.5) / width, (np.arange(height) + 0.5) / height)
+    places = screen.picture_uv(np.stack(grid, axis=-1).reshape(-1, 2))
+    in_file = np.column_stack(display.mapping.in_file(*np.nan_to_num(places).T))
+    is_shown = ~np.isnan(places[:, :1])
+    linear = _sampled(display, in_file, "Color") * is_shown
+    if image.depth not in (24, 96) or screen.use_alpha:
+        alpha = _sampled(display, in_file, "Alpha")[:, :1] * is_shown
+        # The node has multiplied by alpha this many times.
+        is_deep = bool(display.read("Deep Video"))
+        times = {"STRAIGHT": 2 - is_deep, "PREMUL": 1 - is_deep}.get(image.alpha_mode, 0)
+        linear /= alpha.clip(1e-6) ** times
+        straight = video_color(linear, alpha) if is_deep else linear
+        linear = np.multiply(straight, 1 if screen.use_alpha else alpha)
+    pixels = srgb_bytes(linear * tint.astype(np.float32) @ to_rec709().astype(np.float32))
+    if screen.use_alpha:
+        pixels = np.hstack([pixels, (alpha * 255 + 0.5).astype(np.uint8)])
+    pixels = pixels.reshape(height, width, -1)
+    return packed_image(f"{screen.object.name} Picture", Raster(pixels[::-1]).png())
+
+
+def _texels(screen: PictureSettings, display: Display, size: tuple[int, int]) -> list[int]:
+    """Returns a width and a height with one texel for each of the picture's own."""
+    axes = display.mapping.axes(screen.picture_aspect)
+    if display.mapping.stored[1] % 180:
+        size = size[1], size[0]
+    width, height = (
+        max(float(texels * np.abs(axis.tiling) * axis.zoom * (axis.high - axis.low)), 1.0)
+        for texels, axis in zip(size, axes, strict=True)
+    )
+    share = min(1, LONGEST_SIDE / max(width, height), math.sqrt(MOST_TEXELS / (width * height)))
+    if screen.picture_turn % 180:
+        width, height = height, width
+    return [max(round(side * share), 1) for side in (width, height)]
+
+
+def _sampled(display: Display, places: Array, output: str) -> Array:
+    """Samples the picture with geometry nodes. They can read any frame of a video, which Python can't."""
+
+    def sample(graph: Graph, points: Socket) -> Socket:
+        frame = shown_frame(display, current().scene.frame_current)
+        inputs = {"Image": display.image, "Vector": graph.add("GeometryNodeInputPosition"), "Frame": frame}
+        texture = graph.node("GeometryNodeImageTexture", inputs, interpolation="Closest", extension="EXTEND")
+        return graph.move(points, texture[output])
+
+    with Scratch() as scratch:
+        mesh = scratch.add(bpy.data.meshes.new("Samples"))
+        obj = scratch.add(bpy.data.objects.new("Samples", mesh))
+        mesh.vertices.add(len(places))
+        mesh.vertices.foreach_set("co", np.pad(places.astype(np.float32), ((0, 0), (0, 1))).ravel())
+        add_nodes(scratch, {obj: 0}, sample)
+        colors = shown_points(obj, scratch.enter_context(showing([obj])))
+    # The nodes leave a float copy of the pixels on the image.
+    if not (image := sure(display.image)).is_dirty:
+        image.buffers_free()
+    return colors

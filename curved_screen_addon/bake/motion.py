@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Container, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -21,23 +20,19 @@ from .timeline import play
 
 # An object, and the data path of a modifier's setting that some driver reads.
 DrivingSetting = tuple[Object, str]
-
-
-class Track(NamedTuple):
-    """Matrices in a parent's space: one for each frame, or a single one. `scale` is that parent's, in the world."""
-
-    poses: list[Matrix]
-    scale: Matrix
+# Matrices in a parent's space: one for each frame, or a single one.
+Poses = list[Matrix]
+PARENTING = ("parent", "parent_vertices", "parent_type", "parent_bone", "matrix_parent_inverse")
 
 
 @dataclass
 class Motion:
     # For a source on our helpers or on changing data: the space that it moves in, parent inverse included.
-    spaces: dict[Object, Track] = field(default_factory=dict)
+    spaces: dict[Object, Poses] = field(default_factory=dict)
     # For a source whose copies can't move as it does: its place.
-    places: dict[Object, Track] = field(default_factory=dict)
+    places: dict[Object, Poses] = field(default_factory=dict)
     # For a source that was asked for: its place in the space of the parent that was given.
-    followed: dict[Object, Track] = field(default_factory=dict)
+    followed: dict[Object, Poses] = field(default_factory=dict)
     # These go with the modifiers, so the drivers need their values.
     settings: dict[DrivingSetting, Array] = field(default_factory=dict)
 
@@ -68,18 +63,13 @@ def read_motion(
     reshaped: Container[Object | None],
     frames: Frames,
     depsgraph: Depsgraph,
-    *,
     settings: Collection[DrivingSetting],
     followed: Mapping[Object, Object | None],
+    *,
     shapes_move: bool,
 ) -> Motion:
-    carried = [
-        obj
-        for obj in hierarchy.sources
-        if obj != hierarchy.root
-        and obj not in followed
-        and (is_on_helper(obj) or (obj.parent in reshaped and rides_on_data(obj)))
-    ]
+    riders = (obj for obj in hierarchy.sources if obj != hierarchy.root and obj not in followed)
+    carried = [obj for obj in riders if is_on_helper(obj) or (obj.parent in reshaped and rides_on_data(obj))]
     # Constraints and simulations work in the world, and a bone or a vertex lies between a mirror and its child.
     steered = {
         obj: own_parent(obj)
@@ -99,8 +89,8 @@ def read_motion(
             samples.append(obj.evaluated_get(depsgraph).path_resolve(path))
     return Motion(
         dict(zip(carried, spaces, strict=True)),
-        _tracks(steered, frames, depsgraph, _world),
-        _tracks(followed, frames, depsgraph, _world),
+        _tracks(steered, frames, depsgraph, world_of),
+        _tracks(followed, frames, depsgraph, world_of),
         {setting: np.array(samples, float) for setting, samples in values.items()},
     )
 
@@ -108,18 +98,18 @@ def read_motion(
 def _probe(obj: Object) -> Object:
     """Makes an empty that is parented as the object is, and has no transform of its own."""
     probe = bpy.data.objects.new("Probe", None)
-    for name in ("parent", "parent_vertices", "parent_type", "parent_bone", "matrix_parent_inverse"):
+    for name in PARENTING:
         setattr(probe, name, getattr(obj, name))
     sure(current().scene.collection).objects.link(probe)
     return probe
 
 
-def _world(obj: Object | None, depsgraph: Depsgraph) -> Matrix:
+def world_of(obj: Object | None, depsgraph: Depsgraph) -> Matrix:
     return obj.evaluated_get(depsgraph).matrix_world.copy() if obj else Matrix()
 
 
 def _parent_space(probe: Object, depsgraph: Depsgraph) -> Matrix:
-    return pinned_space(probe, depsgraph) if is_pinned(probe) else _world(probe, depsgraph)
+    return pinned_space(probe, depsgraph) if is_pinned(probe) else world_of(probe, depsgraph)
 
 
 def _tracks(
@@ -127,18 +117,16 @@ def _tracks(
     frames: Frames | None,
     depsgraph: Depsgraph,
     matrix_of: Callable[[Object, Depsgraph], Matrix],
-) -> dict[Object, Track]:
+) -> dict[Object, Poses]:
     """Samples a matrix of each object, in the space of the parent that is given for it."""
     if not parents:
         return {}
     depsgraph.update()
-    scales = {obj: _world(parent, depsgraph).to_scale() for obj, parent in parents.items()}
-    tracks = {obj: Track([], Matrix.Diagonal((*scale[:], 1))) for obj, scale in scales.items()}
+    tracks: dict[Object, Poses] = {obj: [] for obj in parents}
     for _ in play(frames, [*parents, *filter(None, parents.values())]):
-        for obj, track in tracks.items():
-            track.poses.append(_world(parents[obj], depsgraph).inverted_safe() @ matrix_of(obj, depsgraph))
-    for track in tracks.values():
-        poses = np.array(track.poses)
-        if np.allclose(poses, poses[0], rtol=1e-5, atol=2e-6):
-            del track.poses[1:]
+        for obj, poses in tracks.items():
+            poses.append(world_of(parents[obj], depsgraph).inverted_safe() @ matrix_of(obj, depsgraph))
+    for poses in tracks.values():
+        if np.allclose(np.array(poses), np.array(poses[0]), rtol=1e-5, atol=2e-6):
+            del poses[1:]
     return tracks

@@ -10,15 +10,16 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty
 from bpy.types import Object, UILayout
 
 from ..blender import ui
-from ..blender.baked import RESULTS, is_baked_away, results_of, show_sources
-from ..blender.checks import has
+from ..blender.baked import is_baked_away, results_of, show_sources
 from ..blender.context import Context, current, sure
 from ..blender.handlers import cache_of
 from ..blender.hierarchy import ancestors, topmost
 from ..core.errors import CurvedScreenError
 from ..mirror.settings import is_mirrored, mirror_parent_of
 from ..screen.ui import active_screen
-from .bake import Baked, BakeOptions, bake_hierarchy
+from .bake import Baked, bake_hierarchy
+from .geometry import key_of
+from .results import BakeOptions
 from .shells import report_on
 from .sources import is_shaped, nearest_root
 from .steps import Steps, finish
@@ -28,11 +29,7 @@ _SLICE = 0.2
 _RESULTS = [
     ("OBJECTS", "Objects", "An object for each part and each copy, with its animation"),
     ("MESH", "One Mesh", "One mesh of everything, pencil strokes too, as it is on this frame"),
-    (
-        "SOLID",
-        "Solid for Printing",
-        "One mesh that is cut at the mirror planes, welded, and has no faces inside",
-    ),
+    ("SOLID", "Solid for Printing", "One mesh, cut at the mirror planes and welded, with no faces inside"),
 ]
 
 
@@ -47,9 +44,7 @@ class CURVED_SCREEN_OT_bake(ui.Operator):
     bl_idname = "curved_screen.bake"
     bl_label = "Bake"
 
-    result: EnumProperty(
-        name="Make", description="What the bake gives", items=_RESULTS, options={"SKIP_SAVE"}
-    )
+    result: EnumProperty(name="Make", description="What you get", items=_RESULTS, options={"SKIP_SAVE"})
     replace: _option("Replace", "Turn the sources themselves into plain objects, instead of hiding them")
     shape_keys: _option(
         "Shape Keys", "Keep shapes that change. Off takes this frame's shape alone", default=True
@@ -69,11 +64,9 @@ class CURVED_SCREEN_OT_bake(ui.Operator):
 
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
-        return (
-            None
-            if context.selected_objects or context.object
-            else "Select a screen, a bent object or a mirror"
-        )
+        if context.selected_objects or context.object:
+            return None
+        return "Select a screen, a bent object or a mirror"
 
     def invoke(self, context: Any, event: Any) -> ui.Result:
         # The dialog doesn't know which object a panel has pointed at.
@@ -160,12 +153,10 @@ class CURVED_SCREEN_OT_bake(ui.Operator):
         ui.select_only(current(), [obj for obj in (*others, *reversed(made)) if obj.visible_get()])
         reports = {obj.name: report_on(obj) for obj in made if options.bisect}
         faults = [f'"{name}" is {report}' for name, report in reports.items() if not report.is_closed]
-        if not faults:
-            self.report_info(
-                f"Baked a solid: {'; '.join(map(str, reports.values()))}"
-                if reports
-                else _summary(made, options)
-            )
+        if reports and not faults:
+            self.report_info(f"Baked a solid: {'; '.join(map(str, reports.values()))}")
+        elif not reports:
+            self.report_info(_summary(made, options))
         self.warn([*refusals, *faults, *_warnings(made, [name for each in baked for name in each.spared])])
 
 
@@ -181,10 +172,9 @@ def _roots(context: Context) -> list[Object]:
 
 
 def _summary(made: list[Object], options: BakeOptions) -> str:
-    kinds = Counter(
-        {"MESH": "mesh object", "GREASEPENCIL": "drawing"}.get(obj.type, "other object") for obj in made
-    )
-    keyed = sum(bool(getattr(obj.data, "shape_keys", None)) for obj in made)
+    nouns = {"MESH": "mesh object", "GREASEPENCIL": "drawing"}
+    kinds = Counter(nouns.get(obj.type, "other object") for obj in made)
+    keyed = sum(bool(key_of(obj)) for obj in made)
     text = ", ".join(ui.counted(count, kind) for kind, count in kinds.items())
     if keyed:
         text += f", {keyed} with shape keys"
@@ -197,18 +187,14 @@ def _warnings(made: list[Object], spared: list[str]) -> list[str]:
         warnings.append("Blender's own exporters skip pencil strokes: choose One Mesh, or use Export")
     if spared:
         more = f" and {len(spared) - 1:,} more" if len(spared) > 1 else ""
-        warnings.append(
-            f'Hid "{spared[0]}"{more} instead of replacing: the bake would lose some of that work'
-        )
+        warnings.append(f'Hid "{spared[0]}"{more} instead of replacing: some of that work would be lost')
     return warnings
 
 
 def _source_of(obj: Object | None) -> Object | None:
     """Returns the outermost baked object that this one is, or was made of."""
     if obj and not is_baked_away(obj):
-        obj = next(
-            (each for each in bpy.data.objects if has(each, RESULTS) and obj in results_of(each)), None
-        )
+        obj = next((each for each in bpy.data.objects if obj in results_of(each)), None)
     while obj and (outer := next(filter(is_baked_away, ancestors(obj)), None)):
         obj = outer
     return obj

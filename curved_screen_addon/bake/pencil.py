@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import ID, Depsgraph, Mesh, Modifier, Object
 
 from ..blender.context import current, sure
-from ..blender.meshes import items_of, read
+from ..blender.meshes import integers, read, store
 from ..blender.scratch import Scratch, copy_of
 from ..blender.versions import sweep_scale
 from ..core.tilt.brushes import UNLIT
@@ -16,7 +16,7 @@ from ..nodes.tree import KIND
 from ..tilt.groups import MESH_COLOR
 from ..tilt.materials import STROKE_MATERIALS
 from .clips import Frames
-from .geometry import EvaluatedGeometry, points_of
+from .geometry import EvaluatedGeometry, corner_slots, points_of
 from .timeline import in_sight, play
 
 _TUBE_SIDES = 12
@@ -30,9 +30,8 @@ def layers_of(obj: Object) -> Any:
 def applied_modifiers(obj: Object) -> list[Modifier]:
     """Returns the stack up to the last of ours. The others stay, for they may play over time."""
     groups = [getattr(each, "node_group", None) for each in obj.modifiers]
-    return obj.modifiers[
-        : max((place + 1 for place, group in enumerate(groups) if group and KIND in group), default=0)
-    ]
+    ends = [place + 1 for place, group in enumerate(groups) if group and KIND in group]
+    return obj.modifiers[: max(ends, default=0)]
 
 
 def applied_drawing(source: Object, frames: Frames | None, depsgraph: Depsgraph) -> ID:
@@ -68,13 +67,9 @@ def _changes(source: Object, frames: Frames, depsgraph: Depsgraph) -> list[int]:
 def as_tubes(graph: Graph, geometry: Socket) -> Socket:
     drawn = graph.add("GeometryNodeGreasePencilToCurves", {0: geometry, "Layers as Instances": True})
     parts = graph.node("GeometryNodeSeparateComponents", {0: geometry})
-    lines = graph.join(drawn, parts["Curve"])
+    lines = graph.add("GeometryNodeRealizeInstances", {0: graph.join(drawn, parts["Curve"])})
     profile = graph.add("GeometryNodeCurvePrimitiveCircle", {"Resolution": _TUBE_SIDES, "Radius": 1})
-    inputs = {
-        "Curve": graph.add("GeometryNodeRealizeInstances", {0: lines}),
-        "Profile Curve": profile,
-        "Fill Caps": True,
-    }
+    inputs = {"Curve": lines, "Profile Curve": profile, "Fill Caps": True}
     tubes = graph.add("GeometryNodeCurveToMesh", inputs | sweep_scale(graph.add("GeometryNodeInputRadius")))
     return graph.join(tubes, parts["Mesh"])
 
@@ -85,12 +80,9 @@ def inked(source: Object, tubes: EvaluatedGeometry) -> EvaluatedGeometry:
     inks = [slot.material and slot.material.grease_pencil for slot in source.material_slots] or [None]
     palette = np.array([np.array(ink.color) if ink else (0, 0, 0, 1) for ink in inks], np.float32)
     colors = np.tile(palette[0], (len(mesh.vertices), 1))
-    sizes = read(mesh.polygons, "loop_total", dtype=np.int32)
-    slots = np.repeat(read(mesh.polygons, "material_index", dtype=np.int32), sizes).clip(0, len(inks) - 1)
-    colors[read(mesh.loops, "vertex_index", dtype=np.int32)] = palette[slots]
+    colors[integers(mesh.loops, "vertex_index")] = palette[corner_slots(mesh).clip(0, len(inks) - 1)]
     if (painted := mesh.attributes.get("vertex_color")) and painted.domain == "POINT":
         paint = read(painted.data, "color", 4)
         colors[:, :3] += (paint[:, :3] - colors[:, :3]) * paint[:, 3:]
-    mesh.attributes.new(MESH_COLOR, "FLOAT_COLOR", "POINT")
-    items_of(mesh, MESH_COLOR).foreach_set("color", colors.ravel())
+    store(mesh, MESH_COLOR, "FLOAT_COLOR", "POINT", colors)
     return tubes._replace(materials=[STROKE_MATERIALS[UNLIT].ensure()])

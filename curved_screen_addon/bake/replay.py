@@ -7,10 +7,9 @@ from typing import cast
 import bpy
 import numpy as np
 from bpy.types import ID, FCurve, Mesh, Object
-from mathutils.kdtree import KDTree
 
 from ..blender.context import sure
-from ..blender.meshes import items_of, read
+from ..blender.meshes import items_of, kd_tree, read
 from ..blender.scratch import change, claim
 from ..blender.versions import all_curves
 from ..nodes.modifier import Inputs, find_modifier
@@ -27,10 +26,8 @@ DRAWN = "Drawn"
 
 def _reveal(graph: Graph) -> dict[str, Socket]:
     reveal = graph.input(REVEAL.name)
-    inputs = {
-        "Geometry": graph.input(GEOMETRY.name),
-        "Selection": (graph.attribute(DRAWN) > reveal) | (reveal <= 0),
-    }
+    is_hidden = (graph.attribute(DRAWN) > reveal) | (reveal <= 0)
+    inputs = {"Geometry": graph.input(GEOMETRY.name), "Selection": is_hidden}
     return {GEOMETRY.name: graph.add("GeometryNodeDeleteGeometry", inputs)}
 
 
@@ -39,31 +36,25 @@ def _show_frame(graph: Graph) -> dict[str, Socket]:
     meshes = graph.add("GeometryNodeCollectionInfo", inputs)
     count = graph.sizes(meshes, component="INSTANCES")["Instance Count"]
     frame = np.rint(graph.node("GeometryNodeInputSceneTime")["Frame"])
-    is_other = (
-        abs(graph.add("GeometryNodeInputIndex") - np.clip(frame - graph.input("First Frame"), 0, count - 1))
-        > 0.5
+    index, wanted = (
+        graph.add("GeometryNodeInputIndex"),
+        np.clip(frame - graph.input("First Frame"), 0, count - 1),
     )
-    shown = graph.add(
-        "GeometryNodeDeleteGeometry", {"Geometry": meshes, "Selection": is_other}, domain="INSTANCE"
-    )
+    others = {"Geometry": meshes, "Selection": abs(index - wanted) > 0.5}
+    shown = graph.add("GeometryNodeDeleteGeometry", others, domain="INSTANCE")
     return {GEOMETRY.name: graph.add("GeometryNodeRealizeInstances", {0: shown})}
 
 
 BAKED_REVEAL = TreeSpec(
     "Baked Reveal", 1, "Hides the part of a baked sketch that isn't drawn yet", (GEOMETRY, REVEAL), _reveal
 )
+_FRAME_INPUTS = (
+    GEOMETRY,
+    SocketSpec("Frames", "Collection", None, "One object for each frame, in the order of their names"),
+    SocketSpec("First Frame", "Int", 1, "The frame that shows the first object"),
+)
 BAKED_FRAMES = TreeSpec(
-    "Baked Frames",
-    1,
-    "Shows one object of a collection on each frame",
-    (
-        GEOMETRY,
-        SocketSpec(
-            "Frames", "Collection", description="One object for each frame, in the order of their names"
-        ),
-        SocketSpec("First Frame", "Int", 1, "The frame that shows the first object"),
-    ),
-    _show_frame,
+    "Baked Frames", 1, "Shows one object of a collection on each frame", _FRAME_INPUTS, _show_frame
 )
 
 
@@ -82,9 +73,8 @@ def is_needed(source: Object, *, with_motion: bool, keep_unrevealed: bool) -> bo
     if not (spec := next((each for each in (STROKES, REPLAY) if find_modifier(source, each)), None)):
         return False
     inputs = Inputs(source, spec)
-    return (keep_unrevealed and inputs[REVEAL.name] < 1) or (
-        with_motion and _is_keyed(source, inputs.path(REVEAL.name))
-    )
+    is_partial = keep_unrevealed and inputs[REVEAL.name] < 1
+    return is_partial or (with_motion and _is_keyed(source, inputs.path(REVEAL.name)))
 
 
 def _is_keyed(block: ID, path: str) -> bool:
@@ -93,9 +83,7 @@ def _is_keyed(block: ID, path: str) -> bool:
         targets = [each.targets[0] for each in curve.driver.variables] if curve.driver else []
         if not targets or "frame" in sure(curve.driver).expression:
             return True
-        if any(
-            each.data_path == other.data_path for each in targets if each.id for other in all_curves(each.id)
-        ):
+        if any(each.data_path == own.data_path for each in targets if each.id for own in all_curves(each.id)):
             return True
     return False
 
@@ -104,10 +92,9 @@ def reveal_whole(undo: ExitStack, sources: list[Object]) -> None:
     """Shows all of each sketch, with the order of drawing on its vertices, until `undo` unwinds."""
     for source in sources:
         override(undo, Inputs(source, STROKES), {REVEAL.name: 1.0})
+    starts = dict.fromkeys(sources, 0)
     add_nodes(
-        undo,
-        dict.fromkeys(sources, 0),
-        lambda graph, strokes: graph.store(strokes, DRAWN, order_of_drawing(graph), "FLOAT"),
+        undo, starts, lambda graph, strokes: graph.store(strokes, DRAWN, order_of_drawing(graph), "FLOAT")
     )
 
 
@@ -117,12 +104,8 @@ def order_hulls(source: Object, mesh: Mesh) -> None:
     order, drawn = strokes.attributes.get(ORDER), mesh.attributes.get(DRAWN)
     if not (order and drawn) or (values := read(items_of(mesh, DRAWN), "value")).all():
         return
-    points, orders = points_of(strokes), read(items_of(strokes, ORDER), "value")
+    tree, orders = kd_tree(points_of(strokes).tolist()), read(items_of(strokes, ORDER), "value")
     orders[orders <= 0] = 1
-    tree = KDTree(len(points))
-    for index, point in enumerate(points.tolist()):
-        tree.insert(point, index)
-    tree.balance()
     values[values == 0] = orders[[tree.find(point)[1] for point in points_of(mesh)[values == 0].tolist()]]
     items_of(mesh, DRAWN).foreach_set("value", values)
 

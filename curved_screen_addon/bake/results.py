@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, NamedTuple, cast
 
 import bpy
 import numpy as np
-from bpy.types import ID, Action, Mesh, Object, TextCurve
+from bpy.types import ID, Action, Material, Mesh, Object, TextCurve
 from mathutils import Matrix
 
 from ..blender.baked import SWITCHES
@@ -23,15 +24,24 @@ from ..core.arrays import Array, has_shear
 from ..deform.attachment.rigid import unpin
 from ..mirror.settings import LEFT_OUT
 from . import animation, pencil, replay
-from .geometry import EvaluatedGeometry, close_tube, has_generated, shapes_geometry
+from .geometry import EvaluatedGeometry, close_tube, has_generated, key_of, shapes_geometry
 from .materials import assign_display_materials
-from .motion import Track, own_parent
-from .origins import moves, without_shear
-from .shapes import SampledShape, key_of
+from .motion import Poses, own_parent
+from .shapes import SampledShape
 from .snapshot import Snapshot
 from .timeline import in_sight
 
+_MOVERS = (*animation.TRANSFORMS, "constraints[", "rigid_body")
 _CURVE_TYPES = ("CURVE", "FONT", "SURFACE")
+
+
+@dataclass(frozen=True, kw_only=True)
+class BakeOptions:
+    replace: bool
+    shape_keys: bool
+    join: bool
+    bisect: bool
+    merge_distance: float | None = None
 
 
 class Outcome(NamedTuple):
@@ -60,8 +70,8 @@ class Results:
         self.samples: dict[ID, dict[str, Array]] = defaultdict(dict)
         self._actions: dict[Action, Action] = {}
         self._fill(snapshot.shapes)
-        for source, space in self.motion.spaces.items():
-            self._reparent(source, space)
+        for source, poses in self.motion.spaces.items():
+            self._reparent(source, poses)
 
     def add(self, source: Object, obj: Object) -> Object:
         self.made[source].append(obj)
@@ -70,33 +80,41 @@ class Results:
 
     def _fill(self, shapes: dict[Object, SampledShape]) -> None:
         """Gives each result the shape that was read."""
-        own_data = dict[ID, ID]()
+        own_copy: Any = cache(copy_of)
         keys = {source: key_of(source) for source in shapes}
         for source, obj in self.of.items():
+            # An edit of a result must leave its source alone.
             if obj != source:
-                self._separate(obj, None if source in shapes else own_data)
+                if obj.data and source not in shapes:
+                    obj.data = own_copy(obj.data)
+                for system in obj.particle_systems:
+                    system.settings = copy_of(system.settings)
+                animation.own_actions(obj, self._actions)
             unpin(obj)
         reveals = {each: replay.lift_reveal(self.of[each]) for each in shapes if shapes[each].is_revealed}
-        for source, shape in shapes.items():
-            _finish_data(source, shape)
         meshes = [source for source, shape in shapes.items() if isinstance(shape.data, Mesh)]
+        for source in meshes:
+            _finish_mesh(source, shapes[source])
         _convert([self.of[source] for source in meshes if source.type != "MESH"])
         for source, obj in self.of.items():
             if source in shapes:
                 self._shape(source, shapes[source], keys[source])
+            for block in (obj.data, key_of(obj)) if obj != source else ():
+                animation.own_actions(block, self._actions)
             if source in reveals:
                 replay.add_reveal(obj, *reveals[source])
             forget_settings(obj)
             _drop_stale_curves(obj)
 
-    def _reparent(self, source: Object, space: Track) -> None:
+    def _reparent(self, source: Object, poses: Poses) -> None:
         """Takes a result off the helper or the data that carried it. Its own keyframes and constraints go on."""
-        obj, poses, parent = self.of[source], space.poses, own_parent(source)
+        obj, parent = self.of[source], own_parent(source)
+        scale = Matrix.Diagonal((*self.snapshot.worlds[parent].to_scale()[:], 1)) if parent else Matrix()
         parent = parent and self.of.get(parent, parent)
-        if _is_sheared(poses) and not _is_sheared([space.scale @ poses[0]]):
+        if _is_sheared(poses) and not _is_sheared([scale @ poses[0]]):
             parent = self._empty(source, "Scale", parent)
-            parent.matrix_basis, poses = space.scale.inverted(), [space.scale @ pose for pose in poses]
-        is_carried = len(poses) > 1 and moves(obj)
+            parent.matrix_basis, poses = scale.inverted(), [scale @ pose for pose in poses]
+        is_carried = len(poses) > 1 and animation.moves(obj)
         if is_carried:
             parent = self._empty(source, "Seat", parent)
             self.follow(parent, poses)
@@ -111,7 +129,7 @@ class Results:
             carrier = self._empty(self.source_of[obj], "Shear", obj.parent)
             carrier.matrix_parent_inverse, obj.parent = obj.matrix_parent_inverse.copy(), carrier
             obj.matrix_parent_inverse = Matrix()
-            stretches, poses = without_shear(poses)
+            stretches, poses = animation.without_shear(poses)
             self.follow(carrier, stretches)
         elif _is_sheared(poses):
             # Only a parent inverse holds a shear, and only under a parent.
@@ -119,9 +137,7 @@ class Results:
                 obj.parent = self._empty(self.source_of[obj], "Origin", None)
             obj.matrix_parent_inverse, poses = obj.matrix_parent_inverse @ poses[0], [Matrix()]
         obj.constraints.clear()
-        animation.drop_curves(
-            obj, lambda path: path.startswith((*animation.TRANSFORMS, "constraints[", "rigid_body"))
-        )
+        animation.drop_curves(obj, lambda path: path.startswith(_MOVERS))
         obj.delta_location, obj.delta_rotation_euler, obj.delta_scale = (0, 0, 0), (0, 0, 0), (1, 1, 1)
         obj.delta_rotation_quaternion = (1, 0, 0, 0)
         if len(poses) > 1:
@@ -136,7 +152,7 @@ class Results:
             obj = self.of[source]
             obj.parent, obj.parent_type = parent and self.of.get(parent, parent), "OBJECT"
             obj.matrix_parent_inverse = Matrix()
-            self.follow(obj, self.motion.followed[source].poses)
+            self.follow(obj, self.motion.followed[source])
 
     def write_keys(self, name: str) -> None:
         for block, samples in self.samples.items():
@@ -155,22 +171,6 @@ class Results:
             key_as_one_clip(f"{name} Curve", writers, action)
         self.samples.clear()
 
-    def _separate(self, obj: Object, own_data: dict[ID, ID] | None) -> None:
-        """Separates a result from its source, so that an edit of one leaves the other alone."""
-        if obj.data and own_data is not None:
-            if obj.data not in own_data:
-                own_data[obj.data] = copy_of(obj.data)
-            obj.data = own_data[obj.data]  # type: ignore[assignment]
-        for system in obj.particle_systems:
-            system.settings = copy_of(system.settings)
-        animation.own_actions(obj, self._actions)
-        if own_data is not None:
-            self._own_data_actions(obj)
-
-    def _own_data_actions(self, obj: Object) -> None:
-        for block in (obj.data, key_of(obj)):
-            animation.own_actions(block, self._actions)
-
     def _shape(self, source: Object, shape: SampledShape, key: ID | None) -> None:
         obj = self.of[source]
         stays_a_drawing = obj.type == "GREASEPENCIL" and not isinstance(shape.data, Mesh)
@@ -179,7 +179,7 @@ class Results:
             remove_modifier(obj, modifier)
         if shape.own:
             obj.data = shape.own.data  # type: ignore[assignment]
-            _assign(obj, shape.own)
+            assign(obj, shape.own.materials)
         else:
             obj.instance_type, obj.instance_collection = "NONE", None
         if shape.frame_meshes:
@@ -189,8 +189,6 @@ class Results:
         elif getattr(obj.data, "texco_mesh", None):
             # Blender ignores the texture mesh of a mesh that nothing deforms.
             obj.shape_key_add(name="Basis", from_mix=False)
-        if obj != source:
-            self._own_data_actions(obj)
         for geometry in shape.instances:
             self._instance(source, geometry)
 
@@ -207,7 +205,7 @@ class Results:
         parent, origin = self.of[source], geometry.origin
         obj = self.add(source, claim(bpy.data.objects.new(f"{origin.name} Baked", geometry.data)))
         obj.parent, obj.matrix_parent_inverse, obj.color = parent, geometry.matrix, origin.color
-        _assign(obj, geometry)
+        assign(obj, geometry.materials)
         for name in (*RENDER_SETTINGS, *SWITCHES):
             # What either of them hides stays hidden.
             choose = min if name.startswith("visible_") else max
@@ -231,9 +229,8 @@ def _twin(source: Object) -> Object:
     return obj
 
 
-def _finish_data(source: Object, shape: SampledShape) -> None:
-    if not isinstance(mesh := shape.data, Mesh):
-        return
+def _finish_mesh(source: Object, shape: SampledShape) -> None:
+    mesh = cast(Mesh, shape.data)
     if shape.is_revealed:
         replay.order_hulls(source, mesh)
     if not (shape.keys or shape.morph):
@@ -249,8 +246,9 @@ def _finish_data(source: Object, shape: SampledShape) -> None:
             mesh[name] = value
 
 
-def _assign(obj: Object, geometry: EvaluatedGeometry) -> None:
-    for slot, material in zip(obj.material_slots, geometry.materials, strict=False):
+def assign(obj: Object, materials: list[Material | None]) -> None:
+    """Gives an object these materials, and leaves those of its data alone."""
+    for slot, material in zip(obj.material_slots, materials, strict=False):
         if slot.material != material:
             slot.link, slot.material = "OBJECT", material
 
@@ -267,10 +265,8 @@ def forget_settings(obj: Object) -> None:
 
 def _drop_stale_curves(obj: Object) -> None:
     """Removes the keyframes and drivers of the modifiers and properties that are gone."""
-    kept = tuple(each.path_from_id() for each in obj.modifiers)
-    animation.drop_curves(
-        obj, lambda path: path.startswith(("modifiers[", f'["{OURS}')) and not path.startswith(kept)
-    )
+    gone, kept = ("modifiers[", f'["{OURS}'), tuple(each.path_from_id() for each in obj.modifiers)
+    animation.drop_curves(obj, lambda path: path.startswith(gone) and not path.startswith(kept))
 
 
 def _is_sheared(poses: list[Matrix]) -> bool:

@@ -1,12 +1,13 @@
 """Decides how the shape of each source is read, and sets its modifiers up for that."""
 
 from contextlib import ExitStack
+from functools import partial
 
-import numpy as np
-from bpy.types import Curve, Depsgraph, Mesh, NodesModifier, Object
+from bpy.types import Curve, Depsgraph, Mesh, Object
 from mathutils import Matrix, Vector
 
 from ..blender.checks import data_of
+from ..blender.context import sure
 from ..blender.hierarchy import MESH_LIKE
 from ..blender.scratch import change
 from ..blender.shading import nodes_in
@@ -14,14 +15,14 @@ from ..blender.versions import all_curves
 from ..deform.bending.bend_group import leader_of, root_of
 from ..deform.deformable import is_deformed
 from ..nodes.modifier import Inputs
+from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import KIND, KNOWN
 from . import pencil, replay
 from .clips import Frames, Reel
-from .geometry import EvaluatedGeometry, close_tube, points_of, shapes_geometry, shown_by
+from .geometry import EvaluatedGeometry, close_tube, key_of, points_of, shapes_geometry, shown_by
 from .materials import is_converted_screen
-from .shapes import SampledShape, key_of, read_frame_meshes, read_moving, read_still
+from .shapes import SampledShape, read_frame_meshes, read_moving, read_still
 from .sources import LINES, Hierarchy, is_shaped
-from .sources import has_surface as has_surface
 from .steps import Steps
 from .timeline import add_nodes, time_dependent, use_render_settings
 
@@ -31,9 +32,8 @@ def read_as_meshes(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, 
     with ExitStack() as undo:
         for source in sources:
             use_render_settings(undo, source)
-        add_nodes(
-            undo, {each: len(each.modifiers) for each in sources if each.type in LINES}, pencil.as_tubes
-        )
+        ends = {each: len(each.modifiers) for each in sources if each.type in LINES}
+        add_nodes(undo, ends, pencil.as_tubes)
         shapes = read_still(sources, depsgraph)
     for source, shape in shapes.items():
         if shape.own and isinstance(shape.data, Mesh):
@@ -44,29 +44,30 @@ def read_as_meshes(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, 
 
 
 def read_shapes(
-    sources: list[Object], frames: Frames | None, depsgraph: Depsgraph, *, keep_unrevealed: bool
+    sources: list[Object],
+    frames: Frames | None,
+    depsgraph: Depsgraph,
+    *,
+    keep_unrevealed: bool,
+    for_export: bool,
 ) -> Steps[dict[Object, SampledShape]]:
     """Reads the sources that show anything but their own data. Without `frames`, it reads this frame alone."""
     changed = [source for source in sources if _differs_from_data(source, frames)]
-    revealed = [
-        source
-        for source in changed
-        if replay.is_needed(source, with_motion=bool(frames), keep_unrevealed=keep_unrevealed)
-    ]
-    others = [source for source in changed if source.type != "GREASEPENCIL"]
-    sketches = [source for source in revealed if source.type != "GREASEPENCIL"]
+    is_revealed = partial(replay.is_needed, with_motion=bool(frames), keep_unrevealed=keep_unrevealed)
+    solids = [source for source in changed if source.type != "GREASEPENCIL"]
+    sketches = list(filter(is_revealed, solids))
     with ExitStack() as undo:
-        for source in others:
+        for source in solids:
             use_render_settings(undo, source)
         replay.reveal_whole(undo, sketches)
         if frames:
-            shapes = yield from _read_over_time(undo, others, frames, depsgraph)
+            shapes = yield from _read_over_time(undo, solids, frames, depsgraph, for_export=for_export)
         else:
-            shapes = read_still(others, depsgraph)
+            shapes = read_still(solids, depsgraph)
     for source in sketches:
         shapes[source].is_revealed = True
     for source in changed:
-        if source.type == "GREASEPENCIL" and source not in revealed and pencil.applied_modifiers(source):
+        if source.type == "GREASEPENCIL" and not is_revealed(source) and pencil.applied_modifiers(source):
             data = pencil.applied_drawing(source, frames, depsgraph)
             materials = [slot.material for slot in source.material_slots]
             shapes[source] = SampledShape(EvaluatedGeometry(source, data, materials, Matrix()), [])
@@ -74,11 +75,8 @@ def read_shapes(
 
 
 def _differs_from_data(source: Object, frames: Frames | None) -> bool:
-    if is_converted_screen(source):
-        return True
-    if any(map(shapes_geometry, source.modifiers)) or (
-        source.instance_type == "COLLECTION" and not source.data
-    ):
+    is_collection = source.instance_type == "COLLECTION" and not source.data
+    if is_collection or is_converted_screen(source) or any(map(shapes_geometry, source.modifiers)):
         return True
     if source.type == "CURVE":
         # A bare curve is a path or a profile.
@@ -90,14 +88,11 @@ def _differs_from_data(source: Object, frames: Frames | None) -> bool:
 
 
 def _read_over_time(
-    undo: ExitStack, sources: list[Object], frames: Frames, depsgraph: Depsgraph
+    undo: ExitStack, sources: list[Object], frames: Frames, depsgraph: Depsgraph, *, for_export: bool
 ) -> Steps[dict[Object, SampledShape]]:
     depsgraph.update()
-    inside = {
-        each: set(each.instance_collection.all_objects)
-        for each in sources
-        if not each.data and each.instance_collection
-    }
+    instancers = (each for each in sources if not each.data and each.instance_collection)
+    inside = {each: set(sure(each.instance_collection).all_objects) for each in instancers}
     restless = time_dependent(obj for objects in inside.values() for obj in objects)
     # An instance of a collection in which things move stays one.
     sources = [source for source in sources if not restless & inside.get(source, set())]
@@ -109,16 +104,18 @@ def _read_over_time(
     places = {source: len(source.modifiers) for source in instancing}
     add_nodes(undo, places, lambda graph, geometry: graph.add("GeometryNodeRealizeInstances", {0: geometry}))
     shapes = yield from read_moving(sources, moving, frames, depsgraph)
-    unsteady = [source for source, shape in shapes.items() if not shape.is_steady or shape.keys is None]
-    with ExitStack() as evenly:
-        divided = [source for source in unsteady if _divide_evenly(evenly, source, shapes[source])]
-        for source, shape in (yield from read_moving(divided, moving, frames, depsgraph)).items():
-            before = shapes[source]
-            if shape.keys is not None and (shape.is_steady or (before.keys is None and not before.is_steady)):
-                shapes[source] = shape
-    yield from read_frame_meshes(
-        {source: shape for source, shape in shapes.items() if not shape.is_steady}, frames, depsgraph
-    )
+    # No file holds a mesh for each frame, so an export tries once more.
+    for keeps_quads in (False, True) if for_export else (False,):
+        unsteady = [source for source, shape in shapes.items() if not shape.is_steady or shape.keys is None]
+        with ExitStack() as evenly:
+            divided = [each for each in unsteady if _divide_evenly(evenly, each, shapes[each], keeps_quads)]
+            for source, shape in (yield from read_moving(divided, moving, frames, depsgraph)).items():
+                is_whole = shape.is_steady or (keeps_quads and shape.morph)
+                is_no_worse = shapes[source].keys is None and not shapes[source].is_steady
+                if shape.keys is not None and (is_whole or is_no_worse):
+                    shapes[source] = shape
+    unfit = {source: shape for source, shape in shapes.items() if not shape.is_steady}
+    yield from read_frame_meshes(unfit, frames, depsgraph)
     return {
         source: shape
         for source, shape in shapes.items()
@@ -129,30 +126,37 @@ def _read_over_time(
 def _needs_its_modifiers(source: Object, shape: SampledShape, is_moving: bool) -> bool:
     """Whether plain data would render otherwise. Instances that are left of a moving source are not meshes."""
     nodes = (node for each in source.modifiers for node in nodes_in(getattr(each, "node_group", None)))
-    return bool(
-        (is_moving and shape.instances) or any(node.bl_idname == "GeometryNodeIsViewport" for node in nodes)
-    )
+    return bool(is_moving and shape.instances) or any(each.type == "IS_VIEWPORT" for each in nodes)
 
 
 def _bends(source: Object) -> list[Inputs]:
     """Returns the inputs of those of our modifiers that divide and bend it."""
-    groups = [
-        each.node_group for each in source.modifiers if isinstance(each, NodesModifier) and each.node_group
-    ]
+    groups = filter(None, (getattr(each, "node_group", None) for each in source.modifiers))
     specs = [KNOWN[group[KIND]] for group in groups if group.get(KIND) in KNOWN]
     found = [Inputs(source, spec, specs[:index].count(spec)) for index, spec in enumerate(specs)]
     return [inputs for inputs in found if "Max Faces" in inputs.socket_specs]
 
 
-def _divide_evenly(undo: ExitStack, source: Object, shape: SampledShape) -> bool:
-    """Makes a bend divide the same way whatever its radius, and whichever shape key is on."""
+def _divide_evenly(undo: ExitStack, source: Object, shape: SampledShape, keeps_quads: bool) -> bool:
+    """Makes a bend divide the same way whatever its radius, and whichever shape key is on.
+
+    It still splits a quad in the poses that make it concave, unless it `keeps_quads`.
+    """
     bends = _bends(source)
-    if source.library or not (bends and isinstance(shape.data, Mesh)):
+    if source.library or not (bends and isinstance(shape.data, Mesh)) or (keeps_quads and shape.morph):
         return False
     for inputs in bends:
         budget = min(max(16 * len(shape.data.polygons), 4096), inputs["Max Faces"])
         replay.override(undo, inputs, {"Subdivide": True, "Tolerance": 1e-7, "Max Faces": budget})
+        if keeps_quads:
+            replay.override(undo, inputs, {"Keep Indices": True})
+            add_nodes(undo, {source: source.modifiers.find(inputs.modifier.name)}, _without_ngons)
     return True
+
+
+def _without_ngons(graph: Graph, mesh: Socket) -> Socket:
+    is_ngon = graph.add("GeometryNodeInputMeshFaceNeighbors") > 4
+    return graph.add("GeometryNodeTriangulate", {"Mesh": mesh, "Selection": is_ngon})
 
 
 def _follows_a_bend(obj: Object) -> bool:
@@ -163,9 +167,8 @@ def _follows_a_bend(obj: Object) -> bool:
 
 def read_pivots(hierarchy: Hierarchy, depsgraph: Depsgraph) -> dict[Object, Vector]:
     """Finds where a bend carries the origins of its followers, by sending a lone vertex through it."""
-    if not (
-        followers := [each for each in hierarchy.sources if each != hierarchy.root and _follows_a_bend(each)]
-    ):
+    followers = [each for each in hierarchy.sources if each != hierarchy.root and _follows_a_bend(each)]
+    if not followers:
         return {}
     with ExitStack() as undo:
         places = {}
@@ -178,6 +181,4 @@ def read_pivots(hierarchy: Hierarchy, depsgraph: Depsgraph) -> dict[Object, Vect
         depsgraph.update()
         found = {source: points_of(shown.data) for source, shown, _ in shown_by(followers, depsgraph)}
     depsgraph.update()
-    return {
-        source: Vector(points[0]) for source, points in found.items() if len(points) == 1 and np.any(points)
-    }
+    return {obj: Vector(points[0]) for obj, points in found.items() if len(points) == 1 and points.any()}

@@ -4,7 +4,7 @@ The values are stored on the result, which gets a variant of the material that r
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -13,10 +13,11 @@ import numpy as np
 from bpy.types import Depsgraph, Material, Mesh, Object
 from mathutils import Matrix, Vector
 
-from ..blender.meshes import vectors
+from ..blender.meshes import kd_tree, store, vectors
 from ..blender.scratch import copy_of
 from ..nodes.tracer import Graph
-from .geometry import has_content, points_of, store, tree_of
+from .animation import baked_copy
+from .geometry import has_content, points_of
 
 GENERATED, RANDOM = "Generated", "Random"
 # These differ between the copies of one mesh.
@@ -24,7 +25,7 @@ PER_OBJECT = ("Location", "Color", "Alpha", "Object Index", RANDOM)
 _OUTPUTS = {"TEX_COORD": (GENERATED, "Object", "Normal"), "OBJECT_INFO": PER_OBJECT}
 _SCALARS = ("Alpha", "Object Index", RANDOM)
 # These take Generated coordinates while nothing is linked to them.
-_PROCEDURAL = {f"TEX_{each}" for each in ("BRICK", "CHECKER", "GABOR", "GRADIENT", "MAGIC", "NOISE", "VORONOI", "WAVE")}  # fmt: skip
+_PROCEDURAL = ("BRICK", "CHECKER", "GABOR", "GRADIENT", "MAGIC", "NOISE", "VORONOI", "WAVE")
 # The custom property that holds an object's Random.
 BAKED_RANDOM = f"Baked {RANDOM}"
 # Copies often share their origin, but hardly ever this point too.
@@ -41,7 +42,11 @@ def _readers(tree: Any) -> Iterator[tuple[str, Any]]:
         elif getattr(node, "attribute_name", "") == BAKED_RANDOM and node.attribute_type == "OBJECT":
             yield RANDOM, link.to_socket
     for node in tree.nodes:
-        if node.type in _PROCEDURAL and node.inputs[0].enabled and not node.inputs[0].is_linked:
+        if (
+            node.type.removeprefix("TEX_") in _PROCEDURAL
+            and node.inputs[0].enabled
+            and not node.inputs[0].is_linked
+        ):
             yield GENERATED, node.inputs[0]
 
 
@@ -57,16 +62,18 @@ class Variants:
 
     def __init__(self, *, is_joined: bool) -> None:
         self._is_joined = is_joined
-        self.inputs_of, self._variant = cache(inputs_of), cache(self._make)
+        self._inputs_of, self._variant = cache(inputs_of), cache(self._make)
+
+    def read_by(self, materials: Iterable[Material | None]) -> frozenset[str]:
+        return frozenset(name for each in materials for name in self._inputs_of(each))
 
     def of(self, material: Material | None, names: Collection[str]) -> Material | None:
         """Returns a material that reads the stored values of these inputs."""
-        needed = frozenset(self.inputs_of(material).intersection(names))
+        needed = self.read_by([material]).intersection(names)
         return self._variant(material, needed) if needed else material
 
     def _make(self, material: Material, names: frozenset[str]) -> Material:
-        variant = copy_of(material)
-        variant.name = f"{material.name} Baked"
+        variant = baked_copy(material)
         self._rewire(variant.node_tree, names)
         return variant
 
@@ -93,7 +100,7 @@ class Randoms:
 
     def __init__(self, depsgraph: Depsgraph) -> None:
         self._found: dict[Object, list[tuple[Vector, int]]] = defaultdict(list)
-        self._tree = cache(self._make_tree)
+        self._tree = cache(lambda origin: kd_tree([point for point, _ in self._found[origin]]))
         self.is_read = any(RANDOM in inputs_of(each) for each in bpy.data.materials if each.users)
         instances: Any = depsgraph.object_instances if self.is_read else ()
         for each in (each for each in instances if has_content(each.object)):
@@ -105,9 +112,6 @@ class Randoms:
         if not (found := self._found.get(origin)) or origin.get(BAKED_RANDOM):
             return random_of(origin)
         return _share(found[self._tree(origin).find(world @ _SKEW)[1]][1])
-
-    def _make_tree(self, origin: Object) -> Any:
-        return tree_of([point for point, _ in self._found[origin]])
 
 
 def random_of(obj: Object) -> float:

@@ -2,18 +2,21 @@
 
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
-from bpy.types import ID, Depsgraph, Key, Mesh, Object
+from bpy.types import ID, Depsgraph, Mesh, Object
 
 from ..blender.context import metres_per_unit, sure
+from ..blender.hierarchy import OURS
+from ..blender.meshes import integers, items_of, read
 from ..blender.scratch import change
 from ..blender.versions import fcurves
 from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..core.morph import Morph, fit_morph
 from .clips import Frames
-from .geometry import EvaluatedGeometry, own_data, points_of, read_geometry, shown_by, structure_of
+from .geometry import EvaluatedGeometry, key_of, own_data, points_of, read_geometry, shown_by
 from .steps import Steps
 from .timeline import play
 
@@ -21,6 +24,9 @@ from .timeline import play
 TOLERANCE, RELATIVE_TOLERANCE = 0.001, 0.001
 # Vertices times frames in which they move: 600 MB.
 MOST_POINTS = 50_000_000
+_MOVING = (".", "position", "custom_normal", "velocity", OURS)
+_VALUES = {"FLOAT": ("value", 1), "FLOAT2": ("vector", 2), "FLOAT_VECTOR": ("vector", 3),
+           "FLOAT_COLOR": ("color", 4), "BYTE_COLOR": ("color", 4), "INT": ("value", 1)}  # fmt: skip
 
 
 @dataclass
@@ -42,10 +48,6 @@ class SampledShape:
         return self.own.data if self.own else None
 
 
-def key_of(obj: Object) -> Key | None:
-    return getattr(obj.data, "shape_keys", None)
-
-
 def read_still(sources: list[Object], depsgraph: Depsgraph) -> dict[Object, SampledShape]:
     depsgraph.update()
     own, instances = read_geometry(sources, depsgraph)
@@ -64,18 +66,16 @@ def read_moving(
     # Keys that hold still are mixed before the modifiers, and will be mixed after them.
     tracks |= yield from _record([each for each in keyed if each not in moving], shapes, None, depsgraph)
     for source, track in tracks.items():
-        shape = shapes[source]
         if any(offsets.any() for offsets in track):
-            tolerance = _tolerance(source, points_of(shape.data))
-            morph = fit_morph(np.array(track), tolerance)
-            shape.morph = morph if len(morph.targets) else None
+            morph = fit_morph(np.array(track), _tolerance(source, points_of(shapes[source].data)))
+            shapes[source].morph = morph if len(morph.targets) else None
     return shapes
 
 
 def read_frame_meshes(
     shapes: dict[Object, SampledShape], frames: Frames, depsgraph: Depsgraph
 ) -> Steps[None]:
-    known: dict[tuple[Object, int, int], ID] = {}
+    known: dict[tuple[Object, int, int, int], ID] = {}
     held = 0
     for row, _ in enumerate(play(frames, shapes), 1):
         yield f"Storing frame {row:,} of {len(frames):,}"
@@ -83,7 +83,7 @@ def read_frame_meshes(
         for source, shown, matrix in shown_by(shapes, depsgraph):
             if matrix is None:
                 points = points_of(shown.data)
-                stamp = source, structure_of(shown.data, with_attributes=True), hash(points.tobytes())
+                stamp = source, _topology(shown.data), _attributes(shown.data), hash(points.tobytes())
                 if stamp not in known:
                     known[stamp], held = own_data(source, shown), _within_limit(held + len(points))
                 meshes[source] = known[stamp]
@@ -126,12 +126,9 @@ def _record(
 
     Where only attributes change, the shape is not steady, and still gets shape keys for the exporters.
     """
+    topologies = {source: _topology(shapes[source].data) for source in sources}
     # A bend cuts each shape key elsewhere, which moves its UVs a little.
-    is_strict = {source: bool(frames) and not key_of(source) for source in sources}
-    wanted = {
-        source: (_topology(shapes[source].data), structure_of(shapes[source].data, with_attributes=True))
-        for source in sources
-    }
+    strict = {each: _attributes(shapes[each].data) for each in sources if frames and not key_of(each)}
     bases = {source: points_of(shapes[source].data) for source in sources}
     if isinstance(frames, range):
         _within_limit(sum(len(bases[source]) * _keyed_frames(source, frames) for source in sources))
@@ -142,19 +139,19 @@ def _record(
             yield f"Reading frame {row:,} of {len(frames):,}"
         missing = {source for source in tracks if len(bases[source])}
         for source, shown, matrix in shown_by(tracks, depsgraph):
-            if matrix is None:
+            if matrix is not None:
+                continue
+            if _topology(shown.data) != topologies[source]:
                 missing.add(source)
-                shape, (loose, strict) = shapes[source], wanted[source]
-                if _topology(shown.data) == loose:
-                    missing.remove(source)
-                    if shape.is_steady and is_strict[source]:
-                        shape.is_steady = structure_of(shown.data, with_attributes=True) == strict
-                    track = tracks[source]
-                    offsets = points_of(shown.data) - bases[source] - _mix(source, shape.keys)
-                    is_still = bool(track) and np.array_equal(offsets, track[-1])
-                    track.append(track[-1] if is_still else offsets)
-                    if not is_still:
-                        held = _within_limit(held + len(offsets))
+                continue
+            missing.discard(source)
+            shape, track = shapes[source], tracks[source]
+            if shape.is_steady and source in strict:
+                shape.is_steady = _attributes(shown.data) == strict[source]
+            offsets = points_of(shown.data) - bases[source] - _mix(source, shape.keys)
+            is_still = bool(track) and np.array_equal(offsets, track[-1])
+            track.append(track[-1] if is_still else offsets)
+            held = _within_limit(held + (0 if is_still else len(offsets)))
         for source in missing:
             shapes[source].is_steady = False
             del tracks[source]
@@ -163,15 +160,24 @@ def _record(
 
 def _keyed_frames(source: Object, frames: range) -> int:
     """Counts the frames on which a keyed setting of its modifiers changes, so that too many are refused at once."""
-    curves = [
-        curve for curve in fcurves(source) if curve.data_path.startswith("modifiers[") and not curve.mute
-    ]
+    curves = [each for each in fcurves(source) if each.data_path.startswith("modifiers[") and not each.mute]
     values = [[curve.evaluate(frame) for frame in frames] for curve in curves]
     return int(np.diff(values).any(axis=0).sum()) if curves else 0
 
 
 def _topology(data: ID | None) -> int:
-    return structure_of(data, with_attributes=False)
+    """Returns a hash that is the same for two shapes that shape keys can turn into each other."""
+    if not isinstance(data, Mesh):
+        return hash(points_of(data).tobytes())
+    return hash((integers(data.loops, "vertex_index").tobytes(), len(data.vertices)))
+
+
+def _attributes(data: Any) -> int:
+    """Returns a hash of the attributes that shape keys leave alone. Rounding hides the noise of interpolating anew."""
+    found = data.attributes if isinstance(data, Mesh) else ()
+    kept = [each for each in found if each.data_type in _VALUES and not each.name.startswith(_MOVING)]
+    values = (read(items_of(data, each.name), *_VALUES[each.data_type]) for each in kept)
+    return hash(b"".join(each.astype(np.float16).tobytes() for each in values))
 
 
 def _mix(source: Object, keys: list[Array] | None) -> Array | float:

@@ -7,7 +7,7 @@ from bpy.types import Mesh, Object
 from mathutils.bvhtree import BVHTree
 
 from ..blender.context import metres_per_unit
-from ..blender.meshes import mesh_of, read
+from ..blender.meshes import integers, mesh_of
 from ..blender.ui import counted
 from ..core.arrays import Array, transformed
 from .geometry import points_of
@@ -17,14 +17,14 @@ class Shells:
     """Measures each shell of a mesh. One whose faces point inward has a negative volume."""
 
     def __init__(self, mesh: Mesh) -> None:
-        sizes = read(mesh.polygons, "loop_total", dtype=np.int32)
-        edges, faces = read(mesh.loops, "edge_index", dtype=np.int32), np.repeat(np.arange(len(sizes)), sizes)
+        sizes = integers(mesh.polygons, "loop_total")
+        edges, faces = integers(mesh.loops, "edge_index"), np.repeat(np.arange(len(sizes)), sizes)
         self.of_face = _connected(faces, edges, len(sizes))
         self.count = int(self.of_face.max(initial=-1)) + 1
         self.is_closed = self._sum(self.of_face[faces], np.bincount(edges)[edges] % 2) == 0
         self.points = points_of(mesh).astype(float)
-        self.triangles = read(mesh.loop_triangles, "vertices", 3, np.int32)
-        self.of_triangle = self.of_face[read(mesh.loop_triangles, "polygon_index", dtype=np.int32)]
+        self.triangles = integers(mesh.loop_triangles, "vertices", 3)
+        self.of_triangle = self.of_face[integers(mesh.loop_triangles, "polygon_index")]
         corners = self.points[self.triangles]
         self.low, self.high = np.full((self.count, 3), np.inf), np.full((self.count, 3), -np.inf)
         np.minimum.at(self.low, self.of_triangle, corners.min(axis=1))
@@ -115,7 +115,7 @@ class SolidReport(NamedTuple):
 def report_on(obj: Object) -> SolidReport:
     """Says whether a mesh can be printed. Its size is along its own axes, at its scale in the world."""
     mesh = mesh_of(obj)
-    shells, faces_at_edge = Shells(mesh), np.bincount(read(mesh.loops, "edge_index", dtype=np.int32))
+    shells, faces_at_edge = Shells(mesh), np.bincount(integers(mesh.loops, "edge_index"))
     points = transformed(shells.points, np.diag([*obj.matrix_world.to_scale()[:], 1]))
     size = np.ptp(points, axis=0) * metres_per_unit() * 1000
     open_edges = int(((faces_at_edge != 2) & (faces_at_edge > 0)).sum())

@@ -12,12 +12,12 @@ from ..blender.meshes import maps_onto_itself, vectors
 from ..core.arrays import Array, transformed
 from ..mirror.desired_state import is_copied
 from .clips import Frames
-from .geometry import points_of
-from .motion import DrivingSetting, Motion, read_motion
-from .sampling import has_surface, read_as_meshes, read_pivots, read_shapes
+from .geometry import key_of, points_of
+from .motion import DrivingSetting, Motion, own_parent, read_motion, world_of
+from .sampling import read_as_meshes, read_pivots, read_shapes
 from .shader_inputs import Randoms
-from .shapes import SampledShape, key_of
-from .sources import LINES, Hierarchy
+from .shapes import SampledShape
+from .sources import LINES, Hierarchy, has_surface
 from .steps import Steps, finish
 from .timeline import in_sight, play
 
@@ -46,13 +46,13 @@ class MirrorCopy(NamedTuple):
 class Snapshot:
     hierarchy: Hierarchy
     frames: Frames | None
-    # Of the sources that show anything but their own data.
-    shapes: dict[Object, SampledShape]
     # On the current frame.
     worlds: dict[Object, Matrix]
     randoms: Randoms
+    # Of the sources that show anything but their own data.
+    shapes: dict[Object, SampledShape] = field(default_factory=dict)
     # For a mirror's parent and an object: the operations whose copy would lie on the object or on an earlier copy.
-    repeats: dict[tuple[Object, Object], frozenset[int]]
+    repeats: dict[tuple[Object, Object], frozenset[int]] = field(default_factory=dict)
     motion: Motion = field(default_factory=Motion)
     # Where a bend has carried the origins of the objects that follow it, in their own spaces.
     pivots: dict[Object, Vector] = field(default_factory=dict)
@@ -96,46 +96,45 @@ def snapshot_steps(
     *,
     shape_keys: bool = True,
     keep_unrevealed: bool = False,
-    with_pivots: bool = True,
-    as_tubes: bool = False,
+    for_export: bool = False,
     settings: Collection[DrivingSetting] = (),
     shaped: Container[Object] | None = None,
-    followed: Mapping[Object, Object | None] | None = None,
+    followed: Mapping[Object, Object | None] = {},
 ) -> Steps[Snapshot]:
     """Reads the sources over these frames. Without frames, it reads all that renders now, as meshes.
 
-    `as_tubes` reads pencil strokes and hair as this frame's meshes.
-    With `shaped`, the other sources keep their modifiers. `settings` are read on each frame too, and so is
-    the place of each `followed` object in the space of the parent that is given for it.
+    `for_export` reads what a file can hold: no mesh for each frame, and pencil strokes and hair as tubes.
+    With `shaped`, only those are read, as what they are, and no origin moves. `settings` are read on each
+    frame too, and so is the place of each `followed` object in the space of the parent that is given for it.
     """
     objects = [hierarchy.root, *hierarchy.mirrors, *hierarchy.sources]
     with in_sight(objects) as depsgraph:
-        worlds = {obj: obj.evaluated_get(depsgraph).matrix_world.copy() for obj in objects}
-        randoms = Randoms(depsgraph)
+        placed = {*objects, *filter(None, map(own_parent, objects))}
+        taken = Snapshot(
+            hierarchy, frames, {obj: world_of(obj, depsgraph) for obj in placed}, Randoms(depsgraph)
+        )
         if frames is None:
             shown = [obj for obj in hierarchy.sources if obj in hierarchy.shown and has_surface(obj)]
-            shapes = read_as_meshes(shown, depsgraph)
-            repeats = _repeats(hierarchy, shapes, None, depsgraph)
-            return Snapshot(hierarchy, None, shapes, worlds, randoms, repeats)
-        lines = [obj for obj in hierarchy.sources if as_tubes and obj.type in LINES]
-        solids = [obj for obj in hierarchy.sources if not (as_tubes and obj.type in LINES)]
-        solids = [obj for obj in solids if shaped is None or obj in shaped]
-        shapes = yield from read_shapes(
-            solids, frames if shape_keys else None, depsgraph, keep_unrevealed=keep_unrevealed
-        )
-        shapes |= read_as_meshes(lines, depsgraph)
-        pivots = read_pivots(hierarchy, depsgraph) if with_pivots else {}
-        motion = read_motion(
-            hierarchy,
-            shapes,
-            frames,
-            depsgraph,
-            settings=settings,
-            followed=followed or {},
-            shapes_move=shape_keys,
-        )
-        repeats = _repeats(hierarchy, shapes, frames, depsgraph)
-    return Snapshot(hierarchy, frames, shapes, worlds, randoms, repeats, motion, pivots)
+            taken.shapes = read_as_meshes(shown, depsgraph)
+        else:
+            as_tubes = LINES if for_export and shaped is None else ()
+            lines = [obj for obj in hierarchy.sources if obj.type in as_tubes]
+            read = [obj for obj in hierarchy.sources if shaped is None or obj in shaped]
+            read = [obj for obj in read if obj.type not in as_tubes]
+            taken.shapes = yield from read_shapes(
+                read,
+                frames if shape_keys else None,
+                depsgraph,
+                keep_unrevealed=keep_unrevealed,
+                for_export=for_export,
+            )
+            taken.shapes |= read_as_meshes(lines, depsgraph)
+            taken.pivots = read_pivots(hierarchy, depsgraph) if shaped is None else {}
+            taken.motion = read_motion(
+                hierarchy, taken.shapes, frames, depsgraph, settings, followed, shapes_move=shape_keys
+            )
+        taken.repeats = _repeats(hierarchy, taken.shapes, frames, depsgraph)
+    return taken
 
 
 def _repeats(
@@ -163,9 +162,8 @@ def _repeats(
     for parent, mirror in hierarchy.mirrors.items():
         for obj in mirror.members:
             # Such as a lamp or a camera that is only the parent of what is mirrored.
-            if (obj.data or obj.is_instancer) and not (
-                obj in mirror.mirrored and is_copied(obj, parent, lights=True)
-            ):
+            is_shown_again = obj in mirror.mirrored and is_copied(obj, parent, lights=True)
+            if (obj.data or obj.is_instancer) and not is_shown_again:
                 repeats[parent, obj] = frozenset(range(1, len(mirror.operations)))
     return repeats
 
@@ -175,14 +173,12 @@ def _forms(source: Object, shape: SampledShape | None) -> list[Array]:
     data = shape.data if shape else source.data
     if not isinstance(data, Mesh) or not data.vertices or source.particle_systems or source.is_instancer:
         return []
-    points = points_of(data)
-    if not shape and source.modifiers:
+    if (shape.frame_meshes or shape.instances) if shape else source.modifiers:
         return []
+    points = points_of(data)
     if not shape:
         key = key_of(source)
         return [points, *(vectors(block.data, "co") for block in key.key_blocks)] if key else [points]
-    if shape.frame_meshes or shape.instances:
-        return []
     offsets = [shape.morph.base, *shape.morph.targets] if shape.morph else []
     return [points, *(shape.keys or ()), *(points + each for each in offsets)]
 

@@ -15,7 +15,7 @@ from mathutils import Matrix, Vector
 
 from ..blender.evaluation import mesh_from, showing
 from ..blender.hierarchy import OURS
-from ..blender.meshes import items_of, read
+from ..blender.meshes import integers, store
 from ..blender.scratch import Scratch, copy_of
 from ..blender.versions import HAS_MANIFOLD_SOLVER
 from ..core.arrays import Array
@@ -47,10 +47,9 @@ def cut_sheets(mesh: Mesh, planes: list[Array], merge_distance: float) -> Mesh |
     shells, edit = Shells(mesh), _edit(mesh)
     is_changed = _snap_rims(edit, np.array(planes), merge_distance, near)
     # Only the elements of a shell are safe to hold while another is cut.
-    sheets = [
-        _faces(edit, np.flatnonzero(shells.of_face == each)) for each in np.flatnonzero(~shells.is_closed)
-    ]
-    for faces, middle in zip(sheets, shells.middle[~shells.is_closed], strict=True):
+    opened = np.flatnonzero(~shells.is_closed)
+    sheets = [_faces(edit, np.flatnonzero(shells.of_face == each)) for each in opened]
+    for faces, middle in zip(sheets, shells.middle[opened], strict=True):
         geometry = _distinct(part for face in faces for part in (face, *face.edges, *face.verts))
         for plane in planes:
             *normal, offset = plane / np.linalg.norm(plane[:3])
@@ -87,21 +86,18 @@ def unite(mesh: Mesh, *, may_cross_itself: bool) -> Steps[Mesh]:
     near = _near(mesh)
     mesh = _facing_out(_without_seams(mesh, near))
     shells = Shells(mesh)
-    sheets, solids = (
-        _without(mesh, shells.faces(shells.is_closed)),
-        _without(mesh, shells.faces(~shells.is_closed)),
-    )
+    sheets = _without(mesh, shells.faces(shells.is_closed))
+    solids = _without(mesh, shells.faces(~shells.is_closed))
     if solids.faces:
         may_cross_itself |= _weld_touching(solids, near)
-        sheets.from_mesh(
-            (yield from _best_union(_finish(solids, mesh), near, may_cross_itself=may_cross_itself))
-        )
+        united = yield from _best_union(_finish(solids, mesh), near, may_cross_itself=may_cross_itself)
+        sheets.from_mesh(united)
     return _finish(sheets, mesh)
 
 
 def _without_seams(mesh: Mesh, near: float) -> Mesh:
     """Welds the edges that a file such as glTF has split, and the rims that copies share."""
-    edges, ends = read(mesh.loops, "edge_index", dtype=np.int32), read(mesh.edges, "vertices", 2, np.int32)
+    edges, ends = integers(mesh.loops, "edge_index"), integers(mesh.edges, "vertices", 2)
     rim = np.unique(ends[np.bincount(edges, minlength=len(ends)) == 1])
     edit = _edit(mesh)
     bmesh.ops.remove_doubles(edit, verts=[edit.verts[index] for index in rim.tolist()], dist=near)
@@ -158,13 +154,11 @@ def _best_union(mesh: Mesh, near: float, *, may_cross_itself: bool) -> Steps[Mes
     shells = Shells(mesh)
     cavities, operands = shells.cavities(), np.arange(shells.count)
     operands[list(cavities)] = [around[0] for around in cavities.values()]
-    is_tangled = any(len(around) > 1 for around in cavities.values()) or (
-        may_cross_itself and shells.crosses_itself()
-    )
+    is_nested = any(len(around) > 1 for around in cavities.values())
+    is_tangled = is_nested or (may_cross_itself and shells.crosses_itself())
     if not is_tangled and not shells.boxes_meet(operands, near):
         return mesh
-    mesh.attributes.new(_OPERAND, "INT", "FACE")
-    items_of(mesh, _OPERAND).foreach_set("value", operands[shells.of_face].astype(np.int32))
+    store(mesh, _OPERAND, "INT", "FACE", operands[shells.of_face])
     tries = []
     for seed in range(_TRIES):
         yield f"Uniting {len(mesh.polygons):,} faces"
@@ -181,12 +175,9 @@ def _best_union(mesh: Mesh, near: float, *, may_cross_itself: bool) -> Steps[Mes
 
 
 def _shaken(mesh: Mesh, shells: Shells, reach: float, seed: int) -> Mesh:
-    shifts, points = (
-        np.random.default_rng(seed).uniform(-reach, reach, (shells.count, 3)),
-        shells.points.copy(),
-    )
+    shifts = np.random.default_rng(seed).uniform(-reach, reach, (shells.count, 3))
+    shaken, points = copy_of(mesh), shells.points.copy()
     points[shells.triangles] += shifts[shells.of_triangle, None]
-    shaken = copy_of(mesh)
     shaken.vertices.foreach_set("co", points.astype(np.float32).ravel())
     shaken.update()
     return shaken
@@ -195,13 +186,10 @@ def _shaken(mesh: Mesh, shells: Shells, reach: float, seed: int) -> Mesh:
 def _faults(mesh: Mesh) -> tuple[int, int]:
     """Counts the edges that don't have two faces: in Blender, and for a slicer, which gets triangles and welds them."""
     places = np.unique(points_of(mesh), axis=0, return_inverse=True)[1].ravel()
-    corners = places[read(mesh.loop_triangles, "vertices", 3, np.int32)]
+    corners = places[integers(mesh.loop_triangles, "vertices", 3)]
     sides = np.sort([corners, np.roll(corners, 1, axis=1)], axis=0)
-    counts = (
-        np.bincount(read(mesh.loops, "edge_index", dtype=np.int32)),
-        np.unique(sides[0] * len(places) + sides[1], return_counts=True)[1],
-    )
-    return int((counts[0] != 2).sum()), int((counts[1] != 2).sum())
+    welded = np.unique(sides[0] * len(places) + sides[1], return_counts=True)[1]
+    return int((np.bincount(integers(mesh.loops, "edge_index")) != 2).sum()), int((welded != 2).sum())
 
 
 def _union(mesh: Mesh, *, is_exact: bool) -> Mesh:
@@ -243,15 +231,12 @@ def _cleaned(mesh: Mesh, shortest: float, thinnest: float, *, is_hollow: bool) -
 
 def _triangulate(edit: BMesh) -> None:
     """Triangulates the faces. Where two are cut along the same line, one cut gets a vertex in its middle."""
-    origins = bmesh.ops.triangulate(edit, faces=[face for face in edit.faces if len(face.verts) > 3])[
-        "face_map"
-    ]
+    polygons = [face for face in edit.faces if len(face.verts) > 3]
+    origins = bmesh.ops.triangulate(edit, faces=polygons)["face_map"]
     for edge in [edge for edge in edit.edges if len(edge.link_faces) > 2]:
         for pair in combinations(edge.link_faces[:], 2):
-            is_cut = (
-                all(face.is_valid for face in pair) and len({origins.get(face, face) for face in pair}) == 1
-            )
-            if is_cut and len(edge.link_faces) > 2:
+            is_left = all(face.is_valid for face in pair) and len(edge.link_faces) > 2
+            if is_left and len({origins.get(face, face) for face in pair}) == 1:
                 middle = edit.verts.new((edge.verts[0].co + edge.verts[1].co) / 2, edge.verts[0])
                 for face in pair:
                     for end in edge.verts:
@@ -266,16 +251,11 @@ def _collapse_short_edges(edit: BMesh, near: float) -> None:
     while True:
         chosen, taken = [], set[BMVert]()
         for edge in [edge for edge in edit.edges if edge.calc_length() < near]:
-            first, second = (
-                {end for each in vertex.link_edges for end in each.verts} for vertex in edge.verts
-            )
+            first, second = ({end for each in own.link_edges for end in each.verts} for own in edge.verts)
             beside = {vertex for face in edge.link_faces if len(face.verts) == 3 for vertex in face.verts}
             shared = set(edge.verts[0].link_faces).intersection(edge.verts[1].link_faces)
-            if (
-                first & second <= beside.union(edge.verts)
-                and len(shared) == 2
-                and taken.isdisjoint(first | second)
-            ):
+            is_safe = first & second <= beside.union(edge.verts) and len(shared) == 2
+            if is_safe and taken.isdisjoint(first | second):
                 chosen.append(edge)
                 taken |= first | second
         if not chosen:

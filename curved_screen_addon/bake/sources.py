@@ -1,20 +1,20 @@
 """Which objects a bake or an export takes, which of them render, and which mirrors it makes real."""
 
-from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from bpy.types import Collection, LayerCollection, Object
+from bpy.types import Object
 from mathutils import Matrix
 
 from ..blender.baked import BAKED, BAKED_AWAY, is_baked_away, results_of
 from ..blender.checks import has, require_editable, require_local
-from ..blender.context import current, sure
+from ..blender.context import current
 from ..blender.hierarchy import ATTACHMENT, HELPER, MESH_LIKE, Survey, ancestors, topmost
 from ..core.errors import CurvedScreenError
 from ..deform.bending.bend_group import bent_with, leader_of, root_of
 from ..deform.deformable import is_deformed
 from ..mirror.desired_state import desired_state, hues, is_mirrorable, mirrored_descendants
+from ..mirror.look import rendered_collections
 from ..mirror.mirror import Mirror
 from ..mirror.settings import is_mirrored
 from ..nodes.modifier import find_modifier
@@ -61,9 +61,7 @@ class Hierarchy(NamedTuple):
 
 def is_shaped(obj: Object) -> bool:
     """Whether a modifier of ours makes what it shows."""
-    return bool(
-        is_screen(obj) or is_deformed(obj) or find_modifier(obj, STROKES) or find_modifier(obj, REPLAY)
-    )
+    return is_screen(obj) or is_deformed(obj) or any(find_modifier(obj, each) for each in (STROKES, REPLAY))
 
 
 def nearest_root(obj: Object) -> Object:
@@ -174,30 +172,14 @@ def _taken(
 
 def _rendered(root: Object, live: list[Object], sources: set[Object]) -> set[Object]:
     """Returns those that render in some view layer of the scene, or did until the root was baked."""
-    collections = {
-        collection
-        for layer in current().scene.view_layers
-        for collection in _rendered_collections(sure(layer.layer_collection))
-    }
+    collections = rendered_collections(current().scene.view_layers)
     listed = {obj for collection in collections for obj in collection.objects}
     if listed.isdisjoint(sources):
         # All of it is put away, or in another scene, and has been asked for all the same.
         listed = set(live)
     was_baked = is_baked_away(root)
-    return {
-        obj for obj in live if obj in listed and (not obj.hide_render or (was_baked and is_baked_away(obj)))
-    }
-
-
-def _rendered_collections(layer: LayerCollection) -> Iterator[Collection]:
-    """Yields the collections whose objects render. One can be included though its parent is excluded."""
-    collection = sure(layer.collection)
-    if collection.hide_render:
-        return
-    if not layer.exclude:
-        yield collection
-    for child in layer.children:
-        yield from _rendered_collections(child)
+    hidden = {obj for obj in live if obj.hide_render and not (was_baked and is_baked_away(obj))}
+    return listed.intersection(live) - hidden
 
 
 def _mirrors(survey: Survey, live: list[Object]) -> dict[Object, MirrorLayout]:
@@ -223,7 +205,6 @@ def _mirrors(survey: Survey, live: list[Object]) -> dict[Object, MirrorLayout]:
 
 
 def _with_parents(objects: set[Object], root: Object) -> set[Object]:
-    between = (
-        each for obj in objects if root in (above := ancestors(obj)) for each in takewhile(root.__ne__, above)
-    )
+    lines = (above for obj in objects if root in (above := ancestors(obj)))
+    between = {each for above in lines for each in takewhile(root.__ne__, above)}
     return objects | {obj for obj in between if not has(obj, HELPER)}

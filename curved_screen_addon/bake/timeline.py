@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
 import bpy
-from bpy.types import Depsgraph, Modifier, NodesModifier, Object, ParticleSystemModifier
+from bpy.types import Depsgraph, Modifier, Object
 
 from ..blender.context import current, sure
 from ..blender.evaluation import showing
@@ -16,7 +16,7 @@ from ..blender.versions import all_curves, played, players
 from ..deform.groups.inputs import AS_RENDERED
 from ..nodes.tracer import Graph, Socket
 from .clips import Frames, Reel
-from .geometry import has_generated
+from .geometry import has_generated, key_of
 
 # How far past the scene's range keyframes are followed.
 _MOST_EXTRA_FRAMES = 1000
@@ -47,25 +47,21 @@ def play(frames: Frames | None, objects: Iterable[Object], *, shapes: bool = Fal
     scene, changed = current().scene, set[object]()
 
     def note(depsgraph: Depsgraph) -> None:
-        changed.update(
-            sure(each.id).original for each in depsgraph.updates if each.is_updated_geometry or not shapes
-        )
+        updates = (each for each in depsgraph.updates if each.is_updated_geometry or not shapes)
+        changed.update(sure(each.id).original for each in updates)
 
-    now, subframe = scene.frame_current, scene.frame_subframe
     cues = frames.cues if isinstance(frames, Reel) else {}
-    try:
-        with watching_frames(note), ExitStack() as clip:
-            for row, frame in enumerate(frames):
-                if row in cues:
-                    clip.close()
-                    cues[row](clip)
-                changed.clear()
-                scene.frame_set(frame)
-                if row and not cues and not changed & watched:
-                    return
-                yield watched.intersection(changed) if row else watched
-    finally:
-        scene.frame_set(now, subframe=subframe)
+    with ExitStack() as back, watching_frames(note), ExitStack() as clip:
+        back.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+        for row, frame in enumerate(frames):
+            if row in cues:
+                clip.close()
+                cues[row](clip)
+            changed.clear()
+            scene.frame_set(frame)
+            if row and not cues and not changed & watched:
+                return
+            yield watched.intersection(changed) if row else watched
 
 
 def time_dependent(objects: Iterable[Object], *, shapes: bool = False) -> set[Object]:
@@ -87,10 +83,8 @@ def in_sight(objects: list[Object]) -> Iterator[Depsgraph]:
 def use_render_settings(undo: ExitStack, obj: Object) -> None:
     """Makes the viewport evaluate the object as a render would, until `undo` unwinds."""
     for modifier in obj.modifiers:
-        twins = {
-            name: getattr(modifier, twin) for name, twin in _RENDER_TWINS.items() if hasattr(modifier, twin)
-        }
-        paths = {modifier.path_from_id(_RENDER_TWINS[name]): modifier.path_from_id(name) for name in twins}
+        twins = {name: twin for name, twin in _RENDER_TWINS.items() if hasattr(modifier, twin)}
+        paths = {modifier.path_from_id(twin): modifier.path_from_id(name) for name, twin in twins.items()}
         for curve in all_curves(obj):
             if curve.data_path in paths.values():
                 change(undo, curve, mute=True)
@@ -98,14 +92,14 @@ def use_render_settings(undo: ExitStack, obj: Object) -> None:
                 for name in twins:
                     undo.callback(setattr, modifier, name, getattr(modifier, name))
                 change(undo, curve, data_path=paths[curve.data_path])
-        change(undo, modifier, **twins)
+        change(undo, modifier, **{name: getattr(modifier, twin) for name, twin in twins.items()})
     render = sure(current().scene.render)
     if render.use_simplify:
         change(undo, render, simplify_subdivision=render.simplify_subdivision_render)
     for axis in "uv":
         if fine := getattr(obj.data, f"render_resolution_{axis}", 0):
             change(undo, obj.data, **{f"resolution_{axis}": fine})
-    if (obj.modifiers or getattr(obj.data, "shape_keys", None)) and has_generated(obj):
+    if (obj.modifiers or key_of(obj)) and has_generated(obj):
         _ask_for_generated(undo, obj)
 
 
@@ -119,25 +113,19 @@ def add_nodes(undo: ExitStack, places: dict[Object, int], build: Callable[[Graph
     graph = Graph(tree)
     graph.node("NodeGroupOutput", {0: build(graph, graph.add("NodeGroupInput"))})
     for obj, place in places.items():
-        modifier = _add_modifier(undo, obj, "NODES", place)
-        assert isinstance(modifier, NodesModifier)
-        modifier.node_group = tree
+        _add_modifier(undo, obj, "NODES", place).node_group = tree
 
 
 def _ask_for_generated(undo: ExitStack, obj: Object) -> None:
     """Makes Blender work out Generated coordinates. Outside a render, only a particle system asks for them."""
     undo.callback(setattr, obj.particle_systems, "active_index", obj.particle_systems.active_index or 0)
-    modifier = _add_modifier(undo, obj, "PARTICLE_SYSTEM", len(obj.modifiers))
-    assert isinstance(modifier, ParticleSystemModifier)
-    claim(sure(modifier.particle_system).settings).count = 0
+    claim(_add_modifier(undo, obj, "PARTICLE_SYSTEM", len(obj.modifiers)).particle_system.settings).count = 0
     if AS_RENDERED not in (attributes := mesh_of(obj).attributes):
         attributes.new(AS_RENDERED, "BOOLEAN", "FACE")
         undo.callback(lambda: attributes.remove(attributes[AS_RENDERED]))
 
 
-def _add_modifier(
-    undo: ExitStack, obj: Object, kind: Literal["NODES", "PARTICLE_SYSTEM"], place: int
-) -> Modifier:
+def _add_modifier(undo: ExitStack, obj: Object, kind: Literal["NODES", "PARTICLE_SYSTEM"], place: int) -> Any:
     undo.callback(setattr, obj.modifiers, "active", obj.modifiers.active)
     is_pinned = any(each.use_pin_to_last for each in obj.modifiers[:place])
     modifier = cast(Modifier, obj.modifiers.new("Bake", kind))

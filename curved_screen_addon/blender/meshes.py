@@ -10,7 +10,6 @@ from numpy.typing import DTypeLike
 
 from ..core.arrays import Array, transformed
 from .checks import data_of
-from .context import sure
 from .versions import CAN_SET_NORMALS
 
 
@@ -23,6 +22,10 @@ def read(items: Any, name: str, width: int = 1, dtype: DTypeLike = np.float32) -
 
 def vectors(items: object, name: str) -> Array:
     return read(items, name, 3)
+
+
+def integers(items: object, name: str, width: int = 1) -> Array:
+    return read(items, name, width, np.int32)
 
 
 def items_of(mesh: Mesh, attribute: str) -> Any:
@@ -44,6 +47,24 @@ def write_vectors(mesh: Mesh, attribute: str, values: Array) -> None:
     write_attribute(mesh, attribute, "FLOAT_VECTOR", "POINT", values)
 
 
+def store(mesh: Mesh, name: str, kind: Any, domain: Any, values: Array) -> None:
+    """Stores an attribute, in place of any of that name."""
+    if old := mesh.attributes.get(name):
+        mesh.attributes.remove(old)
+    mesh.attributes.new(name, kind, domain)
+    field = {"FLOAT2": "vector", "FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}.get(kind, "value")
+    items_of(mesh, name).foreach_set(field, values.astype(np.int32 if kind == "INT" else np.float32).ravel())
+
+
+def kd_tree(points: list[Any]) -> Any:
+    """Makes a tree whose `find` gives the nearest point, its index and its distance."""
+    tree = KDTree(len(points))
+    for index, point in enumerate(points):
+        tree.insert(point, index)
+    tree.balance()
+    return tree
+
+
 def mesh_of(obj: Object) -> Mesh:
     return data_of(obj, Mesh)
 
@@ -54,11 +75,8 @@ def maps_onto_itself(points: Array, matrix: Array) -> bool:
     moved = transformed(points, matrix)
     if any(np.abs(end(moved, axis=0) - end(points, axis=0)).max() > tolerance for end in (np.min, np.max)):
         return False
-    tree = KDTree(len(points))
-    for index, point in enumerate(points.tolist()):
-        tree.insert(point, index)
-    tree.balance()
-    return all(sure(tree.find(point)[2]) <= tolerance for point in moved.tolist())
+    tree = kd_tree(points.tolist())
+    return all(tree.find(point)[2] <= tolerance for point in moved.tolist())
 
 
 def transform(mesh: Mesh, matrix: Matrix) -> None:

@@ -35,9 +35,7 @@ def fit_morph(offsets: Array, tolerance: float) -> Morph:
         targets, weights = np.vstack([targets, -targets]), np.hstack([weights, -weights]).clip(0)
     peaks = weights.max(axis=0)
     is_used = peaks > 0
-    targets = (
-        (targets * peaks[:, None])[is_used].reshape(is_used.sum(), *offsets.shape[1:]).astype(np.float32)
-    )
+    targets = (targets * peaks[:, None])[is_used].reshape(-1, *offsets.shape[1:]).astype(np.float32)
     return Morph(base.reshape(-1, 3), targets, (weights[:, is_used] / peaks[is_used]).round(7))
 
 
@@ -65,11 +63,8 @@ def _leaned(targets: Array, weights: Array, tolerance: float) -> tuple[Array, Ar
     change = np.eye(len(targets)) + np.outer(progress, lean)
     change[:, 0] = progress
     targets, weights = np.linalg.solve(change, targets), weights @ change
-    return (
-        (targets, weights.clip(0))
-        if _farthest(weights.min(axis=0).clip(max=0)[:, None] * targets) <= tolerance
-        else None
-    )
+    error = _farthest(weights.min(axis=0).clip(max=0)[:, None] * targets)
+    return (targets, weights.clip(0)) if error <= tolerance else None
 
 
 def _longest(offsets: Array) -> int:

@@ -46,15 +46,12 @@ def require_in_front(surface: Surface, eye: Array, name: str, when: str = "") ->
     # One of the six rays along the axes meets any surface that is close by.
     around = np.concatenate([np.identity(3), -np.identity(3)])
     is_edge_on = abs(np.einsum("ij,ij->i", rays, surface.normal_at(uv))).max() < reach
+    cure = f"the display{when}: move it in front of the picture"
     if is_edge_on or (surface.ray_cast(eye - around * reach, around).distance < 2 * reach).any():
-        raise CurvedScreenError(
-            f'The viewer of "{name}" is on the display{when}: move it in front of the picture'
-        )
+        raise CurvedScreenError(f'The viewer of "{name}" is on {cure}')
     hits = surface.ray_cast(eye, rays)
     if 2 * hits.front.sum() <= hits.hit.sum():
-        raise CurvedScreenError(
-            f'The viewer of "{name}" is behind the display{when}: move it in front of the picture'
-        )
+        raise CurvedScreenError(f'The viewer of "{name}" is behind {cure}')
 
 
 def sight(surface: Surface, eye: Array) -> Sight:
@@ -62,15 +59,8 @@ def sight(surface: Surface, eye: Array) -> Sight:
     nearest, farthest, coarsest, steepest = _greatest_scores(surface, eye).tolist()
     middle = middle_of(surface)
     centre = float(_scores(surface, eye, *middle)[2])
-    degree = math.radians(1)
-    return Sight(
-        _field_of_view(surface, eye, middle),
-        -nearest,
-        farthest,
-        degree / max(centre, 1e-300),
-        degree / coarsest,
-        steepest,
-    )
+    sharpness = math.radians(1) / max(centre, 1e-300), math.radians(1) / coarsest
+    return Sight(_field_of_view(surface, eye, middle), -nearest, farthest, *sharpness, steepest)
 
 
 def best_eye(surface: Surface) -> Array:

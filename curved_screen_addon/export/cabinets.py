@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..bake.export_copy import placement
 from ..blender.context import metres_per_unit, sure
 from ..blender.evaluation import showing
 from ..blender.meshes import mesh_of
@@ -18,7 +19,6 @@ from ..core.surface import unit
 from ..screen.measures import Measures
 from ..screen.mesh_surface import triangles_of
 from ..screen.model import display_faces, is_mesh_shaped
-from .sheets import placement
 
 # For each heading, a value for each of a wall's cabinets.
 Columns = Mapping[str, Sequence[object]]
@@ -32,14 +32,14 @@ def cabinet_columns(wall: Measures, *, in_place: bool) -> Columns:
         built.orientation.flipped_uv(np.column_stack([(column + at) / grid[0], 1 - (row + 0.5) / grid[1]]))
         for at in (0.5, 0.75)
     )
-    matrix = np.identity(4) if in_place else placement(wall, False) @ np.linalg.inv(placement(wall, True))
+    wanted, world = (np.array(placement(wall.object, each)) for each in (in_place, True))
+    matrix = wanted @ np.linalg.inv(world)
     points, normals = surface.point_at(middle), surface.normal_at(middle) @ matrix[:3, :3].T
     rights = unit(surface.point_at(beside) - points) @ matrix[:3, :3].T
     # A ceiling faces no way round, so its heading is that of its rows.
     is_level = np.hypot(normals[:, 0], normals[:, 1]) < 1e-4
-    headings = np.where(
-        is_level, np.arctan2(rights[:, 1], rights[:, 0]), np.arctan2(normals[:, 0], -normals[:, 1])
-    )
+    along_rows = np.arctan2(rights[:, 1], rights[:, 0])
+    headings = np.where(is_level, along_rows, np.arctan2(normals[:, 0], -normals[:, 1]))
     x, y, z = (transformed(points, matrix) * metres_per_unit()).T
     joints = np.r_[0, built.joints][column]
     columns, rows, count = (column + 1).tolist(), (row + 1).tolist(), len(points)
@@ -85,9 +85,9 @@ def require_countable(walls: Sequence[Measures]) -> None:
                     )
 
 
-def write_cabinets(walls: Sequence[Measures], path: Path, in_place: bool) -> None:
-    require_countable(walls)
-    write_table([cabinet_columns(wall, in_place=in_place) for wall in walls], path)
+def write_cabinets(wall: Measures, path: Path, in_place: bool) -> None:
+    require_countable([wall])
+    write_table([cabinet_columns(wall, in_place=in_place)], path)
 
 
 def write_table(tables: Sequence[Columns], path: Path) -> None:

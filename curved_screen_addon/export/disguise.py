@@ -7,7 +7,7 @@ from bpy.types import Mesh, Object
 
 from ..blender.context import metres_per_unit
 from ..blender.evaluation import showing
-from ..blender.meshes import mesh_of, read, vectors
+from ..blender.meshes import integers, mesh_of, vectors
 from ..core.canvas import Orientation
 from ..core.errors import CurvedScreenError
 from ..screen.groups.screen_mesh import UV_MAP
@@ -34,10 +34,8 @@ def require_few_vertices(screen: Measures) -> None:
         mesh = mesh_of(screen.object.evaluated_get(depsgraph))
         if len(mesh.vertices) < MOST_VERTICES:
             return
-        sizes = read(mesh.polygons, "loop_total", dtype=np.int32)
-        used = read(mesh.loops, "vertex_index", dtype=np.int32)[
-            display_faces(mesh, screen.object).repeat(sizes)
-        ]
+        sizes = integers(mesh.polygons, "loop_total")
+        used = integers(mesh.loops, "vertex_index")[display_faces(mesh, screen.object).repeat(sizes)]
         points = vectors(mesh.vertices, "co")[np.bincount(used, minlength=len(mesh.vertices)) > 0]
     # Cabinets that touch are welded.
     count = len(np.unique(np.rint(points / np.abs(points).max(initial=1e-9) * 1e5), axis=0))

@@ -26,9 +26,8 @@ def run_exporter(name: str, objects: Iterable[Object], path: Path, **options: ob
         except RuntimeError as error:
             # The message is a whole traceback, and ends with our own line.
             causes = re.findall(r"^(?:\w*Error|Exception): (?!Python: )(.+)", str(error), re.MULTILINE)
-            raise CurvedScreenError(
-                f"Blender's exporter failed: {(causes or [str(error).strip()])[-1]}"
-            ) from error
+            cause = causes[-1] if causes else str(error).strip()
+            raise CurvedScreenError(f"Blender's exporter failed: {cause}") from error
 
 
 @contextmanager

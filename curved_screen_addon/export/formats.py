@@ -7,51 +7,50 @@ from typing import Any
 
 import bpy
 from bpy.types import Image, Material, Object
-from mathutils import Matrix
 
-from ..bake.export_copy import shown_copy, source_name
+from ..bake.export_copy import ExportCopy, Span, export_copy, source_name
+from ..bake.geometry import key_of
 from ..bake.materials import as_principled
-from ..bake.shapes import key_of
+from ..bake.sources import shown_hierarchy
 from ..blender.checks import is_local
 from ..blender.context import metres_per_unit, sure
 from ..blender.files import file_name
 from ..blender.scratch import change, copy_of
 from ..blender.shading import nodes_in
+from ..core.errors import CurvedScreenError
 from .exporters import run_exporter
 
 
+def shown_copy(root: Object, scale: float, span: Span, *, in_place: bool) -> ExportCopy:
+    """Copies all that renders of the root and below it."""
+    copy = export_copy(shown_hierarchy(root), scale, span, in_place=in_place)
+    if not any(obj.is_instancer or getattr(obj.data, "vertices", None) for obj in copy.objects):
+        raise CurvedScreenError(f'"{root.name}" shows nothing to export')
+    return copy
+
+
 def write_fbx(root: Object, path: Path, in_place: bool) -> list[str]:
+    objects, notes, moves = shown_copy(root, 1, "SCENE", in_place=in_place)
     # One take of the scene's frames. The exporter's default is a take of each action, for one object alone.
-    takes = {"bake_anim_use_all_actions": False, "bake_anim_use_nla_strips": False}
+    takes = {"bake_anim": moves, "bake_anim_use_all_actions": False, "bake_anim_use_nla_strips": False}
     pictures = {"path_mode": "COPY", "embed_textures": True, "prioritize_active_color": True}
     with ExitStack() as undo:
-        objects, notes, moves = shown_copy(root, Matrix(), in_place=in_place)
         _prepare(undo, objects)
-        run_exporter(
-            "export_scene.fbx",
-            objects,
-            path,
-            bake_anim=moves,
-            bake_anim_simplify_factor=0,
-            **takes,
-            **pictures,
-        )
+        run_exporter("export_scene.fbx", objects, path, bake_anim_simplify_factor=0, **takes, **pictures)
     return notes
 
 
 def write_usd(root: Object, path: Path, in_place: bool) -> list[str]:
+    objects, notes, moves = shown_copy(root, metres_per_unit(), "SCENE", in_place=in_place)
     with ExitStack() as undo:
-        objects, notes, moves = shown_copy(root, Matrix.Scale(metres_per_unit(), 4), in_place=in_place)
         _name_pictures(undo, _prepare(undo, objects), path)
         run_exporter("wm.usd_export", objects, path, export_animation=moves, convert_world_material=False)
     return notes
 
 
 def write_obj(root: Object, path: Path, in_place: bool) -> list[str]:
+    objects, notes, _ = shown_copy(root, metres_per_unit(), "STILL", in_place=in_place)
     with ExitStack() as undo:
-        objects, notes, _ = shown_copy(
-            root, Matrix.Scale(metres_per_unit(), 4), in_place=in_place, is_still=True
-        )
         packed = _name_pictures(undo, _prepare(undo, objects), path)
         run_exporter("wm.obj_export", objects, path, path_mode="COPY", export_colors=True)
         # The exporter only names these.
@@ -61,7 +60,7 @@ def write_obj(root: Object, path: Path, in_place: bool) -> list[str]:
 
 
 def write_stl(root: Object, path: Path, in_place: bool) -> list[str]:
-    objects, notes, _ = shown_copy(root, Matrix(), in_place=in_place, is_still=True)
+    objects, notes, _ = shown_copy(root, 1, "STILL", in_place=in_place)
     run_exporter("wm.stl_export", objects, path)
     return notes
 

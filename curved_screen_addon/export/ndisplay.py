@@ -48,10 +48,8 @@ def parts_of(
 
     In each, UV0 fills 0..1. UV1 runs on across them, within `box`: its lower left, and its size.
     """
-    corners = np.array([[(each.x, each.bottom), (each.right, each.y)] for each in rects]) / size * (1, -1) + (
-        0,
-        1,
-    )
+    shares = np.array([[(each.x, each.bottom), (each.right, each.y)] for each in rects]) / size
+    corners = shares * (1, -1) + (0, 1)
     if cuts_faces:
         cut_at(sheet, corners)
     faces, parts = faces_of(sheet), []
@@ -136,9 +134,8 @@ class _Cutter(NamedTuple):
         ways = [self.surface.normal_at(uv)]
         if self.eye is not None:
             ways.append(unit(self.eye - self.surface.point_at(uv)))
-        return np.where(self.surface.covers(uv)[:, None, None], np.stack(ways, axis=1), np.nan).reshape(
-            17, 33, -1, 3
-        )
+        is_covered = self.surface.covers(uv)[:, None, None]
+        return np.where(is_covered, np.stack(ways, axis=1), np.nan).reshape(17, 33, -1, 3)
 
 
 def _angles(first: Array, second: Array) -> Array:

@@ -18,8 +18,7 @@ from ..blender.files import absolute_path, file_name
 from ..blender.registry import in_menu
 from ..core.errors import CurvedScreenError
 from ..screen.ui import ScreenOperator, active_screen, drawn_screen
-from . import openxr
-from .api import ExportView
+from .api import ExportView, layer_refusal
 from .targets import SUBJECTS, Target, implied, targets_of, with_suffix, write_target
 
 
@@ -39,7 +38,7 @@ class ExportOperator(ExportHelper, ui.ActiveOperator):
         return targets_of(self.subject)
 
     def suggested_name(self, active: Any) -> str:
-        raise NotImplementedError
+        return file_name(active.name)
 
     def chosen_target(self) -> str | None:
         """Returns None if a script has left the choice to the file's suffix."""
@@ -113,12 +112,9 @@ def _offers(root: Object) -> dict[str, _Offer]:
 @cache
 def _items() -> list[tuple[str, str, str]]:
     """Lists every target, once all features have added theirs. Blender needs the strings to stay alive."""
-    targets = {
-        prefix + name: target for kind, prefix, _ in SUBJECTS for name, target in targets_of(kind).items()
-    }
+    rows = {prefix + name: each for kind, prefix, _ in SUBJECTS for name, each in targets_of(kind).items()}
     # The first is the default.
-    names = sorted(targets, key=lambda name: name != "GLTF")
-    return [(name, targets[name].label, _tip(targets[name])) for name in names]
+    return [(name, rows[name].label, _tip(rows[name])) for name in sorted(rows, key="GLTF".__ne__)]
 
 
 @ui.in_object_menu(31, "EXPORT")
@@ -141,12 +137,7 @@ class CURVED_SCREEN_OT_export(ExportOperator):
     def active(cls, context: Context) -> Object | None:
         root = nearest_root(context.object) if context.object else None
         # A viewer is in no screen's hierarchy.
-        if root and not is_exportable(root):
-            return active_screen(context)
-        return root or active_screen(context)
-
-    def suggested_name(self, root: Object) -> str:
-        return file_name(root.name)
+        return root if root and is_exportable(root) else active_screen(context)
 
     def targets(self) -> dict[str, Target]:
         return {name: offer.target for name, offer in getattr(self, "offers", {}).items()}
@@ -154,15 +145,12 @@ class CURVED_SCREEN_OT_export(ExportOperator):
     def invoke(self, context: Any, event: Any) -> ui.Result:
         # The file browser doesn't know which object a panel has pointed at.
         self.root = sure(self.active(context))
-        self.offers = {
-            name: each for name, each in _offers(self.root).items() if not each.target.refusal(each.subject)
-        }
+        found = _offers(self.root).items()
+        self.offers = {name: each for name, each in found if not each.target.refusal(each.subject)}
         if self.target not in self.offers:
             self.target = "GLTF"
-        self.filter_glob = ";".join(
-            {f"*{suffix}" for each in self.targets().values() for suffix in each.suffixes}
-        )
-        self.checked_for = ""
+        patterns = {f"*{suffix}" for each in self.targets().values() for suffix in each.suffixes}
+        self.filter_glob, self.checked_for = ";".join(patterns), ""
         return super().invoke(context, event)
 
     def check(self, context: Any) -> bool:
@@ -189,9 +177,8 @@ class CURVED_SCREEN_OT_export(ExportOperator):
             own = {key: each.target for key, each in offers.items() if key == each.target.name}
             name = implied(absolute_path(self.filepath), own).name
         if name not in offers:
-            raise CurvedScreenError(
-                f'"{root.name}" can\'t be exported as {name}: use one of {", ".join(offers)}'
-            )
+            known = ", ".join(offers)
+            raise CurvedScreenError(f'"{root.name}" can\'t be exported as {name}: use one of {known}')
         in_place = self.in_place if self.properties.is_property_set("in_place") else None
         path, notes = write_target(offers[name].subject, self.filepath, offers[name].target.name, in_place)
         self.report_info(f'Exported "{path}"')
@@ -208,14 +195,13 @@ class CURVED_SCREEN_OT_copy_cylinder_layer(ScreenOperator):
     @classmethod
     def poll_reason(cls, context: Context) -> str | None:
         try:
-            return super().poll_reason(context) or openxr.layer_refusal(drawn_screen(context))
+            return super().poll_reason(context) or layer_refusal(drawn_screen(context))
         except CurvedScreenError as error:
             return str(error)
 
     def run(self, context: Context) -> None:
-        context.window_manager.clipboard = json.dumps(
-            ExportView(active_screen(context)).cylinder_layer(), indent=2
-        )
+        layer = ExportView(active_screen(context)).cylinder_layer()
+        context.window_manager.clipboard = json.dumps(layer, indent=2)
         self.report_info("Copied the cylinder layer")
 
 

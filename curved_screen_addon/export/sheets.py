@@ -10,8 +10,9 @@ import numpy as np
 from bpy.types import Mesh, Object
 from mathutils import Matrix
 
+from ..bake.export_copy import placement
 from ..blender.evaluation import mesh_from, showing
-from ..blender.meshes import items_of, read, set_normals, transform, vectors
+from ..blender.meshes import integers, items_of, read, set_normals, store, transform, vectors
 from ..blender.scratch import claim, copy_of
 from ..core.arrays import Array
 from ..core.canvas import Orientation
@@ -34,20 +35,6 @@ class Faces(NamedTuple):
     high: Array
 
 
-def placement(screen: Measures, in_place: bool) -> Array:
-    """Returns the screen's matrix in the world or, without its place and rotation, only its scale and shear."""
-    with showing([screen.object]) as depsgraph:
-        world = np.array(screen.object.evaluated_get(depsgraph).matrix_world)
-    if np.linalg.matrix_rank(world[:3, :3]) < 3:
-        raise CurvedScreenError(f'"{screen.object.name}" is scaled to nothing')
-    if in_place:
-        return world
-    upper, frame = np.linalg.qr(world[:3, :3])[1], np.identity(4)
-    frame[:3, :3] = upper * np.where(np.diag(upper) < 0, -1, 1)[:, None]
-    frame[0] *= np.sign(np.linalg.det(world[:3, :3]))
-    return frame
-
-
 def display_sheet(screen: Measures, in_place: bool) -> Mesh:
     return display_sheets({screen: Orientation()}, in_place)[0]
 
@@ -60,9 +47,7 @@ def display_sheets(screens: Mapping[Measures, Orientation], in_place: bool, scal
     if any(screen.object.mode != "OBJECT" for screen in screens):
         raise CurvedScreenError("Meshes are exported in Object Mode")
     with showing(objects := [screen.object for screen in screens]) as depsgraph:
-        matrices = [
-            Matrix.Scale(scale, 4) @ Matrix(placement(screen, in_place).tolist()) for screen in screens
-        ]
+        matrices = [Matrix.Scale(scale, 4) @ placement(obj, in_place) for obj in objects]
         meshes = [mesh_from(obj.evaluated_get(depsgraph), obj) for obj in objects]
     return list(map(_sheet, objects, meshes, matrices, screens.values()))
 
@@ -124,8 +109,7 @@ def _edited(part: Mesh) -> Iterator[bmesh.types.BMesh]:
     normals = vectors(part.corner_normals, "vector")
     if custom := part.attributes.get("custom_normal"):
         part.attributes.remove(custom)
-    part.attributes.new(_NORMAL, "FLOAT_VECTOR", "CORNER")
-    items_of(part, _NORMAL).foreach_set("vector", normals.ravel())
+    store(part, _NORMAL, "FLOAT_VECTOR", "CORNER", normals)
     edit = bmesh.new()
     edit.from_mesh(part)
     yield edit
@@ -144,7 +128,7 @@ def uv_of(mesh: Mesh) -> Array:
 
 
 def faces_of(mesh: Mesh) -> Faces:
-    starts, uv = read(mesh.polygons, "loop_start", dtype=np.int32), uv_of(mesh)
+    starts, uv = integers(mesh.polygons, "loop_start"), uv_of(mesh)
     low, high = np.minimum.reduceat(uv, starts), np.maximum.reduceat(uv, starts)
     return Faces((low + high) / 2, low, high)
 

@@ -3,6 +3,8 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +21,7 @@ from ..screen.model import is_screen
 from . import formats
 from .cabinets import write_cabinets
 from .disguise import write_disguise
-from .gltf import pictures_of, write_gltf, write_shown_gltf
+from .gltf import is_gltf_companion, write_gltf, write_shown_gltf
 from .ndisplay import write_ndisplay
 
 
@@ -44,8 +46,6 @@ class Target(NamedTuple):
     keeps_list: bool = False
     # The files that an export from before those lists has left at a path.
     listed_before: Callable[[Path], Iterable[Path]] = lambda _: ()
-    # Whether a listed file stays once the user has edited it.
-    is_editable: Callable[[Path], bool] = lambda _: False
     # Whether `write` gets the real path, and calls `writing` itself.
     stages_itself: bool = False
     # Whether keeping its place is offered, and its default for an instance.
@@ -75,9 +75,7 @@ def targets_of(subject: type) -> dict[str, Target]:
     return {target.name: target for target in TARGETS if issubclass(subject, target.subject)}
 
 
-def export(
-    subject: object, filepath: FilePath, name: str | None = None, in_place: bool | None = None
-) -> Path:
+def export(subject: object, filepath: FilePath, name: str | None, in_place: bool | None = None) -> Path:
     """Writes a target for a script, and returns its path. What the button would report is a Python warning."""
     path, notes = write_target(subject, filepath, name, in_place)
     for note in notes:
@@ -101,18 +99,9 @@ def write_target(
     if target.stages_itself:
         return path, list(target.write(subject, path, in_place) or ())
     # What lies beside the file is only ours if the file is there too.
-    is_again = path.exists()
-
-    def may_replace(old: Path) -> bool:
-        return is_again and target.is_companion(path, old)
-
-    with writing(
-        path,
-        may_replace,
-        keeps_list=target.keeps_list or not target.suffixes,
-        is_editable=target.is_editable,
-        listed_before=list(target.listed_before(path)),
-    ) as temp_path:
+    is_again, keeps_list = path.exists(), target.keeps_list or not target.suffixes
+    options = {"keeps_list": keeps_list, "listed_before": list(target.listed_before(path))}
+    with writing(path, lambda old: is_again and target.is_companion(path, old), **options) as temp_path:
         notes = target.write(subject, temp_path, in_place)
     return path, [*(notes or ()), *getattr(subject, "warnings", ())]
 
@@ -151,66 +140,33 @@ def implied(path: Path, targets: Mapping[str, Target]) -> Target:
     return default
 
 
-def is_gltf_companion(path: Path, other: Path) -> bool:
-    is_part = other == path.with_suffix(".bin") or other.is_relative_to(pictures_of(path))
-    return is_part and path.suffix.lower() == ".gltf"
-
-
-def _alone(
-    write: Callable[[Sequence[Measures], Path, bool], Sequence[str] | None],
-) -> Callable[[Measures, Path, bool], Sequence[str] | None]:
-    """Adapts a writer of several screens to one."""
-    return lambda screen, path, in_place: write([screen], path, in_place)
-
-
 def _write_pixel_map(screen: Measures, path: Path, in_place: bool) -> None:
     path.write_bytes(full_drawing(screen).draw().png())
-
-
-def _is_wall(screen: Measures) -> bool:
-    return screen.is_wall
 
 
 def _not_a_wall(screen: Measures) -> str | None:
     return None if screen.is_wall else f'"{screen.object.name}" is not an LED wall'
 
 
-def _model(
-    name: str,
-    label: str,
-    description: str,
-    suffixes: tuple[str, ...],
-    write: Callable[[Object, Path, bool], list[str]],
-) -> Target:
-    return Target(
-        Object,
-        name,
-        label,
-        description,
-        suffixes,
-        write,
-        is_companion=formats.is_companion,
-        is_placed=lambda _: True,
-    )
-
-
+_OfObject = partial(Target, Object, is_companion=formats.is_companion, is_placed=lambda _: True)
+_IS_WALL = attrgetter("is_wall")
 TARGETS.extend([
-    _model("GLTF", "glTF", "With animation, for the web and game engines", (".glb", ".gltf"), write_shown_gltf)
-    ._replace(is_companion=is_gltf_companion),
-    _model("FBX", "FBX", "With pictures and animation, for other 3D programs", (".fbx",), formats.write_fbx),
-    _model("USD", "USD", "With pictures and animation", (".usdc", ".usd", ".usda", ".usdz"), formats.write_usd)
-    ._replace(refusal=formats.without_usd),
-    _model("OBJ", "OBJ", "This frame's shape, with its pictures beside it", (".obj",), formats.write_obj),
-    _model("STL", "STL", "This frame's shape alone, for 3D printing", (".stl",), formats.write_stl),
+    _OfObject("GLTF", "glTF", "With animation, for the web and game engines", (".glb", ".gltf"), write_shown_gltf,
+           is_companion=is_gltf_companion),
+    _OfObject("FBX", "FBX", "With pictures and animation, for other 3D programs", (".fbx",), formats.write_fbx),
+    _OfObject("USD", "USD", "With pictures and animation", (".usdc", ".usd", ".usda", ".usdz"), formats.write_usd,
+           refusal=formats.without_usd),
+    _OfObject("OBJ", "OBJ", "This frame's shape, with its pictures beside it", (".obj",), formats.write_obj),
+    _OfObject("STL", "STL", "This frame's shape alone, for 3D printing", (".stl",), formats.write_stl),
     Target(
         Measures, "GLTF", "glTF",
         "The screen with its picture, attachments and animation, for the web and game engines",
-        (".glb", ".gltf"), _alone(write_gltf), is_companion=is_gltf_companion,
+        (".glb", ".gltf"), lambda screen, *rest: write_gltf([screen], *rest), is_companion=is_gltf_companion,
     ),
     Target(
         Measures, "NDISPLAY", "Unreal nDisplay",
         "The display in centimeters, Z up, with both UV maps, in parts of under 180°",
-        (".fbx",), write_ndisplay, "This Screen", is_placed=_is_wall,
+        (".fbx",), write_ndisplay, "This Screen", is_placed=_IS_WALL,
     ),
     Target(
         Measures, "DISGUISE", "disguise", "The display in meters, Y up and centered",
@@ -222,6 +178,6 @@ TARGETS.extend([
     ),
     Target(
         Measures, "CABINETS", "Cabinet List", "Each cabinet's pixels, position and angles, for a spreadsheet",
-        (".csv",), _alone(write_cabinets), "This Screen", refusal=_not_a_wall, is_placed=_is_wall,
+        (".csv",), write_cabinets, "This Screen", refusal=_not_a_wall, is_placed=_IS_WALL,
     ),
 ])  # fmt: skip

@@ -219,7 +219,7 @@ def _batches(
             # Copies stay out of a Boolean's collection, but are hidden along with it.
             roots = {sure(scene.collection) for each in collections for scene in survey.scenes.get(each, ())}
             place = editable(survey.collections(parent) - state.cutters) or editable(roots) or collections
-            hide_render = collections.isdisjoint(rendered_collections())
+            hide_render = collections.isdisjoint(rendered_collections(view_layers()))
             hidden = {
                 obj: frozenset(c for c in layers if not obj.visible_get(view_layer=c)) for obj in sources
             }

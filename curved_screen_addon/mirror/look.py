@@ -1,5 +1,6 @@
 """How a source looks, and what hides it. An instance takes both from its instancer, so the copies must match."""
 
+from collections.abc import Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -84,9 +85,9 @@ def local_views() -> list[tuple[SpaceView3D, ViewLayer]]:
     ]
 
 
-def rendered_collections() -> set[Collection]:
-    """Finds the collections that some view layer renders."""
-    found = [sure(layer.layer_collection) for layer in view_layers()]
+def rendered_collections(layers: Iterable[ViewLayer]) -> set[Collection]:
+    """Finds the collections that one of these view layers renders."""
+    found = [sure(layer.layer_collection) for layer in layers]
     for node in found:
         found += [child for child in node.children if not sure(child.collection).hide_render]
     return {sure(node.collection) for node in found if not node.exclude}

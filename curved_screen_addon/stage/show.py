@@ -15,9 +15,9 @@ from ..core.patch import Patch
 from ..export.cabinets import Columns, cabinet_columns, require_countable, write_table
 from ..export.disguise import for_disguise, require_few_vertices, save_obj
 from ..export.exporters import in_empty_scene
-from ..export.gltf import write_gltf
+from ..export.gltf import is_gltf_companion, write_gltf
 from ..export.sheets import display_sheet, display_sheets, uv_of
-from ..export.targets import TARGETS, Target, is_gltf_companion
+from ..export.targets import TARGETS, Target
 from ..screen.model import is_wall
 from .drawings import write_plan, write_wiring
 from .maps import full_maps, template

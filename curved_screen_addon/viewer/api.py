@@ -89,7 +89,7 @@ class ViewerView(ContentRendering, PictureSettings):
 
     def export_st_map(self, filepath: FilePath) -> Path:
         """Writes the 32-bit EXR that warps this frame's footage from the viewer's camera into the content."""
-        return st_map.export_st_map(self, filepath).path
+        return st_map.export_st_map(self, filepath)[0]
 
     def _content_canvas(self) -> RenderCanvas:
         return RenderCanvas.of(self)

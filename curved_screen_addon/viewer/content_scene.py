@@ -5,6 +5,7 @@ from pathlib import Path
 import bpy
 from bpy.types import Object, Scene
 
+from ..blender.checks import has
 from ..blender.context import Context, current, refresh_view_layers, sure
 from ..blender.handlers import flush
 from ..blender.hierarchy import HELPER
@@ -14,12 +15,10 @@ from ..core.errors import CurvedScreenError
 from ..nodes.modifier import Inputs, find_modifier
 from ..screen.model import ScreenModel
 from ..screen.ui import OWNERS
-from .groups import PORTAL
 from .output import default_output, expanded
-from .portal import film_portal, suit_portal
-from .portal_limits import portal_obstacle, scene_reader
-from .poses import checked_poses
-from .scene_copy import copy_scene, run_simulations, stand_ins_of
+from .portal import PORTAL, film_portal, portal_obstacle, scene_reader, suit_portal
+from .scene_copy import STANDS_FOR, copy_scene, run_simulations
+from .viewer_refs import checked_poses
 
 CONTENT_OF, SOURCE = "curved_screen_content_of", "curved_screen_source"
 # Being a Background Scene is no user, so this pointer gets that scene saved.
@@ -29,13 +28,11 @@ _PHYSICS = "curved_screen_physics"
 def users_scene() -> Scene:
     """Returns the current scene or, from a content scene, the one that it was made of."""
     scene = current().scene
-    source: Scene = scene.get(SOURCE) or scene
-    return source
+    return scene.get(SOURCE) or scene
 
 
 def screen_of_scene(context: Context) -> Object | None:
-    screen: Object | None = context.scene.get(CONTENT_OF)
-    return screen if context.scene.get(SOURCE) else None
+    return context.scene.get(CONTENT_OF) if context.scene.get(SOURCE) else None
 
 
 OWNERS.append(screen_of_scene)
@@ -98,7 +95,7 @@ def _renew_rigid_bodies(scene: Scene, source: Scene) -> None:
 
 def _clear(scene: Scene) -> None:
     """Removes our collections, portal and camera. What the user has made in this scene alone stays in it."""
-    stand_ins = stand_ins_of(scene)
+    stand_ins = [each for each in sure(scene.collection).children_recursive if has(each, STANDS_FOR)]
     inside = {obj for collection in stand_ins for obj in collection.objects}
     rig = {obj for obj in inside if obj.get(HELPER) and (obj == scene.camera or find_modifier(obj, PORTAL))}
     materials = {Inputs(obj, PORTAL)["Material"] for obj in rig if obj.type == "MESH"} - {None}

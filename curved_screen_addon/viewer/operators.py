@@ -14,13 +14,17 @@ from ..core.errors import CurvedScreenError
 from ..screen.ui import ScreenOperator, active_screen
 from .api import ContentRendering, ViewerView
 from .content_scene import screen_of_scene, users_scene
-from .job import Job, show_saved
-from .reconcile import is_rendering
 from .render import RenderCanvas, content_shots
-from .shots import Shots, finish
+from .shots import Job, Shots, finish, is_rendering, show_saved
 from .st_map import export_st_map
 from .viewer_camera import look_through
 from .viewer_refs import viewer_of
+
+_ONCE: set[Any] = {"SKIP_SAVE"}
+_METHODS = [
+    ("AUTO", "Automatic", "One exact pass where Cycles can show everything so, and else views"),
+    ("VIEWS", "Views", "Perspective views, in Cycles too"),
+]
 
 
 def _screen(context: Context) -> ViewerView:
@@ -38,9 +42,12 @@ class _ViewerOperator(ScreenOperator):
 
 
 def _filepath(description: str) -> object:
-    return StringProperty(
-        name="File Path", description=description, subtype="FILE_PATH", options={"SKIP_SAVE"}
-    )
+    return StringProperty(name="File Path", description=description, subtype="FILE_PATH", options=_ONCE)
+
+
+def size_property(description: str, options: set[Any]) -> object:
+    limits = {"default": 100, "min": 1, "max": 100}
+    return IntProperty(name="Size", description=description, subtype="PERCENTAGE", options=options, **limits)  # type: ignore[arg-type]
 
 
 class CURVED_SCREEN_OT_add_viewer(ScreenOperator):
@@ -74,27 +81,9 @@ class RenderOperator(ui.Operator):
     bl_options = set()
 
     filepath: _filepath("Where to save. If empty, the scene's output path with the screen's name in it")
-    animation: BoolProperty(
-        name="Animation", description="Render the scene's frame range", options={"SKIP_SAVE"}
-    )
-    method: EnumProperty(
-        name="Method",
-        description="How the picture is made",
-        items=[
-            ("AUTO", "Automatic", "One exact pass where Cycles can show everything so, and else views"),
-            ("VIEWS", "Views", "Perspective views, in Cycles too"),
-        ],
-        options={"SKIP_SAVE"},
-    )
-    percentage: IntProperty(
-        name="Size",
-        description="Under 100%, a quick draft",
-        default=100,
-        min=1,
-        max=100,
-        subtype="PERCENTAGE",
-        options={"SKIP_SAVE"},
-    )
+    animation: BoolProperty(name="Animation", description="Render the scene's frame range", options=_ONCE)
+    method: EnumProperty(name="Method", description="How the picture is made", items=_METHODS, options=_ONCE)
+    percentage: size_property("Under 100%, a quick draft", _ONCE)
 
     def canvas(self, context: Context) -> RenderCanvas:
         raise NotImplementedError

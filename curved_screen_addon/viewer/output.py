@@ -1,16 +1,20 @@
-"""Where the content goes, and in which format."""
+"""Where the content goes and in which format, and arrays to and from OpenEXR files, through Blender's own codec."""
 
 import os
 import re
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Literal
 
+import bpy
+import numpy as np
 from bpy.types import RenderSettings, Scene
 
 from ..blender.context import sure
 from ..blender.files import FilePath, absolute_path, file_name, is_folder
-from ..blender.scratch import change
-from ..blender.versions import literal_path, set_output_format
+from ..blender.scratch import change, claim, temporary
+from ..blender.versions import literal_path, mark_as_data, set_output_format
+from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 
 _FORMATS = {
@@ -41,9 +45,8 @@ def expanded(source: Scene, path: str) -> str:
         try:
             return sure(source.render).frame_path(frame=1).rpartition("|")[0]
         except RuntimeError as error:
-            raise CurvedScreenError(
-                f'The output path "{path}" has a bad template: {str(error).strip()}'
-            ) from error
+            cause = str(error).strip()
+            raise CurvedScreenError(f'The output path "{path}" has a bad template: {cause}') from error
 
 
 def direct_output(
@@ -123,3 +126,37 @@ def _set_format(render: RenderSettings, file_format: str) -> None:
     set_output_format(render.image_settings, file_format)
     if file_format in ("PNG", "OPEN_EXR", "TIFF", "TARGA", "WEBP") and render.film_transparent:
         sure(render.image_settings).color_mode = "RGBA"
+
+
+def read_exr(path: Path) -> Array:
+    with temporary():
+        image = claim(bpy.data.images.load(str(path)))
+        pixels = np.empty((*np.array(image.size)[::-1], 4), np.float32)
+        image.pixels.foreach_get(pixels.ravel())
+    return pixels
+
+
+def write_exr(path: Path, pixels: Array, *, is_data: bool = False) -> None:
+    """Writes 32 bits a channel. Data is never converted between colour spaces."""
+    size = pixels.shape[1], pixels.shape[0]
+    with temporary():
+        image = claim(bpy.data.images.new(path.name, *size, alpha=True, float_buffer=True, is_data=is_data))
+        image.pixels.foreach_set(pixels.ravel())  # type: ignore[arg-type]
+        # Image.save would encode the values as sRGB.
+        scene = claim(bpy.data.scenes.new("OpenEXR"))
+        write_linear(scene, codec="ZIP")
+        if is_data:
+            mark_as_data(sure(scene.render).image_settings)
+        try:
+            image.save_render(str(path), scene=scene)
+        except RuntimeError as error:
+            raise CurvedScreenError(f'"{path.name}" can\'t be written: {str(error).strip()}') from error
+
+
+def write_linear(scene: Scene, codec: Literal["NONE", "ZIP"] = "NONE") -> None:
+    """Makes a scene write its pixels as they are."""
+    render = sure(scene.render)
+    settings = sure(render.image_settings)
+    set_output_format(settings, "OPEN_EXR")
+    settings.color_mode, settings.color_depth, settings.exr_codec = "RGBA", "32", codec
+    settings.color_management, render.use_stamp = "FOLLOW_SCENE", False

@@ -3,7 +3,7 @@
 import math
 
 import bpy
-from bpy.props import BoolProperty, IntProperty
+from bpy.props import BoolProperty
 from bpy.types import UILayout
 
 from ..blender import ui
@@ -16,9 +16,9 @@ from ..nodes.setting import View
 from ..screen.ui import ScreenPanel, active_screen, drawn_screen, is_staged
 from .api import ViewerView
 from .content_scene import screen_of_scene
-from .poses import Pose
-from .see_through import is_see_through, set_see_through
-from .viewer_refs import eye_of, viewer_of
+from .operators import size_property
+from .viewer_camera import is_see_through, set_see_through
+from .viewer_refs import Pose, eye_of, viewer_of
 
 
 def _active(context: Context) -> ViewerView | None:
@@ -50,18 +50,8 @@ add_properties(
         options=set(),
     ),
 )
-add_properties(
-    bpy.types.Scene,
-    curved_screen_content_size=IntProperty(
-        name="Size",
-        description="Under 100%, a quick draft that is saved beside the finished content",
-        default=100,
-        min=1,
-        max=100,
-        subtype="PERCENTAGE",
-        options=set(),
-    ),
-)
+_SIZE = size_property("Under 100%, a quick draft that is saved beside the finished content", set())
+add_properties(bpy.types.Scene, curved_screen_content_size=_SIZE)
 
 
 class _LastSight:
@@ -130,9 +120,8 @@ class CURVED_SCREEN_PT_viewer(ScreenPanel):
 
 
 def _read_outs(context: Context, layout: UILayout, seen: Sight) -> None:
-    across, down, steepest = (
-        f"{math.degrees(angle):.1f}°" for angle in (*seen.field_of_view, seen.steepest_angle)
-    )
+    angles = (*seen.field_of_view, seen.steepest_angle)
+    across, down, steepest = (f"{math.degrees(angle):.1f}°" for angle in angles)
     nearest, farthest = (ui.format_length(context, each) for each in (seen.nearest, seen.farthest))
     column = layout.column(align=True)
     ui.read_out(column, "Field of View", f"{across} × {down}")

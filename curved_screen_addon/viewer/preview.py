@@ -13,7 +13,7 @@ from ..picture.display import require_display
 from .content_scene import users_scene
 from .output import direct_output, frame_file
 from .render import DRAFT
-from .see_through import set_see_through
+from .viewer_camera import set_see_through
 
 # The colour space that takes each of Blender's view transforms back.
 _INVERSES = {"AgX": "AgX Base sRGB", "Filmic": "Filmic sRGB", "Filmic Log": "Filmic Log",

@@ -1,38 +1,38 @@
 """Renders the content of a screen, or of several on one canvas."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Scene
+from bpy.types import Camera, Collection, Object, Scene
+from mathutils import Matrix
 
 from ..blender.context import sure
 from ..blender.files import FilePath, source_path
 from ..blender.handlers import flush
-from ..blender.scratch import LEFTOVER
+from ..blender.scratch import LEFTOVER, claim
 from ..blender.versions import strips
+from ..core import reproject
 from ..core.arrays import Array
+from ..core.camera_split import OVERSAMPLING, CameraView, plan_views
 from ..core.canvas import Orientation, Size
 from ..core.errors import CurvedScreenError, checked_choice, checked_count, checked_flag
+from ..core.view_metrics import display_size
 from ..screen.model import ScreenModel
 from .content_scene import users_scene
-from .exr import write_exr
-from .methods import Portal, Views
-from .output import direct_output, frame_file, require_writable
-from .portal import film_portal, suit_portal
-from .portal_limits import portal_obstacle, scene_reader
-from .poses import LEAST_SIDE, Pose, checked_poses, require_resolution
-from .reconcile import render_scratch
-from .scene_copy import copy_scene, run_simulations
-from .shots import Shot, Shots, deliver, only, shoot
+from .output import direct_output, frame_file, read_exr, require_writable, write_exr, write_linear
+from .portal import film_portal, portal_obstacle, scene_reader, suit_portal
+from .scene_copy import add_helper, copy_scene, run_simulations, share_objects
+from .shots import Shot, Shots, deliver, only, render_scratch, shoot
+from .viewer_refs import LEAST_SIDE, Pose, checked_poses, require_resolution, require_viewer
 
-METHODS = ("AUTO", "VIEWS")
 DRAFT = " draft"
 # These take only even sizes.
 _EVEN_CODECS = ("H264", "H265", "AV1")
+Picture = Generator[Shot, None, Array]
 
 
 class CanvasPart(NamedTuple):
@@ -66,7 +66,7 @@ def content_shots(
     percentage: int = 100,
 ) -> Shots:
     """Yields the shots of a render, and returns its first file. What can be refused is, before the first shot."""
-    source, method = users_scene(), checked_choice("Method", method, METHODS)
+    source, method = users_scene(), checked_choice("Method", method, ("AUTO", "VIEWS"))
     animation = checked_flag("Animation", animation)
     share = checked_count("Percentage", percentage, 1, 100) / 100
     frames = only(source.frame_current)
@@ -106,6 +106,73 @@ def _reload_previews(path: Path) -> None:
             image.reload()
 
 
+class _Portal:
+    """Renders each frame in one pass of Cycles."""
+
+    def __init__(self, screen: ScreenModel, source: Scene, poses: dict[int, Pose], folder: Path) -> None:
+        self.folder, self.name = folder, screen.object.name
+        self.scene = copy_scene(source, f"{self.name} Part")
+        suit_portal(self.scene, screen)
+        film_portal(self.scene, source, screen, next(iter(poses.values())).surface.resolution)
+        write_linear(self.scene)
+
+    def picture(self, frame: int) -> Picture:
+        written = yield from shoot(self.scene, self.folder, only(frame), f"Frame {frame}, {self.name}")
+        return _read_and_delete(written)
+
+
+class _Views:
+    """Renders each frame as a few perspective views, in any engine."""
+
+    def __init__(self, screen: ScreenModel, source: Scene, poses: dict[int, Pose], folder: Path) -> None:
+        self.poses, self.folder = poses, folder
+        # The views are worked out anew only when the pose changes.
+        self.pose_key: object = None
+        self.views: list[CameraView] = []
+        self.scene = copy_scene(source, f"{screen.object.name} View")
+        collection = share_objects(self.scene, source, screen.object)
+        self.lens = self._add_camera(collection, require_viewer(screen.object))
+        write_linear(self.scene)
+        # Freestyle counts in pixels, and a view has more of them.
+        sure(self.scene.render).line_thickness *= OVERSAMPLING
+
+    def picture(self, frame: int) -> Picture:
+        pose = self.poses[frame]
+        if self.pose_key != pose.key:
+            self.pose_key, self.views = pose.key, plan_views(*pose)
+        content, views = reproject.blank(pose.surface), self.views
+        for index, view in enumerate(views):
+            self._aim(view)
+            progress = f"Frame {frame}, view {index + 1} of {len(views)}"
+            written = yield from shoot(self.scene, self.folder, only(frame), progress)
+            reproject.add_view(content, *pose, views, index, _read_and_delete(written))
+        return content
+
+    def _add_camera(self, collection: Collection, viewer: Object) -> Camera:
+        lens = claim(bpy.data.cameras.new("View"))
+        camera = self.scene.camera = add_helper(collection, "View", lens)
+        # Following the viewer gives the eye's own motion blur.
+        camera.constraints.new("COPY_LOCATION").target = viewer  # type: ignore[attr-defined]
+        size = display_size(next(iter(self.poses.values())).surface)
+        lens.sensor_fit, lens.clip_start, lens.clip_end = "HORIZONTAL", size / 1000, size * 1000
+        if isinstance(viewer.data, Camera):
+            lens.clip_start, lens.clip_end = viewer.data.clip_start, viewer.data.clip_end
+        return lens
+
+    def _aim(self, view: CameraView) -> None:
+        render, film = sure(self.scene.render), np.array(view.size) / view.density
+        sure(self.scene.camera).rotation_euler = Matrix((view.axes.T * (1, 1, -1)).tolist()).to_euler()
+        render.resolution_x, render.resolution_y = view.size
+        self.lens.lens = self.lens.sensor_width / film[0]
+        self.lens.shift_x, self.lens.shift_y = (view.corner + film / 2) / film[0]
+
+
+def _read_and_delete(path: Path) -> Array:
+    pixels = read_exr(path)
+    path.unlink()
+    return pixels
+
+
 class _Writer:
     """Writes the files, from a scene with the user's output settings. It shows the content, or its pasted parts."""
 
@@ -113,7 +180,7 @@ class _Writer:
         self.canvas, self.source, self.folder = canvas, source, folder
         self.scene = copy_scene(source, f"{canvas.name} Render")
         self.render = sure(self.scene.render)
-        self.parts: list[tuple[Portal | Views, int, int, Orientation]] = []
+        self.parts: list[tuple[_Portal | _Views, int, int, Orientation]] = []
         # Whether the user's scene has to be on the frame that is rendered, because a driver reads it.
         self.moves_source = False
 
@@ -135,15 +202,15 @@ class _Writer:
             # One screen fills a movie that has been made even. On a canvas, the extra pixels stay black.
             self.size = np.array([self.render.resolution_x, self.render.resolution_y])
         if method != "AUTO" or str(sure(source.render).engine) != "CYCLES" or portal_obstacle(source, eyes):
-            self._add_parts(poses, Views)
+            self._add_parts(poses, _Views)
         elif not is_alone or (self.moves_source and self.render.is_movie_format):
-            self._add_parts(poses, Portal)
+            self._add_parts(poses, _Portal)
         else:
             # The render goes straight into the file, with all of its passes.
             suit_portal(self.scene, screen)
             film_portal(self.scene, source, screen, (self.render.resolution_x, self.render.resolution_y))
 
-    def _add_parts(self, poses: list[dict[int, Pose]], way: type[Portal | Views]) -> None:
+    def _add_parts(self, poses: list[dict[int, Pose]], way: type[_Portal | _Views]) -> None:
         scale = self.size / self.canvas.size
         for (screen, x, y, size, orientation), by_frame in zip(self.canvas.parts, poses, strict=True):
             low, high = np.rint(np.cumsum([(x, y), size or screen.resolution], axis=0) * scale).astype(int)

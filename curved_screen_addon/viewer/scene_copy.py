@@ -1,9 +1,8 @@
 """A copy of the user's scene that shares all of its objects, except those that the content leaves out."""
 
 import bpy
-from bpy.types import ID, Collection, LayerCollection, NodesModifier, NodeTree, Object, Scene
+from bpy.types import ID, Collection, LayerCollection, NodeTree, Object, Scene
 
-from ..blender.checks import has
 from ..blender.context import current, sure
 from ..blender.hierarchy import HELPER
 from ..blender.scratch import claim, copy_of
@@ -14,7 +13,7 @@ from .viewer_refs import left_out
 _SIMULATED = {"CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM", "DYNAMIC_PAINT", "FLUID"}
 _LAYER_FLAGS = ("exclude", "holdout", "indirect_only", "hide_viewport")
 _BOUND = ("OUTPUT_FILE", "R_LAYERS")
-_STANDS_FOR = "curved_screen_stands_for"
+STANDS_FOR = "curved_screen_stands_for"
 
 
 def copy_scene(source: Scene, name: str) -> Scene:
@@ -28,10 +27,8 @@ def copy_scene(source: Scene, name: str) -> Scene:
         top.children.unlink(child)
     for marker in scene.timeline_markers:
         marker.camera = None
-    if scene.sequence_editor:
-        for strip in strips(scene):
-            if strip.type != "SOUND":
-                strip.mute = True
+    for strip in strips(scene) if scene.sequence_editor else ():
+        strip.mute |= strip.type != "SOUND"
     render = sure(scene.render)
     render.use_sequencer = render.use_border = render.use_multiview = False
     render.resolution_percentage, render.pixel_aspect_x, render.pixel_aspect_y = 100, 1, 1
@@ -47,12 +44,7 @@ def run_simulations(source: Scene, last: int) -> None:
     """Fills the caches up to a frame, as playing the scene would. A render of its copy only reads them."""
     modifiers = (modifier for obj in source.objects for modifier in obj.modifiers)
     world = source.rigidbody_world
-    if not (
-        world
-        or any(
-            each.type in _SIMULATED or (isinstance(each, NodesModifier) and each.bakes) for each in modifiers
-        )
-    ):
+    if not (world or any(each.type in _SIMULATED or getattr(each, "bakes", None) for each in modifiers)):
         return
     now, subframe = source.frame_current, source.frame_subframe
     first = min(source.frame_start, sure(world.point_cache).frame_start if world else 1)
@@ -80,6 +72,7 @@ def _own(tree: NodeTree) -> NodeTree:
 def _adapt(tree: NodeTree, source: Scene, scene: Scene) -> None:
     """Keeps the compositor from reading the source scene, and from writing over the passes that it has saved."""
     for node in tree.nodes:
+        group = getattr(node, "node_tree", None)
         if node.type == "OUTPUT_FILE":
             node.mute = True
         elif getattr(node, "scene", None) == source:
@@ -87,10 +80,8 @@ def _adapt(tree: NodeTree, source: Scene, scene: Scene) -> None:
             node.scene = scene  # type: ignore[attr-defined]
             if layer:
                 node.layer = layer  # type: ignore[attr-defined]
-        elif (group := getattr(node, "node_tree", None)) and any(
-            each.type in _BOUND for each in nodes_in(group)
-        ):
-            node.node_tree = group = _own(group)  # type: ignore[attr-defined]
+        elif any(each.type in _BOUND for each in nodes_in(group)):
+            node.node_tree = group = _own(sure(group))  # type: ignore[attr-defined]
             _adapt(group, source, scene)
 
 
@@ -102,7 +93,7 @@ def share_objects(scene: Scene, source: Scene, screen: Object) -> Collection:
     def stand_in(collection: Collection) -> Collection:
         if collection not in stand_ins:
             new = stand_ins[collection] = claim(bpy.data.collections.new(f"{collection.name} (Content)"))
-            new[HELPER], new[_STANDS_FOR] = True, collection.name
+            new[HELPER], new[STANDS_FOR] = True, collection.name
             new.hide_render, new.hide_viewport = collection.hide_render, collection.hide_viewport
             for obj in collection.objects:
                 if obj not in absent:
@@ -115,10 +106,8 @@ def share_objects(scene: Scene, source: Scene, screen: Object) -> Collection:
     sure(scene.collection).children.link(top)
     for layer in scene.view_layers:
         if layer.name in source.view_layers:
-            _copy_flags(
-                sure(source.view_layers[layer.name].layer_collection),
-                sure(layer.layer_collection).children[-1],
-            )
+            original = sure(source.view_layers[layer.name].layer_collection)
+            _copy_flags(original, sure(layer.layer_collection).children[-1])
     return top
 
 
@@ -129,12 +118,6 @@ def _copy_flags(original: LayerCollection, copy: LayerCollection) -> None:
             if getattr(after, flag) != getattr(before, flag):
                 setattr(after, flag, getattr(before, flag))
         _copy_flags(before, after)
-
-
-def stand_ins_of(scene: Scene) -> list[Collection]:
-    return [
-        collection for collection in sure(scene.collection).children_recursive if has(collection, _STANDS_FOR)
-    ]
 
 
 def add_helper(collection: Collection, name: str, data: ID) -> Object:

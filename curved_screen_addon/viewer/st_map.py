@@ -1,7 +1,6 @@
 """The ST map that warps footage from the viewer's camera into the screen's content."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Camera
@@ -14,19 +13,15 @@ from ..core.errors import CurvedScreenError
 from ..core.view_metrics import require_in_front
 from ..screen.model import ScreenModel
 from .content_scene import users_scene
-from .exr import write_exr
-from .poses import require_resolution
-from .viewer_refs import eye_of, require_viewer
+from .output import write_exr
+from .viewer_refs import eye_of, require_resolution, require_viewer
 
 
-class StMap(NamedTuple):
-    path: Path
-    # The share of the display that the camera's frame holds.
-    coverage: float
+def export_st_map(screen: ScreenModel, filepath: FilePath) -> tuple[Path, float]:
+    """Writes the map, for footage that has the shape of the scene's own render.
 
-
-def export_st_map(screen: ScreenModel, filepath: FilePath) -> StMap:
-    """Writes the map, for footage that has the shape of the scene's own render."""
+    Returns its file, and the share of the display that the camera's frame holds.
+    """
     viewer, path, render = require_viewer(screen.object), absolute_path(filepath), sure(users_scene().render)
     if not isinstance(viewer.data, Camera) or viewer.data.type != "PERSP":
         raise CurvedScreenError(
@@ -47,4 +42,4 @@ def export_st_map(screen: ScreenModel, filepath: FilePath) -> StMap:
     with staged(path) as temp_path:
         write_exr(temp_path, reproject.st_map(surface, projection), is_data=True)
     clip = surface.point_at(surface.samples(129, 65)) @ projection[:, :3].T + projection[:, 3]
-    return StMap(path, float((np.abs(clip[:, :2]).max(axis=1) <= clip[:, 3] * (1 + 1e-4)).mean()))
+    return path, float((np.abs(clip[:, :2]).max(axis=1) <= clip[:, 3] * (1 + 1e-4)).mean())

@@ -4,7 +4,8 @@ import bpy
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.bake.bake import BakeOptions, bake_hierarchy
+from curved_screen_addon.bake.bake import bake_hierarchy
+from curved_screen_addon.bake.results import BakeOptions
 from curved_screen_addon.blender.baked import results_of, show_sources
 from tests.support import tilt
 from tests.support.bend import panel, primitive, text

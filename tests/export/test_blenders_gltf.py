@@ -1,17 +1,21 @@
 """Blender's own glTF export, with its options, of a scene that holds one of everything."""
 
+from mathutils import Matrix
 import sys
+from itertools import permutations
 from types import SimpleNamespace
 
 import bpy
 import numpy as np
 import pytest
+from mathutils.bvhtree import BVHTree
 
 from curved_screen_addon import api
+from tests.export.test_as_shown import reopened
 from tests.export.test_export import glb
 from tests.support import tilt
-from tests.support.bend import farthest, panel
-from tests.support.blender import add_object
+from tests.support.bend import farthest, panel, primitive
+from tests.support.blender import add_object, evaluated
 from tests.support.mirror import add_collection
 from tests.support.scene import census, corners_by_object, select, triangle
 from tests.support.user_data import user_data_kept
@@ -189,6 +193,35 @@ def test_a_bent_rig_moves_in_the_rigs_clip(is_bent_first, tmp_path):
     reopen(tmp_path)
     bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.name.startswith("Icosphere")])
     assert_same(points_on(3), wanted)
+
+
+@pytest.mark.parametrize("way", ["live", ".fbx"])
+def test_a_rig_that_dents_a_quad_before_its_bend_still_moves(way, tmp_path):
+    bpy.context.scene.frame_end = 3
+    bpy.ops.object.armature_add()
+    rig, flag = bpy.context.object, primitive("grid", x_subdivisions=2, y_subdivisions=2)
+    flag.data.transform(Matrix.Rotation(np.pi / 2, 4, "X"))
+    flag.name, flag.parent = "Flag", rig
+    # The middle moves past a quad's diagonal, and a corner moves outward.
+    flag.vertex_groups.new(name="Bone").add([4, 8], 1, "REPLACE")
+    flag.modifiers.new("Armature", "ARMATURE").object = rig
+    api.bend(flag, radius=2, tolerance=0.001)
+    for frame, rig.pose.bones[0].location in ((1, (0, 0, 0)), (3, (0.6, 0.6, 0))):
+        rig.pose.bones[0].keyframe_insert("location", frame=frame)
+    wanted = {frame: surface_on(frame) for frame in (3, 2, 1)}
+    assert len(wanted[1][0]) != len(wanted[3][0])
+    with user_data_kept():
+        export(tmp_path) if way == "live" else api.export(flag, tmp_path / f"a{way}")
+    reopened(tmp_path / ("a.fbx" if way == ".fbx" else "a.glb"))
+    for frame, shown in wanted.items():
+        for (points, _), (_, faces) in permutations([shown, surface_on(frame)]):
+            assert max(faces.find_nearest(point)[3] for point in points) < 0.002
+
+
+def surface_on(frame):
+    bpy.context.scene.frame_set(frame)
+    flag = evaluated(bpy.data.objects["Flag"])
+    return flag.points.tolist(), BVHTree.FromPolygons(flag.points.tolist(), flag.faces)
 
 
 def test_every_scene_is_whole_and_other_add_ons_get_live_objects(tmp_path, monkeypatch):

@@ -18,6 +18,13 @@ _TEMPLATES = Path(__file__).parent / "templates"
 TO_GLTF = Matrix(((1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)))
 ADDON = "addons/curved_screen"
 _COMMENTS = {".gd": "# {}", ".tscn": "; {}", ".html": "<!-- {} -->", ".js": "// {}", ".gdshader": "// {}"}
+_VIDEO_NODE = """picture_node = NodePath("Video")
+
+[node name="Video" type="VideoStreamPlayer" parent="."]
+visible = false
+stream = ExtResource("2")
+autoplay = true
+loop = {}"""
 _IMPORTS = {
     "three": "./node_modules/three/build/three.module.js",
     "three/webgpu": "./node_modules/three/build/three.webgpu.js",
@@ -47,11 +54,8 @@ class EngineFigures(NamedTuple):
         """The example's eye, what it looks at, and how near and far it sees."""
         target, distance = self.frame @ self.middle, 2.8 * self.reach * max(np.abs(self.frame.to_scale()[:]))
         way = (self.frame.to_3x3() @ Vector((0.2, 0.3, 1))).normalized()
-        return (
-            target + way * distance,
-            target,
-            {"near": number(distance / 100), "far": number(distance * 100)},
-        )
+        depths = {"near": number(distance / 100), "far": number(distance * 100)}
+        return target + way * distance, target, depths
 
 
 class Engine(NamedTuple):
@@ -110,16 +114,7 @@ def _godot_properties(settings: dict[str, Stored]) -> dict[str, str]:
     if video := settings.get("video"):
         resources = f'[ext_resource type="VideoStream" path="{video["file"]}" id="2"]\n'
         paths = ' node_paths=PackedStringArray("picture_node")'
-        lines += [
-            'picture_node = NodePath("Video")',
-            '\n[node name="Video" type="VideoStreamPlayer" parent="."]',
-        ]
-        lines += [
-            "visible = false",
-            'stream = ExtResource("2")',
-            "autoplay = true",
-            f"loop = {json.dumps(video['loop'])}",
-        ]
+        lines.append(_VIDEO_NODE.format(json.dumps(video["loop"])))
     return {"properties": "\n".join(lines), "resources": resources, "paths": paths}
 
 
@@ -156,10 +151,8 @@ def _three(figures: EngineFigures) -> dict[str, str]:
     else:
         radii = {"Radius": "radius", "Vertical Radius": "verticalRadius"}
         far = number(max(4 * figures.reach, *(abs(figures.settings[name]) for name in radii.values())))
-        sliders = [
-            *((label, [name], -far, far) for label, name in radii.items()),
-            ("Amount", ["amount"], 0, 1),
-        ]
+        sliders = [(label, [name], -far, far) for label, name in radii.items()]
+        sliders.append(("Amount", ["amount"], 0, 1))
     far = number(max(3, abs(figures.frame.to_scale().x)))
     files = _folder(
         "three",
@@ -171,13 +164,11 @@ def _three(figures: EngineFigures) -> dict[str, str]:
         **depths,
     )
     parts = _folder("three_module")
-    files["curved_screen.js"] = "\n".join(
-        [parts.pop("load.js"), *parts.values(), script_source("JAVASCRIPT")]
-    )
+    module = [parts.pop("load.js"), *parts.values(), script_source("JAVASCRIPT")]
+    files["curved_screen.js"] = "\n".join(module)
     files["curved_screen.glsl.js"] = f"export default /* glsl */ `\n{shader_source('GLSL')}`;"
-    files["settings.js"] = (
-        f"// A copy of the model's settings, to read.\nexport default {json.dumps(figures.settings)};"
-    )
+    settings = json.dumps(figures.settings)
+    files["settings.js"] = f"// A copy of the model's settings, to read.\nexport default {settings};"
     return _licensed(files)
 
 
@@ -186,17 +177,9 @@ def _hlsl(figures: EngineFigures) -> dict[str, str]:
     return _licensed(_folder("hlsl", notes=" ".join(figures.notes)) | files)
 
 
+_STAYS = "in which the curve or the mirror stays live"
 ENGINES = {
-    "GODOT": Engine(
-        "Godot 4", "A scene and an addon, in which the curve or the mirror stays live", _godot, (".ogv",)
-    ),
-    "THREE": Engine(
-        "three.js",
-        "A model and an ES module, in which the curve or the mirror stays live",
-        _three,
-        (".mp4", ".webm"),
-    ),
-    "HLSL": Engine(
-        "Unity", "The flat model, and HLSL functions that bend or mirror it in Shader Graph", _hlsl, ()
-    ),
+    "GODOT": Engine("Godot 4", f"A scene and an addon, {_STAYS}", _godot, (".ogv",)),
+    "THREE": Engine("three.js", f"A model and an ES module, {_STAYS}", _three, (".mp4", ".webm")),
+    "HLSL": Engine("Unity", "The flat model, and HLSL that bends or mirrors it in Shader Graph", _hlsl, ()),
 }

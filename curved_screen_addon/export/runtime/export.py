@@ -15,7 +15,6 @@ from ...core.errors import checked_choice
 from ...nodes.socket_spec import Stored
 from ...picture.api import PictureSettings
 from ...picture.display import find_display
-from ...screen.measures import Measures
 from ...screen.model import is_screen
 from ..gltf import require_picture, save_gltf
 from ..targets import TARGETS, Target, writing
@@ -56,17 +55,23 @@ def export_runtime(obj: Object, folder: FilePath, engine: str = "GODOT") -> Runt
         temp_path = stack.enter_context(writing(target, lambda _: False, **options))
         subject = subject_of(obj)
         if is_screen(subject.root):
-            require_picture(Measures(subject.root))
+            require_picture(subject.root)
         temp_path.mkdir()
         model = build_model(subject)
-        settings, notes = _settings(subject), _notes(subject, model)
+        settings = _settings(subject)
+        notes = [f"Not live, but real geometry: {'; '.join(subject.fixed)}."] if subject.fixed else []
+        notes += [f"Left out: {', '.join(model.missing)}."] if model.missing else []
         for screen in model.videos:
             if reason := _video_refusal(screen, subject, ENGINES[engine]):
                 notes.append(f'Only one frame of the video on "{screen.name}" went out: {reason}.')
             else:
                 settings["video"] = _copy_video(screen, temp_path)
-        _save_model(model, node_name(subject.root), settings, temp_path / "model.glb")
-        figures = _figures(subject, model, settings, notes, shares_addon=project not in (None, target))
+        root = {"name": node_name(subject.root), "extras": {"curved_screen": settings}}
+        save_gltf(model.objects, temp_path / "model.glb", lambda gltf: _root_node(gltf).update(root))
+        frame, shares_addon = TO_GLTF @ model.frame @ TO_GLTF.inverted(), project not in (None, target)
+        figures = EngineFigures(
+            subject.root.name, frame, settings, *_ball(model, settings), notes, shares_addon
+        )
         _write(temp_path, ENGINES[engine].files(figures))
     return RuntimeExport(target, notes)
 
@@ -92,12 +97,18 @@ def _write(folder: Path, files: dict[str, str]) -> None:
         (folder / name).write_text(text, "utf-8", newline="\n")
 
 
-def _save_model(model: Model, name: str, settings: dict[str, Stored], path: Path) -> None:
-    def describe_root(gltf: dict[str, Stored]) -> None:
-        [root] = gltf["scenes"][0]["nodes"]
-        gltf["nodes"][root].update(name=name, extras={"curved_screen": settings})
+def _root_node(gltf: Stored) -> Stored:
+    return gltf["nodes"][gltf["scenes"][0]["nodes"][0]]
 
-    save_gltf(model.objects, path, finish=describe_root, export_animations=False)
+
+def _ball(model: Model, settings: dict[str, Stored]) -> tuple[Vector, float]:
+    """Returns the middle and the radius of a ball round the model and its copies."""
+    low, high = (TO_GLTF @ Vector(corner.tolist()) for corner in model.box)
+    operations = np.reshape([np.identity(4).ravel(), *settings.get("operations", ())], (-1, 4, 4))
+    middles = operations[:, :3] @ (*((low + high) / 2)[:], 1)
+    middle = (middles.min(axis=0) + middles.max(axis=0)) / 2
+    spread = float(np.linalg.norm(middles - middle, axis=1).max())
+    return Vector(middle.tolist()), (high - low).length / 2 + spread
 
 
 def _settings(subject: LiveSubject) -> dict[str, Stored]:
@@ -112,37 +123,22 @@ def _settings(subject: LiveSubject) -> dict[str, Stored]:
     return settings | {"amount": number(curve.amount), "keepRadius": curve.keep_radius}
 
 
-def _notes(subject: LiveSubject, model: Model) -> list[str]:
-    notes = []
-    if subject.fixed:
-        notes.append(f"Not live, but real geometry: {'; '.join(subject.fixed)}.")
-    if model.missing:
-        notes.append(f"Left out: {', '.join(model.missing)}.")
-    return notes
-
-
 def _video_refusal(obj: Object, subject: LiveSubject, engine: Engine) -> str | None:
     """Says why a screen's video can't play in an engine as it does here."""
     screen, display = PictureSettings(obj), sure(find_display(obj))
     image, corners = sure(display.image), np.array([(0.01, 0.02), (0.97, 0.99)])
-    is_plain = np.allclose(
-        [*screen.crop, *screen.tiling, *screen.offset, screen.picture_turn], (0, 0, 1, 1, 1, 1, 0, 0, 0)
-    )
+    placing = [*screen.crop, *screen.tiling, *screen.offset, screen.picture_turn]
+    is_plain = np.allclose(placing, (0, 0, 1, 1, 1, 1, 0, 0, 0))
     # Only a screen whose geometry the engine makes can be fitted there.
     is_fitted = bool(subject.size) or np.allclose(screen.picture_uv(corners), corners, atol=1e-3)
-    reasons = {
-        f"give it to a video player in {engine.label}": not engine.videos or obj != subject.root,
-        f"{engine.label} plays only {' and '.join(engine.videos)} files": (
-            image.source != "MOVIE" or source_path(image).suffix.lower() not in engine.videos
-        ),
-        "it is cropped, turned, tiled or fitted in a way that only Blender plays": not (
-            is_plain and is_fitted
-        ),
-        "it is tinted or dimmed": not np.allclose(
-            np.multiply(screen.color[:3], min(screen.brightness, 1)), 1
-        ),
-    }
-    return next((reason for reason, applies in reasons.items() if applies), None)
+    if not engine.videos or obj != subject.root:
+        return f"give it to a video player in {engine.label}"
+    if image.source != "MOVIE" or source_path(image).suffix.lower() not in engine.videos:
+        return f"{engine.label} plays only {' and '.join(engine.videos)} files"
+    if not (is_plain and is_fitted):
+        return "it is cropped, turned, tiled or fitted in a way that only Blender plays"
+    tint = np.multiply(screen.color[:3], min(screen.brightness, 1))
+    return None if np.allclose(tint, 1) else "it is tinted or dimmed"
 
 
 def _copy_video(obj: Object, folder: Path) -> dict[str, Stored]:
@@ -150,20 +146,6 @@ def _copy_video(obj: Object, folder: Path) -> dict[str, Stored]:
     source = source_path(sure(display.image))
     copy = shutil.copyfile(source, folder / f"video{source.suffix.lower()}")
     return {"file": copy.name, "loop": display.playback.use_cyclic}
-
-
-def _figures(
-    subject: LiveSubject, model: Model, settings: dict[str, Stored], notes: list[str], *, shares_addon: bool
-) -> EngineFigures:
-    low, high = (TO_GLTF @ Vector(corner.tolist()) for corner in model.box)
-    operations = np.reshape([np.identity(4).ravel(), *settings.get("operations", ())], (-1, 4, 4))
-    middles = operations[:, :3] @ (*((low + high) / 2)[:], 1)
-    middle = (middles.min(axis=0) + middles.max(axis=0)) / 2
-    reach = (high - low).length / 2 + float(np.linalg.norm(middles - middle, axis=1).max())
-    frame = TO_GLTF @ model.frame @ TO_GLTF.inverted()
-    return EngineFigures(
-        subject.root.name, frame, settings, Vector(middle.tolist()), reach, notes, shares_addon
-    )
 
 
 def _target(name: str, engine: Engine) -> Target:

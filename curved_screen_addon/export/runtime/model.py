@@ -10,14 +10,15 @@ from bpy.types import Material, Mesh, Object
 from mathutils import Matrix
 
 from ...bake import replay
+from ...bake.geometry import points_of
 from ...bake.materials import assign_display_materials, assign_stroke_materials
 from ...bake.snapshot import Snapshot, snapshot
 from ...bake.sources import Hierarchy, hierarchy_of, require_few
 from ...bake.timeline import in_sight
 from ...blender.context import metres_per_unit
-from ...blender.evaluation import gathered, mesh_from
+from ...blender.evaluation import mesh_from
 from ...blender.hierarchy import ancestors
-from ...blender.meshes import transform, vectors
+from ...blender.meshes import transform
 from ...blender.scratch import claim, copy_of
 from ...core.arrays import Array, has_shear, transformed
 from ...core.errors import CurvedScreenError
@@ -114,19 +115,9 @@ def _rigid_nodes(
         anchor = next((anchors[each] for each in ancestors(source) if each in anchors), None)
         if anchor is None or not own:
             to_anchor = anchor.matrix_basis.inverted_safe() if anchor else Matrix()
-            is_plain = (
-                len(own) == 1
-                and np.allclose(np.array(own[0].matrix), np.array(matrix), atol=1e-6)
-                and not has_shear(np.array(matrix))
-            )
-            nodes.append(
-                _node(
-                    node_name(source),
-                    own.pop().mesh if is_plain else None,
-                    anchor or group,
-                    to_anchor @ matrix,
-                )
-            )
+            is_alone = len(own) == 1 and np.allclose(np.array(own[0].matrix), np.array(matrix), atol=1e-6)
+            mesh = own.pop().mesh if is_alone and not has_shear(np.array(matrix)) else None
+            nodes.append(_node(node_name(source), mesh, anchor or group, to_anchor @ matrix))
             anchor = anchor or anchors.setdefault(source, nodes[-1])
         nodes += [_placed(part, anchor, anchor.matrix_basis.inverted_safe()) for part in own]
     return nodes
@@ -159,9 +150,8 @@ def _parts(subject: LiveSubject, still: Snapshot, to_frame: Matrix) -> list[Mode
         if not mesh.polygons:
             continue
         _paint(mesh, materials)
-        part = ModelPart(
-            source, node_name(source), _group(subject, still.hierarchy, source, members), mesh, world
-        )
+        group = _group(subject, still.hierarchy, source, members)
+        part = ModelPart(source, node_name(source), group, mesh, world)
         own = _split_screen(part, root) if source == root and is_screen(root) else [part]
         copies = still.copies(tuple(each for each in still.mirroring(source) if each[0] != subject.mirror))
         parts += [each._replace(matrix=to_frame @ copy.matrix @ world) for copy in copies for each in own]
@@ -201,17 +191,12 @@ def _paint(mesh: Mesh, materials: list[Material | None]) -> None:
 def _split_screen(part: ModelPart, screen: Object) -> list[ModelPart]:
     """Sets the display apart, since rays meet only that. What the user has joined to the screen doesn't bend."""
     mesh = part.mesh
-    is_display = display_faces(mesh, screen)
-    is_ours = own_faces(mesh)
+    is_display, is_ours = display_faces(mesh, screen), own_faces(mesh)
     mesh.attributes.remove(mesh.attributes[FORMAT])
-    kinds = (
-        ("Display", "Live", is_display),
-        ("Body", "Live", is_ours & ~is_display),
-        ("Joined", "Single", ~is_ours),
-    )
+    kinds = {"Display": is_display, "Body": is_ours & ~is_display, "Joined": ~is_ours}
     return [
-        part._replace(name=name, group=group, mesh=part_of(mesh, faces))
-        for name, group, faces in kinds
+        part._replace(name=name, group="Single" if name == "Joined" else "Live", mesh=part_of(mesh, faces))
+        for name, faces in kinds.items()
         if faces.any()
     ]
 
@@ -226,9 +211,7 @@ def _applied(part: ModelPart) -> ModelPart:
 def _box(parts: list[ModelPart]) -> Array:
     if not parts:
         return np.array([(-0.5,) * 3, (0.5,) * 3])
-    points = np.vstack(
-        [transformed(vectors(part.mesh.vertices, "co"), np.array(part.matrix)) for part in parts]
-    )
+    points = np.vstack([transformed(points_of(part.mesh), np.array(part.matrix)) for part in parts])
     return np.array([points.min(axis=0), points.max(axis=0)])
 
 
@@ -241,11 +224,10 @@ def _divided(parts: list[ModelPart], subject: LiveSubject, box: Array) -> list[M
         "Vertical Radius": min(abs(curve.vertical_radius) * scale or math.inf, max(height, size / 10) * 2 / math.pi),
         "Amount": 0, "Tolerance": max(size * _TOLERANCE, 1e-7), "Max Faces": _MOST_FACES,
     }  # fmt: skip
-    objects = {
-        part.mesh: claim(bpy.data.objects.new(part.name, part.mesh)) for part in parts if part.group == "Live"
-    }
+    live = [part for part in parts if part.group == "Live"]
+    objects = {part.mesh: claim(bpy.data.objects.new(part.name, part.mesh)) for part in live}
     for obj in objects.values():
         add_modifier(obj, BEND, {**values, "Subdivide": needs_subdividing(obj)})
-    with gathered(objects.values()), in_sight(list(objects.values())) as depsgraph:
+    with in_sight(list(objects.values())) as depsgraph:
         meshes = {mesh: mesh_from(obj.evaluated_get(depsgraph), obj) for mesh, obj in objects.items()}
     return [part._replace(mesh=meshes.get(part.mesh, part.mesh)) for part in parts]

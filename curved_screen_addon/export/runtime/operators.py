@@ -7,11 +7,12 @@ from bpy.types import Object
 
 from ...blender import ui
 from ...blender.context import Context, sure
-from ...blender.files import file_name
 from ..operators import ExportOperator
 from .engines import ENGINES
 from .export import export_runtime
 from .subject import runtime_root
+
+_ENGINES = [(name, each.label, each.description) for name, each in ENGINES.items()]
 
 
 class CURVED_SCREEN_OT_export_runtime(ExportOperator):
@@ -23,20 +24,13 @@ class CURVED_SCREEN_OT_export_runtime(ExportOperator):
     choice = "engine"
     bl_options = {"INTERNAL"}
 
-    engine: EnumProperty(
-        name="Engine",
-        description="Where it will run",
-        items=[(name, *each[:2]) for name, each in ENGINES.items()],
-    )
+    engine: EnumProperty(name="Engine", description="Where it will run", items=_ENGINES)
     folder: StringProperty(name="Folder", description="The folder to write", options={"HIDDEN", "SKIP_SAVE"})
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
 
     @classmethod
     def active(cls, context: Context) -> Object | None:
         return runtime_root(context.object)
-
-    def suggested_name(self, root: Object) -> str:
-        return file_name(root.name)
 
     def invoke(self, context: Any, event: Any) -> ui.Result:
         return self.execute(context) if self.folder else super().invoke(context, event)

@@ -8,6 +8,7 @@ from bpy.types import Object
 from mathutils import Matrix
 
 from ...bake.geometry import shapes_geometry
+from ...bake.motion import world_of
 from ...bake.sources import nearest_root
 from ...blender.checks import require_object
 from ...blender.evaluation import showing
@@ -69,7 +70,7 @@ def subject_of(obj: Object) -> LiveSubject:
     # The mirror that the object belongs to comes first, and stays live.
     mirrors = sorted(_mirrors_in(root), key=lambda parent: parent not in (obj, *ancestors(obj)))
     with showing([live := (*mirrors, root)[0]]) as depsgraph:
-        world = live.evaluated_get(depsgraph).matrix_world.copy()
+        world = world_of(live, depsgraph)
     if np.linalg.matrix_rank(np.array(world)) < 4:
         raise CurvedScreenError(f'"{live.name}" is scaled to nothing')
     if mirrors:
@@ -103,11 +104,8 @@ def _screen(root: Object, world: Matrix) -> LiveSubject:
     # While it keeps its radius, the frame has no scale, and the size has it instead.
     scaled = np.array(frame.inverted() @ world) @ applied_transform(mesh_of(root))
     across, deep, up = np.linalg.norm(scaled[:3, :3], axis=0).tolist()
-    size = {
-        "width": screen.width * across,
-        "height": screen.height * up,
-        "cornerRadius": screen.corner_radius,
-    }
+    size = {"width": screen.width * across, "height": screen.height * up}
+    size["cornerRadius"] = screen.corner_radius
     if screen.bezel or screen.chin:
         fixed.append("the size of its body, for it has a bezel")
     else:
@@ -118,17 +116,13 @@ def _screen(root: Object, world: Matrix) -> LiveSubject:
 def _bend(root: Object, world: Matrix) -> LiveSubject:
     bends = bends_of(root)
     leader = require_leading(bends[0])
-    stacks = [
-        list(each.object.modifiers)[each.object.modifiers.find(each.modifier.name) :]
-        for each in members_of(leader)
-    ]
+    stacks = [(each.object.modifiers, each.modifier.name) for each in members_of(leader)]
+    later = [each for stack, name in stacks for each in stack[stack.find(name) :] if each.show_render]
     flat, settings, origin = measure(leader), leader.clamped(), origin_of(leader)
     radius, axis = flat.radius(settings), settings["Around"]
     with showing([origin, axis or origin]) as depsgraph:
-        frame = origin.evaluated_get(depsgraph).matrix_world @ Matrix(
-            np.linalg.pinv(flat.to_bent(settings)).tolist()
-        )
-        to_axis = frame.inverted_safe() @ (axis or origin).evaluated_get(depsgraph).matrix_world
+        frame = world_of(origin, depsgraph) @ Matrix(np.linalg.pinv(flat.to_bent(settings)).tolist())
+        to_axis = frame.inverted_safe() @ world_of(axis or origin, depsgraph)
     # A label's nodes move it only if its object's axis is not the axis of its own curve.
     is_centered = np.allclose(np.array(to_axis)[:2, 2:], [(0, 0), (0, -radius)], atol=1e-5)
     reasons = {
@@ -139,9 +133,7 @@ def _bend(root: Object, world: Matrix) -> LiveSubject:
         "the curve, for it is a cone": leader["Cone"] and radius,
         "the curve, for it has several bends": len(bends) > 1,
         "the curve, for other modifiers follow it": any(
-            each.show_render and not is_ours(each) and shapes_geometry(each)
-            for stack in stacks
-            for each in stack
+            shapes_geometry(each) and not is_ours(each) for each in later
         ),
     }
     if fixed := [reason for reason, applies in reasons.items() if applies]:

@@ -51,18 +51,11 @@ def add_screen(
     """
     if sum(view is not None for view in (arc_angle, chord, depth)) > 1:
         raise CurvedScreenError("Give only one of arc_angle, chord and depth")
-    settings = {
-        "width": width,
-        "height": height,
-        "radius": radius,
-        "radius_vertical": radius_vertical,
-        "thickness": thickness,
-        "segments": segments,
-        "resolution": resolution,
-    }
     views = {"diagonal": diagonal, "arc_angle": arc_angle, "chord": chord, "depth": depth}
     with _adding("CurvedScreen", SCREEN, shading) as screen:
-        screen.update(settings)
+        screen.width, screen.height, screen.thickness = width, height, thickness
+        screen.radius, screen.radius_vertical = radius, radius_vertical
+        screen.segments, screen.resolution = segments, resolution
         if preset is not None:
             screen.apply_preset(preset)
         screen.update({name: value for name, value in views.items() if value is not None})
@@ -83,10 +76,8 @@ def add_led_wall(
 ) -> Screen:
     """Add a wall of flat cabinets at the 3D cursor. `preset` stands in for the cabinet's figures."""
     with _adding("LEDWall", WALL, shading) as wall:
-        wall.update(
-            {"columns": columns, "rows": rows, "cabinet_size": cabinet_size, "cabinet_pixels": cabinet_pixels}
-        )
-        wall.update({"joint_angle": joint_angle, "thickness": thickness, "standing": standing})
+        wall.columns, wall.rows, wall.joint_angle, wall.standing = columns, rows, joint_angle, standing
+        wall.cabinet_size, wall.cabinet_pixels, wall.thickness = cabinet_size, cabinet_pixels, thickness
         if preset is not None:
             wall.apply_preset(preset)
     return wall
@@ -165,7 +156,7 @@ def make_screen(obj: Object, resolution: tuple[int, int] | None = None, *, shadi
         width, height = screen.size
         square = min(max(round(1080 * width / height), 1), MOST_PIXELS), 1080
         screen.resolution = square if resolution is None else resolution
-        cover(screen, shading)
+        cover(obj, shading)
         follow_uv_map(inputs)
     return screen
 
@@ -181,5 +172,5 @@ def _adding(name: str, spec: TreeSpec, shading: str) -> Iterator[Screen]:
         yield screen
         width, height = (screen.width, screen.height) if screen.has_flat_state else (screen.diameter,) * 2
         fill_base_mesh(mesh_of(obj), width, height, screen.segments if spec is SCREEN else 1)
-        assign_materials(screen, shading)
+        assign_materials(obj, shading)
         screen.read_only = False

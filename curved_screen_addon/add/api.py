@@ -5,12 +5,12 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import Array
 from ..core.cabling import PORT_PIXELS, Run, cabling
-from ..core.errors import checked_flag
+from ..core.errors import CurvedScreenError, checked_flag
 from ..core.patch import as_built
 from ..core.surface import Hits
 from ..deform.attachment.attach import attach, detach
 from ..export.api import ExportView
-from ..screen.presets import apply_preset
+from ..screen.presets import apply_file, find_preset
 from ..screen.tools.collider import make_collider
 
 
@@ -19,7 +19,10 @@ class Screen(ExportView):
 
     def apply_preset(self, name: str, keep_size: bool = False) -> None:
         """Take a monitor's figures or a cabinet's. With `keep_size`, a wall keeps its size and openings."""
-        apply_preset(self, name, keep_size=checked_flag("Keep size", keep_size))
+        if not self.kind_info.presets:
+            raise CurvedScreenError(f'"{self.object.name}" is a {self.noun}, which has no presets')
+        path = find_preset(self.kind_info.presets, name)
+        apply_file(self, path, keep_size=checked_flag("Keep size", keep_size))
 
     def attach(self, obj: Object, mode: str = "BEND") -> list[str]:
         """Make an object on the flat screen follow the curve. Returns why any of its children can't."""

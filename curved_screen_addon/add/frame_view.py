@@ -34,11 +34,8 @@ def step_clear(screen: Screen) -> None:
 def turn_view_to(context: Context, screen: Screen) -> None:
     """Turns a free view that would show a new screen from its edge or from behind."""
     view, normal = context.region_data, Vector(screen.normal_at((0.5, 0.5))[0].tolist())
-    if (
-        view
-        and view.view_perspective == "PERSP"
-        and (view.view_rotation @ Vector((0, 0, 1))).dot(normal) < 0.5
-    ):
+    is_free = view and view.view_perspective == "PERSP"
+    if is_free and (view.view_rotation @ Vector((0, 0, 1))).dot(normal) < 0.5:
         corners, is_overhead = _corners(screen.object), normal.z < -0.5
         view.view_rotation = Euler((2.3, 0, 0) if is_overhead else (1.35, 0, 0.4)).to_quaternion()
         view.view_location = corners.mean(axis=0)

@@ -14,6 +14,7 @@ from ..blender import ui
 from ..blender.checks import require_object
 from ..blender.context import Context, metres_per_unit, sure
 from ..blender.registry import in_menu
+from ..core.errors import Angle
 from ..deform.bending.api import is_bent
 from ..mirror.settings import mirror_parent_of
 from ..nodes.fields import field, given, takes
@@ -133,9 +134,8 @@ class _Add(ui.Operator):
         if self.align == "CURSOR":
             self.rotation = context.scene.cursor.matrix.to_euler()
         elif self.align == "VIEW" and view:
-            self.rotation = (
-                view.view_rotation.to_matrix() @ Matrix.Rotation(-math.pi / 2, 3, "X")
-            ).to_euler()
+            upright = Matrix.Rotation(-math.pi / 2, 3, "X")
+            self.rotation = (view.view_rotation.to_matrix() @ upright).to_euler()
 
     def with_figures(self, screen: Screen, names: tuple[str, ...]) -> Screen:
         """Puts the figures that were worked out into the dialog."""
@@ -181,9 +181,12 @@ class CURVED_SCREEN_OT_add(_Add):
 
     def make(self) -> Screen:
         size, curve = self._known("size_by", ("width", "diagonal")), self._known("curve_by", _CURVE_VIEWS)
-        names = ["width", "height", "radius_vertical", "thickness", "segments", "shading", "resolution"]
         preset = _chosen(self.preset)
-        arguments = {name: getattr(self, name) for name in names + ([] if preset else [size, curve])}
+        arguments = self.arguments(
+            "width", "height", "radius_vertical", "thickness", "segments", "resolution"
+        )
+        if not preset:
+            arguments |= self.arguments(size, curve)
         if "rating" in arguments:
             arguments["radius"] = arguments.pop("rating")
         screen = add_screen(**arguments, preset=preset)
@@ -222,7 +225,7 @@ class CURVED_SCREEN_OT_add_led_wall(_Add):
         _fields(layout, self, "columns", "rows")
         layout.prop(self, "joint_angle")
         arc = math.prod(getattr(self, name) for name in ("joint_angle", "columns"))
-        ui.read_out(layout, "Angle", f"{math.degrees(arc):.5g}°")
+        ui.read_out(layout, "Angle", f"{Angle(arc)}")
         layout.prop(self, "preset")
         sheet = layout.column()
         sheet.enabled = self.preset == _CUSTOM

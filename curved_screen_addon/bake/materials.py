@@ -18,7 +18,6 @@ from ..blender.scratch import Scratch, copy_of
 from ..blender.shading import nodes_in, srgb_bytes, to_rec709, works_in_rec709
 from ..core.arrays import Array
 from ..core.fit import video_color
-from ..core.raster import Raster
 from ..core.tilt.brushes import GLOW, LIT
 from ..mirror.hue import HUE, TAKES_HUE
 from ..nodes.gltf_output import show_to_exporter, unlit, with_alpha
@@ -29,6 +28,7 @@ from ..picture.files import picture_size
 from ..picture.generated import packed_image
 from ..picture.material import BODY
 from ..picture.picture import shown_frame
+from ..picture.raster import Raster
 from ..screen.groups.screen_mesh import FORMAT, display_uv_map
 from ..screen.model import is_screen
 from ..tilt.groups import MESH_ACROSS, MESH_COLOR, MESH_GLOW

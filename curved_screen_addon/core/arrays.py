@@ -18,3 +18,8 @@ def has_shear(matrix: Array) -> bool:
     # Plain floats, because a bake asks this of thousands of objects.
     (xx, xy, xz), (_, yy, yz), (_, _, zz) = (matrix[:3, :3].T @ matrix[:3, :3]).tolist()
     return any(abs(dot) > 2e-5 * (a * b) ** 0.5 for dot, a, b in ((xy, xx, yy), (xz, xx, zz), (yz, yy, zz)))
+
+
+def unit(vectors: Array) -> Array:
+    """Normalizes vectors, one to a row. Zero stays zero."""
+    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors)).clip(1e-300)[..., None]

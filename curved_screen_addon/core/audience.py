@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array
-from .surface import unit
+from .arrays import Array, unit
 
 # A screen that leans further than this is a ceiling or a floor.
 _LEVEL = math.sin(math.radians(55))

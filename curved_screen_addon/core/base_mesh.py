@@ -37,7 +37,5 @@ def applied_change(position: Array, rest: Array, mean: Callable[[Array], Array])
         mean((shift - mean(shift)) * offset) / nonzero(spread)
         for offset, spread in zip(offsets, mean(offsets * offsets), strict=True)
     ]
-    return [
-        *slopes,
-        mean(shift) - sum(slope * middle for slope, middle in zip(slopes, mean(rest), strict=True)),
-    ]
+    at_middle = sum(slope * middle for slope, middle in zip(slopes, mean(rest), strict=True))
+    return [*slopes, mean(shift) - at_middle]

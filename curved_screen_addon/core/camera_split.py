@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array
-from .surface import Surface, unit
+from .arrays import Array, unit
+from .surface import Surface
 
 # The tangent of the widest angle from a view's axis. Past it, the rim takes too many of the pixels.
 _WIDEST = math.tan(math.radians(60))

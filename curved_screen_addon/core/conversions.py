@@ -48,7 +48,7 @@ def curvature_for_arc_angle(profile: Profile, angle: float) -> float:
 
 
 def curvature_for_chord(profile: Profile, length: float) -> float:
-    """Finds the concave curvature that has this chord. The flat screen's own width is the longest."""
+    """Finds the curvature that has this chord, convex if the profile is. The flat screen's own width is the longest."""
     if length > profile.width * (1 + 1e-6):
         raise CurvedScreenError(
             f"The chord is longer than the arc, by {length / profile.width - 1:.2%}: it can't exceed the width"
@@ -56,7 +56,8 @@ def curvature_for_chord(profile: Profile, length: float) -> float:
     if length >= profile.width * (1 - 1e-7):
         return 0.0
     refusal = "The chord is too short for so few columns"
-    return _solve(profile, lambda angles: -2 * _edge(profile, angles)[0], -length, refusal)
+    k = _solve(profile, lambda angles: -2 * _edge(profile, angles)[0], -length, refusal)
+    return -k if profile.k < 0 else k
 
 
 def curvature_for_depth(profile: Profile, length: float) -> float:

@@ -78,9 +78,8 @@ def _is_open(triangles: Array, ring: Ring) -> bool:
     corners = triangles - ring.center
     turns = np.cross(corners, np.roll(corners, -1, axis=1)) @ ring.axis
     noise = ring.radius**2 * 1e-6
-    is_met = ((turns > -noise).all(axis=1) | (turns < noise).all(axis=1)) & (
-        np.abs(turns.sum(axis=1)) > noise
-    )
+    is_met = (turns > -noise).all(axis=1) | (turns < noise).all(axis=1)
+    is_met &= np.abs(turns.sum(axis=1)) > noise
     heights = corners[is_met].mean(axis=1) @ ring.axis
     return not ((heights > 0).any() and (heights < 0).any())
 
@@ -97,12 +96,10 @@ def _bulged(triangles: Array, ring: Ring, reach: float) -> Ring:
         return ring
     heights = levels[np.unique(np.linspace(0, len(levels) - 1, 7).round().astype(int))]
     try:
-        wider = (
-            np.array([_ring(triangles, ring.axis, each, ring.is_inner).radius for each in heights])
-            - ring.radius
-        )
+        radii = [_ring(triangles, ring.axis, each, ring.is_inner).radius for each in heights]
     except CurvedScreenError:
         return ring
+    wider = np.array(radii) - ring.radius
     rows = np.c_[np.ones(len(heights)), heights, wider**2 + heights**2]
     a, b, c = fit = np.linalg.lstsq(rows, wider, rcond=None)[0]
     is_arc = max(np.abs(rows @ fit - wider).max() * 3, abs(a)) < _OFF_CIRCLE * ring.radius
@@ -171,11 +168,8 @@ def _section(triangles: Array, axis: Array, height: float) -> Array:
     is_cut = is_above != np.roll(is_above, -1, axis=1)
     if not is_cut.any():
         raise CurvedScreenError("it doesn't reach that height")
-    first, second, is_falling = (
-        triangles[is_cut],
-        np.roll(triangles, -1, axis=1)[is_cut],
-        is_above[is_cut, None],
-    )
+    first, second = triangles[is_cut], np.roll(triangles, -1, axis=1)[is_cut]
+    is_falling = is_above[is_cut, None]
     low, rise = np.where(is_falling, second, first), np.where(is_falling, first - second, second - first)
     share = (height - (low * axis).sum(axis=1)) / (rise * axis).sum(axis=1).clip(1e-300)
     return (low + rise * share.clip(0, 1)[:, None]).reshape(-1, 2, 3)

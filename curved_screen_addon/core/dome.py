@@ -1,10 +1,12 @@
 """A dome: part of a sphere about the origin, with a dome master inside."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from .arrays import Array, Value
+from .arrays import Array, Value, unit
 from .bend import Triple, nonzero, turn
-from .surface import Rays, Surface, unit
+from .surface import Rays, Surface
 
 
 def dome_direction(u: Value, v: Value, aperture: Value, tilt: Value) -> Triple:
@@ -16,12 +18,11 @@ def dome_direction(u: Value, v: Value, aperture: Value, tilt: Value) -> Triple:
     return (right * share, *turn(front * share, np.cos(angle), tilt))
 
 
+@dataclass(eq=False)
 class DomeSurface(Surface):
-    def __init__(
-        self, radius: float, aperture: float, tilt: float, matrix: Array, resolution: tuple[int, int]
-    ) -> None:
-        super().__init__(matrix, resolution)
-        self.radius, self.aperture, self.tilt = radius, aperture, tilt
+    radius: float
+    aperture: float
+    tilt: float
 
     @property
     def size(self) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """Where a point of the display lies in its picture. Computes on arrays, and emits a material's nodes on sockets."""
 
 import math
+import operator
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -97,12 +98,8 @@ class Mapping(NamedTuple):
     def axes(self, display_aspect: Value) -> tuple[Axis, Axis]:
         wider = self.wider(self.upright(display_aspect))
         zooms = (np.maximum(ratio**self.fit, 1) ** self.fit for ratio in (1 / wider, wider))
-        across, up = (
-            Axis(tiling, offset, zoom, low, low + span)
-            for tiling, offset, zoom, low, span in zip(
-                self.tiling, self.offset, zooms, self.crop[:2], self.spans(), strict=True
-            )
-        )
+        starts, spans = self.crop[:2], self.spans()
+        across, up = map(Axis, self.tiling, self.offset, zooms, starts, map(operator.add, starts, spans))
         return across, up
 
 

@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from itertools import dropwhile, groupby
+from itertools import dropwhile, groupby, zip_longest
 
 from .errors import CurvedScreenError
 
@@ -56,11 +56,8 @@ def _table(lines: list[str]) -> list[list[str]]:
     numeric = [line for line in lines if re.match(r'[\s"]*[-+.]?\d', line)]
     header = lines[max(lines.index(numeric[0]) - 1, 0)] if numeric else ""
     is_one_column = bool(numeric) and all(_is_angle(line) and "\t" not in line for line in numeric)
-    if (
-        is_one_column
-        and _is_numbering([line.split(",")[0] for line in numeric])
-        and all("," in line for line in numeric)
-    ):
+    has_numbers = _is_numbering([line.split(",")[0] for line in numeric])
+    if is_one_column and has_numbers and all("," in line for line in numeric):
         if _is_angle(header) or "," not in header:
             raise CurvedScreenError(
                 f'"{numeric[0]}" could be one angle, or a joint and its angle: '
@@ -76,32 +73,26 @@ def _table(lines: list[str]) -> list[list[str]]:
 
 
 def _is_numbering(cells: list[str]) -> bool:
-    return len(cells) > 1 and [_bare(cell).rstrip(".") for cell in cells] == [
-        str(n + 1) for n in range(len(cells))
-    ]
+    return len(cells) > 1 and all(_bare(cell).rstrip(".") == str(n) for n, cell in enumerate(cells, 1))
+
+
+def _starts_with_angle(cell: str) -> bool:
+    return any(map(_is_angle, _readings(cell)[0][:1]))
 
 
 def _angle_cells(rows: list[list[str]]) -> list[str]:
     """Leaves out titles, joint numbers and notes."""
-    body = list(
-        dropwhile(
-            lambda row: not any(_is_angle(word) for cell in row for word in _readings(cell)[0][:1]), rows
-        )
-    )
+    body = list(dropwhile(lambda row: not any(map(_starts_with_angle, row)), rows))
     if not body:
         raise CurvedScreenError("The text has no angles")
     header = rows[-len(body) - 1] if len(body) < len(rows) else []
     if len(body) == 2 and len(numbers := list(filter(_is_angle, body[0]))) > 2 and _is_numbering(numbers):
         # The joints run across the sheet.
         return [cell for number, cell in zip(*body, strict=False) if _is_angle(number)]
-    columns = {
-        index: [row[index] if index < len(row) else "" for row in body]
-        for index in range(max(map(len, body)))
-    }
-    numbering = [index for index, cells in columns.items() if _is_numbering(cells)]
-    others = [
-        index for index, cells in columns.items() if index not in numbering and any(map(_is_angle, cells))
-    ]
+    columns = [list(cells) for cells in zip_longest(*body, fillvalue="")]
+    numbering = [index for index, cells in enumerate(columns) if _is_numbering(cells)]
+    numeric = [index for index, cells in enumerate(columns) if any(map(_is_angle, cells))]
+    others = [index for index in numeric if index not in numbering]
     titled = [index for index in others if _ANGLE_TITLE.search("".join(header[index : index + 1]))]
     if len(columns) == 1 and (not header or _ANGLE_TITLE.search(header[0])):
         return columns[0]
@@ -130,9 +121,8 @@ def _expanded(words: list[str]) -> list[float]:
 
 
 def format_angles(angles: Iterable[float]) -> str:
-    runs = [
-        (word, len(list(run))) for word, run in groupby(f"{round(math.degrees(a), 4) + 0:g}" for a in angles)
-    ]
+    words = (f"{round(math.degrees(angle), 4) + 0:g}" for angle in angles)
+    runs = [(word, len(list(run))) for word, run in groupby(words)]
     return " ".join(f"{count}x{word}" if count > 1 else word for word, count in runs)
 
 
@@ -154,8 +144,11 @@ def parse_numbers(text: str, noun: str, most: int) -> list[int]:
     return sorted(numbers)
 
 
+def cabinet_name(column: int, row: int) -> str:
+    return f"C{column} R{row}"
+
+
 def format_numbers(numbers: Iterable[int]) -> str:
-    runs = [
-        [n for _, n in run] for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
-    ]
+    by_offset = groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
+    runs = [[number for _, number in run] for _, run in by_offset]
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

@@ -101,9 +101,8 @@ class Profile:
     def _links(self) -> Array:
         width, k, hinge, gap = np.array(self.sections, float).T
         counts = np.diff(self.starts)
-        links = np.repeat(
-            [width / counts, 0 * k if self.cabinet else k, joint_angle(k, self.cabinet), 0 * k], counts, 1
-        )
+        of_sections = [width / counts, 0 * k if self.cabinet else k, joint_angle(k, self.cabinet), 0 * k]
+        links = np.repeat(np.array(of_sections), counts, 1)
         for key, angle in self.joints:
             if key in self._columns:
                 links[2, self._columns[key]] = angle
@@ -137,9 +136,8 @@ class Profile:
 
     def place(self, point: Triple, anchor: Value | None = None) -> Triple:
         """Returns where a flat point ends up. At a joint, `anchor`, a flat x, says which segment is meant."""
-        return self.segment(self.index_at(point[0] if anchor is None else anchor)).place(
-            point, self.k_vertical
-        )
+        segment = self.segment(self.index_at(point[0] if anchor is None else anchor))
+        return segment.place(point, self.k_vertical)
 
     @cached_property
     def present(self) -> Array:
@@ -170,12 +168,7 @@ class Profile:
                 continue
             segment = Segment(*self._segments[:, first].tolist())
             rate = angles[first + 1] / self.cabinet if end > first + 1 else segment.k
-            runs.append(
-                ArcRun(
-                    *map(
-                        float, (segment.low, self._segments[1, end - 1], segment.middle, *segment[2:5], rate)
-                    )
-                )
-            )
+            high = self._segments[1, end - 1]
+            runs.append(ArcRun._make(map(float, (segment.low, high, segment.middle, *segment[2:5], rate))))
             first = end
         return runs

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array, transformed
+from .arrays import Array, transformed, unit
 from .bend import Triple
 from .errors import CurvedScreenError
 
@@ -39,11 +39,12 @@ class Rays(NamedTuple):
     earliest: Array
 
 
+@dataclass(eq=False)
 class Surface(ABC):
     """A display in the world. `matrix` takes it there from its own space."""
 
-    def __init__(self, matrix: Array, resolution: tuple[int, int]) -> None:
-        self.matrix, self.resolution = matrix, resolution
+    matrix: Array
+    resolution: tuple[int, int]
 
     @property
     @abstractmethod
@@ -113,7 +114,7 @@ class Surface(ABC):
 
     def samples(self, columns: int, rows: int) -> Array:
         """Returns UVs spread evenly over what the display covers, rim included."""
-        uv = spread(columns, rows)
+        uv = uv_grid(columns, rows)
         is_covered = self.covers(uv)
         if is_covered.sum() < 16 and not is_covered.all() and len(uv) < 100_000:
             return self.samples(4 * columns, 4 * rows)
@@ -156,11 +157,7 @@ class Surface(ABC):
             hits.pixel[batch, axis] = np.fmax(share * np.nextafter(pixels, 0), -1)
 
 
-def unit(vectors: Array) -> Array:
-    return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors)).clip(1e-300)[..., None]
-
-
-def spread(columns: int, rows: int) -> Array:
+def uv_grid(columns: int, rows: int) -> Array:
     return np.stack(np.meshgrid(np.linspace(0, 1, columns), np.linspace(0, 1, rows)), axis=-1).reshape(-1, 2)
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, unit
 from .errors import CurvedScreenError
-from .surface import Surface, spread, unit
+from .surface import Surface, uv_grid
 
 # An eye nearer than this share of the display's size is on it.
 _TOUCHING = 1e-4
@@ -111,12 +111,12 @@ def _greatest_scores(surface: Surface, eye: Array) -> Array:
     strips = _strips(surface)
     count = len(strips[0])
     columns, rows = max(3, 96 // count), 17 if count < 500 else 5
-    coarse = spread(columns, rows)
+    coarse = uv_grid(columns, rows)
     found = scores(np.arange(count), *coarse.T)
     strip = np.argsort(-found.max(axis=2), axis=1)[:, :_CANDIDATES]
     kind, strip = np.repeat(np.arange(len(found)), strip.shape[1]), strip.ravel()
     best, order = coarse[found[kind, strip].argmax(axis=1)], np.arange(len(strip))
-    window = (spread(_GRID, _GRID) * 2 - 1) / (columns - 1, rows - 1)
+    window = (uv_grid(_GRID, _GRID) * 2 - 1) / (columns - 1, rows - 1)
     for _ in range(_ROUNDS):
         near = (best[:, None] + window).clip(0, 1)
         values = scores(strip, near[..., 0], near[..., 1])[kind, order]

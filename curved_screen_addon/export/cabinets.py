@@ -10,12 +10,11 @@ from ..bake.export_copy import placement
 from ..blender.context import metres_per_unit, sure
 from ..blender.evaluation import showing
 from ..blender.meshes import mesh_of
-from ..core.arrays import transformed
+from ..core.arrays import transformed, unit
 from ..core.atlas import uv_areas
 from ..core.errors import CurvedScreenError
+from ..core.joint_text import cabinet_name
 from ..core.patch import as_built
-from ..core.pixel_map import cabinet_name
-from ..core.surface import unit
 from ..screen.measures import Measures
 from ..screen.mesh_surface import triangles_of
 from ..screen.model import display_faces, is_mesh_shaped

@@ -11,9 +11,9 @@ from bpy.types import Mesh, Object
 
 from ..blender.context import sure
 from ..blender.evaluation import showing
-from ..core.arrays import Array
+from ..core.arrays import Array, unit
 from ..core.canvas import Orientation, Rect, Size
-from ..core.surface import Surface, spread, unit
+from ..core.surface import Surface, uv_grid
 from ..screen.groups.screen_mesh import UV_MAP
 from ..screen.measures import Measures
 from ..viewer.viewer_refs import eye_of, viewer_of
@@ -129,7 +129,7 @@ class _Cutter(NamedTuple):
 
     def _ways(self, rect: Rect) -> Array:
         """Returns, for rows of samples, the normal and the way to the eye. They are NaN where there is no display."""
-        shares = (rect[:2] + spread(33, 17).clip(1e-6, 1 - 1e-6) * rect[2:]) / self.surface.resolution
+        shares = (rect[:2] + uv_grid(33, 17).clip(1e-6, 1 - 1e-6) * rect[2:]) / self.surface.resolution
         uv = self.orientation.flipped_uv(shares * (1, -1) + (0, 1))
         ways = [self.surface.normal_at(uv)]
         if self.eye is not None:

@@ -13,7 +13,7 @@ from ..core.errors import CurvedScreenError, checked_number
 from .socket_spec import SocketSpec, Stored
 
 # Blender's own limit.
-_LAST_FRAME = 1_048_574
+LAST_FRAME = 1_048_574
 # An owner and its property, as `layout.prop`, `keyframe_insert` and `driver_add` take them.
 Slot = tuple["bpy_struct[object]", str]
 
@@ -96,7 +96,7 @@ class Store(ABC):
     def keyframe(self, names: Iterable[str], frame: float | None = None) -> None:
         require_unlinked(self.owner)
         when: dict[str, Stored] = (
-            {} if frame is None else {"frame": checked_number("Frame", frame, -_LAST_FRAME, _LAST_FRAME)}
+            {} if frame is None else {"frame": checked_number("Frame", frame, -LAST_FRAME, LAST_FRAME)}
         )
         socket_specs = list(map(self.socket_spec, names))
         if fixed := [

@@ -163,8 +163,20 @@ class Graph:
             elif value is not None and socket.default_value != (constant := _constant(socket, value)):
                 socket.default_value = constant
 
-    def attribute(self, name: str, kind: str = "FLOAT") -> Socket:
+    def attribute(self, name: str | Socket, kind: str = "FLOAT") -> Socket:
         return self.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)
+
+    def has_attribute(self, name: str, kind: str = "FLOAT") -> Socket:
+        return self.node("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)["Exists"]
+
+    def statistic(self, geometry: Socket, field: object, selection: object = True, **options: str) -> Outputs:
+        inputs = {"Geometry": geometry, "Selection": selection, "Attribute": field}
+        return self.node("GeometryNodeAttributeStatistic", inputs, **options)
+
+    def delete(self, geometry: Socket, selection: object, **options: str) -> Socket:
+        return self.add(
+            "GeometryNodeDeleteGeometry", {"Geometry": geometry, "Selection": selection}, **options
+        )
 
     def store(self, geometry: Socket, name: str, value: object, kind: str, domain: str = "POINT") -> Socket:
         inputs = {"Geometry": geometry, "Name": name, "Value": value}

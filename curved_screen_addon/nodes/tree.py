@@ -13,7 +13,6 @@ from bpy.types import NodesModifier, NodeTree
 from ..blender.handlers import cache_of, is_reconciling, note_ours
 from ..blender.scratch import claim
 from ..blender.versions import CAN_SET_NORMALS, SEARCHES_FOR_USED_INPUTS, forbid_fields, set_input, set_menu
-from ..core.errors import CurvedScreenError
 from . import library
 from .layout import tidy
 from .socket_spec import GEOMETRY, SocketSpec
@@ -112,6 +111,15 @@ class TreeSpec:
         tree = self.ensure()
         by_identifier = {identifier_of(tree, name): value for name, value in inputs.items()}
         return graph.node("GeometryNodeGroup", by_identifier, node_tree=tree)
+
+
+def helper(
+    name: str, version: int, does: str, inputs: tuple[SocketSpec, ...],
+    build: Callable[[Graph], Mapping[str, object]], *outputs: SocketSpec,
+) -> TreeSpec:  # fmt: skip
+    """Declares a geometry group that only other groups use."""
+    outputs = outputs or (GEOMETRY,)
+    return TreeSpec(f".Curved Screen {name}", version, does, inputs, build, outputs, is_modifier=False)
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """The part of `api.Screen` that is about its picture."""
 
-from collections.abc import Callable
 from numbers import Real
 from typing import TypeVar
 
@@ -10,7 +9,7 @@ from bpy.types import Image, Object
 from numpy.typing import ArrayLike
 
 from ..blender.checks import require_editable
-from ..blender.context import current
+from ..blender.context import current, sure
 from ..blender.files import FilePath
 from ..blender.handlers import flush
 from ..blender.meshes import mesh_of
@@ -20,18 +19,16 @@ from ..core.fit import LEAST_CROP
 from ..core.surface import checked_rows
 from ..nodes.setting import SettingOf, computed
 from ..nodes.socket_spec import SocketSpec, Stored
-from ..nodes.store import Store
+from ..nodes.store import LAST_FRAME, Store
 from ..screen.measures import Measures
 from ..screen.model import ScreenModel
-from . import picture, scene, unfolding
-from .display import Display, find_display, require_display, require_editable_display
-from .duplicates import separate_duplicates
-from .files import open_picture
+from . import picture
+from .display import Display, find_display, picture_aspect, require_display, unfolded
+from .files import frame_rate, open_picture
 from .generated import is_drawn_from, is_test_picture
 from .groups import CROP, FIT, OFFSET, SHADING, TILING
-from .material import follow_opacity, use_screen_material
+from .material import follow_opacity, separate_duplicates, use_screen_material
 
-LAST_FRAME = 1_048_574
 _START = SocketSpec("Start", "Int", 1, "The scene's frame on which the video begins", -LAST_FRAME, LAST_FRAME)
 _LOOP = SocketSpec("Loop", "Bool", True, "Play the video again and again, or hold its last frame")
 T = TypeVar("T")
@@ -39,8 +36,10 @@ T = TypeVar("T")
 
 def own_display(obj: Object) -> Display:
     """Returns the display, to write to it. A script's duplicate may still share it with the original."""
-    display = require_editable_display(obj)
-    if display.material.users > 1 or mesh_of(obj).users > 1:
+    material = require_display(require_editable(obj)).material
+    if material.library:
+        raise CurvedScreenError(f'The material "{material.name}" is linked from another file: make it local')
+    if material.users > 1 or mesh_of(obj).users > 1:
         separate_duplicates()
     return require_display(obj)
 
@@ -48,11 +47,9 @@ def own_display(obj: Object) -> Display:
 class _OnDisplay(SettingOf[ScreenModel, T]):
     """A setting that is stored in inputs of the nodes of the display's material."""
 
-    def __init__(
-        self, *names: str, label: str = "", parse: Callable[[Stored], object] = lambda value: value
-    ) -> None:
-        known = {spec.name: spec for spec in (*FIT.inputs, *SHADING.inputs)}
-        super().__init__(*(known[name] for name in names), label=label, parse=parse)
+    def __init__(self, *names: str, **options: Stored) -> None:
+        known = FIT.inputs_by_name | SHADING.inputs_by_name
+        super().__init__(*(known[name] for name in names), **options)
 
     def store(self, view: ScreenModel) -> Store:
         return require_display(view.object).inputs
@@ -185,7 +182,17 @@ class PictureSettings(Measures):
 
     def match_scene(self) -> None:
         """Gives the scene the video's frame rate, and ends it with the video."""
-        scene.match_scene(current().scene, require_display(self.object))
+        scene, display = current().scene, require_display(self.object)
+        if not display.image or not display.is_moving:
+            raise CurvedScreenError("The picture is not a video or an image sequence")
+        if display.last_frame < 0:
+            raise CurvedScreenError("The video ends before frame 0: give it a later start")
+        # Blender shows one picture on each frame, whatever the video's rate.
+        if rate := frame_rate(display.image):
+            render = sure(scene.render)
+            render.fps = max(round(rate), 1)
+            render.fps_base = render.fps / rate
+        scene.frame_end = display.last_frame
 
     def match_aspect(self) -> None:
         """Changes the height so that the picture, as cropped and tiled, just fills the display."""
@@ -212,11 +219,11 @@ class PictureSettings(Measures):
     @property
     def picture_aspect(self) -> float:
         """Width over height of the area that the picture is fitted to."""
-        return unfolding.picture_aspect(self)
+        return picture_aspect(self)
 
     def unfolded(self, uv: Array) -> Array:
         """Maps points of the display into the area that the picture is fitted to."""
-        return unfolding.unfolded(self, uv)
+        return unfolded(self, uv)
 
     def picture_uv(self, uv: ArrayLike) -> Array:
         """Maps (N, 2) points of the display into the fitted picture. On a bar beside it they are NaN."""

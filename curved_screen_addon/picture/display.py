@@ -1,18 +1,22 @@
-"""Finds the nodes of a display's material, which alone hold its settings."""
+"""Finds the nodes of a display's material, which alone hold its settings, and the area that they fit a picture to."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+import numpy as np
 from bpy.types import Image, ImageUser, Material, MaterialSlot, Object, ShaderNodeGroup, ShaderNodeTexImage
 
-from ..blender.checks import require_editable, require_object
+from ..blender.checks import require_object
 from ..blender.context import sure
 from ..blender.meshes import mesh_of
+from ..core.arrays import Array
 from ..core.errors import CurvedScreenError
 from ..core.fit import Mapping as Placement
+from ..core.fit import behind_gaps, equirectangular
 from ..nodes.modifier import NodeInputs
 from ..nodes.socket_spec import Stored
 from ..screen.groups.screen_mesh import DISPLAY_FACE
+from ..screen.measures import Measures
 from ..screen.model import is_screen
 from .groups import FIT, SHADING, mapping
 
@@ -38,6 +42,10 @@ class Display(NamedTuple):
     def is_moving(self) -> bool:
         """Whether the picture is a video or an image sequence."""
         return bool(self.image and self.image.source in ("MOVIE", "SEQUENCE"))
+
+    @property
+    def last_frame(self) -> int:
+        return self.playback.frame_start + self.playback.frame_duration - 1
 
     @property
     def is_see_through(self) -> bool:
@@ -111,11 +119,35 @@ def other_material(obj: Object) -> str:
     return f'your own material "{slot.material.name}"' if slot and slot.material else "no material"
 
 
-def require_editable_display(obj: Object) -> Display:
-    require_editable(obj)
-    display = require_display(obj)
-    if display.material.library:
-        raise CurvedScreenError(
-            f'The material "{display.material.name}" is linked from another file: make it local'
-        )
-    return display
+def is_panorama(screen: Measures) -> bool:
+    display = find_display(screen.object) if screen.is_dome else None
+    return bool(display and display.read("Projection"))
+
+
+def _is_behind_gaps(screen: Measures) -> bool:
+    display = find_display(screen.object) if screen.has_flat_state else None
+    return bool(display and display.read("Behind Bezels"))
+
+
+def picture_aspect(screen: Measures) -> float:
+    """Returns the shape of the area: the display, a rig with its gaps, or the panorama round a dome."""
+    if is_panorama(screen):
+        return 2.0
+    if _is_behind_gaps(screen):
+        profile = screen.profile_surface().profile
+        return screen.aspect * (1 + float(profile.gaps.sum()) / profile.total_width)
+    return screen.aspect
+
+
+def unfolded(screen: Measures, uv: Array) -> Array:
+    """Maps (..., 2) points of the display into that area. Where it is the display, returns `uv` itself."""
+    u, v = uv[..., 0], uv[..., 1]
+    if is_panorama(screen):
+        right, front = u - 0.5, 0.5 - v
+        return np.stack(equirectangular(right, front, np.hypot(right, front), screen.aperture), axis=-1)
+    if _is_behind_gaps(screen):
+        profile = screen.profile_surface().profile
+        before = np.r_[0, profile.gaps.cumsum()] / (profile.total_width + profile.gaps.sum())
+        segment = profile.index_at(profile.low + u * profile.total_width)
+        return np.stack([behind_gaps(u, before[segment], before[-1]), v], axis=-1)
+    return uv

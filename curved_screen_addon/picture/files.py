@@ -1,6 +1,7 @@
 """Opens images, image sequences and videos."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import bpy
@@ -42,7 +43,7 @@ def open_picture(filepath: FilePath, sequence: bool = False) -> Image:
     except (OSError, RuntimeError) as error:
         raise CurvedScreenError(f'"{path}" can\'t be read: {getattr(error, "strerror", error)}') from error
     # A multilayer file has a size only for whoever picks a layer.
-    if not all(_size(image)) and image.type != "MULTILAYER":
+    if not all(picture_size(image)) and image.type != "MULTILAYER":
         bpy.data.images.remove(image)
         raise CurvedScreenError(f'"{path}" is damaged, or not an image or video that Blender can read')
     if sequence and image.source == "FILE":
@@ -68,23 +69,16 @@ def is_opened_by_us(image: Image) -> bool:
     return has(image, _OPENED) and not (image.library or image.is_dirty or image.packed_file)
 
 
-def _size(image: Image) -> tuple[int, int]:
-    width, height = np.array(image.size).tolist()
-    return width, height
-
-
 def picture_size(image: Image) -> tuple[int, int]:
     """Returns the width and the height in pixels, which are 0 if the file is missing."""
-    if image.source != "SEQUENCE":
-        return _size(image)
-    # A sequence has a size only while its current frame is loaded.
-    try:
-        still = bpy.data.images.load(str(source_path(image)))
-    except RuntimeError:
-        return _size(image)
-    size = picture_size(still)
-    bpy.data.images.remove(still)
-    return size
+    if image.source == "SEQUENCE":
+        # A sequence has a size only while its current frame is loaded. Without its first file, that has to do.
+        with suppress(RuntimeError):
+            size = picture_size(still := bpy.data.images.load(str(source_path(image))))
+            bpy.data.images.remove(still)
+            return size
+    width, height = np.array(image.size).tolist()
+    return width, height
 
 
 def stored_orientation(image: Image) -> tuple[int, int]:

@@ -13,11 +13,11 @@ from ..blender.files import source_path
 from ..blender.scratch import claim
 from ..blender.versions import fcurves
 from ..core.patch import as_built
-from ..core.pixel_map import Card, DomeCard, PixelMap
-from ..core.raster import Raster
 from ..screen.measures import Measures
+from .cards import Card, DomeCard, PixelMap
+from .display import is_panorama, picture_aspect
 from .groups import SIZE, WHOLE
-from .unfolding import is_panorama, picture_aspect
+from .raster import Raster
 
 # Marks a test picture with what it was drawn from.
 _DRAWING = "curved_screen_drawing"
@@ -106,15 +106,10 @@ def drawing_for(screen: Measures) -> Fitting:
 
 
 def _largest_keyed(screen: Measures) -> dict[str, float]:
-    curves = {curve.data_path: curve for curve in fcurves(screen.object) if curve.keyframe_points}
-    paths = {
-        name: screen.inputs.path(name) for name in _SIZES if curves and name in screen.inputs.socket_specs
-    }
-    keyed = {name: curves[path].keyframe_points for name, path in paths.items() if path in curves}
-    return {
-        name: screen.inputs.socket_spec(name).clamped(max(key.co.y for key in keys))
-        for name, keys in keyed.items()
-    }
+    curves = {curve.data_path: curve.keyframe_points for curve in fcurves(screen.object)}
+    specs = [spec for spec in screen.kind_info.spec.inputs if curves and spec.name in _SIZES]
+    keyed = ((spec, curves.get(screen.inputs.path(spec.name))) for spec in specs)
+    return {spec.name: spec.clamped(max(key.co.y for key in keys)) for spec, keys in keyed if keys}
 
 
 # Adjust Last Operation adds the screen anew at each step of a drag.

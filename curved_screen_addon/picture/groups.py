@@ -41,8 +41,7 @@ _PROJECTIONS = (
     Choice("DOME_MASTER", "Dome Master", "A square fisheye picture, with the zenith in its middle"),
     Choice("EQUIRECTANGULAR", "Equirectangular", "A 360° panorama, twice as wide as it is high"),
 )
-_TURN_TIP = "Turns the picture clockwise, as for a monitor on its side"
-TURNS = tuple(Choice(str(turn), f"{turn}°", "Clockwise", turn) for turn in (0, 90, 180, 270))
+_TURNS = tuple(Choice(str(turn), f"{turn}°", "Clockwise", turn) for turn in (0, 90, 180, 270))
 
 
 def mapping(read: Read) -> Mapping:
@@ -142,6 +141,16 @@ def _share(name: str, default: float, description: str, high: float = 1) -> Sock
     return SocketSpec(name, "Float", default, description, 0, high, "FACTOR")
 
 
+def _menu(name: str, default: str, description: str, choices: tuple[Choice, ...]) -> SocketSpec:
+    """Declares a choice that is stored as its number. Before Blender 5, shaders have no menus."""
+    spec = SocketSpec(name, "Float", default, description, choices=choices)
+    return spec._replace(low=min(spec.numbers.values()), high=max(spec.numbers.values()))
+
+
+def _known(name: str, default: float, description: str, high: float = math.inf) -> SocketSpec:
+    return SocketSpec(name, "Float", default, description, 0, high, panel="From the File")
+
+
 def _flag(name: str, description: str) -> SocketSpec:
     return SocketSpec(name, "Flag", False, description, 0, 1, "FACTOR")
 
@@ -151,7 +160,7 @@ FIT = TreeSpec(
     version=5,
     description="Fits, crops and tiles a picture on a screen",
     inputs=(
-        SocketSpec("Fit", "Float", "FIT", "How the picture meets the display", -1, 1, choices=_FITS),
+        _menu("Fit", "FIT", "How the picture meets the display", _FITS),
         *(SocketSpec(name, "Float", 0, "In pixels. 0 is the shape of the display", 0) for name in SIZE),
         *(
             _share(name, default, "Edge of the part that is shown, from the picture's lower left")
@@ -164,21 +173,14 @@ FIT = TreeSpec(
         *(SocketSpec(name, "Float", 0, "Scrolls the picture. 1 is a whole tile") for name in OFFSET),
         _flag("Show Pixels", "Show the picture at the screen's own resolution, with gaps between the pixels"),
         _share("Pixel Gap", 0.15, "The dark share of the way from one pixel to the next", LARGEST_GAP),
-        SocketSpec("Turn", "Float", "0", _TURN_TIP, 0, 270, choices=TURNS),
-        *(
-            SocketSpec(name, "Float", default, description, 0, panel="From the File")
-            for name, default, description in (
-                ("Pixel Aspect", 1, "Width over height of the picture's own pixels"),
-                (STORED[0], 0, "1 if the file holds its picture mirrored"),
-                (STORED[1], 0, "The clockwise degrees that set the file's picture upright"),
-                ("Always Fill", 0, "1 for a test picture of a screen whose size is animated"),
-                *((name, 0, "The pixels that an animated wall's map was drawn for") for name in WHOLE),
-            )
-        ),
+        _menu("Turn", "0", "Turns the picture clockwise, as for a monitor on its side", _TURNS),
+        _known("Pixel Aspect", 1, "Width over height of the picture's own pixels"),
+        _known(STORED[0], 0, "1 if the file holds its picture mirrored"),
+        _known(STORED[1], 0, "The clockwise degrees that set the file's picture upright"),
+        _known("Always Fill", 0, "1 for a test picture of a screen whose size is animated"),
+        *(_known(name, 0, "The pixels that an animated wall's map was drawn for") for name in WHOLE),
         _flag("Behind Bezels", "The picture runs on behind bezels and gaps, as a view through windows does"),
-        SocketSpec(
-            "Projection", "Float", "DOME_MASTER", "How a dome's picture was made", 0, 1, choices=_PROJECTIONS
-        ),
+        _menu("Projection", "DOME_MASTER", "How a dome's picture was made", _PROJECTIONS),
     ),
     build=_build_fit,
     outputs=(SocketSpec("Vector", "Vector"), SocketSpec("Mask")),
@@ -196,16 +198,7 @@ SHADING = TreeSpec(
         SocketSpec("Mask", "Float", 1, "0 on the bars beside the picture and between pixels"),
         _share("Use Picture", 0, "0 shows the colour alone"),
         SocketSpec("Color", "Color", _WHITE, "Tints the picture. White leaves it as it is"),
-        SocketSpec(
-            "Standard",
-            "Float",
-            "UNLIT",
-            "How the picture answers light",
-            -1,
-            1,
-            choices=_SHADINGS,
-            label="Shading",
-        ),
+        _menu("Standard", "UNLIT", "How the picture answers light", _SHADINGS)._replace(label="Shading"),
         SocketSpec(
             "Brightness", "Float", 1, "How strongly the display glows. 1 keeps the picture's values", 0, 1e6
         ),
@@ -213,9 +206,7 @@ SHADING = TreeSpec(
         _share("Roughness", 0.4, "How blurred the display's reflections are. 0 is gloss, and 0.5 is matt"),
         _share("Opacity", 1, "Under 1, the scene shows through the screen"),
         _flag("Use Alpha", "The scene shows through where the picture is transparent, and beside it"),
-        SocketSpec(
-            "Deep Video", "Float", 0, "1 for a video of more than 8 bits", 0, 1, panel="From the File"
-        ),
+        _known("Deep Video", 0, "1 for a video of more than 8 bits", 1),
         _flag("Both Sides", "The picture shows through to the back, as on a projection screen"),
     ),
     build=_build_shading,

@@ -1,8 +1,10 @@
-"""The materials of a screen's display and body."""
+"""The materials of a screen's display and body. Blender's duplicate shares them, so we give it its own."""
 
 import os
+from collections.abc import Sequence
 
-from bpy.types import Material, MaterialSlot, Object
+import bpy
+from bpy.types import Depsgraph, Material, MaterialSlot, Object
 
 from ..blender.checks import has, is_local
 from ..blender.context import sure
@@ -15,11 +17,11 @@ from ..nodes.layout import tidy
 from ..nodes.material import MaterialSpec
 from ..nodes.tracer import Graph
 from ..screen.measures import Measures
-from ..screen.model import ScreenModel
+from ..screen.model import ScreenModel, is_screen
 from .display import PICTURE, Display, display_in, display_slot, find_display
 from .generated import drawing_for
 from .groups import FIT, SHADING
-from .picture import show_pattern
+from .picture import copy_timing, follow_image, show_pattern, signature, wanted_pattern
 
 # A random name, so two screens that have the same one are an original and its duplicate.
 IDENTITY = "curved_screen_identity"
@@ -52,9 +54,8 @@ def _build_display(material: Material, graph: Graph) -> None:
 def _build_body(material: Material, graph: Graph) -> None:
     material[_BODY], material.roughness = True, 0.45
     material.diffuse_color = _BODY_COLOR  # type: ignore[assignment]
-    surface = graph.add(
-        "ShaderNodeBsdfPrincipled", {"Base Color": _BODY_COLOR, "Roughness": material.roughness}
-    )
+    inputs = {"Base Color": _BODY_COLOR, "Roughness": material.roughness}
+    surface = graph.add("ShaderNodeBsdfPrincipled", inputs)
     graph.node("ShaderNodeOutputMaterial", {"Surface": surface}).node.location = (300, 0)
 
 
@@ -62,16 +63,16 @@ DISPLAY = MaterialSpec("Screen Display", 2, _build_display, was_ours=display_in)
 BODY = MaterialSpec("Screen Body", 1, _build_body, was_ours=lambda material: has(material, _BODY))
 
 
-def assign_materials(screen: Measures, shading: str) -> None:
+def assign_materials(obj: Object, shading: str) -> None:
     """Fills a new screen's two material slots."""
-    obj, materials = screen.object, mesh_of(screen.object).materials
+    materials = mesh_of(obj).materials
     materials[0], materials[1] = _new_display(obj, shading), BODY.new(f"{obj.name} Body")
     give_identity(obj)
 
 
-def cover(screen: Measures, shading: str) -> None:
+def cover(obj: Object, shading: str) -> None:
     """Puts a display over all of a user's mesh. It is linked to the object, so the mesh keeps its own materials."""
-    obj, material = screen.object, _new_display(screen.object, shading)
+    material = _new_display(obj, shading)
     if not obj.material_slots:
         mesh_of(obj).materials.append(None)
     for slot in obj.material_slots:
@@ -83,7 +84,7 @@ def cover(screen: Measures, shading: str) -> None:
 def use_screen_material(obj: Object) -> None:
     """Gives the display a new material of ours. The one that it had stays in the file."""
     if ScreenModel(obj).is_own_mesh:
-        cover(Measures(obj), "UNLIT")
+        cover(obj, "UNLIT")
         return
     if not obj.material_slots:
         mesh = mesh_of(obj)
@@ -165,3 +166,71 @@ def _new_display(obj: Object, shading: str) -> Material:
     display.write({"Standard": shading})
     show_pattern(display, drawing_for(Measures(obj, read_only=True)))
     return display.material
+
+
+def separate_duplicates(before_edit: Sequence[Depsgraph] = ()) -> None:
+    """Separates the screens that have the same identity. The oldest keeps its materials.
+
+    A script can edit a scene's Full Copy before any handler hears of it. Then `before_edit` are the graphs that are
+    yet to evaluate the edit: their scene keeps it, and the other gets the materials as they still have them.
+    """
+    originals: dict[str, Object] = {}
+    screens = [obj for obj in bpy.data.objects if has(obj, IDENTITY) and is_local(obj) and is_screen(obj)]
+    for obj in sorted(screens, key=lambda obj: obj.session_uid):
+        original = originals.setdefault(obj[IDENTITY], obj)
+        if original == obj:
+            continue
+        give_identity(obj)
+        edited = sure(before_edit[0].scene).objects.values() if before_edit else []
+        if (obj in edited) == (original in edited):
+            _separate(obj, original)
+        elif obj in edited:
+            _separate(original, obj, before_edit[0])
+        else:
+            _separate(obj, original, before_edit[0])
+
+
+def _separate(obj: Object, other: Object, before_edit: Depsgraph | None = None) -> None:
+    """Gives the first object copies of our materials that it shares with the other."""
+    display, shared = find_display(obj), [slot.material for slot in other.material_slots]
+    copies: dict[Material, Material] = {}
+    for slot in obj.material_slots:
+        material = slot.material
+        if not material or material not in shared:
+            continue
+        is_display = display and material == display.material
+        if is_display or (BODY.describes(material) and obj.data != other.data):
+            if material not in copies:
+                copies[material] = copy_material(material, obj)
+            assign_material(obj, slot, copies[material])
+    for material, copy in copies.items():
+        if before_edit and (evaluated := material.evaluated_get(before_edit)) != material:
+            _take_values(copy, evaluated)
+            _take_picture(obj, copy, evaluated)
+    follow_opacity(obj)
+
+
+def _take_values(material: Material, evaluated: Material) -> None:
+    nodes = node_tree_of(material).nodes
+    for node in sure(evaluated.node_tree).nodes:
+        if node.name in nodes:
+            for old, new in zip(node.inputs, nodes[node.name].inputs, strict=False):
+                if old.type == new.type and old.type in ("VALUE", "RGBA", "VECTOR"):
+                    new.default_value = old.default_value  # type: ignore[attr-defined]
+
+
+def _take_picture(obj: Object, material: Material, evaluated: Material) -> None:
+    """Gives a display the picture that it had. It goes by the signature, as the old pointer may have been freed."""
+    display = display_in(material)
+    old = display and sure(evaluated.node_tree).nodes.get(display.texture.name)
+    if not display or not isinstance(old, bpy.types.ShaderNodeTexImage):
+        return
+    images = {signature(image): image for image in bpy.data.images}
+    if not display.read("Use Picture"):
+        display.texture.image = None
+    elif old.get(PICTURE) == signature(None):
+        show_pattern(display, wanted_pattern(Measures(obj, read_only=True)))
+    else:
+        display.texture.image = images.get(old.get(PICTURE), display.image)
+    follow_image(display)
+    copy_timing(display, display._replace(texture=old))

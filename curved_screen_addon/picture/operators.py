@@ -4,19 +4,29 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, StringProperty
+from bpy.types import Scene
 from bpy_extras.io_utils import ImportHelper
 
 from ..blender import ui
-from ..blender.context import Context
+from ..blender.context import Context, sure
 from ..blender.files import absolute_path
 from ..core.errors import CurvedScreenError
 from ..screen.ui import ScreenOperator, active_screen
 from .api import PictureSettings
 from .display import Display, find_display
 from .drop import dropped_on
-from .scene import use_true_colors
 
 _HIDDEN: set[Any] = {"HIDDEN", "SKIP_SAVE"}
+# The colour management that leaves a picture's values as they are.
+_NEUTRAL = {
+    "view_transform": "Standard",
+    "look": "None",
+    "exposure": 0.0,
+    "gamma": 1.0,
+    "use_curve_mapping": False,
+    "use_white_balance": False,
+}
+_LABELS = {"use_curve_mapping": "Curves", "use_white_balance": "White balance"}
 
 
 class PictureBrowser(ImportHelper):
@@ -138,6 +148,15 @@ class CURVED_SCREEN_OT_use_screen_material(ScreenOperator):
         PictureSettings(active_screen(context)).use_screen_material()
 
 
+def color_changer(scene: Scene) -> str | None:
+    """Names what in the scene's colour management changes an Unlit picture's values."""
+    view = sure(scene.view_settings)
+    for name, neutral in _NEUTRAL.items():
+        if getattr(view, name) != neutral:
+            return str(view.view_transform if name == "view_transform" else _LABELS.get(name, name.title()))
+    return None
+
+
 class CURVED_SCREEN_OT_use_true_colors(ui.Operator):
     """Set the scene's view transform to Standard, with no look, exposure or gamma. The whole scene changes"""
 
@@ -145,4 +164,8 @@ class CURVED_SCREEN_OT_use_true_colors(ui.Operator):
     bl_label = "Use True Colors"
 
     def run(self, context: Context) -> None:
-        use_true_colors(context.scene)
+        try:
+            for name, neutral in _NEUTRAL.items():
+                setattr(context.scene.view_settings, name, neutral)
+        except TypeError as error:
+            raise CurvedScreenError("This color configuration has no Standard view transform") from error

@@ -11,8 +11,7 @@ from .api import PictureSettings
 from .display import Display, other_material, require_display
 from .files import FRAME_RATE
 from .groups import CROP
-from .operators import active_display
-from .scene import color_changer, last_frame
+from .operators import active_display, color_changer
 
 
 def _settings(context: Context) -> PictureSettings | None:
@@ -70,9 +69,7 @@ class _Picture(ScreenPanel):
         has_file = image and (image.source == "FILE" or display.is_moving) and not image.packed_file
         if image and has_file and not source_path(image).is_file():
             ui.paragraph(context, layout, f'The file "{source_path(image).name}" is missing.', icon="ERROR")
-        own_uses = sum(
-            slot.material == display.material for slot in drawn_screen(context).object.material_slots
-        )
+        own_uses = sum(slot.material == display.material for slot in screen.object.material_slots)
         if display.material.users - display.material.use_fake_user > own_uses:
             ui.paragraph(context, layout, "Other objects share this material.", icon="LINKED")
         if display.is_moving:
@@ -106,7 +103,7 @@ def _draw_video(context: Context, layout: UILayout, display: Display) -> None:
     if abs(rate - scene_rate) > 0.005:
         text = f"The video has {rate:.4g} fps, and plays at the scene's {scene_rate:.4g}."
         ui.paragraph(context, layout, text, icon="INFO")
-    if last_frame(display) > scene.frame_end:
+    if display.last_frame > scene.frame_end:
         ui.paragraph(context, layout, "The scene ends before the video does.", icon="INFO")
     layout.operator("curved_screen.match_scene")
 

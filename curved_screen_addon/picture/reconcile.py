@@ -15,9 +15,8 @@ from ..screen.measures import Measures
 from ..screen.model import is_screen
 from . import solid, undo
 from .display import displays_of, own_displays
-from .duplicates import separate_duplicates
 from .groups import FIT
-from .material import follow_opacity
+from .material import follow_opacity, separate_duplicates
 from .picture import follow_color, follow_image, redraw_if_stale
 
 

@@ -29,11 +29,10 @@ def fill_base_mesh(mesh: Mesh, width: float, height: float, segments: int) -> No
     faces = np.r_[around, [_LEFT_END, np.add(_RIGHT_END, 4 * segments)]]
     mesh.from_pydata(points.tolist(), [], faces.tolist(), shade_flat=False)
     mesh.set_sharp_from_angle(angle=1)
-    sure(mesh.uv_layers.new(name=UV_MAP)).uv.foreach_set(
-        "vector", (unit[faces.ravel()][:, ::2] + 0.5).ravel()
-    )
-    for attribute, values in ((REST, points), (UNIT, unit)):
-        write_vectors(mesh, attribute, values)
+    uv = unit[faces.ravel()][:, ::2] + 0.5
+    sure(mesh.uv_layers.new(name=UV_MAP)).uv.foreach_set("vector", uv.ravel())
+    write_vectors(mesh, REST, points)
+    write_vectors(mesh, UNIT, unit)
     mesh.materials.append(None)
     mesh.materials.append(None)
     mesh.polygons.foreach_set("material_index", unit[faces, 1].max(axis=1).astype(int).tolist())
@@ -48,9 +47,8 @@ def applied_transform(mesh: Mesh) -> Array:
         now, then = now[ends], then[ends]
         if not np.array_equal(now, then):
             now, then = now.T.astype(float), then.T.astype(float)
-            transform[:3] += np.hstack(
-                applied_change(now, then, lambda rows: rows.mean(axis=1, keepdims=True))
-            )
+            columns = applied_change(now, then, lambda rows: rows.mean(axis=1, keepdims=True))
+            transform[:3] += np.hstack(columns)
     return transform
 
 
@@ -77,12 +75,8 @@ def may_be_scaled(mesh: Mesh) -> bool:
     if len(edited) < 8:
         return False
     first, rest = edited[0], edited.layers.float_vector[REST]
-    return not all(
-        math.isclose(
-            (edited[end].co - first.co).length, (edited[end][rest] - first[rest]).length, rel_tol=2e-6
-        )
-        for end in _PROBES
-    )
+    edges = ((edited[end].co - first.co, edited[end][rest] - first[rest]) for end in _PROBES)
+    return not all(math.isclose(now.length, then.length, rel_tol=2e-6) for now, then in edges)
 
 
 def _is_own(unit: Array) -> Array:
@@ -94,10 +88,7 @@ def _is_own(unit: Array) -> Array:
 def _vertices(mesh: Mesh) -> list[Array]:
     """Reads the positions, then the two attributes. In Edit Mode, only the edit mesh has those."""
     if not mesh.is_editmode:
-        return [
-            vectors(mesh.vertices, "co"),
-            *(vectors(items_of(mesh, name), "vector") for name in (REST, UNIT)),
-        ]
+        return [vectors(items_of(mesh, name), "vector") for name in ("position", REST, UNIT)]
     edited: Any = bmesh.from_edit_mesh(mesh)
     rest, unit = (edited.verts.layers.float_vector[name] for name in (REST, UNIT))
     return list(np.reshape([(v.co, v[rest], v[unit]) for v in edited.verts], (-1, 3, 3)).swapaxes(0, 1))

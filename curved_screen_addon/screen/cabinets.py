@@ -1,7 +1,8 @@
-"""A wall cabinet by cabinet: its joints, its holes and its totals."""
+"""A wall cabinet by cabinet: its joints, its holes and its totals, and a change to another cabinet."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..blender.ui import counted
 from ..core.arrays import Array
 from ..core.errors import Angle, CurvedScreenError, Length, checked_count, checked_number, checked_numbers
 from ..core.joint_text import format_angles, parse_angles
-from ..core.joints import exact_joints, nearest_joints
+from ..core.joints import exact_joints, nearest_joints, resampled_joints
 from ..core.profile import Profile
 from ..core.segments import LARGEST_JOINT, MOST_COLUMNS, joint_angle
 from ..nodes.setting import computed
@@ -19,11 +20,14 @@ from ..nodes.socket_spec import SocketSpec
 from .groups.inputs import LARGEST_HINGE
 from .groups.profile import JOINT, MISSING
 from .model import ScreenModel, as_radius
-from .sections import all_or_nothing, sections_of
+from .sections import Wing, all_or_nothing, sections_of
 from .table import read_table, write_table
 
 # A joint this near to a step or a limit, in radians, is on it.
 _SLACK = 2e-5
+_ANGLES = SocketSpec(
+    "Angles", "String", None, 'Each joint in degrees, left to right: "5, 5, 2.5" or "10x5 4x0"'
+)
 
 
 class Cabinets(NamedTuple):
@@ -122,9 +126,8 @@ class WallView(ScreenModel):
             for joint, (angle, limit) in enumerate(zip(given, limits, strict=True), 1)
         ]
         require_editable(self.object)
-        usual = np.repeat(
-            [joint_angle(each.k, profile.cabinet) for each in profile.sections], np.diff(profile.starts)
-        )
+        of_sections = np.array([joint_angle(section.k, profile.cabinet) for section in profile.sections])
+        usual = np.repeat(of_sections, np.diff(profile.starts))
         table = {key: row for key, row in self.inputs.table.items() if key[0] != JOINT}
         for joint, angle in enumerate(wanted, 1):
             if joint not in hinged and abs(angle - usual[joint]) > 1e-7:
@@ -133,11 +136,7 @@ class WallView(ScreenModel):
         for joint, section in hinged.items():
             section.hinge = wanted[joint - 1]
 
-    @computed(
-        SocketSpec(
-            "Angles", "String", None, 'Each joint in degrees, left to right: "5, 5, 2.5" or "10x5 4x0"'
-        )
-    )
+    @computed(_ANGLES)
     def joint_list(self) -> str:
         return format_angles(self.joint_angles)
 
@@ -151,9 +150,8 @@ class WallView(ScreenModel):
         self._wall()
         profile, step, found = self.profile_surface(Amount=1.0).profile, self.joint_step, {}
         concave, convex = self.joint_limits
-        for joint, (angle, gap) in enumerate(
-            zip(profile.hinges.tolist(), profile.gaps.tolist(), strict=True), 1
-        ):
+        joints = zip(profile.hinges.tolist(), profile.gaps.tolist(), strict=True)
+        for joint, (angle, gap) in enumerate(joints, 1):
             way, limit = ("concave", concave) if angle > 0 else ("convex", convex)
             if not gap and limit + _SLACK < min(abs(angle), LARGEST_JOINT):
                 found[joint] = f"passes the cabinet's {way} limit of {Angle(limit)}"
@@ -203,9 +201,8 @@ class WallView(ScreenModel):
         profile = self._wall()
         first, end = profile.starts[profile.centre : profile.centre + 2]
         angles = sorted(set(profile.hinges[first : end - 1].round(6).tolist()), key=abs) or [0.0]
-        joints = (" and " if len(angles) == 2 else " to ").join(
-            dict.fromkeys(f"{Angle(angles[index])}" for index in (0, -1))
-        )
+        extremes = dict.fromkeys(f"{Angle(angles[index])}" for index in (0, -1))
+        joints = (" and " if len(angles) == 2 else " to ").join(extremes)
         curve = f", on a radius of {Length(self.radius)}" if self.radius else ""
         turn = abs(float(profile.hinges.sum()))
         ends = [np.array(profile.place((x, 0.0, 0.0))) for x in profile.edges[[0, -1]]]
@@ -251,3 +248,52 @@ class WallView(ScreenModel):
         if rows < self.rows:
             found.append(f"Only {rows} rows are shown: the wall has reached its limit of cabinets")
         return found
+
+
+@contextmanager
+def same_size(wall: WallView) -> Iterator[None]:
+    """Afterwards gives the wall the columns, rows, joints and holes that come nearest to what it was."""
+    before = wall.profile_at_rest()
+    with all_or_nothing(wall):
+        yield
+        width, height = wall.cabinet_size
+        counts = [max(round(float(section.width) / width), 1) for section in before.sections]
+        rows = max(round(before.height / height), 1)
+        if (counts, rows) == (np.diff(before.starts).tolist(), before.rows):
+            return
+        wall.restore_cabinets()
+        wall.rows = rows
+        _set_columns(wall, before, counts)
+        holes = _holes(before, wall.profile_at_rest())
+        wall.remove_cabinets((column + 1, rows - row) for column, row in holes)
+
+
+def _set_columns(wall: WallView, before: Profile, counts: list[int]) -> None:
+    """Shares each section's turn among its new joints. The hinges between sections stay."""
+    angles: list[float] = []
+    for index, count in enumerate(counts):
+        first, end = before.starts[index : index + 2]
+        usual = float(joint_angle(before.sections[index].k, before.cabinet))
+        section = Wing(wall, before.numbers[index])
+        section.update({"columns": count, "joint_angle": usual * (end - first) / count})
+        angles += resampled_joints(before.hinges[first : end - 1].tolist() or [usual], end - first, count)
+        angles += before.hinges[end - 1 : end].tolist()
+    wall.joint_angles = angles
+
+
+def _holes(before: Profile, after: Profile) -> list[list[int]]:
+    """Lists the new cabinets whose middles lie in an opening. An opening that has none gets the nearest."""
+    is_hole = ~before.present[np.ix_(*_under(after, before))]
+    columns, rows = _under(before, after)
+    for old_column, old_row in np.argwhere(~before.present):
+        column, row = columns[old_column], rows[old_row]
+        if not is_hole[max(column - 1, 0) : column + 2, max(row - 1, 0) : row + 2].any():
+            is_hole[column, row] = True
+    return np.argwhere(is_hole).tolist()
+
+
+def _under(wall: Profile, other: Profile) -> tuple[Array, Array]:
+    """Returns the other wall's column and row at the middle of each of this one's, by section and from the floor."""
+    columns = np.interp(np.arange(wall.starts[-1]) + 0.5, wall.starts, other.starts)
+    rows = (np.arange(wall.rows) + 0.5) * wall.height / wall.rows * other.rows / other.height
+    return columns.astype(int), np.minimum(rows.astype(int), other.rows - 1)

@@ -63,11 +63,10 @@ def _smooth_surface(values: Values, table: Rows, matrix: Array) -> Surface:
     scale = _scale(values, matrix)
     figures = screen_figures(values.__getitem__, scale[0], scale[2])
     profile = _profile(figures, table)
-    corner = fitting_corner(
-        figures.corner, profile.height, profile.sections[0].width, profile.sections[-1].width
-    )
+    first, last = profile.sections[0].width, profile.sections[-1].width
+    corner = fitting_corner(figures.corner, profile.height, first, last)
     resolution = values["Resolution X"], values["Resolution Y"]
-    return ProfileSurface(replace(profile, corner=float(corner)), matrix / [*scale, 1], resolution)
+    return ProfileSurface(matrix / [*scale, 1], resolution, replace(profile, corner=float(corner)))
 
 
 def _wall_surface(values: Values, table: Rows, matrix: Array) -> Surface:
@@ -88,14 +87,13 @@ def _wall_surface(values: Values, table: Rows, matrix: Array) -> Surface:
     )
     matrix = matrix / [*scale, 1]
     matrix[:, 3] += matrix[:, 2] * profile.height / 2 * values["Standing"]
-    return ProfileSurface(
-        profile, matrix, (columns * values["Cabinet Pixels X"], rows * values["Cabinet Pixels Y"])
-    )
+    resolution = columns * values["Cabinet Pixels X"], rows * values["Cabinet Pixels Y"]
+    return ProfileSurface(matrix, resolution, profile)
 
 
 def _dome_surface(values: Values, table: Rows, matrix: Array) -> Surface:
     resolution = values["Resolution"], values["Resolution"]
-    return DomeSurface(values["Diameter"] / 2, values["Aperture"], values["Tilt"], matrix, resolution)
+    return DomeSurface(matrix, resolution, values["Diameter"] / 2, values["Aperture"], values["Tilt"])
 
 
 _WINGS = ("Left Width", "Left Gap", "Right Width", "Right Gap")

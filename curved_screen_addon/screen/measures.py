@@ -31,6 +31,7 @@ _ARC_ANGLE = SocketSpec(
     "Angle", "Float", None, "The angle that the arc spans. Positive is concave, 0 is flat, negative is convex",
     subtype="ANGLE", ui_options={"step": 50, "soft_min": -math.tau, "soft_max": math.tau},
 )  # fmt: skip
+_DEPTH = _length("Depth", "How far the edges stand in front of the middle. Negative is convex")
 _DIAGONAL = _length(
     "Diagonal", "From corner to corner, laid flat. Sets the size, with square pixels", SMALLEST
 )
@@ -48,15 +49,17 @@ class Measures(WallView):
     """A screen with its sections and computed sizes."""
 
     def _full(self) -> ProfileSurface:
-        if not self.has_flat_state:
-            raise CurvedScreenError(f'"{self.object.name}" is a {self.noun}, which has no arc to measure')
+        self.require_profile("arc to measure")
         return self.profile_surface(Amount=1.0)
 
-    def _solved(self, solve: Callable[[Profile, float], float], profile: Profile, target: float) -> float:
+    def _solve(self, curvature_for: Callable[[Profile, float], float], target: float) -> None:
+        """Sets the radius at which the centre has this angle, chord or depth."""
+        profile = self._full().profile
         try:
-            return solve(profile, target)
+            k = curvature_for(profile, target)
         except CurvedScreenError as error:
             raise CurvedScreenError(f'"{self.object.name}" can\'t curve so. {error}') from error
+        self.radius = radius_of(k)
 
     @computed(_RATING, keys="radius", label="Curvature (R)", parse=_as_rating)
     def rating(self) -> str:
@@ -73,9 +76,7 @@ class Measures(WallView):
 
     @arc_angle.setter
     def _set_arc_angle(self, angle: float) -> None:
-        self.radius = radius_of(
-            self._solved(conversions.curvature_for_arc_angle, self._full().profile, angle)
-        )
+        self._solve(conversions.curvature_for_arc_angle, angle)
 
     @computed(_length("Chord", "The straight distance from edge to edge", 0, 0.1), keys="radius")
     def chord(self) -> float:
@@ -85,25 +86,17 @@ class Measures(WallView):
 
     @chord.setter
     def _set_chord(self, length: float) -> None:
-        full = self._full()
-        k = self._solved(conversions.curvature_for_chord, full.profile, length / full.stretch[0])
-        self.radius = radius_of(-k if full.profile.k < 0 else k)
+        self._solve(conversions.curvature_for_chord, length / self._full().stretch[0])
 
-    @computed(
-        _length("Depth", "How far the edges stand in front of the middle. Negative is convex"), keys="radius"
-    )
+    @computed(_DEPTH, keys="radius")
     def depth(self) -> float:
         full = self._full()
-        return (
-            conversions.depth(full.profile) * full.stretch[1] if conversions.arc_angle(full.profile) else 0.0
-        )
+        is_curved = conversions.arc_angle(full.profile)
+        return conversions.depth(full.profile) * full.stretch[1] if is_curved else 0.0
 
     @depth.setter
     def _set_depth(self, length: float) -> None:
-        full = self._full()
-        self.radius = radius_of(
-            self._solved(conversions.curvature_for_depth, full.profile, length / full.stretch[1])
-        )
+        self._solve(conversions.curvature_for_depth, length / self._full().stretch[1])
 
     @computed(_DIAGONAL)
     def diagonal(self) -> float:
@@ -121,9 +114,8 @@ class Measures(WallView):
         wider, taller = across * pitch / full.size[0], down * pitch / full.size[1]
         widths = {name: self.inputs[name] * wider for name in ("Width", "Left Width", "Right Width")}
         self.inputs.update({**widths, "Height": self.height * taller})
-        write_table(
-            self.inputs, {key: (row[0] * wider, *row[1:]) for key, row in read_table(self.inputs).items()}
-        )
+        table = read_table(self.inputs)
+        write_table(self.inputs, {key: (row[0] * wider, *row[1:]) for key, row in table.items()})
 
     @property
     def size(self) -> tuple[float, float]:

@@ -11,11 +11,11 @@ from mathutils.bvhtree import BVHTree
 
 from ..blender.handlers import cache_of
 from ..blender.meshes import items_of, read, vectors
-from ..core.arrays import Array
+from ..core.arrays import Array, unit
 from ..core.atlas import Atlas, uv_areas
 from ..core.bend import Triple
 from ..core.errors import CurvedScreenError
-from ..core.surface import Rays, Surface, unit
+from ..core.surface import Rays, Surface
 from .groups.screen_mesh import display_uv_map
 
 
@@ -71,7 +71,9 @@ class _Sheet:
     @cached_property
     def tree(self) -> BVHTree:
         # Python's garbage collector would go through as many lists again and again, but soon forgets tuples.
-        points, faces = (list(zip(*rows.T.tolist(), strict=True)) for rows in (self.mesh.positions, self.mesh.vertices))
+        points, faces = (
+            list(zip(*rows.T.tolist(), strict=True)) for rows in (self.mesh.positions, self.mesh.vertices)
+        )
         return BVHTree.FromPolygons(points, faces, all_triangles=True)
 
     @cached_property

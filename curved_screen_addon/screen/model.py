@@ -22,14 +22,13 @@ from ..core.profile import Profile
 from ..core.profile_surface import ProfileSurface
 from ..core.segments import LARGEST_JOINT, SECTION_KEYS, joint_angle, joint_curvature
 from ..core.surface import Surface
-from ..nodes.setting import Computed, Setting, SettingOf, View, computed
+from ..nodes.setting import Computed, SettingOf, View, computed
 from ..nodes.socket_spec import SocketSpec, Stored
 from ..nodes.store import Store
 from .base_mesh import applied_transform
 from .groups.inputs import LARGEST_RADIUS
 from .groups.profile import JOINT
 from .groups.screen_mesh import FORMAT, UV_MAP, display_uv_map
-from .groups.sheet import sheet_source
 from .kinds import DOME_KIND, KINDS, SMOOTH_KIND, WALL_KIND, Kind, kind_of
 from .mesh_surface import MeshSurface, corner_vertices, triangles_of
 from .store import ScreenInputs
@@ -55,9 +54,9 @@ def is_wall(obj: Object | None) -> bool:
 
 def as_radius(value: object) -> float:
     """Reads a length, or a data sheet's rating such as "1000R"."""
-    return (
-        parse_rating(value) / metres_per_unit() if isinstance(value, str) else checked_number("Radius", value)
-    )
+    if isinstance(value, str):
+        return parse_rating(value) / metres_per_unit()
+    return checked_number("Radius", value)
 
 
 def radius_of(k: Value) -> float:
@@ -70,10 +69,10 @@ def _inputs(*names: str) -> list[SocketSpec]:
     return [known[name] for name in names]
 
 
-class _ByKind(SettingOf["ScreenModel", T]):
-    """A stored setting, but for the kinds of screen that `computed_for` gives a computed one instead."""
+class _Input(SettingOf["ScreenModel", T]):
+    """A setting in these inputs of the modifier. A kind of screen in `computed_for` has a computed one instead."""
 
-    def __init__(self, *names: str, computed_for: Mapping[str, Computed[T]], **options: Stored) -> None:
+    def __init__(self, *names: str, computed_for: Mapping[str, Computed[T]] = {}, **options: Stored) -> None:
         super().__init__(*_inputs(*names), **options)
         self.computed_for = computed_for
 
@@ -93,7 +92,7 @@ class _ByKind(SettingOf["ScreenModel", T]):
             self.computed_for[view.kind].write(view, value)
 
 
-class _JointAngle(SettingOf["ScreenModel", float]):
+class _JointAngle(_Input[float]):
     def write(self, view: "ScreenModel", value: Stored) -> None:
         super().write(view, value)
         view.even_out(0)
@@ -109,37 +108,29 @@ class ScreenModel(View):
     kind_info: Kind
     read_only: bool
 
-    amount = Setting[float](*_inputs("Amount"))
-    radius_vertical = Setting[float](*_inputs("Vertical Radius"))
-    thickness = Setting[float](*_inputs("Thickness"))
-    corner_radius = Setting[float](*_inputs("Corner Radius"))
-    bezel = Setting[float](*_inputs("Bezel"))
-    chin = Setting[float](*_inputs("Chin"))
-    segments = Setting[int](*_inputs("Segments"))
-    keep_radius = Setting[bool](*_inputs("Keep Radius"))
-    columns = Setting[int](*_inputs("Columns"))
-    rows = Setting[int](*_inputs("Rows"))
-    joint_angle = _JointAngle(*_inputs("Joint Angle"))
-    joint_step = Setting[float](*_inputs("Joint Step"))
-    standing = Setting[bool](*_inputs("Standing"))
-    cabinet_size = Setting[tuple[float, float]](
-        *_inputs("Cabinet Width", "Cabinet Height"), label="Cabinet Size"
-    )
-    cabinet_pixels = Setting[tuple[int, int]](
-        *_inputs("Cabinet Pixels X", "Cabinet Pixels Y"), label="Cabinet Pixels"
-    )
-    joint_limits = Setting[tuple[float, float]](
-        *_inputs("Concave Limit", "Convex Limit"), label="Joint Limits"
-    )
-    cabinet_model = Setting[str](*_inputs("Cabinet Model"))
-    cabinet_weight = Setting[float](*_inputs("Cabinet Weight"))
-    cabinet_power = Setting[tuple[float, float]](
-        *_inputs("Largest Power", "Typical Power"), label="Cabinet Power"
-    )
-    diameter = Setting[float](*_inputs("Diameter"))
-    aperture = Setting[float](*_inputs("Aperture"))
-    tilt = Setting[float](*_inputs("Tilt"))
-    master_size = Setting[int](*_inputs("Resolution"))
+    amount = _Input[float]("Amount")
+    radius_vertical = _Input[float]("Vertical Radius")
+    thickness = _Input[float]("Thickness")
+    corner_radius = _Input[float]("Corner Radius")
+    bezel = _Input[float]("Bezel")
+    chin = _Input[float]("Chin")
+    segments = _Input[int]("Segments")
+    keep_radius = _Input[bool]("Keep Radius")
+    columns = _Input[int]("Columns")
+    rows = _Input[int]("Rows")
+    joint_angle = _JointAngle("Joint Angle")
+    joint_step = _Input[float]("Joint Step")
+    standing = _Input[bool]("Standing")
+    cabinet_size = _Input[tuple[float, float]]("Cabinet Width", "Cabinet Height", label="Cabinet Size")
+    cabinet_pixels = _Input[tuple[int, int]]("Cabinet Pixels X", "Cabinet Pixels Y", label="Cabinet Pixels")
+    joint_limits = _Input[tuple[float, float]]("Concave Limit", "Convex Limit", label="Joint Limits")
+    cabinet_model = _Input[str]("Cabinet Model")
+    cabinet_weight = _Input[float]("Cabinet Weight")
+    cabinet_power = _Input[tuple[float, float]]("Largest Power", "Typical Power", label="Cabinet Power")
+    diameter = _Input[float]("Diameter")
+    aperture = _Input[float]("Aperture")
+    tilt = _Input[float]("Tilt")
+    master_size = _Input[int]("Resolution")
 
     def __init__(self, obj: Object | None, read_only: bool = False) -> None:
         obj = require_object(obj)
@@ -215,34 +206,31 @@ class ScreenModel(View):
         self.joint_angle = self.joint_for(radius)
 
     @computed(*_inputs("Resolution X"), keys="cabinet_pixels")
-    def _wall_resolution(self) -> tuple[int, int]:
+    def _wall_pixels(self) -> tuple[int, int]:
         return self._described(np.identity(4)).resolution
 
-    @_wall_resolution.setter
-    def _set_wall_resolution(self, _: tuple[int, int]) -> None:
+    @_wall_pixels.setter
+    def _set_wall_pixels(self, _: tuple[int, int]) -> None:
         raise CurvedScreenError(
             f'The pixels of "{self.object.name}" follow from its cabinets: set cabinet_pixels'
         )
 
     @computed(*_inputs("Resolution X"), keys="master_size")
-    def _dome_resolution(self) -> tuple[int, int]:
+    def _dome_pixels(self) -> tuple[int, int]:
         return self.master_size, self.master_size
 
-    @_dome_resolution.setter
-    def _set_dome_resolution(self, pixels: tuple[int, int]) -> None:
+    @_dome_pixels.setter
+    def _set_dome_pixels(self, pixels: tuple[int, int]) -> None:
         if pixels[0] != pixels[1]:
             raise CurvedScreenError("A dome master is square, and can't be {} × {}".format(*pixels))
         self.master_size = pixels[0]
 
-    width = _ByKind("Width", computed_for={"WALL": _wall_width})
-    height = _ByKind("Height", computed_for={"WALL": _wall_height})
-    radius = _ByKind("Radius", computed_for={"WALL": _wall_radius}, parse=as_radius)
-    resolution = _ByKind(
-        "Resolution X",
-        "Resolution Y",
-        computed_for={"WALL": _wall_resolution, "DOME": _dome_resolution},
-        label="Pixels",
-    )
+    width = _Input("Width", computed_for={"WALL": _wall_width})
+    height = _Input("Height", computed_for={"WALL": _wall_height})
+    radius = _Input("Radius", computed_for={"WALL": _wall_radius}, parse=as_radius)
+    resolution = _Input(
+        "Resolution X", "Resolution Y", label="Pixels", computed_for={"WALL": _wall_pixels, "DOME": _dome_pixels}
+    )  # fmt: skip
 
     def joint_for(self, radius: float) -> float:
         """Returns the angle between a wall's cabinets on this circle."""
@@ -257,11 +245,8 @@ class ScreenModel(View):
     def even_out(self, section: int) -> None:
         """Forgets a section's single joints."""
         table = read_table(self.inputs)
-        kept = {
-            key: row for key, row in table.items() if (key[0], key[1] // SECTION_KEYS) != (JOINT, section)
-        }
-        if kept != table:
-            write_table(self.inputs, kept)
+        if own := {key for key in table if key[0] == JOINT and key[1] // SECTION_KEYS == section}:
+            write_table(self.inputs, {key: row for key, row in table.items() if key not in own})
 
     def surface(self) -> Surface:
         """Returns the display as it stands, also while it is hidden, and after the user's own modifiers."""
@@ -280,18 +265,21 @@ class ScreenModel(View):
         with self._evaluated() as shown:
             return ScreenModel(shown)._described(_matrix(shown), **instead)
 
+    def require_profile(self, what: str = "flat state") -> None:
+        if not self.has_flat_state:
+            raise CurvedScreenError(f'"{self.object.name}" is a {self.noun}, which has no {what}')
+
     def profile_surface(self, **instead: float) -> ProfileSurface:
-        """Returns the ideal display of a screen or a wall. Other kinds are refused, as they have no Amount."""
-        self.inputs.socket_spec("Amount")
+        """Returns the ideal display of a screen or a wall."""
+        self.require_profile()
         return cast(ProfileSurface, self.ideal(**instead))
 
     def profile_at_rest(self) -> Profile:
         """Returns the profile before the object's scale, and at full Amount."""
-        self.inputs.socket_spec("Amount")
+        self.require_profile()
         values = self.inputs.real_values() | {"Amount": 1.0}
-        return cast(
-            ProfileSurface, sure(self.kind_info.surface)(values, self.inputs.table, np.identity(4))
-        ).profile
+        surface = sure(self.kind_info.surface)(values, self.inputs.table, np.identity(4))
+        return cast(ProfileSurface, surface).profile
 
     def _described(self, matrix: Array, **instead: float) -> Surface:
         table = read_table(self.inputs.stored) if self.has_flat_state else {}
@@ -361,11 +349,3 @@ def link_to(screen: Object) -> dict[str, Object | None]:
     """Returns the inputs for a modifier that reads the screen's shape."""
     model = ScreenModel(screen)
     return {"Screen": screen, "Table": model.inputs["Table"] if model.has_flat_state else None}
-
-
-def sheet_values(screen: ScreenModel) -> dict[str, object]:
-    """Returns the inputs for a modifier that lays the display flat."""
-    obj, (columns, rows) = screen.object, screen.resolution
-    side = np.linalg.det(applied_transform(mesh_of(obj))) if not screen.is_own_mesh else 0
-    source = sheet_source(side, is_dome=screen.is_dome, is_mesh=is_mesh_shaped(obj))
-    return {**link_to(obj), "Columns": columns, "Rows": rows, "Source": source}

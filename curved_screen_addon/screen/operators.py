@@ -11,11 +11,10 @@ from ..blender.context import Context
 from ..core.joint_text import parse_numbers
 from ..nodes.fields import field, given
 from .applied_scale import move_into_keyframes
-from .fields import choices
 from .measures import Measures
 from .model import ScreenModel
 from .sections import Wing, add_section
-from .ui import ScreenOperator, WallOperator, active_screen
+from .ui import ScreenOperator, WallOperator, active_screen, choices
 
 
 class CURVED_SCREEN_OT_select_screen(ScreenOperator):

@@ -1,7 +1,5 @@
 """The Screen panel, and its sub-panels for the shape."""
 
-import math
-from collections import Counter
 from typing import Any
 
 from bl_ui.utils import PresetPanel
@@ -9,8 +7,8 @@ from bpy.types import Menu, UILayout
 
 from ..blender import ui
 from ..blender.context import Context, metres_per_unit, sure
+from ..core.errors import Angle
 from .applied_scale import applied_scale, is_animated, obstacle
-from .fields import FIELDS, SECTION_FIELDS, active_section, choices
 from .groups.inputs import SIDES
 from .groups.profile import JOINT
 from .measures import Measures
@@ -19,7 +17,7 @@ from .preset_menus import CURVED_SCREEN_PT_cabinet_presets, CURVED_SCREEN_PT_mon
 from .presets import CABINETS, MONITORS
 from .sections import Wing
 from .table import read_table
-from .ui import ScreenPanel, active_screen, drawn_screen
+from .ui import FIELDS, SECTION_FIELDS, ScreenPanel, active_screen, active_section, choices, drawn_screen
 
 _PRESETS: dict[str, type[PresetPanel]] = {
     MONITORS: CURVED_SCREEN_PT_monitor_presets,
@@ -33,10 +31,6 @@ def _has_uneven_centre(wall: Measures) -> bool:
     return any(kind == JOINT and 0 < column < wall.columns for kind, column, _ in read_table(wall.inputs))
 
 
-def _degrees(angle: float) -> str:
-    return f"{math.degrees(angle):.5g}°"
-
-
 class CURVED_SCREEN_PT_screen(ui.Panel):
     bl_label = ""
     bl_order = 10
@@ -47,16 +41,13 @@ class CURVED_SCREEN_PT_screen(ui.Panel):
 
     def draw_header(self, context: Any) -> None:
         screen = drawn_screen(context)
-        sure(self.layout).label(
-            text=screen.kind_info.label if screen.object == context.object else screen.object.name
-        )
+        title = screen.kind_info.label if screen.object == context.object else screen.object.name
+        sure(self.layout).label(text=title)
 
     def draw_header_preset(self, context: Any) -> None:
-        screen = drawn_screen(context)
+        screen, layout = drawn_screen(context), sure(self.layout)
         if screen.object != context.object and screen.object.visible_get():
-            sure(self.layout).operator(
-                "curved_screen.select_screen", text="", icon="RESTRICT_SELECT_OFF", emboss=False
-            )
+            layout.operator("curved_screen.select_screen", text="", icon="RESTRICT_SELECT_OFF", emboss=False)
         if presets := _PRESETS.get(screen.kind_info.presets):
             presets.draw_panel_header(self.layout)
 
@@ -65,10 +56,9 @@ class CURVED_SCREEN_PT_screen(ui.Panel):
         if screen.is_wall:
             _draw_wall_figures(context, layout, screen)
         is_uneven = screen.is_wall and _has_uneven_centre(screen)
+        hidden = ("joint_angle", "arc_angle") if is_uneven else ()
         for names in screen.kind_info.rows:
-            FIELDS.draw(
-                layout, *(name for name in names if not (is_uneven and name in ("joint_angle", "arc_angle")))
-            )
+            FIELDS.draw(layout, *(name for name in names if name not in hidden))
         if is_uneven:
             layout.operator("curved_screen.even_joints")
         is_scaled = any(abs(abs(each) - 1) > 1e-5 for each in screen.object.matrix_world.to_scale()[:])
@@ -78,9 +68,8 @@ class CURVED_SCREEN_PT_screen(ui.Panel):
             ui.paragraph(context, layout, warning, icon="ERROR")
         stored = screen.inputs.stored
         if (scale := applied_scale(stored)) and is_animated(stored, scale) and not obstacle(stored, scale):
-            ui.paragraph(
-                context, layout, "The keyframes hold the sizes from before Apply Scale.", icon="INFO"
-            )
+            note = "The keyframes hold the sizes from before Apply Scale."
+            ui.paragraph(context, layout, note, icon="INFO")
             layout.operator("curved_screen.scale_keyframes")
         layout.separator(factor=0.3)
         row = layout.row(align=True)
@@ -99,14 +88,11 @@ def _draw_wall_figures(context: Context, layout: UILayout, wall: Measures) -> No
 
 
 def _draw_pitch(layout: UILayout, screen: Measures) -> None:
-    is_mesh, millimetres = screen.is_own_mesh, metres_per_unit() * 1000
-    pitches = dict.fromkeys(
-        f"{pitch * millimetres:.3g}" for pitch in (screen.pitch_range if is_mesh else screen.pitch)
-    )
-    ui.read_out(layout, "Pixel Pitch", f"{(' to ' if is_mesh else ' × ').join(pitches)} mm")
-    if is_mesh:
-        finest, coarsest = screen.pitch_range
-        ui.read_out(layout, "Uneven By", f"{coarsest / max(finest, 1e-30) - 1:.1%}")
+    pitches, word = (screen.pitch_range, " to ") if screen.is_own_mesh else (screen.pitch, " × ")
+    figures = dict.fromkeys(f"{pitch * metres_per_unit() * 1000:.3g}" for pitch in pitches)
+    ui.read_out(layout, "Pixel Pitch", f"{word.join(figures)} mm")
+    if screen.is_own_mesh:
+        ui.read_out(layout, "Uneven By", f"{pitches[1] / max(pitches[0], 1e-30) - 1:.1%}")
 
 
 class CURVED_SCREEN_MT_tools(Menu):
@@ -189,23 +175,17 @@ class CURVED_SCREEN_PT_sections(ScreenPanel):
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         screen, active, rows = drawn_screen(context), active_section(context), layout.box().column(align=True)
-        counts: Counter[str] = Counter()
         sections = screen.sections
-        names = {}
-        for section in sorted(sections, key=lambda section: abs(section.number)):
-            counts[section.side] += 1
-            names[section] = f"{section.side.title()} {counts[section.side]}" if section.number else "Center"
-        for section in sections:
-            size = (
-                ui.counted(section.columns, "column")
-                if screen.is_wall
-                else ui.format_length(context, section.width)
-            )
+        centre = sections.index(Wing(screen, 0))
+        for place, section in enumerate(sections, -centre):
+            name = f"{section.side.title()} {abs(place)}" if place else "Center"
+            if screen.is_wall:
+                text = f"{name}: {ui.counted(section.columns, 'column')}"
+            else:
+                text = f"{name}: {ui.format_length(context, section.width)}"
             row = rows.row(align=True)
-            text, is_active = f"{names[section]}: {size}", section == active
-            sure(
-                row.operator("curved_screen.choose_section", text=text, depress=is_active)
-            ).number = section.number
+            button = row.operator("curved_screen.choose_section", text=text, depress=section == active)
+            sure(button).number = section.number
             if section.number:
                 sure(row.operator("curved_screen.remove_section", text="", icon="X")).number = section.number
         row = layout.row(align=True)
@@ -216,7 +196,7 @@ class CURVED_SCREEN_PT_sections(ScreenPanel):
         if len(sections) > 1:
             column = layout.column(align=True)
             ui.read_out(column, "Full Width", ui.format_length(context, screen.size[0]))
-            ui.read_out(column, "Ends Turn By", _degrees(screen.turn))
+            ui.read_out(column, "Ends Turn By", f"{Angle(screen.turn)}")
 
 
 def _draw_section(layout: UILayout, section: Wing) -> None:

@@ -11,13 +11,13 @@ from bpy.props import BoolProperty, StringProperty
 from ..blender.context import Context
 from ..blender.registry import while_enabled
 from .model import ScreenModel, is_wall
-from .presets import CABINETS, MONITORS, ROOT, apply_file
+from .presets import CABINETS, FIGURES, MONITORS, ROOT, apply_file
 from .ui import ScreenOperator
 
 
-def _paths(*figures: str) -> list[str]:
+def _paths(subdir: str) -> list[str]:
     """Spells out each figure's path. On Python 3.13, Blender 4.3 forgets what `preset_defines` defines."""
-    return [f"bpy.context.scene.curved_screen.{figure}" for figure in figures]
+    return [f"bpy.context.scene.curved_screen.{figure}" for figure in FIGURES[subdir]]
 
 
 class CURVED_SCREEN_OT_apply_preset(ScreenOperator):
@@ -58,7 +58,7 @@ class CURVED_SCREEN_OT_monitor_preset_add(_AddPreset, bpy.types.Operator):  # ty
     bl_label = "Add Monitor Preset"
     preset_menu = "CURVED_SCREEN_PT_monitor_presets"
     preset_subdir = MONITORS
-    preset_values = _paths("size_mm", "radius_mm", "pixels")
+    preset_values = _paths(MONITORS)
 
 
 class CURVED_SCREEN_OT_cabinet_preset_add(_AddPreset, bpy.types.Operator):  # type: ignore[misc]
@@ -68,16 +68,7 @@ class CURVED_SCREEN_OT_cabinet_preset_add(_AddPreset, bpy.types.Operator):  # ty
     bl_label = "Add Cabinet Preset"
     preset_menu = "CURVED_SCREEN_PT_cabinet_presets"
     preset_subdir = CABINETS
-    preset_values = _paths(
-        "size_mm",
-        "thickness_mm",
-        "pixels",
-        "joint_limits_degrees",
-        "joint_step_degrees",
-        "model",
-        "weight_kg",
-        "power_watts",
-    )
+    preset_values = _paths(CABINETS)
 
 
 class CURVED_SCREEN_PT_monitor_presets(PresetPanel, bpy.types.Panel):

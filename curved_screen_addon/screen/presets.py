@@ -11,16 +11,29 @@ import bpy
 from ..blender.context import metres_per_unit
 from ..core.errors import CurvedScreenError, checked_number, checked_numbers
 from ..nodes.socket_spec import SocketSpec
-from .cabinets import WallView
+from .cabinets import WallView, same_size
 from .groups.inputs import MOST_PIXELS
 from .kinds import SMOOTH_KIND, WALL_KIND
 from .model import ScreenModel
-from .same_size import same_size
 from .sections import sections_of
 
 # Blender looks in "presets" under this folder.
 ROOT = Path(__file__).parents[1]
 MONITORS, CABINETS = SMOOTH_KIND.presets, WALL_KIND.presets
+# The figures of each kind of preset, and the inputs that they set.
+FIGURES: dict[str, dict[str, tuple[str, ...]]] = {
+    MONITORS: {"size_mm": ("Width", "Height"), "radius_mm": ("Radius",), "pixels": ("Resolution X", "Resolution Y")},
+    CABINETS: {
+        "size_mm": ("Cabinet Width", "Cabinet Height"),
+        "thickness_mm": ("Thickness",),
+        "pixels": ("Cabinet Pixels X", "Cabinet Pixels Y"),
+        "joint_limits_degrees": ("Concave Limit", "Convex Limit"),
+        "joint_step_degrees": ("Joint Step",),
+        "model": ("Cabinet Model",),
+        "weight_kg": ("Cabinet Weight",),
+        "power_watts": ("Largest Power", "Typical Power"),
+    },
+}  # fmt: skip
 # In metres. Monitors' data sheets give no thickness that would suit a slab.
 _PANEL_THICKNESS = 0.01
 
@@ -47,12 +60,6 @@ def _plain(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold()))
 
 
-def apply_preset(screen: ScreenModel, name: str, *, keep_size: bool = False) -> None:
-    if not screen.kind_info.presets:
-        raise CurvedScreenError(f'"{screen.object.name}" is a {screen.noun}, which has no presets')
-    apply_file(screen, find_preset(screen.kind_info.presets, name), keep_size=keep_size)
-
-
 def apply_file(screen: ScreenModel, path: Path, *, keep_size: bool = False) -> None:
     """Applies a preset file. What it doesn't say of a cabinet is unknown, and not that of the last one.
 
@@ -72,32 +79,17 @@ def apply_file(screen: ScreenModel, path: Path, *, keep_size: bool = False) -> N
         apply_figures(screen, {**unknown, **figures})
 
 
-def sheet_inputs(screen: ScreenModel) -> dict[str, tuple[tuple[str, ...], float]]:
-    """Maps each figure of a preset to the inputs that it sets, and their units per one of its own."""
-    millimetre, degree = 0.001 / metres_per_unit(), math.radians(1)
-    return {
-        CABINETS: {
-            "size_mm": (("Cabinet Width", "Cabinet Height"), millimetre),
-            "thickness_mm": (("Thickness",), millimetre),
-            "pixels": (("Cabinet Pixels X", "Cabinet Pixels Y"), 1),
-            "joint_limits_degrees": (("Concave Limit", "Convex Limit"), degree),
-            "joint_step_degrees": (("Joint Step",), degree),
-            "model": (("Cabinet Model",), 1),
-            "weight_kg": (("Cabinet Weight",), 1),
-            "power_watts": (("Largest Power", "Typical Power"), 1),
-        },
-        MONITORS: {
-            "size_mm": (("Width", "Height"), millimetre),
-            "radius_mm": (("Radius",), millimetre),
-            "pixels": (("Resolution X", "Resolution Y"), 1),
-        },
-    }.get(screen.kind_info.presets, {})
+def _unit(name: str) -> float:
+    """Returns the inputs' units in one of a figure's own, which ends its name."""
+    units = {"mm": 0.001 / metres_per_unit(), "degrees": math.radians(1)}
+    return units.get(name.rpartition("_")[2], 1)
 
 
 def figure(screen: ScreenModel, name: str) -> object:
-    """Reads one figure of a preset from the screen. A monitor's are those of the centre."""
-    names, unit = sheet_inputs(screen)[name]
-    values = [value if unit == 1 else value / unit for value in screen.inputs.read(*names)]
+    """Reads one figure of a preset from the screen, or None if it has none. A monitor's are those of the centre."""
+    if not (names := FIGURES.get(screen.kind_info.presets, {}).get(name)):
+        return None
+    values = [value if _unit(name) == 1 else value / _unit(name) for value in screen.inputs.read(*names)]
     if "Resolution X" in names:
         values[0] = round(values[0] * screen.width / screen.profile_at_rest().total_width)
     return values if len(values) == 2 else values[0]
@@ -105,10 +97,12 @@ def figure(screen: ScreenModel, name: str) -> object:
 
 def apply_figures(screen: ScreenModel, figures: Mapping[str, object]) -> None:
     values: dict[str, object] = {}
-    for name, (inputs, unit) in sheet_inputs(screen).items():
+    for name, inputs in FIGURES.get(screen.kind_info.presets, {}).items():
         if name in figures:
             parts = checked_numbers(name, figures[name], 2) if len(inputs) == 2 else [figures[name]]
-            scaled = (part if unit == 1 else checked_number(name, part) * unit for part in parts)
+            scaled = (
+                part if _unit(name) == 1 else checked_number(name, part) * _unit(name) for part in parts
+            )
             values.update(zip(inputs, scaled, strict=True))
     if screen.is_wall:
         screen.inputs.update(values)

@@ -8,9 +8,10 @@ from ..blender.versions import animated_paths
 from ..core.bend import curvature
 from ..core.errors import CurvedScreenError, checked_choice
 from ..core.segments import MOST_COLUMNS, SECTION_KEYS, joint_angle, joint_curvature, whole_columns
+from ..nodes.dict_store import DictStore
 from ..nodes.setting import SettingOf, View, computed
 from ..nodes.socket_spec import SocketSpec, Stored
-from ..nodes.store import Slot, Store
+from ..nodes.store import Store
 from .groups.inputs import MOST_PIXELS, MOST_SECTIONS, SIDES, wing_names
 from .groups.profile import SECTION
 from .groups.smooth import SCREEN
@@ -23,31 +24,27 @@ from .table import read_table, write_table
 _DRAG = "curved_screen_width_drag"
 
 
-class _Row(Store):
+class _Row(DictStore):
     """A further section's row of the table, under the names of the wing's inputs."""
 
     def __init__(self, screen: ScreenModel, number: int) -> None:
         super().__init__(
-            screen.object, "A section", (SCREEN.socket_spec(name) for name in wing_names(SIDES[number > 0]))
+            screen.object, "A section", map(SCREEN.socket_spec, wing_names(SIDES[number > 0])), ""
         )
-        self.inputs, self.key = screen.inputs, (SECTION, number, 0)
-
-    def slots(self, names: Iterable[str]) -> list[Slot | None]:
-        return [None for _ in names]
+        self.inputs, self.row = screen.inputs, (SECTION, number, 0)
 
     def make_slots(self, names: Iterable[str]) -> None:
         raise CurvedScreenError(
             "Only the first section on each side takes keyframes: Amount animates them all"
         )
 
-    def read(self, *names: str) -> list[Stored]:
-        if not (row := self.inputs.table.get(self.key)):
+    def load(self) -> dict[str, Stored]:
+        if not (row := self.inputs.table.get(self.row)):
             raise CurvedScreenError("The section has been removed")
-        return [dict(zip(self.socket_specs, row, strict=True))[name] for name in names]
+        return dict(zip(self.socket_specs, row, strict=True))
 
-    def update(self, values: Mapping[str, object]) -> None:
-        row = dict(zip(self.socket_specs, self.read(*self.socket_specs), strict=True)) | self.checked(values)
-        table = self.inputs.table | {self.key: tuple(row.values())}
+    def save(self, values: dict[str, Stored]) -> None:
+        table = self.inputs.table | {self.row: tuple(values.values())}
         if self.inputs.spec is WALL:
             require_few_cabinets(self.object, self.inputs.real_values(), table)
         self.inputs.table = table
@@ -83,9 +80,9 @@ class _SectionWidth(_SectionSetting):
     """A section's width. Setting it changes the pixels across, so the panel draws the stored one only once keyed."""
 
     def is_stored(self, view: "Wing") -> bool:
-        if not super().is_stored(view):
-            return False
-        return view.inputs.path(self.names(view)[0]) in animated_paths(view.screen.object)
+        return abs(view.number) == 1 and view.inputs.path(*self.names(view)) in animated_paths(
+            view.screen.object
+        )
 
     def write(self, view: "Wing", value: Stored) -> None:
         if not view.number:
@@ -112,8 +109,7 @@ class Wing(View):
     gap = _SectionSetting("Gap")
 
     def __init__(self, screen: ScreenModel, number: int, *, is_in_panel: bool = False) -> None:
-        if not screen.has_flat_state:
-            raise CurvedScreenError(f'"{screen.object.name}" is a {screen.noun}, which has no sections')
+        screen.require_profile("sections")
         self.screen, self.number, self.is_in_panel = screen, number, is_in_panel
         self.inputs = _Row(screen, number) if abs(number) > 1 else screen.inputs
 
@@ -216,9 +212,8 @@ def add_section(
         del start["width"]
     with all_or_nothing(screen):
         if last.number:
-            write_table(
-                screen.inputs, read_table(screen.inputs) | {(SECTION, section.number, 0): (0, 0, 0, 0)}
-            )
+            blank = {(SECTION, section.number, 0): (0.0,) * 4}
+            write_table(screen.inputs, read_table(screen.inputs) | blank)
         section.update({**start, **settings})
         if not (section.columns if screen.is_wall else section.width):
             raise CurvedScreenError("A section needs some width: on a wall, at least one column")

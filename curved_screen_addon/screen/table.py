@@ -35,11 +35,9 @@ def write_table(inputs: Inputs, rows: Rows) -> None:
     if not (old or rows):
         return
     inputs.make_slots(["Table"])
-    is_own = (
-        old
-        and is_local(old)
-        and (old.users <= 1 or old.users <= 1 + sum(each["Table"] == old for each in _followers(screen)))
-    )
+    is_own = old and is_local(old)
+    if is_own and old.users > 1:
+        is_own = old.users <= 1 + sum(each["Table"] == old for each in _followers(screen))
     table = (old if is_own else _new_table(screen)) if rows else None
     if table:
         _fill(mesh_of(table), rows)
@@ -52,7 +50,7 @@ def write_table(inputs: Inputs, rows: Rows) -> None:
 
 def _followers(screen: Object) -> list[Inputs]:
     """Finds the modifiers that read the screen's shape."""
-    trees = [tree for tree in KNOWN.values() if {"Screen", "Table"} <= {spec.name for spec in tree.inputs}]
+    trees = [tree for tree in KNOWN.values() if {"Screen", "Table"} <= tree.inputs_by_name.keys()]
     objects = [obj for obj in bpy.data.objects if obj.modifiers and not obj.library]
     found = (Inputs(obj, tree) for obj in objects for tree in trees if find_modifier(obj, tree))
     return [inputs for inputs in found if inputs["Screen"] == screen and inputs.slots(["Table"])[0]]

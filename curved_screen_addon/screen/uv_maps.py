@@ -47,7 +47,7 @@ def unwrap_strip(obj: Object, undo: ExitStack) -> None:
         indices = [loop.index for row in corners for face in row for loop in face]
         points = np.array([[[loop.vert.co for loop in face] for face in row] for row in corners])
     uv = np.empty((len(indices), 2), np.float32)
-    uv[indices] = _spread(points @ np.array(obj.matrix_world)[:3, :3].T).reshape(-1, 2)
+    uv[indices] = _upright_uv(points @ np.array(obj.matrix_world)[:3, :3].T).reshape(-1, 2)
     sure(mesh.uv_layers.new(name=UV_MAP)).uv.foreach_set("vector", uv.ravel())
     undo.callback(lambda: mesh.uv_layers.remove(mesh.uv_layers[0]))
 
@@ -78,7 +78,7 @@ def _grid(edit: BMesh) -> list[list[BMLoop]] | None:
     return grid if is_whole and all(len(row) == len(grid[0]) for row in grid) else None
 
 
-def _spread(points: Array) -> Array:
+def _upright_uv(points: Array) -> Array:
     """Returns UVs for corners by row and column. A strip that stands gets an upright picture, however narrow."""
     across, up = (points[:, :, end] - points[:, :, 0] for end in (1, 3))
     widths, heights = np.linalg.norm(across, axis=2).mean(axis=0), np.linalg.norm(up, axis=2).mean(axis=1)

@@ -11,8 +11,8 @@ from ..blender.context import metres_per_unit
 from ..blender.ui import counted
 from ..core.arrays import Array
 from ..core.cabling import route
+from ..core.joint_text import cabinet_name
 from ..core.patch import Feed, Port
-from ..core.pixel_map import cabinet_name
 from .figures import cabinet_grid, degrees, figures, is_curved, length, runs, totals
 from .model import StageModel
 from .outline import CORNERS, Mark, Outline

@@ -10,7 +10,7 @@ from ..blender.context import current, metres_per_unit
 from ..blender.ui import counted
 from ..core.arrays import Array
 from ..core.canvas import Rect
-from ..core.pixel_map import cabinet_name
+from ..core.joint_text import cabinet_name
 from .model import StageModel
 from .outline import Outline
 

@@ -9,11 +9,11 @@ from bpy.types import Object
 
 from ..add.api import Screen
 from ..blender.evaluation import showing
-from ..core.arrays import Array
+from ..core.arrays import Array, unit
 from ..core.audience import Samples, rows_as_seen, unrolled
 from ..core.canvas import Rect, bounds, checked_canvas, in_rows, stretch
 from ..core.errors import CurvedScreenError
-from ..core.surface import spread, unit
+from ..core.surface import uv_grid
 from ..nodes.socket_spec import Stored
 from ..viewer.viewer_refs import eye_of, viewer_of
 from .members import Member, in_free_place, measured
@@ -90,7 +90,7 @@ def samples_of(group: list[Member]) -> Samples:
         screen = Screen(member.object)
         if not (surface := screen.ideal()).is_solid:
             raise CurvedScreenError(f'"{member.object.name}" is scaled to nothing')
-        uv = spread(17, 3) if screen.has_flat_state else surface.samples(17, 9)
+        uv = uv_grid(17, 3) if screen.has_flat_state else surface.samples(17, 9)
         # On a joint, the cabinets on both sides count.
         shifts = np.array([(-1e-6, 0), (1e-6, 0)]) * screen.is_wall
         normals = unit(surface.normal_at(uv + shifts[0]) + surface.normal_at(uv + shifts[1]))
@@ -109,7 +109,7 @@ def by_picture(members: list[Member]) -> list[list[Member]]:
     groups: list[list[Member]] = []
     used: dict[int, Array] = {}
     # Off the simple fractions, where two meshes may meet.
-    uv = (spread(96, 96) * 95 + 0.437) / 96
+    uv = (uv_grid(96, 96) * 95 + 0.437) / 96
     for member in members:
         screen = Screen(member.object)
         if not screen.is_own_mesh:

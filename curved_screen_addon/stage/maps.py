@@ -12,8 +12,8 @@ from ..blender.lettering import lettering
 from ..core.arrays import Array
 from ..core.canvas import Rect, Size, spaced, stretch
 from ..core.patch import Feed, Patch
-from ..core.pixel_map import PixelMap
-from ..core.raster import Raster
+from ..picture.cards import PixelMap
+from ..picture.raster import Raster
 
 # What a graphics card takes, and can be drawn again at each change.
 _LONGEST_TEXTURE, _MOST_TEXELS = 8192, 8192 * 1024

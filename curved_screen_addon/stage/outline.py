@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 from ..add.api import Screen
 from ..blender.meshes import read, vectors
 from ..blender.scratch import temporary
-from ..core.arrays import Array
+from ..core.arrays import Array, unit
 from ..core.canvas import Rect
 from ..core.patch import as_built
-from ..core.surface import spread, unit
+from ..core.surface import uv_grid
 from ..export.sheets import display_sheet
 from .members import Member
 
@@ -59,7 +59,7 @@ class Outline:
             self.shape = self.screen.profile_surface()
             left, right, top, bottom = self.at([(0, 0.5), (1, 0.5), (0.5, 0), (0.5, 1)])[:, 2]
             rises = (left - right) / self.size[0], (top - bottom) / self.size[1]
-            self.is_upright = abs(self.surface.normal_at(spread(9, 3))[:, 2]).mean() < 0.7
+            self.is_upright = abs(self.surface.normal_at(uv_grid(9, 3))[:, 2]).mean() < 0.7
             self.turn = round(math.atan2(*rises) / (math.pi / 2)) % 4 if self.is_upright else 0
         self.present = np.rot90(self.present, -self.turn)
         self.size = self.size[::-1] if self.turn % 2 else self.size

@@ -12,9 +12,8 @@ import numpy as np
 from ..blender.context import metres_per_unit
 from ..blender.meshes import read, vectors
 from ..blender.scratch import temporary
-from ..core.arrays import Array
+from ..core.arrays import Array, unit
 from ..core.audience import view_point
-from ..core.surface import unit
 from ..export.exporters import in_empty_scene
 from ..export.ndisplay import DisplayPart, narrow_rects, parts_of, save_fbx, save_parts
 from ..export.sheets import display_sheets, named, uv_of

@@ -23,8 +23,8 @@ from ..nodes.socket_spec import GEOMETRY, SocketSpec
 from ..nodes.tracer import Graph, Socket
 from ..nodes.tree import TreeSpec
 from ..screen.groups.screen_mesh import position
-from ..screen.groups.sheet import SHEET_INPUTS, sheet
-from ..screen.model import ScreenModel, sheet_values
+from ..screen.groups.sheet import SHEET_INPUTS, sheet, sheet_values
+from ..screen.model import ScreenModel
 from .scene_copy import add_helper, share_objects
 from .viewer_refs import require_viewer
 

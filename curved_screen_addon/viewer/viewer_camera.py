@@ -14,9 +14,9 @@ from ..blender.gpu_draw import draw_lines
 from ..blender.hierarchy import collections_of
 from ..blender.registry import in_viewport
 from ..blender.scratch import claim
-from ..core.arrays import Array, transformed
+from ..core.arrays import Array, transformed, unit
 from ..core.camera_split import facing, on_film
-from ..core.surface import Surface, unit
+from ..core.surface import Surface
 from ..core.view_metrics import best_eye, display_size, middle_of, require_in_front
 from ..picture.solid import drawn_mesh, drawn_screens
 from ..screen.model import ScreenModel

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curved_screen_addon import api
-from curved_screen_addon.core.pixel_map import Card, PixelMap
-from curved_screen_addon.core.raster import Raster
+from curved_screen_addon.picture.cards import Card, PixelMap
+from curved_screen_addon.picture.raster import Raster
 from tests.support.blender import add_camera, evaluated, read_image
 from tests.support.content import noise, seen
 

@@ -5,7 +5,7 @@ import pytest
 import curved_screen_addon
 from curved_screen_addon import api
 from curved_screen_addon.picture.display import find_display
-from curved_screen_addon.picture.scene import color_changer
+from curved_screen_addon.picture.operators import color_changer
 from tests.support.blender import add_object, read_image, render, run_in_new_blender
 from tests.support.content import facing_camera, noise, save_picture, seen
 

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..surface import unit
+from ..arrays import Array, unit
 from .brushes import BRUSHES, Brush
 from .reader import TiltFile, camera_in_room
 from .records import Records

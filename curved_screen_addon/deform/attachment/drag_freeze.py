@@ -25,7 +25,7 @@ from ...blender.versions import all_curves
 from ...core.arrays import Array
 from ...nodes.modifier import Inputs, find_modifier
 from ...nodes.tree import TreeSpec
-from ...screen.groups.link import FRAME_ATTRIBUTE, SHAPE_ATTRIBUTE
+from ...screen.groups.profile import FRAME_ATTRIBUTE, SHAPE_ATTRIBUTE
 from ...screen.model import is_screen, link_to
 from ..groups.attach import BENT, COLUMNS, FROZEN, FULL_CURVE
 from .bent import drive_from

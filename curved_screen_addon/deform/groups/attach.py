@@ -11,8 +11,7 @@ from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Outputs, Socket
 from ...nodes.tree import TreeSpec, clamped_input
 from ...screen.groups.inputs import TABLE
-from ...screen.groups.link import linked_shape
-from ...screen.groups.profile import TracedProfile
+from ...screen.groups.profile import TracedProfile, linked_shape
 from .bend_geometry import carry, deform, in_own_space, unit
 from .divide_measure import FullCurve
 from .inputs import DIVISION_INPUTS, KEPT, MOVING, TOLERANCE, UPKEEP_INPUTS

@@ -5,7 +5,7 @@ import numpy as np
 from ...core.segments import half_height
 from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import TreeSpec
+from ...nodes.tree import helper
 from .profile import SHAPE, carried, gaps_of, segment_of, unpack_figures
 from .screen_mesh import face_normal, position
 
@@ -40,25 +40,16 @@ def _build_bezel(graph: Graph) -> dict[str, Socket]:
     with graph.frame("Extrude the rim, so that the new faces have its material and no area in UV space"):
         # The matrix that the widths come from can't be averaged over a face.
         at_left, at_right, _ = graph.on_domain((left, right, 0.0), "POINT")
-        is_framed = (
-            (on_left & (at_left > 0)) | (on_right & (at_right > 0)) | (c < -0.01) | ((c > 0.01) & (bezel > 0))
-        )
+        is_side = (on_left & (at_left > 0)) | (on_right & (at_right > 0))
+        is_framed = is_side | (c < -0.01) | ((c > 0.01) & (bezel > 0))
         inputs = {"Mesh": mesh, "Selection": is_framed, "Offset Scale": 0, "Individual": False}
         grown = graph.node("GeometryNodeExtrudeMesh", inputs)
         inputs = {"Geometry": grown[0], "Selection": grown["Top"], "Offset": offset}
         mesh = graph.add("GeometryNodeSetPosition", inputs)
     with graph.frame("A sheet was given a body to have a rim"):
         is_behind = graph.input("Sheet") & (position(graph)[1] > 0.5)
-        return {
-            "Geometry": graph.add("GeometryNodeDeleteGeometry", {"Geometry": mesh, "Selection": is_behind})
-        }
+        return {"Geometry": graph.delete(mesh, is_behind)}
 
 
-BEZEL = TreeSpec(
-    name=".Curved Screen Bezel",
-    version=1,
-    description="A frame round a screen's flat boxes",
-    inputs=(GEOMETRY, SHAPE, *map(SocketSpec, ("Low", "High", "Bezel", "Chin")), SocketSpec("Sheet", "Bool")),
-    build=_build_bezel,
-    is_modifier=False,
-)
+_INPUTS = (GEOMETRY, SHAPE, *map(SocketSpec, ("Low", "High", "Bezel", "Chin")), SocketSpec("Sheet", "Bool"))
+BEZEL = helper("Bezel", 1, "A frame round a screen's flat boxes", _INPUTS, _build_bezel)

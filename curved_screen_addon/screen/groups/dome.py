@@ -9,8 +9,7 @@ from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, reader
 from .frame import APPLIED_TRANSFORM, BendFraming
 from .inputs import DOME_INPUTS
-from .link import publish
-from .profile import as_matrix, point_count
+from .profile import as_matrix, point_count, publish
 from .screen_mesh import LAYOUT, in_object_space, position, with_materials, with_normals, with_uv
 
 
@@ -20,7 +19,7 @@ def _build_dome(graph: Graph) -> dict[str, Socket]:
         rings = np.ceil(read("Segments") * 0.5)
         mesh = graph.add("GeometryNodeMeshUVSphere", {"Segments": read("Segments"), "Rings": rings + 1})
         is_pole = graph.add("GeometryNodeInputIndex") > point_count(mesh, "MESH") - 1.5
-        mesh = graph.add("GeometryNodeDeleteGeometry", {"Geometry": mesh, "Selection": is_pole})
+        mesh = graph.delete(mesh, is_pole)
         mesh = with_materials(graph, graph.add("GeometryNodeFlipFaces", {0: mesh}), base_mesh, True)
         x, y, z = position(graph)
         out = np.sqrt(x * x + y * y)
@@ -30,9 +29,8 @@ def _build_dome(graph: Graph) -> dict[str, Socket]:
         mesh = graph.store(mesh, LAYOUT, (0.0, 0.0, read("Aperture")), "FLOAT_VECTOR")
     with graph.frame("Onto the dome"):
         outward = graph.vector(dome_direction(*uv, read("Aperture"), read("Tilt")))
-        mesh = with_normals(
-            graph, graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE"), -outward
-        )
+        mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE")
+        mesh = with_normals(graph, mesh, -outward)
         mesh = graph.move(mesh, outward * (read("Diameter") * 0.5))
     with graph.frame("What has been applied to the object"):
         applied = APPLIED_TRANSFORM.call(graph, {"Geometry": base_mesh})

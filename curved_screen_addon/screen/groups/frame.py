@@ -6,7 +6,7 @@ from ...core.arrays import Value
 from ...core.base_mesh import REST, UNIT, applied_change, is_corner, is_end, is_first_slab
 from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Outputs, Socket
-from ...nodes.tree import TreeSpec
+from ...nodes.tree import helper
 
 # Stands in for a scale of zero, which can't be divided out again.
 LEAST_SCALE = 1e-6
@@ -29,18 +29,15 @@ def kept_scale(graph: Graph, world_scale: Socket) -> Socket:
 
 def base_mesh_shift(graph: Graph, base_mesh: Socket, is_counted: object = True) -> Socket:
     """Returns more than 0 if a vertex has left its place, or never had one."""
-    shift = graph.vector_math("DISTANCE", graph.add("GeometryNodeInputPosition"), _rest(graph)[0])
-    inputs = {"Geometry": base_mesh, "Selection": is_counted, "Attribute": shift}
-    return graph.node("GeometryNodeAttributeStatistic", inputs)["Sum"]
-
-
-def _rest(graph: Graph) -> Outputs:
-    return graph.node("GeometryNodeInputNamedAttribute", {"Name": REST}, data_type="FLOAT_VECTOR")
+    rest = graph.attribute(REST, "FLOAT_VECTOR")
+    shift = graph.vector_math("DISTANCE", graph.add("GeometryNodeInputPosition"), rest)
+    return graph.statistic(base_mesh, shift, is_counted)["Sum"]
 
 
 def bend_framing(graph: Graph, base_mesh: Socket) -> BendFraming:
     """Returns the scale and the frame. Both count what has been applied to the base mesh."""
-    own, is_moved = own_transform(graph), base_mesh_shift(graph, base_mesh, _rest(graph)["Exists"])
+    own = own_transform(graph)
+    is_moved = base_mesh_shift(graph, base_mesh, graph.has_attribute(REST, "FLOAT_VECTOR"))
     moved = APPLIED_TRANSFORM.call(graph, {"Geometry": base_mesh, "World": own["Transform"]})
     scale = kept_scale(graph, graph.switch(is_moved, moved["Scale"], own["Scale"]))
     unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
@@ -50,9 +47,8 @@ def bend_framing(graph: Graph, base_mesh: Socket) -> BendFraming:
 
 def is_own_slab(graph: Graph) -> Socket:
     """Picks the base mesh's points, without those of another screen that has been joined to it."""
-    corners = graph.node(
-        "GeometryNodeAccumulateField", {0: is_corner(*graph.attribute(UNIT, "FLOAT_VECTOR"))}
-    )
+    unit = graph.attribute(UNIT, "FLOAT_VECTOR")
+    corners = graph.node("GeometryNodeAccumulateField", {0: is_corner(*unit)})
     return cast(Socket, is_first_slab(corners["Trailing"], corners["Total"]))
 
 
@@ -60,13 +56,11 @@ def _build_applied_transform(graph: Graph) -> dict[str, Socket]:
     def mean(field: Value) -> Socket:
         unit_x, _, _ = graph.attribute(UNIT, "FLOAT_VECTOR")
         is_fitted = is_own_slab(graph) & is_end(unit_x)
-        inputs = {"Geometry": graph.input("Geometry"), "Selection": is_fitted, "Attribute": field}
-        return graph.node("GeometryNodeAttributeStatistic", inputs, data_type="FLOAT_VECTOR")["Mean"]
+        return graph.statistic(graph.input("Geometry"), field, is_fitted, data_type="FLOAT_VECTOR")["Mean"]
 
     with graph.frame("Fit a transform to the cage"):
-        columns = applied_change(
-            graph.add("GeometryNodeInputPosition"), graph.attribute(REST, "FLOAT_VECTOR"), mean
-        )
+        rest = graph.attribute(REST, "FLOAT_VECTOR")
+        columns = applied_change(graph.add("GeometryNodeInputPosition"), rest, mean)
     with graph.frame("Its scale in the world"):
         cells = {
             4 * column + row: part + float(row == column)
@@ -82,16 +76,8 @@ def _build_applied_transform(graph: Graph) -> dict[str, Socket]:
         }
 
 
-APPLIED_TRANSFORM = TreeSpec(
-    name=".Curved Screen Cage",
-    version=3,
-    description="The transform that has been applied to a screen's own mesh",
-    inputs=(GEOMETRY, SocketSpec("World", "Matrix")),
-    build=_build_applied_transform,
-    outputs=(
-        SocketSpec("Transform", "Matrix"),
-        SocketSpec("Scale", "Vector"),
-        SocketSpec("Mirrored", "Bool"),
-    ),
-    is_modifier=False,
-)
+APPLIED_TRANSFORM = helper(
+    "Cage", 3, "The transform that has been applied to a screen's own mesh",
+    (GEOMETRY, SocketSpec("World", "Matrix")), _build_applied_transform,
+    SocketSpec("Transform", "Matrix"), SocketSpec("Scale", "Vector"), SocketSpec("Mirrored", "Bool"),
+)  # fmt: skip

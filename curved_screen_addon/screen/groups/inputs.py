@@ -21,21 +21,21 @@ SIDES = ("Left", "Right")
 Read = Callable[[str], Value]
 
 
-def _length(
-    name: str, default: float, description: str, low: float = SMALLEST, panel: str = ""
-) -> SocketSpec:
-    return SocketSpec(name, "Float", default, description, low, LARGEST, "DISTANCE", panel)
+def _length(name: str, default: float, description: str, low: float = SMALLEST) -> SocketSpec:
+    return SocketSpec(name, "Float", default, description, low, LARGEST, "DISTANCE")
 
 
-def _radius(name: str, default: float, description: str, panel: str = "") -> SocketSpec:
+def _radius(name: str, default: float, description: str) -> SocketSpec:
     description += ". Positive is concave, negative is convex, 0 is flat"
-    return SocketSpec(name, "Float", default, description, -LARGEST_RADIUS, LARGEST_RADIUS, "DISTANCE", panel)
+    return SocketSpec(name, "Float", default, description, -LARGEST_RADIUS, LARGEST_RADIUS, "DISTANCE")
 
 
-def _angle(
-    name: str, default: float, description: str, low: float, high: float, panel: str = ""
-) -> SocketSpec:
-    return SocketSpec(name, "Float", default, description, low, high, "ANGLE", panel)
+def _angle(name: str, default: float, description: str, low: float, high: float) -> SocketSpec:
+    return SocketSpec(name, "Float", default, description, low, high, "ANGLE")
+
+
+def _count(name: str, default: int, description: str, high: int, label: str = "") -> SocketSpec:
+    return SocketSpec(name, "Int", default, description, 1, high, label=label)
 
 
 def _before(name: str, *socket_specs: SocketSpec) -> list[SocketSpec]:
@@ -43,19 +43,13 @@ def _before(name: str, *socket_specs: SocketSpec) -> list[SocketSpec]:
     return [each._replace(before=name) for each in socket_specs]
 
 
-def _wing_inputs(side: str) -> tuple[SocketSpec, ...]:
-    panel = f"{side} Section"
-    hinge = (
-        "Angle between the two edges that meet at this joint. Positive folds the section toward the viewer"
-    )
-    return (
-        _length(f"{side} Width", 0.0, "Width of the section along its arc", 0.0, panel),
-        _radius(f"{side} Radius", 0.0, "Radius of the section's curve", panel),
-        _angle(f"{side} Hinge", 0.0, hinge, -LARGEST_HINGE, LARGEST_HINGE, panel),
-        _length(f"{side} Gap", 0.0, "Space on the side toward the center, such as two bezels", 0.0, panel),
-    )
-
-
+_HINGE = "Angle between the two edges that meet at this joint. Positive folds the section toward the viewer"
+SECTION_INPUTS = (
+    _length("Width", 0.0, "Width of the section along its arc", 0.0),
+    _radius("Radius", 0.0, "Radius of the section's curve"),
+    _angle("Hinge", 0.0, _HINGE, -LARGEST_HINGE, LARGEST_HINGE),
+    _length("Gap", 0.0, "Space on the side toward the center, such as two bezels", 0.0),
+)
 _AMOUNT = SocketSpec(
     "Amount", "Float", 1.0, "How much of the curve applies. Animate it to go from flat", 0, 1, "FACTOR"
 )
@@ -64,12 +58,14 @@ TABLE = SocketSpec(
     "Table", "Object", description="Holds further sections, single joints and missing cabinets", panel="Data"
 )
 _RESOLUTION = (
-    SocketSpec(
-        "Resolution X", "Int", 1920, "Pixels across the whole picture", 1, MOST_PIXELS, label="Pixels X"
-    ),
-    SocketSpec("Resolution Y", "Int", 1080, "Pixels from top to bottom", 1, MOST_PIXELS, label="Pixels Y"),
+    _count("Resolution X", 1920, "Pixels across the whole picture", MOST_PIXELS, "Pixels X"),
+    _count("Resolution Y", 1080, "Pixels from top to bottom", MOST_PIXELS, "Pixels Y"),
 )
-_WINGS = (*_wing_inputs("Left"), *_wing_inputs("Right"))
+_WINGS = [
+    each._replace(name=f"{side} {each.name}", panel=f"{side} Section")
+    for side in SIDES
+    for each in SECTION_INPUTS
+]
 
 SCREEN_INPUTS = (
     GEOMETRY,
@@ -81,9 +77,7 @@ SCREEN_INPUTS = (
     _AMOUNT,
     _radius("Vertical Radius", 0.0, "Radius of the curve from bottom to top"),
     _length("Thickness", 0.01, "Depth of the body behind the display. 0 is a single sheet", 0.0),
-    SocketSpec(
-        "Segments", "Int", 128, "Faces across the center, and across each other section", 1, MOST_SEGMENTS
-    ),
+    _count("Segments", 128, "Faces across the center, and across each other section", MOST_SEGMENTS),
     _KEEP_RADIUS,
     *_RESOLUTION,
     *_WINGS,
@@ -96,46 +90,29 @@ SCREEN_INPUTS = (
     ),
 )
 
+_JOINT = "Angle between neighbouring cabinets. Positive is concave, negative is convex"
+_STANDING = "The origin is on the bottom edge, which stays there when rows are added"
+_STEP = "The steps in which the cabinet's locks set a joint. 0 is any angle"
 WALL_INPUTS = (
     GEOMETRY,
-    SocketSpec("Columns", "Int", 20, "Cabinets across, without further sections", 1, MOST_COLUMNS),
-    SocketSpec("Rows", "Int", 8, "Cabinets from bottom to top", 1, MOST_ROWS),
-    _angle(
-        "Joint Angle",
-        math.radians(5),
-        "Angle between neighbouring cabinets. Positive is concave, negative is convex",
-        -LARGEST_JOINT,
-        LARGEST_JOINT,
-    ),
+    _count("Columns", 20, "Cabinets across, without further sections", MOST_COLUMNS),
+    _count("Rows", 8, "Cabinets from bottom to top", MOST_ROWS),
+    _angle("Joint Angle", math.radians(5), _JOINT, -LARGEST_JOINT, LARGEST_JOINT),
     _AMOUNT,
     _length("Cabinet Width", 0.5, "Width of one cabinet"),
     _length("Cabinet Height", 0.5, "Height of one cabinet"),
     _length("Thickness", 0.09, "Depth of one cabinet. 0 is a single sheet", 0.0),
-    SocketSpec("Cabinet Pixels X", "Int", 176, "Pixels across one cabinet", 1, MOST_CABINET_PIXELS),
-    SocketSpec("Cabinet Pixels Y", "Int", 176, "Pixels down one cabinet", 1, MOST_CABINET_PIXELS),
+    _count("Cabinet Pixels X", 176, "Pixels across one cabinet", MOST_CABINET_PIXELS),
+    _count("Cabinet Pixels Y", 176, "Pixels down one cabinet", MOST_CABINET_PIXELS),
     _angle("Concave Limit", LARGEST_JOINT, "Largest concave joint that the cabinet allows", 0, LARGEST_JOINT),
     _angle("Convex Limit", LARGEST_JOINT, "Largest convex joint that the cabinet allows", 0, LARGEST_JOINT),
     _KEEP_RADIUS,
     *_WINGS,
     TABLE,
-    *_before(
-        "Cabinet Width",
-        SocketSpec(
-            "Standing",
-            "Bool",
-            False,
-            "The origin is on the bottom edge, which stays there when rows are added",
-        ),
-    ),
+    SocketSpec("Standing", "Bool", False, _STANDING, before="Cabinet Width"),
     *_before(
         "Keep Radius",
-        _angle(
-            "Joint Step",
-            0.0,
-            "The steps in which the cabinet's locks set a joint. 0 is any angle",
-            0,
-            LARGEST_JOINT,
-        ),
+        _angle("Joint Step", 0.0, _STEP, 0, LARGEST_JOINT),
         SocketSpec("Cabinet Model", "String", "", "The cabinet's name in lists and on plans"),
         SocketSpec("Cabinet Weight", "Float", 0.0, "Kilograms for one cabinet, without rigging", 0, 10_000),
         SocketSpec("Largest Power", "Float", 0.0, "Watts that one cabinet draws at most", 0, 100_000),
@@ -143,20 +120,13 @@ WALL_INPUTS = (
     ),
 )
 
+_APERTURE = "How much of the sphere is covered. 180° is a hemisphere"
 DOME_INPUTS = (
     GEOMETRY,
     _length("Diameter", 12.0, "Diameter of the sphere that the dome is part of"),
-    _angle(
-        "Aperture",
-        math.pi,
-        "How much of the sphere is covered. 180° is a hemisphere",
-        math.radians(1),
-        math.tau,
-    ),
+    _angle("Aperture", math.pi, _APERTURE, math.radians(1), math.tau),
     _angle("Tilt", 0.0, "How far the dome leans down toward its front", -math.pi, math.pi),
-    SocketSpec(
-        "Resolution", "Int", 4096, "Pixels across the square dome master", 1, MOST_PIXELS, label="Pixels"
-    ),
+    _count("Resolution", 4096, "Pixels across the square dome master", MOST_PIXELS, "Pixels"),
     SocketSpec("Segments", "Int", 128, "Faces round the dome", 3, 1024),
 )
 
@@ -187,17 +157,15 @@ class ScreenFigures(NamedTuple):
 
 
 def wing_names(side: str) -> list[str]:
-    return [f"{side} {name}" for name in ("Width", "Radius", "Hinge", "Gap")]
+    return [f"{side} {each.name}" for each in SECTION_INPUTS]
 
 
 def screen_figures(read: Read, across: Value, up: Value) -> ScreenFigures:
     scaling = Scaling(0.0, read("Amount"), across)
     left, right = (scaling.section(*map(read, wing_names(side))) for side in SIDES)
     k, k_vertical = (curvature(read(name), scaling.amount) for name in ("Radius", "Vertical Radius"))
-    size = read("Width") * across, read("Height") * up
-    return ScreenFigures(
-        *size, k, k_vertical, 0.0, left, right, read("Corner Radius"), scaling.amount, across
-    )
+    size, corner = (read("Width") * across, read("Height") * up), read("Corner Radius")
+    return ScreenFigures(*size, k, k_vertical, 0.0, left, right, corner, scaling.amount, across)
 
 
 def wall_figures(read: Read, across: Value, up: Value) -> ScreenFigures:

@@ -3,7 +3,8 @@
 Blender checks a whole tree at each new node and link, so several small trees are built much faster than one big one.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ...core.bend import Triple, curvature
 from ...core.segments import Section, Segment, column_key, joint_angle, lay_out
 from ...nodes.socket_spec import SocketSpec
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import TreeSpec
+from ...nodes.tree import helper
 from .inputs import TABLE, ScreenFigures
 
 SHAPE = SocketSpec("Shape", "Matrix")
@@ -20,8 +21,9 @@ SHAPE = SocketSpec("Shape", "Matrix")
 SECTION, JOINT, MISSING = 1, 2, 3
 VALUES = (".curved_screen_values", ".curved_screen_more_values")
 _NUMBERS = ".curved_screen_piece"
-_POINTS = SocketSpec("Points", "Geometry")
-_TABLE = TABLE._replace(panel="")
+POINTS = SocketSpec("Points", "Geometry")
+PLAIN_TABLE = TABLE._replace(panel="")
+SHAPE_ATTRIBUTE, FRAME_ATTRIBUTE = ".curved_screen_shape", ".curved_screen_frame"
 
 
 def as_matrix(graph: Graph, numbers: Iterable[Value]) -> Socket:
@@ -71,8 +73,8 @@ def gaps_of(matrix: Socket) -> list[Socket]:
     return numbers_of(matrix)[9:11]
 
 
-def rows_of(table: Socket) -> Socket:
-    return table.graph.node("GeometryNodeObjectInfo", {"Object": table})["Geometry"]
+def geometry_of(obj: Socket) -> Socket:
+    return obj.graph.node("GeometryNodeObjectInfo", {"Object": obj})["Geometry"]
 
 
 def point_count(geometry: Socket, component: str = "POINTCLOUD") -> Socket:
@@ -81,14 +83,12 @@ def point_count(geometry: Socket, component: str = "POINTCLOUD") -> Socket:
 
 def look_up(table: Socket, key: Triple) -> tuple[Socket, list[Socket]]:
     """Returns whether the table has a row with this key, and that row's values."""
-    graph, rows, place = table.graph, rows_of(table), table.graph.vector(key)
+    graph, rows, place = table.graph, geometry_of(table), table.graph.vector(key)
     # Blender 5.3 finds only the first vertex of a mesh whose reader has been hidden and shown again.
     points = graph.add("GeometryNodeMeshToPoints", {0: rows})
     index = graph.add("GeometryNodeSampleNearest", {"Geometry": points, "Sample Position": place})
-    fields = [
-        graph.add("GeometryNodeInputPosition"),
-        *(graph.attribute(name, "FLOAT_VECTOR") for name in VALUES),
-    ]
+    values = (graph.attribute(name, "FLOAT_VECTOR") for name in VALUES)
+    fields = (graph.add("GeometryNodeInputPosition"), *values)
     found, first, second = (graph.sample(rows, field, index, "FLOAT_VECTOR") for field in fields)
     return graph.vector_math("DISTANCE", found, place) < 0.5, [*first, *second]
 
@@ -103,8 +103,7 @@ def _build_sections(graph: Graph) -> dict[str, Socket]:
     figures, table = unpack_figures(graph.input("Shape")), graph.input("Table")
     with graph.frame("A point for each section, numbered outward from the centre"):
         kind, listed, _ = graph.add("GeometryNodeInputPosition")
-        inputs = {"Geometry": rows_of(table), "Selection": kind < SECTION + 0.5, "Attribute": listed}
-        span = graph.node("GeometryNodeAttributeStatistic", inputs)
+        span = graph.statistic(geometry_of(table), listed, kind < SECTION + 0.5)
         first = np.minimum(span["Min"], -1)
         points = graph.add("GeometryNodePoints", {"Count": np.maximum(span["Max"], 1) - first + 1})
         number = graph.add("GeometryNodeInputIndex") + first
@@ -119,7 +118,7 @@ def _build_sections(graph: Graph) -> dict[str, Socket]:
         ]
         points = carrying(points, as_matrix(graph, [*section, number]))
         width, k, hinge, gap, number = numbers_of(carried(graph))[:5]
-        points = graph.add("GeometryNodeDeleteGeometry", {"Geometry": points, "Selection": width <= 0})
+        points = graph.delete(points, width <= 0)
     with graph.frame("The hinge and the gap on each one's left"):
         hinge, gap = (graph.switch(number > 0, each, _shifted(each, -1)) for each in (hinge, gap))
         return {"Points": carrying(points, as_matrix(graph, [width, k, hinge, gap, number]))}
@@ -131,8 +130,7 @@ def _build_links(graph: Graph) -> dict[str, Value]:
         width, k, hinge, gap, number = numbers_of(carried(graph))[:5]
         is_wall = figures.cabinet > 0
         count = np.where(is_wall, np.rint(width / figures.cabinet), 1)
-        inputs = {"Geometry": points, "Attribute": count * (number < 0)}
-        before = graph.node("GeometryNodeAttributeStatistic", inputs)["Sum"]
+        before = graph.statistic(points, count * (number < 0))["Sum"]
         columns = graph.node("GeometryNodeDuplicateElements", {"Geometry": points, "Amount": count})
         centre = before + np.where(is_wall, np.rint(figures.width / figures.cabinet) - 1, 0) * 0.5
     with graph.frame("Its joints, unless the table has their own"):
@@ -149,9 +147,8 @@ def _build_sums(graph: Graph) -> dict[str, Socket]:
     # Multiples of 1/256 add up exactly in 32 bits, and what is left of each step is too small to drift.
     steps = graph.input("Steps")
     coarse = np.rint(steps * 256) / 256
-    sums = graph.add(
-        "GeometryNodeAccumulateField", {0: (coarse, steps - coarse, 0.0)}, data_type="FLOAT_VECTOR"
-    )
+    parts = (coarse, steps - coarse, 0.0)
+    sums = graph.add("GeometryNodeAccumulateField", {0: parts}, data_type="FLOAT_VECTOR")
     points, sums = graph.capture(graph.input("Points"), sums, "VECTOR")
     left, right = (
         graph.sample(points, sums, whole(graph.input("Centre")), "FLOAT_VECTOR")
@@ -194,7 +191,7 @@ def _build_profile(graph: Graph) -> dict[str, Value]:
         figures = unpack_figures(given["Shape"])
         others = figures.cabinet + figures.left.width + figures.right.width
         alone = as_matrix(graph, [*Segment(figures.width * -0.5, figures.width * 0.5, 0, 0, 0, figures.k), 0])
-        is_one = others + point_count(rows_of(given["Table"]), "MESH") <= 0
+        is_one = others + point_count(geometry_of(given["Table"]), "MESH") <= 0
         points = graph.switch(is_one, carrying(graph.add("GeometryNodePoints"), alone), points)
         ends = (graph.sample(points, carried(graph), end, "FLOAT4X4") for end in (0, point_count(points) - 1))
         return {"Points": points, **dict(zip(("First", "Last"), ends, strict=True))}
@@ -212,50 +209,24 @@ def _build_locate(graph: Graph) -> dict[str, Socket]:
     return {"Piece": graph.sample(points, carried(graph), nearest, "FLOAT4X4")}
 
 
-def _part(
-    name: str,
-    does: str,
-    inputs: tuple[SocketSpec, ...],
-    build: Callable[[Graph], Mapping[str, object]],
-    *outputs: SocketSpec,
-    version: int = 1,
-) -> TreeSpec:
-    return TreeSpec(f".Curved Screen {name}", version, does, inputs, build, outputs, is_modifier=False)
-
-
 _CENTRE = SocketSpec("Centre")
-_SECTIONS = _part(
-    "Section List", "A screen's sections, left to right", (SHAPE, _TABLE), _build_sections, _POINTS, version=2
+_SECTIONS = helper(
+    "Section List", 2, "A screen's sections, left to right", (SHAPE, PLAIN_TABLE), _build_sections, POINTS
 )
-_LINKS = _part(
-    "Links",
-    "Each piece's width and joint",
-    (_POINTS, SHAPE, _TABLE),
-    _build_links,
-    _POINTS,
-    _CENTRE,
-    version=2,
+_LINKS = helper(
+    "Links", 2, "Each piece's width and joint", (POINTS, SHAPE, PLAIN_TABLE), _build_links, POINTS, _CENTRE
 )
-_SUMS = _part(
-    "Sums",
-    "Sums outward from the centre",
-    (_POINTS, _CENTRE, SocketSpec("Steps")),
-    _build_sums,
-    _POINTS,
-    SocketSpec("Sums"),
-)
-_CHAIN = _part("Chain", "Where each piece stands", (_POINTS, _CENTRE), _build_chain, _POINTS, version=2)
-PROFILE = _part(
-    "Plan", "A point for each piece of a screen", (SHAPE, _TABLE), _build_profile,
-    _POINTS, SocketSpec("First", "Matrix"), SocketSpec("Last", "Matrix"),
+_SUMS = helper(
+    "Sums", 1, "Sums outward from the centre", (POINTS, _CENTRE, SocketSpec("Steps")), _build_sums,
+    POINTS, SocketSpec("Sums"),
 )  # fmt: skip
-LOCATE = _part(
-    "Locate",
-    "The piece at a flat X",
-    (_POINTS, SocketSpec("X")),
-    _build_locate,
-    SocketSpec("Piece", "Matrix"),
-)
+_CHAIN = helper("Chain", 2, "Where each piece stands", (POINTS, _CENTRE), _build_chain, POINTS)
+PROFILE = helper(
+    "Plan", 1, "A point for each piece of a screen", (SHAPE, PLAIN_TABLE), _build_profile,
+    POINTS, SocketSpec("First", "Matrix"), SocketSpec("Last", "Matrix"),
+)  # fmt: skip
+_PIECE = SocketSpec("Piece", "Matrix")
+LOCATE = helper("Locate", 1, "The piece at a flat X", (POINTS, SocketSpec("X")), _build_locate, _PIECE)
 
 
 class TracedProfile:
@@ -285,13 +256,8 @@ class TracedProfile:
 
     def joints(self) -> Socket:
         """Makes a point at the flat x of each joint."""
-        graph = self.graph
-        place = (segment_of(carried(graph)).low, 0.0, 0.0)
-        points = graph.move(self.points, place)
-        is_rim = graph.add("GeometryNodeInputIndex") < 0.5
-        return without_numbers(
-            graph.add("GeometryNodeDeleteGeometry", {"Geometry": points, "Selection": is_rim})
-        )
+        points = self.graph.move(self.points, (segment_of(carried(self.graph)).low, 0.0, 0.0))
+        return without_numbers(self.graph.delete(points, self.graph.add("GeometryNodeInputIndex") < 0.5))
 
     def tightest(self) -> tuple[Value, Value]:
         """Returns the largest curvature and joint among the table's rows, at an Amount of 1."""
@@ -299,9 +265,33 @@ class TracedProfile:
         kind, _, _ = graph.add("GeometryNodeInputPosition")
         first, radius, hinge = graph.attribute(VALUES[0], "FLOAT_VECTOR")
         k = np.abs(curvature(radius))
-        angle = np.maximum(
-            np.maximum(abs(hinge), k * self.figures.cabinet), abs(first) * (kind > SECTION + 0.5)
-        )
-        inputs = {"Geometry": rows_of(self.table), "Attribute": (k * (self.figures.cabinet <= 0), angle, 0.0)}
-        k, angle, _ = graph.node("GeometryNodeAttributeStatistic", inputs, data_type="FLOAT_VECTOR")["Max"]
+        joint = abs(first) * (kind > SECTION + 0.5)
+        angle = np.maximum(np.maximum(abs(hinge), k * self.figures.cabinet), joint)
+        both = (k * (self.figures.cabinet <= 0), angle, 0.0)
+        k, angle, _ = graph.statistic(geometry_of(self.table), both, data_type="FLOAT_VECTOR")["Max"]
         return k, angle
+
+
+class Link(NamedTuple):
+    """A screen's live shape, which it hands to other node trees as two hidden attributes on its mesh, and its table.
+
+    A flat point p in its object space is shown at frame · shape.place(frame⁻¹ · p).
+    """
+
+    shape: TracedProfile
+    frame: Socket
+
+
+def publish(graph: Graph, mesh: Socket, packed: Socket, frame: Socket) -> Socket:
+    mesh = graph.store(mesh, SHAPE_ATTRIBUTE, packed, "FLOAT4X4")
+    return graph.store(mesh, FRAME_ATTRIBUTE, frame, "FLOAT4X4")
+
+
+def published(graph: Graph, name: str) -> Socket:
+    return graph.sample(geometry_of(graph.input("Screen")), graph.attribute(name, "FLOAT4X4"), 0, "FLOAT4X4")
+
+
+def linked_shape(graph: Graph) -> Link:
+    """Reads the shape of the screen in the inputs Screen and Table. The screen keeps Table up to date."""
+    shape = TracedProfile(published(graph, SHAPE_ATTRIBUTE), graph.input("Table"))
+    return Link(shape, published(graph, FRAME_ATTRIBUTE))

@@ -1,13 +1,12 @@
 """The steps that all kinds of screen share, and the group that makes a screen of the user's own mesh."""
 
-import numpy as np
 from bpy.types import Mesh
 
 from ...blender.versions import CAN_SET_NORMALS
 from ...core.arrays import Value
 from ...core.base_mesh import UNIT
 from ...core.bend import Triple
-from ...nodes.tracer import Graph, Outputs, Socket
+from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, reader
 from .frame import BendFraming, is_own_slab
 from .inputs import MESH_INPUTS
@@ -36,14 +35,6 @@ def face_normal(graph: Graph) -> Triple:
     return a, b, c
 
 
-def box(graph: Graph, size: Triple, columns: Value, rows: Value) -> Socket:
-    """Makes a box whose front is the plane y = 0. Without thickness it is only that."""
-    thickness = size[1]
-    counts = {"Vertices X": columns + 1, "Vertices Y": np.sign(thickness) + 1, "Vertices Z": rows + 1}
-    mesh = graph.add("GeometryNodeMeshCube", {"Size": size, **counts})
-    return graph.add("GeometryNodeSetPosition", {"Geometry": mesh, "Offset": (0.0, thickness * 0.5, 0.0)})
-
-
 def with_materials(graph: Graph, mesh: Socket, base_mesh: Socket, is_display: Value) -> Socket:
     """Gives the mesh the object's material slots. Joining the base mesh for a moment is the only way."""
     joined = graph.join(base_mesh, mesh)
@@ -55,7 +46,7 @@ def with_materials(graph: Graph, mesh: Socket, base_mesh: Socket, is_display: Va
     slot = graph.switch(is_display, slot_of(DISPLAY_FACE), slot_of(BODY_FACE))
     joined = graph.add("GeometryNodeSetMaterialIndex", {"Geometry": joined, "Material Index": slot})
     is_base_mesh = graph.add("GeometryNodeInputIndex") < graph.sizes(base_mesh)[0]
-    return graph.add("GeometryNodeDeleteGeometry", {"Geometry": joined, "Selection": is_base_mesh})
+    return graph.delete(joined, is_base_mesh)
 
 
 def with_uv(
@@ -72,12 +63,8 @@ def display_uv_map(mesh: Mesh) -> str:
 
 def display_uv(graph: Graph) -> Socket:
     """Reads the UV map that `display_uv_map` names."""
-    spare = _uv_map(graph, SPARE_UV_MAP)
-    return graph.switch(spare["Exists"], spare[0], _uv_map(graph, UV_MAP)[0])
-
-
-def _uv_map(graph: Graph, name: str | Socket) -> Outputs:
-    return graph.node("GeometryNodeInputNamedAttribute", {"Name": name}, data_type="FLOAT_VECTOR")
+    spare, plain = (graph.attribute(name, "FLOAT_VECTOR") for name in (SPARE_UV_MAP, UV_MAP))
+    return graph.switch(graph.has_attribute(SPARE_UV_MAP, "FLOAT_VECTOR"), spare, plain)
 
 
 def with_normals(graph: Graph, mesh: Socket, normal: Triple | Socket) -> Socket:
@@ -91,10 +78,9 @@ def in_object_space(graph: Graph, mesh: Socket, framing: BendFraming) -> Socket:
     """Takes the bent mesh to object space, and adds whatever the user has joined to the screen."""
     mesh = graph.transform(mesh, framing.frame)
     mesh = graph.switch(framing.is_mirrored, graph.add("GeometryNodeFlipFaces", {0: mesh}), mesh)
-    unit = graph.node("GeometryNodeInputNamedAttribute", {"Name": UNIT}, data_type="FLOAT_VECTOR")
-    reach = graph.vector_math("LENGTH", unit[0]) * is_own_slab(graph)
+    reach = graph.vector_math("LENGTH", graph.attribute(UNIT, "FLOAT_VECTOR")) * is_own_slab(graph)
     reach = graph.add("GeometryNodeFieldOnDomain", {0: reach}, domain="POINT")
-    is_joined = unit["Exists"] & (reach <= 0)
+    is_joined = graph.has_attribute(UNIT, "FLOAT_VECTOR") & (reach <= 0)
     inputs = {"Geometry": graph.input("Geometry"), "Selection": is_joined}
     joined = graph.add("GeometryNodeSeparateGeometry", inputs, domain="FACE")
     has_faces = graph.sizes(joined)["Face Count"] > 0
@@ -105,7 +91,7 @@ def _build_own_mesh(graph: Graph) -> dict[str, Socket]:
     read, mesh = reader(graph, MESH_INPUTS), graph.input("Geometry")
     with graph.frame("Would the picture's UVs write over another map?"):
         has_plain, has_spare = (
-            graph.sample(mesh, _uv_map(graph, name)["Exists"], 0, "BOOLEAN")
+            graph.sample(mesh, graph.has_attribute(name, "FLOAT_VECTOR"), 0, "BOOLEAN")
             for name in (UV_MAP, SPARE_UV_MAP)
         )
         names = {0: read("UV Map"), 1: UV_MAP}
@@ -113,14 +99,13 @@ def _build_own_mesh(graph: Graph) -> dict[str, Socket]:
         needs_spare = has_spare | (has_plain & is_other)
     with graph.frame("The picture's UVs"):
         across, down = read("Resolution X"), read("Resolution Y")
-        u, v, _ = _uv_map(graph, read("UV Map"))[0]
+        u, v, _ = graph.attribute(read("UV Map"), "FLOAT_VECTOR")
         plain, spare = (
             with_uv(graph, mesh, (u, v), across / down, (across, down), name)
             for name in (UV_MAP, SPARE_UV_MAP)
         )
-        return {
-            "Geometry": graph.switch(needs_spare, graph.store(spare, HAS_SPARE_UV_MAP, 1, "FLOAT"), plain)
-        }
+        spare = graph.store(spare, HAS_SPARE_UV_MAP, 1, "FLOAT")
+        return {"Geometry": graph.switch(needs_spare, spare, plain)}
 
 
 OWN_MESH = TreeSpec(

@@ -4,19 +4,31 @@ import math
 
 import numpy as np
 
+from ...blender.meshes import mesh_of
 from ...blender.versions import CAN_SET_NORMALS
 from ...core.arrays import Value
 from ...core.bend import Triple, longest_step
 from ...core.dome import dome_direction
 from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import TreeSpec
+from ...nodes.tree import helper
+from ..base_mesh import applied_transform
+from ..model import ScreenModel, is_mesh_shaped, link_to
 from .inputs import TABLE
-from .link import FRAME_ATTRIBUTE, SHAPE_ATTRIBUTE, linked_shape, published
-from .profile import carried, numbers_of, segment_of
+from .profile import (
+    FRAME_ATTRIBUTE,
+    SHAPE_ATTRIBUTE,
+    carried,
+    geometry_of,
+    linked_shape,
+    numbers_of,
+    published,
+    segment_of,
+)
 from .screen_mesh import FORMAT, display_uv, position
 
 _PROFILE, _DOME, _MESH, _FRONT, _BACK = range(5)
+_SOURCES = "0 is a plan, 1 a dome, 2 a mesh, 3 its faces whose UVs aren't flipped, 4 the others"
 # In pixels: how far a face may lie from the true curve, and the rim that a pixel filter reaches into.
 _TOLERANCE, _RIM = 0.01, 12
 _MOST_STEPS = 2048
@@ -25,23 +37,21 @@ SHEET_INPUTS = (
     SocketSpec("Columns", "Int", 1920, "Pixels across the picture", 1),
     SocketSpec("Rows", "Int", 1080, "Pixels from top to bottom", 1),
     TABLE,
-    SocketSpec(
-        "Source",
-        "Int",
-        _PROFILE,
-        "0 is a plan, 1 a dome, 2 a mesh, 3 its faces whose UVs aren't flipped, 4 the others",
-    ),
+    SocketSpec("Source", "Int", _PROFILE, _SOURCES),
 )
 _OUTPUTS = (GEOMETRY, SocketSpec("Point", "Vector", description="In the screen's object space"))
 
 
-def sheet_source(side: float, *, is_dome: bool, is_mesh: bool) -> int:
-    """Chooses the input Source. `side` is the sign of the display's UV area, or 0 if all faces are display."""
-    if not is_mesh:
-        return _DOME if is_dome else _PROFILE
-    if not side:
-        return _MESH
-    return _FRONT if side > 0 else _BACK
+def sheet_values(screen: ScreenModel) -> dict[str, object]:
+    """Returns the values of `SHEET_INPUTS` that lay this screen's display flat."""
+    obj, (columns, rows) = screen.object, screen.resolution
+    if not is_mesh_shaped(obj):
+        source = _DOME if screen.is_dome else _PROFILE
+    elif screen.is_own_mesh:
+        source = _MESH
+    else:
+        source = _FRONT if np.linalg.det(applied_transform(mesh_of(obj))) > 0 else _BACK
+    return {**link_to(obj), "Columns": columns, "Rows": rows, "Source": source}
 
 
 def _steps(length: Value, k: Value, pitch: Value) -> Value:
@@ -74,28 +84,18 @@ def _build_profile(graph: Graph) -> dict[str, Socket]:
         across, down = profile.total_width / graph.input("Columns"), height / graph.input("Rows")
         pitch = np.minimum(across, down)
         steps = _steps(segment.high - segment.low, segment.k, pitch)
-        columns = graph.node(
-            "GeometryNodeAttributeStatistic", {"Geometry": profile.points, "Attribute": steps}
-        )["Max"]
+        columns = graph.statistic(profile.points, steps)["Max"]
         rows = _steps(height, k_vertical, pitch)
-        grids = graph.add(
-            "GeometryNodeInstanceOnPoints",
-            {0: profile.points, "Instance": _grid(graph, columns + 2, rows + 2)},
-        )
+        grid = _grid(graph, columns + 2, rows + 2)
+        grids = graph.add("GeometryNodeInstanceOnPoints", {0: profile.points, "Instance": grid})
         mesh = graph.add("GeometryNodeRealizeInstances", {0: grids})
     with graph.frame("Its flat coordinates"):
         column, row, _ = position(graph)
-        rims = (
-            across * _RIM * is_end for is_end in (segment.low <= profile.low, segment.high >= profile.high)
-        )
+        rims = (across * _RIM * end for end in (segment.low <= profile.low, segment.high >= profile.high))
         x = _divided(column, columns, segment.low, segment.high, *rims)
         z = _divided(row, rows, height * -0.5, height * 0.5, down * _RIM, down * _RIM)
-        return _laid_flat(
-            mesh,
-            segment.place((x, 0.0, z), k_vertical),
-            (x - profile.low) / profile.total_width,
-            z / height + 0.5,
-        )
+        u, v = (x - profile.low) / profile.total_width, z / height + 0.5
+        return _laid_flat(mesh, segment.place((x, 0.0, z), k_vertical), u, v)
 
 
 def _build_dome(graph: Graph) -> dict[str, Socket]:
@@ -109,11 +109,9 @@ def _build_dome(graph: Graph) -> dict[str, Socket]:
 
 def _build_mesh(graph: Graph) -> dict[str, Socket]:
     with graph.frame("Each face where its UVs are"):
-        mesh = graph.node("GeometryNodeObjectInfo", {"Object": graph.input("Screen")})["Geometry"]
-        mesh = graph.add(
-            "GeometryNodeSplitEdges",
-            {0: graph.add("GeometryNodeTriangulate", {0: mesh}, quad_method="FIXED")},
-        )
+        mesh = geometry_of(graph.input("Screen"))
+        mesh = graph.add("GeometryNodeTriangulate", {0: mesh}, quad_method="FIXED")
+        mesh = graph.add("GeometryNodeSplitEdges", {0: mesh})
         mesh, point = graph.capture(mesh, graph.add("GeometryNodeInputPosition"), "VECTOR")
         mesh = graph.move(mesh, display_uv(graph))
     with graph.frame("Only the display's"):
@@ -121,33 +119,19 @@ def _build_mesh(graph: Graph) -> dict[str, Socket]:
         facing = graph.node("GeometryNodeInputNormal")["True Normal" if CAN_SET_NORMALS else "Normal"]
         is_other = (tuple(facing)[2] * side < 0) | (graph.add("GeometryNodeInputMeshFaceArea") < 1e-12)
         is_other |= tuple(graph.attribute(FORMAT, "FLOAT_VECTOR"))[1] < 0.5
-        mesh = graph.add(
-            "GeometryNodeDeleteGeometry", {"Geometry": mesh, "Selection": is_other}, domain="FACE"
-        )
+        mesh = graph.delete(mesh, is_other, domain="FACE")
     with graph.frame("A rim round the picture"):
         ends = graph.node("GeometryNodeInputMeshEdgeVertices")
         u, v, _ = (ends["Position 1"] + ends["Position 2"]) * 0.5 - 0.5
         outward = [np.sign(along) * (abs(along) > 0.49999) for along in (u, v)]
         offset = (outward[0] * _RIM / graph.input("Columns"), outward[1] * _RIM / graph.input("Rows"), 0.0)
-        inputs = {
-            "Mesh": mesh,
-            "Selection": abs(outward[0]) + abs(outward[1]) > 0,
-            "Offset": offset,
-            "Offset Scale": 1,
-        }
+        is_rim = abs(outward[0]) + abs(outward[1]) > 0
+        inputs = {"Mesh": mesh, "Selection": is_rim, "Offset": offset, "Offset Scale": 1}
         return {"Geometry": graph.add("GeometryNodeExtrudeMesh", inputs, mode="EDGES"), "Point": point}
 
 
 _SHEETS = [
-    TreeSpec(
-        f".Curved Screen {name} Sheet",
-        version,
-        "A display laid flat",
-        SHEET_INPUTS,
-        build,
-        _OUTPUTS,
-        is_modifier=False,
-    )
+    helper(f"{name} Sheet", version, "A display laid flat", SHEET_INPUTS, build, *_OUTPUTS)
     for name, version, build in (
         ("Plan", 1, _build_profile),
         ("Dome", 1, _build_dome),

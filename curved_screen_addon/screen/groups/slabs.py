@@ -5,15 +5,17 @@ import math
 import numpy as np
 
 from ...core.arrays import Value
+from ...core.bend import Triple
 from ...core.segments import half_height
 from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import TreeSpec
+from ...nodes.tree import helper
 from .frame import BendFraming
-from .inputs import TABLE, ScreenFigures
-from .link import publish
+from .inputs import ScreenFigures
 from .profile import (
     MISSING,
+    PLAIN_TABLE,
+    POINTS,
     SHAPE,
     TracedProfile,
     carried,
@@ -21,6 +23,7 @@ from .profile import (
     gaps_of,
     look_up,
     pack_figures,
+    publish,
     segment_of,
     unpack_figures,
     without_numbers,
@@ -28,7 +31,6 @@ from .profile import (
 from .screen_mesh import (
     LAYOUT,
     Pair,
-    box,
     face_normal,
     in_object_space,
     position,
@@ -41,23 +43,29 @@ from .screen_mesh import (
 _CORNER_STEPS = 16
 
 
+def _box(graph: Graph, size: Triple, columns: Value, rows: Value) -> Socket:
+    """Makes a box whose front is the plane y = 0. Without thickness it is only that."""
+    thickness = size[1]
+    counts = {"Vertices X": columns + 1, "Vertices Y": np.sign(thickness) + 1, "Vertices Z": rows + 1}
+    mesh = graph.add("GeometryNodeMeshCube", {"Size": size, **counts})
+    return graph.add("GeometryNodeSetPosition", {"Geometry": mesh, "Offset": (0.0, thickness * 0.5, 0.0)})
+
+
 def _build_tiles(graph: Graph) -> dict[str, Socket]:
     segment, figures = segment_of(carried(graph)), unpack_figures(graph.input("Shape"))
     with graph.frame("A tile for each row of each piece, but for the missing ones"):
-        tiles = graph.node(
-            "GeometryNodeDuplicateElements", {0: graph.input("Points"), "Amount": graph.input("Tiles")}
-        )
+        rows = {"Geometry": graph.input("Points"), "Amount": graph.input("Tiles")}
+        tiles = graph.node("GeometryNodeDuplicateElements", rows)
         row, height = tiles["Duplicate Index"], figures.height / graph.input("Tiles")
         is_missing = look_up(graph.input("Table"), (MISSING, column_of(carried(graph)), row))[0]
-        points = graph.add("GeometryNodeDeleteGeometry", {"Geometry": tiles[0], "Selection": is_missing})
+        points = graph.delete(tiles[0], is_missing)
         points = graph.move(points, (segment.middle, 0.0, (row + 0.5) * height - figures.height * 0.5))
     with graph.frame("A box on each, with further columns toward round corners"):
         columns, extra = graph.input("Columns"), np.sign(figures.corner) * _CORNER_STEPS
-        tile = box(graph, (1.0, graph.input("Thickness"), height), columns + 2 * extra, graph.input("Rows"))
+        tile = _box(graph, (1.0, graph.input("Thickness"), height), columns + 2 * extra, graph.input("Rows"))
         inputs = {"Points": points, "Instance": tile, "Scale": (segment.high - segment.low, 1.0, 1.0)}
-        mesh = graph.add(
-            "GeometryNodeRealizeInstances", {0: graph.add("GeometryNodeInstanceOnPoints", inputs)}
-        )
+        boxes = graph.add("GeometryNodeInstanceOnPoints", inputs)
+        mesh = graph.add("GeometryNodeRealizeInstances", {0: boxes})
     with graph.frame("Round corners"):
         (x, y, z), width = position(graph), segment.high - segment.low
         corner = np.minimum(figures.corner, width * 0.4999)
@@ -65,11 +73,8 @@ def _build_tiles(graph: Graph) -> dict[str, Socket]:
         left, right = (
             np.cos(np.minimum(each / extra, 1) * (math.pi / 2)) for each in (step, columns + 2 * extra - step)
         )
-        x = (
-            segment.low
-            + corner * (1 - left + right)
-            + (width - 2 * corner) * np.clip((step - extra) / columns, 0, 1)
-        )
+        between = (width - 2 * corner) * np.clip((step - extra) / columns, 0, 1)
+        x = segment.low + corner * (1 - left + right) + between
         reach = half_height(x, graph.input("Low"), graph.input("High"), figures.height, figures.corner)
         rounded = graph.move(mesh, (x, y, z * reach * 2 / figures.height))
         return {"Geometry": graph.switch(figures.corner > 0, rounded, mesh)}
@@ -84,22 +89,20 @@ def _build_placed(graph: Graph) -> dict[str, Socket]:
         mesh = with_normals(graph, flat, segment.place_normal(face_normal(graph), (x, y, z), k_vertical))
         is_smooth = graph.add("GeometryNodeInputMeshEdgeAngle") < 0.1
         mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh, "Shade Smooth": is_smooth}, domain="EDGE")
-        mesh = graph.switch(
-            graph.input("Smooth"), graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE"), flat
-        )
+        mesh = graph.add("GeometryNodeSetShadeSmooth", {0: mesh}, domain="FACE")
+        mesh = graph.switch(graph.input("Smooth"), mesh, flat)
     with graph.frame("Positions"):
         return {"Geometry": without_numbers(graph.move(mesh, segment.place((x, y, z), k_vertical)))}
 
 
-_TILES = TreeSpec(
-    ".Curved Screen Tiles", 2, "The flat boxes of a screen or a wall",
-    (SocketSpec("Points", "Geometry"), SHAPE, TABLE._replace(panel=""),
-     *map(SocketSpec, ("Low", "High", "Thickness", "Tiles", "Columns", "Rows"))),
-    _build_tiles, is_modifier=False,
+_TILES = helper(
+    "Tiles", 2, "The flat boxes of a screen or a wall",
+    (POINTS, SHAPE, PLAIN_TABLE, *map(SocketSpec, ("Low", "High", "Thickness", "Tiles", "Columns", "Rows"))),
+    _build_tiles,
 )  # fmt: skip
-_PLACED = TreeSpec(
-    ".Curved Screen Placed", 1, "Bends and turns flat boxes into place",
-    (GEOMETRY, SocketSpec("Vertical Curvature"), SocketSpec("Smooth", "Bool")), _build_placed, is_modifier=False,
+_PLACED = helper(
+    "Placed", 1, "Bends and turns flat boxes into place",
+    (GEOMETRY, SocketSpec("Vertical Curvature"), SocketSpec("Smooth", "Bool")), _build_placed,
 )  # fmt: skip
 
 
@@ -107,7 +110,7 @@ def _with_gaps(profile: TracedProfile) -> Socket:
     """Returns the profile's points, with what a material needs to run a picture on behind their gaps."""
     graph = profile.graph
     gap = gaps_of(carried(graph))[0]
-    gaps = graph.node("GeometryNodeAttributeStatistic", {"Geometry": profile.points, "Attribute": gap})["Sum"]
+    gaps = graph.statistic(profile.points, gap)["Sum"]
     shares = graph.vector((graph.add("GeometryNodeAccumulateField", {0: gap}), gaps, 0.0))
     points = graph.store(profile.points, LAYOUT, shares / (profile.total_width + gaps), "FLOAT_VECTOR")
     return graph.switch(gaps > 0, points, profile.points)

@@ -9,12 +9,11 @@ from ...core.base_mesh import UNIT
 from ...core.bend import arc, curvature
 from ...core.segments import Section, fitting_corner
 from ...nodes.tracer import Graph, Socket
-from ...nodes.tree import TreeSpec, reader
+from ...nodes.tree import TreeSpec, helper, reader
 from .bezel import BEZEL
 from .frame import base_mesh_shift, bend_framing, kept_scale, own_transform
 from .inputs import LARGEST, SCREEN_INPUTS, SMALLEST, ScreenFigures, screen_figures, wing_names
-from .link import publish
-from .profile import TracedProfile, pack_figures, point_count, rows_of
+from .profile import TracedProfile, geometry_of, pack_figures, point_count, publish
 from .screen_mesh import with_normals, with_uv
 from .slabs import bent_slabs, flat_slabs
 
@@ -39,7 +38,7 @@ def _build_screen(graph: Graph) -> dict[str, Socket]:
             graph.sizes(base_mesh)["Face Count"] - faces,
             base_mesh_shift(graph, base_mesh),
             given["Thickness"] <= 0,
-            point_count(rows_of(given["Table"]), "MESH"),
+            point_count(geometry_of(given["Table"]), "MESH"),
             *(given[name] for name in _OTHERS),
         ]
         is_other: Value = 0.0
@@ -81,12 +80,8 @@ def _build_any_screen(graph: Graph) -> dict[str, Socket]:
         rows = np.clip(2 * np.ceil(angle / (2 * _ROW_ANGLE)), 1, _MOST_ROWS)
         has_bezel, thickness = read("Bezel") + read("Chin") > 0, read("Thickness") * deep
         is_sheet = has_bezel & (thickness <= 0)
-        counts = {
-            "Thickness": np.where(is_sheet, 1.0, thickness),
-            "Tiles": 1,
-            "Columns": read("Segments"),
-            "Rows": rows,
-        }
+        depth = np.where(is_sheet, 1.0, thickness)
+        counts = {"Thickness": depth, "Tiles": 1, "Columns": read("Segments"), "Rows": rows}
         mesh = flat_slabs(profile, figures, (read("Resolution X"), read("Resolution Y")), **counts)
     with graph.frame("Bezel"):
         outline = {"Shape": pack_figures(graph, figures), "Low": profile.low, "High": profile.high}
@@ -96,19 +91,8 @@ def _build_any_screen(graph: Graph) -> dict[str, Socket]:
         return {"Geometry": bent_slabs(graph.switch(has_bezel, with_bezel, mesh), figures, framed)}
 
 
-BUILT = TreeSpec(
-    name=".Curved Screen Builder",
-    version=5,
-    description="Builds a screen of any settings",
-    inputs=SCREEN_INPUTS,
-    build=_build_any_screen,
-    is_modifier=False,
-)
-
+BUILT = helper("Builder", 5, "Builds a screen of any settings", SCREEN_INPUTS, _build_any_screen)
 SCREEN = TreeSpec(
-    name="Curved Screen",
-    version=4,
-    description="A display that bends to a radius and keeps its width along the arc",
-    inputs=SCREEN_INPUTS,
-    build=_build_screen,
-)
+    "Curved Screen", 4, "A display that bends to a radius and keeps its width along the arc",
+    SCREEN_INPUTS, _build_screen,
+)  # fmt: skip

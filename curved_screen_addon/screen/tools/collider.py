@@ -7,21 +7,13 @@ from mathutils import Matrix
 from ...blender.checks import has, require_editable
 from ...blender.context import Context, current, metres_per_unit, sure
 from ...blender.evaluation import plain_mesh
-from ...blender.hierarchy import HELPER, collections_of
+from ...blender.hierarchy import HELPER, collections_of, new_object
 from ...blender.meshes import mesh_of, transform
-from ...blender.scratch import claim
 from ...core.errors import CurvedScreenError
 from ..model import ScreenModel, is_screen
 from ..ui import ScreenOperator
 
 _COLLIDER = "curved_screen_collider"
-
-
-def collider_of(screen: Object) -> Object | None:
-    scene = current().scene
-    return next(
-        (child for child in screen.children if has(child, _COLLIDER) and child.name in scene.objects), None
-    )
 
 
 def make_collider(screen: Object) -> Object:
@@ -35,8 +27,10 @@ def make_collider(screen: Object) -> Object:
     mesh = plain_mesh(screen)
     transform(mesh, rigid.inverted() @ world)
     mesh.materials.clear()
-    collider = collider_of(screen)
-    if collider:
+    colliders = (
+        each for each in screen.children if has(each, _COLLIDER) and each.name in context.scene.objects
+    )
+    if collider := next(colliders, None):
         old, collider.data = mesh_of(collider), mesh
         if not old.users:
             bpy.data.meshes.remove(old)
@@ -53,10 +47,9 @@ def make_collider(screen: Object) -> Object:
 
 
 def _new_collider(screen: Object, mesh: Mesh) -> Object:
-    collider = claim(bpy.data.objects.new(f"{screen.name} Collider", mesh))
+    collider = new_object(f"{screen.name} Collider", mesh, collections_of(screen)[:1])
     collider[_COLLIDER] = collider[HELPER] = True
     collider.parent, collider.display_type, collider.hide_render = screen, "WIRE", True
-    collections_of(screen)[0].objects.link(collider)
     return collider
 
 

@@ -7,17 +7,16 @@ import numpy as np
 from bpy.props import EnumProperty
 from mathutils import Matrix, Vector
 
-from ...blender import ui
 from ...blender.context import Context
 from ...blender.gizmos import ARC_STEP, Arrows, DragOperator, Handle, dragged_arc, length_step, snapped
 from ...core.bend import turn
+from ...core.errors import Length
 from ...core.segments import LARGEST_JOINT
-from ..fields import choices
 from ..groups.inputs import SMALLEST
 from ..measures import Measures
 from ..model import is_screen
 from ..table import read_table, write_table
-from ..ui import ScreenOperator
+from ..ui import ScreenOperator, choices
 
 # What Ctrl rounds each joint of a wall to.
 _JOINT_STEP = math.radians(0.5)
@@ -77,9 +76,7 @@ class ScreenDrag:
 
     def figures(self, context: Context) -> str:
         screen = self.screen
-        width, height, radius = (
-            ui.format_length(context, length) for length in (*screen.size, screen.radius)
-        )
+        width, height, radius = map(Length, (*screen.size, screen.radius))
         return f"Size: {width} × {height}    Radius: {radius}    Angle: {math.degrees(screen.arc_angle):.1f}°"
 
     def _arc_angle(self, distance: float, snap: bool) -> float:
@@ -100,10 +97,8 @@ class CURVED_SCREEN_GGT_screen(Arrows):
         return bool(is_wanted and is_screen(context.object) and Measures(context.object).has_flat_state)
 
     def handles(self, context: Context) -> dict[str, Handle]:
-        return {
-            name.upper(): handle
-            for name, handle in screen_handles(Measures(context.object, read_only=True)).items()
-        }
+        placed = screen_handles(Measures(context.object, read_only=True))
+        return {name.upper(): handle for name, handle in placed.items()}
 
 
 class CURVED_SCREEN_OT_drag(DragOperator, ScreenOperator):

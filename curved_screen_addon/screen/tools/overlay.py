@@ -11,9 +11,9 @@ from ...blender.registry import in_viewport
 from ...core.arrays import Array, transformed
 from ...core.bend import FLAT, Triple, turn
 from ...core.profile_surface import ProfileSurface
-from ..fields import choices
 from ..measures import Measures
 from ..model import is_screen
+from ..ui import choices
 from .picking import chosen_joints
 
 _AMBER, _RED, _BLUE = (1.0, 0.75, 0.25), (1.0, 0.1, 0.1, 1.0), (0.2, 0.7, 1.0, 1.0)
@@ -29,11 +29,8 @@ def centre_lines(surface: ProfileSurface) -> tuple[Array, Array]:
     runs = profile.runs if len(profile.runs) <= _MOST else []
     for run in runs:
         if abs(run.rate) > FLAT:
-            reach = (
-                profile.cabinet / 2 / np.tan(run.rate * profile.cabinet / 2)
-                if profile.cabinet
-                else 1 / run.rate
-            )
+            half = profile.cabinet / 2
+            reach = half / np.tan(run.rate * half) if half else 1 / run.rate
             x, y = turn(0.0, -reach, run.heading)
             centre = np.array([run.x + x, run.y + y, 0])
             for arm in np.diag([size / 16, size / 16, profile.height / 2]):
@@ -47,9 +44,7 @@ def centre_lines(surface: ProfileSurface) -> tuple[Array, Array]:
             marks += [centre - arm, centre + arm]
         for edge in (-profile.height / 2, profile.height / 2):
             spokes += [centre, profile.place((0.0, 0.0, edge))]
-    crosses, lines = (
-        transformed(np.array(points).reshape(-1, 3), surface.matrix) for points in (marks, spokes)
-    )
+    crosses, lines = (transformed(np.array(each).reshape(-1, 3), surface.matrix) for each in (marks, spokes))
     return crosses, lines
 
 
@@ -63,7 +58,7 @@ def evened_out(surface: ProfileSurface) -> ProfileSurface:
         for first, end in pairwise(profile.starts)
         for key in profile.keys[first + 1 : end]
     )
-    return ProfileSurface(replace(profile, joints=joints), surface.matrix, surface.resolution)
+    return replace(surface, profile=replace(profile, joints=joints))
 
 
 @in_viewport()
@@ -81,6 +76,5 @@ def _draw() -> None:
             surface = screen.profile_surface()
             chosen = chosen_joints(context, screen) if screen.object == context.object else ()
             for joints, color, width in ((screen.joint_faults, _RED, 2), (chosen, _BLUE, 4)):
-                draw_lines(
-                    surface.points(surface.seams[list(joints), None], np.array([0.0, 1.0])), color, width
-                )
+                ends = surface.points(surface.seams[list(joints), None], np.array([0.0, 1.0]))
+                draw_lines(ends, color, width)

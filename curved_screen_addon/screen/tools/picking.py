@@ -1,6 +1,5 @@
 """Tools that pick on the screen with the mouse: pixels, cabinets and joints."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -13,14 +12,11 @@ from ...blender.context import Context, current
 from ...blender.gpu_draw import draw_text, pointer_ray, region_at
 from ...blender.handlers import journal_of
 from ...blender.registry import in_viewport, while_enabled
-from ...core.errors import CurvedScreenError
-from ...core.joint_text import format_numbers, parse_numbers
-from ...core.pixel_map import cabinet_name
-from ...core.profile_surface import ProfileSurface
+from ...core.errors import Angle, CurvedScreenError
+from ...core.joint_text import cabinet_name, format_numbers, parse_numbers
 from ...core.surface import Hits, Surface
-from ..fields import choices
 from ..measures import Measures
-from ..ui import ScreenOperator, WallOperator, drawn_screen
+from ..ui import ScreenOperator, WallOperator, choices, drawn_screen
 
 
 class _Pointer:
@@ -43,11 +39,6 @@ class _Pointer:
             for area in window.screen.areas:
                 area.tag_redraw()
 
-    def draw(self) -> None:
-        if self.is_on and current().region == self.region:
-            aside = 16 * current().preferences.system.ui_scale
-            draw_text(self.text, self.mouse[0] + aside, self.mouse[1] + aside)
-
 
 def _pointer() -> _Pointer:
     return journal_of(_Pointer)
@@ -55,7 +46,10 @@ def _pointer() -> _Pointer:
 
 @in_viewport("POST_PIXEL")
 def _draw() -> None:
-    _pointer().draw()
+    pointer, context = _pointer(), current()
+    if pointer.is_on and context.region == pointer.region:
+        aside = 16 * context.preferences.system.ui_scale
+        draw_text(pointer.text, pointer.mouse[0] + aside, pointer.mouse[1] + aside)
 
 
 @while_enabled
@@ -80,7 +74,7 @@ class _Picker(ScreenOperator):
     def surface(self, screen: Measures) -> Surface:
         """Returns what the mouse can hit, which includes a wall's holes."""
         surface = screen.profile_surface()
-        return ProfileSurface(replace(surface.profile, missing=()), surface.matrix, surface.resolution)
+        return replace(surface, profile=replace(surface.profile, missing=()))
 
     def run(self, context: Context) -> None:
         raise CurvedScreenError(f"{self.bl_label} needs the mouse, in a 3D view")
@@ -95,12 +89,9 @@ class _Picker(ScreenOperator):
 
     def modal(self, context: Any, event: Any) -> ui.Result:
         is_click = event.type == "LEFTMOUSE" and event.value == "PRESS" and not event.alt
-        goes_on = (
-            event.type not in ("ESC", "RIGHTMOUSE", "RET")
-            and context.area == self._area
-            and self.poll(context)
-        )
-        goes_on = goes_on and not (event.type == "Z" and (event.ctrl or event.oskey))
+        is_undo = event.type == "Z" and (event.ctrl or event.oskey)
+        is_ended = is_undo or event.type in ("ESC", "RIGHTMOUSE", "RET")
+        goes_on = not is_ended and context.area == self._area and self.poll(context)
         if goes_on and (is_click or event.type == "MOUSEMOVE"):
             screen = drawn_screen(context)
             try:
@@ -192,10 +183,9 @@ class CURVED_SCREEN_OT_pick_joints(_Picker, WallOperator):
 
     def label(self, screen: Measures, hits: Hits) -> str:
         joint = _joint(screen, hits)
-        return f"Joint {joint}: {math.degrees(screen.joint_angles[joint - 1]):.5g}°"
+        return f"Joint {joint}: {Angle(screen.joint_angles[joint - 1])}"
 
     def click(self, context: Context, screen: Measures, hits: Hits) -> bool:
-        choices(context).chosen_joints = format_numbers(
-            chosen_joints(context, screen) ^ {_joint(screen, hits)}
-        )
+        chosen = chosen_joints(context, screen) ^ {_joint(screen, hits)}
+        choices(context).chosen_joints = format_numbers(chosen)
         return True

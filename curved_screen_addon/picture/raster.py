@@ -3,15 +3,18 @@
 import math
 import struct
 import zlib
+from functools import lru_cache
 
 import numpy as np
 
-from .arrays import Array
-from .font import ADVANCE, glyph
+from ..blender.lettering import lettering
+from ..core.arrays import Array
 
 Color = tuple[int, int, int]
 WHITE = (255, 255, 255)
 _BAND = 64
+# In heights of a digit: the way from one letter to the next, and the size of the font.
+_ADVANCE, _FONT_SIZE = 0.85, 1.45
 
 
 class Raster:
@@ -58,10 +61,8 @@ class Raster:
         if size < 5:
             return
         for index, letter in enumerate(words):
-            if letter != " ":
-                shape = glyph(letter, size)
-                centre = x + (index - (len(words) - 1) / 2) * size * ADVANCE
-                self.paint(round(centre - shape.shape[1] / 2), round(y - shape.shape[0] / 2), shape, color)
+            shape, centre = _glyph(letter, size), x + (index - (len(words) - 1) / 2) * size * _ADVANCE
+            self.paint(round(centre - shape.shape[1] / 2), round(y - shape.shape[0] / 2), shape, color)
 
     def png(self) -> bytes:
         """Encodes the image. Blender's encoder would want the pixels as floats, in five times the memory."""
@@ -74,9 +75,8 @@ class Raster:
             lines[0, 1:] = band[0] - rows[top - 1] if top else band[0]
             np.subtract(band[1:], band[:-1], out=lines[1:, 1:])
             parts.append(packer.compress(lines.data))
-        header = struct.pack(
-            ">IIBBBBB", self.width, self.height, 8, 6 if self.pixels.shape[-1] == 4 else 2, 0, 0, 0
-        )
+        color_type = 6 if self.pixels.shape[-1] == 4 else 2
+        header = struct.pack(">IIBBBBB", self.width, self.height, 8, color_type, 0, 0, 0)
         chunks = (b"IHDR" + header, b"".join([b"IDAT", *parts, packer.flush()]), b"IEND")
         return b"\x89PNG\r\n\x1a\n" + b"".join(
             struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
@@ -84,6 +84,12 @@ class Raster:
         )
 
 
+@lru_cache(maxsize=64)
+def _glyph(letter: str, height: int) -> Array:
+    """Draws a letter once, for a wall has up to 100,000 different numbers."""
+    return lettering(letter, height * _FONT_SIZE, math.inf).astype(np.float32)
+
+
 def text_height(words: str, width: float, height: float) -> float:
     """Returns the largest lettering that fits a box."""
-    return min(height, width / (len(words) * ADVANCE))
+    return min(height, width / (len(words) * _ADVANCE))

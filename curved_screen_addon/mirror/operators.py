@@ -188,9 +188,10 @@ class CURVED_SCREEN_OT_mirror_add(_OnMirror):
 
 def outsiders(context: Context) -> list[Object]:
     """Lists the selected objects that could join the active mirror."""
-    parent = mirror_of(context.object)
-    selected = context.selected_objects if parent else []
-    return [obj for obj in selected if can_be_part(obj) and parent not in (obj, *ancestors(obj))]
+    if not (parent := mirror_of(context.object)):
+        return []
+    above = (parent, *ancestors(parent))
+    return [obj for obj in _selected_parts(context) if obj not in above and parent not in ancestors(obj)]
 
 
 class CURVED_SCREEN_OT_mirror_remove(_OnMirror):

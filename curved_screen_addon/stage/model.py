@@ -141,8 +141,9 @@ class StageModel(View):
         objects = self.objects
         if is_paused() or not is_listening():
             return laid_out(objects)
-        # The reconcile keeps the records true of the screens that Blender evaluates and that it may write to.
-        return laid_out(objects, {obj for obj in objects if not (is_local(obj) and obj.visible_get())})
+        # The reconcile keeps a record true if it may write it, and if only an edit that it sees can outdate it.
+        kept = {obj for obj in objects if is_local(obj) and obj.visible_get() and not obj.animation_data}
+        return laid_out(objects, set(objects) - kept)
 
     @property
     def screens(self) -> list[Screen]:

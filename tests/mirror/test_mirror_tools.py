@@ -93,6 +93,9 @@ def test_add_leaves_objects_and_their_keys_in_place():
     parent.parent = other
     with pytest.raises(api.CurvedScreenError, match="can't become a child"):
         mirror.add([other])
+    select(other, parent)
+    bpy.context.view_layer.objects.active = parent
+    assert not bpy.ops.curved_screen.mirror_add.poll()
 
 
 @pytest.mark.parametrize("is_hidden", [False, True])

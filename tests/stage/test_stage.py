@@ -358,3 +358,15 @@ def test_random_sequence(seed, tmp_path):
         flush()
     reopen(tmp_path / "stage.blend")
     assert regions(stage) == before
+
+
+def test_a_hidden_or_keyed_wall_is_read_at_its_present_size():
+    hidden, keyed = (add_wall(name, 2, 2, (4 * x, 0, 0)) for x, name in enumerate("AB"))
+    stage = api.add_stage([hidden, keyed])
+    for frame, keyed.columns in ((5, 1), (1, 2)):
+        keyed.keyframe("columns", frame)
+    hidden.object.hide_viewport = True
+    bpy.context.view_layer.update()
+    hidden.columns = 1
+    bpy.context.scene.frame_set(5)
+    assert [stage.region(each).width for each in (hidden, keyed)] == [16, 16]

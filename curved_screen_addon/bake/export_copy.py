@@ -166,6 +166,7 @@ class StandIns(NamedTuple):
     twins: dict[Object, Object]
     # The sources that the exporter would get wrong. The twins of the others only lead to copies.
     replaced: set[Object]
+    notes: list[str]
 
 
 def is_live(obj: Object) -> bool:
@@ -197,7 +198,7 @@ def stand_ins(exported: list[Object], mode: str | None) -> StandIns:
     members = {obj for mirror in hierarchy.mirrors.values() for obj in mirror.members}
     replaced = set(filter(_needs_stand_in, exported))
     if not (sources := [obj for obj in hierarchy.sources if obj in members or obj in replaced]):
-        return StandIns({}, {}, set())
+        return StandIns({}, {}, set(), [])
     # A skin has no mirror image, and glTF can't bend after it. There the rig's motion becomes shape keys.
     shaped = {obj for obj in sources if _has_our_shape(obj) or (obj in members and _rigs(obj))}
     skins = {obj: rig for obj in shaped - members for rig in _rigs(obj) if rig == obj.modifiers[-1]}
@@ -224,7 +225,7 @@ def stand_ins(exported: list[Object], mode: str | None) -> StandIns:
     for obj, source in results.source_of.items():
         name_active_clip(obj, leads[source], f"{nearest_root(source).name} Curve")
     _always_show(list(results.source_of))
-    return StandIns(results.source_of, results.of, replaced)
+    return StandIns(results.source_of, results.of, replaced, _notes(taken))
 
 
 def _frames(sources: list[Object], sampled: list[Object], mode: str | None) -> Frames:

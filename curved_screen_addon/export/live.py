@@ -178,6 +178,8 @@ class LiveExtension:
                 collection.objects.link(obj)
             sure(current().scene.collection).children.link(collection)
         current().view_layer.update()
+        for note in made.notes:
+            settings["log"].warning(note, popup=True)
         self.source_of |= made.source_of
         self.clips |= clip_names(made.source_of)
         twins, numbers = set(made.twins.values()), defaultdict[Object, int](int)

@@ -1,19 +1,19 @@
-"""The base of every export's operator, the one Export dialog, and Copy OpenXR Layer."""
+"""The one Export dialog, the base of the exports for scripts, and Copy OpenXR Layer."""
 
 import json
-from collections.abc import Sequence
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
-from bpy.types import Menu, Object, UILayout
+from bpy.types import Menu, Object
 from bpy_extras.io_utils import ExportHelper
 
 from ..bake.sources import is_exportable, nearest_root
 from ..blender import ui
-from ..blender.context import Context, current, sure
+from ..blender.context import Context, sure
 from ..blender.files import absolute_path, file_name
 from ..blender.registry import in_menu
 from ..core.errors import CurvedScreenError
@@ -22,62 +22,18 @@ from .api import ExportView, layer_refusal
 from .targets import SUBJECTS, Target, implied, targets_of, with_suffix, write_target
 
 
-class ExportOperator(ExportHelper, ui.ActiveOperator):
-    """Asks for a path in the file browser. Subclasses write `work`."""
+class ScriptExport(ui.ActiveOperator):
+    """An export for scripts. Without a path, it opens the Export dialog, which has the same targets."""
 
-    bl_options = set()
-    # The class whose targets are offered, and the property that chooses among them.
-    subject: type = object
-    choice = "target"
-    # What the browser warns of.
-    doubts: Sequence[str] = ()
+    bl_options = {"INTERNAL"}
 
-    last_name: StringProperty(description="The name that was suggested last time", options={"HIDDEN"})
-
-    def targets(self) -> dict[str, Target]:
-        return targets_of(self.subject)
-
-    def suggested_name(self, active: Any) -> str:
-        return file_name(active.name)
-
-    def chosen_target(self) -> str | None:
-        """Returns None if a script has left the choice to the file's suffix."""
-        is_chosen = self.options.is_invoke or self.properties.is_property_set(self.choice, ghost=False)
-        return getattr(self, self.choice) if is_chosen else None
+    filepath: StringProperty(name="File Path", description="What to write", options={"SKIP_SAVE"})
 
     def invoke(self, context: Any, event: Any) -> ui.Result:
-        active = self.active(context)
-        self.doubts = getattr(active, "warnings", ())
-        # Blender keeps last time's path. Another subject gets its own name, in the same folder.
-        last, name = self.properties.filepath, self.suggested_name(active)
-        if not last or name != self.last_name:
-            self.filepath, self.last_name = str(Path(last or bpy.data.filepath).parent / name), name
-        self.check(context)
-        return ExportHelper.invoke(self, context, event)
-
-    def check(self, context: Any) -> bool:
-        """Makes the suffix follow the target, so that the browser warns of the right file.
-
-        Blender's own rule would cut "wall v1.2" short, and turn .gltf into .glb.
-        """
-        targets, name = self.targets(), bpy.path.basename(self.filepath)
-        if not name or not (target := targets.get(getattr(self, self.choice))):
-            return False
-        wanted = with_suffix(Path(name), target, targets).name
-        self.filepath = self.filepath.removesuffix(name) + wanted
-        return wanted != name
-
-    def draw(self, context: Any) -> None:
-        layout = sure(self.layout)
-        self.draw_targets(layout)
-        target = self.targets().get(getattr(self, self.choice))
-        if target and target.has_place:
-            layout.prop(self, "in_place")
-        for doubt in self.doubts:
-            ui.paragraph(current(), layout, doubt, "ERROR")
-
-    def draw_targets(self, layout: UILayout) -> None:
-        layout.column().prop(self, self.choice, expand=True)
+        if self.filepath or getattr(self, "folder", ""):
+            return self.execute(context)
+        attrgetter(CURVED_SCREEN_OT_export.bl_idname)(bpy.ops)("INVOKE_DEFAULT")
+        return {"FINISHED"}
 
     def run(self, context: Context) -> None:
         ui.leave_mode(context)
@@ -87,7 +43,7 @@ class ExportOperator(ExportHelper, ui.ActiveOperator):
 def target_property(subject: type, name: str) -> object:
     """Makes the menu of a class's targets."""
     items = [(key, target.label, _tip(target)) for key, target in targets_of(subject).items()]
-    return EnumProperty(name=name, description="What to write", items=items)
+    return EnumProperty(name=name, description="What to write", items=items, options={"SKIP_SAVE"})
 
 
 def _tip(target: Target) -> str:
@@ -118,11 +74,12 @@ def _items() -> list[tuple[str, str, str]]:
 
 
 @ui.in_object_menu(31, "EXPORT")
-class CURVED_SCREEN_OT_export(ExportOperator):
+class CURVED_SCREEN_OT_export(ExportHelper, ui.ActiveOperator):
     """Write the active screen, bend, mirror or sketch as it is shown, for another program"""
 
     bl_idname = "curved_screen.export"
     bl_label = "Export"
+    bl_options = set()
     missing = "Select a screen, a bent object, a mirror or a sketch"
 
     target: EnumProperty(name="Format", description="What to write", items=lambda _, __: _items())
@@ -132,6 +89,7 @@ class CURVED_SCREEN_OT_export(ExportOperator):
         options={"SKIP_SAVE"},
     )
     filter_glob: StringProperty(options={"HIDDEN"})
+    last_name: StringProperty(description="The name that was suggested last time", options={"HIDDEN"})
 
     @classmethod
     def active(cls, context: Context) -> Object | None:
@@ -139,41 +97,56 @@ class CURVED_SCREEN_OT_export(ExportOperator):
         # A viewer is in no screen's hierarchy.
         return root if root and is_exportable(root) else active_screen(context)
 
-    def targets(self) -> dict[str, Target]:
-        return {name: offer.target for name, offer in getattr(self, "offers", {}).items()}
-
     def invoke(self, context: Any, event: Any) -> ui.Result:
         # The file browser doesn't know which object a panel has pointed at.
         self.root = sure(self.active(context))
         found = _offers(self.root).items()
         self.offers = {name: each for name, each in found if not each.target.refusal(each.subject)}
+        self.targets = {name: each.target for name, each in self.offers.items()}
         if self.target not in self.offers:
             self.target = "GLTF"
-        patterns = {f"*{suffix}" for each in self.targets().values() for suffix in each.suffixes}
+        patterns = {f"*{suffix}" for each in self.targets.values() for suffix in each.suffixes}
         self.filter_glob, self.checked_for = ";".join(patterns), ""
+        # Blender keeps last time's path. Another subject gets its own name, in the same folder.
+        last, name = self.properties.filepath, file_name(self.root.name)
+        if not last or name != self.last_name:
+            self.filepath, self.last_name = str(Path(last or bpy.data.filepath).parent / name), name
+        self.check(context)
         return super().invoke(context, event)
 
     def check(self, context: Any) -> bool:
-        """Takes up the default place and the warnings of each target that is chosen."""
-        if getattr(self, "checked_for", self.target) != self.target:
-            subject, target = self.offers[self.target]
+        """Takes up a chosen target's default place and warnings. The suffix follows too, for the browser's warning.
+
+        Blender's own rule would cut "wall v1.2" short, and turn .gltf into .glb.
+        """
+        subject, target = self.offers[self.target]
+        if self.checked_for != self.target:
             self.in_place, self.doubts = target.is_placed(subject), getattr(subject, "warnings", ())
             self.checked_for = self.target
-        return super().check(context)
+        if not (name := bpy.path.basename(self.filepath)):
+            return False
+        wanted = with_suffix(Path(name), target, self.targets).name
+        self.filepath = self.filepath.removesuffix(name) + wanted
+        return wanted != name
 
-    def draw_targets(self, layout: UILayout) -> None:
-        targets = self.targets()
-        for heading in dict.fromkeys(target.heading for target in targets.values()):
+    def draw(self, context: Any) -> None:
+        layout = sure(self.layout)
+        for heading in dict.fromkeys(target.heading for target in self.targets.values()):
             column = layout.column(align=True)
             column.label(text=heading)
             grid = column.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-            for name in (name for name, target in targets.items() if target.heading == heading):
+            for name in (name for name, target in self.targets.items() if target.heading == heading):
                 grid.prop_enum(self, "target", name)
+        if self.targets[self.target].has_place:
+            layout.prop(self, "in_place")
+        for doubt in self.doubts:
+            ui.paragraph(context, layout, doubt, "ERROR")
 
     def work(self, context: Context, root: Object) -> None:
-        root = getattr(self, "root", root)
-        offers = _offers(root)
-        if not (name := self.chosen_target()):
+        ui.leave_mode(context)
+        name, offers = self.target, _offers(root := getattr(self, "root", root))
+        # A script may leave the choice to the file's suffix.
+        if not (self.options.is_invoke or self.properties.is_property_set("target", ghost=False)):
             own = {key: each.target for key, each in offers.items() if key == each.target.name}
             name = implied(absolute_path(self.filepath), own).name
         if name not in offers:

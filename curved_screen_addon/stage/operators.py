@@ -1,6 +1,5 @@
 """The buttons of the Stage panel."""
 
-from pathlib import Path
 from typing import Any, cast
 
 import bpy
@@ -10,7 +9,7 @@ from bpy.types import Object, SpaceImageEditor
 from ..blender import ui
 from ..blender.context import Context, sure
 from ..core.errors import CurvedScreenError
-from ..export.operators import ExportOperator, target_property
+from ..export.operators import ScriptExport, target_property
 from ..export.targets import write_target
 from ..nodes.fields import takes
 from ..picture.operators import PictureBrowser
@@ -169,22 +168,17 @@ class CURVED_SCREEN_OT_stage_show_canvas(_OnStage):
             bpy.ops.image.view_all(fit_view=True)
 
 
-class CURVED_SCREEN_OT_export_show(_WithFile, ExportOperator):
+class CURVED_SCREEN_OT_export_show(ScriptExport, _OnStage):
     """Write what the media server, the engine and the crew need"""
 
     bl_idname = "curved_screen.export_show"
     bl_label = "Export Show"
-    # The panel's button opens the one Export dialog.
-    bl_options = {"INTERNAL"}
-    subject = Stage
 
     target: target_property(Stage, "Write")
 
-    def suggested_name(self, stage: Stage) -> str:
-        return f"{Path(bpy.data.filepath).stem or 'untitled'}_show"
-
     def work(self, context: Context, stage: Stage) -> None:
-        path, notes = write_target(stage, self.filepath, self.chosen_target(), None)
+        target = self.target if self.properties.is_property_set("target") else None
+        path, notes = write_target(stage, self.filepath, target, None)
         self.report_info(f'Saved "{path}"')
         self.warn(notes)
 

@@ -15,9 +15,8 @@ from ..blender.files import FilePath, source_path
 from ..blender.handlers import flush
 from ..blender.scratch import LEFTOVER, claim
 from ..blender.versions import strips
-from ..core import reproject
 from ..core.arrays import Array
-from ..core.camera_split import OVERSAMPLING, CameraView, plan_views
+from ..core.camera_split import OVERSAMPLING, CameraView, add_view, blank, plan_views
 from ..core.canvas import Orientation, Size
 from ..core.errors import CurvedScreenError, checked_choice, checked_count, checked_flag
 from ..core.view_metrics import display_size
@@ -140,12 +139,12 @@ class _Views:
         pose = self.poses[frame]
         if self.pose_key != pose.key:
             self.pose_key, self.views = pose.key, plan_views(*pose)
-        content, views = reproject.blank(pose.surface), self.views
+        content, views = blank(pose.surface), self.views
         for index, view in enumerate(views):
             self._aim(view)
             progress = f"Frame {frame}, view {index + 1} of {len(views)}"
             written = yield from shoot(self.scene, self.folder, only(frame), progress)
-            reproject.add_view(content, *pose, views, index, _read_and_delete(written))
+            add_view(content, *pose, views, index, _read_and_delete(written))
         return content
 
     def _add_camera(self, collection: Collection, viewer: Object) -> Camera:
@@ -224,8 +223,8 @@ class _Writer:
     def movie(self, frames: range, path: Path) -> Iterator[Shot]:
         if self.parts:
             # One black frame tells whether the encoder takes these settings.
-            write_exr(blank := self.folder / "trial.exr", np.zeros((LEAST_SIDE, LEAST_SIDE, 4), np.float32))
-            trial = strips(self.scene).new_image("Trial", str(blank), self.channel, frames[0])
+            write_exr(black := self.folder / "trial.exr", np.zeros((LEAST_SIDE, LEAST_SIDE, 4), np.float32))
+            trial = strips(self.scene).new_image("Trial", str(black), self.channel, frames[0])
             (yield from shoot(self.scene, self.folder, only(frames[0]), "Trying the encoder")).unlink()
             strips(self.scene).remove(trial)
         for frame in frames:

@@ -8,7 +8,7 @@ from bpy.types import Camera
 from ..blender.context import sure
 from ..blender.evaluation import showing
 from ..blender.files import FilePath, absolute_path, is_folder, staged
-from ..core import reproject
+from ..core.camera_split import st_map
 from ..core.errors import CurvedScreenError
 from ..core.view_metrics import require_in_front
 from ..screen.model import ScreenModel
@@ -40,6 +40,6 @@ def export_st_map(screen: ScreenModel, filepath: FilePath) -> tuple[Path, float]
         projection = np.array(lens) @ np.linalg.inv(np.array(camera.matrix_world.normalized()))
     path = path if path.suffix.lower() == ".exr" else path.with_name(f"{path.name}.exr")
     with staged(path) as temp_path:
-        write_exr(temp_path, reproject.st_map(surface, projection), is_data=True)
+        write_exr(temp_path, st_map(surface, projection), is_data=True)
     clip = surface.point_at(surface.samples(129, 65)) @ projection[:, :3].T + projection[:, 3]
     return path, float((np.abs(clip[:, :2]).max(axis=1) <= clip[:, 3] * (1 + 1e-4)).mean())

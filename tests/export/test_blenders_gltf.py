@@ -1,6 +1,5 @@
 """Blender's own glTF export, with its options, of a scene that holds one of everything."""
 
-from mathutils import Matrix
 import sys
 from itertools import permutations
 from types import SimpleNamespace
@@ -8,6 +7,7 @@ from types import SimpleNamespace
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix
 from mathutils.bvhtree import BVHTree
 
 from curved_screen_addon import api
@@ -249,3 +249,12 @@ def test_every_scene_is_whole_and_other_add_ons_get_live_objects(tmp_path, monke
     finally:
         bpy.context.preferences.addons.remove(entry)
     assert (len(gltf["scenes"]), len(gltf["nodes"]), len(read)) == (2, 2 * count, 2 * count)
+
+
+def test_a_shape_that_the_file_cannot_hold_is_named(tmp_path, capfd):
+    wall = api.add_led_wall(2, 1, cabinet_pixels=(8, 8))
+    bpy.context.scene.frame_end = 2
+    for frame, wall.columns in ((1, 2), (2, 3)):
+        wall.keyframe("columns", frame)
+    export(tmp_path)
+    assert "its vertices change in number" in "".join(capfd.readouterr())

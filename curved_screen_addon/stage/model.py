@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, count
 
 import numpy as np
@@ -82,7 +83,7 @@ _SHARED = (*_CANVAS, *_OUTPUT, _PORT, _START, _DIRECTION, _LAYOUT, _SERVER, _REV
 
 
 class _Latest:
-    """Holds the last patch with what it has worked out, as panels ask for it at each redraw."""
+    """Holds the last patch with what it has worked out, as panels ask for it at each step of a drag."""
 
     patch: Patch | None = None
 
@@ -362,3 +363,13 @@ class StageModel(View):
         for obj in self.objects:
             require_local(obj, "stage")
         return self.members
+
+
+class FrozenStage(StageModel):
+    """A stage that is read once: for the length of an export, or for the panels until the next change."""
+
+    objects = cached_property(vars(StageModel)["objects"].fget)
+    members = cached_property(vars(StageModel)["members"].fget)
+    screens = cached_property(vars(StageModel)["screens"].fget)
+    patch = cached_property(vars(StageModel)["patch"].fget)
+    totals = cached_property(vars(StageModel)["totals"].fget)

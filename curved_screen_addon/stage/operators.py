@@ -8,6 +8,7 @@ from bpy.types import Object, SpaceImageEditor
 
 from ..blender import ui
 from ..blender.context import Context, sure
+from ..blender.handlers import cache_of
 from ..core.errors import CurvedScreenError
 from ..export.operators import ScriptExport, target_property
 from ..export.targets import write_target
@@ -19,11 +20,19 @@ from ..viewer.operators import PreviewOperator, RenderOperator
 from ..viewer.render import RenderCanvas
 from .api import Stage, add_stage, content_canvas
 from .members import find_stage, stage_id
+from .model import FrozenStage, StageModel
+from .reconcile import DrawnStages
 
 
-def active_stage(context: Context, *, read_only: bool = True) -> Stage | None:
-    screen = active_screen(context)
-    return Stage(screen, read_only) if screen and find_stage(screen) else None
+def active_stage(context: Context) -> StageModel | None:
+    """Returns the active screen's stage for a panel or a poll, which must not evaluate the scene."""
+    if not ((screen := active_screen(context)) and stage_id(screen)):
+        return None
+    # A script can remove a screen, and poll before the next update.
+    drawn, key = cache_of(DrawnStages), (screen.session_uid, len(bpy.data.objects))
+    if key not in drawn:
+        drawn[key] = FrozenStage(screen, read_only=True) if find_stage(screen) else None
+    return cast(StageModel | None, drawn[key])
 
 
 def newcomers(context: Context) -> list[Object]:
@@ -31,11 +40,13 @@ def newcomers(context: Context) -> list[Object]:
 
 
 class _OnStage(ui.ActiveOperator):
-    missing = "Select a screen of a stage"
+    @classmethod
+    def poll_reason(cls, context: Context) -> str | None:
+        return None if active_stage(context) else "Select a screen of a stage"
 
     @classmethod
-    def active(cls, context: Context) -> Stage | None:
-        return active_stage(context, read_only=False)
+    def active(cls, context: Context) -> Stage:
+        return Stage(sure(active_screen(context)))
 
 
 class _WithFile(_OnStage):
@@ -205,7 +216,7 @@ class CURVED_SCREEN_OT_stage_render_content(RenderOperator):
         return None if stage and stage.viewer else "Select a screen of a stage that has a viewer"
 
     def canvas(self, context: Context) -> RenderCanvas:
-        return content_canvas(sure(active_stage(context, read_only=False)))
+        return content_canvas(_OnStage.active(context))
 
 
 class CURVED_SCREEN_OT_stage_preview_content(PreviewOperator, _OnStage):

@@ -7,17 +7,18 @@ from ..blender.context import Context, current, sure
 from ..nodes.fields import Fields
 from ..screen.model import is_wall
 from ..screen.ui import active_screen
-from .api import Stage, canvas_warnings
+from .api import canvas_warnings
+from .model import StageModel
 from .operators import active_stage, newcomers
 
 
-def _stage_now(_: object) -> Stage | None:
+def _stage_now(_: object) -> StageModel | None:
     return active_stage(current())
 
 
 _FIELDS = Fields(
     "curved_screen_stage",
-    Stage,
+    StageModel,
     active_stage,
     viewer_name=ui.name_picker("viewer", "Any object. Its origin is the eye", "objects", _stage_now),
     leave_out_name=ui.name_picker(

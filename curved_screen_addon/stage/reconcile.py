@@ -21,8 +21,13 @@ class _StageSearch:
     may_have_stage = True
 
 
+class DrawnStages(dict[tuple[int, int], object]):
+    """What the panels have read of each screen's stage. Finding one takes a pass over the file."""
+
+
 @reconciles("stage")
 def reconcile(changes: Changes) -> None:
+    cache_of(DrawnStages).clear()
     if changes.event is Event.IMPORT:
         _set_apart(changes.imported)
     elif changes.is_whole_file:
@@ -61,6 +66,7 @@ def sync_stages(
     stages, maps = all_stages(), cache_of(DrawnMaps)
     drawn = dict(maps)
     maps.clear()
+    cache_of(DrawnStages).clear()
     cache_of(_StageSearch).may_have_stage = bool(stages)
     for key, objects in stages.items():
         members = laid_out(objects, changed)

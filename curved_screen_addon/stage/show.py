@@ -1,7 +1,6 @@
 """A stage's rows in the table of export targets. Every file has the scene's origin."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,6 @@ from ..blender.context import metres_per_unit, progress
 from ..blender.scratch import temporary
 from ..core.arrays import Array
 from ..core.canvas import Rect
-from ..core.patch import Patch
 from ..export.cabinets import Columns, cabinet_columns, require_countable, write_table
 from ..export.disguise import for_disguise, require_few_vertices, save_obj
 from ..export.exporters import in_empty_scene
@@ -22,7 +20,7 @@ from ..screen.model import is_wall
 from .drawings import write_plan, write_wiring
 from .maps import full_maps, template
 from .members import Member
-from .model import StageModel
+from .model import FrozenStage, StageModel
 from .resolume import write_preset
 from .unreal import write_ndisplay
 
@@ -31,22 +29,6 @@ _CONTENTS = "show_contents.txt"
 _FINEST = 1024
 
 Write = Callable[[StageModel, Path], None]
-
-
-class _MeasuredOnce(StageModel):
-    """A stage for the length of one export, which changes no screen."""
-
-    @cached_property
-    def members(self) -> list[Member]:
-        return super().members
-
-    @cached_property
-    def screens(self) -> list[Screen]:
-        return super().screens
-
-    @cached_property
-    def patch(self) -> Patch:
-        return super().patch
 
 
 def _write_show(stage: StageModel, folder: Path) -> None:
@@ -168,7 +150,7 @@ def _row(name: str, label: str, description: str, suffixes: tuple[str, ...], wri
     """Makes a stage's row. A stage is always written in place."""
 
     def measure_and_write(stage: StageModel, path: Path, in_place: bool) -> None:
-        once = _MeasuredOnce(stage.objects[0])
+        once = FrozenStage(stage.objects[0])
         require_countable(once.walls)
         write(once, path)
 

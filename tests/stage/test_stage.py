@@ -370,3 +370,19 @@ def test_a_hidden_or_keyed_wall_is_read_at_its_present_size():
     hidden.columns = 1
     bpy.context.scene.frame_set(5)
     assert [stage.region(each).width for each in (hidden, keyed)] == [16, 16]
+
+
+def test_the_panels_show_each_change():
+    first, second = (add_wall(name, 2, 2, (4 * x, 0, 0)) for x, name in enumerate("AB"))
+    stage, fields = api.add_stage([first, second]), bpy.context.scene.curved_screen_stage
+    select(first.object)
+    for change, canvas in (
+        (lambda: None, (64, 32)),
+        (lambda: setattr(second, "rows", 3), (64, 48)),
+        (lambda: setattr(fields, "layout", "AUDIENCE"), (160, 48)),
+        (lambda: setattr(fields, "canvas", (0, 50)), (160, 50)),
+        (lambda: bpy.data.objects.remove(second.object), (32, 50)),
+    ):
+        change()
+        bpy.context.view_layer.update()
+        assert fields.canvas[:] == stage.canvas == canvas

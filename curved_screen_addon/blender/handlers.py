@@ -63,6 +63,7 @@ class _Dispatcher:
         self.memory = _Memory()
         self.timers: set[Callable[[], float | None]] = set()
         self.pauses = self.interruptions = 0
+        self.rest_time = 0.0
         self.shown_scenes: list[int] = []
         self.is_reconciling = False
         self.is_render_waiting = False
@@ -114,7 +115,8 @@ def request_reconcile(feature: Feature) -> None:
 
 def request_rest() -> None:
     """Sends `Event.REST` once this has not been called for a moment."""
-    if is_listening():
+    _state.rest_time = time.monotonic() + _REST
+    if not bpy.app.timers.is_registered(_rest) and is_listening():
         after(_REST, _rest)
 
 
@@ -306,8 +308,11 @@ def _rest() -> float | None:
     # A render reads the file from its own thread.
     if bpy.app.is_job_running("RENDER"):
         return _REST
-    _dispatch(Changes(Event.REST))
-    return None
+    if time.monotonic() >= _state.rest_time:
+        _state.rest_time = 0.0
+        _dispatch(Changes(Event.REST))
+    # A feature may just have asked for another rest.
+    return max(_state.rest_time - time.monotonic(), 0.0) if _state.rest_time else None
 
 
 _HANDLERS: dict[str, Callable[..., None]] = {

@@ -8,7 +8,7 @@ from mathutils import Matrix
 
 from ..blender.checks import require_editable
 from ..core.errors import CurvedScreenError
-from ..nodes.modifier import Inputs, find_modifiers
+from ..nodes.modifier import Inputs
 from ..nodes.tree import KIND, TreeSpec
 from .groups.attach import BENT, FROZEN
 from .groups.bend import BEND

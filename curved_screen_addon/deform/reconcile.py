@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import bpy
-import numpy as np
 from bpy.types import Object, Scene
 
 from ..blender.changes import Changes, Event

@@ -15,7 +15,8 @@ def mark_as_used(tree: Stored, inputs: Mapping[str, SocketSpec]) -> None:
     identifiers = {
         identifier
         for identifier, spec in inputs.items()
-        if spec.kind in ("Geometry", "Object") or (spec.panel and spec.kind in ("Float", "Flag", "Int", "Bool"))
+        if spec.kind in ("Geometry", "Object")
+        or (spec.panel and spec.kind in ("Float", "Flag", "Int", "Bool"))
     }
     readers: dict[Stored, list[Stored]] = {}
     for link in tree.links[:]:

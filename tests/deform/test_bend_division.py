@@ -232,22 +232,16 @@ def test_marked_edges_stay_marked():
     assert np.array_equal(values(mesh.edges, "use_edge_sharp", dtype=bool), is_on_rim)
 
 
-@pytest.mark.parametrize("mover", ["shape key", "wave"])
-def test_a_moving_mesh_keeps_its_faces_from_frame_to_frame(mover):
-    obj = applied(primitive("monkey"), (0, 0, 0.2))
+@pytest.mark.parametrize("mover", [None, "shape key", "wave"])
+def test_a_moving_mesh_is_subdivided_because_slicing_each_frame_is_slow(mover):
+    obj = primitive("monkey")
     api.bend(obj, 2, "-Y", 0.002)
     if mover == "wave":
         obj.modifiers.new("Wave", "WAVE").height = 0.02
-    else:
-        obj.shape_key_add()
-        key = obj.shape_key_add()
-        key.data.foreach_set("co", (values(key.data, "co", 3) * (1.1, 1, 1)).ravel())
-        for frame, key.value in ((1, 0), (9, 1)):
-            key.keyframe_insert("value", frame=frame)
+    obj.shape_key_add()
+    if mover == "shape key":
+        obj.shape_key_add().keyframe_insert("value")
     bpy.context.view_layer.update()
-    shapes = []
-    for frame in (1, 5, 9):
-        bpy.context.scene.frame_set(frame)
-        shapes.append(evaluated(obj).points)
-    assert len({len(points) for points in shapes}) == 1
-    assert 0.01 < np.abs(shapes[2] - shapes[0]).max() < 0.3
+    faces = len(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.polygons)
+    # Its few concave faces are split first.
+    assert (faces == pytest.approx(4 * len(obj.data.loops), rel=0.02)) == bool(mover)

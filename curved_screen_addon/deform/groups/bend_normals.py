@@ -19,7 +19,9 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         x, y, z = size
         is_solid = np.minimum(np.minimum(x, y), z) > (x + y + z) * 1e-6
         is_custom = has_attribute(source, "custom_normal")
-        is_sharp = graph.switch(has_attribute(source, "sharp_face"), True, has_attribute(source, "sharp_edge"))
+        is_sharp = graph.switch(
+            has_attribute(source, "sharp_face"), True, has_attribute(source, "sharp_edge")
+        )
         is_split = graph.switch(graph.switch(is_solid, is_sharp, False), True, is_custom)
     with graph.frame("One for each vertex, in the same pass as its position"):
         mesh, position = graph.input("Mesh"), graph.input("Position")

@@ -1,6 +1,7 @@
 """Attachments that are moved, duplicated or carried by a parent, and those on domes and meshes."""
 
 import threading
+import time
 
 import bpy
 import numpy as np
@@ -199,7 +200,8 @@ def change_without_the_add_on(screen, obj, folder):
 
 def rest(screen, obj, folder):
     assert bpy.app.timers.is_registered(handlers._rest)
-    handlers._rest()
+    while (seconds := handlers._rest()) is not None:
+        time.sleep(seconds)
     assert find_modifier(obj, BENT)
 
 

@@ -3,18 +3,17 @@
 import math
 import struct
 import zlib
-from functools import lru_cache
 
 import numpy as np
 
-from ..blender.lettering import lettering
+from ..blender.lettering import glyph
 from ..core.arrays import Array
 
 Color = tuple[int, int, int]
 WHITE = (255, 255, 255)
 _BAND = 64
-# In heights of a digit: the way from one letter to the next, and the size of the font.
-_ADVANCE, _FONT_SIZE = 0.85, 1.45
+# The way from one letter to the next, in heights of a letter.
+_ADVANCE = 0.8
 
 
 class Raster:
@@ -61,8 +60,9 @@ class Raster:
         if size < 5:
             return
         for index, letter in enumerate(words):
-            shape, centre = _glyph(letter, size), x + (index - (len(words) - 1) / 2) * size * _ADVANCE
-            self.paint(round(centre - shape.shape[1] / 2), round(y - shape.shape[0] / 2), shape, color)
+            if letter != " ":
+                shape, centre = glyph(letter, size), x + (index - (len(words) - 1) / 2) * size * _ADVANCE
+                self.paint(round(centre - shape.shape[1] / 2), round(y - shape.shape[0] / 2), shape, color)
 
     def png(self) -> bytes:
         """Encodes the image. Blender's encoder would want the pixels as floats, in five times the memory."""
@@ -82,12 +82,6 @@ class Raster:
             struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
             for chunk in chunks
         )
-
-
-@lru_cache(maxsize=64)
-def _glyph(letter: str, height: int) -> Array:
-    """Draws a letter once, for a wall has up to 100,000 different numbers."""
-    return lettering(letter, height * _FONT_SIZE, math.inf).astype(np.float32)
 
 
 def text_height(words: str, width: float, height: float) -> float:

@@ -77,7 +77,9 @@ def applied_scale(inputs: Inputs) -> AppliedScale | None:
 
 def _scaled_paths(inputs: Inputs, scale: AppliedScale) -> dict[str, str]:
     """Maps the data path of each input that the scale changes to its name."""
-    return {inputs.path(name): name for name in inputs.socket_specs if scale.factor(name) != 1}
+    scaled = [name for name in inputs.socket_specs if scale.factor(name) != 1]
+    # A linked file may be from before an input was added.
+    return {inputs.path(name): name for name, slot in zip(scaled, inputs.slots(scaled), strict=True) if slot}
 
 
 def is_animated(inputs: Inputs, scale: AppliedScale) -> bool:

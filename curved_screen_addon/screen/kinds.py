@@ -105,7 +105,8 @@ SMOOTH_KIND = Kind(
 WALL_KIND = Kind(
     "WALL", "LED Wall", WALL, _wall_surface,
     (("columns", "rows"), ("arc_angle", "joint_angle", "amount"), ("standing",)),
-    (("Cabinet Width", *_WINGS), ("Thickness",), ("Cabinet Height",)), presets="curved_screen/cabinet",
+    (("Cabinet Width", "Section Cabinet", *_WINGS), ("Thickness",), ("Cabinet Height",)),
+    presets="curved_screen/cabinet",
 )  # fmt: skip
 DOME_KIND = Kind(
     "DOME", "Dome", DOME, _dome_surface, (("diameter", "aperture", "tilt"), ("master_size",)),

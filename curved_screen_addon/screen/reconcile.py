@@ -1,13 +1,15 @@
-"""The screen's reconcile: it follows an applied scale and a renamed UV map, and drops surfaces that are out of date."""
+"""The screen's reconcile: it follows Apply Scale, a typed cabinet and a renamed UV map, and drops old surfaces."""
 
 import bpy
 
 from ..blender.changes import Changes, Event
 from ..blender.handlers import cache_of, reconciles
-from ..nodes.modifier import Inputs
+from ..blender.ui import log
+from ..core.errors import CurvedScreenError
 from .applied_scale import applied_scale, is_animated, move_into_settings, obstacle
-from .kinds import kind_of
+from .kinds import MESH_KIND, WALL_KIND, Kind, kind_of
 from .model import DrawnSurfaces
+from .store import ScreenInputs, follow_cabinet
 from .uv_maps import follow_uv_map
 
 
@@ -24,13 +26,18 @@ def reconcile(changes: Changes) -> None:
         objects = changes.objects if changes.event is Event.AFTER_UPDATE and changes.has("MESH") else []
     for obj in objects:
         if not obj.library and (kind := kind_of(obj)):
-            inputs = Inputs(obj, kind.spec)
-            if not kind.surface:
-                follow_uv_map(inputs)
-            # Keyframes are the user's, so with them the scale stays in the base mesh.
-            if (
-                (scale := applied_scale(inputs))
-                and not is_animated(inputs, scale)
-                and not obstacle(inputs, scale)
-            ):
-                move_into_settings(inputs, scale)
+            try:
+                _follow(ScreenInputs(obj, kind.spec), kind)
+            except CurvedScreenError as error:
+                log.warning('The settings of "%s" stay as they are: %s', obj.name, error)
+
+
+def _follow(inputs: ScreenInputs, kind: Kind) -> None:
+    if kind is MESH_KIND:
+        follow_uv_map(inputs)
+    if kind is WALL_KIND:
+        follow_cabinet(inputs)
+    # Keyframes are the user's, so with them the scale stays in the base mesh.
+    stored = inputs.stored
+    if (scale := applied_scale(stored)) and not is_animated(stored, scale) and not obstacle(stored, scale):
+        move_into_settings(stored, scale)

@@ -1,20 +1,25 @@
 """A screen's modifier inputs and table, in real sizes."""
 
+import math
 from collections.abc import Iterable, Mapping
 
 from bpy.types import Object
 
 from ..blender.checks import require_unlinked
+from ..blender.versions import animated_paths
 from ..core.errors import CurvedScreenError
 from ..core.segments import whole_columns
 from ..nodes.modifier import Inputs
 from ..nodes.socket_spec import Stored
 from ..nodes.tree import TreeSpec
 from .applied_scale import SCALABLE, AppliedScale, applied_scale
-from .groups.inputs import MOST_CABINETS, SIDES, wing_names
+from .groups.inputs import MOST_CABINETS, SECTION_CABINET, SIDES, wing_names
 from .groups.profile import SECTION
-from .kinds import WALL_KIND, Values
+from .groups.wall import WALL
+from .kinds import Values
 from .table import Rows, read_table, write_table
+
+_SIZED_FOR = SECTION_CABINET.name
 
 
 class ScreenInputs(Inputs):
@@ -34,13 +39,11 @@ class ScreenInputs(Inputs):
     def update(self, values: Mapping[str, object]) -> None:
         require_unlinked(self.owner)
         table = None
-        if self.spec is WALL_KIND.spec and any(
-            name in ("Columns", "Rows") or "Width" in name for name in values
-        ):
+        if self.spec is WALL and any(name in ("Columns", "Rows") or "Width" in name for name in values):
             before, values = self.real_values(), self.checked(values)
-            if values.get("Cabinet Width", before["Cabinet Width"]) != before["Cabinet Width"]:
-                wings, table = _with_cabinet(before, self.table, values["Cabinet Width"])
-                values = {**wings, **values}
+            if cabinet := values.get("Cabinet Width"):
+                sections, table = _resized_sections(self, before["Cabinet Width"], cabinet)
+                values = {**sections, **values}
             require_few_cabinets(self.object, {**before, **values}, table or self.table)
         if scale := self._scale(values):
             values = {name: scale.inverse.value(name, value) for name, value in self.checked(values).items()}
@@ -71,17 +74,34 @@ class ScreenInputs(Inputs):
         write_table(self.stored, scale.inverse.table(rows) if scale else rows)
 
 
-def _with_cabinet(values: Values, table: Rows, cabinet: float) -> tuple[Values, Rows]:
-    """Returns the inputs and rows that give each section the columns and joints it has, with this cabinet."""
+def follow_cabinet(wall: ScreenInputs) -> None:
+    """Keeps the sections' columns and joints after Cabinet Width was changed in the modifier's own field."""
+    if not wall.slots([_SIZED_FOR])[0]:
+        return
+    before, cabinet = wall.read(_SIZED_FOR, "Cabinet Width")
+    if wall.path("Cabinet Width") in animated_paths(wall.object):
+        # What a frame shows must not depend on the frames that were shown before.
+        wall[_SIZED_FOR] = 0
+    elif not math.isclose(before, cabinet, rel_tol=1e-6):
+        sections, table = _resized_sections(wall, before or cabinet, cabinet)
+        if table:
+            wall.table = table
+        wall.update(sections)
 
-    def section(width: float, radius: float, hinge: float, gap: float) -> tuple[float, ...]:
-        columns = float(whole_columns(width, values["Cabinet Width"]))
-        return columns * cabinet, radius * cabinet / values["Cabinet Width"], hinge, gap
 
-    wings: dict[str, float] = {}
+def _resized_sections(wall: ScreenInputs, before: float, cabinet: float) -> tuple[dict[str, float], Rows]:
+    """Returns the inputs and any new table that keep each section's columns and joints with another cabinet."""
+
+    def resized(width: float, radius: float, hinge: float, gap: float) -> tuple[float, ...]:
+        return float(whole_columns(width, before)) * cabinet, radius * cabinet / before, hinge, gap
+
+    # A linked file may be from before this input was added.
+    values = {_SIZED_FOR: cabinet} if wall.slots([_SIZED_FOR])[0] else {}
+    if cabinet == before:
+        return values, {}
     for names in map(wing_names, SIDES):
-        wings.update(zip(names, section(*(values[name] for name in names)), strict=True))
-    return wings, {key: section(*row) if key[0] == SECTION else row for key, row in table.items()}
+        values.update(zip(names, resized(*wall.read(*names)), strict=True))
+    return values, {key: resized(*row) if key[0] == SECTION else row for key, row in wall.table.items()}
 
 
 def require_few_cabinets(wall: Object, values: Values, table: Rows) -> None:

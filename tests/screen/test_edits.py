@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from curved_screen_addon import api
-from curved_screen_addon.blender.versions import all_curves
+from curved_screen_addon.blender.versions import all_curves, set_input
+from curved_screen_addon.nodes.tree import identifier_of
 from curved_screen_addon.screen.tools.gizmos import ScreenDrag
 from tests.screen.test_real_scenes import KINDS, rig, wall
 from tests.support.bend import farthest, primitive
@@ -155,3 +156,37 @@ def test_a_collider_changes_only_the_rigid_body_world():
     with user_data_kept("rigidbody_world", "RigidBodyWorld", "collection_objects[1]"):
         screen.make_collider()
         screen.make_collider()
+
+
+def test_a_cabinet_width_typed_into_the_modifier_keeps_the_sections_columns_and_joints():
+    def typed(width):
+        modifier = screen.object.modifiers[0]
+        set_input(modifier, identifier_of(modifier.node_group, "Cabinet Width"), width)
+        # Blender stores a field's undo step before any handler hears of it.
+        bpy.ops.ed.undo_push()
+        bpy.context.view_layer.update()
+
+    def check(width):
+        assert [section.columns for section in screen.sections] == [2, 7, 5]
+        assert screen.joint_angles == pytest.approx(joints, abs=1e-6)
+        shown = evaluated(screen.object)
+        corners = shown.corners.reshape(-1, 4, 3)
+        assert len(corners) == 13 and screen.missing_cabinets == [(12, 1)]
+        assert np.linalg.norm(np.ptp(corners, axis=1)[:, :2], axis=1) == pytest.approx(width, abs=1e-5)
+
+    screen = api.add_led_wall(2, 1, cabinet_pixels=(4, 4), thickness=0)
+    for columns, angle in ((7, 0.1), (5, -0.2)):
+        screen.add_section("RIGHT", columns=columns, joint_angle=angle)
+    screen.remove_cabinets([(12, 1)])
+    joints = screen.joint_angles
+    bpy.ops.ed.undo_push()
+    for width in (0.6, 0.25):
+        typed(width)
+        check(width)
+    for step, width in ((bpy.ops.ed.undo, 0.6), (bpy.ops.ed.undo, 0.5), (bpy.ops.ed.redo, 0.6)):
+        step()
+        screen = api.Screen(bpy.data.objects["LEDWall"])
+        check(width)
+    screen.keep_radius = False
+    apply_scale(screen.object, (2, 2, 2))
+    check(1.2)

@@ -90,6 +90,9 @@ SCREEN_INPUTS = (
     ),
 )
 
+SECTION_CABINET = _length(
+    "Section Cabinet", 0.0, "The Cabinet Width that the sections were sized for. The add-on sets it", 0.0
+)._replace(panel="Data")
 _JOINT = "Angle between neighbouring cabinets. Positive is concave, negative is convex"
 _STANDING = "The origin is on the bottom edge, which stays there when rows are added"
 _STEP = "The steps in which the cabinet's locks set a joint. 0 is any angle"
@@ -118,6 +121,7 @@ WALL_INPUTS = (
         SocketSpec("Largest Power", "Float", 0.0, "Watts that one cabinet draws at most", 0, 100_000),
         SocketSpec("Typical Power", "Float", 0.0, "Watts that one cabinet usually draws", 0, 100_000),
     ),
+    SECTION_CABINET,
 )
 
 _APERTURE = "How much of the sphere is covered. 180° is a hemisphere"

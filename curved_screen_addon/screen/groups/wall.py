@@ -29,5 +29,5 @@ def _build_wall(graph: Graph) -> dict[str, Socket]:
 
 
 WALL = TreeSpec(
-    "LED Wall", 5, "A wall of flat LED cabinets, with an angle at each joint", WALL_INPUTS, _build_wall
+    "LED Wall", 6, "A wall of flat LED cabinets, with an angle at each joint", WALL_INPUTS, _build_wall
 )

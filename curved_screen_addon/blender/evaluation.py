@@ -12,7 +12,7 @@ from ..core.errors import CurvedScreenError
 from .checks import require_object, require_unlinked
 from .context import current, refresh_view_layers, sure
 from .hierarchy import MESH_LIKE, OURS, ancestors
-from .meshes import vectors as vectors
+from .meshes import vectors
 from .scratch import Scratch, change, claim
 
 

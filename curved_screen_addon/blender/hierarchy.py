@@ -163,10 +163,14 @@ def active_collection() -> Collection:
 
 
 def collections_of(obj: Object) -> list[Collection]:
-    """Returns the collections to link a new object to, so that it stands beside this one."""
-    root = sure(current().scene.collection)
-    collections = [each for each in (root, *root.children_recursive) if each.objects.get(obj.name) == obj]
-    return list(filter(takes_objects, collections)) or [root]
+    """Returns the collections to link a new object to, so that it stands beside this one in every scene."""
+    scenes = dict.fromkeys((current().scene, *bpy.data.scenes))
+    roots = [sure(scene.collection) for scene in scenes]
+    in_scenes = dict.fromkeys(each for root in roots for each in (root, *root.children_recursive))
+    found = [each for each in filter(takes_objects, in_scenes) if each.objects.get(obj.name) == obj]
+    simulated = {scene.rigidbody_world.collection for scene in scenes if scene.rigidbody_world}
+    usable = [each for each in found or obj.users_collection if takes_objects(each) and each not in simulated]
+    return usable or roots[:1]
 
 
 def takes_objects(collection: Collection) -> bool:

@@ -16,7 +16,7 @@ from ..blender.context import Context, sure
 from ..blender.shading import spaces_used
 from .deformable import is_deformed, is_ours
 from .layer_parents import forget_layer_parents
-from .record import restore_switches, set_switch
+from .record import change_switch, restore_switches
 
 _STARTER = "Keep Generated"
 # On particle settings whose Use Modifier Stack we have turned on. Several objects may share those.
@@ -48,7 +48,7 @@ def draw_obstacles(context: Context, layout: UILayout, objects: Iterable[Object]
 
 def clear_obstacles(obj: Object) -> None:
     if _textures_slide(obj):
-        set_switch(obj, obj, "add_rest_position_attribute", to=True)
+        change_switch(obj, obj, "add_rest_position_attribute", to=True)
         if not starter_of(obj):
             _add_starter(obj)
     for settings in _stray_particles(obj):

@@ -17,7 +17,7 @@ def record_of(obj: Object) -> Stored:
     return obj[RECORD]
 
 
-def set_switch(obj: Object, owner: Object | Modifier, name: str, *, to: bool) -> None:
+def change_switch(obj: Object, owner: Object | Modifier, name: str, *, to: bool) -> None:
     """Sets a switch of the user's, on an object or on one of its modifiers, and records what it was."""
     switches, key = record_of(obj)["switches"], f"{_number(owner)} {name}"
     if key not in switches:
@@ -26,7 +26,7 @@ def set_switch(obj: Object, owner: Object | Modifier, name: str, *, to: bool) ->
 
 
 def restore_switches(obj: Object) -> None:
-    """Puts back what `set_switch` has changed, and drops the record."""
+    """Puts back what `change_switch` has changed, and drops the record."""
     owners: list[Object | Modifier] = [obj, *obj.modifiers]
     by_number = {_number(owner): owner for owner in owners}
     for key, value in record_of(obj)["switches"].items():

@@ -17,14 +17,14 @@ from .derived_inputs import derive_inputs
 from .groups.bend import BEND
 from .groups.inputs import SCRIPT_DEFAULTS, TOLERANCE
 from .obstacles import clear_obstacles, put_back
-from .record import set_switch
+from .record import change_switch
 
 
 def add_modifier(obj: Object, spec: TreeSpec, values: Mapping[str, object]) -> Inputs:
     """Adds our modifier, pinned last so that the user's see the flat shape, and clears what is in its way."""
     if (active := obj.modifiers.active) and is_local(obj) and not is_deformed(obj):
         # The new modifier becomes the active one.
-        set_switch(obj, active, "is_active", to=False)
+        change_switch(obj, active, "is_active", to=False)
     modifier = obj.modifiers.new(spec.name, "NODES")
     assert isinstance(modifier, NodesModifier)
     modifier.node_group = spec.ensure()

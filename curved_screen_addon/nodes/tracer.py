@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from ..blender.versions import set_node_option
+from ..blender.versions import set_node_option, without_radius
 from ..core.arrays import Array
 
 _MATH = {
@@ -163,6 +163,18 @@ class Graph:
             elif value is not None and socket.default_value != (constant := _constant(socket, value)):
                 socket.default_value = constant
 
+    def position(self) -> Socket:
+        return self.add("GeometryNodeInputPosition")
+
+    def object_info(self, obj: Socket | str, space: str = "ORIGINAL") -> Outputs:
+        """Reads an object, or the one in the group input of this name."""
+        source = self.input(obj) if isinstance(obj, str) else obj
+        return self.node("GeometryNodeObjectInfo", {"Object": source}, transform_space=space)
+
+    def bounds(self, geometry: Socket) -> Outputs:
+        """Returns the bounding box, without the radius of curves and points."""
+        return self.node("GeometryNodeBoundBox", {0: geometry, **without_radius()})
+
     def attribute(self, name: str | Socket, kind: str = "FLOAT") -> Socket:
         return self.add("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=kind)
 
@@ -171,6 +183,7 @@ class Graph:
 
     def statistic(self, geometry: Socket, field: object, selection: object = True, **options: str) -> Outputs:
         inputs = {"Geometry": geometry, "Selection": selection, "Attribute": field}
+        options = {"data_type": "FLOAT_VECTOR" if _kind(field) == "VECTOR" else "FLOAT", **options}
         return self.node("GeometryNodeAttributeStatistic", inputs, **options)
 
     def delete(self, geometry: Socket, selection: object, **options: str) -> Socket:
@@ -221,6 +234,28 @@ class Graph:
 
     def inverse(self, matrix: Socket) -> Socket:
         return self.add("FunctionNodeInvertMatrix", {0: matrix})
+
+    def transposed(self, matrix: Socket) -> Socket:
+        return self.add("FunctionNodeTransposeMatrix", {0: matrix})
+
+    def matrix(self, **parts: object) -> Socket:
+        """Combines a Translation, a Rotation and a Scale."""
+        return self.add("FunctionNodeCombineTransform", parts)
+
+    def from_columns(self, columns: Iterable[Iterable[object]]) -> Socket:
+        cells = {
+            4 * place + row: cell for place, column in enumerate(columns) for row, cell in enumerate(column)
+        }
+        return self.add("FunctionNodeCombineMatrix", cells)
+
+    def point_in(self, matrix: Socket, point: object) -> Socket:
+        return self.add("FunctionNodeTransformPoint", {0: point, 1: matrix})
+
+    def direction_in(self, matrix: Socket, direction: object) -> Socket:
+        return self.add("FunctionNodeTransformDirection", {0: direction, 1: matrix})
+
+    def normalized(self, vector: object) -> Socket:
+        return self.vector_math("NORMALIZE", vector)
 
     def vector(self, parts: Sequence[object]) -> Socket:
         return self.add("ShaderNodeCombineXYZ", dict(enumerate(parts)))

@@ -41,5 +41,5 @@ def _as_geometry(value: Socket) -> Socket:
     if value.socket.type == "GEOMETRY":
         return value
     if value.socket.type == "OBJECT":
-        return value.graph.node("GeometryNodeObjectInfo", {"Object": value})["Geometry"]
+        return value.graph.object_info(value)["Geometry"]
     return value.graph.add("GeometryNodePoints", {"Radius": value})

@@ -4,20 +4,17 @@ from collections.abc import Iterable, Mapping
 from typing import cast
 
 import bpy
-from bpy.types import Collection, CopyTransformsConstraint, Mesh, Object
+from bpy.types import CopyTransformsConstraint, Mesh, Object
 
 from ...blender.checks import is_local
-from ...blender.context import sure
 from ...blender.hierarchy import (
     ATTACHMENT,
     HELPER,
     Survey,
     ancestors,
     collections_of,
-    collections_under,
     new_object,
     remove_helper,
-    takes_objects,
 )
 from ...blender.pointers import reparent
 from ...blender.scratch import claim, copy_of
@@ -30,19 +27,12 @@ from .record import ANCHOR_HELPER, CARRIER_HELPER, TARGET_HELPER, helpers_of, is
 
 
 def add_helper(obj: Object, kind: str, parent: Object, mesh: Mesh | None = None) -> Object:
-    helper = new_object(f"{obj.name} {kind.title()}", mesh, _collections_beside(parent))
+    # A search of a collection takes longer the later an object has joined it, so this looks for the screen.
+    screen = next((each for each in (parent, *ancestors(parent)) if not is_go_between(each)), parent)
+    helper = new_object(f"{obj.name} {kind.title()}", mesh, collections_of(screen))
     helper[HELPER], helper.parent = kind, parent
     helper.hide_viewport = helper.hide_render = True
     return helper
-
-
-def _collections_beside(parent: Object) -> list[Collection]:
-    """Looks in every scene, since a reconcile also mends those that no window shows."""
-    # A search of a collection takes longer the later an object has joined it, so this starts from the screen.
-    screen = next((each for each in (parent, *ancestors(parent)) if not is_go_between(each)), parent)
-    collections = {each for scene in bpy.data.scenes for each in collections_under(sure(scene.collection))}
-    found = [each for each in collections if takes_objects(each) and each.objects.get(screen.name) == screen]
-    return found or collections_of(screen)
 
 
 def add_anchor(obj: Object, parent: Object, spec: TreeSpec, values: Mapping[str, object]) -> Object:
@@ -104,7 +94,7 @@ def _copy_helpers(obj: Object, helpers: list[Object], screen: Object) -> None:
         if helper.data:
             copy.data = copy_of(helper.data)
         reparent(copy, parent)
-        for collection in _collections_beside(screen):
+        for collection in collections_of(screen):
             collection.objects.link(copy)
         parent = copy
     reparent(obj, parent)

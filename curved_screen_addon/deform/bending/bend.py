@@ -21,7 +21,7 @@ from ..derived_inputs import derive_inputs, is_current
 from ..groups.bend import BEND
 from ..groups.inputs import RADIUS, SCRIPT_DEFAULTS
 from ..obstacles import clear_obstacles
-from ..record import set_switch
+from ..record import change_switch
 from ..stack import add_modifier, put_in_order, remove_deformer, require_removable
 from .api import Bend
 from .bend_group import (
@@ -305,7 +305,7 @@ def _join(obj: Object, leaders: list[Inputs], *, subdivide: bool) -> None:
 def _switch_off_bindings(objects: list[Object]) -> list[str]:
     messages = []
     for obj, modifier in idle_bindings(objects):
-        set_switch(obj, modifier, "show_viewport", to=False)
-        set_switch(obj, modifier, "show_render", to=False)
+        change_switch(obj, modifier, "show_viewport", to=False)
+        change_switch(obj, modifier, "show_render", to=False)
         messages.append(f'"{modifier.name}" of "{obj.name}" is switched off: the bend does its work')
     return messages

@@ -6,10 +6,10 @@ The user may then apply or delete any of those objects' modifiers, and the other
 from collections.abc import Mapping
 
 import bpy
-from bpy.types import AnimData, Collection, NlaStrip, Object
+from bpy.types import AnimData, NlaStrip, Object
 
 from ...blender.context import sure
-from ...blender.hierarchy import HELPER, collections_of, new_object, takes_objects
+from ...blender.hierarchy import HELPER, collections_of, new_object
 from ...blender.scratch import claim, copy_of
 from ...blender.versions import assign_action, played
 from ..groups.bend import BEND
@@ -24,17 +24,10 @@ _STRIP = (
 )  # fmt: skip
 
 
-def collections_beside(obj: Object) -> list[Collection]:
-    """Lists the collections for a helper of this object, which may be in any scene or in none."""
-    simulated = {scene.rigidbody_world.collection for scene in bpy.data.scenes if scene.rigidbody_world}
-    usable = [each for each in obj.users_collection if takes_objects(each) and each not in simulated]
-    return usable or collections_of(obj)
-
-
 def add_controller(root: Object) -> Object:
     """Adds a controller that has no bend yet. It is a mesh, because an empty can't have a modifier."""
     name = f"{root.name} Bend"
-    controller = new_object(name, claim(bpy.data.meshes.new(name)), collections_beside(root))
+    controller = new_object(name, claim(bpy.data.meshes.new(name)), collections_of(root))
     controller[HELPER] = CONTROLLER
     controller.parent, controller.hide_render = root, True
     return controller
@@ -46,7 +39,7 @@ def copy_controller(controller: Object, root: Object) -> Object:
     copy.data, copy.parent, copy.name = copy_of(controller.data), root, f"{root.name} Bend"
     if (animation := controller.animation_data) and animation.action:
         assign_action(copy.animation_data, copy_of(animation.action), animation)
-    for collection in collections_beside(root):
+    for collection in collections_of(root):
         collection.objects.link(copy)
     return copy
 

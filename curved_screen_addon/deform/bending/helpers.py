@@ -4,7 +4,14 @@ import bpy
 from bpy.types import Object
 
 from ...blender.checks import is_local
-from ...blender.hierarchy import HELPER, Children, children_by_parent, new_object, remove_helper
+from ...blender.hierarchy import (
+    HELPER,
+    Children,
+    children_by_parent,
+    collections_of,
+    new_object,
+    remove_helper,
+)
 from ...blender.pointers import reparent
 from ...nodes.modifier import Inputs
 from ..derived_inputs import is_current
@@ -22,7 +29,7 @@ from .bend_group import (
     set_on_group,
     values_of,
 )
-from .controller import collections_beside, copy_controller, move_to_controller
+from .controller import copy_controller, move_to_controller
 from .middle import MARKER, copy_marker, hang_marker, owner_of
 from .wrapping import follow_duplicated_object
 
@@ -51,7 +58,7 @@ def _sync_follower(bend: Inputs, leader: Inputs, copies: dict[tuple[Object, Obje
     controller, origin = leader.object, bend["Origin"] or bend.object
     if is_local(controller) and not controller.users and bend.object.users_collection:
         # A script has appended the object alone. A driver is no user, so saving would drop the controller.
-        for collection in collections_beside(bend.object):
+        for collection in collections_of(bend.object):
             collection.objects.link(controller)
     if (
         is_controller(controller)
@@ -99,7 +106,7 @@ def remove_left_over() -> None:
 
 def _replace_origin(deleted: Object, helpers: list[Object], children: Children) -> None:
     """Puts an empty in the place of a deleted origin, so that the rest of its group stays as it is."""
-    empty = new_object(f"{deleted.name} Origin", None, collections_beside(helpers[0]))
+    empty = new_object(f"{deleted.name} Origin", None, collections_of(helpers[0]))
     if deleted.parent_type == "OBJECT":
         empty.parent = deleted.parent
     empty.matrix_world = deleted.matrix_world

@@ -7,7 +7,7 @@ from ...blender.changes import Changes
 from ...blender.checks import is_local
 from ...blender.context import current
 from ...blender.evaluation import showing
-from ...blender.hierarchy import HELPER, new_object
+from ...blender.hierarchy import HELPER, collections_of, new_object
 from ...blender.pointers import reparent
 from ...blender.versions import fcurves
 from ...nodes.modifier import Inputs
@@ -22,7 +22,6 @@ from .bend_group import (
     origin_of,
     set_on_group,
 )
-from .controller import collections_beside
 from .facing import natural_facing
 from .flat import measure, switched_off
 
@@ -120,7 +119,7 @@ def owner_of(helper: Object) -> Object | None:
 
 
 def add_marker(origin: Object, role: str) -> Object:
-    marker = new_object(f"{origin.name} {role}", None, collections_beside(origin))
+    marker = new_object(f"{origin.name} {role}", None, collections_of(origin))
     marker[HELPER] = MARKER
     marker.hide_viewport = marker.hide_render = True
     hang_marker(marker, origin)

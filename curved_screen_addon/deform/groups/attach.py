@@ -8,11 +8,11 @@ import numpy as np
 from ...core.arrays import Value
 from ...core.bend import Triple
 from ...nodes.socket_spec import GEOMETRY, SocketSpec
-from ...nodes.tracer import Graph, Outputs, Socket
+from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, clamped_input
 from ...screen.groups.inputs import TABLE
 from ...screen.groups.profile import TracedProfile, linked_shape
-from .bend_geometry import carry, deform, in_own_space, unit
+from .bend_geometry import deform, in_own_space
 from .divide_measure import FullCurve
 from .inputs import DIVISION_INPUTS, KEPT, MOVING, TOLERANCE, UPKEEP_INPUTS
 
@@ -22,21 +22,12 @@ _ACROSS, FRONT = (1.0, 0.0, 0.0), (0.0, -1.0, 0.0)
 SCREEN_INPUT = SocketSpec("Screen", "Object", description="The curved screen or LED wall to follow")
 
 
-def object_info(graph: Graph, name: str, space: str) -> Outputs:
-    return graph.node("GeometryNodeObjectInfo", {"Object": graph.input(name)}, transform_space=space)
-
-
 def _placed_live(graph: Graph) -> Socket:
-    return object_info(graph, "Screen", "RELATIVE")["Transform"]
+    return graph.object_info("Screen", "RELATIVE")["Transform"]
 
 
 def _placed_frozen(graph: Graph) -> Socket:
-    cells = {
-        4 * column + row: cell
-        for column, spec in enumerate(COLUMNS)
-        for row, cell in enumerate(graph.input(spec.name))
-    }
-    return graph.add("FunctionNodeCombineMatrix", cells)
+    return graph.from_columns(graph.input(spec.name) for spec in COLUMNS)
 
 
 def _shape_in_own_space(
@@ -122,13 +113,13 @@ PLACE = TreeSpec(
 
 def _creases(graph: Graph, shape: TracedProfile, flat_box: Socket) -> Socket:
     """Returns a point for each joint or hinge that the box crosses."""
-    points, (x, _, _) = shape.joints(), graph.add("GeometryNodeInputPosition")
+    points, (x, _, _) = shape.joints(), graph.position()
     box = graph.node("GeometryNodeBoundBox", {0: flat_box})
     (low, _, _), (high, _, _), nudge = box["Min"], box["Max"], shape.total_width * _ON_JOINT
     is_inside = (x > np.maximum(shape.low + nudge, low - nudge)) & (
         x < np.minimum(shape.high - nudge, high + nudge)
     )
-    return graph.add("GeometryNodeDeleteGeometry", {"Geometry": points, "Selection": ~is_inside})
+    return graph.delete(points, ~is_inside)
 
 
 # The screen's figures at an Amount of 1, so that the division stays while that is animated.
@@ -165,12 +156,15 @@ def _build_anchor(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("The screen's shape, and the place on the flat screen"):
         shape, from_flat = _shape_in_own_space(graph)
         to_flat, place = graph.inverse(from_flat), graph.input("Place")
-        x, y, z = carry(carry(place, object_info(graph, "Layout", "RELATIVE")["Transform"]), to_flat)
+        x, y, z = graph.point_in(
+            to_flat, graph.point_in(graph.object_info("Layout", "RELATIVE")["Transform"], place)
+        )
     with graph.frame("The screen's axes there, flat and curved"):
-        for_normals = graph.add("FunctionNodeTransposeMatrix", {0: to_flat})
+        for_normals = graph.transposed(to_flat)
 
         def axes(across: Triple, front: Triple) -> tuple[Socket, Socket, Socket]:
-            first, second = _unit_direction(across, from_flat), _unit_direction(front, for_normals)
+            first = graph.normalized(graph.direction_in(from_flat, across))
+            second = graph.normalized(graph.direction_in(for_normals, front))
             return first, second, graph.vector_math("CROSS_PRODUCT", first, second)
 
         flat = axes(_ACROSS, FRONT)
@@ -181,7 +175,7 @@ def _build_anchor(graph: Graph) -> Mapping[str, Socket]:
             a, b, c = (graph.vector_math("DOT_PRODUCT", axis, direction) for axis in flat)
             return curved[0] * a + curved[1] * b + curved[2] * c
 
-        step = carry(graph.vector(shape.place((x, y, z))), from_flat) - place
+        step = graph.point_in(from_flat, graph.vector(shape.place((x, y, z)))) - place
         across, normal = turned(_ACROSS), turned(FRONT)
     return {"Geometry": triangle(step, across, normal)}
 
@@ -197,10 +191,6 @@ def triangle(origin: Socket, across: Socket, normal: Socket) -> Socket:
         u, v = (graph.switch(abs(index - corner) < 0.5, 2.0, -1.0) * size for corner in (1, 2))
         position = origin + across * u + up * v
         return graph.add("GeometryNodeSetPosition", {"Geometry": corners, "Position": position})
-
-
-def _unit_direction(direction: Triple, matrix: Socket) -> Socket:
-    return unit(matrix.graph.add("FunctionNodeTransformDirection", {0: direction, 1: matrix}))
 
 
 ANCHOR = TreeSpec(

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...blender.versions import without_radius
 from ...core.arrays import Value
 from ...core.bend import FLAT
 from ...nodes.socket_spec import GEOMETRY
@@ -13,12 +12,12 @@ from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, clamped_input, menu_input
 from . import inputs as specs
 from .bend_facing import AUTO_FACING
-from .bend_geometry import carry, deform, in_own_space
+from .bend_geometry import deform, in_own_space
 from .bend_label import LABEL
 from .bend_measure import HELD_RADIUS, INNERMOST, WARNINGS
 from .bend_normals import has_attribute
 from .bend_parts import BEND_POINT, MAPPING
-from .bend_space import SPACE, matrix
+from .bend_space import SPACE
 from .divide_measure import FullCurve, Span
 
 # Where each point was before the first fold.
@@ -76,8 +75,8 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         is_stepped = graph.input(specs.STEPPED.name)
         curve = FullCurve(shape.to_flat, full, full_vertical, clamped_input(graph, specs.TOLERANCE))
     with graph.frame("A sheet's normals only turn, which saves time"):
-        box = graph.node("GeometryNodeBoundBox", {0: geometry, **without_radius()})
-        width, depth, height = abs(_direction(box["Max"] - box["Min"], shape.to_flat))
+        box = graph.bounds(geometry)
+        width, depth, height = abs(graph.direction_in(shape.to_flat, box["Max"] - box["Min"]))
         is_sheet = (depth < (width + height) * 1e-7) & ~has_attribute(geometry, "custom_normal")
 
     def bulge(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
@@ -89,7 +88,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         # A label takes its curve from bottom to top before it leans, and so lies true on any part of a ball.
         bulged = in_own_space(shape.upright, bulge)(position, normal)
         is_bulged = graph.switch(shape.is_label, abs(full_vertical) > 0, False)
-        shift, _, _ = _direction(unfolded - graph.add("GeometryNodeInputPosition"), shape.to_flat)
+        shift, _, _ = graph.direction_in(shape.to_flat, unfolded - graph.position())
         inputs = {
             "Position": graph.switch(is_bulged, bulged[0], position),
             "Normal": graph.switch(is_bulged, bulged[1], normal),
@@ -132,8 +131,10 @@ def _shape(graph: Graph, flat: Socket, limits: Span, gap: Socket) -> _Shape:
         radius = graph.switch(is_held, held["Radius"], graph.input("Radius"))
     with graph.frame("A ring has the center of its circle at the origin"):
         is_ring = center >= specs.CENTER.numbers["RING"]
-        step = carry(graph.vector((0, 0, 0)), graph.product(to_bent, origin)) + graph.vector((0, radius, 0))
-        to_bent = graph.switch(is_ring, graph.product(matrix(graph, Translation=-step), to_bent), to_bent)
+        step = graph.point_in(graph.product(to_bent, origin), graph.vector((0, 0, 0))) + graph.vector(
+            (0, radius, 0)
+        )
+        to_bent = graph.switch(is_ring, graph.product(graph.matrix(Translation=-step), to_bent), to_bent)
     with graph.frame("A label lies on the wall of its object"):
         axis, is_label = _relative(graph, "Around")
         curve = {"Radius": radius, "Vertical Radius": graph.input("Vertical Radius"), "Cone": cone}
@@ -152,7 +153,7 @@ def _shape(graph: Graph, flat: Socket, limits: Span, gap: Socket) -> _Shape:
 
 def _relative(graph: Graph, name: str) -> tuple[Socket, Socket]:
     """Returns the matrix of an input's object in this one's space, and whether there is such an object."""
-    info = graph.node("GeometryNodeObjectInfo", {"Object": graph.input(name)}, transform_space="RELATIVE")
+    info = graph.object_info(name, "RELATIVE")
     return info["Transform"], graph.vector_math("LENGTH", info["Scale"]) > 0
 
 
@@ -161,13 +162,9 @@ def _curvature(radius: Socket) -> Socket:
     return radius.graph.switch(abs(radius) < FLAT, 0.0, 1 / radius)
 
 
-def _direction(vector: Socket, transform: Socket) -> Socket:
-    return vector.graph.add("FunctionNodeTransformDirection", {0: vector, 1: transform})
-
-
 def _unfolded_position(graph: Graph) -> Socket:
     stored = graph.node("GeometryNodeInputNamedAttribute", {"Name": _UNFOLDED}, data_type="FLOAT_VECTOR")
-    return graph.switch(stored["Exists"], stored[0], graph.add("GeometryNodeInputPosition"))
+    return graph.switch(stored["Exists"], stored[0], graph.position())
 
 
 def _with_unfolded(geometry: Socket, unfolded: Socket) -> Socket:

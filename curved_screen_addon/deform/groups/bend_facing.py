@@ -4,12 +4,10 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from ...blender.versions import without_radius
 from ...core.arrays import Value
 from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
-from .divide_measure import statistic
 from .inputs import FACINGS
 
 # Sizes this close count as equal.
@@ -29,10 +27,10 @@ def facing_place(size: Iterable[Value], front: Iterable[Value]) -> Value:
 def _build(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Size in the world, and mean normal"):
         geometry, area = graph.input("Geometry"), graph.add("GeometryNodeInputMeshFaceArea")
-        box = graph.node("GeometryNodeBoundBox", {0: geometry, **without_radius()})
-        scale = graph.node("GeometryNodeObjectInfo", {"Object": graph.add("GeometryNodeSelfObject")})["Scale"]
+        box = graph.bounds(geometry)
+        scale = graph.object_info(graph.add("GeometryNodeSelfObject"))["Scale"]
         normal, whole = (
-            statistic(geometry, field, "FACE")["Sum"]
+            graph.statistic(geometry, field, domain="FACE")["Sum"]
             for field in (graph.add("GeometryNodeInputNormal") * area, area)
         )
     with graph.frame("The turn that makes it face -Y"):

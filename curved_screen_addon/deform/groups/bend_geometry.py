@@ -27,8 +27,10 @@ def in_own_space(to_flat: Socket, mapping: Mapping, to_bent: Socket | None = Non
     back = to_flat if to_bent is None else to_bent
 
     def there_and_back(position: Socket, normal: Socket) -> tuple[Socket, Socket]:
-        position, normal = mapping(carry(position, to_flat), _carry_normal(normal, graph.inverse(to_flat)))
-        return carry(position, graph.inverse(back)), unit(_carry_normal(normal, back))
+        for_normals = graph.transposed(graph.inverse(to_flat))
+        position, normal = mapping(graph.point_in(to_flat, position), graph.direction_in(for_normals, normal))
+        normal = graph.direction_in(graph.transposed(back), normal)
+        return graph.point_in(graph.inverse(back), position), graph.normalized(normal)
 
     return there_and_back
 
@@ -49,7 +51,7 @@ def deform(
     """
     with graph.frame("Divide what is too coarse, for the tightest curve of all keyframes"):
         parts = graph.node("GeometryNodeSeparateComponents", {0: geometry})
-        own = graph.add("GeometryNodeInputPosition")
+        own = graph.position()
         k, k_vertical = (
             np.where(
                 abs(keyed := graph.input(spec.name)) >= np.abs(now) * 0.9999,
@@ -82,9 +84,11 @@ def deform(
         mesh = graph.switch(is_second_run, divided["Mesh"], mesh)
     with graph.frame("The same for Grease Pencil, whose layers have spaces of their own"):
         layer = LAYER_SPACE.call(graph, {"Grease Pencil": parts["Grease Pencil"]})[0]
-        point = carry(own, layer)
+        point = graph.point_in(layer, own)
         strokes = LINES.call(graph, {"Lines": parts["Grease Pencil"], "Position": point, **settings})[0]
-        strokes = graph.move(strokes, carry(mapping(point, divided["Normal"])[0], graph.inverse(layer)))
+        strokes = graph.move(
+            strokes, graph.point_in(graph.inverse(layer), mapping(point, divided["Normal"])[0])
+        )
     with graph.frame("Most objects are only a mesh, and each node that runs costs time"):
         count = (
             graph.sizes(geometry, component="CURVE")[0]
@@ -101,17 +105,3 @@ def _stepped(k: Value) -> Value:
     leading = np.where(digits - power < math.log10(2), 1, np.where(digits - power < math.log10(5), 2, 5))
     stepped: Value = np.sign(k) / (leading * 10**power)
     return stepped
-
-
-def unit(vector: Socket) -> Socket:
-    return vector.graph.vector_math("NORMALIZE", vector)
-
-
-def carry(position: Socket, matrix: Socket) -> Socket:
-    return position.graph.add("FunctionNodeTransformPoint", {"Vector": position, "Transform": matrix})
-
-
-def _carry_normal(normal: Socket, inverse_matrix: Socket) -> Socket:
-    graph = normal.graph
-    matrix = graph.add("FunctionNodeTransposeMatrix", {0: inverse_matrix})
-    return graph.add("FunctionNodeTransformDirection", {"Direction": normal, "Transform": matrix})

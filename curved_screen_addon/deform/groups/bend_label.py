@@ -10,8 +10,7 @@ from ...core.cylinder_fit import risen
 from ...nodes.socket_spec import SocketSpec
 from ...nodes.tracer import Graph
 from ...nodes.tree import TreeSpec
-from .bend_geometry import unit
-from .bend_space import TO_BENT, TO_FLAT, leaning, matrix
+from .bend_space import TO_BENT, TO_FLAT, leaning
 
 _CURVE = tuple(map(SocketSpec, ("Radius", "Vertical Radius", "Cone")))
 
@@ -24,18 +23,17 @@ def _build(graph: Graph) -> Mapping[str, Value]:
         (x, y, height), (width, _, _) = parts["Translation"], parts["Scale"]
     with graph.frame("It keeps its size, and its tilt within the wall"):
         (_, _, across), (_, _, up) = (
-            unit(graph.add("FunctionNodeTransformDirection", {0: way, 1: placed}))
-            for way in ((1, 0, 0), (0, 0, 1))
+            graph.normalized(graph.direction_in(placed, way)) for way in ((1, 0, 0), (0, 0, 1))
         )
-        tilt = matrix(graph, Rotation=(0, np.arctan2(-across, up), 0), Scale=abs(parts["Scale"]))
+        tilt = graph.matrix(Rotation=(0, np.arctan2(-across, up), 0), Scale=abs(parts["Scale"]))
         upright = graph.product(tilt, to_label)
     with graph.frame("The wall at that height"):
         radius, vertical, cone = (graph.input(spec.name) for spec in _CURVE)
         side = np.sign(radius)
         size, lean = risen(abs(radius), cone, side * curvature(vertical), height)
     with graph.frame("On that side of it. A mirrored label stays so"):
-        turn = matrix(graph, Rotation=(0, 0, np.arctan2(-x * side, y * side)), Scale=(np.sign(width), 1, 1))
-        on_wall = graph.product(axis, turn, matrix(graph, Translation=(0, size * side, height)))
+        turn = graph.matrix(Rotation=(0, 0, np.arctan2(-x * side, y * side)), Scale=(np.sign(width), 1, 1))
+        on_wall = graph.product(axis, turn, graph.matrix(Translation=(0, size * side, height)))
         return {
             "To Flat": graph.product(leaning(graph, lean, radius), upright),
             "To Bent": graph.inverse(on_wall),

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ...blender.versions import without_radius
 from ...core import bend
 from ...core.arrays import Value
 from ...nodes.socket_spec import GEOMETRY, SocketSpec
@@ -18,14 +17,13 @@ from .divide_measure import SPAN_INPUTS
 
 def _build_held_radius(graph: Graph) -> Mapping[str, Value]:
     with graph.frame("The box of a group, or else of this geometry. At a slant, a box is too wide"):
-        geometry, marker = graph.input("Geometry"), graph.input("Middle")
-        marked = graph.node("GeometryNodeObjectInfo", {"Object": marker}, transform_space="RELATIVE")
+        geometry, marked = graph.input("Geometry"), graph.object_info("Middle", "RELATIVE")
         group = graph.transform(graph.add("GeometryNodeMeshCube", {"Size": 2}), marked["Transform"])
-        own = graph.add("GeometryNodeBoundBox", {0: geometry, **without_radius()})
+        own = graph.bounds(geometry)[0]
         shape = graph.switch(graph.input("Slanted"), geometry, own)
         shape = graph.switch(graph.vector_math("LENGTH", marked["Scale"]) > 0, group, shape)
         shape = graph.transform(shape, graph.input("To Bent"))
-        box = graph.node("GeometryNodeBoundBox", {0: shape, **without_radius()})
+        box = graph.bounds(shape)
     with graph.frame("The radius at which the curved part turns by the angle, and by the widest angle"):
         ends = _from_start(graph, box)
         angle, widest = graph.input("Angle"), graph.input("Widest")
@@ -58,7 +56,7 @@ HELD_RADIUS = TreeSpec(
 
 
 def _flat_box(graph: Graph, geometry: Socket) -> Outputs:
-    corners = graph.add("GeometryNodeBoundBox", {0: geometry, **without_radius()})
+    corners = graph.bounds(geometry)[0]
     return graph.node("GeometryNodeBoundBox", {0: graph.transform(corners, graph.input("To Flat"))})
 
 

@@ -45,8 +45,7 @@ def _placed(mesh: Socket, position: Socket) -> Socket:
 
 
 def has_attribute(mesh: Socket, attribute: str) -> Socket:
-    exists = mesh.graph.node("GeometryNodeInputNamedAttribute", {"Name": attribute})["Exists"]
-    return mesh.graph.sample(mesh, exists, 0, "BOOLEAN")
+    return mesh.graph.sample(mesh, mesh.graph.has_attribute(attribute), 0, "BOOLEAN")
 
 
 NORMALS = TreeSpec(

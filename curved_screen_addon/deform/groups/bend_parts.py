@@ -8,7 +8,7 @@ from ...core.arrays import Value
 from ...nodes.socket_spec import SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
-from .bend_geometry import carry, in_own_space, unit
+from .bend_geometry import in_own_space
 from .bend_space import TO_BENT, TO_FLAT
 from .divide_measure import SPAN_INPUTS
 
@@ -112,7 +112,7 @@ def _build_mapping(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Twice as fast, where the axes only change places"):
         is_plain, settings = _without_matrices(graph, to_flat, curvatures)
         fast = BEND_POINT.call(graph, {**vectors, **settings})
-        normal = graph.switch(graph.input("Sheet"), fast["Normal"], unit(fast["Normal"]))
+        normal = graph.switch(graph.input("Sheet"), fast["Normal"], graph.normalized(fast["Normal"]))
         is_fast = graph.switch(graph.input("General") | graph.input("Limited") | is_rolled, False, is_plain)
         return {
             "Position": graph.switch(is_fast, fast["Position"], general[0]),
@@ -124,11 +124,8 @@ def _without_matrices(
     graph: Graph, to_flat: Socket, curvatures: Mapping[str, Value]
 ) -> tuple[Value, dict[str, Value]]:
     """Whether `to_flat` only swaps, flips and evenly scales axes, and Bend Point's settings if so."""
-    rows = graph.add("FunctionNodeTransposeMatrix", {0: to_flat})
-    across, depth, up = (
-        graph.add("FunctionNodeTransformDirection", {0: axis, 1: rows})
-        for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1))
-    )
+    rows = graph.transposed(to_flat)
+    across, depth, up = (graph.direction_in(rows, axis) for axis in ((1, 0, 0), (0, 1, 0), (0, 0, 1)))
     # Flipping the depth is the same as flipping the curvature, and the arc is symmetric otherwise.
     scale = graph.vector_math("DOT_PRODUCT", depth, (1, 1, 1))
     size = abs(scale)
@@ -138,7 +135,7 @@ def _without_matrices(
         graph.switch(along_x, (0, 1, 0), (1, 0, 0)) * size,
         graph.switch(along_z, (0, 1, 0), (0, 0, 1)) * size,
     )
-    stray = graph.vector_math("LENGTH", carry(graph.vector((0, 0, 0)), to_flat))
+    stray = graph.vector_math("LENGTH", graph.point_in(to_flat, graph.vector((0, 0, 0))))
     for row, axis in zip((across, up), expected, strict=True):
         stray += graph.vector_math("DISTANCE", abs(row), axis)
     settings = {name: k * scale for name, k in curvatures.items()}

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Mapping
 
-from ...blender.versions import without_radius
 from ...core import bend
 from ...core.arrays import Value
 from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec
-from .bend_geometry import carry
 from .inputs import ARCHING
 
 TO_FLAT = SocketSpec("To Flat", "Matrix", description="From the object's space into the one that is bent")
@@ -18,26 +16,23 @@ TO_BENT = SocketSpec(
 
 
 def _build(graph: Graph) -> Mapping[str, Socket]:
-    def info(obj: Socket, output: str, space: str = "RELATIVE") -> Socket:
-        return graph.node("GeometryNodeObjectInfo", {"Object": obj}, transform_space=space)[output]
-
     with graph.frame("The origin in this object's space. Without one, the identity"):
-        origin = info(graph.input("Origin"), "Transform")
+        origin = graph.object_info("Origin", "RELATIVE")["Transform"]
     with graph.frame("Its scale in the world. A negative one must not turn concave into convex"):
-        own = info(graph.add("GeometryNodeSelfObject"), "Transform", "ORIGINAL")
+        own = graph.object_info(graph.add("GeometryNodeSelfObject"))["Transform"]
         scale = graph.node("FunctionNodeSeparateTransform", {0: graph.product(own, origin)})["Scale"]
         scale = graph.switch(graph.input("Keep Radius"), abs(scale), (1.0, 1.0, 1.0))
     with graph.frame("Scale, then turn"):
-        arch = matrix(graph, Rotation=graph.switch(graph.input("Arch"), ARCHING, (0.0, 0.0, 0.0)))
+        arch = graph.matrix(Rotation=graph.switch(graph.input("Arch"), ARCHING, (0.0, 0.0, 0.0)))
         upright = graph.product(
-            arch, matrix(graph, Rotation=graph.input("Turn"), Scale=scale), graph.inverse(origin)
+            arch, graph.matrix(Rotation=graph.input("Turn"), Scale=scale), graph.inverse(origin)
         )
     with graph.frame("The middle: where an object marks it, or that of the bounding box"):
-        box = graph.node("GeometryNodeBoundBox", {0: graph.input("Geometry"), **without_radius()})
-        marker = graph.input("Middle")
-        is_marked = graph.vector_math("LENGTH", info(marker, "Scale")) > 0
-        middle = graph.switch(is_marked, info(marker, "Location"), (box["Min"] + box["Max"]) * 0.5)
-        centered = graph.product(matrix(graph, Translation=-carry(middle, upright)), upright)
+        box = graph.bounds(graph.input("Geometry"))
+        marker = graph.object_info("Middle", "RELATIVE")
+        is_marked = graph.vector_math("LENGTH", marker["Scale"]) > 0
+        middle = graph.switch(is_marked, marker["Location"], (box["Min"] + box["Max"]) * 0.5)
+        centered = graph.product(graph.matrix(Translation=-graph.point_in(upright, middle)), upright)
         upright = graph.switch(graph.input("Centered"), centered, upright)
     with graph.frame("Direction"):
         to_bent = graph.product(
@@ -50,23 +45,13 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         return {"To Flat": to_flat, "To Bent": to_bent}
 
 
-def matrix(graph: Graph, **parts: object) -> Socket:
-    return graph.add("FunctionNodeCombineTransform", parts)
-
-
 def leaning(graph: Graph, cone: Value, radius: Value) -> Socket:
     return _linear(graph, lambda axis: bend.leaned(axis, cone, radius))
 
 
 def _linear(graph: Graph, function: Callable[[bend.Triple], bend.Triple]) -> Socket:
     """Builds the matrix of a linear map: its columns are where the axes go."""
-    columns = map(function, ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)))
-    cells = {
-        f"Column {column} Row {row}": cell
-        for column, axis in enumerate(columns, 1)
-        for row, cell in enumerate(axis, 1)
-    }
-    return graph.add("FunctionNodeCombineMatrix", cells)
+    return graph.from_columns(map(function, ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))))
 
 
 SPACE = TreeSpec(

@@ -9,9 +9,9 @@ from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import TreeSpec, clamped_input
 from ...screen.groups.screen_mesh import display_uv
-from .attach import FRONT, SCREEN_INPUT, object_info, triangle
-from .bend_geometry import deform, in_own_space, unit
-from .divide_measure import FullCurve, statistic
+from .attach import FRONT, SCREEN_INPUT, triangle
+from .bend_geometry import deform, in_own_space
+from .divide_measure import FullCurve
 from .inputs import DIVISION_INPUTS, KEPT, MOVING, TOLERANCE, UPKEEP_INPUTS
 
 # A point walks over the surface in this many steps. Half a turn in all is then 1% short.
@@ -23,13 +23,14 @@ def _cross(first: object, second: Socket) -> Socket:
 
 
 def _flattened(vector: Socket, normal: Socket) -> Socket:
-    return unit(vector - normal * normal.graph.vector_math("DOT_PRODUCT", vector, normal))
+    graph = normal.graph
+    return graph.normalized(vector - normal * graph.vector_math("DOT_PRODUCT", vector, normal))
 
 
 def _build_surface_bind(graph: Graph) -> Mapping[str, Socket]:
     def at(field: Socket, uv: Socket) -> Socket:
         inputs = {
-            0: object_info(graph, "Screen", "RELATIVE")["Geometry"],
+            0: graph.object_info("Screen", "RELATIVE")["Geometry"],
             1: field,
             2: display_uv(graph),
             3: uv,
@@ -37,13 +38,13 @@ def _build_surface_bind(graph: Graph) -> Mapping[str, Socket]:
         return graph.add("GeometryNodeSampleUVSurface", inputs, data_type="FLOAT_VECTOR")
 
     with graph.frame("Place and axes on the display"):
-        position, uv = graph.add("GeometryNodeInputPosition"), graph.input("UV")
+        position, uv = graph.position(), graph.input("UV")
         shading = graph.add("GeometryNodeInputNormal")
         if not CAN_SET_NORMALS:
             # There, a corner's normal is its face's.
             is_smooth = graph.add("GeometryNodeInputShadeSmooth")
             shading = graph.switch(is_smooth, graph.on_domain(shading, "POINT"), shading)
-        origin, normal = at(position, uv), unit(at(shading, uv))
+        origin, normal = at(position, uv), graph.normalized(at(shading, uv))
         across = _flattened(at(position, graph.input("Toward")) - origin, normal)
     return {"Geometry": triangle(origin, across, normal)}
 
@@ -77,8 +78,8 @@ def _build_step(graph: Graph) -> Mapping[str, Socket]:
             )
             for field in ("GeometryNodeInputPosition", "GeometryNodeInputNormal")
         )
-        step = _flattened(step, unit(normal)) * graph.vector_math("LENGTH", step)
-        return {"Position": position, "Step": step, "Normal": unit(normal)}
+        step = _flattened(step, graph.normalized(normal)) * graph.vector_math("LENGTH", step)
+        return {"Position": position, "Step": step, "Normal": graph.normalized(normal)}
 
 
 _WALKER = (SocketSpec("Position", "Vector"), SocketSpec("Step", "Vector"))
@@ -95,28 +96,19 @@ STEP = TreeSpec(
 
 def _build_conformed(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Flat space touches the display at the anchor"):
-        position = graph.add("GeometryNodeInputPosition")
-        anchor = object_info(graph, "Anchor", "ORIGINAL")["Geometry"]
+        position = graph.position()
+        anchor = graph.object_info("Anchor")["Geometry"]
         first, second, third = (graph.sample(anchor, position, index, "FLOAT_VECTOR") for index in range(3))
-        across, up = unit(second - first), unit(third - first)
+        across, up = graph.normalized(second - first), graph.normalized(third - first)
         columns = (across, _cross(up, across), up, (first + second + third) / 3)
-        cells = {
-            4 * column + row: cell for column, axis in enumerate(columns) for row, cell in enumerate(axis)
-        }
-        to_flat = graph.inverse(
-            graph.product(
-                object_info(graph, "Anchor", "RELATIVE")["Transform"],
-                graph.add("FunctionNodeCombineMatrix", cells),
-            )
-        )
-        to_screen = object_info(graph, "Screen", "RELATIVE")["Transform"]
-        surface = graph.transform(
-            object_info(graph, "Screen", "ORIGINAL")["Geometry"], graph.product(to_flat, to_screen)
-        )
+        anchor_space = graph.object_info("Anchor", "RELATIVE")["Transform"]
+        to_flat = graph.inverse(graph.product(anchor_space, graph.from_columns(columns)))
+        to_screen = graph.object_info("Screen", "RELATIVE")["Transform"]
+        surface = graph.transform(graph.object_info("Screen")["Geometry"], graph.product(to_flat, to_screen))
         geometry = graph.add("GeometryNodeRealizeInstances", {0: graph.input("Geometry")})
     with graph.frame("The tightest curve within reach. A ridge must not cut through"):
         box = graph.transform(graph.add("GeometryNodeBoundBox", {0: geometry}), to_flat)
-        reach = statistic(box, graph.vector_math("LENGTH", position), "POINT")["Max"]
+        reach = graph.statistic(box, graph.vector_math("LENGTH", position))["Max"]
         ends = graph.node("GeometryNodeInputMeshEdgeVertices")
         length = graph.vector_math("DISTANCE", ends["Position 1"], ends["Position 2"])
         # A mirrored matrix turns the surface's normals over.
@@ -124,10 +116,10 @@ def _build_conformed(graph: Graph) -> Mapping[str, Socket]:
         side, tolerance = -np.sign(facing), clamped_input(graph, TOLERANCE)
         convex = graph.node("GeometryNodeInputMeshEdgeAngle")["Signed Angle"] * side
         smooth = abs(convex) * length / graph.add("GeometryNodeInputMeshFaceArea")
-        _, back, _ = statistic(box, position, "POINT")["Max"]
+        _, back, _ = graph.statistic(box, position)["Max"]
         ridge = (np.maximum(convex, 0) / np.maximum(-back / 2, tolerance)) ** 2 * tolerance / 2
         is_near = graph.vector_math("LENGTH", position) < reach + length
-        k = statistic(surface, graph.apply("maximum", smooth, ridge), "EDGE", is_near)["Max"]
+        k = graph.statistic(surface, graph.apply("maximum", smooth, ridge), is_near, domain="EDGE")["Max"]
 
     def mapping(point: Socket, flat_normal: Socket) -> tuple[Socket, Socket]:
         x, y, z = point

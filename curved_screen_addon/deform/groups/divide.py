@@ -20,7 +20,6 @@ from .divide_measure import (
     face_extent,
     most_pieces,
     side,
-    statistic,
 )
 from .divide_slice import SLICE
 from .inputs import KEEP_INDICES, MAX_FACES, MOVING, SUBDIVIDE
@@ -106,10 +105,8 @@ def _smooth_between_edges(mesh: Socket) -> Socket:
 
 def _triangulate_concave(mesh: Socket) -> Socket:
     graph = mesh.graph
-    point = graph.add("GeometryNodeInputPosition")
-    turn = graph.vector_math(
-        "CROSS_PRODUCT", *(graph.vector_math("NORMALIZE", side(point, way)) for way in (1, -1))
-    )
+    point = graph.position()
+    turn = graph.vector_math("CROSS_PRODUCT", *(graph.normalized(side(point, way)) for way in (1, -1)))
     normal = graph.node("GeometryNodeInputNormal")["True Normal" if CAN_SET_NORMALS else "Normal"]
     is_dented = graph.vector_math("DOT_PRODUCT", turn, graph.on_domain(normal, "FACE")) < -1e-4
     dents = graph.add("GeometryNodeFieldOnDomain", {0: is_dented}, data_type="FLOAT", domain="CORNER")
@@ -132,13 +129,15 @@ def _slice(
     """Returns the sliced mesh and, as if without a budget, about how many faces it has and how often slices cross."""
     with graph.frame("As many slices as the tolerance needs and Max Faces allows"):
         density = coarsest(mesh, curve, extent, "Density")
-        box = statistic(mesh, curve.flat(), "POINT")
+        box = graph.statistic(mesh, curve.flat())
         (first, _, bottom), (last, _, top) = box["Min"], box["Max"]
         left, right = Span.of(graph).overlap(first, last)
         width, (wide, _, high), (per_width, _, per_height) = np.maximum(right - left, 0), extent, density
         across, up = np.minimum(wide, width) * per_width, high * per_height
         # With a share s of the cuts, a face becomes about (1 + s·across)·(1 + s·up) faces.
-        linear, square, _ = statistic(mesh, graph.vector((across + up, across * up, 0)), "FACE")["Sum"]
+        linear, square, _ = graph.statistic(mesh, graph.vector((across + up, across * up, 0)), domain="FACE")[
+            "Sum"
+        ]
         faces = graph.sizes(mesh)["Face Count"]
         room = np.maximum(budget - faces, 0) * 0.8
         share = np.minimum(2 * room / (linear + np.sqrt(linear * linear + 4 * square * room)), 1)
@@ -147,7 +146,7 @@ def _slice(
         limit = graph.switch(index > 0, right, left)
         limits = graph.add("GeometryNodePoints", {"Count": 2, "Position": (limit, 0, 0)})
         is_outside = (limit < first + margin) | (limit > last - margin)
-        limits = graph.add("GeometryNodeDeleteGeometry", {"Geometry": limits, "Selection": is_outside})
+        limits = graph.delete(limits, is_outside)
     with graph.frame("Slice across, then up"):
         for start, length, per_length, turn, others in (
             (left, width, per_width, (0.0, -math.pi / 2, 0.0), [graph.input("Creases"), limits]),
@@ -160,9 +159,7 @@ def _slice(
             }
             cuts = graph.add("GeometryNodePoints", inputs)
             cuts = graph.join(cuts, *others) if others else cuts
-            level = graph.product(
-                graph.add("FunctionNodeCombineTransform", {"Rotation": turn}), curve.to_flat
-            )
+            level = graph.product(graph.matrix(Rotation=turn), curve.to_flat)
             mesh = SLICE.call(graph, {"Mesh": mesh, "Transform": level, "Cuts": cuts})["Mesh"]
     return mesh, faces + linear + square, square
 

@@ -28,7 +28,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("Divide"):
         inputs = {spec.name: graph.input(spec.name) for spec in DIVIDE.inputs}
         made = DIVIDE.call(graph, inputs)
-        helper = graph.node("GeometryNodeObjectInfo", {"Object": graph.input(KEPT.name)})
+        helper = graph.object_info(KEPT.name)
         has_helper = graph.add("GeometryNodeIsViewport") & (graph.vector_math("LENGTH", helper["Scale"]) > 0)
     with graph.frame("Or take what is kept"):
         results = {spec.name: made[spec.name] for spec in DIVIDE.outputs}
@@ -40,7 +40,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
     with graph.frame("What the helper needs, if it is to be filled"):
         noted = graph.store(made["Mesh"], _NORMAL, made["Normal"], "FLOAT_VECTOR", "CORNER")
         for name, value, kind in (
-            (FLAT_POSITION, graph.add("GeometryNodeInputPosition"), "FLOAT_VECTOR"),
+            (FLAT_POSITION, graph.position(), "FLOAT_VECTOR"),
             (_SOURCE, kept["Source"], "INT"),
             (_SETTINGS, kept["Settings"], "INT"),
             (_PLACE, kept["Place"], "FLOAT_VECTOR"),
@@ -70,7 +70,7 @@ def _build_look_up(graph: Graph) -> Mapping[str, Socket]:
         settings = _hash(numbers)
         has_creases = graph.sizes(creases, component="POINTCLOUD")[0] > 0
         settings = graph.switch(has_creases, _checksum(creases, settings), settings)
-        place = graph.add("FunctionNodeTransformPoint", {0: _PROBE, 1: graph.input("To Flat")})
+        place = graph.point_in(graph.input("To Flat"), _PROBE)
     with graph.frame("Compare"):
         is_same_source = is_same(_SOURCE, source)
         is_same_place = graph.vector_math("DISTANCE", stored(_PLACE, "FLOAT_VECTOR"), place) < _NOISE
@@ -104,7 +104,7 @@ def _hash(numbers: list[Socket]) -> Socket:
 def _checksum(geometry: Socket, seed: Socket) -> Socket:
     """Hashes the positions of the points, in their order."""
     graph = geometry.graph
-    inputs = {"Value": graph.add("GeometryNodeInputPosition"), "Seed": graph.add("GeometryNodeInputIndex")}
+    inputs = {"Value": graph.position(), "Seed": graph.add("GeometryNodeInputIndex")}
     each = graph.add("FunctionNodeHashValue", inputs, data_type="VECTOR")
     total = graph.node("GeometryNodeAccumulateField", {"Value": each}, data_type="INT")["Total"]
     inputs = {"Value": graph.sample(geometry, total, 0, "INT"), "Seed": seed}

@@ -112,17 +112,10 @@ class FullCurve(NamedTuple):
 
     def flat(self, position: Socket | None = None) -> Socket:
         graph = self.to_flat.graph
-        position = graph.add("GeometryNodeInputPosition") if position is None else position
-        return graph.add("FunctionNodeTransformPoint", {"Vector": position, "Transform": self.to_flat})
+        return graph.point_in(self.to_flat, graph.position() if position is None else position)
 
     def spacing(self, start: Value, end: Value) -> Outputs:
         return SPACING.call(self.to_flat.graph, {"Start": start, "End": end, **self.sockets()})
-
-
-def statistic(geometry: Socket, field: Socket, domain: str, selection: Socket | None = None) -> Outputs:
-    kind = "FLOAT_VECTOR" if field.socket.type == "VECTOR" else "FLOAT"
-    inputs = {"Geometry": geometry, "Attribute": field, "Selection": selection}
-    return geometry.graph.node("GeometryNodeAttributeStatistic", inputs, data_type=kind, domain=domain)
 
 
 def at_index(vector: Socket, index: Socket, domain: str) -> Socket:
@@ -142,17 +135,17 @@ def face_extent(point: Socket) -> Socket:
     return point.graph.on_domain(point.graph.on_domain(abs(side(point, 1)), "CORNER"), "FACE") * (corners / 2)
 
 
-def coarsest_edge(mesh: Socket, curve: FullCurve, figure: str, selection: Socket | None = None) -> Socket:
+def coarsest_edge(mesh: Socket, curve: FullCurve, figure: str, selection: object = True) -> Socket:
     """Returns the largest "Pieces" or "Density" of any edge."""
     ends = mesh.graph.node("GeometryNodeInputMeshEdgeVertices")
     spacing = curve.spacing(curve.flat(ends["Position 1"]), curve.flat(ends["Position 2"]))
-    return statistic(mesh, spacing[figure], "EDGE", selection)["Max"]
+    return mesh.graph.statistic(mesh, spacing[figure], selection, domain="EDGE")["Max"]
 
 
 def coarsest(mesh: Socket, curve: FullCurve, extent: Value, figure: str) -> Socket:
     """Returns the largest figure of any edge or face. A face can be `extent` across though its edges are short."""
     spacing = curve.spacing(curve.flat(), curve.flat() + extent * mesh.graph.vector((1, 0, 1)))
-    of_faces = statistic(mesh, spacing[figure], "CORNER")["Max"]
+    of_faces = mesh.graph.statistic(mesh, spacing[figure], domain="CORNER")["Max"]
     return mesh.graph.apply("maximum", coarsest_edge(mesh, curve, figure), of_faces)
 
 
@@ -160,12 +153,10 @@ def most_pieces(mesh: Socket, curve: FullCurve) -> Value:
     """Bounds `coarsest` from above, at a fraction of its cost: the longest reach, in the worst place."""
     graph = mesh.graph
     ends = graph.node("GeometryNodeInputMeshEdgeVertices")
-    edge = graph.add(
-        "FunctionNodeTransformDirection", {0: ends["Position 1"] - ends["Position 2"], 1: curve.to_flat}
-    )
-    corners = statistic(mesh, graph.add("GeometryNodeInputMeshFaceNeighbors"), "FACE")["Max"]
-    reach = statistic(mesh, abs(edge), "EDGE")["Max"] * np.maximum(corners / 2, 1)
-    far = statistic(graph.add("GeometryNodeBoundBox", {0: mesh}), abs(curve.flat()), "POINT")["Max"]
+    edge = graph.direction_in(curve.to_flat, ends["Position 1"] - ends["Position 2"])
+    corners = graph.statistic(mesh, graph.add("GeometryNodeInputMeshFaceNeighbors"), domain="FACE")["Max"]
+    reach = graph.statistic(mesh, abs(edge), domain="EDGE")["Max"] * np.maximum(corners / 2, 1)
+    far = graph.statistic(graph.add("GeometryNodeBoundBox", {0: mesh}), abs(curve.flat()))["Max"]
     behind: Value = curve.spacing(far, far + reach)["Pieces"]
     in_front: Value = curve.spacing(-far, -far - reach)["Pieces"]
     return np.maximum(behind, in_front)

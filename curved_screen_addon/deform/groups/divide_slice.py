@@ -15,14 +15,14 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         box = graph.node("GeometryNodeBoundBox", {0: graph.transform(mesh, matrix)})
         scale = 1 / graph.vector_math("DISTANCE", box["Min"], box["Max"])
         centre = (box["Min"] + box["Max"]) * 0.5
-        shrink = graph.add("FunctionNodeCombineTransform", {"Translation": centre * -scale, "Scale": scale})
+        shrink = graph.matrix(Translation=centre * -scale, Scale=scale)
         to_unit = graph.product(shrink, matrix)
     with graph.frame("A blade at each cut"):
         # Off centre, so that its diagonal misses the mesh.
         blade = graph.add(
             "GeometryNodeMeshGrid", {"Size X": 6, "Size Y": 6, "Vertices X": 2, "Vertices Y": 2}
         )
-        height, _, _ = graph.add("GeometryNodeInputPosition")
+        height, _, _ = graph.position()
         place = (2.0, 0.0, (height - tuple(centre)[2]) * scale)
         cuts = graph.move(graph.input("Cuts"), place)
         cuts = graph.add("GeometryNodeMergeByDistance", {"Geometry": cuts, "Distance": 1e-5})
@@ -38,7 +38,7 @@ def _build(graph: Graph) -> Mapping[str, Socket]:
         primed = graph.add("GeometryNodeStoreNamedAttribute", primer, data_type="BYTE_COLOR", domain="CORNER")
         operands = {0: primed, 1: blades}
         cut = graph.add("GeometryNodeMeshBoolean", operands, operation="DIFFERENCE", solver="FLOAT")
-        cut = graph.add("GeometryNodeDeleteGeometry", {"Geometry": cut, "Selection": is_blade}, domain="FACE")
+        cut = graph.delete(cut, is_blade, domain="FACE")
         cut = graph.add("GeometryNodeRemoveAttribute", {"Geometry": cut, "Name": _PRIMER})
     with graph.frame("Loose parts: the mesh's own, and none of the blades'"):
         cut = graph.join(

@@ -22,7 +22,7 @@ from ..core.symmetry import AXES, Symmetry
 from ..nodes.setting import View, computed
 from ..nodes.socket_spec import Choice, SocketSpec, Stored
 from .adoption import parent_in_place
-from .desired_state import MAX_EMPTIES, desired_mirrors, is_mirrorable, mirrored_descendants
+from .desired_state import MAX_COPIES, MAX_EMPTIES, desired_mirrors, is_mirrorable, mirrored_descendants
 from .reconcile import LastSync
 from .settings import (
     LEFT_OUT,
@@ -284,16 +284,18 @@ class Mirror(MirrorView):
 
 def _is_far_from_limits(parent: Object, symmetry: Symmetry) -> bool:
     """Tells whether a mirror has sources, is not nested and is small. A script's loop shares one survey for this."""
-    last = cache_of(LastSync)
-    if last.surveyed != len(bpy.data.objects) or parent not in last.survey.all_children:
-        last.surveyed = len(bpy.data.objects)
+    last, counts = cache_of(LastSync), (len(bpy.data.objects), len(bpy.data.collections))
+    if last.surveyed != counts or parent not in last.survey.all_children:
+        last.surveyed = counts
         last.survey.forget()
     # The survey may list an object that has since been deleted, or given another parent.
     with suppress(ReferenceError):
         below = mirrored_descendants(last.survey, parent, with_left_out=True)
         is_nested = mirror_parent_of(parent.parent) or any(has(obj, MIRROR) for obj in below)
         has_source = any(is_mirrorable(obj) and parent in ancestors(obj) for obj in below)
-        if has_source and not is_nested and len(below) * len(symmetry.operations()) <= MAX_EMPTIES:
+        copies, places = len(symmetry.operations()), set(map(last.survey.collections, below))
+        is_small = len(below) * copies <= MAX_COPIES and len(places) * copies <= MAX_EMPTIES
+        if has_source and is_small and not is_nested:
             return True
     last.survey.forget()
     return False

@@ -28,14 +28,16 @@ class LastSync:
 
     def __init__(self) -> None:
         self.has_run = False
+        # Whether it ran just before the update that is under way.
+        self.is_fresh = False
         self.wanted = DesiredState()
         # Our empties whose eyes matter, and the view layers in which they and the sources were hidden.
         self.empties: list[Object] = []
         self.hidden: dict[Object, Layers] = {}
         self.local_views: list[list[bool]] = []
         self.candidates: list[Candidates] = []
-        # For the calls that a script makes before the next sync, and the number of objects that it has indexed.
-        self.survey, self.surveyed = Survey(), 0
+        # For the calls that a script makes before the next sync, and how many objects and collections it saw.
+        self.survey, self.surveyed = Survey(), (0, 0)
 
 
 @reconciles("mirror")
@@ -69,7 +71,7 @@ def _before_evaluation(changes: Changes, last: LastSync) -> None:
     except ReferenceError:
         # An object was deleted without an update, as in a scene that no window shows.
         is_due = True
-    adoptions, arrivals = journal_of(Adoptions), journal_of(Arrivals)
+    adoptions, arrivals, last.is_fresh = journal_of(Adoptions), journal_of(Arrivals), is_due
     if is_due:
         if not arrivals.is_imported:
             adoptions.adopt(_active_object(changes), arrivals.newest)
@@ -101,6 +103,7 @@ def _after_evaluation(changes: Changes, depsgraph: Depsgraph, last: LastSync) ->
             # The turns of hue depend on where the first part is.
             shifted = (pair for pair in last.wanted.mirrors.items() if pair[1].settings.hue_shift)
             marks += [spread(parent, each.settings, each.hierarchy) != each.hues for parent, each in shifted]
+        if is_edit and not last.is_fresh:
             restyled = (sure(each.id).original for each in filter(_IS_SHADING, depsgraph.updates))
             marks.append(_has_new_look(restyled, last))
     except ReferenceError:

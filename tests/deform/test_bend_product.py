@@ -307,3 +307,20 @@ def test_a_label_fits_both_radii_and_either_side_of_a_wall(name):
     shown = evaluated(label)
     x, y, z = (shown.corners + shown.normals * 0.001).T
     assert wall(np.hypot(x, y), z) == pytest.approx(0.005, abs=2e-5)
+
+
+def test_a_group_holds_its_angle_though_another_part_flies_in():
+    root = add_object("Menu")
+    title, button = panel("Title", parent=root), panel("Button", 1, parent=root, location=(1.5, 0, 0))
+    bend = api.bend(root, angle=np.pi / 2, hold_angle=True, center="MIDDLE")
+    for frame, button.location.x in ((20, 1.5), (1, 30)):
+        button.keyframe_insert("location", frame=frame)
+    bpy.context.scene.frame_set(1)
+    bpy.context.view_layer.update()
+    assert bend.radius == pytest.approx(3 / (np.pi / 2))
+    title.location.x = -2
+    bpy.context.view_layer.update()
+    bpy.context.scene.frame_set(20)
+    left, right = evaluated(title).points, evaluated(button).points
+    chord = np.linalg.norm(left[left[:, 0].argmin(), :2] - right[right[:, 0].argmax(), :2])
+    assert chord == pytest.approx(5 / (np.pi / 2) * np.sqrt(2), abs=1e-4)

@@ -24,6 +24,8 @@ from .bend_group import bends_on, members_of, origin_of
 from .facing import natural_facing
 
 Settings = Mapping[str, Stored]
+# The corners of the box that a marker stands for, in its own space.
+CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 
 class Flat(NamedTuple):
@@ -99,10 +101,10 @@ def unseen_by(members: list[Inputs], settings: Settings) -> list[Inputs]:
     return members
 
 
-def measure(leader: Inputs, changes: Settings | None = None) -> Flat:
+def measure(leader: Inputs, changes: Settings | None = None, only: list[Object] | None = None) -> Flat:
     """Measures a bend, with `changes` in place of its own settings. It evaluates the scene, so it can't draw."""
     members, origin, settings = members_of(leader), origin_of(leader), {**leader.clamped(), **(changes or {})}
-    objects = [bend.object for bend in members]
+    objects = only or [bend.object for bend in members]
     with switched_off(unseen_by(members, settings)), showing([origin, *objects]) as depsgraph:
         return lay_flat(origin, objects, depsgraph, settings)
 
@@ -119,7 +121,7 @@ def lay_flat(origin: Object, objects: list[Object], depsgraph: Depsgraph, settin
         marked = to_origin @ marker.evaluated_get(depsgraph).matrix_world
         middle = marked[:3, 3]
         if settings["Hold Angle"]:
-            points = transformed(np.array(list(product((-1.0, 1.0), repeat=3))), marked)
+            points = transformed(CUBE, marked)
     if facing == "AUTO":
         members = [obj.evaluated_get(depsgraph) for obj in objects]
         facing = natural_facing(shown, members or [shown], as_nodes_do=True)

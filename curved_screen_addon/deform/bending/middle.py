@@ -7,9 +7,10 @@ from ...blender.changes import Changes
 from ...blender.checks import is_local
 from ...blender.context import current
 from ...blender.evaluation import showing
-from ...blender.hierarchy import HELPER, collections_of, new_object
+from ...blender.hierarchy import HELPER, ancestors, collections_of, new_object
 from ...blender.pointers import reparent
 from ...blender.versions import fcurves
+from ...core.arrays import Array, transformed
 from ...nodes.modifier import Inputs
 from ..derived_inputs import keyed_values
 from .bend_group import (
@@ -23,14 +24,14 @@ from .bend_group import (
     set_on_group,
 )
 from .facing import natural_facing
-from .flat import measure, switched_off
+from .flat import CUBE, measure, switched_off
 
 MARKER = "bend middle"
 
 
-def mark_middle(leader: Inputs) -> None:
-    """Measures the group as it is now. The marker's location is the middle, and its scale reaches to the sides."""
-    low, high = measure(leader, {"Middle": None}).box
+def mark_middle(leader: Inputs, box: Array | None = None) -> None:
+    """Marks a box, by default the group's. The marker's location is the middle, and its scale reaches to the sides."""
+    low, high = measure(leader, {"Middle": None}).box if box is None else box
     marker = leader["Middle"] or add_marker(origin_of(leader), "Middle")
     marker.matrix_parent_inverse.identity()
     # A scale of zero would mean that there is no marker.
@@ -69,24 +70,37 @@ def remeasure_groups(changes: Changes) -> None:
                 if (link := link_of(bend)) and is_applied and not bend["Origin"]:
                     leaders[link.id, link.data_path] = leading(bend), True
                 # A controller that is updated too has had a setting changed, or has moved with the whole group.
-                elif link and link.id not in updates:
+                elif link and link.id not in updates and _is_still(obj, bend["Origin"] or obj):
                     leaders.setdefault((link.id, link.data_path), (leading(bend), False))
     for leader, is_applied in leaders.values():
-        if not (leader and leader["Middle"] and is_local(leader["Middle"])):
-            continue
-        if is_applied or (leader["Hold Angle"] and _is_still(leader)):
-            mark_middle(leader)
+        if (
+            leader
+            and leader["Middle"]
+            and is_local(leader["Middle"])
+            and (is_applied or leader["Hold Angle"])
+        ):
+            mark_middle(leader, None if is_applied else _box_after_edit(leader))
             # Otherwise the measuring would count as the next edit.
             current().view_layer.update()
 
 
-def _is_still(leader: Inputs) -> bool:
-    """Whether the group's flat shape is the same on every frame. If not, its size would depend on the last edit's."""
-    origin = origin_of(leader)
-    for obj in (bend.object for bend in members_of(leader)):
-        if (obj != origin and fcurves(obj)) or obj.find_armature() or getattr(obj.data, "shape_keys", None):
-            return False
-    return True
+def _box_after_edit(leader: Inputs) -> Array:
+    """Measures the group. Animated parts count only as far as it reached before, for one may have flown away."""
+    origin, objects = origin_of(leader), [bend.object for bend in members_of(leader)]
+    still = [obj for obj in objects if _is_still(obj, origin)]
+    box = measure(leader, {"Middle": None}).box
+    if len(still) == len(objects):
+        return box
+    before = transformed(CUBE, np.array(origin.matrix_world.inverted_safe() @ leader["Middle"].matrix_world))
+    corners = np.r_[box.clip(before.min(axis=0), before.max(axis=0)), measure(leader, only=still).box]
+    return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+
+def _is_still(obj: Object, origin: Object) -> bool:
+    """Whether its flat shape, and its place within the group, are the same on every frame."""
+    movers = set(ancestors(obj)) - set(ancestors(origin)) | {obj}
+    is_keyed = any(fcurves(each) for each in movers - {origin})
+    return not (is_keyed or obj.find_armature() or getattr(obj.data, "shape_keys", None))
 
 
 def copy_marker(marker: Object, origin: Object, role: str) -> Object:

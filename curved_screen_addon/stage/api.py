@@ -9,11 +9,11 @@ from bpy.types import Image, Object
 
 from ..add.api import Screen
 from ..blender.files import FilePath
-from ..core.canvas import Rect, stretch
+from ..core.canvas import stretch
 from ..core.errors import CurvedScreenError
 from ..export.targets import SUBJECTS, SubjectKind, export
 from ..mirror.desired_state import is_copied
-from ..mirror.settings import LEFT_OUT, mirror_parent_of
+from ..mirror.settings import LEFT_OUT, chain_to, mirror_parent_of
 from ..picture.display import find_display
 from ..viewer.api import ContentRendering
 from ..viewer.preview import show_content
@@ -46,7 +46,7 @@ class Stage(ContentRendering, StageModel):
         return content_canvas(self)
 
     def _content_name(self) -> str:
-        return _name(self)
+        return f"{_largest(self).name} Stage"
 
     def _show_content(self, path: Path, is_animation: bool) -> Image | None:
         for screen in self.screens:
@@ -72,18 +72,17 @@ class Stage(ContentRendering, StageModel):
 def _has_moved(stage: StageModel) -> bool:
     """Whether the audience's view has changed since the screens were arranged."""
     try:
-        return (
-            arranged(stage.objects, "AUDIENCE")[1]["Arranged"] != shared_settings(stage.members)["Arranged"]
-        )
+        _, settings = arranged(stage.objects, "AUDIENCE")
     except CurvedScreenError:
         # They could be arranged then, and can't be now.
         return True
+    return settings["Arranged"] != shared_settings(stage.members)["Arranged"]
 
 
 def canvas_warnings(obj: Object) -> Iterator[str]:
     """Says why a screen doesn't show just its region."""
     parent = mirror_parent_of(obj.parent)
-    if parent and is_copied(obj, parent) and not obj.get(LEFT_OUT):
+    if parent and is_copied(obj, parent) and not any(each.get(LEFT_OUT) for each in chain_to(parent, obj)):
         yield _MIRRORED
     if (display := find_display(obj)) and overriding_curves(display):
         yield _KEYED
@@ -93,21 +92,14 @@ def _largest(stage: StageModel) -> Object:
     return max(stage.members, key=lambda each: each.region.area).object
 
 
-def _name(stage: StageModel) -> str:
-    return f"{_largest(stage).name} Stage"
-
-
-def content_canvas(stage: StageModel) -> RenderCanvas:
+def content_canvas(stage: Stage) -> RenderCanvas:
     """Readies the stage for a render. A screen without a viewer or a Leave Out takes the stage's."""
     if not (viewer := stage.viewer):
         raise CurvedScreenError("The stage has no viewer: add one, or choose any object as its viewer")
     members, screens, left_out = stage.members, stage.screens, stage.leave_out
     for first, second in combinations(members, 2):
         # Neighbours can share one row of pixels, by rounding.
-        x, y, width, height = first.region
-        if first.picture != second.picture and Rect(x + 1, y + 1, width - 2, height - 2).overlaps(
-            second.region
-        ):
+        if first.picture != second.picture and min(first.region.within(second.region)[2:]) > 1:
             raise CurvedScreenError(
                 f'"{first.object.name}" and "{second.object.name}" overlap on the canvas, and a viewer needs '
                 "other pixels on each: choose the Packed layout"
@@ -120,7 +112,7 @@ def content_canvas(stage: StageModel) -> RenderCanvas:
     for screen in screens:
         if not screen.viewer or (left_out and not screen.leave_out):
             screen.viewer, screen.leave_out = viewer, screen.leave_out or left_out
-    return RenderCanvas(_name(stage), stage.canvas, list(map(_canvas_part, members)))
+    return RenderCanvas(stage._content_name(), stage.canvas, list(map(_canvas_part, members)))
 
 
 def _canvas_part(member: Member) -> CanvasPart:

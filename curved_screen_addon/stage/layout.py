@@ -16,7 +16,7 @@ from ..core.errors import CurvedScreenError
 from ..core.surface import uv_grid
 from ..nodes.socket_spec import Stored
 from ..viewer.viewer_refs import eye_of, viewer_of
-from .members import Member, in_free_place, measured
+from .members import Member, in_free_place, measured, remeasured
 
 
 def arranged(
@@ -50,7 +50,7 @@ def arranged(
     # The places are kept as they were worked out, to tell later whether screens have moved since.
     places = sorted([*region, turn] for region, turn in zip(regions, turns, strict=True))
     settings = {"Layout": layout, "Density": density, "Arranged": zlib.crc32(repr(places).encode()) // 2}
-    return members, {**settings, "Canvas X": 0, "Canvas Y": 0}
+    return members, {**settings, "Canvas X": 0, "Canvas Y": 0, "By Hand": 0}
 
 
 def shared_viewer(objects: list[Object]) -> Object | None:
@@ -66,7 +66,7 @@ def shared_eye(objects: list[Object]) -> Array | None:
 
 def joining(obj: Object, members: list[Member]) -> Member:
     """Gives a screen the region of the meshes whose UV layout it shares, or else a free place."""
-    placed = in_free_place(measured(obj)[0], members)
+    placed = in_free_place(remeasured(measured(obj)[0], members), members)
     first = next(group for group in by_picture([*members, placed]) if placed in group)[0]
     return placed.placed_at(first.region)._replace(picture=first.picture)
 

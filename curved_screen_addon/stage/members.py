@@ -186,10 +186,10 @@ def _spaces(surface: ProfileSurface, orientation: Orientation) -> Spaces:
     return tuple(sorted(zip(places[widths > 0].tolist(), widths[widths > 0].tolist(), strict=True)))
 
 
-def remeasured(old: Member) -> Member:
-    """Returns a staged screen at its present size, at the corner that it was given."""
+def remeasured(old: Member, stage: list[Member] | None = None) -> Member:
+    """Returns a screen at its present size, at the corner that it was given. A newcomer needs its `stage`."""
     # In pixels for each unit of length. A packed stage has none.
-    density = shared_settings([old]).get("Density", 0)
+    density = shared_settings(stage or [old]).get("Density", 0)
     member, true_size = measured(old.object, as_seen=bool(density))
     orientation = member.orientation._replace(quarter_turns=old.orientation.quarter_turns)
     size = old.given[2:] if density else orientation.turned(member.pixels)

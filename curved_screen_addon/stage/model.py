@@ -204,7 +204,7 @@ class StageModel(View):
         sharing = (each for each in members if each.picture == member.picture)
         moved = [*others, *(each.placed_at(Rect(*region[:2], *each.region[2:])) for each in sharing)]
         checked_canvas(*canvas_of(moved))
-        self._keep(moved, shared_settings(members))
+        self._keep(moved, {**shared_settings(members), "By Hand": 1})
 
     def arrange(self) -> None:
         """Lays all screens out anew, on the smallest canvas."""
@@ -216,9 +216,10 @@ class StageModel(View):
         self._keep(moved, shared_settings(members) | settings)
 
     def add(self, screen: ScreenLike | Iterable[ScreenLike]) -> None:
-        """Puts one screen or several where the audience sees them or, if packed, in free places.
+        """Puts one screen or several where the audience sees them, and lays the others out anew.
 
-        They show the stage's picture, and take its viewer and Leave Out.
+        If the stage is packed, or was laid out by hand, they get free places instead. They show the stage's
+        picture, and take its viewer and Leave Out.
         """
         members = [member.placed_at(member.region) for member in self._editable_members()]
         newcomers, settings, grown = (
@@ -226,7 +227,7 @@ class StageModel(View):
             shared_settings(members),
             members,
         )
-        if self.layout == "AUDIENCE":
+        if self.layout == "AUDIENCE" and not settings.get("By Hand"):
             grown, changed = arranged([*self.objects, *newcomers], "AUDIENCE", members)
             settings |= changed
         else:

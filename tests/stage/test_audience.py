@@ -153,3 +153,13 @@ def test_several_screens_join_and_leave_at_once():
         stage.remove(others)
         assert stage.screens == [first]
         stage.remove()
+
+
+def test_a_newcomer_leaves_screens_where_they_were_placed_by_hand():
+    first, second = (add_wall(name, 2, 2, (2 * x, 0, 0)) for x, name in enumerate("AB"))
+    stage, coarse = api.add_stage([first, second], "AUDIENCE"), add_wall("C", 2, 2, (4, 0, 0), pixels=8)
+    stage.place(second, 0, 32)
+    stage.add(coarse)
+    assert [stage.region(each) for each in (first, second, coarse)] == [
+        (0, 0, 32, 32), (0, 32, 32, 32), (0, 64, 32, 32),
+    ]  # fmt: skip

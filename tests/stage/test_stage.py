@@ -79,6 +79,10 @@ def test_a_mirrored_screen_is_named():
     assert not stage.warnings
     api.mirror_children(totem.object.parent)
     assert "mirrored copies are not on the canvas" in stage.warnings[0]
+    mirror, holder = api.Mirror(totem.object.parent), add_object("Holder", parent=totem.object.parent)
+    totem.object.parent = holder
+    mirror.leave_out(holder)
+    assert not stage.warnings
 
 
 def test_changes_to_one_screen_move_no_other(tmp_path):

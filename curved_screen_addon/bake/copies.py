@@ -113,7 +113,7 @@ def _keep_shader_inputs(results: Results) -> None:
             for mesh in {each for each in shape.frame_meshes if isinstance(each, Mesh)}:
                 store_coordinates(mesh, [GENERATED])
             stored |= {obj: {GENERATED} for obj in results.made[source] if obj.data == shape.data}
-    if randoms.is_read:
+    if randoms:
         origins = {each.data: each.origin for shape in shapes.values() for each in shape.instances}
         with in_sight(list(results.source_of)) as depsgraph:
             worlds = {obj: world_of(obj, depsgraph) for obj in results.source_of}

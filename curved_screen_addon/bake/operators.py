@@ -244,3 +244,4 @@ class CURVED_SCREEN_PT_baked(ui.Panel):
     def draw_body(self, context: Context, layout: UILayout) -> None:
         ui.paragraph(context, layout, f'Bake has hidden the live "{cache_of(_SourceName).name}".')
         layout.operator(CURVED_SCREEN_OT_show_source.bl_idname, icon="LOOP_BACK")
+        layout.operator("curved_screen.export", text="Export…", icon="EXPORT")

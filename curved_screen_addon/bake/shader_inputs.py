@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Depsgraph, Material, Mesh, Object
 from mathutils import Matrix, Vector
@@ -98,11 +97,19 @@ class Variants:
 class Randoms:
     """The Random of all that Blender shows now. It is drawn from names, and from an instance's place in a list."""
 
-    def __init__(self, depsgraph: Depsgraph) -> None:
+    def __init__(self) -> None:
         self._found: dict[Object, list[tuple[Vector, int]]] = defaultdict(list)
         self._tree = cache(lambda origin: kd_tree([point for point, _ in self._found[origin]]))
-        self.is_read = any(RANDOM in inputs_of(each) for each in bpy.data.materials if each.users)
-        instances: Any = depsgraph.object_instances if self.is_read else ()
+
+    def __bool__(self) -> bool:
+        return bool(self._found)
+
+    def read(self, materials: Iterable[Material | None], depsgraph: Depsgraph) -> None:
+        """Notes them, if one of the materials needs that."""
+        if not any(RANDOM in inputs_of(each) for each in set(materials)):
+            return
+        depsgraph.update()
+        instances: Any = depsgraph.object_instances
         for each in (each for each in instances if has_content(each.object)):
             number = each.random_id if each.is_instance else _hashed(each.object.name)
             self._found[each.object.original].append((each.matrix_world @ _SKEW, number))

@@ -48,7 +48,7 @@ class Snapshot:
     frames: Frames | None
     # On the current frame.
     worlds: dict[Object, Matrix]
-    randoms: Randoms
+    randoms: Randoms = field(default_factory=Randoms)
     # Of the sources that show anything but their own data.
     shapes: dict[Object, SampledShape] = field(default_factory=dict)
     # For a mirror's parent and an object: the operations whose copy would lie on the object or on an earlier copy.
@@ -110,9 +110,7 @@ def snapshot_steps(
     objects = [hierarchy.root, *hierarchy.mirrors, *hierarchy.sources]
     with in_sight(objects) as depsgraph:
         placed = {*objects, *filter(None, map(own_parent, objects))}
-        taken = Snapshot(
-            hierarchy, frames, {obj: world_of(obj, depsgraph) for obj in placed}, Randoms(depsgraph)
-        )
+        taken = Snapshot(hierarchy, frames, {obj: world_of(obj, depsgraph) for obj in placed})
         if frames is None:
             shown = [obj for obj in hierarchy.sources if obj in hierarchy.shown and has_surface(obj)]
             taken.shapes = read_as_meshes(shown, depsgraph)
@@ -132,6 +130,11 @@ def snapshot_steps(
             taken.pivots = read_pivots(hierarchy, depsgraph) if shaped is None else {}
             taken.motion = read_motion(
                 hierarchy, taken.shapes, frames, depsgraph, settings, followed, shapes_move=shape_keys
+            )
+        if not for_export:
+            slots = (slot.material for obj in hierarchy.sources for slot in obj.material_slots)
+            taken.randoms.read(
+                [*slots, *(each for part in taken.parts() for each in part.materials)], depsgraph
             )
         taken.repeats = _repeats(hierarchy, taken.shapes, frames, depsgraph)
     return taken

@@ -108,11 +108,16 @@ class CURVED_SCREEN_OT_export(ExportHelper, ui.ActiveOperator):
         patterns = {f"*{suffix}" for each in self.targets.values() for suffix in each.suffixes}
         self.filter_glob, self.checked_for = ";".join(patterns), ""
         # Blender keeps last time's path. Another subject gets its own name, in the same folder.
-        last, name = self.properties.filepath, file_name(self.root.name)
+        last, name = self.properties.filepath, self._suggested_name()
         if not last or name != self.last_name:
             self.filepath, self.last_name = str(Path(last or bpy.data.filepath).parent / name), name
         self.check(context)
         return super().invoke(context, event)
+
+    def _suggested_name(self) -> str:
+        """A stage is named after the file, whichever of its screens is active."""
+        is_own = self.targets[self.target].name == self.target
+        return file_name(self.root.name if is_own else f"{Path(bpy.data.filepath).stem or 'untitled'}_show")
 
     def check(self, context: Any) -> bool:
         """Takes up a chosen target's default place and warnings. The suffix follows too, for the browser's warning.
@@ -123,6 +128,10 @@ class CURVED_SCREEN_OT_export(ExportHelper, ui.ActiveOperator):
         if self.checked_for != self.target:
             self.in_place, self.doubts = target.is_placed(subject), getattr(subject, "warnings", ())
             self.checked_for = self.target
+            # A name that the user has typed stays.
+            if (path := Path(self.filepath)).stem == self.last_name:
+                self.last_name = self._suggested_name()
+                self.filepath = str(path.with_stem(self.last_name))
         if not (name := bpy.path.basename(self.filepath)):
             return False
         wanted = with_suffix(Path(name), target, self.targets).name

@@ -26,7 +26,7 @@ RADIUS = SocketSpec(
 )  # fmt: skip
 ANGLE = SocketSpec(
     "Angle", "Float", _QUARTER, "How far the curved part turns. Positive is concave, and negative is convex",
-    low=-1e4, high=1e4, subtype="ANGLE", before="Radius", ui_options={"step": 100, "precision": 1},
+    low=-1e4, high=1e4, subtype="ANGLE", before="Radius", ui_options={"step": 100},
 )  # fmt: skip
 HOLD_ANGLE = SocketSpec(
     "Hold Angle", "Bool", True,

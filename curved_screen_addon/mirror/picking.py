@@ -10,7 +10,6 @@ from bpy.types import Curves, Depsgraph, Event, Object
 from mathutils import Matrix, Vector
 
 from ..blender import ui
-from ..blender.checks import data_of
 from ..blender.context import Context, sure
 from ..blender.evaluation import shown_points
 from ..blender.gpu_draw import pointer_ray
@@ -132,17 +131,15 @@ def copy_under(context: Context, pointer: tuple[int, int]) -> tuple[Object, int]
 
 def _pick_point(context: Context, pointer: Pixel, *, extend: bool) -> bool:
     """Selects the point of Curves whose copy was clicked. Blender draws those, but picks only originals."""
-    best: tuple[float, Object | None, int] = _POINT_REACH * context.preferences.system.ui_scale, None, 0
+    best: tuple[float, Curves | None, int] = _POINT_REACH * context.preferences.system.ui_scale, None, 0
     for obj, matrix, is_copy in _instances(context.evaluated_depsgraph_get(), "CURVES"):
         if obj.mode == "EDIT" and isinstance(obj.data, Curves) and obj.data.points:
             misses, _ = _misses(context, vectors(obj.data.position_data, "vector"), matrix, pointer)
             if misses.min() < best[0]:
-                best = misses.min(), obj if is_copy else None, int(misses.argmin())
-    _, source, index = best
-    if not source:
+                best = misses.min(), obj.data if is_copy else None, int(misses.argmin())
+    _, curves, index = best
+    if not curves:
         return False
-    # As after a click on an original, the Draw tool adds to this object from now on.
-    context.view_layer.objects.active, curves = source, data_of(source, Curves)
     if not extend:
         bpy.ops.curves.select_all(action="DESELECT")
     # Without the attribute, everything is selected.

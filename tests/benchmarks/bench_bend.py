@@ -54,6 +54,22 @@ def menu():
     return root, levels, {"radius": 2}
 
 
+def smiling_suzanne():
+    obj, levels, settings = suzanne()
+    obj.shape_key_add()
+    key = obj.shape_key_add()
+    key.data[0].co.z += 0.2
+    for frame, key.value in ((1, 0), (30, 1)):
+        key.keyframe_insert("value", frame=frame)
+    return obj, levels, settings
+
+
+def attached(root, radius):
+    screen = api.add_screen(width=2.4, height=1, radius=radius)
+    screen.attach(root)
+    return screen
+
+
 def stock_bends(levels):
     """Gives each object Subdivision and Simple Deform, and returns the latter."""
     bends = []
@@ -75,10 +91,10 @@ def cpu_ms(work, steps=24, first=0):
     return (time.process_time() - start) * 1000 / steps
 
 
-def playing(make, is_stock):
+def playing(make, is_stock, bend=api.bend):
     empty_file()
     root, levels, settings = make()
-    owners, name = (stock_bends(levels), "angle") if is_stock else ([api.bend(root, **settings)], "amount")
+    owners, name = (stock_bends(levels), "angle") if is_stock else ([bend(root, **settings)], "amount")
     for owner in owners:
         for frame, value in ((1, 0), (30, 1)):
             setattr(owner, name, value)
@@ -87,15 +103,16 @@ def playing(make, is_stock):
     return cpu_ms(lambda step: bpy.context.scene.frame_set(step + 2), first=2)
 
 
-def dragging(make, name, is_stock):
+def dragging(make, name, is_stock, bend=api.bend):
     """Each step changes the value by 1%, as a drag of its field does."""
     empty_file()
     root, levels, settings = make()
     if is_stock:
         owners, name = stock_bends(levels), "angle"
     else:
-        owners = [api.bend(root, **settings)]
-        owners[0].hold_angle = name == "angle"
+        owners = [bend(root, **settings)]
+        if name == "angle":
+            owners[0].hold_angle = True
     start = getattr(owners[0], name)
     bpy.context.view_layer.update()
 
@@ -119,6 +136,12 @@ def ordinary_rows():
             ("Drag its Angle", partial(dragging, make, "angle")),
         ):
             yield Row(work, STOCK, measure(is_stock=False), measure(is_stock=True), target, "CPU ms")
+    for work, measure in (
+        ("Play a screen with that menu attached", partial(playing, menu, bend=attached)),
+        ("Drag its Radius", partial(dragging, menu, "radius", bend=attached)),
+        ("Play Suzanne with a keyed shape key", partial(playing, smiling_suzanne)),
+    ):
+        yield Row(work, STOCK, measure(is_stock=False), measure(is_stock=True), None, "CPU ms")
 
 
 def update(obj):

@@ -8,6 +8,7 @@ from mathutils.bvhtree import BVHTree
 from curved_screen_addon import api
 from curved_screen_addon.blender.versions import CAN_SET_NORMALS
 from curved_screen_addon.deform.attachment.attach import attach, detach
+from curved_screen_addon.deform.deformable import wrapping_of
 from tests.support.bend import carried_normals, farthest, panel, surface_samples, text, unwrapped, wrapped
 from tests.support.blender import add_camera, add_object, degrees_between, evaluated, run_in_new_blender
 from tests.support.scene import census, select
@@ -117,6 +118,7 @@ def test_attachments_lie_on_walls_and_wings(make):
     for point in surface_samples(strip):
         nearest, normal, _, _ = display.find_nearest(point)
         assert abs((point - nearest) @ normal) < 0.00105
+    wrapping_of(strip)["Divide in Steps"] = False
     assert len(evaluated(strip).faces) < 150
     for tag in tags:
         shown = evaluated(tag)

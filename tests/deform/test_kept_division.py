@@ -301,3 +301,15 @@ def test_a_file_with_a_simulation_is_left_alone():
     keyed_bend(strip())
     play()
     assert not helpers()
+
+
+def test_dragging_a_screen_keeps_the_division_of_its_attachments():
+    screen, banner = api.add_screen(width=8, radius=3), panel(width=6)
+    screen.attach(banner)
+    bpy.context.view_layer.update()
+    drag(screen)
+    meshes = {block.session_uid for block in helpers()}
+    drag(screen, 5)
+    assert meshes
+    assert {block.session_uid for block in helpers()} == meshes
+    assert_as_without_a_cache(banner)

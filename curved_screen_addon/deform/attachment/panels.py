@@ -79,7 +79,7 @@ class CURVED_SCREEN_PT_attachment_quality(ui.Panel):
 
     def draw_body(self, context: Context, layout: UILayout) -> None:
         inputs, column = sure(wrapping_of(sure(context.object))), layout.column()
-        for name in ("Tolerance", "Max Faces", "Subdivide", "Max Angle", "Steady"):
+        for name in ("Tolerance", "Max Faces", "Subdivide", "Max Angle", "Steady", "Divide in Steps"):
             inputs.draw(column, name)
 
 

@@ -14,7 +14,7 @@ from ...screen.groups.inputs import TABLE
 from ...screen.groups.profile import TracedProfile, linked_shape
 from .bend_geometry import deform, in_own_space
 from .divide_measure import FullCurve
-from .inputs import DIVISION_INPUTS, KEPT, MOVING, TOLERANCE, UPKEEP_INPUTS
+from .inputs import DIVISION_INPUTS, KEPT, MOVING, STEPPED, TOLERANCE, UPKEEP_INPUTS
 
 # How near a joint counts as on it, as a share of the width.
 _ON_JOINT = 2e-5
@@ -68,7 +68,8 @@ def _build_bent(placed: Callable[[Graph], Socket], graph: Graph) -> Mapping[str,
         placed = PLACE.call(graph, inputs)
         return placed["Position"], placed["Normal"]
 
-    return {"Geometry": deform(graph, geometry, curve, in_own_space(to_flat, mapping), creases, is_creased)}
+    mapped, is_stepped = in_own_space(to_flat, mapping), graph.input(STEPPED.name)
+    return {"Geometry": deform(graph, geometry, curve, mapped, creases, is_creased, is_stepped=is_stepped)}
 
 
 def _full_curve(graph: Graph, shape: TracedProfile) -> list[Value]:
@@ -83,26 +84,25 @@ def _full_curve(graph: Graph, shape: TracedProfile) -> list[Value]:
 
 
 def _build_place(graph: Graph) -> Mapping[str, Socket]:
-    with graph.frame("A vertex on a joint belongs to the pieces on both sides"):
-        shape = linked_shape(graph).shape
+    with graph.frame("A vertex on a joint belongs to the pieces on both sides. Most objects cross no joint"):
+        shape, is_creased = linked_shape(graph).shape, graph.input("Creased")
         x, y, z = graph.input("Position")
         nudge = shape.total_width * _ON_JOINT
-        left, right = (graph.vector(shape.place((x, y, z), x + way * nudge)) for way in (-1, 1))
-        position = (left + right) * 0.5
+        left, right = (graph.vector(shape.place((x, y, z), anchor)) for anchor in (x - nudge, x + nudge))
+        position = graph.switch(is_creased, (left + right) * 0.5, left)
     with graph.frame("A face belongs to only one"):
         a, b, c = graph.input("Normal")
         middle, _, _ = graph.on_domain(graph.input("Position"), "FACE")
-        anchor = graph.switch(graph.input("Creased"), middle, x)
-        return {
-            "Position": position,
-            "Normal": graph.vector(shape.place_normal((a, b, c), (x, y, z), anchor)),
-        }
+        of_face, of_vertex = (
+            graph.vector(shape.place_normal((a, b, c), (x, y, z), anchor)) for anchor in (middle, x - nudge)
+        )
+        return {"Position": position, "Normal": graph.switch(is_creased, of_face, of_vertex)}
 
 
 _VECTORS = (SocketSpec("Position", "Vector"), SocketSpec("Normal", "Vector"))
 PLACE = TreeSpec(
     ".Curved Screen Place",
-    2,
+    3,
     "Where a point of the flat screen, and its normal, end up",
     (SCREEN_INPUT, *_VECTORS, SocketSpec("Creased", "Bool"), TABLE),
     _build_place,
@@ -134,9 +134,9 @@ FULL_CURVE = tuple(
 
 BENT = TreeSpec(
     "Curved Screen Attachment",
-    4,
+    5,
     "Bend geometry that is laid out on a flat screen with that screen",
-    (GEOMETRY, SCREEN_INPUT, *DIVISION_INPUTS, *FULL_CURVE, *UPKEEP_INPUTS, TABLE, KEPT, MOVING),
+    (GEOMETRY, SCREEN_INPUT, *DIVISION_INPUTS, *FULL_CURVE, *UPKEEP_INPUTS, TABLE, KEPT, MOVING, STEPPED),
     partial(_build_bent, _placed_live),
 )
 
@@ -145,7 +145,7 @@ COLUMNS = tuple(
 )
 FROZEN = TreeSpec(
     ".Curved Screen Held Attachment",
-    3,
+    4,
     "The same while the screen is being moved: it reads no transform, so Blender has no reason to run it again",
     (*BENT.inputs, *COLUMNS),
     partial(_build_bent, _placed_frozen),

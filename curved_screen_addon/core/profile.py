@@ -128,6 +128,12 @@ class Profile:
     def gaps(self) -> Array:
         return self._links[3, 1:]
 
+    @property
+    def turn(self) -> float:
+        """The angle from the left edge's heading to the right edge's."""
+        first, last = self.segment(0), self.segment(-1)
+        return float(last.heading_at(last.high) - first.heading_at(first.low))
+
     def segment(self, index: Array | int) -> Segment:
         return Segment(*self._segments[:, index if self.starts[-1] > 1 else 0])
 

@@ -25,8 +25,15 @@ class CURVED_SCREEN_OT_key_field(ui.ActiveOperator):
         groups = [group] if group else [each for each in dir(block) if each.startswith("curved_screen")]
         owners = (getattr(getattr(block, each, None), "fields", None) for each in groups)
         views = (each.active(context) for each in owners if isinstance(each, Fields))
-        found = {view.setting(name): view for view in views if view and name in view.settings()}
-        return (found.popitem()[1], name) if len(found) == 1 else None
+        found = list(
+            {view.setting(name): view for view in views if view and name in view.settings()}.values()
+        )
+        if len(found) > 1:
+            # A stored setting is drawn as itself. On one object, a screen's comes before that of its section.
+            found = [view for view in found if not view.setting(name).is_stored(view)]
+            if len({view.setting(name).store(view).owner for view in found}) > 1:
+                return None
+        return (found[0], name) if found else None
 
     def work(self, context: Context, active: tuple[View, str]) -> None:
         view, name = active

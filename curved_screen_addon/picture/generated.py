@@ -74,15 +74,11 @@ def packed_image(name: str, png: bytes) -> Image:
     return image
 
 
-def pixel_map(wall: Measures) -> PixelMap:
-    return PixelMap(*wall.grid, *wall.cabinet_pixels, as_built(wall.profile_surface()).missing)
-
-
 def full_drawing(screen: Measures) -> Pattern:
     """Returns the test picture at the screen's own resolution."""
     width, height = screen.resolution
     if screen.is_wall:
-        return pixel_map(screen)
+        return PixelMap(*screen.grid, *screen.cabinet_pixels, as_built(screen.profile_surface()).missing)
     if screen.is_dome:
         return DomeCard(width, width, screen.aperture)
     return Card(width, height, (width, height))

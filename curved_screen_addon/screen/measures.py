@@ -143,9 +143,7 @@ class Measures(WallView):
     @property
     def turn(self) -> float:
         """The angle from the left edge's heading to the right edge's."""
-        profile = self._full().profile
-        first, last = profile.segment(0), profile.segment(-1)
-        return float(last.heading_at(last.high) - first.heading_at(first.low))
+        return self._full().profile.turn
 
     @property
     def left_wing(self) -> Wing:
@@ -188,7 +186,7 @@ class Measures(WallView):
         if not self.has_flat_state:
             return []
         profile, found = self._full().profile, []
-        spans = (self.turn, conversions.arc_angle(profile), profile.height * profile.k_vertical)
+        spans = (profile.turn, conversions.arc_angle(profile), profile.height * profile.k_vertical)
         if max(map(abs, spans)) > math.tau * (1 + 1e-6):
             found.append("The curve passes 360°, so the screen overlaps itself")
         depth_scale = np.linalg.norm(np.array(self.object.matrix_world)[:3, 1]) if self.keep_radius else 1.0

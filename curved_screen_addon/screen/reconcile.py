@@ -6,15 +6,20 @@ from ..blender.changes import Changes, Event
 from ..blender.handlers import cache_of, reconciles
 from ..blender.ui import log
 from ..core.errors import CurvedScreenError
+from ..nodes.tree import is_in_file
 from .applied_scale import applied_scale, is_animated, move_into_settings, obstacle
-from .kinds import MESH_KIND, WALL_KIND, Kind, kind_of
+from .kinds import KINDS, MESH_KIND, WALL_KIND, Kind, kind_of
 from .model import DrawnSurfaces
 from .store import ScreenInputs, follow_cabinet
 from .uv_maps import follow_uv_map
 
+_SPECS = [kind.spec for kind in KINDS.values()]
+
 
 @reconciles("screen")
 def reconcile(changes: Changes) -> None:
+    if not is_in_file(*_SPECS):
+        return
     drawn = cache_of(DrawnSurfaces)
     if changes.is_whole_file:
         drawn.clear()

@@ -1,5 +1,6 @@
 """The sections of a screen or a wall. The first on each side, the wing, is on the modifier, and takes keyframes."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
@@ -183,10 +184,13 @@ def all_or_nothing(screen: ScreenModel) -> Iterator[None]:
 
 
 def _like_others(last: Wing, number: int) -> dict[str, float]:
-    """Returns the settings of a new section's opposite, or else of its neighbour."""
+    """Returns the settings of a new section's opposite, or else of its neighbour, unless that would pass 360°."""
     screen = last.screen
     model = Wing(screen, -number) if -number in _numbers(screen) else last
     settings = {name: getattr(model, name) for name in ("width", "radius", "hinge", "gap")}
+    turn = screen.profile_at_rest().turn + model.width * float(curvature(model.radius))
+    if abs(turn) > math.tau * (1 + 1e-6):
+        return {}
     if model.number:
         return settings
     # The centre has no hinge or gap to copy, so its curve goes on, with room for two bezels.

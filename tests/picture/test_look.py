@@ -2,6 +2,7 @@
 
 import json
 import struct
+from functools import cache
 
 import bpy
 import numpy as np
@@ -11,7 +12,7 @@ from mathutils import Vector
 from curved_screen_addon import api
 from curved_screen_addon.blender.versions import set_output_format, strips
 from tests.support.blender import add_camera, render
-from tests.support.content import facing_camera, noise, save_picture, seen
+from tests.support.content import facing_camera, grey_of, noise, save_picture, save_video, seen
 from tests.support.scene import reopen, select
 from tests.support.viewer import set_sky
 
@@ -197,3 +198,26 @@ def test_glass_and_a_bezel_go_out_as_gltf(tmp_path):
     assert glass["pbrMetallicRoughness"] == expected and "extensions" not in glass
     parts = [gltf["accessors"][each["attributes"]["POSITION"]] for each in gltf["meshes"][0]["primitives"]]
     assert [each["max"][0] for each in parts] == pytest.approx([0.5, 0.51])
+
+
+def test_a_video_plays_on_a_rolled_sheet(tmp_path):
+    facing_camera().object.hide_render = True
+    bpy.ops.mesh.primitive_plane_add(rotation=(np.pi / 2, 0, 0))
+    bpy.ops.object.transform_apply()
+    api.bend(bpy.context.object, radius=-0.1, limits=(0.3, np.inf), roll_gap=0.008)
+    screen = api.make_screen(bpy.context.object)
+    screen.picture, screen.fit = save_video(tmp_path / "a.mp4", 3), "STRETCH"
+    bpy.context.scene.frame_set(3)
+    # The roll begins at x = 0.3, and the sheet ends at 0.4.
+    assert seen(tmp_path, (32, 8))[4, [2, 21, 24], 0] == pytest.approx([grey_of(3), grey_of(3), 0], abs=2)
+
+
+def test_the_fit_has_few_paths_for_blenders_gltf_exporter_to_walk():
+    """It takes about a second for a thousand."""
+
+    @cache
+    def visits(node):
+        return 1 + sum(visits(link.from_node) for socket in node.inputs for link in socket.links)
+
+    fit = api.add_screen(segments=1).object.active_material.node_tree.nodes["Fit"].node_tree
+    assert visits(next(node for node in fit.nodes if node.type == "GROUP_OUTPUT")) < 1600

@@ -3,12 +3,14 @@
 from collections import Counter
 from math import pi, radians
 
+import bpy
 import numpy as np
 import pytest
 
 from curved_screen_addon import api
 from curved_screen_addon.screen.sections import add_section
 from tests.support.blender import evaluated
+from tests.support.scene import reopen
 from tests.support.shapes import bent
 
 pytestmark = pytest.mark.usefixtures("trees")
@@ -108,3 +110,17 @@ def test_a_section_added_by_hand_is_like_its_opposite_or_its_neighbour():
     wall = api.add_led_wall(3, 1, cabinet_pixels=(4, 4))
     assert added(wall, "LEFT", "columns") == [3]
     assert wall.joint_angles == pytest.approx([radians(5)] * 5)
+    wall = api.add_led_wall(25, 1, cabinet_pixels=(4, 4), joint_angle=radians(7.5))
+    assert added(wall, "RIGHT", "columns", "joint_angle", "hinge") == [25, 0, 0] and not wall.warnings
+
+
+def test_an_override_keeps_a_bezel_of_its_own(tmp_path):
+    api.add_screen(1, 0.5, 0, segments=1).bezel = 0.01
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "library.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, target):
+        target.objects = ["CurvedScreen"]
+    bpy.context.scene.collection.objects.link(target.objects[0])
+    api.Screen(target.objects[0].override_create(remap_local_usages=True)).chin = 0.05
+    reopen(tmp_path / "user.blend")
+    assert np.ptp(evaluated(bpy.context.scene.objects[0]).points, axis=0) == pytest.approx((1.02, 0.01, 0.56))

@@ -5,6 +5,7 @@ from mathutils import Vector
 
 import curved_screen_addon
 from curved_screen_addon import api
+from curved_screen_addon.blender.versions import all_curves
 from curved_screen_addon.screen.tools.gizmos import screen_handles
 from tests.support.bend import panel
 from tests.support.scene import select
@@ -289,6 +290,18 @@ def test_the_angle_drags_through_flat():
     active().radius = 5
     bpy.context.scene.frame_set(2)
     assert active().radius == 2
+
+
+def test_i_over_a_walls_radius_keys_its_joint_angle():
+    yield from driver.open_sidebar()
+    yield from add(bpy.ops.curved_screen.add_led_wall)
+    with driver.panels_open("joints"):
+        yield from screenshot("wall_radius")
+        sidebar = driver.region("UI")
+        for shift in (5, 0):
+            yield from move(sidebar.x + 0.65 * sidebar.width - shift, sidebar.y + sidebar.height - 516)
+        yield from press("I")
+    assert [curve.data_path for curve in all_curves(active().object)] == [active().data_path("joint_angle")]
 
 
 def test_a_wings_field_sets_the_pixels_and_takes_a_keyframe():

@@ -75,6 +75,6 @@ def _draw() -> None:
         if screen.is_wall:
             surface = screen.profile_surface()
             chosen = chosen_joints(context, screen) if screen.object == context.object else ()
-            for joints, color, width in ((screen.joint_faults, _RED, 2), (chosen, _BLUE, 4)):
+            for joints, color, width in ((chosen, _BLUE, 5), (screen.joint_faults, _RED, 2)):
                 ends = surface.points(surface.seams[list(joints), None], np.array([0.0, 1.0]))
                 draw_lines(ends, color, width)

@@ -134,6 +134,11 @@ def _tidy_origins(results: Results, copies: Container[Object], fixed: Container[
     meshes: dict[tuple[Mesh, bytes], Mesh] = {}
     textured: dict[tuple[Material | None, ...], bool] = {}
     for obj in sorted(results.source_of, key=lambda obj: len(ancestors(obj))):
+        pivot = results.snapshot.pivots.get(results.source_of[obj]) if obj.data else None
+        # Only a parent inverse can hold a shear.
+        is_tidy = not (pivot or obj in copies) and obj.matrix_parent_inverse == Matrix()
+        if is_tidy or not obj.parent or obj.parent_type != "OBJECT":
+            continue
         if (look := tuple(slot.material for slot in obj.material_slots)) not in textured:
             textured[look] = bool(spaces_used(obj))
         is_free = (
@@ -143,7 +148,6 @@ def _tidy_origins(results: Results, copies: Container[Object], fixed: Container[
             and not textured[look]
             and all(child.parent_type == "OBJECT" for child in children[obj])
         )
-        pivot = results.snapshot.pivots.get(results.source_of[obj]) if obj.data else None
         change = _reframe(obj, pivot, is_copy=obj in copies, is_free=is_free)
         if change == Matrix():
             continue
@@ -159,10 +163,6 @@ def _tidy_origins(results: Results, copies: Container[Object], fixed: Container[
 
 def _reframe(obj: Object, pivot: Vector | None, *, is_copy: bool, is_free: bool) -> Matrix:
     """Moves the object's axes. Returns what its contents need, to stay in place."""
-    # Only a parent inverse can hold a shear.
-    is_plain = not (is_copy or pivot) and obj.matrix_parent_inverse == Matrix()
-    if is_plain or not obj.parent or obj.parent_type != "OBJECT":
-        return Matrix()
     change = Matrix()
     if is_free and pivot and not moves(obj, TRANSFORMS[1:]):
         obj.matrix_parent_inverse @= Matrix.Translation((obj.matrix_basis.to_3x3() @ pivot)[:])

@@ -7,7 +7,7 @@ import pytest
 from curved_screen_addon import api
 from curved_screen_addon.blender.versions import node_tree_of
 from curved_screen_addon.nodes.tracer import Graph
-from tests.support.bend import panel, text
+from tests.support.bend import panel, primitive, text
 from tests.support.blender import add_camera, add_object, render
 
 pytestmark = pytest.mark.usefixtures("trees")
@@ -85,6 +85,18 @@ def test_parts_instances_and_copies_keep_their_looks(color, options, tmp_path):
     api.bake(root, **options)
     assert_same(pictures(tmp_path), before)
     assert len(material.node_tree.nodes) == count
+
+
+def test_a_solid_keeps_its_textures(tmp_path):
+    root, cube = add_object("Root"), primitive("cube", size=1, location=(0.4, 0, 0), rotation=(0, 0.3, 0))
+    cube.parent = root
+    paint(lambda graph: coordinates(graph) + random_in_a_group(graph), cube)
+    api.mirror_children(root)
+    # From above, the two share no plane.
+    add_camera((0, 0, 4), (0, 0, 0), ortho_scale=2.4)
+    before = pictures(tmp_path)
+    api.bake(root, bisect=True)
+    assert_same(pictures(tmp_path), before)
 
 
 def test_a_bake_of_a_bake_keeps_its_random(tmp_path):

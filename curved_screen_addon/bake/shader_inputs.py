@@ -12,7 +12,7 @@ import numpy as np
 from bpy.types import Depsgraph, Material, Mesh, Object
 from mathutils import Matrix, Vector
 
-from ..blender.meshes import kd_tree, store, vectors
+from ..blender.meshes import integers, kd_tree, store, vectors
 from ..blender.scratch import copy_of
 from ..nodes.tracer import Graph
 from .animation import baked_copy
@@ -98,7 +98,7 @@ class Randoms:
     """The Random of all that Blender shows now. It is drawn from names, and from an instance's place in a list."""
 
     def __init__(self) -> None:
-        self._found: dict[Object, list[tuple[Vector, int]]] = defaultdict(list)
+        self._found: dict[Object, list[tuple[Vector, float]]] = defaultdict(list)
         self._tree = cache(lambda origin: kd_tree([point for point, _ in self._found[origin]]))
 
     def __bool__(self) -> bool:
@@ -112,13 +112,14 @@ class Randoms:
         instances: Any = depsgraph.object_instances
         for each in (each for each in instances if has_content(each.object)):
             number = each.random_id if each.is_instance else _hashed(each.object.name)
-            self._found[each.object.original].append((each.matrix_world @ _SKEW, number))
+            value = each.object.original.get(BAKED_RANDOM) or _share(number)
+            self._found[each.object.original].append((each.matrix_world @ _SKEW, value))
 
     def at(self, origin: Object, world: Matrix) -> float:
         """Returns that of the object, or of its instance or mirrored copy, that stands there."""
-        if not (found := self._found.get(origin)) or origin.get(BAKED_RANDOM):
+        if not (found := self._found.get(origin)):
             return random_of(origin)
-        return _share(found[self._tree(origin).find(world @ _SKEW)[1]][1])
+        return found[self._tree(origin).find(world @ _SKEW)[1]][1]
 
 
 def random_of(obj: Object) -> float:
@@ -144,16 +145,17 @@ def _hashed(name: str) -> int:
 
 
 def store_coordinates(mesh: Mesh, names: Collection[str]) -> None:
-    """Stores those of these inputs that the mesh itself decides, before it is moved or joined."""
-    if GENERATED in names:
-        flat = points_of(mesh.texco_mesh or mesh) - np.array(mesh.texspace_location)
-        store(
-            mesh, f"Baked {GENERATED}", "FLOAT_VECTOR", "POINT", flat / np.array(mesh.texspace_size) / 2 + 0.5
-        )
-    if "Object" in names:
-        store(mesh, "Baked Object", "FLOAT_VECTOR", "POINT", points_of(mesh))
-    if "Normal" in names:
-        store(mesh, "Baked Normal", "FLOAT_VECTOR", "CORNER", vectors(mesh.corner_normals, "vector"))
+    """Stores those of these inputs that the mesh itself decides. On corners, they outlast the welding of parts."""
+    if not names:
+        return
+    corners = integers(mesh.loops, "vertex_index")
+    flat = (points_of(mesh.texco_mesh or mesh) - np.array(mesh.texspace_location)) / np.array(
+        mesh.texspace_size
+    )
+    values = flat[corners] / 2 + 0.5, points_of(mesh)[corners], vectors(mesh.corner_normals, "vector")
+    for name, value in zip(_OUTPUTS["TEX_COORD"], values, strict=True):
+        if name in names:
+            store(mesh, f"Baked {name}", "FLOAT_VECTOR", "CORNER", value)
 
 
 def with_object_info(

@@ -52,7 +52,9 @@ def pictures(folder, frames=(1,)):
 
 
 def assert_same(after, before):
-    assert before.std() > 0.1 and (abs(after - before).max(axis=-1) > 0.02).sum() <= 3 * len(before)
+    changed = np.argwhere(abs(after - before).max(axis=-1) > 0.02).tolist()
+    assert before.std() > 0.1
+    assert len(changed) <= 3 * len(before), changed
 
 
 @pytest.mark.parametrize(

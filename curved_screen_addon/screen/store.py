@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from bpy.types import Object
 
 from ..blender.checks import require_unlinked
-from ..blender.versions import animated_paths
+from ..blender.versions import all_curves
 from ..core.errors import CurvedScreenError
 from ..core.segments import whole_columns
 from ..nodes.modifier import Inputs
@@ -79,7 +79,7 @@ def follow_cabinet(wall: ScreenInputs) -> None:
     if not wall.slots([_SIZED_FOR])[0]:
         return
     before, cabinet = wall.read(_SIZED_FOR, "Cabinet Width")
-    if wall.path("Cabinet Width") in animated_paths(wall.object):
+    if wall.path("Cabinet Width") in {curve.data_path for curve in all_curves(wall.object)}:
         # What a frame shows must not depend on the frames that were shown before.
         wall[_SIZED_FOR] = 0
     elif not math.isclose(before, cabinet, rel_tol=1e-6):

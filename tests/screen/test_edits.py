@@ -190,3 +190,16 @@ def test_a_cabinet_width_typed_into_the_modifier_keeps_the_sections_columns_and_
     screen.keep_radius = False
     apply_scale(screen.object, (2, 2, 2))
     check(1.2)
+
+
+def test_an_animated_cabinet_width_leaves_the_sections_alone():
+    screen = api.add_led_wall(2, 1, cabinet_pixels=(4, 4))
+    key(screen, "cabinet_size", (1, 1), (0.5, 0.5))
+    section, animation = screen.add_section("RIGHT", columns=4), screen.object.animation_data
+    animation.nla_tracks.new().strips.new("Grow", 1, animation.action)
+    animation.action = None
+    for frame in (5, 2, 1):
+        bpy.context.scene.frame_set(frame)
+        screen.rows += 1
+        bpy.context.view_layer.update()
+        assert section.width == 2

@@ -10,7 +10,7 @@ from bpy.types import Mesh
 from mathutils.bvhtree import BVHTree
 
 from ..blender.handlers import cache_of
-from ..blender.meshes import items_of, read, vectors
+from ..blender.meshes import integers, items_of, read, vectors
 from ..core.arrays import Array, unit
 from ..core.atlas import Atlas, uv_areas
 from ..core.bend import Triple
@@ -46,13 +46,13 @@ class Triangles(NamedTuple):
 
 def corner_vertices(mesh: Mesh) -> Array:
     """Reads each corner's vertex. The attribute is many times as quick to read as `mesh.loops`."""
-    return read(items_of(mesh, ".corner_vert"), "value", dtype=np.int32) if mesh.loops else np.empty(0, int)
+    return integers(items_of(mesh, ".corner_vert"), "value") if mesh.loops else np.empty(0, int)
 
 
 def triangles_of(mesh: Mesh, faces: Array) -> Triangles:
     """Reads the triangles of the faces for which `faces` is true."""
-    corners = read(mesh.loop_triangles, "loops", 3, np.int32)
-    corners = corners[faces[read(mesh.loop_triangle_polygons, "value", dtype=np.int32)]]
+    corners = integers(mesh.loop_triangles, "loops", 3)
+    corners = corners[faces[integers(mesh.loop_triangle_polygons, "value")]]
     uv = read(mesh.uv_layers[display_uv_map(mesh)].uv, "vector", 2) if len(corners) else np.empty((0, 2))
     normals = vectors(mesh.corner_normals, "vector")
     return Triangles(corner_vertices(mesh)[corners], corners, vectors(mesh.vertices, "co"), normals, uv)

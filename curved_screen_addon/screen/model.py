@@ -13,7 +13,7 @@ from ..blender.checks import require_object
 from ..blender.context import current, metres_per_unit, sure
 from ..blender.evaluation import showing
 from ..blender.handlers import cache_of
-from ..blender.meshes import items_of, mesh_of, read, vectors
+from ..blender.meshes import integers, items_of, mesh_of, read, vectors
 from ..core.arrays import Array, Value
 from ..core.bend import curvature
 from ..core.conversions import arc_angle, parse_rating
@@ -322,7 +322,7 @@ def shown_surface(shown: Object) -> Surface:
 
 def own_faces(mesh: Mesh) -> Array:
     """Picks the faces that are the screen's, and not of something that the user has joined to it."""
-    starts = read(mesh.polygons, "loop_start", dtype=np.int32)
+    starts = integers(mesh.polygons, "loop_start")
     return vectors(items_of(mesh, FORMAT), "vector")[corner_vertices(mesh)[starts], 1] > 0.5
 
 
@@ -333,7 +333,7 @@ def display_faces(mesh: Mesh, screen: Object) -> Array:
     """
     if display_uv_map(mesh) not in mesh.uv_layers or FORMAT not in mesh.attributes:
         return np.zeros(len(mesh.polygons), bool)
-    starts = read(mesh.polygons, "loop_start", dtype=np.int32)
+    starts = integers(mesh.polygons, "loop_start")
     is_ours = own_faces(mesh)
     if ScreenModel(screen).is_own_mesh or not len(starts):
         return is_ours

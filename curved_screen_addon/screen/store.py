@@ -78,15 +78,15 @@ def follow_cabinet(wall: ScreenInputs) -> None:
     """Keeps the sections' columns and joints after Cabinet Width was changed in the modifier's own field."""
     if not wall.slots([_SIZED_FOR])[0]:
         return
-    before, cabinet = wall.read(_SIZED_FOR, "Cabinet Width")
+    before, cabinet = wall[_SIZED_FOR], wall.socket_spec("Cabinet Width").clamped(wall["Cabinet Width"])
     if wall.path("Cabinet Width") in {curve.data_path for curve in all_curves(wall.object)}:
         # What a frame shows must not depend on the frames that were shown before.
         wall[_SIZED_FOR] = 0
     elif not math.isclose(before, cabinet, rel_tol=1e-6):
         sections, table = _resized_sections(wall, before or cabinet, cabinet)
+        wall.update(sections)
         if table:
             wall.table = table
-        wall.update(sections)
 
 
 def _resized_sections(wall: ScreenInputs, before: float, cabinet: float) -> tuple[dict[str, float], Rows]:

@@ -4,12 +4,7 @@ from collections.abc import Callable
 from itertools import chain
 from typing import Any
 
-from bpy.props import (
-    BoolProperty,
-    FloatProperty,
-    IntProperty,
-    StringProperty,
-)
+from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Object
 
 from ..blender import ui
@@ -113,8 +108,7 @@ class ScreenOperator(ui.ActiveOperator):
 
     @classmethod
     def active(cls, context: Context) -> Measures | None:
-        obj = active_screen(context)
-        return Measures(obj) if obj else None
+        return Measures(obj) if (obj := active_screen(context)) else None
 
 
 class WallOperator(ScreenOperator):
@@ -122,8 +116,7 @@ class WallOperator(ScreenOperator):
 
     @classmethod
     def active(cls, context: Context) -> Measures | None:
-        obj = active_screen(context)
-        return Measures(obj) if is_wall(obj) else None
+        return super().active(context) if is_wall(active_screen(context)) else None
 
 
 class ScreenPanel(ui.Panel):

@@ -7,7 +7,7 @@ from ...nodes.socket_spec import GEOMETRY, SocketSpec
 from ...nodes.tracer import Graph, Socket
 from ...nodes.tree import helper
 from .profile import SHAPE, carried, gaps_of, segment_of, unpack_figures
-from .screen_mesh import face_normal, position
+from .screen_mesh import face_normal
 
 # A face whose normal is this near to X is a box's end, and not the first face of a round corner.
 _END = 0.9999
@@ -29,7 +29,7 @@ def _build_bezel(graph: Graph) -> dict[str, Socket]:
         )
         sideways = on_right * right - on_left * left
     with graph.frame("How far each point of the outline moves. Blender's x / 0 is 0"):
-        (x, _, z), corner = position(graph), figures.corner
+        (x, _, z), corner = graph.position(), figures.corner
         reach = half_height(x, low, high, figures.height, corner)
         outward = (np.maximum(x - high + corner, 0) - np.maximum(low + corner - x, 0)) / corner
         upward, level = 1 - (figures.height * 0.5 - reach) / corner, z / reach
@@ -47,8 +47,8 @@ def _build_bezel(graph: Graph) -> dict[str, Socket]:
         inputs = {"Geometry": grown[0], "Selection": grown["Top"], "Offset": offset}
         mesh = graph.add("GeometryNodeSetPosition", inputs)
     with graph.frame("A sheet was given a body to have a rim"):
-        is_behind = graph.input("Sheet") & (position(graph)[1] > 0.5)
-        return {"Geometry": graph.delete(mesh, is_behind)}
+        _, y, _ = graph.position()
+        return {"Geometry": graph.delete(mesh, graph.input("Sheet") & (y > 0.5))}
 
 
 _INPUTS = (GEOMETRY, SHAPE, *map(SocketSpec, ("Low", "High", "Bezel", "Chin")), SocketSpec("Sheet", "Bool"))

@@ -10,7 +10,7 @@ from ...nodes.tree import TreeSpec, reader
 from .frame import APPLIED_TRANSFORM, BendFraming
 from .inputs import DOME_INPUTS
 from .profile import as_matrix, point_count, publish
-from .screen_mesh import LAYOUT, in_object_space, position, with_materials, with_normals, with_uv
+from .screen_mesh import LAYOUT, in_object_space, with_materials, with_normals, with_uv
 
 
 def _build_dome(graph: Graph) -> dict[str, Socket]:
@@ -21,7 +21,7 @@ def _build_dome(graph: Graph) -> dict[str, Socket]:
         is_pole = graph.add("GeometryNodeInputIndex") > point_count(mesh, "MESH") - 1.5
         mesh = graph.delete(mesh, is_pole)
         mesh = with_materials(graph, graph.add("GeometryNodeFlipFaces", {0: mesh}), base_mesh, True)
-        x, y, z = position(graph)
+        x, y, z = graph.position()
         out = np.sqrt(x * x + y * y)
         share = np.rint(np.arctan2(out, z) * (rings + 1) / math.pi) / rings * 0.5 / out
         uv = 0.5 + x * share, 0.5 - y * share

@@ -19,7 +19,7 @@ class BendFraming(NamedTuple):
 
 
 def own_transform(graph: Graph) -> Outputs:
-    return graph.node("GeometryNodeObjectInfo", {"Object": graph.add("GeometryNodeSelfObject")})
+    return graph.object_info(graph.add("GeometryNodeSelfObject"))
 
 
 def kept_scale(graph: Graph, world_scale: Socket) -> Socket:
@@ -29,8 +29,7 @@ def kept_scale(graph: Graph, world_scale: Socket) -> Socket:
 
 def base_mesh_shift(graph: Graph, base_mesh: Socket, is_counted: object = True) -> Socket:
     """Returns more than 0 if a vertex has left its place, or never had one."""
-    rest = graph.attribute(REST, "FLOAT_VECTOR")
-    shift = graph.vector_math("DISTANCE", graph.add("GeometryNodeInputPosition"), rest)
+    shift = graph.vector_math("DISTANCE", graph.position(), graph.attribute(REST, "FLOAT_VECTOR"))
     return graph.statistic(base_mesh, shift, is_counted)["Sum"]
 
 
@@ -40,7 +39,7 @@ def bend_framing(graph: Graph, base_mesh: Socket) -> BendFraming:
     is_moved = base_mesh_shift(graph, base_mesh, graph.has_attribute(REST, "FLOAT_VECTOR"))
     moved = APPLIED_TRANSFORM.call(graph, {"Geometry": base_mesh, "World": own["Transform"]})
     scale = kept_scale(graph, graph.switch(is_moved, moved["Scale"], own["Scale"]))
-    unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
+    unscale = graph.matrix(Scale=1 / scale)
     frame = graph.switch(is_moved, graph.product(moved["Transform"], unscale), unscale)
     return BendFraming(scale, frame, graph.switch(is_moved, moved["Mirrored"], False))
 
@@ -56,18 +55,15 @@ def _build_applied_transform(graph: Graph) -> dict[str, Socket]:
     def mean(field: Value) -> Socket:
         unit_x, _, _ = graph.attribute(UNIT, "FLOAT_VECTOR")
         is_fitted = is_own_slab(graph) & is_end(unit_x)
-        return graph.statistic(graph.input("Geometry"), field, is_fitted, data_type="FLOAT_VECTOR")["Mean"]
+        return graph.statistic(graph.input("Geometry"), field, is_fitted)["Mean"]
 
     with graph.frame("Fit a transform to the cage"):
-        rest = graph.attribute(REST, "FLOAT_VECTOR")
-        columns = applied_change(graph.add("GeometryNodeInputPosition"), rest, mean)
+        columns = applied_change(graph.position(), graph.attribute(REST, "FLOAT_VECTOR"), mean)
     with graph.frame("Its scale in the world"):
-        cells = {
-            4 * column + row: part + float(row == column)
+        transform = graph.from_columns(
+            [part + float(row == column) for row, part in enumerate(parts)]
             for column, parts in enumerate(columns)
-            for row, part in enumerate(parts)
-        }
-        transform = graph.add("FunctionNodeCombineMatrix", cells)
+        )
         world = graph.product(graph.input("World"), transform)
         return {
             "Transform": transform,

@@ -74,7 +74,7 @@ def gaps_of(matrix: Socket) -> list[Socket]:
 
 
 def geometry_of(obj: Socket) -> Socket:
-    return obj.graph.node("GeometryNodeObjectInfo", {"Object": obj})["Geometry"]
+    return obj.graph.object_info(obj)["Geometry"]
 
 
 def point_count(geometry: Socket, component: str = "POINTCLOUD") -> Socket:
@@ -87,8 +87,7 @@ def look_up(table: Socket, key: Triple) -> tuple[Socket, list[Socket]]:
     # Blender 5.3 finds only the first vertex of a mesh whose reader has been hidden and shown again.
     points = graph.add("GeometryNodeMeshToPoints", {0: rows})
     index = graph.add("GeometryNodeSampleNearest", {"Geometry": points, "Sample Position": place})
-    values = (graph.attribute(name, "FLOAT_VECTOR") for name in VALUES)
-    fields = (graph.add("GeometryNodeInputPosition"), *values)
+    fields = (graph.position(), *(graph.attribute(name, "FLOAT_VECTOR") for name in VALUES))
     found, first, second = (graph.sample(rows, field, index, "FLOAT_VECTOR") for field in fields)
     return graph.vector_math("DISTANCE", found, place) < 0.5, [*first, *second]
 
@@ -102,7 +101,7 @@ def _shifted(values: Value, by: int) -> Socket:
 def _build_sections(graph: Graph) -> dict[str, Socket]:
     figures, table = unpack_figures(graph.input("Shape")), graph.input("Table")
     with graph.frame("A point for each section, numbered outward from the centre"):
-        kind, listed, _ = graph.add("GeometryNodeInputPosition")
+        kind, listed, _ = graph.position()
         span = graph.statistic(geometry_of(table), listed, kind < SECTION + 0.5)
         first = np.minimum(span["Min"], -1)
         points = graph.add("GeometryNodePoints", {"Count": np.maximum(span["Max"], 1) - first + 1})
@@ -262,13 +261,13 @@ class TracedProfile:
     def tightest(self) -> tuple[Value, Value]:
         """Returns the largest curvature and joint among the table's rows, at an Amount of 1."""
         graph = self.graph
-        kind, _, _ = graph.add("GeometryNodeInputPosition")
+        kind, _, _ = graph.position()
         first, radius, hinge = graph.attribute(VALUES[0], "FLOAT_VECTOR")
         k = np.abs(curvature(radius))
         joint = abs(first) * (kind > SECTION + 0.5)
         angle = np.maximum(np.maximum(abs(hinge), k * self.figures.cabinet), joint)
         both = (k * (self.figures.cabinet <= 0), angle, 0.0)
-        k, angle, _ = graph.statistic(geometry_of(self.table), both, data_type="FLOAT_VECTOR")["Max"]
+        k, angle, _ = graph.statistic(geometry_of(self.table), both)["Max"]
         return k, angle
 
 

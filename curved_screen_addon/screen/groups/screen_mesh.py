@@ -25,7 +25,7 @@ DISPLAY_FACE, BODY_FACE = 0, 1
 
 
 def position(graph: Graph) -> Triple:
-    x, y, z = graph.add("GeometryNodeInputPosition")
+    x, y, z = graph.position()
     return x, y, z
 
 
@@ -70,7 +70,7 @@ def display_uv(graph: Graph) -> Socket:
 def with_normals(graph: Graph, mesh: Socket, normal: Triple | Socket) -> Socket:
     if not CAN_SET_NORMALS:
         return mesh
-    inputs = {"Mesh": mesh, "Custom Normal": graph.vector_math("NORMALIZE", normal)}
+    inputs = {"Mesh": mesh, "Custom Normal": graph.normalized(normal)}
     return graph.add("GeometryNodeSetMeshNormal", inputs, mode="FREE", domain="CORNER")
 
 

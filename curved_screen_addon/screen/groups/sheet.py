@@ -25,7 +25,7 @@ from .profile import (
     published,
     segment_of,
 )
-from .screen_mesh import FORMAT, display_uv, position
+from .screen_mesh import FORMAT, display_uv
 
 _PROFILE, _DOME, _MESH, _FRONT, _BACK = range(5)
 _SOURCES = "0 is a plan, 1 a dome, 2 a mesh, 3 its faces whose UVs aren't flipped, 4 the others"
@@ -72,8 +72,7 @@ def _grid(graph: Graph, columns: Value, rows: Value) -> Socket:
 
 def _laid_flat(mesh: Socket, point: Triple, u: Value, v: Value) -> dict[str, Socket]:
     graph = mesh.graph
-    placed = graph.add("FunctionNodeTransformPoint", {0: point, 1: published(graph, FRAME_ATTRIBUTE)})
-    mesh, placed = graph.capture(mesh, placed, "VECTOR")
+    mesh, placed = graph.capture(mesh, graph.point_in(published(graph, FRAME_ATTRIBUTE), point), "VECTOR")
     return {"Geometry": graph.move(mesh, (u, v, 0.0)), "Point": placed}
 
 
@@ -90,7 +89,7 @@ def _build_profile(graph: Graph) -> dict[str, Socket]:
         grids = graph.add("GeometryNodeInstanceOnPoints", {0: profile.points, "Instance": grid})
         mesh = graph.add("GeometryNodeRealizeInstances", {0: grids})
     with graph.frame("Its flat coordinates"):
-        column, row, _ = position(graph)
+        column, row, _ = graph.position()
         rims = (across * _RIM * end for end in (segment.low <= profile.low, segment.high >= profile.high))
         x = _divided(column, columns, segment.low, segment.high, *rims)
         z = _divided(row, rows, height * -0.5, height * 0.5, down * _RIM, down * _RIM)
@@ -100,7 +99,7 @@ def _build_profile(graph: Graph) -> dict[str, Socket]:
 
 def _build_dome(graph: Graph) -> dict[str, Socket]:
     radius, aperture, tilt = numbers_of(published(graph, SHAPE_ATTRIBUTE))[:3]
-    ring, spoke, _ = position(graph)
+    ring, spoke, _ = graph.position()
     reach, bearing = (ring / 256 + 0.5) * (0.5 + 1 / graph.input("Columns")), spoke * (math.tau / 1024)
     u, v = 0.5 + reach * np.cos(bearing), 0.5 + reach * np.sin(bearing)
     x, y, z = dome_direction(u, v, aperture, tilt)
@@ -112,7 +111,7 @@ def _build_mesh(graph: Graph) -> dict[str, Socket]:
         mesh = geometry_of(graph.input("Screen"))
         mesh = graph.add("GeometryNodeTriangulate", {0: mesh}, quad_method="FIXED")
         mesh = graph.add("GeometryNodeSplitEdges", {0: mesh})
-        mesh, point = graph.capture(mesh, graph.add("GeometryNodeInputPosition"), "VECTOR")
+        mesh, point = graph.capture(mesh, graph.position(), "VECTOR")
         mesh = graph.move(mesh, display_uv(graph))
     with graph.frame("Only the display's"):
         side = np.where(graph.input("Source") > _FRONT, -1, np.where(graph.input("Source") > _MESH, 1, 0))

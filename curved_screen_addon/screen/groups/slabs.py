@@ -28,16 +28,7 @@ from .profile import (
     unpack_figures,
     without_numbers,
 )
-from .screen_mesh import (
-    LAYOUT,
-    Pair,
-    face_normal,
-    in_object_space,
-    position,
-    with_materials,
-    with_normals,
-    with_uv,
-)
+from .screen_mesh import LAYOUT, Pair, face_normal, in_object_space, with_materials, with_normals, with_uv
 
 # Further columns of faces for each round corner.
 _CORNER_STEPS = 16
@@ -67,7 +58,7 @@ def _build_tiles(graph: Graph) -> dict[str, Socket]:
         boxes = graph.add("GeometryNodeInstanceOnPoints", inputs)
         mesh = graph.add("GeometryNodeRealizeInstances", {0: boxes})
     with graph.frame("Round corners"):
-        (x, y, z), width = position(graph), segment.high - segment.low
+        (x, y, z), width = graph.position(), segment.high - segment.low
         corner = np.minimum(figures.corner, width * 0.4999)
         step = np.rint((x - segment.low) / width * (columns + 2 * extra))
         left, right = (
@@ -82,7 +73,7 @@ def _build_tiles(graph: Graph) -> dict[str, Socket]:
 
 def _build_placed(graph: Graph) -> dict[str, Socket]:
     segment, k_vertical = segment_of(carried(graph)), graph.input("Vertical Curvature")
-    x, y, z = position(graph)
+    x, y, z = graph.position()
     with graph.frame("Mitre the bodies"):
         flat = graph.move(graph.input("Geometry"), (segment.mitre(x, y), y, z))
     with graph.frame("Normals. Flat cabinets need none"):
@@ -119,7 +110,7 @@ def _with_gaps(profile: TracedProfile) -> Socket:
 def flat_slabs(profile: TracedProfile, figures: ScreenFigures, resolution: Pair, **counts: Value) -> Socket:
     """Builds the boxes. `counts` are Thickness, the Tiles on a segment, and a tile's Columns and Rows of faces."""
     graph = profile.graph
-    x, _, z = position(graph)
+    x, _, z = graph.position()
     given = {"Points": _with_gaps(profile), "Shape": pack_figures(graph, figures), "Table": profile.table}
     mesh = _TILES.call(graph, {**given, "Low": profile.low, "High": profile.high, **counts})[0]
     mesh = with_materials(graph, mesh, graph.input("Geometry"), face_normal(graph)[1] < -0.5)

@@ -58,7 +58,7 @@ def _build_screen(graph: Graph) -> dict[str, Socket]:
         turned = graph.add("ShaderNodeVectorRotate", inputs, rotation_type="Z_AXIS", invert=True)
         mesh = with_normals(graph, mesh, turned * scale)
         mesh = graph.move(mesh, graph.vector((*arc(x, y, k), z)) / scale)
-        unscale = graph.add("FunctionNodeCombineTransform", {"Scale": 1 / scale})
+        unscale = graph.matrix(Scale=1 / scale)
         mesh = publish(graph, mesh, pack_figures(graph, figures), unscale)
     with graph.frame("Any other screen is built anew"):
         return {"Geometry": graph.switch(is_other, BUILT.call(graph, given)[0], mesh)}

@@ -19,8 +19,7 @@ def _build_wall(graph: Graph) -> dict[str, Socket]:
         columns = point_count(profile.points)
         rows = shown_rows(read("Rows"), columns)
         figures = figures._replace(height=rows * read("Cabinet Height") * up)
-        rise = figures.height * 0.5 * read("Standing")
-        lift = graph.add("FunctionNodeCombineTransform", {0: (0.0, 0.0, rise)})
+        lift = graph.matrix(Translation=(0.0, 0.0, figures.height * 0.5 * read("Standing")))
         framed = framed._replace(frame=graph.product(framed.frame, lift))
     with graph.frame("Cabinets"):
         resolution = columns * read("Cabinet Pixels X"), rows * read("Cabinet Pixels Y")

@@ -35,7 +35,12 @@ _VERTEX = """void main() {
 }"""
 _GLSL = Language(
     types={1: "float", 2: "vec2"},
-    calls={"floor": "floor({0})", "minimum": "min({0}, {1})", "maximum": "max({0}, {1})", "absolute": "abs({0})"},
+    calls={
+        "floor": "floor({0})",
+        "minimum": "min({0}, {1})",
+        "maximum": "max({0}, {1})",
+        "absolute": "abs({0})",
+    },
 )
 _FRAGMENT = """void main() {
   for (int i = 0; i < 16 && look.marks[i].w > 0.0; i++) {

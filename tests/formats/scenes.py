@@ -275,12 +275,27 @@ def products(_):
     api.add_stage(walls, layout="AUDIENCE").revision = "B"
 
 
+def divisions(_):
+    menu = named(api.add_screen(segments=3, resolution=(32, 18), radius=1.7), "Menu", (0, 0, 0))
+    menu.attach(panel("Banner", 1.5, 0.2, location=(0, -0.02, 0)))
+    wall = named(api.add_led_wall(2, 1, cabinet_pixels=(4, 4)), "Wall", (0, 4, 0))
+    wall.add_section("LEFT", 1, 3)
+    wall.cabinet_size = (0.6, 0.3)
+    flag = panel("Flag", 2, 0.5, location=(4, 0, 0))
+    flag.shape_key_add()
+    gust = flag.shape_key_add(name="Gust")
+    gust.data[1].co.z -= 0.2
+    for frame, gust.value in ((FRAMES[0], 0), (FRAMES[-1], 1)):
+        gust.keyframe_insert("value", frame=frame)
+    api.bend(flag, radius=3, tolerance=0.02)
+
+
 SCENES = {
     number: {build.__name__: build for build in builds}
     for number, builds in (
         ("1", (screens, bends, sketches, pictures, viewer, baked)),
         ("2", (shapes, stage, whole_bends, patterns, moving_bakes, viewer)),
-        ("3", (products,)),
+        ("3", (products, divisions)),
     )
 }
 

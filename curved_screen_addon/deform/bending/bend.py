@@ -206,7 +206,9 @@ def _require_free(obj: Object, leader: Object | None, hierarchy: Children) -> No
     if wrapping_of(obj):
         raise CurvedScreenError(f'"{obj.name}" is attached to a screen: detach it first')
     if is_screen(obj):
-        raise CurvedScreenError(f'"{obj.name}" is a screen: set its own radius, or bend a mesh before Make Screen')
+        raise CurvedScreenError(
+            f'"{obj.name}" is a screen: set its own radius, or bend a mesh before Make Screen'
+        )
     own = leader_of(obj, hierarchy)
     if own and own != leader and not is_follower(obj):
         raise CurvedScreenError(f'"{obj.name}" has a bend of its own: remove that first')

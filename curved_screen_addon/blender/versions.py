@@ -177,10 +177,11 @@ def _menu(modifier: Any, identifier: str) -> dict[str, int]:
 
 def input_values(modifier: Any) -> list[object]:
     items = modifier.node_group.interface.items_tree if modifier.node_group else ()
-    slots = [
-        input_property(modifier, each.identifier) for each in items if getattr(each, "in_out", "") == "INPUT"
-    ]
-    return [get_input(*slot) for slot in slots if slot and (not _TYPED_MODIFIER_INPUTS or hasattr(*slot))]
+    names = [each.identifier for each in items if each.item_type == "SOCKET"]
+    if not _TYPED_MODIFIER_INPUTS:
+        return list(map(modifier.get, names))
+    inputs = modifier.properties and modifier.properties.inputs
+    return [getattr(getattr(inputs, name, None), "value", None) for name in names]
 
 
 def forbid_fields(socket: Any) -> None:

@@ -47,8 +47,9 @@ def note_vertex_data(obj: Object) -> bool:
 
 
 def set_on_deformers(obj: Object, values: dict[str, bool]) -> None:
-    for inputs in filter(is_current, deformers(obj)):
-        inputs.update(values)
+    for inputs in deformers(obj):
+        if not inputs.holds(values) and is_current(inputs):
+            inputs.update(values)
 
 
 def is_current(inputs: Inputs) -> bool:

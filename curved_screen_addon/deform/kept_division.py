@@ -91,7 +91,9 @@ def _before_step(keeper: _Keeper, event: Event) -> None:
     due: list[Object | None] = []
     for name, (changed, members) in keeper.moving.items():
         holder = bpy.data.objects.get((name, None))
-        if holder and (is_next_frame or changed & _changed(keeper, holder, _settings(holder))):
+        if holder and (
+            is_next_frame or changed & _changed(keeper, holder, [*_numbers(holder), *_places(holder)])
+        ):
             due += [bpy.data.objects.get((member, None)) for member in members]
     if not due:
         return
@@ -122,11 +124,12 @@ def _after_step(keeper: _Keeper, changes: Changes) -> None:
     if changes.updates and not is_measuring:
         keeper.moving, keeper.last_step = {}, changes.event
     for holder, bends in bent.items():
-        settings = _settings(holder)
+        numbers = _numbers(holder)
+        settings = [*numbers, *_places(holder)]
         changed, keeper.settings[holder.session_uid] = _changed(keeper, holder, settings), settings
         is_step = changes.event is Event.AFTER_FRAME or bool(changed)
         # A handler that has changed an input causes a second evaluation, whose result no handler sees.
-        may_keep = (is_step or is_measuring) and _numbers(holder) == _numbers(holder.evaluated_get(depsgraph))
+        may_keep = (is_step or is_measuring) and numbers == _numbers(holder.evaluated_get(depsgraph))
         idle = [inputs.object for inputs in bends if _is_idle(keeper, inputs, changes, may_keep=may_keep)]
         if is_step and may_keep and (names := _worth_keeping(idle, depsgraph)):
             keeper.moving[holder.name] = changed, names
@@ -235,10 +238,10 @@ def _holder(inputs: Inputs) -> Object:
     return source if isinstance(source, Object) else inputs.object
 
 
-def _settings(holder: Object) -> list[object]:
-    """Lists what a drag can change. A screen's place is left out, for `drag_freeze` does better there."""
+def _places(holder: Object) -> list[object]:
+    """Lists the matrices that a drag can change. A screen's are left out, for `drag_freeze` does better there."""
     placed = (holder, *ancestors(holder)) if is_deformed(holder) else ()
-    return [*_numbers(holder), *(each.matrix_basis.copy() for each in placed)]
+    return [each.matrix_basis.copy() for each in placed]
 
 
 def _numbers(obj: Object) -> list[float]:

@@ -103,15 +103,17 @@ def _sync(objects: list[Object], *, may_be_new: bool) -> None:
         elif has(obj, RECORD):
             _remove_remains(obj)
     # A curve may have become a path, which changes how it can follow its controller.
-    sync_helpers(_bends([obj for obj in objects if may_be_new or obj.type == "CURVE"]))
+    sync_helpers(
+        list(filter(is_current, _bends([obj for obj in objects if may_be_new or obj.type == "CURVE"])))
+    )
     for bend in _bends(objects):
-        if not link_of(bend):
+        if not link_of(bend) and is_current(bend):
             sync_middle(bend)
             _steady(bend)
 
 
 def _bends(objects: list[Object]) -> list[Inputs]:
-    return [bend for obj in objects if obj.modifiers for bend in bends_on(obj) if is_current(bend)]
+    return [bend for obj in objects if obj.modifiers for bend in bends_on(obj)]
 
 
 def _is_on_vertices(obj: Object) -> bool:

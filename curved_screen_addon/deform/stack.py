@@ -42,6 +42,8 @@ def add_modifier(obj: Object, spec: TreeSpec, values: Mapping[str, object]) -> I
 
 def put_in_order(obj: Object) -> None:
     """Moves our modifiers ahead of particles, and of whatever reads a surface that is bent already."""
+    if len(obj.modifiers) < 2:
+        return
     _order_folds(obj)
     modifiers = list(obj.modifiers)
     first = next((place for place, each in enumerate(modifiers) if needs_bent_shape(each)), len(modifiers))

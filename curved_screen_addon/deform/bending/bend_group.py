@@ -64,7 +64,7 @@ def is_link(curve: FCurve) -> bool:
 def link_of(bend: Inputs) -> DriverTarget | None:
     """Finds where a follower's radius comes from. None for a bend that follows nothing."""
     animation = bend.object.animation_data
-    curve = animation.drivers.find(bend.path("Radius")) if animation else None
+    curve = animation.drivers.find(bend.path("Radius")) if animation and animation.drivers else None
     return sure(curve.driver).variables["leader"].targets[0] if curve and is_link(curve) else None
 
 

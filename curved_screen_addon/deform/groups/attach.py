@@ -134,7 +134,7 @@ FULL_CURVE = tuple(
 
 BENT = TreeSpec(
     "Curved Screen Attachment",
-    5,
+    6,
     "Bend geometry that is laid out on a flat screen with that screen",
     (GEOMETRY, SCREEN_INPUT, *DIVISION_INPUTS, *FULL_CURVE, *UPKEEP_INPUTS, TABLE, KEPT, MOVING, STEPPED),
     partial(_build_bent, _placed_live),
@@ -145,7 +145,7 @@ COLUMNS = tuple(
 )
 FROZEN = TreeSpec(
     ".Curved Screen Held Attachment",
-    4,
+    5,
     "The same while the screen is being moved: it reads no transform, so Blender has no reason to run it again",
     (*BENT.inputs, *COLUMNS),
     partial(_build_bent, _placed_frozen),

@@ -186,7 +186,7 @@ def _widened(graph: Graph, limits: Span, start: Value, end: Value) -> Span:
 
 BEND = TreeSpec(
     "Curved Screen Bend",
-    4,
+    5,
     "Bend geometry round a true circle",
     (
         GEOMETRY, specs.RADIUS, specs.AMOUNT, specs.VERTICAL_RADIUS, specs.FACING, specs.KEEP_RADIUS, specs.ORIGIN,

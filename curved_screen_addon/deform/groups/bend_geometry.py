@@ -67,7 +67,10 @@ def deform(
         divided = DIVIDE_ONCE.call(graph, {"Mesh": parts["Mesh"], "Creases": creases, **settings, **limits})
         curves = LINES.call(graph, {"Lines": parts["Curve"], "Position": own, **settings})[0]
     with graph.frame("Bend"):
-        position, normal = mapping(own, divided["Normal"])
+        # Separate XYZ reads a corner's position slowly, one at a time, unless another node has copied them first.
+        is_dense = graph.sizes(parts["Mesh"])["Face Count"] > MAX_FACES.default
+        point = graph.switch(is_dense, own, graph.vector_math("MULTIPLY", own, 1))
+        position, normal = mapping(point, divided["Normal"])
         inputs = {"Source": parts["Mesh"], "Normal": normal, "Creased": is_creased, "Position": position}
         mesh = divided["Mesh"]
         mesh = (

@@ -144,7 +144,7 @@ def _build_conformed(graph: Graph) -> Mapping[str, Socket]:
 
 CONFORMED = TreeSpec(
     "Curved Screen Drape",
-    3,
+    4,
     "Lay geometry onto a dome or a mesh screen",
     (
         GEOMETRY,

@@ -63,7 +63,7 @@ class _Dispatcher:
         self.memory = _Memory()
         self.timers: set[Callable[[], float | None]] = set()
         self.pauses = self.interruptions = 0
-        self.rest_time = 0.0
+        self.is_rest_put_off = False
         self.shown_scenes: list[int] = []
         self.is_reconciling = False
         self.is_render_waiting = False
@@ -115,9 +115,9 @@ def request_reconcile(feature: Feature) -> None:
 
 def request_rest() -> None:
     """Sends `Event.REST` once this has not been called for a moment."""
-    _state.rest_time = time.monotonic() + _REST
+    _state.is_rest_put_off = True
     if not bpy.app.timers.is_registered(_rest) and is_listening():
-        after(_REST, _rest)
+        after(0, _rest)
 
 
 @contextmanager
@@ -305,14 +305,13 @@ def _flush_for_render() -> None:
 
 
 def _rest() -> float | None:
+    """Waits for a whole interval without a request, so that a slow redraw between two steps is no rest."""
+    was_put_off, _state.is_rest_put_off = _state.is_rest_put_off, False
     # A render reads the file from its own thread.
-    if bpy.app.is_job_running("RENDER"):
+    if was_put_off or bpy.app.is_job_running("RENDER"):
         return _REST
-    if time.monotonic() >= _state.rest_time:
-        _state.rest_time = 0.0
-        _dispatch(Changes(Event.REST))
-    # A feature may just have asked for another rest.
-    return max(_state.rest_time - time.monotonic(), 0.0) if _state.rest_time else None
+    _dispatch(Changes(Event.REST))
+    return 0 if _state.is_rest_put_off else None
 
 
 _HANDLERS: dict[str, Callable[..., None]] = {

@@ -1,7 +1,6 @@
 """Attachments that are moved, duplicated or carried by a parent, and those on domes and meshes."""
 
 import threading
-import time
 
 import bpy
 import numpy as np
@@ -200,8 +199,8 @@ def change_without_the_add_on(screen, obj, folder):
 
 def rest(screen, obj, folder):
     assert bpy.app.timers.is_registered(handlers._rest)
-    while (seconds := handlers._rest()) is not None:
-        time.sleep(seconds)
+    while handlers._rest() is not None:
+        pass
     assert find_modifier(obj, BENT)
 
 

@@ -313,3 +313,17 @@ def test_dragging_a_screen_keeps_the_division_of_its_attachments():
     assert meshes
     assert {block.session_uid for block in helpers()} == meshes
     assert_as_without_a_cache(banner)
+
+
+def test_a_slow_redraw_between_two_steps_is_no_rest():
+    obj = strip()
+    bend = api.bend(obj, 3, tolerance=0.1)
+    bpy.context.view_layer.update()
+    for _ in range(4):
+        drag(bend, 1)
+        # After a slow redraw, the timer is due before each next step.
+        handlers._rest()
+    assert kept(obj)
+    while handlers._rest() is not None:
+        pass
+    assert not helpers()

@@ -309,7 +309,7 @@ def _sampled(display: Display, places: Array, output: str) -> Array:
 
     def sample(graph: Graph, points: Socket) -> Socket:
         frame = shown_frame(display, current().scene.frame_current)
-        inputs = {"Image": display.image, "Vector": graph.add("GeometryNodeInputPosition"), "Frame": frame}
+        inputs = {"Image": display.image, "Vector": graph.position(), "Frame": frame}
         texture = graph.node("GeometryNodeImageTexture", inputs, interpolation="Closest", extension="EXTEND")
         return graph.move(points, texture[output])
 

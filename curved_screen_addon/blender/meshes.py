@@ -37,9 +37,8 @@ def write_attribute(owner: Any, name: str, kind: str, domain: str, values: Array
     """Fills an attribute of a mesh, curves or a drawing, and adds it if it is missing."""
     attribute = owner.attributes.get(name) or owner.attributes.new(name, kind, domain)
     flat = values.astype({"INT": "int32", "INT8": "int32", "BOOLEAN": "bool"}.get(kind, "float32"), order="C")
-    attribute.data.foreach_set(
-        {"FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}.get(kind, "value"), flat.ravel()
-    )
+    field = {"FLOAT2": "vector", "FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}.get(kind, "value")
+    attribute.data.foreach_set(field, flat.ravel())
 
 
 def write_vectors(mesh: Mesh, attribute: str, values: Array) -> None:
@@ -51,9 +50,7 @@ def store(mesh: Mesh, name: str, kind: Any, domain: Any, values: Array) -> None:
     """Stores an attribute, in place of any of that name."""
     if old := mesh.attributes.get(name):
         mesh.attributes.remove(old)
-    mesh.attributes.new(name, kind, domain)
-    field = {"FLOAT2": "vector", "FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}.get(kind, "value")
-    items_of(mesh, name).foreach_set(field, values.astype(np.int32 if kind == "INT" else np.float32).ravel())
+    write_attribute(mesh, name, kind, domain, values)
 
 
 def kd_tree(points: list[Any]) -> Any:

@@ -23,12 +23,10 @@ _NEAR = 0.001
 
 
 def _without_caps(graph: Graph) -> dict[str, Socket]:
-    parent = graph.node(
-        "GeometryNodeObjectInfo", {"Object": graph.input("Parent")}, transform_space="RELATIVE"
-    )
-    inputs = {0: graph.add("GeometryNodeInputPosition"), 1: graph.inverse(parent["Transform"])}
+    parent = graph.object_info("Parent", "RELATIVE")
+    point = graph.point_in(graph.inverse(parent["Transform"]), graph.position())
     # On a face, this is the mean distance of its corners from each plane.
-    x, y, z = graph.on_domain(abs(graph.add("FunctionNodeTransformPoint", inputs)), "POINT")
+    x, y, z = graph.on_domain(abs(point), "POINT")
     is_cap = (x < graph.input("X")) | (y < graph.input("Y")) | (z < graph.input("Z"))
     inputs = {0: graph.input(GEOMETRY.name), 1: is_cap}
     return {GEOMETRY.name: graph.add("GeometryNodeDeleteGeometry", inputs, domain="FACE")}

@@ -69,7 +69,7 @@ def _applied_scale(graph: Graph) -> Socket:
     """Measures how the strokes have been scaled as a whole: by the stretch that most of their segments share."""
     with graph.frame("Applied scale"):
         following = graph.node("GeometryNodeOffsetPointInCurve", {"Offset": 1})
-        position, rest = graph.add("GeometryNodeInputPosition"), graph.attribute(REST, "FLOAT_VECTOR")
+        position, rest = graph.position(), graph.attribute(REST, "FLOAT_VECTOR")
 
         def distance(first: Socket, second: object) -> Socket:
             return graph.node("ShaderNodeVectorMath", {0: first, 1: second}, operation="DISTANCE")["Value"]
@@ -133,7 +133,7 @@ def _without(graph: Graph, geometry: Socket, pattern: str) -> Socket:
 def _ribbons(graph: Graph, strokes: Socket) -> Socket:
     """Sweeps a line along each curve's normal, so that Blender's Tilt tool twists the ribbon."""
     line = graph.add("GeometryNodeCurvePrimitiveLine", {"Start": (-1, 0, 0), "End": (1, 0, 0)})
-    across, _, _ = graph.add("GeometryNodeInputPosition")
+    across, _, _ = graph.position()
     return _swept(graph, strokes, graph.store(line, MESH_ACROSS, across, "FLOAT"))
 
 

@@ -46,9 +46,9 @@ _CAMERA_NODES = {
 def _build_portal(graph: Graph) -> dict[str, Socket]:
     with graph.frame("Rays from the eye"):
         mesh, point = sheet(graph)
-        world = graph.node("GeometryNodeObjectInfo", {"Object": graph.input("Screen")})["Transform"]
-        eye = graph.node("GeometryNodeObjectInfo", {"Object": graph.input("Viewer")})["Location"]
-        ray = graph.add("FunctionNodeTransformPoint", {0: point, 1: world}) - eye
+        world = graph.object_info("Screen")["Transform"]
+        eye = graph.object_info("Viewer")["Location"]
+        ray = graph.point_in(world, point) - eye
         mesh = graph.store(graph.store(mesh, _EYE, eye, "FLOAT_VECTOR"), _RAY, ray, "FLOAT_VECTOR")
     with graph.frame("A backing without rays, for the pixels that the display lacks"):
         u, v, depth = position(graph)
@@ -83,7 +83,7 @@ def _fill_material(material: Material) -> None:
     graph = Graph(tree)
     eye, ray = (graph.node("ShaderNodeAttribute", attribute_name=name)["Vector"] for name in (_EYE, _RAY))
     # Before Blender 5, the portal hands on its direction at any length.
-    direction = graph.vector_math("NORMALIZE", ray)
+    direction = graph.normalized(ray)
     portal = graph.add("ShaderNodeBsdfRayPortal", {"Position": eye, "Direction": direction})
     has_ray = np.sign(graph.vector_math("LENGTH", ray))
     shader = graph.add("ShaderNodeMixShader", {0: has_ray, 1: graph.add("ShaderNodeHoldout"), 2: portal})
